@@ -1,0 +1,11 @@
+"""The record of everything: hash-chained event streams and content-addressed blobs.
+
+An append is durable when it returns, and many processes and threads can share one journal.
+Every other table can be rebuilt from the events, and changes in the same transaction as they do.
+"""
+
+from pactrun.journal.blobs import Blobs
+from pactrun.journal.event import Event, Head
+from pactrun.journal.streams import Conflict, Journal
+
+__all__ = ["Blobs", "Conflict", "Event", "Head", "Journal"]

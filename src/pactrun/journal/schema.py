@@ -1,0 +1,31 @@
+"""The journal's tables. Its format version is the number of migrations applied (`PRAGMA user_version`).
+
+A released migration never changes. Add another.
+"""
+
+MIGRATIONS: tuple[tuple[str, ...], ...] = (
+    (
+        """CREATE TABLE events (
+            position INTEGER PRIMARY KEY,
+            v INTEGER NOT NULL, stream TEXT NOT NULL, seq INTEGER NOT NULL, epoch INTEGER NOT NULL,
+            type TEXT NOT NULL, at TEXT NOT NULL, prev TEXT NOT NULL, data TEXT NOT NULL, hash TEXT NOT NULL,
+            UNIQUE (stream, seq)
+        )""",
+        """CREATE TABLE streams (
+            stream TEXT PRIMARY KEY, seq INTEGER NOT NULL, hash TEXT NOT NULL, epoch INTEGER NOT NULL
+        )""",
+        # `data` is null for a large blob, which is a file named by its hash.
+        "CREATE TABLE blobs (hash TEXT PRIMARY KEY, size INTEGER NOT NULL, data BLOB)",
+        "CREATE TABLE holds (holder TEXT NOT NULL, hash TEXT NOT NULL, PRIMARY KEY (holder, hash))",
+        "CREATE INDEX holds_by_hash ON holds (hash)",
+        """CREATE TABLE jobs (
+            id TEXT PRIMARY KEY, project TEXT NOT NULL, root TEXT NOT NULL, kind TEXT NOT NULL, origin TEXT,
+            title TEXT NOT NULL, state TEXT NOT NULL, waiting_for TEXT, committing INTEGER NOT NULL,
+            created TEXT NOT NULL, updated TEXT NOT NULL
+        )""",
+        "CREATE INDEX jobs_by_project ON jobs (project, created)",
+        "CREATE INDEX jobs_by_state ON jobs (project, state, updated)",
+        "CREATE INDEX jobs_by_origin ON jobs (origin) WHERE origin IS NOT NULL",
+        "CREATE INDEX jobs_committing ON jobs (root) WHERE committing = 1",
+    ),
+)

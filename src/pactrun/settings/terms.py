@@ -1,0 +1,137 @@
+"""The terms of a job. Each is a front-matter key, a flag, a variable and a config key, parsed here alike."""
+
+import re
+from collections.abc import Callable
+from decimal import Decimal
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from pactrun.core.errors import UsageError
+
+
+class Terms(Struct, frozen=True):
+    """None means that this source says nothing."""
+
+    budget: Decimal | None = None
+    timeout: float | None = None
+    attempts: int | None = None
+    backend: str | None = None
+    setup: tuple[str, ...] | None = None
+    network: tuple[str, ...] | None = None
+    env: tuple[str, ...] | None = None
+    read: tuple[str, ...] | None = None
+    memory: int | None = None
+    processes: int | None = None
+    output: int | None = None
+
+    def over(self, lower: "Terms") -> "Terms":
+        return Terms(**asdict(lower) | {k: v for k, v in asdict(self).items() if v is not None})
+
+
+DEFAULTS = Terms(
+    attempts=3,
+    backend="builtin",
+    setup=(),
+    network=(),
+    env=(),
+    read=(),
+    memory=8 << 30,
+    processes=2048,
+    output=2 << 30,
+)
+
+
+def parse_term(key: str, value: Any) -> Any:
+    """The typed value of a term, from YAML, TOML or the command line. The caller adds where it stood."""
+    return _PARSERS[key](key, value)
+
+
+def parse_money(key: str, value: Any) -> Decimal:
+    found = re.fullmatch(r"(?:US)?\$?\s*(\d{1,9}(?:\.\d*)?|\.\d+)\s*(?:\$|USD)?", _scalar(value), re.I | re.A)
+    if not found:
+        raise UsageError(f'{key} "{value}" is not an amount of US dollars. Write 2 or 0.50.')
+    return Decimal(found[1])
+
+
+_SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
+_SPAN = r"(\d{1,9}(?:\.\d+)?)\s*(ms|s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?)\s*"
+
+
+def parse_duration(key: str, value: Any) -> float:
+    text = _scalar(value).lower()
+    if re.fullmatch(r"\d{1,9}(\.\d+)?", text):
+        raise UsageError(f'{key} "{value}" has no unit. Write {text}s, {text}m or {text}h.')
+    spans = re.findall(_SPAN, text) if re.fullmatch(f"(?:{_SPAN})+", text) else []
+    seconds = sum(float(number) * _SECONDS["ms" if unit == "ms" else unit[0]] for number, unit in spans)
+    if seconds <= 0:
+        raise UsageError(f'{key} "{value}" is not a duration. Write 90s, 30m or 2h.')
+    return seconds
+
+
+def parse_size(key: str, value: Any) -> int:
+    found = re.fullmatch(r"(\d{1,9}(?:\.\d+)?)\s*([kmgt])(?:i?b)?", _scalar(value).lower())
+    if not found or not float(found[1]):
+        raise UsageError(f'{key} "{value}" is not a size. Write 512MB or 8GB.')
+    return int(float(found[1]) * 1024 ** ("kmgt".index(found[2]) + 1))
+
+
+def parse_count(key: str, value: Any) -> int:
+    if not re.fullmatch(r"0*[1-9][0-9]{0,8}", _scalar(value)):
+        raise UsageError(f'{key} "{value}" is not a whole number of 1 or more.')
+    return int(_scalar(value))
+
+
+def parse_name(key: str, value: Any) -> str:
+    if not isinstance(value, str) or not re.fullmatch(r"\S+", _scalar(value)):
+        raise UsageError(f'{key} "{value}" is not a name.')
+    return _scalar(value)
+
+
+def _scalar(value: Any) -> str:
+    return str(value).strip().strip("“”‘’")
+
+
+def _list_of(item: Callable[[str, str], str], separator: str | None) -> Callable[[str, Any], tuple[str, ...]]:
+    def parse(key: str, value: Any) -> tuple[str, ...]:
+        values = value if isinstance(value, list | tuple) else [value]
+        for each in values:
+            if not isinstance(each, str) or "\0" in each:
+                raise UsageError(f'{key} takes a list of text, and "{each}" is not text. Put it in quotes.')
+        parts = [part for each in values for part in (re.split(separator, each) if separator else [each])]
+        return tuple(item(key, part.strip()) for part in parts if part.strip())
+
+    return parse
+
+
+def _host(key: str, value: str) -> str:
+    host = _scalar(value).lower()
+    found = re.fullmatch(r"(?:(?:\*\.)?[a-z0-9_-]+(?:\.[a-z0-9_-]+)*|\[[0-9a-f:]+\])(?::([0-9]{1,5}))?", host)
+    if not found or not 0 < int(found[1] or 1) < 65536:
+        raise UsageError(f'{key} "{value}" is not a host. Write example.com or localhost:5432.')
+    return host
+
+
+def _variable(key: str, value: str) -> str:
+    if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", _scalar(value)):
+        # What follows an equals sign may be a secret.
+        shown = re.sub(r"=.*", "=…", value, flags=re.DOTALL)
+        raise UsageError(f'{key} "{shown}" is not a variable\'s name. List names only, such as DATABASE_URL.')
+    return _scalar(value)
+
+
+_PARSERS: dict[str, Callable[[str, Any], Any]] = {
+    "budget": parse_money,
+    "timeout": parse_duration,
+    "attempts": parse_count,
+    "backend": lambda key, value: parse_name(key, value).lower(),
+    "setup": _list_of(lambda _, command: command, None),
+    "network": _list_of(_host, r"[,\s]+"),
+    "env": _list_of(_variable, r"[,\s]+"),
+    "read": _list_of(lambda _, folder: _scalar(folder), None),
+    "memory": parse_size,
+    "processes": parse_count,
+    "output": parse_size,
+}
+TERMS = tuple(_PARSERS)
