@@ -1,11 +1,18 @@
 """A contract as Pact reads it. A job stores this reading, so a later parser cannot change a job's meaning."""
 
+import re
+from collections.abc import Sequence
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from pactrun.core.scope import Scope
+from pactrun.core.errors import UsageError
+from pactrun.core.scope import Scope, clean_pattern
 from pactrun.settings.terms import Terms
+
+NO_CRITERIA = 'there are no criteria, so no check can show that the work is done. Add a "Done when" section.'
+_TITLE_LIMIT = 120
 
 
 class Criterion(Struct, frozen=True):
@@ -46,3 +53,36 @@ class Contract(Struct, frozen=True):
     @property
     def all_criteria(self) -> tuple[Criterion, ...]:
         return (*(criterion for step in self.steps for criterion in step.criteria), *self.criteria)
+
+
+def task_contract(text: str) -> Contract:
+    """A typed task. It is not Markdown, so nothing in it is a command, a check or a scope."""
+    if not (task := text.strip()):
+        raise UsageError('The task is empty. Say what to do, as in: pact run "add a --json flag"')
+    return Contract(title_of(task), (Step(title_of(task), task),))
+
+
+def extend(contract: Contract, *, checks: Sequence[str], scope: Sequence[str], terms: Terms) -> Contract:
+    """`contract` with the flags of a run: checks and scope patterns add to it, and terms override it."""
+    if not all(check.strip() for check in checks):
+        raise UsageError('--check is empty. Give it a command, as in --check "pytest -q".')
+    write, never = list(contract.scope.write), list(contract.scope.never)
+    for flag in scope:
+        forbids = re.match(r"\s*(?:never(?:[:\s]+|$)|!)", flag, re.IGNORECASE)
+        pattern = flag[forbids.end() if forbids else 0 :].strip().strip("`")
+        (never if forbids else write).append(clean_pattern(pattern))
+    known = {criterion.command for criterion in contract.criteria if criterion.exits == 0}
+    added = [Criterion(check, check) for check in dict.fromkeys(checks) if check not in known]
+    return replace(
+        contract,
+        criteria=(*contract.criteria, *added),
+        scope=Scope(tuple(dict.fromkeys(write)), tuple(dict.fromkeys(never))),
+        terms=terms.over(contract.terms),
+        warnings=tuple(text for text in contract.warnings if not (checks and text.endswith(NO_CRITERIA))),
+    )
+
+
+def title_of(text: str) -> str:
+    """The first line of `text`, short enough for a table."""
+    line = " ".join(text.strip().partition("\n")[0].split())
+    return line if len(line) <= _TITLE_LIMIT else line[: _TITLE_LIMIT - 1] + "…"

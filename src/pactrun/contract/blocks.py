@@ -1,0 +1,223 @@
+"""Markdown as a tree of blocks, read the way its author meant it.
+
+This is CommonMark's block structure with three departures, each for a slip that would otherwise change
+a job in silence: nesting follows indentation however deep or shallow, a `Label:` line starts a new
+block, and of all HTML only comments mean anything.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
+from markdown_it.token import Token
+
+from pactrun.contract.inline import ODD_SPACE
+from pactrun.contract.source import Source
+
+_DEPTH_LIMIT = 20
+_TOKEN_LIMIT = 200_000
+_OPENER = re.compile(r"(?:[-*+]|\d{1,9}[.)])[ \t]|```|~~~")
+_LABEL = re.compile(
+    r"(\*\*|__)[^*\n]{1,100}(?::\1|\1 ?:|\1$)|[^\W\d][\w '’-]{0,40}:(?:$|\s+`)|[a-z]+ ?:(?!//)|\|"
+    r"|(?i:run|check|never)\b ?[:`]"
+)
+_MARK = re.compile(r"\[([ xX✓✔~/-]?|(?i:human))\]\\?\*?(?:\s+|$|(?=[`\w]))")
+
+
+@dataclass
+class Block:
+    kind: Literal["heading", "text", "item", "fence", "code"]
+    start: int
+    end: int
+    text: str = ""
+    """For an item, its first paragraph without the checkbox. The rest of it is `children`."""
+    indent: int = 0
+    level: int = 0
+    numbered: bool = False
+    mark: str | None = None
+    language: str = ""
+    closed: bool = True
+    children: list["Block"] = field(default_factory=list)
+
+    @property
+    def has_checkbox(self) -> bool:
+        return self.mark not in (None, "human")
+
+    @property
+    def ticked(self) -> bool:
+        return self.mark in ("x", "✓", "✔")
+
+
+def walk(blocks: Iterable[Block]) -> Iterator[Block]:
+    for block in blocks:
+        yield block
+        yield from walk(block.children)
+
+
+def read_blocks(source: Source, first: int) -> list[Block]:
+    """The blocks of `source` from line `first` on."""
+    lines = [""] * first + [_tidy(line) for line in source.lines[first:]]
+    _unwrap(lines)
+    tokens = _parser().parse("\n".join(lines) + "\n", {"source": source})
+    open_items = [Block("item", 0, 0)]
+    for index, token in enumerate(tokens):
+        if token.type == "list_item_close":
+            _finish(open_items.pop())
+        elif block := _block(source, lines, token, tokens[index + 1 : index + 2]):
+            open_items[-1].children.append(block)
+            if block.kind == "item":
+                open_items.append(block)
+    return _nest(open_items[0].children)
+
+
+def _unwrap(lines: list[str]) -> None:
+    """ExecPlans, and briefs copied from a chat, come wrapped in one fence."""
+    filled = [number for number, line in enumerate(lines) if line.strip()]
+    wrapper = re.fullmatch(r"(`{3,}) ?(?:md|markdown)\s*", lines[filled[0]]) if filled else None
+    if wrapper and [number for number in filled if lines[number].rstrip() == wrapper[1]] == filled[-1:]:
+        lines[filled[0]] = lines[filled[-1]] = ""
+
+
+def _tidy(line: str) -> str:
+    """`line` with plain spaces and bullets. It keeps its length, so a fence can be read from the original."""
+    if line.isascii():
+        return line
+
+    def in_code(span: str) -> str:
+        return re.sub(rf"""('[^']*'|"[^"]*")|{ODD_SPACE}""", lambda found: found[1] or " ", span)
+
+    pieces = re.split(r"(`[^`]+`)", line)
+    line = "".join(in_code(p) if i % 2 else re.sub(ODD_SPACE, " ", p) for i, p in enumerate(pieces))
+    return re.sub(r"^([ \t]*)[•◦▪▫‣⁃●○■·∙–—−](?=[ \t])", r"\1-", line)  # noqa: RUF001
+
+
+def _block(source: Source, lines: list[str], token: Token, following: list[Token]) -> Block | None:
+    if token.map is None:
+        return None
+    start, end = token.map
+    line = lines[start].expandtabs(4)
+    indent = len(line) - len(line.lstrip())
+    match token.type:
+        case "heading_open":
+            return Block("heading", start, end, following[0].content, level=int(token.tag[1]))
+        case "underlined":
+            return Block("heading", start, end, token.content, level=token.meta["level"])
+        case "list_item_open":
+            return Block("item", start, end, indent=indent, numbered=token.markup in ".)")
+        case "text":
+            return Block("text", start, end, token.content, indent)
+        case "code":
+            return Block("code", start, end, token.content, indent)
+        case "fence":
+            body = token.content.split("\n")[:-1]
+            text = "\n".join(map(_as_written, body, source.lines[start + 1 : end]))
+            language = next(iter(token.info.lower().split()), "")
+            closed = len(body) == end - start - 2
+            if not closed:
+                source.warn(start, f"this fence is never closed, so all up to line {end} is read as code.")
+            return Block("fence", start, end, text, indent, language=language, closed=closed)
+    return None
+
+
+def _as_written(tidied: str, original: str) -> str:
+    content = len(tidied.lstrip(" \t"))
+    return tidied[: len(tidied) - content] + original[len(original) - content :]
+
+
+def _finish(item: Block) -> None:
+    if item.children and item.children[0].kind in ("text", "heading"):
+        item.text = item.children.pop(0).text
+    if box := _MARK.match(item.text):
+        item.mark, item.text = box[1].lower(), item.text[box.end() :]
+    elif item.text[:1] in ("☐", "☑", "☒"):
+        item.mark, item.text = " " if item.text[0] == "☐" else "x", item.text[1:].lstrip("\ufe0f ")
+    item.children = _nest(item.children)
+
+
+def _nest(blocks: list[Block]) -> list[Block]:
+    """Put a block under the item before it if it is indented, though less than CommonMark asks."""
+    nested: list[Block] = []
+    for block in blocks:
+        item = nested[-1] if nested and nested[-1].kind == "item" else None
+        sibling = item is not None and block.kind == "item" and block.numbered == item.numbered
+        if item and block.indent > item.indent + sibling:
+            item.children.append(block)
+            item.end = block.end
+        else:
+            nested.append(block)
+    return nested
+
+
+def _parser() -> MarkdownIt:
+    parser = MarkdownIt("zero", {"maxNesting": 4 * _DEPTH_LIMIT})
+    parser.enable(["fence", "hr", "list", "heading"]).disable(["inline", "text_join"])
+    rules = parser.block.ruler
+    rules.before("fence", "limits", _limits)
+    rules.before("fence", "indented", _indented)
+    rules.before("fence", "comment", _comment, {"alt": ["paragraph"]})
+    rules.at("paragraph", _text)
+    return parser
+
+
+def _line(state: StateBlock, number: int) -> str:
+    return state.src[state.bMarks[number] + state.tShift[number] : state.eMarks[number]].rstrip()
+
+
+def _limits(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    source: Source = state.env["source"]
+    if state.level > 2 * _DEPTH_LIMIT:
+        raise source.error(start, f"lists are nested more than {_DEPTH_LIMIT} deep. Flatten them.")
+    if len(state.tokens) > _TOKEN_LIMIT:
+        raise source.error(start, "too many items and paragraphs, even for 5,000 steps. Split the contract.")
+    return False
+
+
+def _indented(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Indented code, unless it opens as a list or a fence does."""
+    if state.sCount[start] - state.blkIndent < 4 or _OPENER.match(line := _line(state, start)):
+        return False
+    if state.level and _LABEL.match(line):
+        return False
+    stop = start + 1
+    while stop < end and (state.isEmpty(stop) or state.sCount[stop] - state.blkIndent >= 4):
+        stop += 1
+    _push(state, "code", start, stop, state.getLines(start, stop, state.blkIndent + 4, False).rstrip())
+    return True
+
+
+def _comment(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    if not _line(state, start).startswith("<!--"):
+        return False
+    if not silent:
+        source: Source = state.env["source"]
+        last = next((number for number in range(start, end) if "-->" in _line(state, number)), None)
+        if last is None:
+            raise source.error(start, "this comment is never closed, so it hides the rest. End it with -->.")
+        rest = _line(state, last).partition("-->")[2].strip()
+        _push(state, "text" if rest and not rest.startswith("<!--") else "comment", start, last + 1, rest)
+    return True
+
+
+def _text(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    lines, stop = [_line(state, start)], start + 1
+    below = _line(state, stop) if stop < end and not state.level else ""
+    if re.fullmatch(r"={2,}|-{2,}", below) and not re.match(r"[a-z]+:\s", lines[0]):
+        _push(state, "underlined", start, stop + 1, lines[0]).meta["level"] = 1 if "=" in below else 2
+        return True
+    enders = state.md.block.ruler.getRules("paragraph")
+    while stop < end and not state.isEmpty(stop) and not _LABEL.match(line := _line(state, stop)):
+        if any(ends(state, stop, end, True) for ends in enders):
+            break
+        lines.append(line)
+        stop += 1
+    _push(state, "text", start, stop, "\n".join(lines))
+    return True
+
+
+def _push(state: StateBlock, kind: str, start: int, stop: int, content: str) -> Token:
+    token = state.push(kind, "", 0)
+    token.map, token.content, state.line = [start, stop], content, stop
+    return token

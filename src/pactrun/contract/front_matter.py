@@ -1,0 +1,128 @@
+"""The terms between the `---` lines.
+
+YAML is composed and never constructed. Every value stays the text that was typed (`010`, `1:30`, `true`,
+`0.10`), and aliases are not expanded.
+"""
+
+import difflib
+import re
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from pactrun.contract.inline import ODD_SPACE
+from pactrun.contract.source import Source, quoted
+from pactrun.core.errors import UsageError
+from pactrun.settings.terms import DEFAULTS, TERMS, Terms, parse_term
+
+if TYPE_CHECKING:
+    from yaml import Node
+
+_SIZE_LIMIT = 64 << 10
+_BELONGS_BELOW = ("scope", "never", "steps", "run", "check", "checks", "criteria")
+# Other tools have keys that resemble the remaining terms, such as `ready` and `outputs`.
+_UNMISTAKABLE = ("budget", "timeout", "attempts", "backend", "setup", "network")
+
+
+class FrontMatter(NamedTuple):
+    terms: Terms = Terms()
+    title: str = ""
+    end: int = 0
+    """The first line of the Markdown."""
+
+
+def read_front_matter(source: Source) -> FrontMatter:
+    filled = [number for number, line in enumerate(source.lines) if line.strip()]
+    if len(filled) < 2 or not _is_rule(source.lines[filled[0]]):
+        return FrontMatter()
+    start = filled[0] + 1
+    end = next(
+        (n for n in filled[1:] if _is_rule(source.lines[n]) or source.lines[n].rstrip() == "..."), None
+    )
+    if end is None:
+        if re.match(r"\s*[\w-]+\s*:", source.lines[filled[1]]):
+            raise source.error(filled[0], "the front matter is never closed. End it with a line of ---.")
+        return FrontMatter()
+    text = "\n".join(map(_tidy, source.lines[start:end])) + "\n"
+    if len(text) > _SIZE_LIMIT:
+        raise source.error(filled[0], "the front matter is larger than the limit of 64 KiB.")
+    values: dict[str, Any] = {}
+    title = ""
+    for name, node in _pairs(source, text, start):
+        line, key = start + name.start_mark.line, str(name.value).strip("“”‘’ ").lower()
+        if key in values:
+            raise source.error(line, f"{key} is set twice. Keep one.")
+        if key in TERMS:
+            with source.at(line):
+                values[key] = _term(key, node, text)
+        elif key == "title" and isinstance(node.value, str):
+            title = node.value
+        else:
+            _consider_foreign(source, line, key)
+    return FrontMatter(Terms(**values), title, end + 1)
+
+
+def _is_rule(line: str) -> bool:
+    return bool(re.fullmatch(r"-{3,}|[—–]-?", line.rstrip()))
+
+
+def _tidy(line: str) -> str:
+    """YAML takes neither a tab nor a non-breaking space where people use them as spaces."""
+    line = re.sub(ODD_SPACE, " ", line).rstrip()
+    return re.sub(r"^\s*(?:-|[\w-]+\s*:)\s*", lambda found: found[0].replace("\t", "  "), line)
+
+
+def _pairs(source: Source, text: str, start: int) -> list[tuple["Node", "Node"]]:
+    import yaml
+
+    try:
+        root = yaml.compose(text, yaml.BaseLoader)
+    except yaml.MarkedYAMLError as error:
+        unfinished = (error.context or "").startswith(("while parsing a flow", "while scanning"))
+        mark = error.context_mark if unfinished and error.context_mark else error.problem_mark
+        advice = "Write key: value, and put a value with * : # or brackets in straight quotes."
+        line = start + (mark.line if mark else 0)
+        raise source.error(line, f"the front matter is not valid YAML: {error.problem}. {advice}") from None
+    except (yaml.YAMLError, ValueError, OverflowError):
+        raise source.error(start, "the front matter holds a character that YAML does not allow.") from None
+    except RecursionError:
+        raise source.error(start, "the front matter is nested too deeply.") from None
+    if root is None:
+        return []
+    if not isinstance(root, yaml.MappingNode) or not all(isinstance(k.value, str) for k, _ in root.value):
+        raise source.error(start, "the front matter is not lines of key: value, such as budget: 2.00.")
+    return list(root.value)
+
+
+def _term(key: str, node: "Node", text: str) -> Any:
+    import yaml
+
+    is_list = isinstance(getattr(DEFAULTS, key), tuple)
+    items = node.value if is_list and isinstance(node, yaml.SequenceNode) else [node]
+    for item in items:
+        if not isinstance(item, yaml.ScalarNode):
+            wanted = "a list of text. Put an entry that has a colon in quotes" if is_list else "one value"
+            raise UsageError(f"{key} takes {wanted}.")
+        if text.startswith("!", item.start_mark.index):
+            raise UsageError(f"YAML would drop the ! from {key}. Put the value in straight quotes.")
+    if items == [node] and not node.style and node.value in ("null", "~"):  # type: ignore[attr-defined]
+        return None
+    if len({id(item) for item in items}) < len(items):
+        raise UsageError(f"{key} repeats an alias. Write each entry out.")
+    return parse_term(key, [item.value for item in items] if is_list else node.value)
+
+
+def _consider_foreign(source: Source, line: int, key: str) -> None:
+    """Keys of other tools are ignored, but not one that was probably meant for Pact."""
+    near = difflib.get_close_matches(key[:40], TERMS, n=1, cutoff=0.8)
+    if key == "<<" or (near and near[0] in _UNMISTAKABLE):
+        advice = f'Did you mean "{near[0]}"?' if near else "Write each key out."
+        raise source.error(line, f"there is no term {quoted(key)}. {advice}")
+    parts = re.split(r"[-_ ]", key)
+    near += [
+        term for term in TERMS if term in parts or sorted(term) == sorted(key) or key == f"{term}ironment"
+    ]
+    if near:
+        source.warn(line, f'{quoted(key)} is ignored. Did you mean "{near[0]}"?')
+    elif key in _BELONGS_BELOW:
+        source.warn(
+            line, f"{quoted(key)} is ignored in front matter. Write it under Scope, Steps or Done when."
+        )

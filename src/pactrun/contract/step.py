@@ -1,0 +1,182 @@
+"""One step: its title, and the `run:`, `check:` and other directives under it."""
+
+import difflib
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from pactrun.contract.blocks import Block, walk
+from pactrun.contract.commands import SHELLS, fence_text, warn_of_typography
+from pactrun.contract.criteria import manual_criteria, read_criteria
+from pactrun.contract.inline import CODE, read_line, unemphasised, words
+from pactrun.contract.model import Criterion, Step, title_of
+from pactrun.contract.sections import DIRECTIVES, role_of, split_label
+from pactrun.contract.source import Source, quoted
+from pactrun.core.errors import UsageError
+from pactrun.settings.terms import parse_term
+
+_KEY = re.compile(r"([*_]{0,2})([A-Za-z]{2,12})(?:\1 ?[:\uff1a]|[:\uff1a]\1)(?!//)")
+_BACKENDS = ("builtin", "claude", "codex", "claude-login", "codex-login")
+_HOW_TO_RUN = "Write run: `COMMAND`, or put a shell fence under run:."
+
+
+class Directive(NamedTuple):
+    key: str
+    value: str
+    block: Block
+    exact: bool
+    """Written in lower case. Briefs for other tools say "Run:" and "Backend:" as prose."""
+
+
+def directive_of(block: Block) -> Directive | None:
+    found = _KEY.match(block.text) if block.kind in ("item", "text") else None
+    key = found[2].lower().replace("checks", "check") if found else None
+    if not found or key not in DIRECTIVES:
+        return None
+    return Directive(key, block.text[found.end() :].strip(), block, found[2].islower())
+
+
+def read_step(source: Source, head: Block, text: str, criteria: list[Criterion], *, ticked: bool) -> Step:
+    """The step whose title is the text of `head`, and whose content is its children."""
+    own = directive_of(head)
+    blocks = [replace(head, children=[]), *head.children] if own else head.children
+    rest: list[Block] = []
+    found: list[Criterion] = []
+    directives = list(_directives(source, blocks, rest, found))
+    runs = sum(directive.key == "run" for directive, _ in directives)
+    fields: dict[str, Any] = {}
+    for directive, nested in directives:
+        key, line = directive.key, directive.block.start
+        if key == "run":
+            if not directive.exact and (rest or nested or runs > 1):
+                source.warn(line, '"Run:" is text for the agent. For a command step, write it in lower case.')
+                continue
+            if nested or "command" in fields:
+                raise source.error(
+                    line, "a step has one run:, directly under it. Make this a step of its own."
+                )
+            fields["command"] = _command(source, directive)
+        elif (value := _setting(source, directive)) is not None:
+            if key in fields and key != "network":
+                raise source.error(line, f"this step sets {key} twice. Keep one.")
+            fields[key] = fields.get(key, ()) + value if key == "network" else value
+    _warn_of_slips(source, head, rest, fields)
+    title = fields["command"] if own and own.key == "run" and "command" in fields else unemphasised(head.text)
+    if not (title := title_of(title or fields.get("command", "") or (rest[0].text if rest else ""))):
+        raise source.error(head.start, "this step is empty. Say what to do, or remove it.")
+    return Step(title, text, criteria=(*found, *criteria), ticked=ticked, **fields)
+
+
+def _directives(
+    source: Source, blocks: list[Block], rest: list[Block], criteria: list[Criterion], nested: bool = False
+) -> Iterator[tuple[Directive, bool]]:
+    """The directives in `blocks` and whether each is nested. Criteria go to `criteria`, all else to `rest`."""
+    index = 0
+    while index < len(blocks):
+        block, index = blocks[index], index + 1
+        directive = directive_of(block)
+        label = None if directive or block.kind in ("fence", "code") else split_label(block)
+        role = role_of(label[0]) if label else None
+        value = directive.value if directive else label[1] if label else ""
+        if (directive or role in ("criteria", "manual")) and not value and not block.children:
+            first = index
+            while index < len(blocks) and _is_under(block, blocks[index], directive, index == first):
+                index += 1
+            block = replace(block, children=blocks[first:index])
+        if directive and directive.key != "check":
+            yield directive._replace(block=block), nested
+            inner = block.children if directive.value else block.children[1:]
+            if directive.key == "run":
+                yield from _directives(source, inner, rest, criteria, nested)
+        elif directive or role in ("criteria", "manual"):
+            content = [replace(block, kind="item", text=value)]
+            if role == "manual":
+                criteria += manual_criteria(source, content)
+            elif found := read_criteria(source, content, explicit=bool(directive)):
+                criteria += found
+            elif directive:
+                raise source.error(block.start, "check: is empty. Write check: `COMMAND`.")
+        else:
+            rest.append(block)
+            if role != "log":
+                yield from _directives(source, block.children, rest, criteria, True)
+
+
+def _is_under(label: Block, block: Block, directive: Directive | None, first: bool) -> bool:
+    """Whether `block`, which follows a label that has no content yet, is that content."""
+    if block.kind == "fence":
+        return first or directive is None
+    is_list = label.kind == "text" and block.kind == "item" and not directive_of(block)
+    return is_list and (directive is None or directive.key == "check")
+
+
+def _command(source: Source, run: Directive) -> str:
+    line, below = run.block.start, run.block.children
+    prose, spans = read_line(run.value)
+    fence = below[0] if below and below[0].kind == "fence" else None
+    if not run.value and fence:
+        if fence.language not in ("", *SHELLS):
+            raise source.error(
+                fence.start, f"run: takes a shell fence, and this one is {quoted(fence.language)}."
+            )
+        if len(below) > 1 and below[1].kind == "fence":
+            raise source.error(below[1].start, "run: takes one fence. Join the two, or make two steps.")
+        command = fence_text(source, fence)
+    elif prose.removesuffix(".") == CODE:
+        command = spans[0]
+    else:
+        what = f"{quoted(run.value)} is not one command in backticks" if run.value else "has no command"
+        raise source.error(line, f"run: {what}. {_HOW_TO_RUN}")
+    if not command.strip():
+        raise source.error(line, f"run: has no command. {_HOW_TO_RUN}")
+    warn_of_typography(source, line, command)
+    return command
+
+
+def _setting(source: Source, directive: Directive) -> Any:
+    key, block = directive.key, directive.block
+    listed = ", ".join([directive.value, *(child.text for child in block.children)]).strip(", ")
+    value = re.sub(r"[`\"'“”‘’]", "", listed).rstrip(".")
+    try:
+        if key == "idempotent":
+            if value.lower() not in ("yes", "true", "no", "false"):
+                raise UsageError(f"idempotent {quoted(value)} is not yes or no.")
+            return value.lower() in ("yes", "true")
+        if key == "network" and value.startswith("[") and value.endswith("]") and not value.startswith("[:"):
+            value = value[1:-1]
+        parsed = parse_term(key, value)
+    except UsageError as error:
+        if directive.exact:
+            raise source.error(block.start, str(error)) from None
+        parsed = None
+    unlikely = (key == "backend" and parsed not in _BACKENDS) or (
+        key == "network" and not all(re.search(r"[.:]", host) for host in parsed or ())
+    )
+    if not directive.exact and (parsed is None or unlikely):
+        source.warn(
+            block.start, f"{quoted(block.text)} is read as text. As a setting, write {key}: in lower case."
+        )
+        return None
+    return parsed
+
+
+def _warn_of_slips(source: Source, head: Block, rest: list[Block], fields: dict[str, Any]) -> None:
+    if "command" in fields:
+        if any(block.has_checkbox and not block.ticked for block in walk(head.children)):
+            source.warn(head.start, "this step only runs its command. No agent does the items under it.")
+        if "backend" in fields:
+            source.warn(head.start, "this step is a command, so its backend: is not used.")
+    for block in (head, *rest):
+        if block.kind in ("fence", "code") or directive_of(block):
+            continue
+        if found := re.search(rf"\b(run|check): ?{CODE}|^(run|check) ?{CODE}$", read_line(block.text).prose):
+            key = found[1] or found[2]
+            source.warn(
+                block.start, f"this is text for the agent. To have Pact run it, start a line with {key}:."
+            )
+        elif block is not head and (found := _KEY.match(block.text)) and found[2].islower():
+            if near := difflib.get_close_matches(words(found[2]), DIRECTIVES, n=1, cutoff=0.75):
+                source.warn(block.start, f'"{found[2]}:" is read as text. Did you mean "{near[0]}:"?')
+            elif found[2] in ("budget", "attempts", "setup", "env", "read", "scope", "memory"):
+                source.warn(block.start, f'"{found[2]}:" is read as text. It cannot be set for one step.')
