@@ -48,8 +48,15 @@ class Project(Struct, frozen=True):
             if git_dir := _git_dir(top):
                 pointer = git_dir / "commondir"
                 common = git_dir / os.fsdecode(pointer.read_bytes().strip()) if pointer.exists() else git_dir
-                return cls(root, top, git_dir, common.resolve())
+                # Steps may read the common folder, so a stray pointer must not name just any folder.
+                if os.path.isdir(common / "objects") and os.path.isdir(common / "refs"):
+                    return cls(root, top, git_dir, common.resolve())
         return cls(root, root)
+
+    @property
+    def prefix(self) -> str:
+        """The way from `top` to `root`: empty, or ending in a slash."""
+        return "".join(f"{part}/" for part in self.root.relative_to(self.top).parts)
 
     def require_stageable(self, home: Path) -> None:
         if reason := _too_wide(self.root, home):

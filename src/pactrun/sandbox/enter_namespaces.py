@@ -1,0 +1,194 @@
+"""The part of bubblewrap that Pact uses, for machines that do not have it.
+
+    python -I -S enter_namespaces.py --args FD -- /bin/sh -c COMMAND
+
+This is a script: it imports nothing of Pact's, and little else, because every step pays for its start.
+Three processes result. The launcher waits outside. Its child is process 1 of the new namespaces and
+builds the file system; when that one exits, the kernel kills whatever is left. The third is the command.
+"""
+
+import ctypes
+import fcntl
+import os
+import sys
+
+NEW_NAMESPACES = (
+    0x10000000 | 0x20000 | 0x20000000 | 0x40000000 | 0x8000000 | 0x4000000
+)  # user mnt pid net ipc uts
+MS_NOSUID, MS_NODEV, MS_NOEXEC, MS_BIND, MS_REC, MS_PRIVATE = 2, 4, 8, 0x1000, 0x4000, 0x40000
+MNT_DETACH = 2
+SYS_MOUNT_SETATTR, AT_FDCWD, AT_RECURSIVE, MOUNT_ATTR_RDONLY = 442, -100, 0x8000, 1
+PR_SET_PDEATHSIG, PR_SET_DUMPABLE, PR_CAPBSET_DROP, PR_SET_NO_NEW_PRIVS = 1, 4, 24, 38
+SIGINT, SIGKILL, SIGPIPE, SIGXFSZ = 2, 9, 13, 25
+AF_INET, SOCK_DGRAM, SIOCSIFFLAGS, IFF_UP = 2, 2, 0x8914, 1
+
+libc = ctypes.CDLL(None, use_errno=True)
+
+
+def call(name: str, *arguments: str | int | bytes | None) -> int:
+    converted = (
+        os.fsencode(each) if isinstance(each, str) else ctypes.c_long(each) if isinstance(each, int) else each
+        for each in arguments
+    )
+    result: int = getattr(libc, name)(*converted)
+    if result < 0:
+        where = " ".join(each for each in arguments[:2] if isinstance(each, str))
+        raise OSError(f"{name} {where}: {os.strerror(ctypes.get_errno())}")
+    return result
+
+
+def mount(kind: str, target: str, options: str = "", flags: int = MS_NOSUID | MS_NODEV) -> None:
+    os.makedirs(target, exist_ok=True)
+    call("mount", kind, target, kind, flags, options)
+
+
+def bind(source: str, target: str) -> None:
+    if os.path.isdir(source):
+        os.makedirs(target, exist_ok=True)
+    elif not os.path.lexists(target):
+        os.makedirs(os.path.dirname(target), exist_ok=True)
+        os.close(os.open(target, os.O_CREAT, 0o444))
+    if os.path.islink(target):
+        raise OSError(f"{target} is a symbolic link, which cannot be a mount point")
+    call("mount", source, target, None, MS_BIND | MS_REC, None)
+
+
+def make_read_only(target: str, flags: int) -> None:
+    attributes = MOUNT_ATTR_RDONLY.to_bytes(8, sys.byteorder) + bytes(24)
+    call("syscall", SYS_MOUNT_SETATTR, AT_FDCWD, target, flags, attributes, len(attributes))
+
+
+def make_dev(target: str) -> None:
+    mount("tmpfs", target, "mode=755")
+    for name in ("null", "zero", "full", "random", "urandom", "tty"):
+        bind(f"/old/dev/{name}", f"{target}/{name}")
+    for number, name in enumerate(("stdin", "stdout", "stderr")):
+        os.symlink(f"/proc/self/fd/{number}", f"{target}/{name}")
+    os.symlink("/proc/self/fd", f"{target}/fd")
+    os.symlink("pts/ptmx", f"{target}/ptmx")
+    mount("devpts", f"{target}/pts", "newinstance,ptmxmode=0666,mode=620", MS_NOSUID | MS_NOEXEC)
+
+
+def make_proc(target: str) -> None:
+    mount("proc", target, flags=MS_NOSUID | MS_NODEV | MS_NOEXEC)
+    for name in ("sysrq-trigger", "irq", "bus"):
+        if os.path.exists(path := f"{target}/{name}"):
+            bind(path, path)
+            make_read_only(path, 0)
+
+
+def layer(path: str) -> str:
+    return "/old" + path.replace("\\", "\\\\").replace(",", "\\,").replace(":", "\\:")
+
+
+def build_root(options: list[tuple[str, list[str]]]) -> None:
+    """Assemble /new from /old, then make it the root and let go of everything else."""
+    call("mount", None, "/", None, MS_REC | MS_PRIVATE, None)
+    mount("tmpfs", "/tmp")
+    os.mkdir("/tmp/old")
+    call("pivot_root", "/tmp", "/tmp/old")
+    mount("tmpfs", "/new", "mode=755")
+    lowers: list[str] = []
+    size = ""
+    for option, words in options:
+        target = "/new" + words[-1]
+        match option:
+            case "--ro-bind":
+                bind("/old" + words[0], target)
+                make_read_only(target, AT_RECURSIVE)
+            case "--symlink":
+                os.symlink(words[0], target)
+            case "--size":
+                size = f",size={words[0]}"
+            case "--tmpfs":
+                mount("tmpfs", target, "mode=755" + size)
+                size = ""
+            case "--overlay-src":
+                lowers.insert(0, layer(words[0]))
+            case "--overlay":
+                # Without `volatile`, unmounting would flush the whole file system after every step.
+                folders = f"lowerdir={':'.join(lowers)},upperdir={layer(words[0])},workdir={layer(words[1])}"
+                mount("overlay", target, f"{folders},userxattr,volatile")
+            case "--bind":
+                bind("/old" + words[0], target)
+            case "--dev":
+                make_dev(target)
+            case "--proc":
+                make_proc(target)
+            case "--remount-ro":
+                make_read_only(target, 0)
+    os.chdir("/new")
+    call("pivot_root", ".", ".")
+    call("umount2", ".", MNT_DETACH)
+
+
+def raise_loopback() -> None:
+    descriptor = call("socket", AF_INET, SOCK_DGRAM, 0)
+    fcntl.ioctl(
+        descriptor, SIOCSIFFLAGS, b"lo".ljust(16, b"\0") + IFF_UP.to_bytes(2, sys.byteorder) + bytes(22)
+    )
+    os.close(descriptor)
+
+
+def give_up_privileges() -> None:
+    capability = 0
+    while libc.prctl(PR_CAPBSET_DROP, capability, 0, 0, 0) == 0:
+        capability += 1
+    call("capset", (0x20080522).to_bytes(4, sys.byteorder) + bytes(4), bytes(24))
+    call("prctl", PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+    call("prctl", PR_SET_DUMPABLE, 0, 0, 0, 0)  # The command must not get at process 1's descriptors.
+
+
+def exit_code(status: int) -> int:
+    code = os.waitstatus_to_exitcode(status)
+    return code if code >= 0 else 128 - code
+
+
+def be_process_one(options: list[tuple[str, list[str]]], command: list[str], status: int) -> int:
+    call("prctl", PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0)
+    umask = os.umask(0o022)
+    build_root(options)
+    os.umask(umask)
+    raise_loopback()
+    give_up_privileges()
+    os.chdir(dict(options)["--chdir"][0])
+    os.setsid()
+    for number in (SIGINT, SIGPIPE, SIGXFSZ):
+        libc.signal(number, None)  # Undo what Python did to them.
+    if (child := os.fork()) == 0:
+        os.closerange(3, 1 << 20)
+        os.execve(command[0], command, {words[0]: words[1] for name, words in options if name == "--setenv"})
+    while (ended := os.wait())[0] != child:
+        pass
+    os.write(status, b'{"exit-code": %d}\n' % exit_code(ended[1]))
+    return exit_code(ended[1])
+
+
+def read_options(descriptor: int) -> list[tuple[str, list[str]]]:
+    with open(descriptor, "rb") as source:
+        words = iter(os.fsdecode(source.read()).split("\0")[:-1])
+    arity = {"--ro-bind": 2, "--bind": 2, "--symlink": 2, "--setenv": 2, "--overlay": 3}
+    return [(option, [next(words) for _ in range(arity.get(option, 1))]) for option in words]
+
+
+def main() -> int:
+    call("prctl", PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0)
+    options = read_options(int(sys.argv[2]))
+    status = int(dict(options)["--json-status-fd"][0])
+    uid, gid = os.geteuid(), os.getegid()
+    call("unshare", NEW_NAMESPACES)
+    for name, text in (("setgroups", "deny"), ("uid_map", f"{uid} {uid} 1"), ("gid_map", f"{gid} {gid} 1")):
+        with open(f"/proc/self/{name}", "wb") as file:
+            file.write(text.encode())
+    if (child := os.fork()) == 0:
+        return be_process_one(options, sys.argv[4:], status)
+    os.write(status, b'{"child-pid": %d}\n' % child)
+    return exit_code(os.waitpid(child, 0)[1])
+
+
+if __name__ == "__main__":
+    try:
+        os._exit(main())
+    except OSError as error:
+        os.write(2, os.fsencode(f"{error}\n"))
+        os._exit(1)

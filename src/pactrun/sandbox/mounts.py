@@ -1,0 +1,77 @@
+"""A Policy as a list of mounts, in bubblewrap's words. The namespaces launcher reads the same words."""
+
+import glob
+import os
+from functools import cache
+
+from pactrun.core.change import within
+from pactrun.sandbox.policy import Overlay, Policy
+
+HOME = "/run/home"
+KIT = "/run/pact"
+
+_SYSTEM = (
+    "/usr",
+    "/bin",
+    "/sbin",
+    "/lib",
+    "/lib32",
+    "/lib64",
+    "/libx32",
+    "/nix/store",
+    "/sys/devices/system/cpu",
+)
+# By name, because root can read the secrets in the rest of /etc.
+_ETC = """
+    alternatives ca-certificates fonts group host.conf hosts ld.so.cache ld.so.conf ld.so.conf.d localtime
+    magic maven/m2.conf mime.types nsswitch.conf os-release passwd perl pki/ca-trust pki/tls/certs protocols
+    python3* services ssl/cert.pem ssl/certs ssl/openssl.cnf terminfo timezone java* crypto-policies php
+""".split()  # noqa: SIM905
+
+
+@cache
+def system_paths() -> tuple[str, ...]:
+    found = (path for name in _ETC for path in glob.glob(f"/etc/{name}"))
+    return tuple(path for path in (*_SYSTEM, *found) if os.path.exists(path))
+
+
+def mount_words(policy: Policy, stage: Overlay) -> list[str]:
+    scratch_size = str(policy.limits.memory)
+    mounts: list[tuple[str, ...]] = [
+        ("--proc", "/proc"),
+        # The kernel lets uid 0 write most settings here, with or without capabilities.
+        ("--ro-bind", "/proc/sys", "/proc/sys"),
+        ("--dev", "/dev"),
+        *(("--size", scratch_size, "--tmpfs", path) for path in ("/tmp", "/var/tmp", "/dev/shm", HOME)),
+        ("--ro-bind", policy.kit, KIT),
+        *(_readable(path) for path in outermost([*system_paths(), *policy.readable])),
+        _stage(stage, policy.top),
+        *(("--ro-bind", source, target) for target, source in policy.pinned.items()),
+        *(
+            ("--tmpfs", path) if os.path.isdir(path) else ("--ro-bind", os.devnull, path)
+            for path in policy.hidden
+        ),
+    ]
+    # Outer mounts first: the project may lie under /tmp, or under a folder that is readable.
+    mounts.sort(key=lambda words: words[-1].count("/"))
+    return [*(word for words in mounts for word in words), "--remount-ro", "/"]
+
+
+def outermost(paths: list[str]) -> list[str]:
+    """`paths` without those that lie inside another."""
+    kept: list[str] = []
+    for path in sorted(set(paths), key=lambda path: path.split("/")):
+        if not (kept and within(path, kept[-1])):
+            kept.append(path)
+    return kept
+
+
+def _readable(path: str) -> tuple[str, ...]:
+    if path in _SYSTEM and os.path.islink(path):
+        return ("--symlink", os.readlink(path), path)
+    return ("--ro-bind", os.path.realpath(path), path)
+
+
+def _stage(stage: Overlay, top: str) -> tuple[str, ...]:
+    lowers = (word for lower in reversed(stage.lowers) for word in ("--overlay-src", lower))
+    return (*lowers, "--overlay", stage.upper, stage.work, top)

@@ -1,0 +1,50 @@
+"""What a step process may see and use, whichever mechanism enforces it."""
+
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+
+class Overlay(Struct, frozen=True):
+    """A stage that the kernel assembles. Writes go to `upper`; `lowers` are listed top first."""
+
+    lowers: tuple[str, ...]
+    upper: str
+    work: str
+
+
+class Limits(Struct, frozen=True):
+    memory: int
+    processes: int
+    output: int
+
+
+class Policy(Struct, frozen=True):
+    top: str
+    """Where the stage appears: the real path of the working tree."""
+    cwd: str
+    readable: tuple[str, ...]
+    """Files and folders beyond the system's, read-only at their own paths."""
+    pinned: Mapping[str, str]
+    """Read-only mounts on top of all else, as target: source. They keep `.git` out of the stage."""
+    hidden: tuple[str, ...]
+    """Paths that look empty even though something readable holds them."""
+    kit: str
+    """A folder of files that Pact made for the step."""
+    env: Mapping[str, str]
+    limits: Limits
+
+
+class Command(Struct, frozen=True):
+    argv: tuple[str, ...]
+    env: Mapping[str, str] = {}
+    stdin: bytes = b""
+    timeout: float | None = None
+    network: tuple[str, ...] = ()
+    """The hosts, or host:port, that it may reach."""
+    gateway: str | None = None
+    """A unix socket of the engine's. The command reaches it at the URL in $PACT_GATEWAY."""
+
+    @classmethod
+    def shell(cls, script: str, timeout: float | None = None) -> "Command":
+        return cls(("/bin/sh", "-c", script), timeout=timeout)

@@ -1,0 +1,132 @@
+"""Finding the user's toolchains, so that a step runs the programs that their shell would.
+
+The folders on PATH are not enough: an interpreter needs its library, a shim needs its manager, and
+without a version file a different version runs in silence. Credentials that lie beside a toolchain
+(`~/.cargo/credentials.toml`, `~/.npmrc`) stay out.
+"""
+
+import glob
+import os
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from pactrun.core.change import within
+from pactrun.settings.places import Project
+
+_PASSED = """
+    PATH LANG LANGUAGE TZ USER LOGNAME CI VIRTUAL_ENV CONDA_PREFIX CONDA_DEFAULT_ENV PYENV_VERSION
+    RBENV_VERSION NVM_BIN RUSTUP_TOOLCHAIN GOROOT GOFLAGS GOTOOLCHAIN JAVA_HOME UV_PYTHON
+""".split()  # noqa: SIM905
+
+# Variable, its default below HOME, and the parts of it that steps may read.
+_HOMES = (
+    ("PYENV_ROOT", ".pyenv", ("",)),
+    ("RBENV_ROOT", ".rbenv", ("",)),
+    ("ASDF_DATA_DIR", ".asdf", ("",)),
+    ("MISE_DATA_DIR", ".local/share/mise", ("",)),
+    ("NVM_DIR", ".nvm", ("",)),
+    ("VOLTA_HOME", ".volta", ("",)),
+    ("UV_PYTHON_INSTALL_DIR", ".local/share/uv/python", ("",)),
+    ("RUSTUP_HOME", ".rustup", ("",)),
+    ("CARGO_HOME", ".cargo", ("bin", "registry", "git")),
+)
+_SYSTEM_BINS = {"/bin", "/sbin", "/usr/bin", "/usr/sbin"}
+_WHOLE_PREFIX_MARKS = ("pyvenv.cfg", "conda-meta", "Cellar", "pkg/tool", "lib/jvm.cfg")
+_PREFIX_PARTS = ("lib", "lib64", "libexec", "include", "share")
+_VERSION_FILES = (
+    ".python-version",
+    ".ruby-version",
+    ".tool-versions",
+    "rust-toolchain.toml",
+    "rust-toolchain",
+)
+
+
+def toolchains(environ: Mapping[str, str], project: Project) -> tuple[list[str], dict[str, str]]:
+    """The paths that steps need to read, and the variables that lead programs to them."""
+    home, top = Path.home(), str(project.top)
+    env = {name: value for name, value in environ.items() if name in _PASSED or name.startswith("LC_")}
+    env.setdefault("PATH", os.defpath)
+    paths = [sys.base_prefix, *_program(os.path.realpath(sys.executable))]
+    paths += [environ[name] for name in ("GOROOT", "JAVA_HOME", "CONDA_PREFIX") if name in environ]
+
+    go_path = environ.get("GOPATH", "").split(os.pathsep)[0] or "go"
+    for variable, default, parts in (*_HOMES, ("GOMODCACHE", f"{go_path}/pkg/mod", ("",))):
+        if os.path.isdir(folder := home / (environ.get(variable) or default)):
+            env[variable] = str(folder)
+            paths += [str(folder / part) for part in parts]
+
+    for entry in env["PATH"].split(os.pathsep):
+        if os.path.isabs(entry) and entry not in _SYSTEM_BINS and not within(os.path.realpath(entry), top):
+            paths += _bin_folder(os.path.normpath(entry))
+
+    for config in glob.glob("*/pyvenv.cfg", root_dir=project.root, include_hidden=True):
+        paths += _base_python(str((project.root / config).parent))
+    for venv in {environ.get("VIRTUAL_ENV"), f"{top}/.venv"}:
+        paths += _base_python(venv) if venv else []
+    paths += [str(parent / name) for parent in project.top.parents for name in _VERSION_FILES]
+
+    both = {os.path.normpath(each) for path in paths if os.path.exists(path) for each in _hops(path)}
+    return [path for path in both if not _too_wide(path) and not within(path, top)], env
+
+
+def _bin_folder(folder: str) -> Iterator[str]:
+    yield from _installation(folder)
+    with suppress(OSError):
+        for entry in os.scandir(folder):
+            if entry.is_symlink() and "/" in os.readlink(entry) and entry.is_file():
+                for hop in _hops(entry.path)[1:]:
+                    yield from _program(hop)
+
+
+def _program(path: str) -> Iterator[str]:
+    folder = os.path.dirname(path)
+    package, separator, _ = path.partition("/node_modules/")
+    if separator:
+        yield package + "/node_modules"
+    elif os.path.basename(folder) == "bin":
+        yield from _installation(folder)
+    else:
+        yield path
+
+
+def _installation(bin_folder: str) -> Iterator[str]:
+    """A folder of programs, and what they load from beside it."""
+    yield bin_folder
+    prefix = os.path.dirname(os.path.realpath(bin_folder))
+    if any(os.path.exists(f"{prefix}/{mark}") for mark in _WHOLE_PREFIX_MARKS):
+        yield prefix
+        yield from _base_python(prefix)
+    elif _too_wide(prefix):
+        yield from glob.glob(f"{glob.escape(prefix)}/lib/node_modules")
+    elif os.path.basename(bin_folder) == "bin":
+        yield from (f"{prefix}/{part}" for part in _PREFIX_PARTS)
+
+
+def _base_python(venv: str) -> Iterator[str]:
+    """The installation behind a venv. A project chooses where its venv points, so it must be a Python."""
+    hops = _hops(f"{venv}/bin/python")
+    prefix = os.path.dirname(os.path.dirname(hops[-1]))
+    if os.path.exists(hops[-1]) and glob.glob(f"{glob.escape(prefix)}/lib*/python3*/os.py"):
+        yield from (hop for hop in hops[1:] if os.path.basename(hop).startswith("python"))
+        yield from (f"{prefix}/{part}" for part in ("bin", *_PREFIX_PARTS))
+        # uv reaches an installation through a link that is named for the minor version.
+        links = (os.path.dirname(os.path.dirname(hop)) for hop in hops[1:])
+        yield from (link for link in links if link != prefix and os.path.realpath(link) == prefix)
+
+
+def _hops(path: str) -> list[str]:
+    """`path`, each link that it leads through, and where it really is."""
+    hops = [path]
+    while os.path.islink(hops[-1]) and len(hops) < 40:
+        hops.append(os.path.normpath(os.path.join(os.path.dirname(hops[-1]), os.readlink(hops[-1]))))
+    return [*hops, os.path.realpath(path)]
+
+
+def _too_wide(path: str) -> bool:
+    """Whether `path` holds more than a toolchain: HOME, a shared folder, or one of the sandbox's own."""
+    home, real = os.path.realpath(Path.home()), os.path.realpath(path)
+    shared = (f"{home}/.local/share", f"{home}/.config", "/var/tmp", "/run", "/tmp", "/opt", "/etc", "/home")
+    return any(within(folder, real) for folder in shared) or within(real, "/proc") or within(real, "/dev")

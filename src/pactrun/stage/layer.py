@@ -1,0 +1,122 @@
+"""Layers: folders that hold only what differs from the folders below, in overlayfs's own form.
+
+A *whiteout* says that a path is gone. An *opaque* folder hides what the layers below have in it.
+"""
+
+import os
+import stat
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack, suppress
+
+from pactrun.core.change import Entry, parents
+from pactrun.journal import Blobs
+from pactrun.stage.tree import is_real_folder, lstat, remove, unlocked, write_entry
+
+
+class Layer:
+    def __init__(self, path: str, below: Sequence[str]) -> None:
+        """`below` lists the folders under this one, top first. The last is the working tree."""
+        self.path = path
+        self.below = below
+
+    def is_whiteout(self, full: str) -> bool:
+        found = lstat(full)
+        return found is not None and stat.S_ISCHR(found.st_mode) and found.st_rdev == 0
+
+    def make_whiteout(self, full: str) -> None:
+        os.mknod(full, stat.S_IFCHR, 0)
+
+    def is_opaque(self, full: str) -> bool:
+        with suppress(OSError):
+            return os.getxattr(full, "user.overlay.opaque", follow_symlinks=False) == b"y"
+        return False
+
+    def make_opaque(self, full: str) -> None:
+        os.setxattr(full, "user.overlay.opaque", b"y", follow_symlinks=False)
+
+    def names(self, full: str) -> list[str]:
+        return sorted(os.listdir(full))
+
+    def create(self) -> None:
+        os.makedirs(self.path, exist_ok=True)
+        os.chmod(self.path, stat.S_IMODE(os.stat(self.below[-1]).st_mode) | 0o700)
+
+    def write(self, states: Iterable[tuple[str, Entry | None]], blobs: Blobs) -> None:
+        """Make each path show the given entry, or nothing."""
+        for path, entry in sorted(states, key=lambda state: state[0].split("/")):
+            full = f"{self.path}/{path}"
+            if entry is None and not self._find(path, (self.path, *self.below)):
+                continue
+            with ExitStack() as lent:
+                for parent in reversed(list(parents(path))):
+                    self._make_folder(parent)
+                    lent.enter_context(unlocked(f"{self.path}/{parent}"))
+                if entry is None:
+                    self._erase(path)
+                elif entry.type == "folder":
+                    self._make_folder(path)
+                    os.chmod(full, entry.mode)
+                else:
+                    remove(full)
+                    write_entry(full, entry, blobs)
+
+    def absorb(self, upper: str, folder: str = "") -> None:
+        """Move the layer at `upper` into this one, by renames. If this is cut off, do it again."""
+        for name in self.names(f"{upper}/{folder}"):
+            path = folder + name
+            source, target = f"{upper}/{path}", f"{self.path}/{path}"
+            if self.is_whiteout(source):
+                self._erase(path)
+                os.unlink(source)
+            elif not is_real_folder(source):
+                remove(target)
+                os.rename(source, target)
+            else:
+                mode = stat.S_IMODE(os.lstat(source).st_mode)
+                with unlocked(source):
+                    if is_real_folder(target) and not self.is_opaque(source):
+                        with unlocked(target):
+                            self.absorb(upper, path + "/")
+                    else:
+                        if lstat(target):
+                            self.make_opaque(source)
+                            remove(target)
+                        os.rename(source, target)
+                os.chmod(target, mode)
+
+    def _erase(self, path: str) -> None:
+        full = f"{self.path}/{path}"
+        remove(full)
+        # The kernel lists a whiteout that hides nothing as a broken entry, so make only the needed ones.
+        if self._find(path, (self.path, *self.below)):
+            self.make_whiteout(full)
+
+    def _make_folder(self, path: str) -> None:
+        full = f"{self.path}/{path}"
+        if is_real_folder(full):
+            return
+        replaces = lstat(full) is not None
+        shown = self._find(path, (self.path, *self.below))
+        remove(full)
+        os.mkdir(full)
+        if replaces:
+            self.make_opaque(full)
+        elif shown and stat.S_ISDIR(shown.st_mode):
+            os.chmod(full, stat.S_IMODE(shown.st_mode))
+
+    def _find(self, path: str, stack: Sequence[str]) -> os.stat_result | None:
+        """What shows at `path`, looking down through `stack` as the kernel would."""
+        for layer in stack:
+            sealed = False
+            for parent in reversed(list(parents(path))):
+                if not (found := lstat(f"{layer}/{parent}")):
+                    break
+                if not stat.S_ISDIR(found.st_mode):
+                    return None
+                sealed = sealed or self.is_opaque(f"{layer}/{parent}")
+            else:
+                if found := lstat(f"{layer}/{path}"):
+                    return None if self.is_whiteout(f"{layer}/{path}") else found
+            if sealed:
+                return None
+        return None
