@@ -27,5 +27,13 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         "CREATE INDEX jobs_by_state ON jobs (project, state, updated)",
         "CREATE INDEX jobs_by_origin ON jobs (origin) WHERE origin IS NOT NULL",
         "CREATE INDEX jobs_committing ON jobs (root) WHERE committing = 1",
+        # One row for each attempt at a model call that may have cost something. Money is decimal text.
+        """CREATE TABLE calls (
+            id TEXT PRIMARY KEY, job TEXT NOT NULL, model TEXT NOT NULL, at TEXT NOT NULL,
+            open INTEGER NOT NULL, counted_usd TEXT NOT NULL, counted_tokens INTEGER NOT NULL,
+            cost_usd TEXT, input_tokens INTEGER, output_tokens INTEGER, key TEXT, blob TEXT, incomplete TEXT
+        )""",
+        "CREATE INDEX calls_by_job ON calls (job, key)",
+        "CREATE INDEX calls_by_time ON calls (at)",
     ),
 )

@@ -1,0 +1,122 @@
+"""Pact's own model calls: each attempt passes the governor, and each reply is recorded as it is paid for."""
+
+import random
+import time
+from collections.abc import Callable
+from contextlib import closing
+
+from pactrun.core.text import duration
+from pactrun.journal import Journal
+from pactrun.models.bodies import Body, Dialect, adapt, encode, most_input_tokens, write_body
+from pactrun.models.call import Reply, Request
+from pactrun.models.caps import Demand
+from pactrun.models.catalog import refresh_prices
+from pactrun.models.failures import Failure, explain, retry_delay
+from pactrun.models.governor import Account, Governor, Reservation
+from pactrun.models.keys import find_endpoint, redact, secret_values
+from pactrun.models.ledger import Recorded
+from pactrun.models.meter import Meter, Outcome
+from pactrun.models.prices import Price, price_of
+from pactrun.models.providers import PROVIDERS, ROUTES, split_model
+from pactrun.models.upstream import TICK_SECONDS, Upstream
+from pactrun.settings.sources import Settings
+
+
+class Caller:
+    """`tick` runs several times a second during any wait, and may raise to abandon the call."""
+
+    def __init__(
+        self,
+        journal: Journal,
+        settings: Settings,
+        account: Account,
+        *,
+        tick: Callable[[], None],
+        notice: Callable[[str], None],
+    ) -> None:
+        self._journal = journal
+        self._settings = settings
+        self._account = account
+        self._tick = tick
+        self._notice = notice
+        self._governor = Governor(journal, settings)
+        self._prices: dict[str, Price | None] = {}
+        self._refused: dict[str, frozenset[str]] = {}
+
+    def call(self, model: str, request: Request, *, key: str) -> Reply:
+        """The reply recorded for this job under `key`. Only if there is none is the model asked."""
+        while not (recorded := self._governor.ledger.recorded(self._account.job, key)):
+            endpoint = find_endpoint(self._settings, split_model(model)[0])
+            with closing(Upstream(endpoint, secret_values(self._settings))) as upstream:
+                self._ask(upstream, model, request, key)
+        call, reply = recorded
+        text = self._journal.blobs.text(reply.blob)
+        return Reply(call.model, text, call.input_tokens, call.output_tokens, call.cost_usd, reply.incomplete)
+
+    def _ask(self, upstream: Upstream, model: str, request: Request, key: str) -> None:
+        """Make attempts until one's reply is recorded, or raise."""
+        endpoint, name = upstream.endpoint, split_model(model)[1]
+        price = self._price(upstream, model)
+        dialect = Dialect(self._refused.get(model, frozenset()))
+        retries, may_wait = 0, self._settings.get("wait_for_reset") or 0.0
+        while True:
+            self._tick()
+            wanted = dialect.max_output or request.max_output
+            inputs = most_input_tokens(write_body(endpoint, name, request, wanted, dialect))
+            demand = Demand(model, price, inputs, wanted)
+            reservation = self._governor.reserve(self._account, demand, tick=self._tick, notice=self._notice)
+            body = write_body(endpoint, name, request, reservation.max_output, dialect)
+            outcome = self._attempt(upstream, reservation, body, key)
+            if outcome.ending == "length" and (cap_reached := reservation.cut_short()):
+                raise cap_reached
+            if (failure := outcome.failure) is None:
+                self._refused[model] = dialect.refused
+                return
+            if plainer := adapt(dialect, body, reservation.max_output, failure):
+                dialect = plainer
+            elif (delay := retry_delay(failure, retries, may_wait)) is not None:
+                self._pause(model, failure, delay)
+                retries, may_wait = retries + 1, may_wait - delay
+            else:
+                raise explain(failure, endpoint, model)
+
+    def _attempt(self, upstream: Upstream, reservation: Reservation, body: Body, key: str) -> Outcome:
+        wire = PROVIDERS[upstream.endpoint.provider].wire
+        meter = Meter(wire)
+        try:
+            with closing(upstream.send(ROUTES[wire], encode(body), self._tick)) as parts:
+                for part in parts:
+                    meter.feed(part)
+                    if meter.over:
+                        break
+        finally:
+            outcome = meter.outcome()
+            if outcome.free:
+                self._governor.release(reservation)
+            else:
+                self._governor.settle(reservation, outcome.usage, self._keep(reservation, outcome, key))
+        return outcome
+
+    def _keep(self, reservation: Reservation, outcome: Outcome, key: str) -> Recorded | None:
+        """The reply, unless there is none, or a higher cap would get a better one."""
+        if outcome.ending is None or (outcome.ending == "length" and reservation.lowered_by):
+            return None
+        # The stream was redacted as it came, but a key can be spread over several events.
+        text = redact(outcome.text.encode(errors="replace"), secret_values(self._settings))
+        blob = self._journal.blobs.put(text, f"job/{self._account.job}")
+        return Recorded(key, blob, None if outcome.ending == "complete" else outcome.ending)
+
+    def _price(self, upstream: Upstream, model: str) -> Price | None:
+        if model not in self._prices:
+            if upstream.endpoint.provider == "openrouter":
+                refresh_prices(self._settings, upstream, self._tick)
+            self._prices[model] = price_of(self._settings, model)
+        return self._prices[model]
+
+    def _pause(self, model: str, failure: Failure, delay: float) -> None:
+        self._notice(f"{model} gave no reply ({failure.summary}). Trying again in {duration(delay)}.")
+        # Jobs that failed together should not come back together.
+        until = time.monotonic() + delay + random.uniform(0, min(delay / 4, 1))
+        while (left := until - time.monotonic()) > 0:
+            self._tick()
+            time.sleep(min(left, TICK_SECONDS))

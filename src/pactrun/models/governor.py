@@ -1,0 +1,225 @@
+"""The caps, and the only way to spend under them: reserve the worst case, then settle.
+
+A reservation is checked and written in one transaction, so no number of processes can pass a cap together.
+"""
+
+import os
+import time
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from datetime import UTC, date, datetime, timedelta
+from decimal import Decimal
+from functools import cached_property
+from typing import Literal, TypeVar
+
+from msgspec import Struct
+
+from pactrun.core.errors import UsageError
+from pactrun.core.record import Record
+from pactrun.journal import Journal
+from pactrun.models.call import CapReached
+from pactrun.models.caps import Cap, Demand, tightest
+from pactrun.models.ledger import (
+    Call,
+    Ledger,
+    Recorded,
+    Released,
+    Reserved,
+    Settled,
+    Spend,
+    add_up,
+    spend_stream,
+    total,
+)
+from pactrun.models.rates import Usage
+from pactrun.settings.config import parse_config
+from pactrun.settings.files import read_text
+from pactrun.settings.sources import Settings
+
+__all__ = ["Account", "Governor", "Report", "Reservation", "Spend", "spend_stream"]
+
+BUDGET_STREAM = "budget"
+WAIT_SECONDS = 120.0
+"""How long a call waits for other calls to give back what they reserved."""
+_POLL_SECONDS = 0.05
+_AMPLE_OUTPUT = 16_000  # A call that is allowed this much does not wait for more.
+
+K = TypeVar("K")
+
+
+class Account(Struct, frozen=True):
+    """Who pays."""
+
+    job: str
+    budget: Decimal
+    token_cap: int | None = None
+    """Bounds the job's unpriced calls. None means the `token_cap` setting."""
+
+
+class Reservation(Struct, frozen=True):
+    call: str
+    job: str
+    demand: Demand
+    max_output: int
+    lowered_by: Cap | None
+
+    def cut_short(self) -> CapReached | None:
+        """The error for a reply that ran into its limit, if a cap and not the caller chose that limit."""
+        return self.lowered_by.cut_short(self.demand, self.max_output) if self.lowered_by else None
+
+
+class Report(Struct, frozen=True):
+    """Days are local and newest first. Jobs and models are dearest first."""
+
+    total: Spend
+    by_day: dict[date, Spend]
+    by_job: dict[str, Spend]
+    by_model: dict[str, Spend]
+
+
+class DailyCapSet(Record, frozen=True, tag="budget.set"):
+    usd: Decimal
+    config: Decimal | None
+    """What the user's config said then. If it says otherwise now, that is the later choice."""
+
+
+class Governor:
+    def __init__(self, journal: Journal, settings: Settings) -> None:
+        self._journal = journal
+        self._settings = settings
+        self.ledger = Ledger(journal, settings.home)
+
+    def daily_cap(self) -> Decimal:
+        return self._daily_cap()[0]
+
+    def daily_cap_override(self) -> str | None:
+        """The variable or project file that decides the daily cap here, if `set_daily_cap` does not."""
+        return self._daily_cap()[1]
+
+    def set_daily_cap(self, usd: Decimal) -> None:
+        if not usd.is_finite() or usd < 0:
+            raise UsageError(f'"{usd}" is not an amount of US dollars. Write 2 or 0.50.')
+        self._journal.append(BUDGET_STREAM, DailyCapSet(usd, self._users_config))
+
+    def left_today(self) -> Decimal:
+        return max(self.daily_cap() - self.today().counted_usd, Decimal(0))
+
+    def today(self) -> Spend:
+        return total(self.ledger.since(_midnight()))
+
+    def spend(self, job: str) -> Spend:
+        return total(self.ledger.of_job(job))
+
+    def report(self, days: int = 30) -> Report:
+        calls = self.ledger.since(_midnight(days_ago=days - 1))
+        return Report(
+            total(calls),
+            dict(sorted(_grouped(calls, lambda call: call.at.astimezone().date()).items(), reverse=True)),
+            _grouped(calls, lambda call: call.job),
+            _grouped(calls, lambda call: call.model),
+        )
+
+    def reserve(
+        self, account: Account, demand: Demand, *, tick: Callable[[], None], notice: Callable[[str], None]
+    ) -> Reservation:
+        """Hold the worst case of `demand`, with a lower output limit if need be, or raise CapReached."""
+        deadline = time.monotonic() + WAIT_SECONDS
+        announced = False
+        while not (reservation := self._try(account, demand, may_wait=time.monotonic() < deadline)):
+            if not announced:
+                notice("Waiting for other model calls to give back the money that they reserved.")
+                announced = True
+            tick()
+            time.sleep(_POLL_SECONDS)
+        return reservation
+
+    def settle(
+        self, reservation: Reservation, usage: Usage | None, reply: Recorded | None = None
+    ) -> Decimal | None:
+        """Count what the call cost, and return that. If it is unknown, the reservation stays counted."""
+        price = reservation.demand.price
+        cost = usage.reported_usd if usage else None
+        if cost is None and usage and price:
+            cost = price.cost(usage)
+        elif cost is None and price and not reservation.demand.worst_usd(reservation.max_output):
+            cost = Decimal(0)  # No usage could have made it more.
+        cost = None if cost is None else add_up([cost])
+        self.ledger.close(reservation.job, Settled(reservation.call, cost, usage, reply))
+        return cost
+
+    def release(self, reservation: Reservation) -> None:
+        """Give back the reservation of an attempt that certainly cost nothing."""
+        self.ledger.close(reservation.job, Released(reservation.call))
+
+    def _try(self, account: Account, demand: Demand, *, may_wait: bool) -> Reservation | None:
+        with self._journal.transaction():
+            caps = self._caps(account)
+            output, cap = tightest(caps, demand)
+            later, lasting_cap = tightest(caps, demand, patiently=True)
+            if later < demand.least:
+                raise lasting_cap.refusal(demand)
+            if may_wait and output < min(later, _AMPLE_OUTPUT):
+                return None
+            if output < demand.least:
+                raise cap.refusal(demand)
+            call = os.urandom(8).hex()
+            usd, tokens = demand.worst_usd(output), demand.worst_tokens(output)
+            self.ledger.open(account.job, Reserved(call, demand.model, usd, tokens, output))
+        return Reservation(call, account.job, demand, output, cap if output < demand.max_output else None)
+
+    def _caps(self, account: Account) -> list[Cap]:
+        """The daily cap is first, so that it is the one named when no job's budget would help."""
+        mine = self.ledger.of_job(account.job)
+        daily_cap, override = self._daily_cap()
+        resume = f"pact resume {account.job}"
+        raise_day = f"Raise daily_cap in {override}" if override else "Raise it with pact budget set N"
+        token_cap = Decimal(account.token_cap or self._settings.get("token_cap"))
+        return [
+            _cap("day", daily_cap, self.ledger.since(_midnight()), f"{raise_day}, then run: {resume}"),
+            _cap("job", account.budget, mine, f"Raise it with: {resume} --budget N"),
+            _cap("tokens", token_cap, mine, f"Raise token_cap or give the model a price, then run: {resume}"),
+        ]
+
+    def _daily_cap(self) -> tuple[Decimal, str | None]:
+        """`pact budget set` stands in for the user's config, except that no project can raise it."""
+        settings = self._settings
+        cap: Decimal = settings.get("daily_cap")
+        if settings.environ.get("PACT_DAILY_CAP"):
+            return cap, "the environment (PACT_DAILY_CAP)"
+        asked = self._projects_config
+        latest = self._journal.read(BUDGET_STREAM, after=self._journal.head(BUDGET_STREAM).seq - 1)
+        if latest and (chosen := latest[-1].decode(DailyCapSet)).config == self._users_config:
+            cap = chosen.usd if asked is None else min(chosen.usd, asked)
+        return cap, str(settings.project_config) if cap == asked else None
+
+    @cached_property
+    def _users_config(self) -> Decimal | None:
+        path = self._settings.home / "config.toml"
+        return parse_config(path, read_text(path)).get("daily_cap") if path.exists() else None
+
+    @cached_property
+    def _projects_config(self) -> Decimal | None:
+        path = self._settings.project_config
+        return parse_config(path, self._settings.project_text).get("daily_cap") if path else None
+
+
+def _cap(kind: Literal["job", "day", "tokens"], limit: Decimal, calls: Sequence[Call], remedy: str) -> Cap:
+    def counted(call: Call) -> Decimal:
+        return Decimal(call.counted_tokens) if kind == "tokens" else call.counted_usd
+
+    in_flight = add_up(counted(call) for call in calls if call.live)
+    return Cap(kind, limit, add_up(map(counted, calls)), in_flight, remedy)
+
+
+def _grouped(calls: Sequence[Call], by: Callable[[Call], K]) -> dict[K, Spend]:
+    groups = defaultdict(list)
+    for call in calls:
+        groups[by(call)].append(call)
+    totals = [(name, total(group)) for name, group in groups.items()]
+    return dict(sorted(totals, key=lambda pair: pair[1].counted_usd, reverse=True))
+
+
+def _midnight(days_ago: int = 0) -> datetime:
+    """The start of a local day, in UTC."""
+    day = date.today() - timedelta(days=days_ago)
+    return datetime(day.year, day.month, day.day).astimezone(UTC)

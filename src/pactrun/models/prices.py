@@ -1,0 +1,57 @@
+"""Where a model's price comes from: the user's config, OpenRouter's cached list, then genai-prices."""
+
+from decimal import Decimal
+from typing import Any
+
+from pactrun.models.catalog import listed_prices
+from pactrun.models.providers import split_model
+from pactrun.models.rates import Price
+from pactrun.settings.sources import Settings
+
+__all__ = ["Price", "price_of"]
+
+
+def price_of(settings: Settings, model: str) -> Price | None:
+    """None means unpriced, which is not free. This never uses the network."""
+    provider, name = split_model(model)
+    if own := (settings.get("prices") or {}).get(model):
+        return Price(**own)
+    if provider == "ollama":
+        return None  # Most of its models run here for nothing, but its cloud models look the same.
+    if provider == "openrouter" and name in (listed := listed_prices(settings)):
+        return listed[name]
+    return _published(provider, name)
+
+
+def _published(provider: str, name: str) -> Price | None:
+    import genai_prices
+    from genai_prices.types import TieredPrices
+
+    try:
+        # Without `provider_id` a name is matched against every provider's models.
+        rates = genai_prices.calc_price(genai_prices.Usage(), name, provider_id=provider).model_price
+    except LookupError:
+        return None
+    if rates.input_mtok is None or rates.output_mtok is None:
+        return Price(Decimal(0), Decimal(0)) if name.endswith(":free") else None
+
+    def rate(unit: str, above: int) -> Any:
+        value = getattr(rates, unit)
+        if not isinstance(value, TieredPrices):
+            return value
+        return [value.base, *(tier.price for tier in value.tiers if tier.start <= above)][-1]
+
+    def price(above: int, tiers: tuple[tuple[int, Price], ...] = ()) -> Price:
+        return Price(
+            input=rate("input_mtok", above),
+            output=max(rate("output_mtok", above), rate("output_reasoning_mtok", above) or Decimal(0)),
+            cache_read=rate("cache_read_mtok", above),
+            cache_write=rate("cache_write_mtok", above),
+            cache_write_1h=rate("cache_write_1h_mtok", above),
+            per_call=(rate("requests_kcount", above) or Decimal(0)) / 1000,
+            tiers=tiers,
+        )
+
+    tiered = [value for value in vars(rates).values() if isinstance(value, TieredPrices)]
+    cliffs = sorted({tier.start for value in tiered for tier in value.tiers})
+    return price(-1, tuple((cliff, price(cliff)) for cliff in cliffs))

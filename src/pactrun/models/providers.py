@@ -1,0 +1,75 @@
+"""The providers that Pact speaks to, and how a model is named."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from pactrun.core.errors import UsageError
+from pactrun.core.text import one_line
+
+Wire = Literal["chat", "responses", "messages", "ollama"]
+
+
+class Provider(Struct, frozen=True):
+    wire: Wire
+    """What Pact's own calls speak."""
+    key_variable: str | None
+    url_variable: str
+    default_url: str
+    prefix: str = ""
+    """What the provider's own clients put between the address and a route."""
+    small: str | None = None
+    strong: str | None = None
+
+
+# Of several keys in one source, the first in this order chooses the models.
+PROVIDERS = {
+    "openrouter": Provider(
+        "chat",
+        "OPENROUTER_API_KEY",
+        "OPENROUTER_BASE_URL",
+        "https://openrouter.ai/api/v1",
+        small="anthropic/claude-haiku-4.5",
+        strong="anthropic/claude-sonnet-4.6",
+    ),
+    "anthropic": Provider(
+        "messages",
+        "ANTHROPIC_API_KEY",
+        "ANTHROPIC_BASE_URL",
+        "https://api.anthropic.com",
+        prefix="/v1",
+        small="claude-haiku-4-5",
+        strong="claude-sonnet-4-6",
+    ),
+    "openai": Provider(
+        "chat",
+        "OPENAI_API_KEY",
+        "OPENAI_BASE_URL",
+        "https://api.openai.com/v1",
+        small="gpt-5.4-mini",
+        strong="gpt-5.4",
+    ),
+    "ollama": Provider("ollama", None, "OLLAMA_HOST", "http://127.0.0.1:11434"),
+}
+
+ROUTES: dict[Wire, str] = {
+    "chat": "/chat/completions",
+    "responses": "/responses",
+    "messages": "/messages",
+    "ollama": "/api/chat",
+}
+
+
+def split_model(model: str) -> tuple[str, str]:
+    """The provider and its own name for the model, which may hold more colons."""
+    provider, _, name = model.partition(":")
+    if not provider or not name:
+        raise UsageError(
+            f'"{one_line(model, 80)}" is not a model. Write provider:name, as in anthropic:claude-haiku-4-5.'
+        )
+    if provider not in PROVIDERS:
+        raise UsageError(
+            f'"{one_line(model, 80)}" names no provider that Pact knows. Write provider:name, with one of'
+            f" {', '.join(PROVIDERS)}. A compatible server is openai:NAME with OPENAI_BASE_URL."
+        )
+    return provider, name

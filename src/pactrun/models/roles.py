@@ -1,0 +1,26 @@
+"""Which model plays which role."""
+
+from typing import get_args
+
+from pactrun.core.errors import UsageError
+from pactrun.models.call import Role
+from pactrun.models.keys import default_provider
+from pactrun.models.providers import PROVIDERS, split_model
+from pactrun.settings.sources import Settings
+
+
+def choose_models(settings: Settings) -> dict[Role, str]:
+    """`provider:name` for each role that has a model.
+
+    Defaults apply only when no role is set: whoever names one model is not billed for another.
+    """
+    chosen: dict[Role, str] = {role: settings.get(role) for role in get_args(Role) if settings.get(role)}
+    for role, model in chosen.items():
+        try:
+            split_model(model)
+        except UsageError as error:
+            raise UsageError(f"{role} (PACT_{role.upper()}): {error}") from None
+    if chosen or not (name := default_provider(settings)):
+        return chosen
+    small, strong = f"{name}:{PROVIDERS[name].small}", f"{name}:{PROVIDERS[name].strong}"
+    return {"planner": small, "escalation": strong, "verifier": small}
