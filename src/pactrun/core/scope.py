@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import cache
+from unicodedata import normalize
 
 from msgspec import Struct
 
@@ -18,7 +19,7 @@ class Scope(Struct, frozen=True):
     def objection(self, path: str) -> str | None:
         """Why `path` may not change, as words to follow it, or None if it may."""
         parts = path.split("/")
-        if parts[0] == "..":
+        if ".." in parts or path.startswith("/"):
             return "is outside the project"
         if ".git" in (part.lower() for part in parts):
             return "is inside .git, which never changes"
@@ -49,15 +50,27 @@ def clean_pattern(pattern: str) -> str:
 
 def matches(pattern: str, path: str) -> bool:
     """`*` stays within a name, `**` crosses folders, a folder includes its contents; the rest is literal."""
-    return _compiled(pattern).fullmatch(path) is not None
+    # Every position that the pieces so far can reach. A regular expression would backtrack on `*a*a*a*b`.
+    path, ends = normalize("NFC", path), {0}
+    for piece in _pieces(pattern):
+        if piece == "**":
+            ends = set(range(min(ends), len(path) + 1))
+        elif piece == "**/":
+            ends |= {end + 1 for end in range(min(ends), len(path)) if path[end] == "/"}
+        elif piece == "*":
+            for end in range(min(ends), len(path)):
+                if end in ends and path[end] != "/":
+                    ends.add(end + 1)
+        elif not (ends := {end + len(piece) for end in ends if path.startswith(piece, end)}):
+            return False
+    return any(path[end : end + 1] in ("", "/") for end in ends)
 
 
 @cache
-def _compiled(pattern: str) -> re.Pattern[str]:
-    wildcards = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*"}
+def _pieces(pattern: str) -> tuple[str, ...]:
+    """Wildcards and literals. An accent is the same whether it was stored composed or not."""
     tidy = re.sub(r"(\*\*/)+", "**/", re.sub(r"\*{3,}", "**", pattern)).rstrip("/").removesuffix("/**")
-    pieces = re.split(r"(\*\*/|\*\*|\*)", tidy)
-    return re.compile("".join(wildcards.get(p) or re.escape(p) for p in pieces) + "(?:/.*)?", re.DOTALL)
+    return tuple(filter(None, re.split(r"(\*\*/|\*\*|\*)", normalize("NFC", tidy))))
 
 
 def _example(pattern: str, path: str) -> str:

@@ -87,12 +87,14 @@ _KEYS = SCALARS | {
 
 def parse_config(path: Path, text: str) -> dict[str, Any]:
     try:
-        document = tomllib.loads(text, parse_float=lambda number: Decimal(f"{Decimal(number):f}"))
+        document = tomllib.loads(_plain_spaces(text), parse_float=_decimal)
     except tomllib.TOMLDecodeError as error:
         found = re.fullmatch(r"(.*) \(at line (\d+), column \d+\)", str(error))
         cause, line = (found[1], int(found[2])) if found else (str(error), text.rstrip().count("\n") + 1)
         hint = "Text goes in straight quotes" if "value" in cause or "newline" in cause else "Check the TOML"
         raise UsageError(f'{path}:{line}: {cause}. {hint}, as in timeout = "30m".') from None
+    except (RecursionError, ValueError, ArithmeticError):
+        raise UsageError(f"{path}: a value is nested too deeply, or has too many digits.") from None
     where = partial(_where, path, text)
     values = {}
     for written, value in document.items():
@@ -101,6 +103,8 @@ def parse_config(path: Path, text: str) -> dict[str, Any]:
             near = difflib.get_close_matches(key, _KEYS, n=1)
             advice = f'Did you mean "{near[0]}"?' if near else f"The keys are {', '.join(_KEYS)}."
             raise UsageError(f'{where(written)}: there is no setting "{written}". {advice}')
+        if key in values:
+            raise UsageError(f"{where(written)}: {key} is set twice. Keep one.")
         try:
             values[key] = _KEYS[key](key, value)
         except UsageError as error:
@@ -108,7 +112,18 @@ def parse_config(path: Path, text: str) -> dict[str, Any]:
     return values
 
 
+def _plain_spaces(text: str) -> str:
+    """Text pasted from a page has non-breaking spaces, which TOML takes only in strings."""
+    return re.sub(r"""("[^"\n]*"|'[^'\n]*')|[\u00a0\u202f]""", lambda found: found[1] or " ", text)
+
+
+def _decimal(number: str) -> Decimal:
+    # Spelling out a vast exponent would fill the memory. Left as it is, every parser refuses it.
+    value = Decimal(number)
+    return Decimal(f"{value:f}") if abs(value.adjusted()) < 30 else value
+
+
 def _where(path: Path, text: str, key: str) -> str:
-    found = re.search(rf"^[ \t\[\"']*{re.escape(key)}\b", text, re.MULTILINE)
+    found = re.search(rf"^[ \t\u00a0\[\"']*{re.escape(key)}\b", text, re.MULTILINE)
     line = text.count("\n", 0, found.start()) + 1 if found else 1
     return f"{path}:{line}"

@@ -108,6 +108,10 @@ def _list_of(item: Callable[[str, str], str], separator: str | None) -> Callable
 def _host(key: str, value: str) -> str:
     host = _scalar(value).lower()
     found = re.fullmatch(r"(?:(?:\*\.)?[a-z0-9_-]+(?:\.[a-z0-9_-]+)*|\[[0-9a-f:]+\])(?::([0-9]{1,5}))?", host)
+    if host in ("true", "false", "yes", "no", "on", "off", "all", "any", "none"):
+        raise UsageError(
+            f'{key} "{value}" is not a host. List each host, such as example.com, or [] for none.'
+        )
     if not found or not 0 < int(found[1] or 1) < 65536:
         raise UsageError(f'{key} "{value}" is not a host. Write example.com or localhost:5432.')
     return host
@@ -126,7 +130,7 @@ _PARSERS: dict[str, Callable[[str, Any], Any]] = {
     "timeout": parse_duration,
     "attempts": parse_count,
     "backend": lambda key, value: parse_name(key, value).lower(),
-    "setup": _list_of(lambda _, command: command, None),
+    "setup": _list_of(lambda _, command: re.sub(r"\A“([^“”]*)”\Z", r"\1", command), None),
     "network": _list_of(_host, r"[,\s]+"),
     "env": _list_of(_variable, r"[,\s]+"),
     "read": _list_of(lambda _, folder: _scalar(folder), None),

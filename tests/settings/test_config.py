@@ -1,0 +1,73 @@
+from decimal import Decimal
+from pathlib import Path
+
+import pytest
+
+from pactrun.core.errors import UsageError
+from pactrun.settings.config import parse_config
+from pactrun.settings.files import read_text
+from pactrun.settings.terms import parse_term
+
+
+@pytest.mark.parametrize(
+    ("key", "typed", "value"),
+    [
+        ("budget", "$0.10", Decimal("0.10")),
+        ("timeout", "1h 30 minutes", 5400),
+        ("timeout", "500ms", 0.5),
+        ("memory", "1.5 GiB", 3 << 29),
+        ("network", "A.test, *.b.test [::1]:80", ("a.test", "*.b.test", "[::1]:80")),
+        ("setup", "echo a, b", ("echo a, b",)),
+    ],
+)
+def test_a_term_is_read_as_people_write_it(key, typed, value):
+    assert parse_term(key, typed) == value
+
+
+def test_a_value_given_in_place_of_a_variables_name_is_not_repeated():
+    with pytest.raises(UsageError) as error:
+        parse_term("env", "TOKEN=dummy-secret")
+    assert "dummy-secret" not in str(error.value)
+
+
+def test_how_a_config_is_saved_changes_nothing(tmp_path):
+    (path := tmp_path / "config.toml").write_bytes("\ufeffDaily-Cap\u00a0=\t0.10\r\n".encode())
+    assert parse_config(path, read_text(path)) == {"daily_cap": Decimal("0.10")}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('\ntimeout = "soon"', 'config.toml:2: timeout "soon" is not a duration'),
+        ("\n\nbudjet = 1", 'config.toml:3: there is no setting "budjet". Did you mean "budget"?'),
+        ("\ntimeout = “30m”", "config.toml:2: Invalid value. Text goes in straight quotes"),
+        ("daily_cap = 1\ndaily-cap = 9", "config.toml:2: daily_cap is set twice"),
+        ("budget = nan", "not an amount"),
+        ("budget = 1e999999999999", "not an amount"),
+        ("attempts = true", "not a whole number"),
+        ('network = ["https://a.test"]', "not a host"),
+        ('network = ["a.test:70000"]', "not a host"),
+        ('\n[prices."openai:m"]\ninput = 1', 'config.toml:2: prices."openai:m" needs output'),
+        ("version = 2", "newer Pact"),
+        ("read = " + "[" * 2000, "config.toml"),
+    ],
+    ids=lambda value: ascii(value[:25]),
+)
+def test_a_bad_config_is_refused_with_its_file_and_line(text, message):
+    with pytest.raises(UsageError) as error:
+        parse_config(Path("config.toml"), text)
+    assert message in str(error.value)
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        ("a".encode("utf-16"), "binary or UTF-16"),
+        (b"a\ncaf\xe9", ":2: this is not UTF-8"),
+        (b"a" * 11, "limit"),
+    ],
+)
+def test_a_file_that_is_not_small_utf8_text_is_refused(tmp_path, data, message):
+    (tmp_path / "file").write_bytes(data)
+    with pytest.raises(UsageError, match=message):
+        read_text(tmp_path / "file", limit=10)
