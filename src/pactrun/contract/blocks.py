@@ -1,8 +1,8 @@
 """Markdown as a tree of blocks, read the way its author meant it.
 
-This is CommonMark's block structure with three departures, each for a slip that would otherwise change
+This is CommonMark's block structure with a few departures, each for a slip that would otherwise change
 a job in silence: nesting follows indentation however deep or shallow, a `Label:` line starts a new
-block, and of all HTML only comments mean anything.
+block, `##Scope` is a heading, and of all HTML only comments mean anything.
 """
 
 import re
@@ -18,7 +18,7 @@ from pactrun.contract.inline import ODD_SPACE
 from pactrun.contract.source import Source
 
 _DEPTH_LIMIT = 20
-_TOKEN_LIMIT = 200_000
+_TOKEN_LIMIT = 100_000
 _OPENER = re.compile(r"(?:[-*+]|\d{1,9}[.)])[ \t]|```|~~~")
 _LABEL = re.compile(
     r"(\*\*|__)[^*\n]{1,100}(?::\1|\1 ?:|\1$)|[^\W\d][\w '’-]{0,40}:(?:$|\s+`)|[a-z]+ ?:(?!//)|\|"
@@ -103,7 +103,7 @@ def _block(source: Source, lines: list[str], token: Token, following: list[Token
     match token.type:
         case "heading_open":
             return Block("heading", start, end, following[0].content, level=int(token.tag[1]))
-        case "underlined":
+        case "heading":
             return Block("heading", start, end, token.content, level=token.meta["level"])
         case "list_item_open":
             return Block("item", start, end, indent=indent, numbered=token.markup in ".)")
@@ -158,6 +158,7 @@ def _parser() -> MarkdownIt:
     rules.before("fence", "limits", _limits)
     rules.before("fence", "indented", _indented)
     rules.before("fence", "comment", _comment, {"alt": ["paragraph"]})
+    rules.before("fence", "tight_heading", _tight_heading, {"alt": ["paragraph"]})
     rules.at("paragraph", _text)
     return parser
 
@@ -201,15 +202,22 @@ def _comment(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     return True
 
 
+def _tight_heading(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    found = re.fullmatch(r"(#{2,6})([^\W\d].*)", _line(state, start))
+    if found and not silent:
+        _push(state, "heading", start, start + 1, found[2]).meta["level"] = len(found[1])
+    return bool(found)
+
+
 def _text(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     lines, stop = [_line(state, start)], start + 1
     below = _line(state, stop) if stop < end and not state.level else ""
     if re.fullmatch(r"={2,}|-{2,}", below) and not re.match(r"[a-z]+:\s", lines[0]):
-        _push(state, "underlined", start, stop + 1, lines[0]).meta["level"] = 1 if "=" in below else 2
+        _push(state, "heading", start, stop + 1, lines[0]).meta["level"] = 1 if "=" in below else 2
         return True
     enders = state.md.block.ruler.getRules("paragraph")
     while stop < end and not state.isEmpty(stop) and not _LABEL.match(line := _line(state, stop)):
-        if any(ends(state, stop, end, True) for ends in enders):
+        if (state.level and _OPENER.match(line)) or any(ends(state, stop, end, True) for ends in enders):
             break
         lines.append(line)
         stop += 1

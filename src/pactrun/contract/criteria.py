@@ -17,7 +17,7 @@ from pactrun.contract.model import Criterion
 from pactrun.contract.source import Source, quoted
 
 _CHECK = re.compile(
-    rf"\W{{0,4}}?(?:(?:#|[a-z]{{2,3}}-?)\d+[:.)]? )?(?P<label>check ?: ?)?{CODE}[ :,—–-]{{0,3}}"
+    rf"\W{{0,4}}?(?:(?:#|[a-z]{{2,3}}-?)\d+[:.)]? )?(?P<label>(?:check|run) ?: ?)?{CODE}[ :,—–-]{{0,3}}"
     r"(?P<verb>(?:must |should |still )?(?:pass(?:es)?|succeeds?"
     r"|exits?(?: with)?(?: exit)?(?: code| status)? (?P<exits>[0-9]{1,9}|zero)))?[^\w\0]{0,4}"
 )

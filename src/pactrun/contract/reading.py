@@ -22,8 +22,10 @@ STEP_LIMIT = 5000
 def parse_contract(text: str, name: str) -> Contract:
     """The contract in `text`, or a UsageError. `name` is the file's name in messages."""
     source = Source(text, name)
-    if re.search("[\0\ud800-\udfff]", text):
-        raise source.error(None, "this is not text. Save the contract as UTF-8.")
+    for line, content in enumerate(source.lines):
+        if found := re.search("[\0\x1b\ud800-\udfff]", content):
+            what = "a terminal's colour code" if found[0] == "\x1b" else "binary data"
+            raise source.error(line, f"this line holds {what}. Save the contract as plain UTF-8 text.")
     front = read_front_matter(source)
     blocks = read_blocks(source, front.end)
     if not blocks:
@@ -41,6 +43,10 @@ def parse_contract(text: str, name: str) -> Contract:
 
     in_steps = {part for section in headed for part in section.walk()}
     others = [section for section in root.walk() if section not in in_steps]
+    for section in others if headed else ():
+        if section.role == "steps" and any(block.kind == "item" for block in section.blocks):
+            where = f"the steps are the headings, such as line {headed[0].heading.start + 1}"
+            source.warn(section.heading.start, f"this list is only context, because {where}.")
     criteria = _criteria(source, others)
     scope, advice = _scope(source, root, in_steps)
     taken = {line for item in listed for line in range(item.start, item.end)}
@@ -56,7 +62,9 @@ def parse_contract(text: str, name: str) -> Contract:
 
     context = _context(source, free, titled)
     if not steps:
-        if _is_a_task(source, root, criteria, prose=bool(prose), title=bool(named)):
+        # A paragraph that follows the scope's list, under no heading of its own, may be the task.
+        trails = any(len(section.blocks) > 1 and section.blocks[-1].kind == "text" for section in advice)
+        if _is_a_task(source, root, criteria, prose=bool(prose) or trails, title=bool(named)):
             steps, context = [Step(title, source.text(front.end, len(source.lines)))], ""
     elif all(step.ticked for step in steps):
         source.warn(None, "every step is ticked already, so none will run. Untick those that are to be done.")

@@ -22,6 +22,8 @@ _FILLER = frozenset(
 )
 _PATHS = re.compile(rf"{CODE}(?:(?: ?\([^(){CODE}]{{0,80}}\))?(?:[,;/ &+]|\b(?:and|n?or)\b){{0,8}}{CODE})*+")
 _BARE_PATH = re.compile(r"[\w.*@\[\]()\\/{}~-]+")
+_ALLOWS = re.compile(r"\W{0,4}(?:allowed|only|may)\b", re.IGNORECASE)
+_CAMEL_CASE = re.compile(r"(?=.*[a-z][A-Z])\w+")
 _SET_OFF = re.compile(r" ?(?:[(:;,#→—–|]|-+ |\.(?: |$))")
 
 
@@ -49,8 +51,14 @@ class ScopeReader:
                     forbidding = inner
             else:
                 for line, text in _lines(block):
-                    says_more |= self._read_line(line, text, forbidding)
-                inner = forbidding or (block.text.endswith(":") and forbids(read_line(block.text).prose))
+                    says_more |= self._read_line(
+                        line, text, forbidding and (never or not _ALLOWS.match(text))
+                    )
+                if block.text.rstrip("*_ ").endswith(":"):
+                    inner = (
+                        never or forbids(read_line(block.text).prose) or (forbidding and block.kind == "item")
+                    )
+                    forbidding = forbidding if block.children else inner
             says_more |= self.read(block.children, never=inner)
         return says_more
 
@@ -59,9 +67,9 @@ class ScopeReader:
         first = _PATHS.search(prose)
         lead, rest = (prose[: first.start()], prose[first.end() :]) if first else (prose, "")
         named = paths[: first[0].count(CODE)] if first else []
-        never = never or forbids(lead) or (forbids(rest) and _is_filler(rest) and CODE not in rest)
-        exact = _is_filler(lead) and (never or _is_filler(rest) or bool(_SET_OFF.match(rest)))
-        fitting = [path for path in named if _is_path(path, surely=never or not words(rest))]
+        never = never or forbids(lead) or (forbids(rest) and says_only_whether(rest) and CODE not in rest)
+        exact = says_only_whether(lead) and (never or says_only_whether(rest) or bool(_SET_OFF.match(rest)))
+        fitting = [path for path in named if _is_path(path, never=never, alone=not words(rest))]
         # "Anything except `src/`" under "Never" means the opposite of what it names.
         if re.search(r"except|other than|apart from", lead, re.I) and len(_NEGATION.findall(lead)) > 1:
             exact = False
@@ -74,18 +82,18 @@ class ScopeReader:
         if not never and forbids(rest):
             exception = _PATHS.search(rest)
             clause = re.split(r"[(;,.—–]", rest[: exception.start()])[-1] if exception else ""
-            if not (exception and forbids(clause) and _is_filler(clause)):
+            if not (exception and forbids(clause) and says_only_whether(clause)):
                 self._source.warn(
                     line, f"{quoted(fitting[0])} may change. The rest of the line is only advice."
                 )
                 return True
             self._add(line, others[: exception[0].count(CODE)], never=True)
             others = others[exception[0].count(CODE) :]
-        if unread := unread + [path for path in others if re.search(r"[/*]", path)]:
+        if unread := unread + [path for path in others if never or re.search(r"[/*]", path)]:
             self._source.warn(
                 line, f"{quoted(unread[0])} is only advice here. Give a path a line of its own."
             )
-        return bool(unread) or not _is_filler(rest)
+        return bool(unread) or not says_only_whether(rest)
 
     def _add(self, line: int, paths: list[str], never: bool) -> None:
         for path in paths:
@@ -98,6 +106,8 @@ class ScopeReader:
                 continue
             if re.search(r"\?|\{[^{}]*,", pattern):
                 self._source.warn(line, f"in {quoted(pattern)}, only * is a wildcard. The rest is literal.")
+            elif _CAMEL_CASE.fullmatch(pattern):
+                self._source.warn(line, f"{quoted(pattern)} is read as a path. Pact cannot guard a symbol.")
             elif re.fullmatch(r"\*\.\w+", pattern):
                 self._source.warn(
                     line, f"{pattern} covers only the top folder. **/{pattern} covers them all."
@@ -114,7 +124,7 @@ def forbids_a_path(text: str) -> bool:
     if not re.match(r"\W{0,4}(?:never|do not|don.t)\b", text, re.IGNORECASE):
         return False
     prose, paths = _paths_in(text)
-    return bool(paths) and _is_filler(prose.partition(CODE)[0]) and bool(re.search(r"[/*.]", paths[0]))
+    return bool(paths) and says_only_whether(prose.partition(CODE)[0]) and bool(re.search(r"[/*.]", paths[0]))
 
 
 def _introduces(block: Block) -> bool:
@@ -122,7 +132,7 @@ def _introduces(block: Block) -> bool:
     if (
         block.kind in ("fence", "code")
         or "`" in block.text
-        or not _is_filler(re.sub("following", "", block.text))
+        or not says_only_whether(re.sub("following", "", block.text))
     ):
         return False
     return block.text.rstrip("*_ ").endswith(":") or bool(block.children) or not block.text
@@ -136,7 +146,7 @@ def _lines(block: Block) -> list[tuple[int, str]]:
     if block.text.startswith("|"):
         cells = [cell.strip() for cell in block.text.strip("|").split("|")]
         cells.sort(key=lambda cell: not _paths_in(cell)[0].startswith(CODE))
-        refusals = [cell for cell in cells[1:] if forbids(cell) and _is_filler(cell)]
+        refusals = [cell for cell in cells[1:] if forbids(cell) and says_only_whether(cell)]
         return [(block.start, " | ".join([cells[0], *(refusals or cells[1:])]))]
     if all(_paths_in(text)[0].startswith(CODE) or forbids_a_path(text) for text in lines[1:]):
         wrapped = any(forbids(text) and not text.endswith(("`", "/", ".")) for text in lines[:-1])
@@ -172,16 +182,16 @@ def _is_bare_path(text: str) -> bool:
     return bool(re.search(r"[/\\]|\.[A-Za-z*]\w{0,11}$|^(?:Make|Docker|Just)file$", text))
 
 
-def _is_path(text: str, *, surely: bool) -> bool:
+def _is_path(text: str, *, never: bool, alone: bool) -> bool:
     """Whether backticks hold a path, and not a symbol, a flag or a command."""
     text = text.strip()
-    if not text or len(text) > 1000 or re.search(r"^-|://|::|\w\(.*\)$|^[A-Z]{3,6} /| -", text):
+    if not text or len(text) > 1000 or re.search(r"^-|://|::|\w\(.*\)$|^[A-Z]{3,6} /| --?\w", text):
         return False
     if re.search(r"[/\\*.]", text) or re.fullmatch(r"[A-Z][a-z]+file|[A-Z]+|[a-z][a-z0-9-]*", text):
         return True
-    return surely and not re.search(r"\s|[a-z][A-Z]", text)
+    return " " not in text and (never or (alone and not _CAMEL_CASE.fullmatch(text)))
 
 
-def _is_filler(prose: str) -> bool:
+def says_only_whether(prose: str) -> bool:
     """Whether `prose` says no more than that paths may, or may not, change."""
     return set(words(_NEGATION.sub(" ", prose.replace("’", "'").replace("_", " "))).split()) <= _FILLER

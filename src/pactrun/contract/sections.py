@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 from typing import Literal
 
 from pactrun.contract.blocks import Block
 from pactrun.contract.inline import words
-from pactrun.contract.scope import forbids
+from pactrun.contract.scope import forbids, says_only_whether
 
 Role = Literal["scope", "never", "steps", "wishes", "criteria", "manual", "log", "context"]
 """`wishes` are steps only where no section is `steps`. `manual` criteria and a `log` are never run."""
@@ -15,7 +16,7 @@ Role = Literal["scope", "never", "steps", "wishes", "criteria", "manual", "log",
 LABEL_LEVEL = 7
 _NAMES: dict[Role, str] = {
     "never": r"never(?: touch| modify| change| edit)?"
-    r"|(?:(?:explicitly|files|paths) )?(?:out of scope|not in scope|non ?goals?|off limits)(?: .*)?"
+    r"|(?:(?:explicitly|files|paths) )?(?:out of scope|not in scope|non ?goals?|off limits)(?: for .*)?"
     r"|(?:(?:files|paths|what) (?:\w+ ){0,3})?(?:not|dont|never)(?: to| be)?"
     r" (?:touch|modif|chang|edit)\w*(?: \w+){0,2}"
     r"|(?:forbidden|excluded|protected|read only)(?: files| paths)?|exclusions",
@@ -32,7 +33,7 @@ _NAMES: dict[Role, str] = {
     "log": r"roll ?back(?: \w+)?|progress(?: log)?|(?:decision|change|work) ?log|log|open questions"
     r"|post completion|(?:example|expected|sample) output|files you may (?:inspect|read)"
     r"|surprises (?:and )?discoveries|outcomes (?:and )?retrospective|idempotence (?:and )?recovery"
-    r"|future work|implementation notes",
+    r"|clean ?up|teardown|future work|implementation notes",
     "context": r"context|background|overview|introduction(?: overview)?|summary|description|goals?|purpose"
     r"|motivation|problem(?: statement)?|notes?|references",
 }
@@ -47,15 +48,15 @@ DIRECTIVES = ("run", "check", "timeout", "backend", "network", "idempotent")
 class Section:
     heading: Block
     blocks: list[Block] = field(default_factory=list)
-    """What stands before the first subsection."""
+    """What is in no subsection."""
     sections: list["Section"] = field(default_factory=list)
     role: Role | None = None
 
     @property
     def end(self) -> int:
-        if self.sections:
-            return self.sections[-1].end
-        return (self.blocks[-1] if self.blocks else self.heading).end
+        return max(
+            self.heading.end, *(b.end for b in self.blocks[-1:]), *(s.end for s in self.sections[-1:]), 0
+        )
 
     def walk(self) -> Iterator["Section"]:
         yield self
@@ -95,14 +96,22 @@ def outline(blocks: list[Block]) -> tuple[Section, Section | None]:
     """The whole brief as a section, and the section of its title if it has one."""
     root = Section(Block("heading", 0, 0))
     path = [root]
-    for block in _with_labels(blocks):
-        if block.kind != "heading":
+    for block, following in zip_longest(blocks, blocks[1:]):
+        label = split_label(block) if block.kind == "text" else None
+        if block.kind == "heading":
+            _open(path, block)
+        elif label is None or _is_remark(path[-1], *label, following):
             path[-1].blocks.append(block)
-            continue
-        while path[-1].heading.level >= block.level:
-            path.pop()
-        path[-1].sections.append(section := Section(block, role=role_of(block.text)))
-        path.append(section)
+        else:
+            name, rest = label
+            # A label that shares its line with content has no line of its own.
+            own_line = block.text.partition("\n")[2].strip() == rest
+            _open(path, Block("heading", block.start, block.start + own_line, name, level=LABEL_LEVEL))
+            if rest:
+                path[-1].blocks.append(replace(block, text=rest, start=block.start + own_line))
+            goes_on = own_line or rest.endswith(":") or (following is not None and following.kind == "fence")
+            if not goes_on and path[-1].role in ("scope", "never", "log"):
+                path.pop()
     title = _title(root)
     for section in root.walk():
         for inner in section.sections if section is not title else ():
@@ -110,18 +119,22 @@ def outline(blocks: list[Block]) -> tuple[Section, Section | None]:
     return root, title
 
 
-def _with_labels(blocks: list[Block]) -> Iterator[Block]:
-    for block in blocks:
-        label = split_label(block) if block.kind == "text" else None
-        if label is None:
-            yield block
-            continue
-        name, rest = label
-        # A label that shares its line with content has no line of its own.
-        own_line = block.text.partition("\n")[2].strip() == rest
-        yield Block("heading", block.start, block.start + own_line, name, level=LABEL_LEVEL)
-        if rest:
-            yield replace(block, text=rest, start=block.start + own_line)
+def _open(path: list[Section], heading: Block) -> None:
+    while path[-1].heading.level >= heading.level:
+        path.pop()
+    path[-1].sections.append(section := Section(heading, role=role_of(heading.text)))
+    path.append(section)
+
+
+def _is_remark(current: Section, name: str, rest: str, following: Block | None) -> bool:
+    """Whether a label is a part of the current section, and not the start of another."""
+    role = role_of(name)
+    if is_named_step(name) or is_numbered(name):
+        return False
+    if current.role == "scope" and role in (None, "never") and says_only_whether(name):
+        return True
+    list_goes_on = current.role == "steps" and following is not None and following.kind == "item"
+    return list_goes_on and role in (None, "context")
 
 
 def _title(root: Section) -> Section | None:
@@ -134,7 +147,9 @@ def _title(root: Section) -> Section | None:
         return first if level == 1 and not peers else None
     if level > 1:
         return first if first.role is None and not peers else None
-    if first.role and (peers or (first.role in ("criteria", "scope", "never") and " " in words(text))):
+    lists_code = any(block.kind == "item" and block.text.startswith(("`", "never")) for block in first.blocks)
+    is_section = first.role in ("criteria", "scope", "never") and (lists_code or " " in words(text))
+    if is_section or (first.role and peers):
         return None
     # "# Validation" names a piece of work, and must not make a check of every fence below it.
     if first.role not in ("steps", "wishes"):

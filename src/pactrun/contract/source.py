@@ -17,7 +17,9 @@ class Source:
 
     def __init__(self, text: str, name: str) -> None:
         self.name = name
-        self.lines = textwrap.dedent(re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))).split("\n")
+        text = re.sub(r"(?m)^[\ufeff\u200b]+", "", re.sub(r"\r\n?", "\n", text))
+        # Only where it is needed, because dedent also empties the lines of spaces in a heredoc.
+        self.lines = (text if re.search(r"(?m)^\S", text) else textwrap.dedent(text)).split("\n")
         self._warnings: dict[tuple[int, str], None] = {}
 
     def text(self, start: int, end: int) -> str:

@@ -40,6 +40,8 @@ def directive_of(block: Block) -> Directive | None:
 def read_step(source: Source, head: Block, text: str, criteria: list[Criterion], *, ticked: bool) -> Step:
     """The step whose title is the text of `head`, and whose content is its children."""
     own = directive_of(head)
+    if own and not (own.exact or own.key == "run" or own.value.startswith("`")):
+        own = None  # "Backend: add the endpoint" is a title.
     blocks = [replace(head, children=[]), *head.children] if own else head.children
     rest: list[Block] = []
     found: list[Criterion] = []
@@ -50,12 +52,10 @@ def read_step(source: Source, head: Block, text: str, criteria: list[Criterion],
         key, line = directive.key, directive.block.start
         if key == "run":
             if not directive.exact and (rest or nested or runs > 1):
-                source.warn(line, '"Run:" is text for the agent. For a command step, write it in lower case.')
+                source.warn(line, '"Run:" is text for the agent. A command step says run:.')
                 continue
             if nested or "command" in fields:
-                raise source.error(
-                    line, "a step has one run:, directly under it. Make this a step of its own."
-                )
+                raise source.error(line, "a step has one run:, directly under it. Give this its own step.")
             fields["command"] = _command(source, directive)
         elif (value := _setting(source, directive)) is not None:
             if key in fields and key != "network":
@@ -71,7 +71,7 @@ def read_step(source: Source, head: Block, text: str, criteria: list[Criterion],
 def _directives(
     source: Source, blocks: list[Block], rest: list[Block], criteria: list[Criterion], nested: bool = False
 ) -> Iterator[tuple[Directive, bool]]:
-    """The directives in `blocks` and whether each is nested. Criteria go to `criteria`, all else to `rest`."""
+    """Each directive in `blocks`, and if it is nested. Criteria go to `criteria`, all else to `rest`."""
     index = 0
     while index < len(blocks):
         block, index = blocks[index], index + 1

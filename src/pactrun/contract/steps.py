@@ -38,7 +38,7 @@ def step_sections(root: Section, title: Section | None) -> list[Section]:
     if chapters and step_items(root) and not any(section.role in ("steps", "wishes") for section in headed):
         return []
     labelled = list(find(root, labels=True, numbers=True))
-    listed = any(s.role == "steps" and _items(s) and s not in labelled for s in root.walk())
+    listed = any(section.role == "steps" and _items(section) for section in set(root.walk()) - set(labelled))
     return headed or ([] if listed else labelled)
 
 

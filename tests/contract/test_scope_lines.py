@@ -1,0 +1,112 @@
+import pytest
+
+from pactrun.contract.reading import parse_contract
+from pactrun.core.errors import UsageError
+from pactrun.core.scope import Scope
+
+
+def read(text):
+    return parse_contract(f"## Steps\n1. Go.\n## Done when\n- `make`\n## Scope\n{text}\n", "c.md")
+
+
+@pytest.mark.parametrize(
+    ("text", "write"),
+    [
+        ("- `./src/`, `lib` and `Makefile`", ("src/", "lib", "Makefile")),
+        ("- src/**/*.py\n- pkg/__init__.py\n- **/*.md", ("src/**/*.py", "pkg/__init__.py", "**/*.md")),
+        ("- `app/(shop)/[id]/page.tsx` (the form)", ("app/(shop)/[id]/page.tsx",)),
+        ("- app/(shop)/[id]/page.tsx", ("app/(shop)/[id]/page.tsx",)),
+        ("- Modify: `src\\app.py:10-20`", ("src/app.py",)),
+        ("- “my notes/”", ("my notes/",)),
+        ("- `not-found.tsx`\n- no-cache/", ("not-found.tsx", "no-cache/")),
+        ("```\nsrc/\n# more\ndocs/\n```", ("src/", "docs/")),
+        ("| File | Why |\n|---|---|\n| `a.py` | new flag |", ("a.py",)),
+    ],
+)
+def test_paths_are_enforced(text, write):
+    contract = read(text)
+    assert (contract.scope, contract.warnings) == (Scope(write), ())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "- never `old/`",
+        "- NEVER: old/",
+        "- **Never** touch `old/`.",
+        "- Don’t modify anything under `old/`",
+        "- `old/` (read-only)",
+        "- `old/` must not change",
+        "- ❌ `old/`",
+        "- `!old/`",
+        "- !old/",
+        "- never `old/`, because it is generated",
+        "- never:\n  - `old/`",
+        "- never\n  - `old/`",
+        "Do not touch:\n- `old/`",
+        "Whatever happens, please do not touch these:\n- `old/`",
+        "**Never:** `old/`",
+        "### Hands off, do not go here\n- `old/`",
+        "## Out of Scope\n- Changes to `old/`",
+        "## 🚫 Files You Must NOT Touch\n- `old/` — generated",
+        "| File | Change |\n|---|---|\n| `old/` | do not modify |",
+    ],
+)
+def test_a_never_is_enforced_however_it_is_worded(text):
+    assert read(text).scope == Scope((), ("old/",))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "- `src/` except `src/old/`",
+        "- `src/` (but never `src/old/`)",
+        "- `src/`\n  - never `src/old/`",
+        "`src/`\nnever `src/old/`",
+        "- never `src/old/`\n- `src/`",
+        "Never: `src/old/`\n\nAllowed: `src/`",
+        "Never:\n- `src/old/`\n\nAllowed:\n- `src/`",
+    ],
+)
+def test_a_scope_can_allow_a_folder_and_forbid_a_part_of_it(text):
+    assert read(text).scope == Scope(("src/",), ("src/old/",))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Only the billing code",
+        "CI/CD",
+        "Add a flag to the parser in `src/cli.py`",
+        "`UserService`",
+        "never push to main",
+        "Do not change the signatures in `src/api.py`",
+        "never anything except `src/`",
+    ],
+)
+def test_prose_is_advice_that_the_agent_receives(line):
+    contract = read(f"- {line}")
+    assert contract.scope == Scope()
+    assert [warning.startswith("c.md:6:") and "only advice" in warning for warning in contract.warnings] == [
+        True
+    ]
+    assert line in contract.context
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "- `src/`, and whatever you do never go near `old/`",
+        "- never `a/`, and the same goes for `old`",
+        "## Constraints\n- Never edit `old/`",
+        "## Done when\n- never `old/`",
+        "- `src/` - never rewrite the history of the old module",
+    ],
+)
+def test_a_never_that_is_not_enforced_is_pointed_out(text):
+    assert any("advice" in warning for warning in read(text).warnings)
+
+
+def test_a_path_outside_the_project_cannot_be_in_scope():
+    with pytest.raises(UsageError, match=r"c\.md:6: scope .* is not inside the project"):
+        read("- `../other/`")
