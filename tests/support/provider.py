@@ -161,7 +161,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         provider, request = self.server.provider, self._receive()
-        if request.path.endswith("/v1/messages/count_tokens"):
+        if request.path.endswith(("/v1/messages/count_tokens", "/v1/responses/input_tokens")):
             return self._json(200, {"input_tokens": _tokens(request.text)})
         if not (wire := WIRES.get(request.path)):
             return self._json(404, {"error": {"message": "no such route"}})

@@ -16,7 +16,7 @@ from pactrun.models.providers import PROVIDERS
 Body = dict[str, Any]
 
 # What a provider wraps around a request: its chat template, and its own words about a schema.
-_FRAMING_TOKENS = 512
+FRAMING_TOKENS = 512
 _SMALLEST_HALF = 500
 _CACHED = {"cache_control": {"type": "ephemeral"}}
 
@@ -57,7 +57,7 @@ def encode(body: Body) -> bytes:
 
 def most_input_tokens(body: Body) -> int:
     """A bound and not an estimate: no tokenizer makes more than one token of a byte."""
-    return len(encode(body)) + _FRAMING_TOKENS
+    return len(encode(body)) + FRAMING_TOKENS
 
 
 def limit_fields(endpoint: Endpoint) -> tuple[str, ...]:

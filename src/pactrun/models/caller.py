@@ -10,13 +10,12 @@ from pactrun.journal import Journal
 from pactrun.models.bodies import Body, Dialect, adapt, encode, most_input_tokens, write_body
 from pactrun.models.call import Reply, Request
 from pactrun.models.caps import Demand
-from pactrun.models.catalog import refresh_prices
 from pactrun.models.failures import Failure, explain, retry_delay
 from pactrun.models.governor import Account, Governor, Reservation
 from pactrun.models.keys import find_endpoint, redact, secret_values
 from pactrun.models.ledger import Recorded
 from pactrun.models.meter import Meter, Outcome
-from pactrun.models.prices import Price, price_of
+from pactrun.models.prices import PriceBook
 from pactrun.models.providers import PROVIDERS, ROUTES, split_model
 from pactrun.models.upstream import TICK_SECONDS, Upstream
 from pactrun.settings.sources import Settings
@@ -40,7 +39,7 @@ class Caller:
         self._tick = tick
         self._notice = notice
         self._governor = Governor(journal, settings)
-        self._prices: dict[str, Price | None] = {}
+        self._prices = PriceBook(settings)
         self._refused: dict[str, frozenset[str]] = {}
 
     def call(self, model: str, request: Request, *, key: str) -> Reply:
@@ -56,7 +55,7 @@ class Caller:
     def _ask(self, upstream: Upstream, model: str, request: Request, key: str) -> None:
         """Make attempts until one's reply is recorded, or raise."""
         endpoint, name = upstream.endpoint, split_model(model)[1]
-        price = self._price(upstream, model)
+        price = self._prices.price(model, upstream, self._tick)
         dialect = Dialect(self._refused.get(model, frozenset()))
         retries, may_wait = 0, self._settings.get("wait_for_reset") or 0.0
         while True:
@@ -105,13 +104,6 @@ class Caller:
         text = redact(outcome.text.encode(errors="replace"), secret_values(self._settings))
         blob = self._journal.blobs.put(text, f"job/{self._account.job}")
         return Recorded(key, blob, None if outcome.ending == "complete" else outcome.ending)
-
-    def _price(self, upstream: Upstream, model: str) -> Price | None:
-        if model not in self._prices:
-            if upstream.endpoint.provider == "openrouter":
-                refresh_prices(self._settings, upstream, self._tick)
-            self._prices[model] = price_of(self._settings, model)
-        return self._prices[model]
 
     def _pause(self, model: str, failure: Failure, delay: float) -> None:
         self._notice(f"{model} gave no reply ({failure.summary}). Trying again in {duration(delay)}.")

@@ -119,6 +119,10 @@ class Governor:
             _grouped(calls, lambda call: call.model),
         )
 
+    def has_room(self, account: Account, demand: Demand) -> bool:
+        """Whether `demand` would be allowed ample output now. Only `reserve` makes a promise."""
+        return tightest(self._caps(account), demand)[0] >= min(demand.max_output, _AMPLE_OUTPUT)
+
     def reserve(
         self, account: Account, demand: Demand, *, tick: Callable[[], None], notice: Callable[[str], None]
     ) -> Reservation:

@@ -32,7 +32,7 @@ class Meter:
     def __init__(self, wire: Wire) -> None:
         self._wire = wire
         self._reading = Reading()
-        self._head: Head | None = None
+        self.head: Head | None = None
         self._broken: Broken | None = None
         self._unframed: list[bytes] = []
         self._streamed = False
@@ -46,10 +46,10 @@ class Meter:
 
     def feed(self, part: Part) -> None:
         if isinstance(part, Head):
-            self._head = part
+            self.head = part
         elif isinstance(part, Broken):
             self._broken = part
-        elif self._head and self._head.status != 200:
+        elif self.head and self.head.status != 200:
             self._unframed.append(part)
         else:
             for line in part.splitlines():
@@ -57,7 +57,7 @@ class Meter:
 
     def outcome(self) -> Outcome:
         """Ask once, when the response has ended or been abandoned."""
-        head, broken, reading = self._head, self._broken, self._reading
+        head, broken, reading = self.head, self._broken, self._reading
         if head is None:
             failure = Failure("outage", broken.reason if broken else "the call was abandoned")
             return Outcome(failure=failure, free=broken is not None and not broken.sent)

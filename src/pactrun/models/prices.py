@@ -1,26 +1,47 @@
 """Where a model's price comes from: the user's config, OpenRouter's cached list, then genai-prices."""
 
+from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
 
-from pactrun.models.catalog import listed_prices
+from pactrun.models.catalog import listed_prices, refresh_prices
 from pactrun.models.providers import split_model
 from pactrun.models.rates import Price
+from pactrun.models.upstream import Upstream
 from pactrun.settings.sources import Settings
 
-__all__ = ["Price", "price_of"]
+__all__ = ["Price", "PriceBook", "price_of"]
+
+
+class PriceBook:
+    """Prices for calls that are about to be made: each is looked up once, from a fresh list."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._known: dict[str, Price | None] = {}
+
+    def price(self, model: str, upstream: Upstream, tick: Callable[[], None]) -> Price | None:
+        if model not in self._known:
+            if upstream.endpoint.provider == "openrouter" and model not in _overrides(self._settings):
+                refresh_prices(self._settings, upstream, tick)
+            self._known[model] = price_of(self._settings, model)
+        return self._known[model]
 
 
 def price_of(settings: Settings, model: str) -> Price | None:
     """None means unpriced, which is not free. This never uses the network."""
     provider, name = split_model(model)
-    if own := (settings.get("prices") or {}).get(model):
+    if own := _overrides(settings).get(model):
         return Price(**own)
     if provider == "ollama":
         return None  # Most of its models run here for nothing, but its cloud models look the same.
     if provider == "openrouter" and name in (listed := listed_prices(settings)):
         return listed[name]
     return _published(provider, name)
+
+
+def _overrides(settings: Settings) -> dict[str, Any]:
+    return settings.get("prices") or {}
 
 
 def _published(provider: str, name: str) -> Price | None:

@@ -7,6 +7,7 @@ import ipaddress
 import queue
 import socket
 import threading
+import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
@@ -84,13 +85,16 @@ class Upstream:
         line = _Line()
         arguments = (line, route, body, headers, patience)
         threading.Thread(target=self._receive, args=arguments, daemon=True).start()
+        ticked = time.monotonic()
         try:
             while True:
                 with suppress(queue.Empty):
                     if (part := line.parts.get(timeout=TICK_SECONDS)) is None:
                         return
                     yield part
-                tick()
+                if time.monotonic() - ticked >= TICK_SECONDS:
+                    tick()
+                    ticked = time.monotonic()
         finally:
             line.hang_up()
 

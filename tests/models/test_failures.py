@@ -1,0 +1,31 @@
+from datetime import UTC, datetime
+
+import pytest
+
+from pactrun.models.failures import classify, retry_delay
+
+NOW = datetime(2030, 1, 1, tzinfo=UTC)
+
+
+def test_retries_without_a_stated_time_add_up_to_a_few_seconds():
+    delays = [retry_delay(classify(503, {}, "", NOW), retries, 0) for retries in range(4)]
+    assert (sum(delays[:3]), delays[3]) == (3, None)
+
+
+@pytest.mark.parametrize(
+    ("headers", "body"),
+    [
+        ({"retry-after": "3600"}, ""),
+        ({"retry-after": "Tue, 01 Jan 2030 01:00:00 GMT"}, ""),
+        ({"x-ratelimit-reset": "1893459600000"}, ""),
+        ({}, "You have reached your API usage limits. You will regain access on 2030-01-01 at 01:00 UTC."),
+    ],
+)
+def test_a_distant_reset_is_waited_for_only_within_what_the_user_allows(headers, body):
+    failure = classify(429, headers, body, NOW)
+    assert [retry_delay(failure, 0, allowed) for allowed in (0, 3599, 3600)] == [None, None, 3600]
+
+
+@pytest.mark.parametrize("value", ["soon", "-1", "nan", "9" * 40])
+def test_a_senseless_retry_after_is_ignored(value):
+    assert retry_delay(classify(429, {"retry-after": value}, "", NOW), 0, 0) == 0.25
