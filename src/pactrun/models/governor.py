@@ -7,10 +7,10 @@ import os
 import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 from functools import cached_property
-from typing import Literal, TypeVar
+from typing import TypeVar
 
 from msgspec import Struct
 
@@ -173,15 +173,16 @@ class Governor:
 
     def _caps(self, account: Account) -> list[Cap]:
         """The daily cap is first, so that it is the one named when no job's budget would help."""
-        mine = self.ledger.of_job(account.job)
+        day, job = self.ledger.tally_since(_midnight()), self.ledger.tally_of_job(account.job)
         daily_cap, override = self._daily_cap()
+        token_cap = account.token_cap or self._settings.get("token_cap")
         resume = f"pact resume {account.job}"
         raise_day = f"Raise daily_cap in {override}" if override else "Raise it with pact budget set N"
-        token_cap = Decimal(account.token_cap or self._settings.get("token_cap"))
+        raise_tokens = f"Raise token_cap or give the model a price, then run: {resume}"
         return [
-            _cap("day", daily_cap, self.ledger.since(_midnight()), f"{raise_day}, then run: {resume}"),
-            _cap("job", account.budget, mine, f"Raise it with: {resume} --budget N"),
-            _cap("tokens", token_cap, mine, f"Raise token_cap or give the model a price, then run: {resume}"),
+            Cap("day", daily_cap, day.usd, day.live_usd, f"{raise_day}, then run: {resume}"),
+            Cap("job", account.budget, job.usd, job.live_usd, f"Raise it with: {resume} --budget N"),
+            Cap("tokens", Decimal(token_cap), Decimal(job.tokens), Decimal(job.live_tokens), raise_tokens),
         ]
 
     def _daily_cap(self) -> tuple[Decimal, str | None]:
@@ -207,14 +208,6 @@ class Governor:
         return parse_config(path, self._settings.project_text).get("daily_cap") if path else None
 
 
-def _cap(kind: Literal["job", "day", "tokens"], limit: Decimal, calls: Sequence[Call], remedy: str) -> Cap:
-    def counted(call: Call) -> Decimal:
-        return Decimal(call.counted_tokens) if kind == "tokens" else call.counted_usd
-
-    in_flight = add_up(counted(call) for call in calls if call.live)
-    return Cap(kind, limit, add_up(map(counted, calls)), in_flight, remedy)
-
-
 def _grouped(calls: Sequence[Call], by: Callable[[Call], K]) -> dict[K, Spend]:
     groups = defaultdict(list)
     for call in calls:
@@ -224,6 +217,6 @@ def _grouped(calls: Sequence[Call], by: Callable[[Call], K]) -> dict[K, Spend]:
 
 
 def _midnight(days_ago: int = 0) -> datetime:
-    """The start of a local day, in UTC."""
+    """The start of a local day."""
     day = date.today() - timedelta(days=days_ago)
-    return datetime(day.year, day.month, day.day).astimezone(UTC)
+    return datetime(day.year, day.month, day.day).astimezone()

@@ -5,7 +5,7 @@ A reservation counts in full until a settlement says otherwise, so a crash can o
 
 import fcntl
 from collections.abc import Iterable, Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from decimal import Decimal
 from pathlib import Path
 from typing import IO, Any, Literal
@@ -78,6 +78,15 @@ class Spend(Struct, frozen=True):
     output_tokens: int = 0
 
 
+class Tally(Struct, frozen=True):
+    """What counts against caps, and the part of it that calls in flight hold."""
+
+    usd: Decimal
+    tokens: int
+    live_usd: Decimal
+    live_tokens: int
+
+
 def total(calls: Sequence[Call]) -> Spend:
     ended = [call for call in calls if not call.live]
     costs = [call.cost_usd for call in ended if call.cost_usd is not None]
@@ -124,8 +133,13 @@ class Ledger:
         return self._calls("job = ?", job)
 
     def since(self, moment: datetime) -> list[Call]:
-        """`moment` is in UTC, as the journal's times are."""
-        return self._calls("at >= ?", moment.isoformat(timespec="microseconds"))
+        return self._calls("at >= ?", _stamp(moment))
+
+    def tally_of_job(self, job: str) -> Tally:
+        return self._tally("job = ?", job)
+
+    def tally_since(self, moment: datetime) -> Tally:
+        return self._tally("at >= ?", _stamp(moment))
 
     def recorded(self, job: str, key: str) -> tuple[Call, Recorded] | None:
         rows = self._journal.execute(
@@ -193,6 +207,21 @@ class Ledger:
             for call, job, model, at, is_open, usd, tokens, cost, inputs, outputs in rows
         ]
 
+    def _tally(self, condition: str, value: str) -> Tally:
+        """This runs before every call, so it builds a record only for the few that are open."""
+        # SQLite would add money as floats.
+        [(amounts, tokens)] = self._journal.execute(
+            f"SELECT group_concat(counted_usd, ' '), sum(counted_tokens) FROM calls WHERE {condition}",
+            (value,),
+        )
+        live = [call for call in self._calls(f"open AND {condition}", value) if call.live]
+        return Tally(
+            add_up(map(Decimal, (amounts or "").split())),
+            tokens or 0,
+            add_up(call.counted_usd for call in live),
+            sum(call.counted_tokens for call in live),
+        )
+
     def _orphaned(self, call: str) -> bool:
         try:
             with (self._in_flight / call).open("rb") as lock:
@@ -204,3 +233,8 @@ class Ledger:
             pass
         # The lock is also gone when the call has ended since its row was read.
         return bool(self._journal.execute("SELECT 1 FROM calls WHERE id = ? AND open", (call,)))
+
+
+def _stamp(moment: datetime) -> str:
+    """A time as the journal writes it, so that text compares as time does."""
+    return moment.astimezone(UTC).isoformat(timespec="microseconds")
