@@ -59,6 +59,7 @@ def build_policy(
         if within(secret, real) and not within(folder + secret.removeprefix(real), top)
     }
     return Policy(
+        project=top,
         top=top,
         cwd=str(project.root),
         readable=tuple(path for path in readable if not within(os.path.realpath(path), str(settings.home))),
@@ -73,11 +74,12 @@ def build_policy(
 def _write_git_config(kit: Path, config: Mapping[str, str]) -> None:
     with suppress(OSError):
         shutil.copyfile(config["core.excludesfile"], kit / "gitignore")
-    lines = []
-    for key, value in {**config, "core.excludesfile": f"{KIT}/gitignore", "safe.directory": "*"}.items():
-        section, _, name = key.partition(".")
-        lines.append(f"[{section}]\n\t{name} = {json.dumps(value, ensure_ascii=False)}\n")
-    (kit / "gitconfig").write_bytes(os.fsencode("".join(lines)))
+    for file, seen_at in (("gitconfig", KIT), ("gitconfig-unmounted", kit)):
+        lines, own = [], {"core.excludesfile": f"{seen_at}/gitignore", "safe.directory": "*"}
+        for key, value in {**config, **own}.items():
+            section, _, name = key.partition(".")
+            lines.append(f"[{section}]\n\t{name} = {json.dumps(value, ensure_ascii=False)}\n")
+        (kit / file).write_bytes(os.fsencode("".join(lines)))
 
 
 def _index_without(settings: Settings, kit: Path, masked: Sequence[str]) -> Path | None:

@@ -5,7 +5,7 @@ import os
 from functools import cache
 
 from pactrun.core.change import within
-from pactrun.sandbox.policy import Overlay, Policy
+from pactrun.sandbox.policy import Folder, Overlay, Policy
 
 HOME = "/run/home"
 KIT = "/run/pact"
@@ -35,7 +35,7 @@ def system_paths() -> tuple[str, ...]:
     return tuple(path for path in (*_SYSTEM, *found) if os.path.exists(path))
 
 
-def mount_words(policy: Policy, stage: Overlay) -> list[str]:
+def mount_words(policy: Policy, stage: Overlay | Folder) -> list[str]:
     scratch_size = str(policy.limits.memory)
     mounts: list[tuple[str, ...]] = [
         ("--proc", "/proc"),
@@ -72,6 +72,8 @@ def _readable(path: str) -> tuple[str, ...]:
     return ("--ro-bind", os.path.realpath(path), path)
 
 
-def _stage(stage: Overlay, top: str) -> tuple[str, ...]:
+def _stage(stage: Overlay | Folder, top: str) -> tuple[str, ...]:
+    if isinstance(stage, Folder):
+        return ("--bind", stage.path, top)
     lowers = (word for lower in reversed(stage.lowers) for word in ("--overlay-src", lower))
     return (*lowers, "--overlay", stage.upper, stage.work, top)

@@ -13,6 +13,12 @@ class Overlay(Struct, frozen=True):
     work: str
 
 
+class Folder(Struct, frozen=True):
+    """A stage that is an ordinary folder."""
+
+    path: str
+
+
 class Limits(Struct, frozen=True):
     memory: int
     processes: int
@@ -20,17 +26,22 @@ class Limits(Struct, frozen=True):
 
 
 class Policy(Struct, frozen=True):
+    project: str
+    """The real path of the working tree. A step never sees what is really there."""
     top: str
-    """Where the stage appears: the real path of the working tree."""
+    """Where the stage appears: at `project`, if the mechanism can mount it there."""
     cwd: str
     readable: tuple[str, ...]
     """Files and folders beyond the system's, read-only at their own paths."""
     pinned: Mapping[str, str]
-    """Read-only mounts on top of all else, as target: source. They keep `.git` out of the stage."""
+    """Read-only mounts on top of all else, as target: source. They keep `.git` out of the stage.
+
+    Where nothing can be mounted, the sources are readable where they are.
+    """
     hidden: tuple[str, ...]
     """Paths that look empty even though something readable holds them."""
     kit: str
-    """A folder of files that Pact made for the step."""
+    """A folder of files that Pact made for the step, which finds it at $PACT_KIT."""
     env: Mapping[str, str]
     limits: Limits
 

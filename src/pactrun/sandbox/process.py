@@ -1,28 +1,33 @@
 """Starting a step process, watching it, and making sure that it is gone."""
 
 import errno
-import fcntl
-import glob
 import os
 import re
 import select
+import selectors
 import signal
 import subprocess
+import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from typing import IO
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager, suppress
+from typing import IO, TYPE_CHECKING
 
 from msgspec import Struct
 
 from pactrun.core.text import duration, size
-from pactrun.sandbox.launchers import SandboxError, launcher, launcher_options, through_shell
+from pactrun.sandbox import launchers
+from pactrun.sandbox.launchers import MOUNTING, SandboxError, Wiring
+from pactrun.sandbox.orphans import end_orphans, private_folder, sign_of_life
 from pactrun.sandbox.output import Recording, Redactor
-from pactrun.sandbox.policy import Command, Overlay, Policy
+from pactrun.sandbox.policy import Command, Folder, Overlay, Policy
+
+if TYPE_CHECKING:
+    from pactrun.sandbox.network import Network
 
 _TICK = 0.2
-_ORPHAN_PATIENCE = 10
+_KEEPER_PATIENCE = 10
 
 
 class Outcome(Struct, frozen=True):
@@ -39,34 +44,50 @@ class Watcher(Struct, frozen=True):
     tick: Callable[[], None] = lambda: None
     """Called several times a second. If it raises, the command is killed."""
     connecting: Callable[[str, int, bool], None] = lambda host, port, allowed: None
-    """Called on the thread of `run`, before a connection is made or refused."""
+    """Called on the thread of `run`, before a connection is made or refused. It may raise too."""
 
 
 class Sandbox:
-    def __init__(self, mechanism: str, policy: Policy, secrets: frozenset[str] = frozenset()) -> None:
-        self.mechanism = mechanism
-        self.policy = policy
-        self._secrets = secrets
-        self._launcher = launcher(mechanism)
+    def __init__(
+        self, mechanism: str, policy: Policy, secrets: frozenset[str], environ: Mapping[str, str]
+    ) -> None:
+        """`environ` is the user's own. It names their proxy and the certificates that they trust."""
+        self.mechanism, self.policy = mechanism, policy
+        self._secrets, self._environ = secrets, environ
+        self._launcher = launchers.launcher(mechanism)
+        self._mounts = mechanism in MOUNTING
 
-    def run(self, stage: Overlay, command: Command, watcher: Watcher) -> Outcome:
+    def run(self, stage: Overlay | Folder, command: Command, watcher: Watcher) -> Outcome:
         began = time.monotonic()  # This clock stops while the machine sleeps.
         recording = Recording()
         with ExitStack() as stack:
             status = stack.enter_context(tempfile.TemporaryFile("a+b", dir=self.policy.kit))
+            selector = stack.enter_context(selectors.DefaultSelector())
+            network = None
+            if command.network or command.gateway:
+                from pactrun.sandbox.network import Network
+
+                private = self._mounts or self.mechanism == "landlock"
+                network = Network(command, self._environ, watcher.connecting, selector, private=private)
+                stack.enter_context(closing(network))
             try:
-                process = self._start(stage, command, status.fileno())
+                process, control = self._start(stage, command, status.fileno(), network, stack)
             except OSError as error:
                 if error.errno == errno.E2BIG:
                     return Outcome(None, b"", 0, 0, "is longer than the system allows; put it in a script")
-                raise SandboxError(f"Cannot start {self._launcher[0]}: {error.strerror}.") from None
+                raise SandboxError(f"Cannot start {self.mechanism}: {error.strerror}.") from None
             with process:
                 try:
-                    stopped = self._follow(process, command, watcher, recording)
+                    if network and self._mounts:
+                        _listen_inside(process, status, network)
+                        control.close()
+                    stopped = self._follow(process, selector, command, watcher, recording)
                     if stopped is None:
                         process.wait()
                 finally:
-                    _end(process, status)
+                    _end_namespaces(process, status) if self._mounts else self._end_keeper(process, control)
+            if network and stopped is None:
+                network.finish()
             exit_code = _reported(status, "exit-code")
         if exit_code is None and stopped is None:
             said = recording.kept()[-500:].decode(errors="replace").strip()
@@ -74,75 +95,109 @@ class Sandbox:
         seconds = round(time.monotonic() - began, 3)
         return Outcome(None if stopped else exit_code, recording.kept(), recording.total, seconds, stopped)
 
-    def _start(self, stage: Overlay, command: Command, status: int) -> subprocess.Popen[bytes]:
+    def _start(
+        self,
+        stage: Overlay | Folder,
+        command: Command,
+        status: int,
+        network: "Network | None",
+        run: ExitStack,
+    ) -> tuple[subprocess.Popen[bytes], IO[bytes]]:
+        """The launcher, and our end of its control pipe. What it needs while it runs goes on `run`."""
+        policy = network.widen(self.policy) if network else self.policy
+        argv = launchers.through_shell(command.argv)
         with ExitStack() as stack:
-            alive = stack.enter_context(open(_lock_path(self.policy.kit), "w"))
-            fcntl.flock(alive, fcntl.LOCK_SH)
-            options = launcher_options(self.policy, stage, command)
-            options += ["--json-status-fd", str(status), "--sync-fd", str(alive.fileno())]
-            words = stack.enter_context(_in_memory(b"".join(os.fsencode(word) + b"\0" for word in options)))
-            return subprocess.Popen(
-                [*self._launcher, "--args", str(words), "--", *through_shell(command.argv)],
-                stdin=stack.enter_context(_in_memory(command.stdin)) if command.stdin else subprocess.DEVNULL,
+            theirs, ours = os.pipe()
+            stack.callback(os.close, theirs)
+            control = run.enter_context(open(ours, "wb"))
+            alive = stack.enter_context(sign_of_life(policy.kit))
+            ways_out = (network.channel.fileno(), network.addresses) if network else (-1, [])
+            wiring = Wiring(status, alive, theirs, *ways_out)
+            if self._mounts:
+                orders = launchers.mounting_orders(policy, stage, command, wiring)
+                inherited = [theirs] if network else []  # bubblewrap passes on what it has no use for.
+            else:
+                private = run.enter_context(private_folder(policy.kit))
+                orders = launchers.keeper_orders(self.mechanism, policy, command, wiring, private)
+                inherited = [theirs, wiring.channel] if network else [theirs]
+                if self.mechanism == "seatbelt":
+                    argv = (*launchers.seatbelt_prefix(policy, wiring, private), *argv)
+            words = stack.enter_context(_readable(orders))
+            process = subprocess.Popen(
+                [*self._launcher, "--args", str(words), "--", *argv],
+                stdin=stack.enter_context(_readable(command.stdin)) if command.stdin else subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
-                pass_fds=(words, status, alive.fileno()),
+                pass_fds=(words, status, alive, *inherited),
                 env={},
                 start_new_session=True,
             )
+            return process, control
 
     def _follow(
-        self, process: subprocess.Popen[bytes], command: Command, watcher: Watcher, recording: Recording
+        self,
+        process: subprocess.Popen[bytes],
+        selector: selectors.BaseSelector,
+        command: Command,
+        watcher: Watcher,
+        recording: Recording,
     ) -> str | None:
         """Read output until it ends. Returns why the command has to be stopped, if it does."""
         assert process.stdout
-        redactor = Redactor(self._secrets)
+        selector.register(process.stdout, selectors.EVENT_READ)
+        redactor, limits = Redactor(self._secrets), self.policy.limits
         began = ticked = time.monotonic()
         while True:
-            if select.select([process.stdout], [], [], _TICK)[0]:
-                chunk = os.read(process.stdout.fileno(), 1 << 16)
+            for key, _ in selector.select(_TICK):
+                if key.data:
+                    key.data()
+                    continue
+                chunk = os.read(key.fd, 1 << 16)
                 if released := redactor.feed(chunk):
                     recording.add(released)
                     watcher.output(released)
                 if not chunk:
+                    selector.unregister(process.stdout)
                     return None
             now = time.monotonic()
-            if recording.total > self.policy.limits.output:
-                return f"printed more than {size(self.policy.limits.output)} (raise it with output:)"
+            if recording.total > limits.output:
+                return f"printed more than {size(limits.output)} (raise it with output:)"
             if command.timeout is not None and now - began > command.timeout:
                 return f"timed out after {duration(command.timeout)}"
             if now - ticked >= _TICK:
-                ticked = now
+                from pactrun.sandbox.limits import exceeded
+
+                if reason := exceeded(process.pid, limits, overhead=int(self._mounts)):
+                    return reason
+                if process.poll() is not None and not self._mounts:
+                    end_orphans(self.policy.kit)  # What got away from the keeper holds the output open.
                 watcher.tick()
+                ticked = time.monotonic()
+
+    def _end_keeper(self, process: subprocess.Popen[bytes], lifeline: IO[bytes]) -> None:
+        lifeline.close()
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(_KEEPER_PATIENCE)
+        end_orphans(self.policy.kit)
 
 
-def end_orphans(kit: str) -> None:
-    """Kill what a dead engine left running. Every step process holds a lock, which is how they are found."""
-    path = _lock_path(kit)
-    if not os.path.exists(path):
-        return
-    deadline = time.monotonic() + _ORPHAN_PATIENCE
-    with open(path) as lock:
-        while time.monotonic() < deadline:
-            with suppress(BlockingIOError):
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                return
-            for descriptor in glob.iglob("/proc/[0-9]*/fd/*"):
-                with suppress(OSError):
-                    if (
-                        os.readlink(descriptor) == path
-                        and (pid := int(descriptor.split("/")[2])) != os.getpid()
-                    ):
-                        os.kill(pid, signal.SIGKILL)
-            time.sleep(0.02)
-    raise SandboxError(f"A process of the interrupted step still holds {path}. End it, then resume.")
+def _listen_inside(process: subprocess.Popen[bytes], status: IO[bytes], network: "Network") -> None:
+    while not (pid := _reported(status, "child-pid")):
+        if process.poll() is not None:
+            return
+        time.sleep(0.001)
+    channel = network.channel.fileno()
+    words = [str(word) for word in (pid, channel, *(part for pair in network.addresses for part in pair))]
+    argv = [*launchers.entry("listeners"), *words]
+    with subprocess.Popen(argv, pass_fds=(channel,), env={}, stderr=subprocess.PIPE) as listening:
+        assert listening.stderr
+        network.attend_until(listening.stderr)
+        said = listening.communicate()[1].decode(errors="replace").strip()
+    if listening.returncode and process.poll() is None:
+        raise SandboxError(f"Cannot open the step's network: {said}.")
 
 
-def _lock_path(kit: str) -> str:
-    return f"{kit}.lock"
-
-
-def _end(process: subprocess.Popen[bytes], status: IO[bytes]) -> None:
+def _end_namespaces(process: subprocess.Popen[bytes], status: IO[bytes]) -> None:
     """Return once process 1 of the sandbox is dead. bubblewrap itself returns earlier than that."""
     if process.poll() is None:
         os.killpg(process.pid, signal.SIGKILL)
@@ -150,7 +205,9 @@ def _end(process: subprocess.Popen[bytes], status: IO[bytes]) -> None:
     if pid := _reported(status, "child-pid"):
         with suppress(ProcessLookupError), open(os.pidfd_open(pid), "rb", buffering=0) as first:
             signal.pidfd_send_signal(first.fileno(), signal.SIGKILL)
-            select.select([first], [], [])
+            death = select.poll()
+            death.register(first, select.POLLIN)
+            death.poll()
 
 
 def _reported(status: IO[bytes], key: str) -> int | None:
@@ -159,8 +216,11 @@ def _reported(status: IO[bytes], key: str) -> int | None:
 
 
 @contextmanager
-def _in_memory(data: bytes) -> Iterator[int]:
-    with open(os.memfd_create("pact"), "w+b") as file:
+def _readable(data: bytes) -> Iterator[int]:
+    """A descriptor that yields `data`, which has no name on any disk."""
+    with (
+        open(os.memfd_create("pact"), "w+b") if sys.platform == "linux" else tempfile.TemporaryFile() as file
+    ):
         file.write(data)
         file.seek(0)
         yield file.fileno()

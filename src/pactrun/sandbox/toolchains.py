@@ -7,6 +7,7 @@ without a version file a different version runs in silence. Credentials that lie
 
 import glob
 import os
+import re
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -33,9 +34,9 @@ _HOMES = (
     ("CARGO_HOME", ".cargo", ("bin", "registry", "git")),
 )
 _SYSTEM_BINS = {"/bin", "/sbin", "/usr/bin", "/usr/sbin"}
-_WHOLE_PREFIX_MARKS = ("pyvenv.cfg", "conda-meta", "Cellar", "pkg/tool", "lib/jvm.cfg")
+_WHOLE_PREFIX_MARKS = ("pyvenv.cfg", "conda-meta", "Cellar", "pkg/tool", "go/pkg/tool", "lib/jvm.cfg")
 _PREFIX_PARTS = ("lib", "lib64", "libexec", "include", "share")
-_VERSION_FILES = (
+VERSION_FILES = (
     ".python-version",
     ".ruby-version",
     ".tool-versions",
@@ -49,7 +50,7 @@ def toolchains(environ: Mapping[str, str], project: Project) -> tuple[list[str],
     home, top = Path.home(), str(project.top)
     env = {name: value for name, value in environ.items() if name in _PASSED or name.startswith("LC_")}
     env.setdefault("PATH", os.defpath)
-    paths = [sys.base_prefix, *_program(os.path.realpath(sys.executable))]
+    paths = [sys.base_prefix, *_program(os.path.realpath(sys.executable), top)]
     paths += [environ[name] for name in ("GOROOT", "JAVA_HOME", "CONDA_PREFIX") if name in environ]
 
     go_path = environ.get("GOPATH", "").split(os.pathsep)[0] or "go"
@@ -58,59 +59,85 @@ def toolchains(environ: Mapping[str, str], project: Project) -> tuple[list[str],
             env[variable] = str(folder)
             paths += [str(folder / part) for part in parts]
 
+    if "CARGO_HOME" in env:
+        paths += _without_credentials(f"{env['CARGO_HOME']}/config.toml")
+
     for entry in env["PATH"].split(os.pathsep):
-        if os.path.isabs(entry) and entry not in _SYSTEM_BINS and not within(os.path.realpath(entry), top):
-            paths += _bin_folder(os.path.normpath(entry))
+        if os.path.isabs(entry) and entry not in _SYSTEM_BINS and not _steered(entry, top):
+            paths += _bin_folder(os.path.normpath(entry), top)
 
     for config in glob.glob("*/pyvenv.cfg", root_dir=project.root, include_hidden=True):
-        paths += _base_python(str((project.root / config).parent))
+        paths += _base_python(str((project.root / config).parent), top)
     for venv in {environ.get("VIRTUAL_ENV"), f"{top}/.venv"}:
-        paths += _base_python(venv) if venv else []
-    paths += [str(parent / name) for parent in project.top.parents for name in _VERSION_FILES]
+        paths += _base_python(venv, top) if venv else []
+    paths += [str(parent / name) for parent in project.top.parents for name in VERSION_FILES]
 
-    both = {os.path.normpath(each) for path in paths if os.path.exists(path) for each in _hops(path)}
-    return [path for path in both if not _too_wide(path) and not within(path, top)], env
+    existing = (path for path in set(paths) if os.path.exists(path) and not _steered(path, top))
+    both = {os.path.normpath(each) for path in existing for each in _hops(path)}
+    return [path for path in both if os.path.exists(path) and not _too_wide(path)], env
 
 
-def _bin_folder(folder: str) -> Iterator[str]:
-    yield from _installation(folder)
+def _steered(path: str, top: str, patience: int = 40) -> bool:
+    """Whether the way to `path` leads through the project, whose links could then send it anywhere."""
+    reached, parts = "/", os.path.join(os.getcwd(), path).split("/")
+    for number, part in enumerate(parts):
+        reached = os.path.normpath(os.path.join(reached, part))
+        if within(reached, top):
+            return True
+        if os.path.islink(reached):
+            onward = os.path.join(os.path.dirname(reached), os.readlink(reached), *parts[number + 1 :])
+            return not patience or _steered(onward, top, patience - 1)
+    return False
+
+
+def _without_credentials(config: str) -> list[str]:
+    with suppress(OSError):
+        if not re.search(rb"(?i)token|passw|secret|://[^/\s]*@|\benv[].]", Path(config).read_bytes()):
+            return [config]
+    return []
+
+
+def _bin_folder(folder: str, top: str) -> Iterator[str]:
+    yield from _installation(folder, top)
     with suppress(OSError):
         for entry in os.scandir(folder):
-            if entry.is_symlink() and "/" in os.readlink(entry) and entry.is_file():
+            leads_away = entry.is_symlink() and "/" in os.readlink(entry) and entry.is_file()
+            if leads_away and not _steered(entry.path, top):
                 for hop in _hops(entry.path)[1:]:
-                    yield from _program(hop)
+                    yield from _program(hop, top)
 
 
-def _program(path: str) -> Iterator[str]:
+def _program(path: str, top: str) -> Iterator[str]:
     folder = os.path.dirname(path)
     package, separator, _ = path.partition("/node_modules/")
     if separator:
         yield package + "/node_modules"
     elif os.path.basename(folder) == "bin":
-        yield from _installation(folder)
+        yield from _installation(folder, top)
     else:
         yield path
 
 
-def _installation(bin_folder: str) -> Iterator[str]:
+def _installation(bin_folder: str, top: str) -> Iterator[str]:
     """A folder of programs, and what they load from beside it."""
     yield bin_folder
     prefix = os.path.dirname(os.path.realpath(bin_folder))
     if any(os.path.exists(f"{prefix}/{mark}") for mark in _WHOLE_PREFIX_MARKS):
         yield prefix
-        yield from _base_python(prefix)
+        yield from _base_python(prefix, top)
     elif _too_wide(prefix):
         yield from glob.glob(f"{glob.escape(prefix)}/lib/node_modules")
     elif os.path.basename(bin_folder) == "bin":
         yield from (f"{prefix}/{part}" for part in _PREFIX_PARTS)
 
 
-def _base_python(venv: str) -> Iterator[str]:
+def _base_python(venv: str, top: str) -> Iterator[str]:
     """The installation behind a venv. A project chooses where its venv points, so it must be a Python."""
     hops = _hops(f"{venv}/bin/python")
     prefix = os.path.dirname(os.path.dirname(hops[-1]))
-    if os.path.exists(hops[-1]) and glob.glob(f"{glob.escape(prefix)}/lib*/python3*/os.py"):
-        yield from (hop for hop in hops[1:] if os.path.basename(hop).startswith("python"))
+    is_python = os.path.isfile(hops[-1]) and os.path.basename(hops[-1]).startswith(("python", "pypy"))
+    if is_python and not within(prefix, top) and glob.glob(f"{glob.escape(prefix)}/lib*/py*3*/os.py"):
+        yield from (hop for hop in hops[1:] if os.path.realpath(hop) == hops[-1])
         yield from (f"{prefix}/{part}" for part in ("bin", *_PREFIX_PARTS))
         # uv reaches an installation through a link that is named for the minor version.
         links = (os.path.dirname(os.path.dirname(hop)) for hop in hops[1:])

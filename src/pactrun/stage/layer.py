@@ -120,3 +120,49 @@ class Layer:
             if sealed:
                 return None
         return None
+
+
+class PlainLayer(Layer):
+    """A layer for the mirror. Its marks are links, which any user can make on any file system."""
+
+    _GONE, _OPAQUE = "/.pact-whiteout", ".pact-opaque"
+
+    def is_whiteout(self, full: str) -> bool:
+        return os.path.islink(full) and os.readlink(full) == self._GONE
+
+    def make_whiteout(self, full: str) -> None:
+        os.symlink(self._GONE, full)
+
+    def is_opaque(self, full: str) -> bool:
+        return self.is_whiteout(f"{full}/{self._OPAQUE}")
+
+    def make_opaque(self, full: str) -> None:
+        if not self.is_opaque(full):
+            self.make_whiteout(f"{full}/{self._OPAQUE}")
+
+    def names(self, full: str) -> list[str]:
+        return [name for name in super().names(full) if not self.reserves(name)]
+
+    def reserves(self, name: str) -> bool:
+        return name == self._OPAQUE
+
+    def listing(self, folder: str, stack: Sequence[str]) -> dict[str, tuple[os.stat_result, list[str]]]:
+        """What shows in `folder`, which `stack` has a part in: for each name, the layers that make it up."""
+        shown: dict[str, tuple[os.stat_result, list[str]]] = {}
+        decided = {self._OPAQUE}
+        for layer in stack:
+            # The user may remove a file at any moment, and may not be allowed into every folder.
+            with suppress(FileNotFoundError, NotADirectoryError, PermissionError):
+                here = f"{layer}/{folder}"
+                for name in os.listdir(here):
+                    if name in decided or not (found := lstat(here + name)):
+                        continue
+                    if stat.S_ISDIR(found.st_mode):
+                        shown.setdefault(name, (found, []))[1].append(layer)
+                        continue
+                    decided.add(name)
+                    if not (stat.S_ISLNK(found.st_mode) and self.is_whiteout(here + name)):
+                        shown.setdefault(name, (found, [layer]))
+            if layer != stack[-1] and self.is_opaque(f"{layer}/{folder}"):
+                break
+        return shown

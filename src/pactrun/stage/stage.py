@@ -11,31 +11,33 @@ such a folder merges it if the journal has N effects, and drops it if not.
 """
 
 import os
+import subprocess
+import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
-from pactrun.core.change import Change, within
+from pactrun.core.change import Change, Effects, within
 from pactrun.core.scope import Scope
 from pactrun.journal import Blobs
 from pactrun.journal.faults import durable
 from pactrun.sandbox.policy import Overlay
 from pactrun.settings.places import Project
 from pactrun.stage.branch import check_out
-from pactrun.stage.capture import Capture, Effects, Ground, Rules
-from pactrun.stage.layer import Layer
+from pactrun.stage.capture import Capture, Ground, Rules
+from pactrun.stage.layer import Layer, PlainLayer
 from pactrun.stage.scratch import Scratch
 from pactrun.stage.tree import remove
 
 STAGE_VERSION = 1
 
 Target = Literal["work", "kept"]
+Kind = Literal["overlay", "mirror"]
 
 
 class Stage:
-    kind = "overlay"
-
     def __init__(
         self,
         folder: Path,
@@ -46,7 +48,9 @@ class Stage:
         blobs: Blobs,
         holder: str,
         revision: str | None = None,
+        kind: Kind = "overlay",
     ) -> None:
+        self.kind = kind
         self.folder, self._project = folder, project
         self._blobs, self._holder = blobs, holder
         top = str(project.top)
@@ -54,14 +58,15 @@ class Stage:
         self._masked = {os.path.relpath(path, top) for path in masked if within(path, top)}
         self._revision = revision
         self._origin = f"{folder}/revision" if revision else top
-        self._masks = Layer(f"{folder}/masks", (self._origin, top) if revision else (top,))
-        self._kept = Layer(f"{folder}/kept", (self._masks.path, *self._masks.below))
-        self._work = Layer(f"{folder}/work", (self._kept.path, *self._kept.below))
-        self._live = Layer(f"{folder}/live", (self._work.path, *self._work.below))
+        layer = Layer if kind == "overlay" else PlainLayer
+        self._masks = layer(f"{folder}/masks", (self._origin, top) if revision else (top,))
+        self._kept = layer(f"{folder}/kept", (self._masks.path, *self._masks.below))
+        self._work = layer(f"{folder}/work", (self._kept.path, *self._kept.below))
+        self._live = layer(f"{folder}/live", (self._work.path, *self._work.below))
 
     def recover(self, journaled: int) -> bool:
         """Agree with a journal that has this many effects. False if the stage is lost, and now empty."""
-        intact = self._seal.exists() and self._seal.read_text() == _seal_text()
+        intact = self._seal.exists() and self._seal.read_text() == seal_text(self.kind)
         if not intact:
             self._seal.unlink(missing_ok=True)
             remove(f"{self.folder}/revision")
@@ -78,14 +83,18 @@ class Stage:
 
     def declare_intact(self) -> None:
         with durable("stage.seal"):
-            self._seal.write_text(_seal_text())
+            self._seal.write_text(seal_text(self.kind))
 
     def mount(self) -> Overlay:
-        """What to give the sandbox for the next process."""
+        """The overlay for the next process."""
         work = f"{self.folder}/overlay"
         remove(work)
         os.mkdir(work)
         return Overlay(tuple(self._live.below), self._live.path, work)
+
+    def mirrored(self) -> PlainLayer:
+        """The live layer, for a mirror to show and to add to."""
+        return PlainLayer(self._live.path, self._live.below)
 
     def capture(self, rules: Rules) -> Effects:
         """What the last process did."""
@@ -140,6 +149,16 @@ class Stage:
         return self.folder / "intact"
 
 
-def _seal_text() -> str:
-    """Nothing in a stage is synced to disk, so it can be believed only until the machine restarts."""
-    return f"{STAGE_VERSION} {Path('/proc/sys/kernel/random/boot_id').read_text()}"
+def seal_text(kind: Kind) -> str:
+    """Nothing in a stage is synced to disk, so it can be believed only until the machine restarts.
+
+    Nor can a stage of the other kind be: its whiteouts would be taken for files.
+    """
+    return f"{STAGE_VERSION} {kind} {_boot()}"
+
+
+@cache
+def _boot() -> str:
+    if sys.platform == "linux":
+        return Path("/proc/sys/kernel/random/boot_id").read_text()
+    return subprocess.check_output(["/usr/sbin/sysctl", "-n", "kern.bootsessionuuid"], text=True)

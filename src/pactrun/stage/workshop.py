@@ -1,22 +1,27 @@
-"""Choosing a sandbox and a stage that work together on this machine, for this project."""
+"""A sandbox and a stage that work together on this machine, for this project."""
 
-import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from pactrun.core.errors import UsageError
 from pactrun.core.scope import Scope
 from pactrun.journal import Blobs
 from pactrun.sandbox.access import build_policy
-from pactrun.sandbox.launchers import MECHANISMS, SandboxError
-from pactrun.sandbox.policy import Command, Limits
-from pactrun.sandbox.process import Outcome, Sandbox, Watcher, end_orphans
+from pactrun.sandbox.gaps import gaps
+from pactrun.sandbox.launchers import MOUNTING
+from pactrun.sandbox.orphans import end_orphans
+from pactrun.sandbox.policy import Command, Folder, Limits
+from pactrun.sandbox.process import Outcome, Sandbox, Watcher
 from pactrun.settings.git import personal_config
 from pactrun.settings.sources import Settings
 from pactrun.stage.secrets import find_secret_files
 from pactrun.stage.stage import Stage
+from pactrun.stage.survey import choose
+
+if TYPE_CHECKING:
+    from pactrun.stage.mirror import Mirror
 
 
 class Needs(Struct, frozen=True):
@@ -30,6 +35,8 @@ class Needs(Struct, frozen=True):
     limits: Limits
     revision: str | None = None
     """The commit to start from, in place of the working tree."""
+    network: Sequence[str] = ()
+    """Every host that a step will name. It opens nothing; it only completes the gaps."""
 
 
 class Confinement(Struct, frozen=True):
@@ -60,33 +67,32 @@ class Workshop:
             git_config=git_config,
             limits=needs.limits,
         )
-        self.stage = Stage(folder, project, needs.scope, git_config, masked, blobs, holder, needs.revision)
+        mechanism, kind = choose(settings, policy, folder / "probe")
+        self.confinement = Confinement(mechanism, kind, gaps(mechanism, needs.network))
+        self.stage = Stage(
+            folder, project, needs.scope, git_config, masked, blobs, holder, needs.revision, kind
+        )
         self.intact = self.stage.recover(journaled)
         """False if the stage is empty, and has to be rebuilt from the journal."""
 
-        failures = []
-        for mechanism in [forced] if (forced := settings.get("sandbox")) else MECHANISMS:
-            try:
-                self._sandbox = Sandbox(mechanism, policy, needs.secrets)
-                self._self_test(settings)
-            except SandboxError as error:
-                failures.append(f"  {mechanism}: {error}")
-            else:
-                self.confinement = Confinement(mechanism, self.stage.kind)
-                return
-        raise UsageError("\n".join(["No sandbox works here, so Pact will not run commands.", *failures]))
+        self._mirror: Mirror | None = None
+        if kind == "mirror":
+            from pactrun.stage import mirror
+
+            self._mirror = mirror.Mirror(settings.home / "mirrors", project, policy, mechanism in MOUNTING)
+            policy = self._mirror.policy
+        self._sandbox = Sandbox(mechanism, policy, needs.secrets, settings.environ)
 
     def run(self, command: Command, watcher: Watcher) -> Outcome:
         """Run `command`. Its writes stay in the live layer, for the caller to keep or discard."""
-        return self._sandbox.run(self.stage.mount(), command, watcher)
+        if not self._mirror:
+            return self._sandbox.run(self.stage.mount(), command, watcher)
+        self._mirror.show(live := self.stage.mirrored())
+        outcome = self._sandbox.run(Folder(self._mirror.path), command, watcher)
+        self._mirror.collect(live)
+        return outcome
 
-    def _self_test(self, settings: Settings) -> None:
-        """Do the whole set-up once: some systems grant a namespace and then deny what it is for."""
-        name = f".pact-{os.urandom(4).hex()}"
-        script = f'echo > {name} && ! test -e "$1"'
-        journal = str(settings.home / "journal.db")
-        outcome = self.run(Command(("/bin/sh", "-c", script, "sh", journal), timeout=30), Watcher())
-        self.stage.discard()
-        if outcome.exit_code != 0:
-            said = outcome.output.decode(errors="replace").strip()
-            raise SandboxError(outcome.stopped or said or "a step could see the journal")
+    def close(self) -> None:
+        """Let other jobs have the mirror. The stage can still be read, but nothing more can run."""
+        if self._mirror:
+            self._mirror.close()

@@ -1,40 +1,29 @@
 """The part of bubblewrap that Pact uses, for machines that do not have it.
 
-    python -I -S enter_namespaces.py --args FD -- /bin/sh -c COMMAND
-
-This is a script: it imports nothing of Pact's, and little else, because every step pays for its start.
 Three processes result. The launcher waits outside. Its child is process 1 of the new namespaces and
 builds the file system; when that one exits, the kernel kills whatever is left. The third is the command.
 """
 
-import ctypes
 import fcntl
 import os
 import sys
 
-NEW_NAMESPACES = (
-    0x10000000 | 0x20000 | 0x20000000 | 0x40000000 | 0x8000000 | 0x4000000
-)  # user mnt pid net ipc uts
+from pactrun.sandbox.entry.kernel import (
+    PR_SET_DUMPABLE,
+    PR_SET_PDEATHSIG,
+    SIGKILL,
+    call,
+    exit_code,
+    give_up_privileges,
+    restore_signals,
+)
+
+# User, mount, process, network, IPC and host name.
+NEW_NAMESPACES = 0x10000000 | 0x20000 | 0x20000000 | 0x40000000 | 0x8000000 | 0x4000000
 MS_NOSUID, MS_NODEV, MS_NOEXEC, MS_BIND, MS_REC, MS_PRIVATE = 2, 4, 8, 0x1000, 0x4000, 0x40000
 MNT_DETACH = 2
 SYS_MOUNT_SETATTR, AT_FDCWD, AT_RECURSIVE, MOUNT_ATTR_RDONLY = 442, -100, 0x8000, 1
-PR_SET_PDEATHSIG, PR_SET_DUMPABLE, PR_CAPBSET_DROP, PR_SET_NO_NEW_PRIVS = 1, 4, 24, 38
-SIGINT, SIGKILL, SIGPIPE, SIGXFSZ = 2, 9, 13, 25
 AF_INET, SOCK_DGRAM, SIOCSIFFLAGS, IFF_UP = 2, 2, 0x8914, 1
-
-libc = ctypes.CDLL(None, use_errno=True)
-
-
-def call(name: str, *arguments: str | int | bytes | None) -> int:
-    converted = (
-        os.fsencode(each) if isinstance(each, str) else ctypes.c_long(each) if isinstance(each, int) else each
-        for each in arguments
-    )
-    result: int = getattr(libc, name)(*converted)
-    if result < 0:
-        where = " ".join(each for each in arguments[:2] if isinstance(each, str))
-        raise OSError(f"{name} {where}: {os.strerror(ctypes.get_errno())}")
-    return result
 
 
 def mount(kind: str, target: str, options: str = "", flags: int = MS_NOSUID | MS_NODEV) -> None:
@@ -130,31 +119,19 @@ def raise_loopback() -> None:
     os.close(descriptor)
 
 
-def give_up_privileges() -> None:
-    capability = 0
-    while libc.prctl(PR_CAPBSET_DROP, capability, 0, 0, 0) == 0:
-        capability += 1
-    call("capset", (0x20080522).to_bytes(4, sys.byteorder) + bytes(4), bytes(24))
-    call("prctl", PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
-    call("prctl", PR_SET_DUMPABLE, 0, 0, 0, 0)  # The command must not get at process 1's descriptors.
-
-
-def exit_code(status: int) -> int:
-    code = os.waitstatus_to_exitcode(status)
-    return code if code >= 0 else 128 - code
-
-
 def be_process_one(options: list[tuple[str, list[str]]], command: list[str], status: int) -> int:
     call("prctl", PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0)
     umask = os.umask(0o022)
     build_root(options)
     os.umask(umask)
     raise_loopback()
+    if gate := dict(options).get("--block-fd"):
+        os.read(int(gate[0]), 1)
     give_up_privileges()
+    call("prctl", PR_SET_DUMPABLE, 0, 0, 0, 0)  # The command must not get at process 1's descriptors.
     os.chdir(dict(options)["--chdir"][0])
     os.setsid()
-    for number in (SIGINT, SIGPIPE, SIGXFSZ):
-        libc.signal(number, None)  # Undo what Python did to them.
+    restore_signals()
     if (child := os.fork()) == 0:
         os.closerange(3, 1 << 20)
         os.execve(command[0], command, {words[0]: words[1] for name, words in options if name == "--setenv"})
@@ -184,11 +161,3 @@ def main() -> int:
         return be_process_one(options, sys.argv[4:], status)
     os.write(status, b'{"child-pid": %d}\n' % child)
     return exit_code(os.waitpid(child, 0)[1])
-
-
-if __name__ == "__main__":
-    try:
-        os._exit(main())
-    except OSError as error:
-        os.write(2, os.fsencode(f"{error}\n"))
-        os._exit(1)

@@ -1,0 +1,128 @@
+"""The system call filter that goes with Landlock, and the requests that it refers to the keeper."""
+
+import ctypes
+import errno
+import fcntl
+import os
+import select
+import struct
+
+from pactrun.sandbox.entry.kernel import call
+
+_MACHINES = {"x86_64": (0, 0xC000003E), "aarch64": (1, 0xC00000B7)}
+# Each call's number on those two.
+_REFERRED = {
+    "connect": (42, 203),
+    "chmod": (90, None),
+    "fchmod": (91, 52),
+    "fchmodat": (268, 53),
+    "fchmodat2": (452, 452),
+    "chown": (92, None),
+    "fchown": (93, 55),
+    "lchown": (94, None),
+    "fchownat": (260, 54),
+    "utime": (132, None),
+    "utimes": (235, None),
+    "futimesat": (261, None),
+    "utimensat": (280, 88),
+}
+_ATTRIBUTES = ((188, 5), (189, 6), (190, 7), (197, 14), (198, 15), (199, 16), (463, 463), (466, 466))
+_IO_URING, _FILE_SETATTR, _KEYRINGS = (425, 425), (469, 469), ((248, 217), (249, 218), (250, 219))
+_SOCKET, _SOCKETPAIR, _SECCOMP = (41, 198), (53, 199), (317, 277)
+_SEND_FLAGS = {(44, 206): 3, (46, 211): 2, (307, 269): 3}
+"""sendto, sendmsg and sendmmsg, and which of their arguments holds the flags."""
+
+_LOAD, _AND, _IF_EQUAL, _IF_AT_LEAST, _IF_ANY, _RETURN = 0x20, 0x54, 0x15, 0x35, 0x45, 0x06
+_ALLOW, _REFER, _FAIL = 0x7FFF0000, 0x7FC00000, 0x50000
+_AF_UNIX, _AF_INET, _AF_INET6, _AF_NETLINK, _STREAM, _SEQPACKET, _TCP = 1, 2, 10, 16, 1, 5, 6
+_MSG_FASTOPEN, _X32 = 0x20000000, 0x40000000
+_SET_FILTER, _NEW_LISTENER, _WAIT_KILLABLE = 1, 8, 32
+_RECEIVE, _SEND, _STILL_VALID, _ADD_DESCRIPTOR = 0xC0502100, 0xC0182101, 0x40082102, 0x40182103
+
+
+def _step(code: int, value: int, skip_if_so: int = 0, skip_if_not: int = 0) -> bytes:
+    return struct.pack("HBBI", code, skip_if_so, skip_if_not, value)
+
+
+def _when(value: int | None, body: bytes, test: int = _IF_EQUAL) -> bytes:
+    """`body`, which has to return, if what was loaded last passes the test."""
+    return b"" if value is None else _step(test, value, 0, len(body) // 8) + body
+
+
+def _argument(number: int) -> bytes:
+    return _step(_LOAD, 16 + 8 * number)
+
+
+def _fail(code: int) -> bytes:
+    return _step(_RETURN, _FAIL | code)
+
+
+def _program(column: int, architecture: int) -> bytes:
+    allow, deny = _step(_RETURN, _ALLOW), _fail(errno.EACCES)
+    # Only sockets that have to connect before they send, because connecting is referred.
+    kind = _argument(1) + _step(_AND, 0xF)
+    local = kind + _when(_STREAM, allow) + _when(_SEQPACKET, allow) + deny
+    tcp = kind + _when(_STREAM, _argument(2) + _when(0, allow) + _when(_TCP, allow) + deny) + deny
+    routes = _argument(2) + _when(0, allow) + deny
+    families = _when(_AF_UNIX, local) + _when(_AF_INET, tcp) + _when(_AF_INET6, tcp)
+    sockets = _argument(0) + families + _when(_AF_NETLINK, routes) + deny
+    rules = [
+        _step(_LOAD, 0),
+        _when(_X32, _fail(errno.ENOSYS), _IF_AT_LEAST),
+        *(_when(numbers[column], sockets) for numbers in (_SOCKET, _SOCKETPAIR)),
+        *(
+            _when(numbers[column], _argument(flags) + _when(_MSG_FASTOPEN, deny, _IF_ANY) + allow)
+            for numbers, flags in _SEND_FLAGS.items()
+        ),
+        *(_when(numbers[column], _step(_RETURN, _REFER)) for numbers in _REFERRED.values()),
+        *(_when(numbers[column], _fail(errno.ENOTSUP)) for numbers in _ATTRIBUTES),
+        *(_when(numbers[column], _fail(errno.ENOSYS)) for numbers in (_IO_URING, _FILE_SETATTR, *_KEYRINGS)),
+        allow,
+    ]
+    return _step(_LOAD, 4) + _when(architecture, b"".join(rules)) + _fail(errno.ENOSYS)
+
+
+def install() -> int:
+    """Filter this process and all that it starts. Returns the descriptor that the requests arrive on."""
+    if (machine := os.uname().machine) not in _MACHINES:
+        raise OSError(f"Pact has no system call filter for {machine}")
+    column, architecture = _MACHINES[machine]
+    program = _program(column, architecture)
+    held = ctypes.create_string_buffer(program)
+    header = struct.pack("HP", len(program) // 8, ctypes.addressof(held))
+    return call("syscall", _SECCOMP[column], _SET_FILTER, _NEW_LISTENER | _WAIT_KILLABLE, header)
+
+
+class Request:
+    """A system call that waits for the keeper to make it, or to refuse."""
+
+    def __init__(self, listener: int, notice: bytearray) -> None:
+        self._listener = listener
+        self._id, self.pid, _, number, _, _, *arguments = struct.unpack("QIIiIQ6Q", notice)
+        self.arguments: list[int] = arguments
+        column, _ = _MACHINES[os.uname().machine]
+        self.name = next(name for name, numbers in _REFERRED.items() if numbers[column] == number)
+
+    def read(self, address: int, length: int) -> bytes:
+        with open(f"/proc/{self.pid}/mem", "rb", buffering=0) as memory:
+            fcntl.ioctl(self._listener, _STILL_VALID, struct.pack("Q", self._id))  # The pid is still its own.
+            return os.pread(memory.fileno(), length, address)
+
+    def replace(self, descriptor: int, ours: int, flags: int) -> None:
+        fcntl.ioctl(self._listener, _ADD_DESCRIPTOR, struct.pack("Q4I", self._id, 1, ours, descriptor, flags))
+
+    def finish(self, error: int) -> None:
+        fcntl.ioctl(self._listener, _SEND, struct.pack("QqiI", self._id, 0, -error, 0))
+
+
+def receive(listener: int) -> Request | None:
+    """The next request, or None once every filtered process is gone."""
+    waiting = select.poll()
+    waiting.register(listener, select.POLLIN)
+    while waiting.poll()[0][1] & select.POLLIN:
+        try:
+            fcntl.ioctl(listener, _RECEIVE, notice := bytearray(80))
+        except (FileNotFoundError, InterruptedError):
+            continue  # Its sender was interrupted.
+        return Request(listener, notice)
+    return None

@@ -1,0 +1,171 @@
+"""Carrying one connection from a step to where it may go."""
+
+import os
+import socket
+import tempfile
+import threading
+from base64 import b64encode
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from urllib.parse import SplitResult, unquote, urlsplit
+
+from pactrun.sandbox.hosts import is_host, is_local, may_lead_to, split_authority
+
+_PATIENCE = 30
+_LONGEST_HEAD = 64 << 10
+_HOP_BY_HOP = ("host:", "connection:", "keep-alive:", "proxy-")
+
+
+class Refused(OSError):
+    """The step may not go there."""
+
+
+class Passage:
+    def __init__(
+        self, client: socket.socket, permit: Callable[[str, int], bool], environ: Mapping[str, str]
+    ) -> None:
+        """`permit` is asked before anything leaves this machine, a DNS query included."""
+        self._client, self._permit, self._environ = client, permit, environ
+        self._server: socket.socket | None = None
+        self._cut = False
+
+    def to_host(self, host: str, port: int) -> None:
+        if self._permit(host, port):
+            self._splice(self._dial(host, port))
+
+    def to_gateway(self, path: str) -> None:
+        self._server = socket.socket(socket.AF_UNIX)
+        # The address of a unix socket holds about 100 bytes, and a link to it can be that short.
+        with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+            os.symlink(os.path.abspath(path), link := f"{folder}/socket")
+            self._server.connect(link)
+        self._splice(self._server)
+
+    def as_requested(self) -> None:
+        """Be an HTTP proxy, for one tunnel or one request."""
+        try:
+            server = self._open(*_read_head(self._client))
+        except Refused as error:
+            self._decline("403 Forbidden", str(error))
+        except ValueError:
+            self._decline("400 Bad Request", "This is a proxy. Send CONNECT or a whole http:// address.")
+        except OSError as error:
+            self._decline("502 Bad Gateway", error.strerror or str(error))
+        else:
+            self._splice(server)
+
+    def cut(self) -> None:
+        """End the passage, from any thread."""
+        self._cut = True
+        for end in filter(None, (self._client, self._server)):
+            with suppress(OSError):
+                end.shutdown(socket.SHUT_RDWR)
+
+    def close(self) -> None:
+        for end in filter(None, (self._client, self._server)):
+            end.close()
+
+    def _open(self, lines: list[str], early: bytes) -> socket.socket:
+        method, target, version = lines[0].split(" ")
+        tunnel = method == "CONNECT"
+        url = urlsplit(f"https://{target}" if tunnel else target)
+        authority = url.netloc.rpartition("@")[2]
+        host, port = split_authority(authority)
+        port = port or (443 if tunnel else 80)
+        if not is_host(host) or not (tunnel or url.scheme == "http"):
+            raise ValueError(target)
+        if not self._permit(host, port):
+            raise Refused(f"{host}:{port} is not among the hosts in network:")
+        upstream = self._upstream(url.scheme, host, port)
+        server = self._tunnel(upstream, host, port) if upstream else self._dial(host, port)
+        if tunnel:
+            self._client.sendall(_head("HTTP/1.1 200 Connection established"))
+        else:
+            path = (url.path or "/") + (f"?{url.query}" if url.query else "")
+            kept = (line for line in lines[1:] if not line.lower().startswith(_HOP_BY_HOP))
+            server.sendall(
+                _head(f"{method} {path} {version}", f"Host: {authority}", *kept, "Connection: close")
+            )
+        server.sendall(early)
+        return server
+
+    def _tunnel(self, upstream: SplitResult, host: str, port: int) -> socket.socket:
+        """Plain HTTP is tunnelled too: a step that could talk to that proxy could ask it for any host."""
+        server = self._connect(upstream.hostname or "", upstream.port or 80)
+        authority = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+        server.sendall(_head(f"CONNECT {authority} HTTP/1.1", f"Host: {authority}", *_credentials(upstream)))
+        (status, *_), early = _read_head(server)
+        if status.split(" ")[1:2] != ["200"] or early:
+            raise OSError(f"your own proxy answered {status}")
+        return server
+
+    def _upstream(self, scheme: str, host: str, port: int) -> SplitResult | None:
+        """The user's own proxy for this host."""
+        variables = {name.lower(): value for name, value in sorted(self._environ.items())}
+        if not (proxy := variables.get(f"{scheme}_proxy")) or is_local(host):
+            return None
+        exempt = (entry.strip().lower().lstrip("*.") for entry in variables.get("no_proxy", "").split(","))
+        if variables.get("no_proxy") == "*" or any(
+            entry and (f".{host}".endswith(f".{entry}") or entry == f"{host}:{port}") for entry in exempt
+        ):
+            return None
+        return urlsplit(proxy if "://" in proxy else f"http://{proxy}")
+
+    def _dial(self, host: str, port: int) -> socket.socket:
+        failure: OSError = Refused(f"{host} leads to this machine or its link, which it does not name")
+        for *_, (address, *_) in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM):
+            if may_lead_to(host, str(address)):
+                try:
+                    return self._connect(str(address), port)
+                except OSError as error:
+                    failure = error
+        raise failure
+
+    def _connect(self, address: str, port: int) -> socket.socket:
+        self._server = server = socket.create_connection((address, port), _PATIENCE)
+        if self._cut:
+            raise ConnectionAbortedError
+        server.settimeout(None)
+        server.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        return server
+
+    def _splice(self, server: socket.socket) -> None:
+        outward = threading.Thread(target=self._pump, args=(self._client, server), daemon=True)
+        outward.start()
+        self._pump(server, self._client)
+        outward.join()
+
+    def _pump(self, source: socket.socket, sink: socket.socket) -> None:
+        try:
+            while data := source.recv(1 << 16):
+                sink.sendall(data)
+            sink.shutdown(socket.SHUT_WR)
+        except OSError:
+            self.cut()
+
+    def _decline(self, status: str, reason: str) -> None:
+        body = f"Pact: {reason}\n".encode()
+        head = _head(f"HTTP/1.1 {status}", f"Content-Length: {len(body)}", "Connection: close")
+        self._client.sendall(head + body)
+
+
+def _read_head(source: socket.socket) -> tuple[list[str], bytes]:
+    """The lines of an HTTP message's head, and what has arrived of the rest."""
+    data = b""
+    while b"\r\n\r\n" not in data:
+        if len(data) > _LONGEST_HEAD or not (chunk := source.recv(1 << 16)):
+            raise ValueError(data[:80])
+        data += chunk
+    head, _, rest = data.partition(b"\r\n\r\n")
+    return [line.decode("latin-1") for line in head.splitlines()] or [""], rest
+
+
+def _head(*lines: str) -> bytes:
+    return "\r\n".join([*lines, "", ""]).encode("latin-1")
+
+
+def _credentials(proxy: SplitResult) -> list[str]:
+    if not proxy.username:
+        return []
+    pair = f"{unquote(proxy.username)}:{unquote(proxy.password or '')}"
+    return [f"Proxy-Authorization: Basic {b64encode(pair.encode()).decode()}"]
