@@ -40,6 +40,18 @@ class Change(Struct, frozen=True):
         return Change(self.path, self.after, self.before)
 
 
+class Effects(Struct, frozen=True):
+    """What one process did to the stage."""
+
+    changes: tuple[Change, ...] = ()
+    left: tuple[str, ...] = ()
+    """Scratch that was written. A folder ends in a slash."""
+    moved: tuple[str, ...] = ()
+    """Changed paths that somebody else has written since the job began."""
+    raced: tuple[str, ...] = ()
+    """Those of `moved` that were written while this very step ran. The version it started from is lost."""
+
+
 def parents(path: str) -> Iterator[str]:
     """The folders above `path`, nearest first."""
     while path := path.rpartition("/")[0]:

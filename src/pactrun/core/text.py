@@ -50,7 +50,7 @@ def dollars(amount: Decimal | None) -> str:
 
 def duration(seconds: float) -> str:
     if seconds < 60:
-        return f"{round(seconds, 1):g}s"
+        return f"{round(seconds, 2 if seconds < 1 else 1):g}s"
     minutes, rest = divmod(round(seconds), 60)
     hours, minutes = divmod(minutes, 60)
     return "".join(f"{part}{unit}" for part, unit in ((hours, "h"), (minutes, "m"), (rest, "s")) if part)

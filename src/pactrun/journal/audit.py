@@ -33,6 +33,8 @@ def audit(journal: Journal) -> Audit:
         # The head first: a stream that grows meanwhile is then longer than its head, never shorter.
         head = journal.head(stream)
         rows = journal.execute(f"SELECT {COLUMNS}, hash FROM events WHERE stream = ? ORDER BY seq", (stream,))
+        # An edit can leave bytes in any column. As text they still fail the hash.
+        rows = [[repr(value) if isinstance(value, bytes) else value for value in row] for row in rows]
         chain = [(Event(*row[:-1]), row[-1]) for row in rows]
         events += len(chain)
         problems += _chain_problems(stream, chain)
@@ -45,7 +47,7 @@ def audit(journal: Journal) -> Audit:
     with suppress(Damaged):
         for event in journal.read(DELETIONS):
             for name in event.decode(BlobsDeleted).hashes:
-                if name in lost and not journal.blobs.has(name):
+                if name in lost and not (journal.blobs.has(name) or journal.blobs.holders(name)):
                     del lost[name]
     return Audit(events, len(stored), (*problems, *lost.values()))
 
@@ -69,7 +71,7 @@ def _chain_problems(stream: str, chain: list[tuple[Event, str]]) -> Iterator[str
             yield f"{stream}: event {seq + 1} was removed"
         elif event.prev != prev:
             yield f"{stream}: event {event.seq} is out of order, or follows one that was replaced"
-        if not isinstance(event.data, str) or event.hash != stored_hash:
+        if event.hash != stored_hash:
             yield f"{stream}: event {event.seq} was edited or moved"
         seq, prev = event.seq, stored_hash
 

@@ -54,6 +54,8 @@ class Journal:
             head = self.head(stream)
             if after not in (None, head.seq) or (epoch is not None and epoch < head.epoch):
                 raise Conflict(f"Another process has written to {stream}. Try again.")
+            if not records:
+                return []
             at = datetime.now(UTC).isoformat(timespec="microseconds")
             events = []
             for record in records:

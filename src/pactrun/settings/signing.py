@@ -10,6 +10,8 @@ from pactrun.core.digest import digest
 from pactrun.core.errors import Damaged, UsageError
 from pactrun.settings.files import read_text, write_once
 
+KEY_FILE = "signing-key.pem"
+
 
 class PublicKey:
     def __init__(self, key: Ed25519PublicKey) -> None:
@@ -40,7 +42,7 @@ class PublicKey:
 
 class SigningKey:
     def __init__(self, home: Path) -> None:
-        path = home / "signing-key.pem"
+        path = home / KEY_FILE
         fresh = Ed25519PrivateKey.generate().private_bytes(
             serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
         )

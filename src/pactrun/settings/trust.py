@@ -15,12 +15,17 @@ def is_trusted(home: Path, file: Path, text: str) -> bool:
     return _marker(home, file, text).exists()
 
 
-def trust(home: Path, file: Path, text: str | None = None) -> None:
-    """Trust `file` while it holds `text`, which is what the user was shown."""
-    marker = _marker(make_home(home), file, read_text(file) if text is None else text)
+def was_asked(home: Path, file: Path, text: str) -> bool:
+    return is_trusted(home, file, text) or _marker(home, file, text, "declined").exists()
+
+
+def trust(home: Path, file: Path, text: str | None = None, *, granted: bool = True) -> None:
+    """Trust `file` while it holds `text`, which the user was shown, or remember that they declined."""
+    text = read_text(file) if text is None else text
+    marker = _marker(make_home(home), file, text, "trusted" if granted else "declined")
     marker.parent.mkdir(exist_ok=True)
     write_once(marker, json.dumps({"v": TRUST_VERSION, "file": str(file)}).encode())
 
 
-def _marker(home: Path, file: Path, text: str) -> Path:
-    return home / "trusted" / digest(os.fsencode(file) + b"\0" + text.encode())
+def _marker(home: Path, file: Path, text: str, answer: str = "trusted") -> Path:
+    return home / answer / digest(os.fsencode(file) + b"\0" + text.encode())

@@ -81,7 +81,7 @@ class BranchLanding:
     def apply(self) -> None:
         if not self.mismatches():
             return
-        identity = {}
+        identity: dict[str, str] = {}
         for role in ("AUTHOR", "COMMITTER"):
             try:
                 self._git("-c", "user.useConfigOnly=true", "var", f"GIT_{role}_IDENT")

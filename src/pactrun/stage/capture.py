@@ -11,21 +11,11 @@ from io import BufferedIOBase
 
 from msgspec import Struct
 
-from pactrun.core.change import Change, Entry, is_folder, parents
+from pactrun.core.change import Change, Effects, Entry, is_folder, parents
 from pactrun.journal import Blobs
 from pactrun.stage.layer import Layer
 from pactrun.stage.scratch import Scratch
 from pactrun.stage.tree import Tree, is_real_folder, read_entry, unlocked
-
-
-class Effects(Struct, frozen=True):
-    changes: tuple[Change, ...] = ()
-    left: tuple[str, ...] = ()
-    """Scratch that was written. A folder ends in a slash."""
-    moved: tuple[str, ...] = ()
-    """Changed paths that somebody else has written since the job began."""
-    raced: tuple[str, ...] = ()
-    """Those of `moved` that were written while this very step ran. The version it started from is lost."""
 
 
 class Rules(Struct, frozen=True):

@@ -116,6 +116,7 @@ class Landing:
 
     def put_back(self) -> None:
         """Return to its before state every path that this landing wrote and nobody has written since."""
+        self._remove_partials()
         tree = Tree(self._root)
         ours = [
             Change(change.path, entry, change.before)

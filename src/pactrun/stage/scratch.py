@@ -6,7 +6,7 @@ editing `.gitignore`. Paths here are relative to the top of the working tree; a 
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -30,6 +30,11 @@ def is_disposable(path: str) -> bool:
     return re.search(f"(^|/)({_DISPOSABLE})", path) is not None
 
 
+def is_cache(path: str) -> bool:
+    """Whether `path` is one of the usual caches or installed dependencies, ignored or not."""
+    return _CACHE.search(path) is not None
+
+
 class Scratch:
     def __init__(self, project: Project, scope: Scope, git_config: Mapping[str, str]) -> None:
         self._project = project
@@ -44,8 +49,9 @@ class Scratch:
         self._folders: dict[str, bool] = {}
 
     def __contains__(self, path: str) -> bool:
-        if _CACHE.search(path.removeprefix(self._prefix)):
-            special = self._is_cache
+        special: Callable[[str], bool]
+        if is_cache(path.removeprefix(self._prefix)):
+            special = is_cache
         elif self._is_ignored(path):
             special = self._is_ignored_example
         else:
@@ -62,7 +68,7 @@ class Scratch:
     @cached_property
     def _scope_points_at_scratch(self) -> bool:
         examples = (re.sub(r"\*+", "_", pattern) + end for pattern in self._scope.write for end in ("", "/"))
-        return any(self._is_cache(example) or self._is_ignored_example(example) for example in examples)
+        return any(is_cache(example) or self._is_ignored_example(example) for example in examples)
 
     @cached_property
     def _tracked(self) -> set[str]:
@@ -72,9 +78,6 @@ class Scratch:
                 files = names(git(self._project.top, "ls-files", "-z"))
                 return {*files, *(parent for file in files for parent in parents(file))}
         return set()
-
-    def _is_cache(self, example: str) -> bool:
-        return _CACHE.search(example) is not None
 
     def _is_ignored_example(self, example: str) -> bool:
         return self._is_ignored(self._prefix + example.replace("//", "/"))

@@ -67,7 +67,6 @@ def write_entry(path: str, entry: Entry, blobs: Blobs, *, sync: bool = False) ->
             os.fsync(file.fileno())
     if written.hexdigest() != entry.blob:
         raise Damaged(f"Blob {entry.blob[:12]} is damaged. Run pact audit.")
-    return None
 
 
 def remove(path: str) -> None:

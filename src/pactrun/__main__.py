@@ -1,0 +1,3 @@
+from pactrun.cli import main
+
+main()

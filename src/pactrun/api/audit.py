@@ -1,0 +1,84 @@
+"""Auditing the journal, and checking a receipt against a key and against the journal."""
+
+import json
+from base64 import b64decode
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from pactrun.api.client import Pact
+from pactrun.core.errors import Damaged, UsageError
+from pactrun.core.receipt import unseal
+from pactrun.jobs.receipt import Signed
+from pactrun.journal import Head, Journal
+from pactrun.journal.audit import audit, head_problems
+from pactrun.settings.files import read_text
+from pactrun.settings.signing import KEY_FILE, PublicKey, SigningKey
+
+_LARGEST_RECEIPT = 64 << 20
+
+
+class Findings(Struct, frozen=True):
+    checked: list[str]
+    problems: list[str]
+
+
+def audit_journal(pact: Pact) -> Findings:
+    journal = pact.store.journal
+    found = audit(journal)
+    receipts = [
+        row[0] for row in journal.execute("SELECT DISTINCT stream FROM events WHERE type = 'receipt.signed'")
+    ]
+    key = SigningKey(pact.store.home).public if receipts else None
+    cuts = [
+        problem for stream in receipts if key for problem in _stored_receipt_problems(journal, stream, key)
+    ]
+    checked = [f"events: {found.events:,}", f"blobs: {found.blobs:,}", f"receipts: {len(receipts):,}"]
+    return Findings(checked, [*found.problems, *cuts])
+
+
+def audit_receipt(pact: Pact, path: Path, key_path: Path | None) -> Findings:
+    """With a key, this needs nothing else. A journal here that knows the job is held to the receipt."""
+    home = pact.settings.home
+    try:
+        envelope = json.loads(read_text(path, _LARGEST_RECEIPT))
+    except (ValueError, RecursionError):
+        raise UsageError(f"{path} is not JSON. Save a receipt with: pact receipt JOB --json") from None
+    if not key_path and not (home / KEY_FILE).exists():
+        raise UsageError("This machine has signed nothing. Give the signer's public key with --key PEM.")
+    key = PublicKey.read(key_path) if key_path else SigningKey(home).public
+    try:
+        receipt = unseal(envelope, key.verify)
+    except Damaged as error:
+        return Findings([], [str(error)])
+    checked = [f"the signature of key {key.id[:16]} on job {receipt['job']} ({receipt['state']})"]
+    if not (home / "journal.db").exists():
+        return Findings(checked, [] if key_path else ["the journal that this receipt names is gone"])
+    journal = pact.store.journal
+    if key_path and not journal.execute(
+        "SELECT 1 FROM events WHERE stream = ? LIMIT 1", (f"job/{receipt['job']}",)
+    ):
+        return Findings(checked, [])
+    whole = audit_journal(pact)
+    problems = [*_head_problems(journal, receipt), *whole.problems]
+    return Findings([*checked, *whole.checked], list(dict.fromkeys(problems)))
+
+
+def _stored_receipt_problems(journal: Journal, stream: str, key: PublicKey) -> Iterator[str]:
+    try:
+        envelope = json.loads(journal.read(stream)[0].decode(Signed).envelope)
+        # One that an earlier key signed can still witness its own chain.
+        mine = envelope["signatures"][0]["keyid"] == key.id
+        receipt = (
+            unseal(envelope, key.verify) if mine else json.loads(b64decode(envelope["payload"]))["predicate"]
+        )
+        yield from _head_problems(journal, receipt)
+    except (Damaged, UsageError, LookupError, TypeError, ValueError):
+        yield f"{stream}: the stored receipt was altered"
+
+
+def _head_problems(journal: Journal, receipt: dict[str, Any]) -> Iterator[str]:
+    for stream, head in receipt["heads"].items():
+        yield from head_problems(journal, stream, Head(**head), "the receipt")

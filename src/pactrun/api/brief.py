@@ -1,0 +1,77 @@
+"""From what the user typed to a contract whose terms are complete."""
+
+import difflib
+import os
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from pactrun.contract.model import Contract, extend, task_contract
+from pactrun.core.errors import UsageError
+from pactrun.core.text import one_line
+from pactrun.settings.files import TEXT_LIMIT, read_text
+from pactrun.settings.sources import Settings
+from pactrun.settings.terms import TERMS, Terms, parse_term
+
+
+class Brief(Struct, frozen=True):
+    contract: Contract
+    text: str
+    path: Path | None
+    """None for a typed task."""
+
+
+def read_brief(
+    settings: Settings,
+    source: str | Path,
+    checks: Sequence[str],
+    scope: Sequence[str],
+    terms: Mapping[str, Any],
+) -> Brief:
+    """`source` is a contract's path, or a task."""
+    if unknown := terms.keys() - set(TERMS):
+        raise UsageError(f'There is no term "{min(unknown)}". The terms are {", ".join(TERMS)}.')
+    flags = Terms(**{key: parse_term(key, value) for key, value in terms.items() if value is not None})
+    if isinstance(source, Path):
+        from pactrun.contract.reading import parse_contract
+
+        path = source if settings.project.root == Path.cwd() else settings.project.root / source
+        text = read_text(path)
+        brief = Brief(parse_contract(text, str(source)), text, path.resolve())
+    elif len(source) > TEXT_LIMIT or "\0" in source:
+        raise UsageError("A task is at most 1 MiB of text.")
+    else:
+        text = source.encode(errors="replace").decode()
+        brief = Brief(task_contract(text), text, None)
+    contract = extend(brief.contract, checks=checks, scope=scope, terms=flags)
+    return replace(brief, contract=replace(contract, terms=contract.terms.over(settings.terms)))
+
+
+def path_or_task(argument: str) -> str | Path:
+    """Which of the two the user meant. A mistyped file name must never be sent to a model as a task."""
+    text = argument.strip()
+    if os.path.isfile(path := os.path.expanduser(argument)):
+        return Path(path)
+    folder, name = os.path.split(text)
+    beside = os.listdir(folder or ".") if "\n" not in text and os.path.isdir(folder or ".") else []
+    is_markdown = re.search(r"\.(md|markdown)$", text, re.IGNORECASE) is not None
+    if re.search(r"\s", text):
+        near = difflib.get_close_matches(name, [each for each in beside if " " in each], n=1, cutoff=0.85)
+        is_path = bool(near) or (is_markdown and bool(re.match(r"(\.{0,2}|~)/", text) or (folder and beside)))
+    else:
+        near = difflib.get_close_matches(name, beside, n=1, cutoff=0.75)
+        is_path = bool(near) or is_markdown or bool(text.isascii() and re.search(r"[./\\]\w", text))
+    if not is_path:
+        return argument
+    if os.path.isdir(text):
+        raise UsageError(f"{one_line(text)} is a folder. Name a contract file, or put a task in a sentence.")
+    hint = (
+        f" Did you mean {one_line(os.path.join(folder, near[0]))}?"
+        if near
+        else " A task is a sentence in quotes."
+    )
+    raise UsageError(f"{one_line(text)}: there is no such contract.{hint}")

@@ -1,0 +1,272 @@
+"""The operations on jobs. Each records what the caller decided, and then calls `advance()`."""
+
+import getpass
+import os
+import re
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from decimal import Decimal
+from functools import cached_property
+from pathlib import Path
+from types import TracebackType
+from typing import Any, Self
+
+from msgspec.structs import replace
+
+from pactrun.api.summary import Summary, summary_of
+from pactrun.core.errors import PactError, UsageError
+from pactrun.core.record import Record
+from pactrun.core.transaction import Denied
+from pactrun.jobs import records as r
+from pactrun.jobs.job import Job
+from pactrun.jobs.observer import Observer
+from pactrun.jobs.store import Busy, Store
+from pactrun.journal import Conflict, Journal
+from pactrun.models.governor import Governor
+from pactrun.settings.places import make_home
+from pactrun.settings.sources import Settings
+from pactrun.settings.terms import parse_money
+
+_CANCEL_PATIENCE = 15
+
+
+class Pact:
+    """Pact in one project. A job is named by its id, or by the start of it."""
+
+    def __init__(
+        self,
+        project: str | os.PathLike[str] = ".",
+        *,
+        environ: Mapping[str, str] | None = None,
+        observer: Observer | None = None,
+    ) -> None:
+        if not os.path.isdir(project):
+            raise UsageError(f"{project} is not a folder.")
+        self.settings = Settings(Path(project), os.environ if environ is None else environ)
+        self.observer = observer or Observer()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: object, trace: TracebackType | None) -> None:
+        if "store" in vars(self):
+            self.store.journal.close()
+
+    @cached_property
+    def store(self) -> Store:
+        return Store(Journal(make_home(self.settings.home)), self.settings.home)
+
+    def run(
+        self,
+        contract: str | Path,
+        *,
+        yes: bool = False,
+        review: bool = False,
+        branch: str | None = None,
+        reuse: str | None = None,
+        checks: Sequence[str] = (),
+        scope: Sequence[str] = (),
+        until: Callable[[Job], bool] = lambda _: False,
+        **terms: Any,
+    ) -> Summary:
+        """Run the contract at a Path, or the task in a str, until it ends or waits."""
+        from pactrun.api import brief, starting
+
+        self.settings.project.require_stageable(self.settings.home)
+        read = brief.read_brief(self.settings, contract, checks, scope, terms)
+        job_id, old = self.store.new_id(), self.load(reuse) if reuse else None
+        created = starting.from_brief(self.store, self.settings, job_id, read, branch=branch, reuse=old)
+        return self._start(job_id, replace(created, yes=yes, review=review), until)
+
+    def resume(
+        self, job: str, *, yes: bool = False, budget: Decimal | str | None = None, note: str | None = None
+    ) -> Summary:
+        """Continue an interrupted or waiting job. `budget` is its new total, in US dollars."""
+        amount = None if budget is None else parse_money("budget", budget)
+
+        def adjust(loaded: Job) -> list[Record]:
+            total = amount
+            if (
+                total is None
+                and loaded.question
+                and loaded.question.kind == "budget"
+                and loaded.contract.terms.budget is None
+            ):
+                # Nobody chose its budget: it was what was left of the day, so it is that again.
+                governor = Governor(self.store.journal, self.settings)
+                total = max(loaded.budget, governor.spend(loaded.id).counted_usd + governor.left_today())
+            return [] if loaded.ended else [r.Adjusted(_user(), yes, total, note)]
+
+        return self._continue(job, adjust)
+
+    def approve(
+        self,
+        job: str,
+        *,
+        plan: str | None = None,
+        rest: bool = False,
+        assume_done: bool = False,
+        until: Callable[[Job], bool] = lambda _: False,
+    ) -> Summary:
+        """Say yes to what the job waits for. With `plan`, only if that is still what it asks about."""
+
+        def approval(loaded: Job) -> list[Record]:
+            question = _question_of(loaded)
+            if question.kind in ("budget", "question"):
+                how = (
+                    f"resume {loaded.id} --budget USD"
+                    if question.kind == "budget"
+                    else f'answer {loaded.id} "TEXT"'
+                )
+                raise UsageError(f"Job {loaded.id} needs more than a yes. Use: pact {how}")
+            if assume_done and question.kind != "in_doubt":
+                raise UsageError(f"--assume-done is for a step in doubt, and job {loaded.id} has none.")
+            current = question.plan_hash or loaded.plan_hash
+            if plan is not None and not (len(plan) >= 8 and current.startswith(plan.lower())):
+                raise PactError(f"Job {loaded.id} now asks about plan {current[:12]}, not that one.")
+            return [
+                r.Answer(question.kind, question.subject, True, _user(), rest=rest, assume_done=assume_done)
+            ]
+
+        return self._continue(job, approval, until)
+
+    def deny(self, job: str, reason: str = "") -> Summary:
+        """Say no. A refused action goes back to the planner, with `reason`; anything else ends the job."""
+
+        def denial(loaded: Job) -> list[Record]:
+            question = _question_of(loaded)
+            answer = r.Answer(question.kind, question.subject, False, _user(), reason)
+            if question.kind == "action":
+                return [answer]
+            state: r.Ending = "failed" if question.kind == "in_doubt" else "cancelled"
+            why = f"{_user()} said no to the {question.kind.replace('_', '-')} question. {reason}"
+            return [answer, Denied(_user()), r.Ended(state, why.strip())]
+
+        return self._continue(job, denial)
+
+    def answer(self, job: str, text: str) -> Summary:
+        """Reply to the agent's question."""
+
+        def reply(loaded: Job) -> list[Record]:
+            if (question := _question_of(loaded)).kind != "question":
+                raise UsageError(f"Job {loaded.id} waits for {question.kind}, not for an answer.")
+            if not text.strip():
+                raise UsageError("The answer is empty.")
+            return [r.Answer(question.kind, question.subject, True, _user(), text)]
+
+        return self._continue(job, reply)
+
+    def cancel(self, job: str) -> Summary:
+        """End the job and stop its step. Nothing of it lands."""
+        from pactrun.jobs.storage import tidy_after
+
+        loaded = self.load(job)
+        while not loaded.ended or loaded.state != "cancelled":
+            if loaded.ended or loaded.landing_begun:
+                raise PactError(
+                    f"Job {loaded.id} is {'already ' + loaded.state if loaded.ended else 'landing'}."
+                )
+            with suppress(Conflict):
+                self._append(loaded, r.Ended("cancelled", f"{_user()} cancelled it."))
+            loaded = self.load(job)
+        # Its engine notices within a moment, and kills the step.
+        with suppress(Busy), self.store.own(loaded.id, patience=_CANCEL_PATIENCE):
+            tidy_after(self.store, loaded, self.settings, self.observer)
+        return self.show(job)
+
+    def undo(self, job: str, paths: Sequence[str] = (), *, yes: bool = False) -> Summary:
+        """Reverse a landed job, some of its paths, or the one action `JOB.N`, as a new job."""
+        from pactrun.api import starting
+
+        named = re.fullmatch(r"(.*)\.([0-9]{1,9})", job)
+        origin, job_id = self.load(named[1] if named else job), self.store.new_id()
+        chosen = starting.relative_to_job(origin, self.settings.project.root, paths)
+        created = starting.undoing(self.store, job_id, origin, int(named[2]) if named else None, chosen)
+        return self._start(job_id, replace(created, yes=yes))
+
+    def land(
+        self, job: str, *, override: str | None = None, scratch: Sequence[str] = (), review: bool = False
+    ) -> Summary:
+        """Land an ended job's refused work, or scratch that it left, as a new job."""
+        from pactrun.api import starting
+
+        origin, job_id = self.load(job), self.store.new_id()
+        chosen = starting.relative_to_job(origin, self.settings.project.root, scratch)
+        created = starting.landing(self.store, job_id, origin, override, chosen)
+        summary = self._start(job_id, replace(created, review=review))
+        return self.approve(job_id) if summary.waiting_for == "landing" and not review else summary
+
+    def show(self, job: str) -> Summary:
+        return summary_of(self.store, self.load(job), self.settings)
+
+    def receipt(self, job: str) -> dict[str, Any]:
+        """The signed receipt: a DSSE envelope."""
+        from pactrun.jobs.receipt import envelope_of
+
+        return envelope_of(self.store, self.load(job), self.settings)
+
+    def load(self, job: str) -> Job:
+        return self.store.load(self.store.find(job))
+
+    def finish_landings(self) -> list[Summary]:
+        """Finish, or put back, every landing in this project that a crash cut off."""
+        if not (self.settings.home / "journal.db").exists():
+            return []
+        here, settled = self.settings.project.top, []
+        for listing in self.store.listings("committing = 1", ()):
+            if Path(listing.root).is_relative_to(here) or here.is_relative_to(listing.root):
+                with suppress(Busy), self.store.own(listing.job, patience=0):
+                    if (job := self.store.load(listing.job)).landing_begun and job.root.is_dir():
+                        settled.append(self._advance(job, Observer(), until=lambda _: False))
+        return settled
+
+    def _start(
+        self, job_id: str, created: r.Created, until: Callable[[Job], bool] = lambda _: False
+    ) -> Summary:
+        self.finish_landings()
+        with self.store.own(job_id):
+            self.store.create(job_id, created)
+            ((job, event, record),) = self.store.replay(job_id)
+            self.observer.event(job, event, record)
+            return self._advance(job, self.observer, until)
+
+    def _continue(
+        self, job: str, decide: Callable[[Job], list[Record]], until: Callable[[Job], bool] = lambda _: False
+    ) -> Summary:
+        from pactrun.jobs.storage import tidy_after
+
+        job_id = self.store.find(job)
+        with self.store.own(job_id):
+            loaded = self.store.load(job_id)
+            if records := decide(loaded):
+                self._append(loaded, *records)
+            if loaded.ended:
+                tidy_after(self.store, loaded, self.settings, self.observer)
+            return self._advance(loaded, self.observer, until)
+
+    def _append(self, job: Job, *records: Record) -> None:
+        from pactrun.jobs.receipt import record
+
+        for event, each in zip(record(self.store, job, self.settings, *records), records, strict=True):
+            self.observer.event(job, event, each)
+
+    def _advance(self, job: Job, observer: Observer, until: Callable[[Job], bool]) -> Summary:
+        from pactrun.jobs.advance import advance
+
+        return summary_of(
+            self.store, advance(self.store, job, self.settings.environ, observer, until), self.settings
+        )
+
+
+def _question_of(job: Job) -> r.Question:
+    if job.question is None:
+        state = job.state if job.ended else f"interrupted. Continue it with: pact resume {job.id}"
+        raise UsageError(f"Job {job.id} is not waiting for anything: it is {state}")
+    return job.question
+
+
+def _user() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        return f"uid {os.getuid()}"

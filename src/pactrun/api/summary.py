@@ -1,0 +1,72 @@
+"""A job in brief: what `pact show --json` prints, and what the Python API returns."""
+
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from pactrun.core.change import significant
+from pactrun.jobs.job import Job
+from pactrun.jobs.store import Store
+from pactrun.models.governor import Governor
+from pactrun.settings.sources import Settings
+
+
+class StepSummary(Struct, frozen=True):
+    title: str
+    state: str
+    attempts: int
+
+
+class ChangeSummary(Struct, frozen=True):
+    path: str
+    kind: str
+
+
+class Summary(Struct, frozen=True, tag_field="type", tag="summary"):
+    job: str
+    state: str
+    waiting_for: str | None
+    verdict: str | None
+    plan_hash: str
+    steps: list[StepSummary]
+    changes: list[ChangeSummary]
+    cost_usd: str | None
+    unpriced_calls: int
+    title: str
+    reason: str
+    """Why it ended or was interrupted, or the question that it waits on."""
+    answer: str | None
+    left: list[str]
+    branch: str | None
+
+    @property
+    def exit_code(self) -> int:
+        return {"landed": 0, "answered": 0, "refused": 1, "failed": 1, "cancelled": 1}.get(self.state, 3)
+
+    def to_json(self) -> dict[str, Any]:
+        return dict(msgspec.to_builtins(self))
+
+
+def summary_of(store: Store, job: Job, settings: Settings) -> Summary:
+    spend = Governor(store.journal, settings).spend(job.id)
+    answers = [step.finished.summary for step in job.steps if step.finished and step.finished.answer]
+    return Summary(
+        job=job.id,
+        state=store.state(job.id, job.state),
+        waiting_for=job.question.kind if job.question else None,
+        verdict=job.judged.verdict if job.judged else None,
+        plan_hash=(job.question.plan_hash if job.question else None) or job.plan_hash,
+        steps=[
+            StepSummary(step.title, progress.state, progress.attempts)
+            for step, progress in zip(job.contract.steps, job.steps, strict=True)
+        ],
+        changes=[ChangeSummary(change.path, change.kind) for change in significant(job.changes.values())],
+        cost_usd=None if spend.cost_usd is None else f"{spend.cost_usd:f}",
+        unpriced_calls=spend.unpriced_calls,
+        title=job.contract.title,
+        reason=job.reason,
+        answer=answers[-1] if answers else None,
+        left=[path for path in job.left if path not in job.changes],
+        branch=job.created.branch,
+    )

@@ -1,0 +1,69 @@
+"""What an agent is told about its step, whichever backend it is."""
+
+from msgspec import Struct
+
+from pactrun.contract.model import Contract, Criterion
+from pactrun.core.text import clip, one_line
+
+_OUTLINE_REACH = 15
+
+
+class Assignment(Struct, frozen=True):
+    contract: Contract
+    step: int
+    network: tuple[str, ...] = ()
+    earlier: tuple[str, ...] = ()
+    """What each earlier step did and learned."""
+    notes: tuple[str, ...] = ()
+    """What the user has said since the job began."""
+    feedback: str = ""
+    """Why the last attempt was not accepted, and what it had changed."""
+
+    def text(self, room: int) -> str:
+        """The assignment in about `room` characters. What all steps share comes first, to be cached."""
+        contract, step = self.contract, self.contract.steps[self.step]
+        several = len(contract.steps) > 1
+        sections = {
+            "Contract": contract.title if contract.title != step.title else "",
+            "Context": clip(contract.context, room // 4),
+            "Limits": self._limits(),
+            "Done when": _listed(contract.criteria),
+            "All steps": self._outline() if several else "",
+            "What earlier steps did": _most_recent(self.earlier, room // 6),
+            "Notes from the user": "\n".join(f"- {note}" for note in self.notes),
+            "Your last attempt was not accepted": clip(self.feedback, room // 4),
+            f"Your task: step {self.step + 1} only" if several else "Your task": clip(step.text, room // 2),
+            "This step is done when": _listed(step.criteria),
+        }
+        return "\n\n".join(f"# {title}\n{body.strip()}" for title, body in sections.items() if body.strip())
+
+    def _limits(self) -> str:
+        scope = self.contract.scope
+        lines = [
+            f"Change only: {', '.join(scope.write)}" if scope.write else "",
+            f"Never change: {', '.join(scope.never)}" if scope.never else "",
+            f"The network reaches only: {', '.join(self.network)}" if self.network else "",
+        ]
+        return "\n".join(filter(None, lines))
+
+    def _outline(self) -> str:
+        near = list(enumerate(self.contract.steps, 1))[
+            max(self.step - _OUTLINE_REACH, 0) : self.step + _OUTLINE_REACH
+        ]
+        return "\n".join(f"{number}. {one_line(step.title, 120)}" for number, step in near)
+
+
+def _listed(criteria: tuple[Criterion, ...]) -> str:
+    return "\n".join(
+        f"- `{each.command}` exits {each.exits}" if each.command else f"- {each.text}" for each in criteria
+    )
+
+
+def _most_recent(records: tuple[str, ...], room: int) -> str:
+    kept: list[str] = []
+    for record in reversed(records):
+        kept.insert(0, clip(record, max(room // 4, 200)))
+        if (room := room - len(kept[0])) <= 0:
+            break
+    left_out = len(records) - len(kept)
+    return "\n\n".join([f"({left_out} earlier ones are left out)"] * bool(left_out) + kept)

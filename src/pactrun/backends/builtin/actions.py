@@ -1,0 +1,78 @@
+"""The things that the planner may ask for."""
+
+import json
+import shlex
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct, to_builtins
+
+from pactrun.sandbox.policy import Command
+
+_HANDS_SECONDS = 60
+
+Name = Annotated[str, Meta(min_length=1, max_length=4096, pattern=r"^[^\x00]*$")]
+
+
+class _Action(Struct, frozen=True, tag_field="action"):
+    pass
+
+
+class FileWrite(_Action, frozen=True, tag="file_write"):
+    path: Name
+    content: str
+
+
+class FileEdit(_Action, frozen=True, tag="file_edit"):
+    path: Name
+    old: str
+    new: str
+
+
+class FileMove(_Action, frozen=True, tag="file_move"):
+    path: Name
+    to: Name
+
+
+class FileDelete(_Action, frozen=True, tag="file_delete"):
+    path: Name
+
+
+class Shell(_Action, frozen=True, tag="shell"):
+    argv: Annotated[tuple[Annotated[str, Meta(pattern=r"^[^\x00]*$")], ...], Meta(min_length=1)]
+
+
+Action = FileWrite | FileEdit | FileMove | FileDelete | Shell
+
+
+def name_of(action: Action) -> str:
+    return str(action.__struct_config__.tag)
+
+
+def target_of(action: Action) -> str:
+    match action:
+        case Shell():
+            return shlex.join(action.argv)
+        case FileMove():
+            return f"{action.path} → {action.to}"
+        case _:
+            return action.path
+
+
+def command_for(action: Action, timeout: float) -> Command:
+    return Command(action.argv, timeout=timeout) if isinstance(action, Shell) else hands(to_builtins(action))
+
+
+def hands(request: dict[str, Any]) -> Command:
+    """The command that has hands.py carry out `request`."""
+    from pactrun.sandbox.launchers import PYTHON
+
+    return Command(
+        (*PYTHON, "-c", _hands_source()), stdin=json.dumps(request).encode(), timeout=_HANDS_SECONDS
+    )
+
+
+@cache
+def _hands_source() -> str:
+    return Path(__file__).with_name("hands.py").read_text(encoding="utf-8")

@@ -1,0 +1,252 @@
+"""File actions and reads. This script runs inside the sandbox, on the standard library alone.
+
+It takes one JSON request on standard input, prints what the planner should know, and exits 1 on failure.
+"""
+
+import difflib
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+READ_ROOM = 24_000
+MAP_ROOM = 6_000
+MOST_MATCHES = 60
+LARGEST_TEXT = 8 << 20
+SKIPPED = {".git", "node_modules", "__pycache__", ".venv", "venv", ".tox", "target"}
+DEFINITION = re.compile(
+    r"^(?:export |pub |async |default |public )*"
+    r"(?:def|class|function|func|fn|struct|enum|trait|interface|type) (\w+)",
+    re.MULTILINE,
+)
+
+
+class Refusal(Exception):
+    pass
+
+
+def inside(name: str, *, follow: bool = True, also: Sequence[str] = ()) -> Path:
+    """Where `name` really is. With `follow` off, a link means the link itself."""
+    folder, last = os.path.split(name.rstrip("/"))
+    real = (
+        Path(os.path.realpath(name))
+        if follow or last in ("", ".", "..")
+        else Path(os.path.realpath(folder), last)
+    )
+    if not any(real.is_relative_to(root) for root in (os.getcwd(), *also)):
+        raise Refusal(f"{name} is outside the project.")
+    return real
+
+
+def writable(name: str, *, follow: bool = True) -> Path:
+    path = inside(name, follow=follow)
+    if path == Path.cwd() or ".git" in path.relative_to(Path.cwd()).parts:
+        raise Refusal(f"{name} cannot be changed: it is the project itself, or inside .git.")
+    return path
+
+
+def text_of(path: Path) -> str:
+    if path.stat().st_size > LARGEST_TEXT or not path.is_file() or b"\0" in (data := path.read_bytes()):
+        raise Refusal(f"{os.path.relpath(path)} is not a text file of at most {LARGEST_TEXT >> 20} MiB.")
+    return data.decode(errors="surrogateescape")
+
+
+def file_write(path: str, content: str) -> str:
+    target = writable(path)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    target.write_bytes(content.encode(errors="surrogateescape"))
+    return ""
+
+
+def file_edit(path: str, old: str, new: str) -> str:
+    text = text_of(writable(path))
+    if "\r\n" in text and "\n" not in text.replace("\r\n", ""):
+        old, new = (part.replace("\r\n", "\n").replace("\n", "\r\n") for part in (old, new))
+    if text and not old.strip():
+        raise Refusal('"old" is empty. Quote the text to replace, or use file_write.')
+    if (places := text.count(old)) > 1:
+        raise Refusal(f'"old" is in {path} {places} times. Quote more of the lines around it.')
+    before, _, after = text.partition(old) if old else ("", "", "")
+    margin = before.rpartition("\n")[2]
+    # A match that starts inside the indentation would leave the added lines short of it.
+    if places and not (
+        margin.isspace() and "\n" in new.strip() and "\n" not in old.strip() and _flush(old, new)
+    ):
+        return file_write(path, before + new + after)
+    file_write(path, _edit_by_lines(path, text, old, new))
+    return "Matched with different white space, and indented to fit."
+
+
+def _flush(old: str, new: str) -> bool:
+    return any(_indent(line) == _indent(old) for line in new.splitlines()[1:] if line.strip())
+
+
+def _edit_by_lines(path: str, text: str, old: str, new: str) -> str:
+    lines = text.splitlines(keepends=True)
+    filled = [number for number, line in enumerate(lines) if line.strip()]
+    quoted = [line for line in old.splitlines() if line.strip()]
+    have, want = [lines[number].split() for number in filled], [line.split() for line in quoted]
+    starts = [at for at in range(len(have)) if have[at] == want[0] and have[at : at + len(want)] == want]
+    if len(starts) > 1:
+        raise Refusal(f'"old" is in {path} {len(starts)} times. Quote more of the lines around it.')
+    if not starts:
+        near = difflib.get_close_matches(quoted[0], lines[:20_000], n=1, cutoff=0.5)
+        at = lines.index(near[0]) if near else 0
+        excerpt = "".join(lines[max(at - 3, 0) : at + len(quoted) + 8])
+        raise Refusal(f'"old" is not in {path}. Near line {at + 1} the file says:\n{excerpt}')
+    matched = filled[starts[0] : starts[0] + len(want)]
+    indents = {_indent(line): _indent(lines[number]) for line, number in zip(quoted, matched, strict=True)}
+    newline = "\r\n" if lines[matched[0]].endswith("\r\n") else "\n"
+    replacement = "".join(_reindent(line, indents) + newline for line in new.strip("\r\n").splitlines())
+    if not lines[matched[-1]].endswith("\n"):
+        replacement = replacement.removesuffix(newline)
+    return "".join([*lines[: matched[0]], replacement, *lines[matched[-1] + 1 :]])
+
+
+def _indent(line: str) -> str:
+    return line[: len(line) - len(line.lstrip(" \t"))]
+
+
+def _reindent(line: str, indents: dict[str, str]) -> str:
+    known = max((quoted for quoted in indents if line.startswith(quoted)), key=len, default=None)
+    return line if known is None or not line.strip() else indents[known] + line[len(known) :]
+
+
+def file_move(path: str, to: str) -> str:
+    source, target = writable(path, follow=False), writable(to, follow=False)
+    if os.path.lexists(target):
+        raise Refusal(f"{to} exists. Give the full new name, or delete it first.")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    shutil.move(source, target)
+    return ""
+
+
+def file_delete(path: str) -> str:
+    target = writable(path, follow=False)
+    if not os.path.lexists(target):
+        return "It was not there."
+    if target.is_dir() and not target.is_symlink():
+        shutil.rmtree(target)
+    else:
+        target.unlink()
+    return ""
+
+
+def project_files() -> list[str]:
+    with suppress(OSError, subprocess.CalledProcessError):
+        listed = subprocess.run(
+            ["git", "ls-files", "-zco", "--exclude-standard"], capture_output=True, check=True
+        )
+        if listed.stdout:
+            return sorted({name for name in os.fsdecode(listed.stdout).split("\0") if os.path.isfile(name)})
+    found = []
+    for folder, folders, names in os.walk("."):
+        folders[:] = [name for name in folders if name not in SKIPPED and not name.endswith("_cache")]
+        found += [os.path.normpath(f"{folder}/{name}") for name in names]
+    return sorted(found)
+
+
+def show(name: str, room: int, readable: Sequence[str] = ()) -> str:
+    span = None if os.path.lexists(name) else re.fullmatch(r"(.+):(\d{1,9})(?:-(\d{1,9})?)?", name)
+    path = inside(name := span[1] if span else name, also=readable)
+    if path.is_dir():
+        return "\n".join(sorted(entry.name + "/" * entry.is_dir() for entry in path.iterdir()))[:room]
+    lines = text_of(path).splitlines(keepends=True)
+    first = max(int(span[2]), 1) if span else 1
+    wanted = "".join(lines[first - 1 : int(span[3]) if span and span[3] else None])
+    if len(wanted) <= room:
+        return wanted or "(empty)"
+    shown = wanted[: wanted.rfind("\n", 0, room) + 1 or room]
+    following = first + max(shown.count("\n"), 1)
+    return f'{shown}[... cut: read "{name}:{following}-{len(lines)}" for the rest]'
+
+
+def find(pattern: str, files: list[str]) -> str:
+    try:
+        expression = re.compile(pattern, re.IGNORECASE if pattern.islower() else 0)
+    except re.error:
+        expression = re.compile(re.escape(pattern))
+    matches = [name for name in files if expression.search(name)][:10]
+    for name in files:
+        with suppress(OSError, Refusal):
+            numbered = enumerate(text_of(inside(name)).splitlines(), 1)
+            matches += [
+                f"{name}:{at}: {line[:200]}" for at, line in numbered if expression.search(line[:2000])
+            ]
+        if len(matches) > MOST_MATCHES:
+            return "\n".join([*matches[:MOST_MATCHES], "[... more matches: narrow the search]"])
+    return "\n".join(matches) or "No match."
+
+
+def read(paths: list[str], search: list[str], readable: list[str]) -> str:
+    parts = []
+    for name in paths:
+        try:
+            parts.append(f"## {name}\n{show(name, max(READ_ROOM // len(paths), 4000), readable)}")
+        except (OSError, ValueError, Refusal) as error:
+            parts.append(f"## {name}\nCannot be read: {getattr(error, 'strerror', error)}")
+    files = project_files() if search else []
+    return "\n\n".join([*parts, *(f"## Search: {pattern}\n{find(pattern, files)}" for pattern in search)])
+
+
+def project_map(files: list[str]) -> str:
+    """The most detailed of three views that fits: files with their definitions, files, or folders."""
+    if len(files) <= 150:
+        lines = []
+        for name in files:
+            try:
+                defined = DEFINITION.findall(text_of(inside(name)))[:12]
+            except (OSError, Refusal):
+                defined = []
+            lines.append(f"{name}: {', '.join(defined)}" if defined else name)
+        if len(view := "\n".join(lines)) <= MAP_ROOM:
+            return view or "(no files)"
+    folders = defaultdict(list)
+    for name in files:
+        folders[os.path.dirname(name) or "."].append(os.path.basename(name))
+    for most in (200, 30, 8, 0):
+        view = "\n".join(
+            f"{folder}/ {' '.join(names[:most])}" + (f" (+{len(names) - most})" if len(names) > most else "")
+            for folder, names in sorted(folders.items(), key=lambda item: (item[0].count("/"), item[0]))
+        )
+        if len(view) <= MAP_ROOM:
+            return view
+    return view[:MAP_ROOM].rpartition("\n")[0] + "\n[... more folders]"
+
+
+def survey(mentions: str, up: int) -> str:
+    """What an engineer looks at first: the layout, the house rules, and the files that the task names."""
+    files = project_files()
+    parts = [f"# Project files\n{project_map(files)}"]
+    for folder in (Path.cwd(), *Path.cwd().parents)[up::-1]:
+        if rules := next((folder / n for n in ("AGENTS.md", "CLAUDE.md") if (folder / n).is_file()), None):
+            with suppress(OSError, Refusal):
+                parts.append(f"# The project's {os.path.relpath(rules)}\n{text_of(rules)[:12_000]}")
+    words = dict.fromkeys(word.rstrip(".").removeprefix("./") for word in re.findall(r"[\w./@+-]+", mentions))
+    known = set(files)
+    for name in [word for word in words if word in known][:5]:
+        with suppress(OSError, Refusal):
+            parts.append(f"# File {name}\n{show(name, 4000)}")
+    return "\n\n".join(parts)
+
+
+def main() -> int:
+    operations: list[Callable[..., str]] = [file_write, file_edit, file_move, file_delete, read, survey]
+    request = json.load(sys.stdin.buffer)
+    operation = {each.__name__: each for each in operations}[request.pop("action")]
+    try:
+        said, code = operation(**request), 0
+    except (OSError, Refusal) as error:
+        said, code = str(error).replace(f"{os.getcwd()}/", ""), 1
+    sys.stdout.buffer.write(said.encode(errors="replace"))
+    return code
+
+
+if __name__ == "__main__":
+    sys.exit(main())

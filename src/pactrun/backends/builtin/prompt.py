@@ -1,0 +1,77 @@
+"""The planner's context.
+
+Providers cache a prompt by its prefix, so messages are only ever appended. When the context is full, old
+turns are shortened many at a time, and the prefix then holds still again for a while.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from pactrun.backends.assignment import Assignment
+from pactrun.backends.builtin.actions import Action, name_of, target_of
+from pactrun.backends.builtin.planner import Result, Turn
+from pactrun.backends.builtin.replies import decision_schema
+from pactrun.core.replies import InvalidReply
+from pactrun.core.text import clip, one_line
+from pactrun.models.call import Message, Request
+
+
+def planner_request(assignment: Assignment, survey: str, turns: Sequence[Turn], room: int) -> Request:
+    """`room` is the size of the context, in characters."""
+    opening = f"{clip(survey, room // 4)}\n\n{assignment.text(room // 2)}"
+    exchanges = [
+        (clip(turn.reply, room // 6) or "(nothing)", clip(_outcome(turn), room // 4)) for turn in turns
+    ]
+    shortened = _how_many_to_shorten(
+        [len(said) + len(heard) for said, heard in exchanges], room - len(opening)
+    )
+    if shortened:
+        digest = "\n".join(_digest(turn) for turn in turns[:shortened])
+        opening += f"\n\n# What you have done so far\n{clip(digest, room // 8)}"
+    messages = [
+        Message("system", Path(__file__).with_name("planner.md").read_text("utf-8")),
+        Message("user", opening),
+    ]
+    for said, heard in exchanges[shortened:]:
+        messages += [Message("assistant", said), Message("user", heard)]
+    return Request(tuple(messages), decision_schema(), "decision")
+
+
+def _how_many_to_shorten(sizes: Sequence[int], room: int) -> int:
+    first, used = 0, 0
+    for last, size in enumerate(sizes):
+        used += size
+        if used > room:
+            while used > room // 2 and first < last:
+                used -= sizes[first]
+                first += 1
+    return first
+
+
+def _outcome(turn: Turn) -> str:
+    decision = turn.decision
+    if isinstance(decision, InvalidReply):
+        return f"That reply was rejected, and nothing ran: {decision}. Reply with one valid JSON object."
+    if decision.mode != "plan":
+        return "\n".join(result.text for result in turn.results)
+    reports = [
+        f"{_report(action, result)}\n{result.text}"
+        for action, result in zip(decision.actions, turn.results, strict=False)
+    ]
+    if skipped := len(decision.actions) - len(turn.results):
+        reports.append(f"The remaining {skipped} did not run.")
+    return "\n\n".join(report.strip() for report in reports)
+
+
+def _digest(turn: Turn) -> str:
+    decision = turn.decision
+    if isinstance(decision, InvalidReply):
+        return "- gave an invalid reply"
+    if decision.mode == "ask":
+        return f"- asked: {decision.text}\n  {_outcome(turn)}"
+    done = ", ".join([*map(_report, decision.actions, turn.results), *decision.paths, *decision.search])
+    return f"- {decision.mode} {done}. {one_line(decision.text, 300)}"
+
+
+def _report(action: Action, result: Result) -> str:
+    return f"{name_of(action)} {one_line(target_of(action), 120)}: {'ok' if result.ok else 'FAILED'}"

@@ -1,0 +1,117 @@
+"""Putting a job's question to the person at the terminal."""
+
+import sys
+from collections.abc import Callable, Iterable
+from functools import partial
+
+from pactrun.api import Pact, Summary
+from pactrun.cli.screen import Screen, Span
+from pactrun.core.change import Change, significant
+from pactrun.core.text import count, one_line
+from pactrun.jobs.job import Job
+from pactrun.jobs.records import Question
+from pactrun.stage.diff import unified_diff
+
+_PREVIEW_LINES = 120
+
+
+def ask(pact: Pact, screen: Screen, job_id: str) -> Callable[[], Summary] | None:
+    """What to do with the person's answer. None leaves the job waiting."""
+    job = pact.load(job_id)
+    question = job.question
+    if question is None or question.kind == "budget" or (question.kind == "stale" and job.created.branch):
+        return None
+    approve = partial(pact.approve, job.id, plan=question.plan_hash)
+    if question.kind == "question":
+        screen.hang([Span("The agent asks: ", "accent")], question.text)
+        text = read_line(screen, "Your answer (nothing to answer later):")
+        return partial(pact.answer, job.id, text) if text else None
+    if question.kind == "contract":
+        said = choose(screen, question.text, {"y": "yes", "n": "no"}, default="n")
+        return approve if said == "y" else partial(pact.deny, job.id) if said else None
+    if question.kind == "action":
+        print_action(screen, pact, question)
+        choices = {"y": "yes", "n": "no"} | ({} if question.danger else {"a": "all for this task"})
+        said, reason = _choose(screen, "Do it?", choices, "n")
+        replies = {"y": approve, "a": partial(approve, rest=True), "n": partial(pact.deny, job.id, reason)}
+        return replies.get(said or "")
+    return _ask_about_plan(pact, screen, job, question, approve)
+
+
+def _ask_about_plan(
+    pact: Pact, screen: Screen, job: Job, question: Question, approve: Callable[..., Summary]
+) -> Callable[[], Summary] | None:
+    # A no ends the job, so here a bare Enter only puts the question off.
+    choices = {"y": "yes", "n": "no", "l": "later"}
+    if question.kind == "in_doubt":
+        choices = {"y": "yes, run it again", "d": "done: go on without it", "n": "no, fail", "l": "later"}
+    elif question.kind != "stale" and not print_diff(screen, pact, job.plan, _PREVIEW_LINES):
+        choices["v"] = "view the whole diff"
+    while (said := choose(screen, question.text, choices, default="l")) == "v":
+        print_diff(screen, pact, job.plan)
+    replies: dict[str, Callable[[], Summary]] = {
+        "y": approve,
+        "d": partial(approve, assume_done=True),
+        "n": partial(pact.deny, job.id),
+    }
+    return replies.get(said or "")
+
+
+def print_action(screen: Screen, pact: Pact, question: Question) -> None:
+    risk = Span(f"  HIGH: {question.danger}", "bad") if question.danger else ""
+    screen.hang(["  ", Span("? ", "warn")], [Span(one_line(question.text), "strong"), risk])
+    screen.hang(
+        ["    "],
+        Span(f"planned by {question.model}: {one_line(question.why, 300)}".removesuffix(": "), "dim"),
+    )
+    print_diff(screen, pact, question.changes)
+
+
+def print_diff(screen: Screen, pact: Pact, changes: Iterable[Change], most_lines: int | None = None) -> bool:
+    """Returns whether all of it was shown."""
+    listed, shown = significant(changes), 0
+    for at, change in enumerate(listed):
+        text = unified_diff(change, pact.store.journal.blobs)
+        if most_lines and (shown := shown + text.count("\n")) > most_lines:
+            for rest in listed[at : at + 30]:
+                screen.say("    ", Span(f"{rest.kind:9}", "dim"), one_line(rest.path))
+            screen.say(Span(f"    (the diff of {count(len(listed) - at, 'change')} is not shown)", "dim"))
+            return False
+        screen.diff(text, "    ")
+    return True
+
+
+def choose(screen: Screen, question: str, choices: dict[str, str], default: str) -> str | None:
+    """The key of a choice, or None at the end of input."""
+    return _choose(screen, question, choices, default)[0]
+
+
+def _choose(screen: Screen, question: str, choices: dict[str, str], default: str) -> tuple[str | None, str]:
+    *before, last = question.split("\n")
+    for earlier in before:
+        screen.say(earlier)
+    keys = "/".join(key.upper() if key == default else key for key in choices)
+    legend = ", ".join(
+        f"{key}: {meaning}" for key, meaning in choices.items() if meaning not in ("yes", "no")
+    )
+    while (line := read_line(screen, f"{last} [{keys}]", f"({legend}) " if legend else "")) is not None:
+        word, _, rest = line.partition(" ")
+        word = word.lower().rstrip(",:.") or default
+        for key, meaning in choices.items():
+            if word in (key, meaning.split()[0].rstrip(",:")) and (key == "n" or not rest):
+                return key, rest.strip()
+    return None, ""
+
+
+def read_line(screen: Screen, prompt: str, hint: str = "") -> str | None:
+    print(
+        screen.styled(Span(prompt, "strong")),
+        screen.styled(Span(hint, "dim")),
+        end="",
+        file=sys.stderr,
+        flush=True,
+    )
+    line = sys.stdin.buffer.readline().decode(errors="replace")
+    if not line:
+        print(file=sys.stderr)
+    return line.strip() if line else None

@@ -1,0 +1,56 @@
+"""The commands that give an account of a job, and check one."""
+
+from pathlib import Path
+
+import click
+
+from pactrun.cli.screen import Screen, Span, json_option, print_json
+from pactrun.cli.session import open_pact
+
+
+@click.command()
+@click.argument("job")
+@click.option("--json", "as_json", is_flag=True, help="Print the signed form: a DSSE envelope.")
+def receipt(job: str, as_json: bool) -> None:
+    """Give the account of a job."""
+    pact = open_pact()
+    if as_json:
+        return print_json(pact.receipt(job))
+    from pactrun.cli.result import print_result
+
+    return print_result(Screen(), pact, job, whole=True)
+
+
+@click.command()
+@click.argument("receipt_file", metavar="[RECEIPT]", required=False, type=click.Path(path_type=Path))
+@click.option(
+    "--key", "key_file", metavar="PEM", type=click.Path(path_type=Path), help="The signer's public key."
+)
+@json_option
+def audit(receipt_file: Path | None, key_file: Path | None, as_json: bool) -> int:
+    """Verify the journal, or one signed receipt."""
+    from pactrun.api import Pact
+    from pactrun.api.audit import audit_journal, audit_receipt
+
+    if key_file and not receipt_file:
+        raise click.UsageError("--key is for checking a receipt. Name the receipt's file too.")
+    # Not open_pact(): nothing is landed on the word of a journal that is under audit.
+    found = audit_receipt(Pact(), receipt_file, key_file) if receipt_file else audit_journal(Pact())
+    screen = Screen(err=as_json)
+    for problem in found.problems:
+        screen.hang([Span("✗ ", "bad")], problem)
+    if not found.problems:
+        screen.hang([Span("✓ ", "good")], f"Intact. Checked {'; '.join(found.checked)}.")
+    if as_json:
+        print_json({"ok": not found.problems, "checked": found.checked, "problems": found.problems})
+    return 1 if found.problems else 0
+
+
+@click.command()
+@json_option
+def key(as_json: bool) -> None:
+    """Print the public key that verifies your receipts."""
+    from pactrun.settings.signing import SigningKey
+
+    public = SigningKey(open_pact().store.home).public
+    print_json({"keyid": public.id, "pem": public.pem()}) if as_json else click.echo(public.pem(), nl=False)

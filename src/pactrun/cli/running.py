@@ -1,0 +1,160 @@
+"""The commands that start a job or move one on."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import click
+
+from pactrun.api import Pact, Summary, UsageError
+from pactrun.cli.options import contract_options, given
+from pactrun.cli.screen import Screen, Span, json_option, print_json
+from pactrun.cli.session import drive, is_attended, open_pact, report
+from pactrun.jobs.job import Job
+
+_YES = "Approve the contract, its actions and its landing. Never covers HIGH risk, protected files or doubt."
+
+
+@click.command()
+@click.argument("words", metavar='CONTRACT | "TASK"', nargs=-1, required=True)
+@click.option("--yes", "-y", is_flag=True, help=_YES)
+@click.option("--review", is_flag=True, help="Wait for you before landing, even with --yes.")
+@click.option("--branch", metavar="NAME", help="Start from HEAD, and land one commit on this new branch.")
+@click.option("--from", "reuse", metavar="JOB", help="Reuse that job's finished steps that are unchanged.")
+@click.option("--detach", is_flag=True, help="Once it is approved, go on in the background.")
+@contract_options
+@json_option
+def run(words: tuple[str, ...], detach: bool, check: tuple[str, ...], as_json: bool, **flags: Any) -> int:
+    """Run a contract, or a task in plain words."""
+    from pactrun.api.brief import path_or_task
+
+    if len(words) > 1:
+        raise UsageError('Give one contract, or put the whole task in quotes: pact run "add a --json flag"')
+    source = path_or_task(words[0])
+    if is_attended() and not flags["yes"]:
+        from pactrun.cli.upkeep import offer_trust
+
+        offer_trust(Screen(err=True), source)
+    pact = open_pact()
+    start = partial(pact.run, source, checks=check, **given(flags))
+    return _detached(pact, start, as_json) if detach else drive(pact, as_json, start)
+
+
+def _detached(pact: Pact, start: Callable[..., Summary], as_json: bool) -> int:
+    from pactrun.api.following import detach
+    from pactrun.cli.progress import Progress
+    from pactrun.cli.questions import choose
+
+    def begun(job: Job) -> bool:
+        return job.began is not None
+
+    pact.observer = Progress(pact, as_json)
+    summary = start(until=begun)
+    if summary.waiting_for and is_attended():
+        agreed = choose(Screen(err=True), summary.reason, {"y": "yes", "n": "no"}, default="n") == "y"
+        summary = pact.approve(summary.job, until=begun) if agreed else pact.deny(summary.job)
+    if summary.state not in ("running", "interrupted"):
+        return report(pact, summary, as_json)
+    summary = detach(pact, summary.job)
+    Screen(err=as_json).say(
+        f"Job {summary.job} runs in the background. ", Span(f"pact watch {summary.job}", "accent")
+    )
+    if as_json:
+        print_json(summary)
+    return 0
+
+
+@click.command()
+@click.argument("job", required=False)
+@click.option("--yes", "-y", is_flag=True, help=_YES)
+@click.option("--budget", metavar="USD", help="A new total for the job.")
+@click.option("--note", metavar="TEXT", help="Something for the agent to know from here on.")
+@json_option
+def resume(job: str | None, yes: bool, budget: str | None, note: str | None, as_json: bool) -> int:
+    """Continue an interrupted or waiting job; by default, the latest."""
+    pact = Pact()
+    job = job or _latest_unfinished(pact)
+    open_pact()
+    return drive(pact, as_json, partial(pact.resume, job, yes=yes, budget=budget, note=note))
+
+
+def _latest_unfinished(pact: Pact) -> str:
+    project = pact.settings.project
+    unfinished = pact.store.listings("project = ? AND state IN ('running', 'waiting')", (project.identity(),))
+    here = [each for each in unfinished if each.root == str(project.root)] or unfinished
+    if not here:
+        raise UsageError("No job in this project is interrupted or waiting.")
+    return min(here, key=lambda each: each.state == "running").job
+
+
+@click.command()
+@click.argument("job")
+@json_option
+def cancel(job: str, as_json: bool) -> None:
+    """End a job, landing nothing."""
+    pact = open_pact()
+    report(pact, pact.cancel(job), as_json)
+
+
+@click.command()
+@click.argument("job")
+@click.option("--plan", metavar="HASH", help="Only if the question is still about this plan.")
+@click.option("--assume-done", is_flag=True, help="For a step in doubt: go on without running it again.")
+@json_option
+def approve(job: str, plan: str | None, assume_done: bool, as_json: bool) -> int:
+    """Say yes to what a job waits for, and continue it."""
+    pact = open_pact()
+    return drive(pact, as_json, partial(pact.approve, job, plan=plan, assume_done=assume_done))
+
+
+@click.command()
+@click.argument("job")
+@click.argument("reason", default="")
+@json_option
+def deny(job: str, reason: str, as_json: bool) -> int:
+    """Say no to what a job waits for.
+
+    A refused action goes back to the planner, with REASON. Any other no ends the job.
+    """
+    pact = open_pact()
+    return drive(pact, as_json, partial(pact.deny, job, reason))
+
+
+@click.command()
+@click.argument("job")
+@click.argument("text", nargs=-1, required=True)
+@json_option
+def answer(job: str, text: tuple[str, ...], as_json: bool) -> int:
+    """Answer the agent's question, and continue the job."""
+    pact = open_pact()
+    return drive(pact, as_json, partial(pact.answer, job, " ".join(text)))
+
+
+@click.command()
+@click.argument("job", metavar="ID")
+@click.argument("paths", metavar="[PATH]...", nargs=-1)
+@click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
+@json_option
+def undo(job: str, paths: tuple[str, ...], yes: bool, as_json: bool) -> int:
+    """Reverse a landed job, some of its paths, or one action.
+
+    ID is a job, or an action as pact log lists it. Newer work is never overwritten.
+    """
+    pact = open_pact()
+    return drive(pact, as_json, partial(pact.undo, job, paths, yes=yes))
+
+
+@click.command()
+@click.argument("job")
+@click.option(
+    "--override", metavar="REASON", help="Land work that was refused. The receipt gives the reason."
+)
+@click.option(
+    "--with", "scratch", metavar="PATH", multiple=True, help="Land scratch that was left. Can repeat."
+)
+@click.option("--review/--yes", help="Show the plan and wait for you, or land at once (the default).")
+@json_option
+def land(job: str, override: str | None, scratch: tuple[str, ...], review: bool, as_json: bool) -> int:
+    """Land an ended job's refused work or left scratch, on the record."""
+    pact = open_pact()
+    return drive(pact, as_json, partial(pact.land, job, override=override, scratch=scratch, review=review))

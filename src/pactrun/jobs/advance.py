@@ -1,0 +1,91 @@
+"""The one way that a job moves: at its start, after a crash, and after an answer alike."""
+
+import errno
+import math
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+
+from pactrun.core.errors import PactError, Unavailable, UsageError
+from pactrun.jobs import checks, commit, steps, verdict
+from pactrun.jobs import records as r
+from pactrun.jobs.engine import Engine, StepFailed
+from pactrun.jobs.job import Job
+from pactrun.jobs.observer import Observer
+from pactrun.jobs.storage import tidy_after
+from pactrun.jobs.store import Store
+from pactrun.journal import Conflict
+from pactrun.models.call import CapReached
+from pactrun.settings.sources import Settings
+
+
+def advance(
+    store: Store,
+    job: Job,
+    environ: Mapping[str, str],
+    observer: Observer,
+    until: Callable[[Job], bool] = lambda _: False,
+) -> Job:
+    """Work on `job` until it ends or waits. The caller owns it (`Store.own`)."""
+    if job.ended or job.question:
+        return job
+    if not job.root.is_dir():
+        raise UsageError(f"Job {job.id} works in {job.root}, which is gone. Put it back, or cancel the job.")
+    settings = Settings(job.root, environ)
+    try:
+        with Engine(store, job, settings, observer) as engine:
+            engine.record(r.EngineStarted())
+            while not (job.ended or job.question or until(job)):
+                _attempt(engine, next_work(job))
+    except Conflict:
+        job = store.load(job.id)  # It was cancelled.
+    except (OSError, PactError) as error:
+        cause = _explain(error) if isinstance(error, OSError) else error
+        with suppress(PactError):
+            if not (job := store.load(job.id)).ended:
+                store.append(job, r.Interrupted(str(cause)))
+        raise cause from error.__cause__
+    if job.ended:
+        tidy_after(store, job, settings, observer)
+    return job
+
+
+def next_work(job: Job) -> Callable[[Engine], None]:
+    if job.landing_begun:
+        return commit.finish
+    if job.began is None:
+        return steps.begin
+    if job.setup_due:
+        return steps.run_setup
+    if job.baseline_due:
+        return checks.run_baseline
+    if checks.pending(job):
+        return checks.run_next
+    if checks.failures(job):
+        return verdict.judge_failed_checks
+    if job.cursor is not None:
+        return steps.run_step
+    if job.judged is None and job.created.kind in ("contract", "task"):
+        return verdict.judge
+    if job.judged and job.judged.verdict == "CONTRADICTED":
+        return verdict.repair_or_refuse
+    return commit.land
+
+
+def _attempt(engine: Engine, work: Callable[[Engine], None]) -> None:
+    job = engine.job
+    try:
+        work(engine)
+    except CapReached as cap:
+        engine.record(r.Question("budget", str(job.seq), str(cap)))
+    except StepFailed as failure:
+        which = "The job" if job.cursor is None else f"Step {job.cursor + 1}"
+        engine.record(r.Ended("failed", f"{which} {failure}."))
+    finally:
+        engine.deadline = math.inf
+
+
+def _explain(error: OSError) -> Unavailable:
+    where = f" ({error.filename})" if error.filename else ""
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return Unavailable(f"The disk is full{where}. Free some space.")
+    return Unavailable(f"{error.strerror or error}{where}.")

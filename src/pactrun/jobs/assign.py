@@ -1,0 +1,34 @@
+"""What a job tells an agent at the start of an attempt."""
+
+from pactrun.backends.assignment import Assignment
+from pactrun.core.change import significant
+from pactrun.core.text import clip, one_line, some
+from pactrun.jobs.engine import Engine
+from pactrun.jobs.needs import hosts_of
+
+_REMEMBERED_STEPS = 40
+
+
+def assignment(engine: Engine) -> Assignment:
+    job = engine.job
+    index, step, progress = job.current
+    return Assignment(
+        job.contract,
+        index,
+        network=hosts_of(job.contract, step),
+        earlier=tuple(
+            _account(engine, earlier) for earlier in range(max(index - _REMEMBERED_STEPS, 0), index)
+        ),
+        notes=tuple(job.notes),
+        feedback=engine.read(progress.reopened[-1].feedback) if progress.reopened else "",
+    )
+
+
+def _account(engine: Engine, index: int) -> str:
+    step, progress = engine.job.contract.steps[index], engine.job.steps[index]
+    lines = [f"Step {index + 1} ({progress.state}): {one_line(step.title, 120)}"]
+    if changed := [change.path for change in significant(progress.changes.values())]:
+        lines.append(f"Changed: {some(changed, 12)}")
+    if done := progress.finished:
+        lines.append(clip(engine.read(done.ran.output), 1200) if done.ran else clip(done.summary, 2000))
+    return "\n".join(lines).strip()

@@ -1,0 +1,48 @@
+"""Running the checks. Pact runs them itself, and nothing that they write can land."""
+
+from typing import Literal
+
+from pactrun.jobs import records as r
+from pactrun.jobs.engine import Engine
+from pactrun.jobs.job import Due, Job
+from pactrun.sandbox.policy import Command
+
+# The work may be to fix a check that hangs, and the baseline is only there for the receipt.
+_BASELINE_SECONDS = 10 * 60
+
+
+def pending(job: Job) -> Due | None:
+    return next((due for due in job.checks_due() if due.check.command not in job.checked), None)
+
+
+def failures(job: Job) -> list[tuple[Due, r.Ran]]:
+    results = ((due, job.checked[due.check.command or ""]) for due in job.checks_due())
+    return [(due, ran) for due, ran in results if ran.exit_code != due.check.exits]
+
+
+def run_baseline(engine: Engine) -> None:
+    """Run a check before any work, so that the receipt can say whether the work made it pass."""
+    timeout = min(engine.job.contract.terms.timeout or _BASELINE_SECONDS, _BASELINE_SECONDS)
+    _run(engine, "baseline", engine.job.baseline_due[0], None, timeout)
+
+
+def run_next(engine: Engine) -> None:
+    job, due = engine.job, pending(engine.job)
+    assert due and due.check.command
+    if not job.checked:
+        engine.stage.discard_work()
+    own = None if due.step is None else job.contract.steps[due.step].timeout
+    _run(engine, "check", due.check.command, due.step, own or job.contract.terms.timeout)
+
+
+def _run(
+    engine: Engine, kind: Literal["baseline", "check"], script: str, step: int | None, timeout: float | None
+) -> None:
+    _ = engine.workshop
+    engine.record(r.Started(kind, script))
+    command = engine.equip(Command.shell(script, timeout), step, f"{kind}-{engine.job.seq}")
+    ran = engine.run(command, output=(lambda _: None) if kind == "baseline" else None)
+    # The next check may use what this one built, but it must see the very files that would land.
+    engine.take_back(engine.capture().changes)
+    engine.stage.keep("work")
+    engine.record(r.CheckFinished(script, ran, baseline=kind == "baseline"))

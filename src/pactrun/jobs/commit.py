@@ -1,0 +1,153 @@
+"""From a judged plan to the user's tree: preview, approval, authority, commit, read-back."""
+
+from datetime import UTC, datetime, timedelta
+
+from pactrun.core import transaction as tx
+from pactrun.core.change import Effects, basis_hash, significant
+from pactrun.core.errors import PactError, Unavailable
+from pactrun.core.text import count, one_line, some
+from pactrun.jobs import records as r
+from pactrun.jobs.engine import Engine
+from pactrun.jobs.job import Job
+from pactrun.jobs.protected import needing_approval
+from pactrun.stage.branch import BranchLanding
+from pactrun.stage.landing import Landing
+
+AUTHORITY_LASTS = timedelta(minutes=15)
+
+
+def land(engine: Engine) -> None:
+    job = engine.job
+    if not job.changes:
+        inconclusive = job.judged and job.judged.verdict == "INCONCLUSIVE"
+        if not inconclusive or engine.decide(_question(engine)):
+            engine.record(r.Ended("answered", "No file needed to change."))
+        return None
+
+    engine.lock_tree()
+    destination = _destination(engine)
+    previewed = tx.Previewed(job.plan_hash, basis_hash((change.path, change.before) for change in job.plan))
+    if job.transaction.state is not tx.State.PREVIEWED or job.transaction.plan_hash != job.plan_hash:
+        engine.record(previewed)
+    basis, stale = destination.inspect()
+    if stale := sorted({*stale, *(job.moved & job.changes.keys())}):
+        return _resolve_stale(engine, stale)
+    if (
+        job.checked_since
+        and not job.created.branch
+        and (others := engine.store.landed_since(job, job.checked_since))
+    ):
+        # The lock is held until the commit, so nothing else can land before the checks have run again.
+        return engine.record(r.Rechecking(f"Job {some(other.job for other in others)} landed meanwhile"))
+
+    question = _question(engine)
+    if question.kind == "landing" and job.all_shown and not job.created.review and not job.round:
+        by, at = ", ".join(dict.fromkeys(answer.by for answer, _ in job.answers.values())), datetime.now(UTC)
+    elif engine.decide(question):
+        answer, at = job.answers[question.kind, question.subject]
+        by = answer.by
+    else:
+        return None
+    destination.prepare()
+    if moved := engine.others_moved():
+        engine.record(r.OthersMoved(moved))
+    engine.record(tx.Approved(job.plan_hash, previewed.basis, by, at + AUTHORITY_LASTS))
+    if not job.transaction.has_authority(datetime.now(UTC) + timedelta(seconds=5)):
+        return engine.record(tx.Revoked("The approval expired before it was used."))
+    engine.record(tx.CommitBegan(job.plan_hash, basis))
+
+
+def finish(engine: Engine) -> None:
+    """Carry out a commit whose intent is journaled, whether that was a moment ago or before a crash."""
+    job = engine.job
+    engine.lock_tree()
+    destination = _destination(engine)
+    if job.transaction.state is tx.State.COMMITTING:
+        if changed := destination.inspect(begun=True)[1]:
+            destination.put_back()
+            return engine.record(tx.RolledBack(f"{some(changed)} changed before the landing was finished."))
+        try:
+            destination.apply()
+        except (OSError, PactError) as error:
+            destination.put_back()
+            cause = (
+                f"{error.filename or job.root}: {error.strerror}"
+                if isinstance(error, OSError)
+                else str(error)
+            )
+            engine.record(tx.RolledBack(cause))
+            raise Unavailable(f"Could not land, and the project is as it was. {cause}.") from error
+        engine.record(tx.Committed())
+    engine.store.journal.release(job.stream, "moved into the project", only=destination.moved_blobs())
+    mismatches = tuple(destination.mismatches())
+    where = f" on branch {job.created.branch}" if job.created.branch else ""
+    reason = f"{count(len(significant(job.plan)), 'change')} landed{where}"
+    reason += f", but on reading back, {some(mismatches)} did not match." if mismatches else " and read back."
+    return engine.record(tx.ReadBack(mismatches), r.Ended("landed", reason))
+
+
+def _question(engine: Engine) -> r.Question:
+    """The one question that stands between this plan and the tree. It names every reason to hesitate."""
+    job = engine.job
+    concerns: dict[r.QuestionKind, str] = {}
+    if protected := needing_approval(job, engine.blobs):
+        concerns["protected"] = f"The agent changed what decides whether the work passes: {some(protected)}."
+    if job.judged and job.judged.verdict == "INCONCLUSIVE":
+        concerns["verdict"] = (
+            f"The verdict is INCONCLUSIVE. {one_line(job.judged.evidence, 400).rstrip('.')}."
+        )
+    changes = count(len(significant(job.plan)), "change")
+    request = f"Land {changes}{' all the same' if concerns else ''}?" if job.changes else "Accept it as done?"
+    kind: r.QuestionKind = next(iter(concerns), "landing")
+    return r.Question(
+        kind, f"{job.plan_hash}/{job.round}", " ".join([*concerns.values(), request]), job.plan_hash
+    )
+
+
+def _resolve_stale(engine: Engine, stale: list[str]) -> None:
+    job = engine.job
+    engine.record(tx.WentStale(tuple(stale)))
+    if job.created.kind == "undo":
+        return engine.record(
+            r.Ended("refused", f"{some(stale)} changed, and undoing would overwrite newer work.")
+        )
+    text = f"{some(stale)} changed since the job began, so nothing was overwritten."
+    if job.created.branch:
+        text = f"The {some(stale)} now exists. Delete or rename it, then resume."
+        return engine.record(r.Question("stale", job.plan_hash, text, job.plan_hash))
+    if not engine.decide(
+        r.Question("stale", job.plan_hash, f"{text} Merge, and check again?", job.plan_hash)
+    ):
+        return
+
+    from pactrun.stage.merge import merge
+
+    merged, conflicts = merge(engine.settings.project, job.plan, job.raced, engine.blobs, job.stream)
+    if conflicts:
+        text = f"{text} It cannot be merged:\n\n{engine.scrub(conflicts)}\nOnce you have settled that, merge?"
+        return engine.record(r.Question("stale", job.plan_hash, text, job.plan_hash))
+    record = r.Merged(tuple(change.path for change in merged), Effects(tuple(merged)))
+    if job.created.kind == "land":
+        return engine.record(record)
+    engine.stage.write(merged)
+    return engine.keep("kept", record)
+
+
+def _destination(engine: Engine) -> Landing | BranchLanding:
+    job, created = engine.job, engine.job.created
+    if created.branch and created.revision:
+        return BranchLanding(
+            engine.settings.project, created.branch, created.revision, job.plan, engine.blobs, _message(job)
+        )
+    return Landing(job.root, job.plan, engine.blobs, job.stream)
+
+
+def _message(job: Job) -> str:
+    trailers = {
+        "Job": job.id,
+        "Plan": job.plan_hash,
+        "Verdict": job.judged.verdict if job.judged else None,
+        "Override": job.created.override,
+    }
+    lines = (f"Pact-{name}: {one_line(value)}\n" for name, value in trailers.items() if value)
+    return f"{one_line(job.contract.title, 72)}\n\n{''.join(lines)}"

@@ -1,0 +1,43 @@
+"""Holding changes to the scope."""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from pactrun.core.change import Change, Effects, is_folder, parents, significant, within
+from pactrun.core.scope import Scope
+from pactrun.core.text import count, one_line
+from pactrun.jobs.engine import Engine
+
+
+def objection_to(scope: Scope, changes: Iterable[Change]) -> str | None:
+    """What the scope has against `changes`, as part of a sentence."""
+    found = [(c.path, objection) for c in significant(changes) if (objection := scope.objection(c.path))]
+    if not found:
+        return None
+    others = f", and {count(len(found) - 1, 'more path')} may not change either" if len(found) > 1 else ""
+    return f"{one_line(found[0][0])} {found[0][1]}{others}"
+
+
+def allowed_part(scope: Scope, changes: Iterable[Change]) -> list[Change]:
+    """`changes` without those that the scope forbids, and without those that only make sense beside them."""
+    changes = list(changes)
+    named = significant(changes)
+    forbidden = [change for change in named if scope.objection(change.path)]
+    # A folder cannot go while something in it stays, and nothing can go into a folder that does not come.
+    must_stay = {parent for change in forbidden if change.before for parent in parents(change.path)}
+    unmade = [change.path for change in forbidden if is_folder(change.after) and not is_folder(change.before)]
+    dropped = {change.path for change in forbidden}
+    wanted = {c.path for c in named if c.path not in dropped and not any(within(c.path, f) for f in unmade)}
+    wanted |= {parent for path in wanted for parent in parents(path)} - dropped
+    return [c for c in changes if c.path in wanted and (c.path not in must_stay or is_folder(c.after))]
+
+
+def within_scope(engine: Engine, effects: Effects) -> tuple[Effects, str | None]:
+    """Take back what an agent changed outside the scope, and say what that was. Its scratch goes unnamed."""
+    scope = engine.job.contract.scope
+    if not (objection := objection_to(scope, effects.changes)):
+        return replace(effects, left=()), None
+    allowed = allowed_part(scope, effects.changes)
+    engine.take_back(set(effects.changes) - set(allowed))
+    return replace(effects, changes=tuple(allowed), left=()), objection

@@ -1,0 +1,162 @@
+"""Plans that come from an earlier job: its undoing, its landing by override, and the reuse of its steps."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+
+from pactrun.contract.model import Contract
+from pactrun.core.change import Change, Effects, accumulate, is_folder, parents, significant, within
+from pactrun.core.errors import PactError, UsageError
+from pactrun.core.scope import Scope
+from pactrun.core.text import one_line, some
+from pactrun.jobs import records as r
+from pactrun.jobs.confine import allowed_part, objection_to
+from pactrun.jobs.job import Job
+from pactrun.jobs.store import Store
+from pactrun.journal import Blobs
+from pactrun.settings.places import Project
+from pactrun.stage.landing import feasible
+from pactrun.stage.secrets import find_secret_files
+from pactrun.stage.tree import Tree, read_entry
+
+
+def undoing(job: Job, action: int | None, paths: Sequence[str], blobs: Blobs, holder: str) -> Effects:
+    """The job's changes, or one action's, reversed."""
+    if job.state != "landed":
+        raise PactError(f"Job {job.id} is {job.state}, not landed, so there is nothing to undo.")
+    if job.created.branch:
+        raise PactError(f"Job {job.id} landed on a branch. To undo it: git branch -D {job.created.branch}")
+    done: Iterable[Change] = job.changes.values()
+    if action is not None:
+        if not 0 < action <= len(job.actions) or not job.actions[action - 1].effects.changes:
+            raise UsageError(
+                f"Job {job.id} has no action {action} that changed a file. pact log lists those that did."
+            )
+        done = job.actions[action - 1].effects.changes
+    done = _select(job, list(done), paths)
+
+    tree = Tree(str(job.root))
+    found = {change.path: tree.entry(change.path) for change in done}
+    wanted = [change.reversed() for change in done if found[change.path] != change.before]
+    # A folder that has since gained other files simply stays.
+    possible = feasible(tree.root, wanted)
+    newer = {change.path for change in wanted if found[change.path] != change.before}
+    newer |= {change.path for change in set(wanted) - set(possible) if change.after}
+    if newer:
+        advice = f"Name the paths to undo: pact undo {job.id} PATH"
+        raise PactError(
+            f"{some(sorted(newer))} changed after that, and undoing would overwrite newer work. {advice}"
+        )
+    if not possible:
+        raise PactError("That is already undone.")
+    for change in possible:
+        if change.before and change.before.blob and not blobs.has(change.before.blob):
+            tree.entry(change.path, partial(blobs.put_file, holder=holder))
+    return _held(job, Effects(tuple(possible)), blobs, holder)
+
+
+def overriding(job: Job, blobs: Blobs, holder: str) -> Effects:
+    """The changes of a job that did not land. What the scope forbids still stays out."""
+    changes = allowed_part(job.contract.scope, job.changes.values())
+    return _held(job, Effects(tuple(changes), moved=tuple(job.moved), raced=tuple(job.raced)), blobs, holder)
+
+
+def with_scratch(store: Store, job: Job, project: Project, paths: Sequence[str], holder: str) -> list[Change]:
+    """Changes that copy scratch, as the job's commands left it, into the project."""
+    kept = store.folder(job.id) / "kept" / project.prefix
+    put = partial(store.journal.blobs.put_file, holder=holder)
+    tree, left = Tree(str(job.root)), Tree(str(kept))
+    never = Scope(never=job.contract.scope.never)
+    secret = {os.path.relpath(path, job.root) for path in find_secret_files(tree.root)}
+    changes: dict[str, Change] = {}
+    for path in paths:
+        if not any(within(path, name.rstrip("/")) or within(name, path) for name in job.left):
+            raise UsageError(
+                f"Job {job.id} left no scratch at {one_line(path)}. It left: {some(job.left) or 'nothing'}."
+            )
+        if not left.stat(path):
+            raise PactError(
+                f"The scratch of job {job.id} has no {one_line(path)}, or pact gc has removed it."
+            )
+        if objection := "holds secrets" if path in secret else never.objection(path):
+            raise PactError(f"{one_line(path)} {objection}, so it cannot land.")
+        for name in (*parents(path), *_walk(left, path)):
+            after = read_entry(f"{kept}/{name}", put)
+            allowed = not never.objection(name) and not any(within(name, each) for each in secret)
+            if (
+                after
+                and after.type != "special"
+                and allowed
+                and not (is_folder(after) and tree.has_folder(name))
+            ):
+                changes[name] = Change(name, tree.entry(name, put), after)
+    return [change for change in changes.values() if change.before != change.after]
+
+
+def reusable_steps(
+    old: Job, contract: Contract, revision: str | None, blobs: Blobs, holder: str
+) -> dict[int, r.Reusable]:
+    """The leading steps that `old` finished, that `contract` states alike, and whose files are untouched."""
+    reusable: dict[int, r.Reusable] = {}
+    if revision != old.created.revision or contract.terms.setup != old.contract.terms.setup:
+        return reusable
+    tree = Tree(str(old.root))
+    net: dict[str, Change] = {}
+    for index, (step, earlier, progress) in enumerate(
+        zip(contract.steps, old.contract.steps, old.steps, strict=False)
+    ):
+        if step.ticked and earlier.ticked:
+            continue
+        same = (step.command or step.text, step.backend, step.ticked) == (
+            earlier.command or earlier.text,
+            earlier.backend,
+            False,
+        )
+        if not same or progress.state != "done" or not progress.finished:
+            break
+        changes = tuple(progress.changes.values())
+        fresh = [change for change in changes if change.path not in net and not revision]
+        if objection_to(contract.scope, changes) or any(
+            c.path in old.raced or tree.entry(c.path) != c.before for c in fresh
+        ):
+            break
+        accumulate(net, changes)
+        effects = _held(old, Effects(changes, progress.finished.effects.left), blobs, holder)
+        if ran := progress.finished.ran:
+            blobs.hold(ran.output.blob, holder)
+        reusable[index] = r.Reusable(progress.finished.summary, effects, ran, progress.reached_network)
+    return reusable
+
+
+def _select(job: Job, changes: list[Change], paths: Sequence[str]) -> list[Change]:
+    for path in paths:
+        if not any(path == "." or within(change.path, path) for change in changes):
+            changed = some(change.path for change in significant(changes))
+            raise UsageError(f"Job {job.id} did not change {one_line(path)}. It changed {changed}.")
+    if not paths or "." in paths:
+        return changes
+    folders = {parent for path in paths for parent in parents(path)}
+    return [
+        c
+        for c in changes
+        if any(within(c.path, p) for p in paths) or (c.path in folders and c.kind != "modified")
+    ]
+
+
+def _held(origin: Job, effects: Effects, blobs: Blobs, holder: str) -> Effects:
+    """`effects`, with their contents kept for a new job too."""
+    with blobs.transaction():
+        for change in effects.changes:
+            for name in {entry.blob for entry in (change.before, change.after) if entry and entry.blob}:
+                if not blobs.has(name):
+                    raise PactError(
+                        f"The contents of job {origin.id}'s files are no longer stored (see pact gc)."
+                    )
+                blobs.hold(name, holder)
+    return effects
+
+
+def _walk(tree: Tree, path: str) -> Iterator[str]:
+    yield path
+    for name in tree.names(path):
+        yield from _walk(tree, f"{path}/{name}")

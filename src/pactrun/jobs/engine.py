@@ -1,0 +1,274 @@
+"""What the process inside `advance()` has at hand: the journal, the sandbox, the models and a person."""
+
+import math
+import shutil
+import time
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import ExitStack
+from functools import cached_property, lru_cache
+from itertools import islice
+from typing import TYPE_CHECKING, get_args
+
+from msgspec.structs import replace
+
+from pactrun.core.change import Change, Effects, accumulate
+from pactrun.core.errors import PactError, Unavailable
+from pactrun.core.record import Record
+from pactrun.jobs import receipt
+from pactrun.jobs import records as r
+from pactrun.jobs.job import Job
+from pactrun.jobs.needs import hosts_of, needs_of, timeout_of
+from pactrun.jobs.observer import LiveOutput, Observer
+from pactrun.jobs.store import Store
+from pactrun.journal import Conflict
+from pactrun.models.call import ContextTooLong, Request, Role
+from pactrun.models.governor import Account
+from pactrun.sandbox.output import Redactor
+from pactrun.sandbox.policy import Command
+from pactrun.sandbox.process import Watcher
+from pactrun.settings.git import personal_config
+from pactrun.settings.sources import Settings
+from pactrun.stage.capture import Rules
+from pactrun.stage.landing import landing_lock
+from pactrun.stage.moved import moved_since
+from pactrun.stage.scratch import Scratch, is_disposable
+from pactrun.stage.stage import Stage, Target
+from pactrun.stage.workshop import Needs, Workshop
+
+if TYPE_CHECKING:
+    from pactrun.models.caller import Caller
+
+_FULL_DISK = 4 << 20
+_MOST_MOVED = 200
+
+
+class StepFailed(PactError):
+    """A step cannot finish, so the job fails."""
+
+
+class Engine(ExitStack):
+    def __init__(self, store: Store, job: Job, settings: Settings, observer: Observer) -> None:
+        super().__init__()
+        self.store, self.job, self.settings, self.observer = store, job, settings, observer
+        self.blobs = store.journal.blobs
+        self.deadline = math.inf
+        """When the running agent step's time is up, by the monotonic clock."""
+        self.read = lru_cache(maxsize=256)(lambda text: self.blobs.text(text.blob))
+        self._epoch = job.epoch + 1
+        self._workshop: Workshop | None = None
+        self._tree_lock = self.enter_context(ExitStack())
+        self._holds_tree = False
+
+    # The journal
+
+    def record(self, *records: Record) -> None:
+        events = receipt.record(self.store, self.job, self.settings, *records, epoch=self._epoch)
+        for event, record in zip(events, records, strict=True):
+            self.observer.event(self.job, event, record)
+
+    def text(self, content: str | bytes) -> r.Text:
+        data = content if isinstance(content, bytes) else content.encode(errors="replace")
+        return r.Text(self.blobs.put(data, self.job.stream))
+
+    def scrub(self, text: str) -> str:
+        """`text` without secrets. Output is scrubbed as it comes, but a step can also write one to a file."""
+        return Redactor(self._needs.secrets).scrub_text(text)
+
+    def tick(self) -> None:
+        """Called during every wait, to notice that the job was cancelled or has run out of time."""
+        if self.store.journal.head(self.job.stream).seq != self.job.seq:
+            raise Conflict(f"Another process has written to job {self.job.id}.")
+        if time.monotonic() > self.deadline:
+            raise StepFailed("ran out of time (raise it with timeout:)")
+
+    # A person
+
+    def decide(self, question: r.Question) -> r.Answer | None:
+        """The answer, from the journal or from --yes. Without one, the job now waits for it."""
+        if known := self.job.answers.get((question.kind, question.subject)):
+            return known[0]
+        covered = {"contract": True, "action": not question.danger, "landing": not self.job.created.review}
+        if self.job.yes and covered.get(question.kind):
+            self.record(answer := r.Answer(question.kind, question.subject, approved=True, by="--yes"))
+            return answer
+        self.record(question)
+        return None
+
+    # The sandbox and the stage
+
+    @property
+    def workshop(self) -> Workshop:
+        """Opened on first use, since landing and cancelling need none."""
+        if self._workshop is None:
+            job, needs = self.job, self._needs
+            workshop = Workshop(
+                self.settings, self.store.folder(job.id), needs, self.blobs, job.stream, job.effects_count
+            )
+            self.callback(workshop.close)
+            self._workshop, got = workshop, workshop.confinement
+            if job.confinements[-1:] != [confined := r.Confined(got.mechanism, got.stage, got.gaps)]:
+                self.record(confined)
+            if not workshop.intact:
+                self._rebuild()
+        return self._workshop
+
+    @cached_property
+    def _needs(self) -> Needs:
+        return needs_of(self.settings, self.job.contract, self.job.created.revision)
+
+    @property
+    def stage(self) -> Stage:
+        return self.workshop.stage
+
+    def run(
+        self, command: Command, *, step: int | None = None, output: Callable[[bytes], None] | None = None
+    ) -> r.Ran:
+        """Run `command`, leaving its writes in the live layer. Its output is shown, or goes to `output`."""
+        watcher = Watcher(
+            output=output or self.live_output(),
+            tick=self.tick,
+            connecting=lambda host, port, allowed: self.record(r.Connecting(host, port, allowed, step)),
+        )
+        outcome = self.workshop.run(command, watcher)
+        if outcome.exit_code != 0 and shutil.disk_usage(self.store.home).free < _FULL_DISK:
+            raise Unavailable(f"The disk that holds {self.store.home} is full. Free some space.")
+        return r.Ran(
+            outcome.exit_code, self.text(outcome.output), outcome.seconds, outcome.printed, outcome.stopped
+        )
+
+    def live_output(self) -> LiveOutput:
+        return LiveOutput(self.observer, self.store.folder(self.job.id) / "output")
+
+    def shell(self, script: str, step: int | None) -> Command:
+        """The command for a command step, or for a line of `setup:`."""
+        contract = self.job.contract
+        if step is None:
+            return self.equip(Command.shell(script, contract.terms.timeout), None, "setup")
+        return self.equip(
+            Command.shell(script, timeout_of(contract, contract.steps[step])), step, f"step-{step + 1}"
+        )
+
+    def equip(self, command: Command, step: int | None, purpose: str) -> Command:
+        """`command` with the hosts of `step`, and a key that is the same each time it runs for `purpose`."""
+        contract = self.job.contract
+        hosts = hosts_of(contract, None if step is None else contract.steps[step])
+        env = {"PACT_JOB": self.job.id, "PACT_IDEMPOTENCY_KEY": f"{self.job.id}-{purpose}", **command.env}
+        return replace(command, env=env, network=(*hosts, *command.network))
+
+    def capture(self, *, deliberate: bool = False) -> Effects:
+        job = self.job
+        # A commit cannot change under a job, whatever the times of its checked-out files say.
+        job_began = math.inf if job.created.revision else job.rests_on_since
+        step_began = job.steps[job.cursor].attempt.began if job.cursor is not None else 0
+        try:
+            return self.stage.capture(Rules(job.changes, job_began, max(job_began, step_began), deliberate))
+        except RecursionError:
+            raise StepFailed("made folders that are nested too deeply to record") from None
+
+    def keep(self, target: Target, *records: Record) -> None:
+        """Journal `records`, of which one has effects, and keep the live layer that holds those."""
+        with self.stage.keeping(self.job.effects_count + 1, target):
+            self.record(*records)
+
+    def take_back(self, changes: Iterable[Change]) -> None:
+        self.stage.write(change.reversed() for change in changes)
+
+    def replay(
+        self, done: r.SetupFinished | r.StepFinished, earlier: Mapping[str, Change], *, offline: bool
+    ) -> None:
+        """Put a finished command's scratch in the live layer, on top of the `earlier` changes.
+
+        Scratch is not journaled, so a command that left some runs again. Unless it was `offline` or is
+        idempotent, that could repeat something in the outside world, and the scratch is given up instead.
+        """
+        step = done.step if isinstance(done, r.StepFinished) else None
+        script = (
+            done.command if isinstance(done, r.SetupFinished) else self.job.contract.steps[done.step].command
+        )
+        if script and not all(map(is_disposable, done.effects.left)):
+            if step is None or offline or self.job.contract.steps[step].idempotent:
+                self.record(r.Started("rebuild", script))
+                if (ran := self.run(self.shell(script, step))).exit_code != 0:
+                    raise Unavailable(f"`{script}` was run again for its scratch, and {ran.ending}.")
+                # The journal's changes are the truth, not those of this second run.
+                self.take_back(self.stage.capture(Rules(earlier, math.inf, math.inf)).changes)
+            else:
+                self.observer.notice(
+                    f"Step {step + 1} used the network, so it does not run again for its scratch."
+                )
+
+    def _rebuild(self) -> None:
+        """Make a lost stage again from the journal."""
+        job = self.job
+        earlier: dict[str, Change] = {}
+        for done, changes in job.kept:
+            if isinstance(done, r.SetupFinished | r.StepFinished):
+                offline = isinstance(done, r.StepFinished) and not job.steps[done.step].reached_network
+                self.replay(done, earlier, offline=offline)
+            self.stage.write(changes)
+            self.stage.keep("kept")
+            accumulate(earlier, changes)
+        if job.cursor is not None and job.current[2].state == "running":
+            self.stage.write(job.current[2].attempt.changes.values())
+            self.stage.keep("work")
+        self.stage.declare_intact()
+
+    # The models
+
+    @cached_property
+    def models(self) -> dict[Role, str]:
+        """Those that the job began with, unless the user has named others since."""
+        return self.job.created.models | {
+            role: name for role in get_args(Role) if (name := self.settings.get(role))
+        }
+
+    @property
+    def account(self) -> Account:
+        return Account(self.job.id, self.job.budget)
+
+    def consult(self, role: Role, requests: Iterable[Request], key: str) -> None:
+        """Journal a model's reply to the first of `requests` that fits its context.
+
+        If the reply under `key` is already paid for, no model is asked.
+        """
+        began = time.monotonic()
+        for request in requests:
+            try:
+                reply = self._caller.call(self.models[role], request, key=key)
+                break
+            except ContextTooLong as error:
+                too_long = error
+        else:
+            raise too_long
+        usage = reply.input_tokens, reply.output_tokens, reply.cost_usd
+        seconds = round(time.monotonic() - began, 3)
+        self.record(r.Replied(role, reply.model, self.text(reply.text), *usage, reply.incomplete, seconds))
+
+    @cached_property
+    def _caller(self) -> "Caller":
+        from pactrun.models.caller import Caller
+
+        return Caller(
+            self.store.journal, self.settings, self.account, tick=self.tick, notice=self.observer.notice
+        )
+
+    # The user's tree
+
+    def others_moved(self) -> tuple[str, ...]:
+        """Files outside the plan that somebody else has changed since the job began."""
+        job, project = self.job, self.settings.project
+        if job.created.revision or job.began is None or not job.confinements:
+            return ()
+        scratch = Scratch(project, job.contract.scope, personal_config(project.root))
+        moved = (path for path in moved_since(project, job.began, scratch) if path not in job.changes)
+        return tuple(sorted(islice(moved, _MOST_MOVED)))
+
+    def lock_tree(self) -> None:
+        """Keep other landings out until `unlock_tree`, or until this engine stops."""
+        if not self._holds_tree:
+            self._tree_lock.enter_context(landing_lock(self.store.home, self.settings.project))
+            self._holds_tree = True
+
+    def unlock_tree(self) -> None:
+        self._tree_lock.close()
+        self._holds_tree = False

@@ -1,0 +1,97 @@
+"""What the verifier is shown: criteria, changes and outputs, with every cut declared."""
+
+from pactrun.core.change import significant
+from pactrun.core.text import clip, one_line, some
+from pactrun.jobs import records as r
+from pactrun.jobs.engine import Engine
+from pactrun.jobs.job import Job
+from pactrun.jobs.protected import protected_changes
+from pactrun.stage.diff import unified_diff
+
+_WORKER_COMMANDS = 5
+_SMALLEST_PIECE = 300
+
+
+def dossier(engine: Engine, room: int) -> str:
+    job = engine.job
+    changes = significant(job.changes.values())
+    diffs, diffs_cut = _fit(
+        [unified_diff(change, engine.blobs, context=12) for change in changes[:500]], room * 3 // 5
+    )
+    outputs, outputs_cut = _fit(
+        [f"{heading}\n{engine.read(ran.output)}" for heading, ran in _runs(job)], room // 4
+    )
+    cut = (
+        diffs_cut or outputs_cut or len(changes) > 500 or any(ran.printed > 1 << 20 for _, ran in _runs(job))
+    )
+    sections = {
+        "Criteria": _criteria(job, room // 6),
+        "Changed files": some((f"{change.path} ({change.kind})" for change in changes), 200)
+        or "No file changed.",
+        "Changes, before (-) and after (+)": _quoted(diffs),
+        "Commands and their output": _quoted(outputs),
+        "Take note": "\n".join(_cautions(engine, cut)),
+    }
+    return engine.scrub("\n\n".join(f"# {title}\n{body}" for title, body in sections.items() if body))
+
+
+def _criteria(job: Job, room: int) -> str:
+    contract = job.contract
+    task = clip("\n".join(step.text for step in contract.steps if not step.ticked), room)
+    if not contract.all_criteria:
+        return f"1. This task is done: {task}"
+    listed = (
+        f"{number}. {each.text}" + (" (a check: it was run, and passed)" if each.command else "")
+        for number, each in enumerate(contract.all_criteria, 1)
+    )
+    return "\n".join([*listed, f"\nThey are the criteria for this task: {contract.title}\n{task}"])
+
+
+def _runs(job: Job) -> list[tuple[str, r.Ran]]:
+    runs = []
+    for due, ran in job.results.items():
+        before = job.baseline.get(due.check.command or "")
+        earlier = f"; before the work it {before.ending}" if before else ""
+        runs.append((f"Check `{due.check.command}` {ran.ending}{earlier}:", ran))
+    for step, progress in zip(job.contract.steps, job.steps, strict=True):
+        if step.command and progress.finished and (step_ran := progress.finished.ran):
+            runs.append((f"Step `{step.command}` {step_ran.ending}:", step_ran))
+    shells = [
+        (action.target, action.ran) for action in job.actions if action.action == "shell" and action.ran
+    ]
+    return runs + [
+        (f"The worker chose to run `{one_line(target, 200)}`, which {ran.ending}:", ran)
+        for target, ran in shells[-_WORKER_COMMANDS:]
+    ]
+
+
+def _cautions(engine: Engine, cut: bool) -> list[str]:
+    job = engine.job
+    cautions = ["- Some evidence was cut for length. Each cut is marked."] if cut else []
+    if touched := protected_changes(job, engine.blobs):
+        cautions.append(
+            f"- The worker changed tests, or files that decide how checks run: {some(touched, 30)}."
+        )
+    return cautions + [f"- Step {index + 1} changed no file." for index in job.idle_agent_steps()]
+
+
+def _fit(pieces: list[str], room: int) -> tuple[list[str], bool]:
+    """Share `room` so that small pieces stay whole and only the largest are cut."""
+    kept, share = pieces[: max(room // _SMALLEST_PIECE, 1)], room
+    for at, length in enumerate(sorted(map(len, kept))):
+        share = room // (len(kept) - at)
+        if length > share:
+            break
+        room -= length
+    more = [f"[... {len(pieces) - len(kept)} more cut ...]"] if len(kept) < len(pieces) else []
+    return [*(clip(piece, share) for piece in kept), *more], bool(more) or any(
+        len(piece) > share for piece in kept
+    )
+
+
+def _quoted(pieces: list[str]) -> str:
+    """In a fence that nothing inside can close, so that evidence cannot pose as a heading of ours."""
+    text, fence = "\n".join(pieces).strip(), "```"
+    while fence in text:
+        fence *= 2
+    return f"{fence}\n{text}\n{fence}" if text else ""

@@ -1,0 +1,68 @@
+"""From a job's terms to what its sandbox must provide."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from pactrun.contract.model import Contract, Step
+from pactrun.core.errors import UsageError
+from pactrun.models.keys import KEY_VARIABLES, secret_values
+from pactrun.sandbox.policy import Limits
+from pactrun.settings.sources import Settings, read_dotenv
+from pactrun.stage.workshop import Needs
+
+AGENT_SECONDS = 30 * 60
+
+
+def needs_of(settings: Settings, contract: Contract, revision: str | None) -> Needs:
+    terms = contract.terms
+    assert terms.memory and terms.processes and terms.output
+    passed = passed_variables(settings, terms.env or ())
+    return Needs(
+        scope=contract.scope,
+        read=readable_folders(settings, terms.read or ()),
+        env=passed,
+        secrets=frozenset({*passed.values(), *secret_values(settings)}),
+        limits=Limits(terms.memory, terms.processes, terms.output),
+        revision=revision,
+    )
+
+
+def passed_variables(settings: Settings, names: Sequence[str]) -> dict[str, str]:
+    """The values of `env:`. They are looked up on every run, and never journaled."""
+    if not names:
+        return {}
+    values = {**read_dotenv(settings.project_dotenv), **settings.environ}
+    keys = secret_values(settings)
+    for name in names:
+        if name in KEY_VARIABLES or values.get(name) in keys:
+            raise UsageError(
+                f"env: {name} is a model provider's key, which steps never get. Remove it from env."
+            )
+    return {name: values[name] for name in names if name in values}
+
+
+def readable_folders(settings: Settings, folders: Sequence[str]) -> list[str]:
+    found = []
+    for folder in folders:
+        path = Path(os.path.abspath(settings.project.root / os.path.expanduser(folder)))
+        if not os.path.exists(path):
+            raise UsageError(f"read: {folder} does not exist.")
+        if path.resolve().is_relative_to(settings.home):
+            raise UsageError(f"read: {folder} is inside PACT_HOME, which steps never see.")
+        if path.resolve().parts[1:2] in ((), ("proc",), ("dev",)) or str(path) in ("/run", "/tmp"):
+            raise UsageError(f"read: {folder} is too wide. Name the folder that steps need.")
+        found.append(str(path))
+    return found
+
+
+def backend_of(contract: Contract, step: Step) -> str:
+    return step.backend or contract.terms.backend or "builtin"
+
+
+def hosts_of(contract: Contract, step: Step | None) -> tuple[str, ...]:
+    return tuple(dict.fromkeys((*(contract.terms.network or ()), *(step.network if step else ()))))
+
+
+def timeout_of(contract: Contract, step: Step) -> float | None:
+    return step.timeout or contract.terms.timeout or (AGENT_SECONDS if step.kind == "agent" else None)

@@ -1,0 +1,51 @@
+"""Whoever watches a job as it runs."""
+
+import time
+from pathlib import Path
+
+from pactrun.core.record import Record
+from pactrun.jobs.job import Job
+from pactrun.journal import Event
+
+_SHOWN_WHOLE = 256 << 10
+_GLIMPSE_SECONDS = 1.0
+_TAP_LIMIT = 4 << 20
+
+
+class Observer:
+    """Sees and cannot steer. This one ignores everything."""
+
+    def event(self, job: Job, event: Event, record: Record) -> None:
+        """`record` is durable, and `job` includes it."""
+
+    def output(self, data: bytes) -> None:
+        """The running process printed `data`. It is untrusted, and may end in the middle of a character."""
+
+    def notice(self, text: str) -> None:
+        """Something worth a line that is no event, such as a retry."""
+
+
+class LiveOutput:
+    """One process's output, for the observer and, through the `tap` file, for `pact watch`.
+
+    A flood is thinned to a line a second, so that no terminal or pipe sets the pace of a job.
+    """
+
+    def __init__(self, observer: Observer, tap: Path) -> None:
+        self._observer, self._tap = observer, tap
+        self._total = 0
+        self._glimpsed = 0.0
+
+    def __call__(self, data: bytes) -> None:
+        self._total += len(data)
+        if self._total > _SHOWN_WHOLE:
+            if (now := time.monotonic()) - self._glimpsed < _GLIMPSE_SECONDS:
+                return
+            last_line = data[-400:].rpartition(b"\n")[0].rpartition(b"\n")[2]
+            data = b"\n" * (not self._glimpsed) + b"[... %d bytes so far] %b\n" % (self._total, last_line)
+            self._glimpsed = now
+        with self._tap.open("ab") as tap:
+            if tap.tell() > _TAP_LIMIT:
+                tap.truncate(0)
+            tap.write(data)
+        self._observer.output(data)

@@ -1,0 +1,269 @@
+"""The account of a job. It is signed in the transaction that ends the job, and never again."""
+
+import json
+import shlex
+from datetime import datetime
+from decimal import Decimal
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from pactrun.contract.model import Criterion
+from pactrun.core.change import significant
+from pactrun.core.errors import Damaged
+from pactrun.core.receipt import seal
+from pactrun.core.record import Record
+from pactrun.core.text import some
+from pactrun.jobs import records as r
+from pactrun.jobs.job import Due, Job
+from pactrun.jobs.protected import protected_changes
+from pactrun.jobs.store import Store
+from pactrun.journal import Event, Head
+from pactrun.models.governor import Governor, spend_stream
+from pactrun.settings.sources import Settings
+from pactrun.stage.scratch import is_cache
+
+
+class CriterionAccount(Struct, frozen=True):
+    text: str
+    command: str | None
+    step: int | None
+    """Counted from 1, for a step's own criterion."""
+    met: bool | None
+    """None if it was never judged."""
+    met_before: bool | None
+    evidence: str
+    output_sha256: str | None
+
+
+class StepAccount(Struct, frozen=True):
+    title: str
+    state: str
+    attempts: int
+    kind: str
+    changed_nothing: bool
+    reused: bool
+    escalated: str | None
+    note: str
+    """What the agent said at the end. It is no evidence."""
+
+
+class ChangeAccount(Struct, frozen=True):
+    path: str
+    kind: str
+    type: str
+    sha256: str | None
+
+
+class Approval(Struct, frozen=True):
+    of: str
+    by: str
+
+
+class Receipt(Struct, frozen=True):
+    job: str
+    kind: str
+    title: str
+    project: str
+    state: str
+    reason: str
+    verdict: r.Judged | None
+    criteria: list[CriterionAccount]
+    steps: list[StepAccount]
+    changes: list[ChangeAccount]
+    left: list[str]
+    protected: list[str]
+    others_moved: list[str]
+    mismatches: list[str]
+    connections: list[str]
+    sandbox: list[r.Confined]
+    approvals: list[Approval]
+    cost_usd: Decimal | None
+    calls: int
+    unpriced_calls: int
+    input_tokens: int
+    output_tokens: int
+    origin: str | None
+    override: str | None
+    branch: str | None
+    revision: str | None
+    contract_hash: str
+    plan_hash: str
+    heads: dict[str, Head]
+    started: datetime
+    stopped: datetime
+
+    @property
+    def cautions(self) -> list[str]:
+        """What a person should know before believing the result."""
+        idle = [str(number) for number, step in enumerate(self.steps, 1) if step.changed_nothing]
+        notes = {
+            f"The agent changed protected files: {some(self.protected)}": self.protected,
+            f"An agent step changed nothing: step {some(idle)}": idle and (self.verdict or self.changes),
+            f"Other files changed while the job ran: {some(self.others_moved)}": self.others_moved,
+            f"These did not read back as planned: {some(self.mismatches)}": self.mismatches,
+        }
+        return [note for note, applies in notes.items() if applies]
+
+
+class Signed(Record, frozen=True, tag="receipt.signed"):
+    envelope: str
+
+
+def receipt_of(store: Store, job: Job, settings: Settings) -> Receipt:
+    spend = Governor(store.journal, settings).spend(job.id)
+    approvals = [Approval(answer.kind, answer.by) for answer, _ in job.answers.values() if answer.approved]
+    heads = {stream: store.journal.head(stream) for stream in (job.stream, spend_stream(job.id))}
+    return Receipt(
+        job=job.id,
+        kind=job.created.kind,
+        title=job.contract.title,
+        project=str(job.root),
+        state=store.state(job.id, job.state),
+        reason=job.reason,
+        verdict=job.judged,
+        criteria=_criteria(job),
+        steps=_steps(job),
+        changes=[
+            ChangeAccount(change.path, change.kind, entry.type, change.after.blob if change.after else None)
+            for change in significant(job.changes.values())
+            if (entry := change.after or change.before)
+        ],
+        left=[path for path in job.left if path not in job.changes],
+        protected=protected_changes(job, store.journal.blobs),
+        others_moved=list(job.others_moved),
+        mismatches=list(job.transaction.mismatches),
+        connections=sorted(
+            {f"{each.host}:{each.port}" + " (refused)" * (not each.allowed) for each in job.connections}
+        ),
+        sandbox=job.confinements,
+        approvals=list(dict.fromkeys(approvals)),
+        cost_usd=spend.cost_usd,
+        calls=spend.calls,
+        unpriced_calls=spend.unpriced_calls,
+        input_tokens=spend.input_tokens,
+        output_tokens=spend.output_tokens,
+        origin=job.created.origin,
+        override=job.created.override,
+        branch=job.created.branch,
+        revision=job.created.revision,
+        contract_hash=job.created.contract_hash,
+        plan_hash=job.plan_hash,
+        heads={stream: head for stream, head in heads.items() if head.seq},
+        started=job.created_at,
+        stopped=job.updated_at,
+    )
+
+
+def record(
+    store: Store, job: Job, settings: Settings, *records: Record, epoch: int | None = None
+) -> list[Event]:
+    """Make `records` durable, all or none. The event that ends a job brings its receipt with it."""
+    with store.journal.transaction():
+        events = store.append(job, *records, epoch=epoch)
+        if job.ended:
+            store.journal.append(
+                f"receipt/{job.id}", Signed(json.dumps(_envelope(store, job, settings))), after=0
+            )
+    return events
+
+
+def envelope_of(store: Store, job: Job, settings: Settings) -> dict[str, Any]:
+    """The receipt that was signed when the job ended, or one of the job as it stands."""
+    if not job.ended:
+        return _envelope(store, job, settings)
+    for event in store.journal.read(f"receipt/{job.id}"):
+        return dict(json.loads(event.decode(Signed).envelope))
+    raise Damaged(f"The receipt of job {job.id} is missing from the journal. Run pact audit.")
+
+
+def next_commands(job: Job, state: str) -> list[str]:
+    """What a person would most likely type next."""
+    diff = [f"diff {job.id}"] * bool(job.changes)
+    if job.question:
+        commands = {
+            "budget": [f"resume {job.id} --budget USD"],
+            "question": [f'answer {job.id} "TEXT"'],
+            "in_doubt": [f"approve {job.id}", f"approve {job.id} --assume-done", f"deny {job.id}"],
+        }.get(job.question.kind, [*diff, f"approve {job.id}", f"deny {job.id}"])
+    elif not job.ended:
+        commands = [f"{'watch' if state == 'running' else 'resume'} {job.id}"]
+    elif state in ("landed", "answered"):
+        commands = [f"undo {job.id}"] * (state == "landed" and not job.created.branch)
+        commands += [f"land {job.id} --with {shlex.quote(path)}" for path in job.left if not is_cache(path)][
+            :1
+        ]
+    elif job.created.kind in ("undo", "land") or job.began is None:
+        commands = diff
+    else:
+        again = f"run {shlex.quote(path)} --from {job.id}" if (path := job.created.contract_path) else ""
+        landable = any(not job.contract.scope.objection(change.path) for change in significant(job.plan))
+        commands = [*diff, again, f'land {job.id} --override "REASON"' * landable]
+    on_branch = (
+        [f"git switch {shlex.quote(job.created.branch)}"] if job.created.branch and state == "landed" else []
+    )
+    return on_branch or [f"pact {command}" for command in commands if command]
+
+
+def _envelope(store: Store, job: Job, settings: Settings) -> dict[str, Any]:
+    from pactrun.settings.signing import SigningKey
+
+    key, receipt = SigningKey(store.home), receipt_of(store, job, settings)
+    subjects = {"plan": receipt.plan_hash, "contract": receipt.contract_hash}
+    return seal(subjects, msgspec.to_builtins(receipt), key.public.id, key.sign)
+
+
+def _steps(job: Job) -> list[StepAccount]:
+    idle = set(job.idle_agent_steps())
+    return [
+        StepAccount(
+            title=step.title,
+            state=progress.state,
+            attempts=progress.attempts,
+            kind=step.kind,
+            changed_nothing=index in idle,
+            reused=bool(progress.finished and progress.finished.reused),
+            escalated=f"{up.model}: {up.reason}" if (up := progress.escalated) else None,
+            note=progress.finished.summary if progress.finished else "",
+        )
+        for index, (step, progress) in enumerate(zip(job.contract.steps, job.steps, strict=True))
+    ]
+
+
+def _criteria(job: Job) -> list[CriterionAccount]:
+    owned = [Due(index, each) for index, step in enumerate(job.contract.steps) for each in step.criteria]
+    everything = [*owned, *(Due(None, each) for each in job.contract.criteria)]
+    return [_criterion(job, number, *due) for number, due in enumerate(everything, 1)]
+
+
+def _criterion(job: Job, number: int, step: int | None, criterion: Criterion) -> CriterionAccount:
+    met, met_before, evidence, output = None, None, "not reached", None
+    if criterion.command:
+        if before := job.baseline.get(criterion.command):
+            met_before = before.exit_code == criterion.exits
+        if ran := job.results.get(Due(step, criterion)):
+            met, evidence, output = ran.exit_code == criterion.exits, ran.ending, ran.output.blob
+            history = {
+                (False, True): "; failed before, passes now",
+                (True, True): "; passed already",
+                (True, False): "; passed before, fails now",
+                (False, False): "; failed before too",
+            }
+            evidence += "" if met_before is None else history[met_before, met]
+    elif (judged := job.judged) and judged.verifier:
+        own = next((finding for finding in judged.findings if finding.criterion == number), None)
+        # Without a finding of its own, a criterion is not to blame for a CONTRADICTED whole.
+        met = {"CONFIRMED": True, "CONTRADICTED": False if own else None}.get((own or judged).verdict)
+        evidence = own.evidence if own else "see the verdict"
+    elif judged:
+        evidence = "not judged"
+    return CriterionAccount(
+        criterion.text,
+        criterion.command,
+        None if step is None else step + 1,
+        met,
+        met_before,
+        evidence,
+        output,
+    )

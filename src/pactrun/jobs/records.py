@@ -1,0 +1,254 @@
+"""Everything that a job's stream holds, besides the moves of its transaction. This is a stored format."""
+
+from decimal import Decimal
+from typing import Literal
+
+from msgspec import Struct
+
+from pactrun.contract.model import Contract
+from pactrun.core.change import Change, Effects
+from pactrun.core.record import Record
+from pactrun.models.call import Role
+
+JOB_VERSION = 1
+
+Ending = Literal["landed", "answered", "refused", "failed", "cancelled"]
+Verdict = Literal["CONFIRMED", "CONTRADICTED", "INCONCLUSIVE"]
+QuestionKind = Literal[
+    "contract", "action", "landing", "verdict", "protected", "stale", "in_doubt", "budget", "question"
+]
+
+
+class Text(Struct, frozen=True):
+    blob: str
+
+
+class Ran(Struct, frozen=True):
+    """The evidence that one process leaves."""
+
+    exit_code: int | None
+    output: Text
+    seconds: float
+    printed: int = 0
+    stopped: str | None = None
+
+    @property
+    def ending(self) -> str:
+        return self.stopped or f"exited {self.exit_code}"
+
+
+class Reusable(Struct, frozen=True):
+    """A finished step of an earlier job."""
+
+    summary: str
+    effects: Effects
+    ran: Ran | None
+    reached_network: bool
+
+
+class Created(Record, frozen=True, tag="job.created"):
+    kind: Literal["contract", "task", "undo", "land"]
+    project: str
+    root: str
+    contract: Contract
+    """Its terms are complete: flags, the environment and config are folded in."""
+    contract_hash: str
+    contract_path: str | None = None
+    models: dict[Role, str] = {}
+    budget: Decimal = Decimal(0)
+    yes: bool = False
+    review: bool = False
+    branch: str | None = None
+    revision: str | None = None
+    origin: str | None = None
+    """The job that this one undoes, lands, or reuses steps of."""
+    reusable: dict[int, Reusable] = {}
+    given: Effects = Effects()
+    """The whole plan of an undo or a land, which have no steps."""
+    override: str | None = None
+    v: int = JOB_VERSION
+
+
+class EngineStarted(Record, frozen=True, tag="engine.started"):
+    pass
+
+
+class Confined(Record, frozen=True, tag="engine.confined"):
+    mechanism: str
+    stage: str
+    gaps: tuple[str, ...]
+
+
+class Adjusted(Record, frozen=True, tag="job.resumed"):
+    """A person resumed the job. Whatever it waited for is looked at again."""
+
+    by: str
+    yes: bool = False
+    budget: Decimal | None = None
+    note: str | None = None
+
+
+class Question(Record, frozen=True, tag="job.waiting"):
+    kind: QuestionKind
+    subject: str
+    """An answer counts only for a question of the same kind and subject."""
+    text: str
+    plan_hash: str | None = None
+    changes: tuple[Change, ...] = ()
+    """What a file action would do."""
+    model: str | None = None
+    why: str = ""
+    danger: str | None = None
+
+
+class Answer(Record, frozen=True, tag="question.answered"):
+    kind: QuestionKind
+    subject: str
+    approved: bool
+    by: str
+    text: str = ""
+    rest: bool = False
+    """Approves the rest of the job, as --yes would."""
+    assume_done: bool = False
+
+
+class Began(Record, frozen=True, tag="job.began"):
+    pass
+
+
+class Started(Record, frozen=True, tag="process.started"):
+    """The intent to run something in the sandbox."""
+
+    kind: Literal["setup", "command", "baseline", "check", "action", "agent", "rebuild", "verifier"]
+    label: str
+
+
+class Connecting(Record, frozen=True, tag="network.connecting"):
+    host: str
+    port: int
+    allowed: bool
+    step: int | None
+    """None for setup and checks, which are meant to run more than once."""
+
+
+class SetupFinished(Record, frozen=True, tag="setup.finished"):
+    command: str
+    ran: Ran
+    effects: Effects
+
+
+class StepStarted(Record, frozen=True, tag="step.started"):
+    step: int
+    attempt: int
+
+
+class StepFinished(Record, frozen=True, tag="step.finished"):
+    step: int
+    ok: bool
+    summary: str = ""
+    effects: Effects = Effects()
+    """A command's, or a reused step's. An agent's were journaled action by action."""
+    ran: Ran | None = None
+    setup_again: bool = False
+    answer: bool = False
+    reused: bool = False
+
+
+class StepReopened(Record, frozen=True, tag="step.reopened"):
+    step: int
+    reason: str
+    feedback: Text
+    plan_hash: str
+    effects: Effects
+    """Takes back what the commands after the step did, since they will run again."""
+
+
+class Surveyed(Record, frozen=True, tag="agent.surveyed"):
+    text: Text
+
+
+class Replied(Record, frozen=True, tag="model.replied"):
+    role: Role
+    model: str
+    text: Text
+    input_tokens: int | None
+    output_tokens: int | None
+    cost_usd: Decimal | None
+    incomplete: str | None
+    seconds: float
+
+
+class Escalated(Record, frozen=True, tag="model.escalated"):
+    model: str
+    reason: str
+
+
+class Told(Record, frozen=True, tag="agent.told"):
+    """The planner gets what it asked to read, or the user's answer."""
+
+    about: str
+    text: Text
+    seconds: float = 0
+
+
+class ActionFinished(Record, frozen=True, tag="action.finished"):
+    number: int
+    action: str
+    target: str
+    ok: bool
+    told: Text
+    effects: Effects = Effects()
+    ran: Ran | None = None
+    shown: bool = False
+    """A person saw and approved these very changes."""
+    objection: str | None = None
+    """What the scope refused."""
+
+
+class CheckFinished(Record, frozen=True, tag="check.finished"):
+    command: str
+    ran: Ran
+    baseline: bool
+
+
+class Rechecking(Record, frozen=True, tag="checks.outdated"):
+    reason: str
+    moved: tuple[str, ...] = ()
+
+
+class Finding(Struct, frozen=True):
+    criterion: int
+    """Counted from 1, among all of the contract's criteria."""
+    evidence: str
+    verdict: Verdict
+
+
+class Judged(Record, frozen=True, tag="plan.judged"):
+    plan_hash: str
+    verdict: Verdict
+    evidence: str
+    verifier: str | None = None
+    """None if a rule decided."""
+    confidence: int | None = None
+    findings: tuple[Finding, ...] = ()
+
+
+class Merged(Record, frozen=True, tag="plan.merged"):
+    paths: tuple[str, ...]
+    effects: Effects
+    """The changes to those paths now, resting on the user's new state."""
+
+
+class OthersMoved(Record, frozen=True, tag="tree.moved"):
+    paths: tuple[str, ...]
+
+
+class Interrupted(Record, frozen=True, tag="job.interrupted"):
+    """Why an engine stopped, when it had the chance to say."""
+
+    reason: str
+
+
+class Ended(Record, frozen=True, tag="job.ended"):
+    state: Ending
+    reason: str

@@ -1,0 +1,205 @@
+"""Jobs in the journal: reading, appending, listing, and the lock that makes an engine the only one."""
+
+import fcntl
+import os
+import re
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, get_args
+
+from msgspec import Struct
+
+from pactrun.core.errors import Damaged, PactError, UsageError
+from pactrun.core.record import Record
+from pactrun.core.text import one_line, some
+from pactrun.core.transaction import Move
+from pactrun.jobs import records
+from pactrun.jobs.job import Job
+from pactrun.jobs.records import JOB_VERSION, Created
+from pactrun.journal import Event, Journal
+
+_RECORD_TYPES: dict[Any, type[Record]] = {
+    kind.__struct_config__.tag: kind
+    for kind in (*vars(records).values(), *get_args(Move))
+    if isinstance(kind, type) and issubclass(kind, Record) and kind is not Record
+}
+_LOCK_PATIENCE = 1.0
+
+
+class Busy(PactError):
+    """Another process is advancing the job."""
+
+    code = "busy"
+    exit_code = 3
+
+
+class Listing(Struct, frozen=True):
+    """A job as the index has it, without its events."""
+
+    job: str
+    kind: str
+    title: str
+    state: str
+    waiting_for: str | None
+    root: str
+    origin: str | None
+    created: str
+    updated: str
+
+
+def decode(event: Event) -> Record:
+    if event.type not in _RECORD_TYPES:
+        raise UsageError(
+            f'{event.stream} has an event "{one_line(event.type)}" that only a newer Pact can read.'
+        )
+    return event.decode(_RECORD_TYPES[event.type])
+
+
+class Store:
+    def __init__(self, journal: Journal, home: Path) -> None:
+        self.journal, self.home = journal, home
+
+    @staticmethod
+    def new_id() -> str:
+        return os.urandom(5).hex()
+
+    def create(self, job_id: str, created: Created) -> Job:
+        with self.journal.transaction():
+            (event,) = self.journal.append(f"job/{job_id}", created, after=0)
+            title, root = one_line(created.contract.title), _storable(created.root)
+            self.journal.execute(
+                "INSERT INTO jobs VALUES (?, ?, ?, ?, ?, ?, 'running', NULL, 0, ?, ?)",
+                (job_id, created.project, root, created.kind, created.origin, title, event.at, event.at),
+            )
+        return Job(job_id, created, event.time)
+
+    def load(self, job_id: str) -> Job:
+        job = None
+        for job, _, _ in self.replay(job_id):  # noqa: B007
+            pass
+        assert job
+        return job
+
+    def replay(self, job_id: str, job: Job | None = None) -> Iterator[tuple[Job, Event, Record]]:
+        """Each event that `job` has not seen, with the state after it. Nothing is built on a broken chain."""
+        events = self.journal.read(f"job/{job_id}", after=job.seq if job else 0)
+        damaged = Damaged(f"The journal of job {job_id} is damaged. Run pact audit.")
+        if not events and not job:
+            raise damaged
+        if any(later.prev != event.hash for event, later in pairwise(events)):
+            raise damaged
+        for event in events:
+            record = decode(event)
+            if job:
+                job.apply(record, event.seq, event.epoch, event.time)
+            elif not isinstance(record, Created):
+                raise damaged
+            elif record.v > JOB_VERSION:
+                raise UsageError(f"Job {job_id} was made by a newer Pact. Upgrade Pact.")
+            else:
+                job = Job(job_id, record, event.time)
+            yield job, event, record
+
+    def append(self, job: Job, *new: Record, epoch: int | None = None) -> list[Event]:
+        """Journal `new` and fold it into `job`. A record that the fold refuses is not journaled."""
+        with self.journal.transaction():
+            events = self.journal.append(job.stream, *new, after=job.seq, epoch=epoch)
+            for event, record in zip(events, new, strict=True):
+                job.apply(record, event.seq, event.epoch, event.time)
+            self.journal.execute(
+                "UPDATE jobs SET state = ?, waiting_for = ?, committing = ?, updated = ? WHERE id = ?",
+                (
+                    job.state,
+                    job.question.kind if job.question else None,
+                    job.landing_begun,
+                    events[-1].at,
+                    job.id,
+                ),
+            )
+        return events
+
+    def find(self, prefix: str) -> str:
+        """The id that starts with `prefix`."""
+        rows = []
+        if re.fullmatch(r"[0-9a-f]{3,}", prefix := prefix.strip().lower()):
+            rows = self.journal.execute(
+                "SELECT id FROM jobs WHERE id >= ? AND id < ?", (prefix, prefix + "g")
+            )
+        if len(rows) > 1:
+            raise UsageError(f'"{prefix}" could be {some(row[0] for row in rows)}. Type more of it.')
+        if not rows:
+            raise UsageError(
+                f'There is no job "{one_line(prefix, 80)}". pact log lists this project\'s jobs.'
+            )
+        return str(rows[0][0])
+
+    def listings(self, where: str, parameters: Sequence[Any], limit: int = -1) -> list[Listing]:
+        """Newest first."""
+        rows = self.journal.execute(
+            "SELECT id, kind, title, state, waiting_for, root, origin, created, updated"
+            f" FROM jobs WHERE {where} ORDER BY created DESC LIMIT ?",
+            (*parameters, limit),
+        )
+        return [
+            Listing(job, kind, title, self.state(job, state), waiting_for, os.fsdecode(root), *rest)
+            for job, kind, title, state, waiting_for, root, *rest in rows
+        ]
+
+    def landed_since(self, job: Job, since: datetime) -> list[Listing]:
+        """The other jobs that have landed in the same working tree."""
+        when = since.isoformat(timespec="microseconds")
+        landed = self.listings(
+            "project = ? AND state = 'landed' AND updated > ?", (job.created.project, when)
+        )
+        return [
+            each
+            for each in landed
+            if job.root.is_relative_to(each.root) or Path(each.root).is_relative_to(job.root)
+        ]
+
+    def state(self, job_id: str, journaled: str) -> str:
+        """`running` is what the journal says. Whether an engine is alive, only its lock can say."""
+        if journaled != "running":
+            return journaled
+        try:
+            with self._lock_path(job_id).open() as lock:
+                fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return "running"
+        except FileNotFoundError:
+            pass
+        return "interrupted"
+
+    @contextmanager
+    def own(self, job_id: str, patience: float = _LOCK_PATIENCE) -> Iterator[None]:
+        """Be the job's only engine. The patience outlasts a process that is merely looking."""
+        self._lock_path(job_id).parent.mkdir(exist_ok=True)
+        deadline = time.monotonic() + patience
+        with self._lock_path(job_id).open("a") as lock:
+            while True:
+                try:
+                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    break
+                except BlockingIOError:
+                    if time.monotonic() >= deadline:
+                        raise Busy(
+                            f"Job {job_id} is already running. Follow it with: pact watch {job_id}"
+                        ) from None
+                    time.sleep(0.02)
+            yield
+
+    def folder(self, job_id: str) -> Path:
+        """The job's stage."""
+        return self.home / "stages" / job_id
+
+    def _lock_path(self, job_id: str) -> Path:
+        return self.home / "locks" / f"job-{job_id}"
+
+
+def _storable(path: str) -> str | bytes:
+    """SQLite's text must be Unicode, and a path need not be."""
+    return path if path.isprintable() else os.fsencode(path)

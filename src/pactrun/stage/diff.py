@@ -1,0 +1,66 @@
+"""A change as a unified diff, in git's form."""
+
+import difflib
+import json
+from contextlib import suppress
+
+from pactrun.core.change import Change, Entry, is_folder
+from pactrun.core.text import size
+from pactrun.journal import Blobs
+
+LARGEST_TEXT = 2 << 20
+
+
+def text_of(entry: Entry | None, blobs: Blobs) -> str | None:
+    """The content as text. None for what is binary or too large to show."""
+    if entry is None or entry.blob is None:
+        return (entry.target or "") if entry else ""
+    if entry.size <= LARGEST_TEXT and b"\0" not in (data := blobs.get(entry.blob)):
+        with suppress(UnicodeDecodeError):
+            return data.decode()
+    return None
+
+
+def unified_diff(change: Change, blobs: Blobs, context: int = 3) -> str:
+    before, after = change.before, change.after
+    old, new = _name("a", change.path), _name("b", change.path)
+    if is_folder(before) or is_folder(after):
+        mode = f" (mode {after.mode:o})" if after and is_folder(after) else ""
+        rest = Change(change.path, *(None if is_folder(entry) else entry for entry in (before, after)))
+        note = f"# folder {_name('', change.path + '/')}: {change.kind}{mode}\n"
+        return note + (unified_diff(rest, blobs, context) if rest.before or rest.after else "")
+    header = [f"diff --git {old} {new}"]
+    if before and after:
+        header += (
+            [f"old mode {_mode(before)}", f"new mode {_mode(after)}"] if _mode(before) != _mode(after) else []
+        )
+    elif entry := before or after:
+        header.append(f"{'new' if after else 'deleted'} file mode {_mode(entry)}")
+    old, new = old if before else "/dev/null", new if after else "/dev/null"
+    old_text, new_text = text_of(before, blobs), text_of(after, blobs)
+    if old_text is not None and new_text is not None:
+        lines = difflib.unified_diff(_lines(old_text), _lines(new_text), old, new, n=context)
+        body = "".join(
+            line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines
+        )
+    elif before and after and before.blob == after.blob:
+        body = ""
+    else:
+        sizes = " to ".join(size(entry.size) for entry in (before, after) if entry)
+        body = f"Binary files {old} and {new} differ ({sizes})\n"
+    return "\n".join([*header, body])
+
+
+def _lines(text: str) -> list[str]:
+    """Split at newlines only, as git does."""
+    *whole, last = text.split("\n")
+    return [f"{line}\n" for line in whole] + [last] * bool(last)
+
+
+def _mode(entry: Entry) -> str:
+    return "120000" if entry.type == "link" else f"100{entry.mode:03o}"
+
+
+def _name(side: str, path: str) -> str:
+    name = f"{side}/{path}" if side else path
+    return name if name.isprintable() else json.dumps(name)

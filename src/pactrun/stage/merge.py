@@ -1,0 +1,104 @@
+"""Moving a stale plan onto the user's new state, by a three-way merge of each path."""
+
+import subprocess
+import tempfile
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from pactrun.core.change import Change, Entry, is_folder
+from pactrun.core.errors import Unavailable
+from pactrun.core.text import clip, one_line
+from pactrun.journal import Blobs
+from pactrun.settings.git import GitError, git
+from pactrun.settings.places import Project
+from pactrun.stage.diff import LARGEST_TEXT
+from pactrun.stage.landing import feasible
+from pactrun.stage.tree import Tree
+
+
+class _Conflict(Exception):
+    pass
+
+
+def merge(
+    project: Project, changes: Sequence[Change], raced: Collection[str], blobs: Blobs, holder: str
+) -> tuple[list[Change], str]:
+    """The changes that differ from the old plan's, and an account of the conflicts, if there are any.
+
+    A change whose before and after are equal says that the plan no longer touches that path.
+    """
+    tree, store = Tree(str(project.root)), partial(blobs.put_file, holder=holder)
+    merged, conflicts = [], []
+    for change in changes:
+        if tree.entry(change.path) == change.before and change.path not in raced:
+            merged.append(change)
+            continue
+        mine = tree.entry(change.path, store)
+        base = _committed(project, change, blobs, holder) if change.path in raced else change.before
+        try:
+            merged.append(Change(change.path, mine, _three_way(base, mine, change.after, blobs, holder)))
+        except _Conflict as conflict:
+            conflicts.append(f"{one_line(change.path)}: {conflict}\n")
+
+    possible = set(feasible(tree.root, [change for change in merged if change.before != change.after]))
+    for at, change in enumerate(merged):
+        if change.before != change.after and change not in possible:
+            if change.after is None:
+                merged[at] = replace(change, after=change.before)  # The folder has gained files, so it stays.
+            elif not conflicts:
+                conflicts.append(
+                    f"{one_line(change.path)}: you changed the folder that it needs or replaces\n"
+                )
+    unchanged = set(changes)
+    return [change for change in merged if change not in unchanged], clip("\n".join(conflicts), 8_000)
+
+
+def _committed(project: Project, change: Change, blobs: Blobs, holder: str) -> Entry | None:
+    """Stands in for a version that the user overwrote while the step was still working from it."""
+    with suppress(GitError):
+        if project.git_dir and change.before and change.before.type == "file":
+            data = git(project.root, "cat-file", "--filters", f"HEAD:./{change.path}")
+            return replace(change.before, blob=blobs.put(data, holder), size=len(data))
+    return None
+
+
+def _three_way(
+    base: Entry | None, mine: Entry | None, jobs: Entry | None, blobs: Blobs, holder: str
+) -> Entry | None:
+    if mine == jobs or jobs == base or (is_folder(mine) and is_folder(jobs)):
+        return mine
+    if mine == base and base is not None:
+        return jobs
+    if mine is None or jobs is None:
+        raise _Conflict(
+            "you deleted it, and the job changes it" if jobs else "you changed it, and the job deletes it"
+        )
+    if not (mine.blob and jobs.blob) or max(mine.size, jobs.size) > LARGEST_TEXT:
+        raise _Conflict("you and the job both changed it, and it is not a text file")
+    mode = mine.mode if base and jobs.mode == base.mode else jobs.mode
+    versions = blobs.get(mine.blob), blobs.get(base.blob) if base and base.blob else b"", blobs.get(jobs.blob)
+    data = _merge_text(*versions)
+    return Entry("file", mode, blobs.put(data, holder), len(data))
+
+
+def _merge_text(mine: bytes, base: bytes, jobs: bytes) -> bytes:
+    with tempfile.TemporaryDirectory() as folder:
+        for name, data in (("yours", mine), ("before", base), ("job", jobs)):
+            Path(folder, name).write_bytes(data)
+        try:
+            done = subprocess.run(
+                ["git", "merge-file", "-p", "yours", "before", "job"], cwd=folder, capture_output=True
+            )
+        except FileNotFoundError:
+            raise Unavailable("Merging needs git, which is not installed.") from None
+    if done.returncode > 127:
+        raise _Conflict("you and the job both changed it, and it is not a text file")
+    if done.returncode:
+        text = done.stdout.decode(errors="replace")
+        disputed = text[text.find("<<<<<<< yours") : text.rfind(">>>>>>> job")]
+        raise _Conflict(f"you and the job changed the same lines\n{clip(disputed, 2_000)}>>>>>>> job")
+    return done.stdout
