@@ -161,8 +161,8 @@ class Network:
         if len(self._passages) >= _MOST_PASSAGES:
             return client.close()
         client.setblocking(True)
-        self._passages.add(passage := Passage(client, self._permit, self._environ))
         client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self._passages.add(passage := Passage(client, self._permit, self._environ))
         return threading.Thread(target=self._carry, args=(passage, route), daemon=True).start()
 
     def _carry(self, passage: Passage, route: Route) -> None:

@@ -131,7 +131,8 @@ class Mirror:
             if self._copy_in(path, f"{layers[0]}/{path}", found, own_layer):
                 # A file written within one tick of the clock can be written again and keep its stamp.
                 settled = own_layer or found.st_ctime_ns < self._settled
-                notes[name] = (_stamp(found) if settled else (), _stamp(os.lstat(target)))
+                reusable = settled and not (self._relocation and self._relocation.is_for_this_job(path))
+                notes[name] = (_stamp(found) if reusable else (), _stamp(os.lstat(target)))
                 self._stamped = True
 
     def _copy_in(self, path: str, source: str, found: os.stat_result, own_layer: bool) -> bool:

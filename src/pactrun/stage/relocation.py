@@ -15,6 +15,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from pactrun.core.change import within
+from pactrun.core.digest import digest
 from pactrun.sandbox.policy import Policy
 from pactrun.sandbox.toolchains import VERSION_FILES
 from pactrun.settings.places import Project
@@ -35,7 +36,9 @@ class Relocation:
             remove(f"{above}/{name}")
             if found := next((up / name for up in project.top.parents if os.path.isfile(up / name)), None):
                 shutil.copyfile(found, f"{above}/{name}")
-        self._git = _stand_in_git_dir(project, policy)
+        self._project, self._gits = project, f"{policy.kit}/git"
+        self._index = policy.pinned.get(f"{project.git_dir}/index")
+        remove(self._gits)
         env = {name: self._moved(value) for name, value in policy.env.items()}
         if editable := self._editable_installs(policy):
             env["PYTHONPATH"] = os.pathsep.join(filter(None, [env.get("PYTHONPATH"), *editable]))
@@ -43,8 +46,12 @@ class Relocation:
         self.policy = replace(policy, top=mirror, cwd=self._moved(policy.cwd), pinned=pinned, env=env)
 
     def link_git(self) -> None:
-        if self._git:
-            Path(self._mirror, ".git").write_bytes(os.fsencode(f"gitdir: {self._git}\n"))
+        if self._project.git_dir and self._project.common_dir:
+            self._point(f"{self._mirror}/.git", self._project.git_dir, self._project.common_dir, self._index)
+
+    def is_for_this_job(self, path: str) -> bool:
+        """Whether what `inward` makes of `path` must not be kept for the next job."""
+        return path.endswith("/.git")
 
     def leaves_out(self, path: str) -> bool:
         """pytest's compiled tests name their source, which it then could not show in a failure."""
@@ -52,9 +59,33 @@ class Relocation:
 
     def inward(self, path: str, full: str) -> None:
         self._rewrite(path, full, self._top, self._mirror)
+        if self.is_for_this_job(path) and (module := self._submodule(path, full)):
+            self._point(full, module, module, None)
 
     def outward(self, path: str, full: str) -> None:
         self._rewrite(path, full, self._mirror, self._top)
+
+    def _submodule(self, path: str, full: str) -> Path | None:
+        """Where the file at `path` points. A step can write it, so only the repository's modules count."""
+        with suppress(OSError, ValueError, RuntimeError):
+            if self._project.common_dir and not os.path.islink(full):
+                named = os.fsdecode(Path(full).read_bytes().removeprefix(b"gitdir:").strip())
+                module = Path(self._top, os.path.dirname(path), named).resolve()
+                if module.is_relative_to(self._project.common_dir) and (module / "objects").is_dir():
+                    return module
+        return None
+
+    def _point(self, pointer: str, git_dir: Path, common_dir: Path, index: str | None) -> None:
+        """Make the folder that holds `pointer` a linked worktree, without the repository knowing of it."""
+        stand_in = Path(self._gits, digest(os.fsencode(git_dir))[:10])
+        if not stand_in.exists():
+            stand_in.mkdir(parents=True)
+            for source in (git_dir / "HEAD", index or git_dir / "index", *git_dir.glob("sharedindex.*")):
+                with suppress(FileNotFoundError):
+                    shutil.copy2(source, stand_in)
+            (stand_in / "commondir").write_bytes(os.fsencode(f"{common_dir}\n"))
+        remove(pointer)
+        Path(pointer).write_bytes(os.fsencode(f"gitdir: {stand_in}\n"))
 
     def _rewrite(self, path: str, full: str, old: str, new: str) -> None:
         found = os.lstat(full)
@@ -93,20 +124,6 @@ class Relocation:
 
     def _moved(self, text: str) -> str:
         return os.fsdecode(_move(os.fsencode(text), self._top, self._mirror))
-
-
-def _stand_in_git_dir(project: Project, policy: Policy) -> str | None:
-    """What makes the mirror a linked worktree, without the repository knowing of it."""
-    if not (real := project.git_dir):
-        return None
-    remove(folder := f"{policy.kit}/git")
-    os.mkdir(folder)
-    index = policy.pinned.get(f"{real}/index", real / "index")
-    for source in (real / "HEAD", index, *real.glob("sharedindex.*")):
-        with suppress(FileNotFoundError):
-            shutil.copy2(source, folder)
-    Path(folder, "commondir").write_bytes(os.fsencode(f"{project.common_dir}\n"))
-    return folder
 
 
 def _move(data: bytes, old: str, new: str) -> bytes:
