@@ -11,7 +11,7 @@ import pytest
 
 from pactrun.sandbox.hosts import Hosts, may_lead_to
 from pactrun.sandbox.process import Watcher
-from support.machine import EACH_MECHANISM, EACH_PLACE, LINUX, MOUNTED, program, python, under, write
+from support.machine import EACH_MECHANISM, EACH_PLACE, LINUX, program, python, under, write
 from support.machine_servers import free_port, repeat_request, serving, shout
 
 CATCHING = EACH_MECHANISM if LINUX else []
@@ -110,7 +110,7 @@ def test_nothing_is_connected_if_the_watcher_raises(machine):
     assert server.visits == 0
 
 
-@under(MOUNTED[::2])
+@under(CATCHING)
 def test_any_name_address_and_port_has_a_door(machine):
     class SeenError(Exception):
         pass

@@ -1,6 +1,7 @@
 """What must work, under every mechanism and in both stages."""
 
 import os
+import pwd
 import stat
 
 from support.machine import EACH_MECHANISM, EACH_PLACE, EVERY, LINUX, git, python, under, write
@@ -126,6 +127,11 @@ def test_a_job_on_a_revision_sees_the_commit_and_the_ignored_dependencies(machin
         "a",
         "deps",
     ]
+
+
+@under(EACH_MECHANISM)
+def test_a_step_knows_its_user_by_name(machine):
+    assert machine.says("id -un") == pwd.getpwuid(os.geteuid()).pw_name
 
 
 @under(EACH_MECHANISM)

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from pactrun.core.change import within
-from pactrun.sandbox.mounts import KIT, system_paths
+from pactrun.sandbox.mounts import KIT, copy_system_files, system_paths
 from pactrun.sandbox.policy import Limits, Policy
 from pactrun.sandbox.toolchains import toolchains
 from pactrun.settings.git import GitError, git, names
@@ -39,6 +39,7 @@ def build_policy(
     project, top = settings.project, str(settings.project.top)
     kit.mkdir(parents=True, exist_ok=True)
     _write_git_config(kit, git_config)
+    copy_system_files(str(kit))
     tools, tool_env = toolchains(settings.environ, project)
     readable = [*tools, *(path for path in read if not within(path, top))]
 

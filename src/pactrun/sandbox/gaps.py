@@ -5,14 +5,17 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from pactrun.sandbox.launchers import MOUNTING
+
 
 def gaps(mechanism: str, network: Iterable[str]) -> tuple[str, ...]:
     """One line for each, with what would close it."""
-    if mechanism in ("bwrap", "namespaces"):
+    if mechanism in MOUNTING:
         return ()
     lines = {"landlock": _landlock, "seatbelt": _seatbelt, "none": _none}[mechanism]()
-    if mechanism != "none" and (unreachable := _named_doors(network, mechanism)):
-        lines.append(f"Only programs that use the proxy reach {', '.join(unreachable)}")
+    if mechanism != "none" and (named := _named_doors(network, mechanism)):
+        able = "the proxy or glibc's resolver" if mechanism == "landlock" else "the proxy"
+        lines.append(f"Only programs that use {able} reach {', '.join(named)}")
     fix = "unset PACT_SANDBOX" if mechanism == "none" else remedy()
     return tuple(f"{line} (to close: {fix})" for line in lines)
 
@@ -29,7 +32,7 @@ def remedy() -> str:
         with suppress(OSError):
             if Path("/proc/sys", *setting.split(".")).read_text().strip() == blocking:
                 return f"sudo sysctl {setting}={wanted}"
-    return "allow user namespaces and unset PACT_SANDBOX; in Docker, see docs/sandbox.md"
+    return "unset PACT_SANDBOX, or in a container allow user namespaces"
 
 
 def _landlock() -> list[str]:

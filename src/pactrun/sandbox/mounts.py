@@ -2,6 +2,7 @@
 
 import glob
 import os
+import shutil
 from functools import cache
 
 from pactrun.core.change import within
@@ -35,6 +36,23 @@ def system_paths() -> tuple[str, ...]:
     return tuple(path for path in (*_SYSTEM, *found) if os.path.exists(path))
 
 
+@cache
+def _system_files() -> frozenset[str]:
+    files = (path for path in system_paths() if os.path.isfile(path) and not os.path.islink(path))
+    return frozenset(path for path in files if os.access(path, os.R_OK))
+
+
+def copy_system_files(kit: str) -> None:
+    """A link to a copy in the kit costs a step next to nothing, and a mount a third of a millisecond."""
+    os.makedirs(f"{kit}/system", exist_ok=True)
+    for path in _system_files():
+        shutil.copyfile(path, kit + _copy_of(path))
+
+
+def _copy_of(path: str) -> str:
+    return "/system/" + path.replace("/", "-")
+
+
 def mount_words(policy: Policy, stage: Overlay | Folder) -> list[str]:
     scratch_size = str(policy.limits.memory)
     mounts: list[tuple[str, ...]] = [
@@ -44,7 +62,11 @@ def mount_words(policy: Policy, stage: Overlay | Folder) -> list[str]:
         ("--dev", "/dev"),
         *(("--size", scratch_size, "--tmpfs", path) for path in ("/tmp", "/var/tmp", "/dev/shm", HOME)),
         ("--ro-bind", policy.kit, KIT),
-        *(_readable(path) for path in outermost([*system_paths(), *policy.readable])),
+        *(
+            _readable(path)
+            for path in outermost([*system_paths(), *policy.readable])
+            if path not in _system_files() or (path not in policy.pinned and path not in policy.hidden)
+        ),
         _stage(stage, policy.top),
         *(("--ro-bind", source, target) for target, source in policy.pinned.items()),
         *(
@@ -69,6 +91,8 @@ def outermost(paths: list[str]) -> list[str]:
 def _readable(path: str) -> tuple[str, ...]:
     if path in _SYSTEM and os.path.islink(path):
         return ("--symlink", os.readlink(path), path)
+    if path in _system_files():
+        return ("--symlink", KIT + _copy_of(path), path)
     return ("--ro-bind", os.path.realpath(path), path)
 
 

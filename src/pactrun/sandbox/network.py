@@ -20,6 +20,7 @@ from msgspec.structs import replace
 
 from pactrun.core.change import within
 from pactrun.sandbox.hosts import Hosts, is_local, literal
+from pactrun.sandbox.launchers import MOUNTING
 from pactrun.sandbox.policy import Command, Policy
 from pactrun.sandbox.proxy import Passage
 
@@ -42,15 +43,13 @@ class Network:
         environ: Mapping[str, str],
         connecting: Callable[[str, int, bool], None],
         selector: selectors.BaseSelector,
-        *,
-        private: bool,
+        mechanism: str,
     ) -> None:
-        """`private` says that the sandbox can catch connections. If not, the ports are this machine's.
-
-        The data of each key in `selector` is what the thread of `run` has to call.
-        """
+        """The data of each key in `selector` is what the thread of `run` has to call."""
         self._command, self._environ, self._connecting = command, environ, connecting
-        self._selector, self._private = selector, private
+        self._selector = selector
+        self._private = mechanism in (*MOUNTING, "landlock")
+        """Whether the sandbox can catch connections. If not, the ports are this machine's own."""
         self._hosts = Hosts(command.network)
         self._passages: set[Passage] = set()
         self._questions: queue.SimpleQueue[tuple[str, int, queue.SimpleQueue[bool]]] = queue.SimpleQueue()
@@ -65,13 +64,18 @@ class Network:
         self.addresses: list[tuple[str, int]] = []
         self._routes: list[Route] = []
         self._env: dict[str, str] = {}
-        self._doors = self._hosts.doors()
-        for door in self._doors:
-            if private or is_local(door.host):
-                self.addresses.append((door.address, door.port))
-                self._routes.append(partial(Passage.to_host, host=door.host, port=door.port))
-            if not private:
+        self._names: dict[str, str] = {}
+        for door in self._hosts.doors():
+            if not literal(door.host):
+                self._names[door.host] = door.address
+            if self._private or is_local(door.host):
+                self._add(door.address, door.port, partial(Passage.to_host, host=door.host, port=door.port))
+            if not self._private:
                 connecting(door.host, door.port, True)  # It will not be seen, so it is taken as made.
+        if mechanism == "landlock" and self._names.keys() - {"localhost"}:
+            # With no resolv.conf that it can read, glibc asks here. The option makes it ask by TCP.
+            self._add(_LOOPBACK, 53, partial(Passage.as_resolver, addresses=self._names))
+            self._env["RES_OPTIONS"] = "use-vc"
         if command.network:
             url = self._serve(Passage.as_requested)
             self._env |= {"http_proxy": url, "https_proxy": url, "no_proxy": f"localhost,{_LOOPBACK},::1"}
@@ -88,10 +92,11 @@ class Network:
             if os.path.isabs(path := self._environ.get(name, "")) and os.path.exists(path)
         }
         pinned = dict(policy.pinned)
-        if names := {door.host: door.address for door in self._doors if not literal(door.host)}:
+        if self._names:
+            names = {"localhost": _LOOPBACK, **self._names}
             pinned["/etc/hosts"] = f"{policy.kit}/hosts"
             with open(pinned["/etc/hosts"], "w") as file:
-                file.writelines(f"{at} {name}\n" for name, at in {"localhost": _LOOPBACK, **names}.items())
+                file.writelines(f"{at} {name}\n" for name, at in names.items())
         outside = (path for path in trusted.values() if not within(path, policy.project))
         return replace(
             policy,
@@ -137,9 +142,12 @@ class Network:
             listener = socket.create_server((_LOOPBACK, 0))
             port = listener.getsockname()[1]
             self._listen(listener, route)
-        self.addresses.append((_LOOPBACK, port))
-        self._routes.append(route)
+        self._add(_LOOPBACK, port, route)
         return f"http://{_LOOPBACK}:{port}"
+
+    def _add(self, address: str, port: int, route: Route) -> None:
+        self.addresses.append((address, port))
+        self._routes.append(route)
 
     def _receive(self) -> None:
         label, descriptors, _, _ = socket.recv_fds(self._channel, 64, 1)

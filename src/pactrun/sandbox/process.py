@@ -67,8 +67,7 @@ class Sandbox:
             if command.network or command.gateway:
                 from pactrun.sandbox.network import Network
 
-                private = self._mounts or self.mechanism == "landlock"
-                network = Network(command, self._environ, watcher.connecting, selector, private=private)
+                network = Network(command, self._environ, watcher.connecting, selector, self.mechanism)
                 stack.enter_context(closing(network))
             try:
                 process, control = self._start(stage, command, status.fileno(), network, stack)

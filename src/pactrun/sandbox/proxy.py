@@ -10,6 +10,7 @@ from contextlib import suppress
 from urllib.parse import SplitResult, unquote, urlsplit
 
 from pactrun.sandbox.hosts import is_host, is_local, may_lead_to, split_authority
+from pactrun.sandbox.resolver import answer
 
 _PATIENCE = 30
 _LONGEST_HEAD = 64 << 10
@@ -40,6 +41,11 @@ class Passage:
             os.symlink(os.path.abspath(path), link := f"{folder}/socket")
             self._server.connect(link)
         self._splice(self._server)
+
+    def as_resolver(self, addresses: Mapping[str, str]) -> None:
+        with self._client.makefile("rb") as queries:
+            while reply := answer(queries.read(int.from_bytes(queries.read(2))), addresses):
+                self._client.sendall(len(reply).to_bytes(2) + reply)
 
     def as_requested(self) -> None:
         """Be an HTTP proxy, for one tunnel or one request."""

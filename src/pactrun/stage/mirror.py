@@ -164,6 +164,7 @@ class Mirror:
             if stat.S_ISDIR(found.st_mode):
                 mode = found.st_mode & 0o40777
                 if was != (mode,):
+                    remove(there + name)  # Where case is ignored, the whiteout of another spelling is here.
                     os.makedirs(there + name)
                 with unlocked(here + name):
                     self._collect(live, delta, f"{folder}{name}/", new=len(was) != 1)
@@ -172,6 +173,7 @@ class Mirror:
                 notes[name] = ((), (mode,))
             elif was != _stamp(found) and not live.reserves(name):
                 os.makedirs(there, exist_ok=True)
+                remove(there + name)
                 _copy(here + name, there + name, found, lend=True)
                 if self._relocation:
                     self._relocation.outward(folder + name, there + name)

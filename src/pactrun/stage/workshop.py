@@ -81,6 +81,8 @@ class Workshop:
 
             self._mirror = mirror.Mirror(settings.home / "mirrors", project, policy, mechanism in MOUNTING)
             policy = self._mirror.policy
+        self.top = Path(policy.top)
+        """Where steps find the top of the working tree. Some mechanisms cannot show it at its own path."""
         self._sandbox = Sandbox(mechanism, policy, needs.secrets, settings.environ)
 
     def run(self, command: Command, watcher: Watcher) -> Outcome:

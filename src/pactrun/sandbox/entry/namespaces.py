@@ -86,6 +86,7 @@ def build_root(options: list[tuple[str, list[str]]]) -> None:
                 bind("/old" + words[0], target)
                 make_read_only(target, AT_RECURSIVE)
             case "--symlink":
+                os.makedirs(os.path.dirname(target), exist_ok=True)
                 os.symlink(words[0], target)
             case "--size":
                 size = f",size={words[0]}"
