@@ -46,7 +46,7 @@ class Event(msgspec.Struct, frozen=True):
 
     def decode(self, record_type: builtins.type[R]) -> R:
         try:
-            return msgspec.convert(json.loads(self.data), record_type)
+            return msgspec.convert(json.loads(self.data), record_type, str_keys=True)
         except (ValueError, msgspec.ValidationError) as error:
             raise Damaged(
                 f"Event {self.seq} of {self.stream} is damaged ({error}). Run pact audit."
