@@ -16,7 +16,7 @@ _TOOLS = re.compile(
 )
 _NOT_A_PROGRAM = re.compile(
     r"[-@<#/]*$|[-@<#]|(?:GET|POST|PUT|PATCH|DELETE|SELECT|def|class|function|fn|func|import|const|let)\s"
-    r"|[\w.:]+\(|\w+://|[\w.]+:\s|[\w.]+ [=!]=? |\{[\"']|\d+(?:\s|$)"
+    r"|[\w.:]+\(|\w+://|[\w.]+:\s|[\w.]+ [=!]?= |\{[\"']|\d+(?:\s|$)"
 )
 _SHARES_STATE = re.compile(
     r"<<|(?:^|[;&|(])\s*(?:(?:cd|pushd|export|unset|set|source|trap|umask|exec|exit|eval|alias|read|\."

@@ -1,0 +1,3 @@
+def calc(items):
+    """The value of all items, in cents."""
+    return sum(item["cents"] * item["count"] for item in items)

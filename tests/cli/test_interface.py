@@ -1,0 +1,127 @@
+"""The command as scripts see it: exit codes, JSON, and errors."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+GOOD = "# Make a\n## Scope\n- `a`\n## Steps\n1. run: `echo hi > a; echo from the step`\n## Done when\n- `test -f a` passes"
+
+
+def test_run_prints_one_event_a_line_and_ends_with_what_show_prints(desk):
+    done = desk.pact("run", desk.contract(GOOD), "--yes", "--json")
+    *events, summary = map(json.loads, done.stdout.splitlines())
+    assert done.returncode == 0 and "│ from the step" in done.stderr
+    assert {event["job"] for event in events} == {summary["job"]} and events[0]["type"] == "job.created"
+    assert summary == desk.json("show", summary["job"][:6])
+    promised = {
+        "type": "summary",
+        "state": "landed",
+        "waiting_for": None,
+        "verdict": "CONFIRMED",
+        "changes": [{"path": "a", "kind": "added"}],
+        "cost_usd": "0",
+        "unpriced_calls": 0,
+    }
+    assert summary.items() >= promised.items()
+    assert summary["steps"] == [{"title": "echo hi > a; echo from the step", "state": "done", "attempts": 1}]
+
+
+def test_without_a_terminal_a_job_shows_its_permissions_and_waits(desk):
+    done = desk.pact("run", desk.contract(GOOD), "--check", "true", "--scope", "docs/")
+    assert done.returncode == 3 and "\x1b" not in done.stdout
+    assert all(
+        text in done.stdout for text in ("May change  a, docs/", "$ true", "Network     none", "pact approve")
+    )
+    assert desk.pact("deny", desk.jobs()[0]).returncode == 1 and desk.tree() == {}
+
+
+def test_explain_reads_a_contract_and_starts_no_job(desk):
+    read = desk.json(
+        "explain", desk.contract("# T\n## Steps\n1. Think\n   - check: `true`\n## Done when\n- It is good")
+    )
+    assert [(step["kind"], step["ticked"]) for step in read["steps"]] == [("agent", False)]
+    assert [each["command"] for each in read["criteria"]] == ["true", None]
+    assert read["scope"] == {"write": [], "never": []} and desk.jobs() == []
+    assert "INCONCLUSIVE" in read["cautions"][0] and "no model is configured" in read["cautions"][1]
+
+
+def test_a_diff_is_a_patch_that_git_applies(desk):
+    desk.commit({"a": "1\r\n2\r\n", "gone": "x", "run": "no newline"})
+    job = desk.run(
+        "## Steps\n1. run: `sed -i s/2/3/ a; rm gone; chmod +x run; echo >> run; echo n > 'new é'`"
+    )
+    landed = desk.tree()
+    desk.api().undo(job.job, yes=True)
+    patch = desk.start("diff", job.job).stdout.buffer.read()
+    subprocess.run(["git", "apply"], cwd=desk.root, input=patch, check=True, capture_output=True)
+    assert desk.tree() == landed
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"", "empty"),
+        (b"\x89PNG\0\0", "binary"),
+        (b"x" * (1 << 20) + b"x", "1 MiB"),
+        (b"---\ntimeout: soon\n---\nWork", 'c.md:2: timeout "soon" is not a duration'),
+        (b"Please think hard.", "no model is configured"),
+        (b"---\nenv: [OPENAI_API_KEY]\n---\n## Steps\n1. run: `env`", "steps never get"),
+        (b"---\nread: [../absent]\n---\n## Steps\n1. run: `ls`", "does not exist"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_contract_gets_a_clear_error_and_starts_no_job(desk, content, message):
+    desk.write({"c.md": content})
+    done = desk.pact("run", "c.md", "--yes")
+    assert done.returncode == 2 and message in done.stderr and desk.jobs() == []
+
+
+def test_a_mistyped_contract_is_never_taken_for_a_task(desk, provider):
+    desk.use(provider, "planner")
+    desk.write({"contract.md": GOOD})
+    done = desk.pact("run", "contarct.md", "--yes")
+    assert done.returncode == 2 and "Did you mean contract.md?" in done.stderr and provider.requests == []
+
+
+@pytest.mark.parametrize("variable", ["HOME", "PACT_HOME"])
+def test_a_project_that_is_home_or_holds_pact_home_is_refused(desk, variable):
+    value = desk.root if variable == "HOME" else desk.root / "state"
+    done = desk.pact("run", desk.contract(GOOD), "--yes", env={variable: str(value)})
+    assert done.returncode == 2 and "home" in done.stderr.lower() and desk.tree() == {}
+
+
+@pytest.mark.parametrize(
+    "arguments", [("show", "abcdef"), ("resume",), ("stauts",), ("run", "x y", "--budget", "lots")]
+)
+def test_bad_usage_is_one_line_and_exit_2(desk, arguments):
+    done = desk.pact(*arguments)
+    assert done.returncode == 2 and done.stderr.count("\n") == 1
+
+
+def test_init_writes_a_config_that_works_and_overwrites_nothing(desk):
+    desk.write({".env.example": "MINE=\n"})
+    assert desk.json("init")["written"] == [".pact/config.toml"] and desk.read(".env.example") == "MINE=\n"
+    assert desk.run(GOOD).state == "landed"
+
+
+def test_a_projects_config_widens_nothing_until_it_is_trusted(desk):
+    desk.write({".pact/config.toml": 'env = ["TOKEN"]\n'})
+    desk.env["TOKEN"] = "yes"
+    contract = desk.contract('## Steps\n1. run: `test -n "$TOKEN"`')
+    ignored = desk.pact("run", contract, "--yes")
+    assert ignored.returncode == 1 and "pact trust" in ignored.stdout
+    assert "env = TOKEN" in desk.pact("trust").stdout
+    assert desk.pact("run", contract, "--yes").returncode == 0
+
+
+def test_status_loads_nothing_heavy(desk):
+    code = (
+        "import sys; from pactrun.cli.app import run; sys.argv[1:] = ['status']; run(); print(*sys.modules)"
+    )
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], cwd=desk.root, env=desk.env, capture_output=True, text=True
+    )
+    heavy = {"rich", "httpx2", "genai_prices", "cryptography", "markdown_it", "yaml", "pactrun.jobs.engine"}
+    assert "pactrun.jobs.store" in loaded.stdout and not heavy & set(loaded.stdout.split())

@@ -1,0 +1,166 @@
+"""Kill Pact at every fault point, twice in a row. The result must be that of an undisturbed run."""
+
+import random
+import signal
+import subprocess
+from itertools import count
+
+import pytest
+
+from support.desk import Desk
+from support.planning import plan, shell, verdict, write
+
+FILES = {"edit": "old", "gone/deep": "x", "swap": "file", ".gitignore": "build/\n"}
+WORK = """
+    ## Steps
+    1. run: `echo one >> edit; mkdir build; echo built > build/x; rm -r gone`
+    2. run: `rm swap; mkdir swap; cp build/x swap; seq 30000 > large; ln -s edit link`
+    ## Done when
+    - `test -f swap/x` passes
+"""
+SHARDS = 6
+
+
+class Trial:
+    """One scenario, in as many fresh projects as it takes."""
+
+    def __init__(self, tmp_path, prepare):
+        self.folders, self.prepare = (tmp_path / str(n) for n in count()), prepare
+        desk, arguments = self.fresh()
+        self.old = desk.tree()
+        self.expected = desk.json(*arguments)
+        self.new, self.branches = desk.tree(), self.refs(desk)
+        assert self.expected["state"] in ("landed", "answered"), self.expected
+
+    def fresh(self):
+        desk = Desk(next(self.folders))
+        return desk, self.prepare(desk)
+
+    def refs(self, desk):
+        return desk.git("for-each-ref", "--format=%(refname) %(tree)")
+
+    def survives(self, first, second):
+        """Kill at two points, then resume. Returns the first point's name, or None if there is no such point."""
+        desk, arguments = self.fresh()
+        earlier = desk.jobs()
+
+        def onward():
+            started = desk.jobs()[len(earlier) :]
+            return ("resume", *started) if started else arguments
+
+        killed = desk.pact(*arguments, env={"PACT_FAULT": f"*:{first}"})
+        if killed.returncode != -signal.SIGKILL:
+            return None
+        point = killed.stderr.split()[-1]
+        desk.pact(*onward(), env={"PACT_FAULT": f"*:{second}"})
+        with desk.api() as pact:
+            pact.finish_landings()
+            assert desk.tree() in (self.old, self.new), point
+            command = onward()
+            result = pact.resume(command[1]).to_json() if command[0] == "resume" else desk.json(*command)
+        assert (desk.tree(), self.refs(desk)) == (self.new, self.branches), point
+        for key in ("state", "verdict", "plan_hash", "steps", "changes", "left"):
+            assert result[key] == self.expected[key], (point, key)
+        return point
+
+    def at_every_point(self, shard):
+        points = []
+        for nth in count(shard + 1, SHARDS):
+            # The second kill comes early, so that it strikes the recovery itself.
+            if not (point := self.survives(nth, nth % 9 + 1)):
+                return points
+            points.append(point)
+
+
+def commands(desk):
+    desk.write(FILES)
+    return "run", desk.contract(WORK), "--yes"
+
+
+def undo(desk):
+    desk.write(FILES)
+    return "undo", desk.run(WORK).job, "--yes"
+
+
+def branch(desk):
+    desk.commit(FILES)
+    return "run", desk.contract("## Steps\n1. run: `echo one >> edit`"), "--yes", "--branch", "new"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("shard", range(SHARDS))
+@pytest.mark.parametrize("scenario", [commands, undo, branch])
+def test_a_kill_at_any_fault_point_changes_nothing_in_the_end(tmp_path, scenario, shard):
+    assert len(Trial(tmp_path, scenario).at_every_point(shard)) > 3
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("shard", range(SHARDS))
+def test_an_agents_job_survives_a_kill_at_any_fault_point(tmp_path, provider, shard):
+    def agent(desk):
+        desk.use(provider, "planner", "verifier")
+        return "run", "do it", "--yes"
+
+    provider.always("planner", plan(write("a", "a"), shell("echo once >> a")))
+    provider.always("verifier", verdict("CONFIRMED"))
+    assert len(Trial(tmp_path, agent).at_every_point(shard)) > 3
+
+
+def random_script(rng):
+    def path():
+        return "/".join(rng.choices("abc", k=rng.randint(1, 3)))
+
+    moves = [
+        lambda: f"echo {rng.random()} >> {path()}",
+        lambda: f"mkdir -p {path()}",
+        lambda: f"rm -rf {path()}",
+        lambda: f"rm -rf {(p := path())} && mkdir {p} && echo new > {p}/{rng.choice('abc')}",
+        lambda: f"mv {path()} {path()}",
+        lambda: f"cp -R {path()} {path()}",
+        lambda: f"chmod {rng.choice(['755', '700', '744'])} {path()}",
+        lambda: f"rm -rf {(p := path())} && ln -s nowhere/{rng.choice('abc')} {p}",
+        lambda: f"touch {path()}",
+    ]
+    return "; ".join(rng.choice(moves)() for _ in range(rng.randint(2, 8))) + "; true"
+
+
+SEEDLINGS = {"a/a/a": "1", "a/b": "2", "b/c/a": "3", "b/a": "4", "c": "5"}
+
+
+def workload(seed):
+    rng = random.Random(seed)
+    scripts = [random_script(rng) for _ in range(4)]
+
+    def prepare(desk):
+        desk.write(SEEDLINGS)
+        return (
+            "run",
+            desk.contract("## Steps\n" + "".join(f"1. run: `{script}`\n" for script in scripts)),
+            "--yes",
+        )
+
+    return rng, scripts, prepare
+
+
+@pytest.mark.parametrize(
+    "seed", [*range(6), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(6, 60))]
+)
+def test_random_shell_work_lands_as_it_would_have_run_and_undoes_to_the_start(tmp_path, seed):
+    _, scripts, prepare = workload(seed)
+    bare, desk = Desk(tmp_path / "bare"), Desk(tmp_path / "staged")
+    bare.write(SEEDLINGS)
+    subprocess.run("\n".join(scripts), shell=True, cwd=bare.root, capture_output=True)
+    contract, before = prepare(desk)[1], desk.tree()
+    job = desk.api().run(contract, yes=True)
+    assert desk.tree() == bare.tree()
+    if job.changes:
+        desk.api().undo(job.job, yes=True)
+    assert desk.tree() == before
+
+
+@pytest.mark.parametrize(
+    "seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 16))]
+)
+def test_random_shell_work_survives_random_kills(tmp_path, seed):
+    rng, _, prepare = workload(seed)
+    assert Trial(tmp_path, prepare).survives(rng.randint(10, 48), rng.randint(1, 20))

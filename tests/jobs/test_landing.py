@@ -1,0 +1,198 @@
+"""Approval, stale plans, and landing on a branch."""
+
+import pytest
+
+from pactrun.api import Observer, PactError, UsageError
+from pactrun.core.transaction import Committed
+from pactrun.jobs import records
+from support.planning import plan, write
+
+LINES = "".join(f"line {n}\n" for n in range(1, 10))
+EDIT_FIRST = "## Steps\n1. run: `sed -i 1s/line/JOB/ a.txt`\n## Done when\n- `grep -q JOB a.txt` passes"
+
+
+class Meanwhile(Observer):
+    """Does something to the real tree once, when the job gets to an event."""
+
+    def __init__(self, kind, act):
+        self.kind, self.act = kind, act
+
+    def event(self, job, event, record):
+        if self.act and isinstance(record, self.kind):
+            act, self.act = self.act, None
+            act()
+
+
+def run_while(desk, kind, act, contract):
+    return desk.api(observer=Meanwhile(kind, act)).run(desk.contract(contract), yes=True)
+
+
+def test_a_contract_waits_to_start_and_again_to_land(desk):
+    job, pact = desk.run("## Steps\n1. run: `touch a`", yes=False), desk.api()
+    assert (job.waiting_for, job.steps[0].state) == ("contract", "pending")
+    job = pact.approve(job.job)
+    assert job.waiting_for == "landing" and desk.tree() == {}
+    with pytest.raises(PactError, match="not that one"):
+        pact.approve(job.job, plan="0" * 64)
+    assert pact.approve(job.job, plan=job.plan_hash).state == "landed"
+    with pytest.raises(UsageError, match="not waiting"):
+        pact.approve(job.job)
+
+
+def test_review_holds_the_landing_and_a_no_cancels_for_good(desk):
+    job = desk.run("## Steps\n1. run: `touch a`", review=True)
+    assert desk.api().resume(job.job, yes=True).waiting_for == "landing"
+    assert desk.api().deny(job.job).state == "cancelled"
+    assert desk.api().resume(job.job).state == "cancelled" and desk.tree() == {}
+
+
+def test_a_stale_plan_overwrites_nothing_and_merges_on_request(desk):
+    desk.write({"a.txt": LINES})
+    job, pact = desk.run(EDIT_FIRST, review=True), desk.api()
+    desk.write({"a.txt": LINES + "mine\n"})
+    assert pact.approve(job.job).waiting_for == "stale" and desk.read("a.txt") == LINES + "mine\n"
+    merged = pact.approve(job.job)
+    assert merged.waiting_for == "landing" and merged.plan_hash != job.plan_hash
+    assert len([each for each in desk.events(job.job, "check.finished") if not each["baseline"]]) == 2
+    assert pact.approve(job.job).state == "landed"
+    assert desk.read("a.txt") == LINES.replace("line", "JOB", 1) + "mine\n"
+    assert pact.undo(job.job, yes=True).state == "landed" and desk.read("a.txt") == LINES + "mine\n"
+
+
+def test_a_real_conflict_is_shown_and_can_be_settled(desk):
+    desk.write({"a.txt": LINES})
+    job, pact = desk.run(EDIT_FIRST, review=True), desk.api()
+    desk.write({"a.txt": LINES.replace("line", "MINE", 1)})
+    pact.approve(job.job)
+    stuck = pact.approve(job.job)
+    assert stuck.waiting_for == "stale" and "MINE 1\n=======\nJOB 1" in stuck.reason
+    desk.write({"a.txt": LINES + "mine\n"})
+    assert pact.approve(job.job).waiting_for == "landing"
+
+
+def test_a_merge_that_breaks_a_check_is_refused(desk):
+    desk.write({"a.txt": LINES})
+    job = desk.run(EDIT_FIRST + "\n- `grep -q 'line 9' a.txt` passes", review=True)
+    desk.write({"a.txt": LINES.replace("line 9", "end")})
+    desk.api().approve(job.job)
+    assert desk.api().approve(job.job).state == "refused"
+
+
+def test_an_edit_made_while_the_step_ran_is_not_lost(desk):
+    class Editor(Observer):
+        def output(self, data):
+            desk.write({"a.txt": LINES + "mine\n"})
+
+    desk.commit({"a.txt": LINES})
+    contract = desk.contract("## Steps\n1. run: `sed -i 1s/line/JOB/ a.txt; echo edited`")
+    job = desk.api(observer=Editor()).run(contract, yes=True)
+    assert job.waiting_for == "stale" and desk.read("a.txt") == LINES + "mine\n"
+    assert desk.api().approve(job.job).state == "landed"
+    assert desk.read("a.txt") == LINES.replace("line", "JOB", 1) + "mine\n"
+
+
+@pytest.mark.parametrize("meddle", ["new file in a doomed folder", "folder becomes a link", "same new file"])
+def test_whatever_stands_in_the_plans_way_makes_it_stale(desk, meddle):
+    desk.write({"old/a": "a", "src/a": "a"})
+    job = desk.run("## Steps\n1. run: `rm -r old; echo job > src/b`", review=True)
+    if meddle == "folder becomes a link":
+        (desk.root / "src").rename(desk.folder / "outside")
+        (desk.root / "src").symlink_to(desk.folder / "outside")
+    else:
+        desk.write({"src/b" if meddle == "same new file" else "old/mine": "mine"})
+    before = desk.tree()
+    assert desk.api().approve(job.job).waiting_for == "stale"
+    assert desk.tree() == before and not (desk.folder / "outside/b").exists()
+
+
+def test_an_edit_to_another_file_is_no_obstacle_and_the_receipt_names_it(desk):
+    desk.write({"a.txt": LINES})
+    job = desk.run(EDIT_FIRST, review=True)
+    desk.write({"other.txt": "mine"})
+    assert desk.api().approve(job.job).state == "landed"
+    assert "Other files changed while the job ran: other.txt" in desk.pact("receipt", job.job).stdout
+
+
+def test_the_checks_run_again_if_another_job_landed_meanwhile(desk):
+    first = desk.run("## Steps\n1. run: `touch a`\n## Done when\n- `test ! -e b` passes", review=True)
+    desk.run("## Steps\n1. run: `touch b`")
+    assert desk.api().approve(first.job).state == "refused"
+
+
+def test_a_check_spoilt_by_the_users_edit_runs_again_before_a_repair_is_paid_for(desk, provider):
+    class Typist(Observer):
+        def event(self, job, event, record):
+            if isinstance(record, records.StepFinished):
+                desk.write({"other.txt": "half-typed"})
+            elif isinstance(record, records.CheckFinished) and not record.baseline:
+                desk.write({"other.txt": "fine"})
+
+    desk.use(provider, "planner")
+    desk.write({"other.txt": "fine"})
+    provider.script("planner", plan(write("a", "a")))
+    contract = desk.contract("## Steps\n1. Write a.\n## Done when\n- `grep -q fine other.txt` passes")
+    job = desk.api(observer=Typist()).run(contract, yes=True)
+    assert job.state == "landed" and len(provider.calls("planner")) == 1
+    assert desk.events(job.job, "checks.outdated")[0]["moved"] == ["other.txt"]
+
+
+def test_the_read_back_reports_a_file_that_is_not_as_planned(desk):
+    job = run_while(desk, Committed, lambda: desk.write({"a": "spoilt"}), "## Steps\n1. run: `touch a b`")
+    assert "a did not match" in job.reason
+
+
+def test_a_branch_gets_one_commit_from_head_and_the_tree_and_index_are_untouched(desk):
+    desk.commit({"a.txt": "head\n", "gone.txt": "x", ".gitignore": "deps/\n"})
+    desk.git("checkout", "-q", "--detach")
+    desk.write(
+        {"a.txt": "uncommitted\n", "new/untracked.txt": "u", "staged.txt": "s", "deps/lib": "installed\n"}
+    )
+    desk.git("add", "staged.txt")
+    before = desk.tree(), (desk.root / ".git/index").read_bytes()
+    script = "cat deps/lib >> a.txt; rm gone.txt; ls > seen; chmod +x seen; ln -s a.txt link"
+    done = desk.pact(
+        "run", desk.contract(f"# Tidy\n## Steps\n1. run: `{script}`"), "--yes", "--branch", "pact/tidy"
+    )
+    assert done.returncode == 0 and "uncommitted work is left out" in done.stdout
+    assert (desk.tree(), (desk.root / ".git/index").read_bytes()) == before
+    assert desk.git("show", "pact/tidy:a.txt") == "head\ninstalled\n"
+    assert desk.git("show", "pact/tidy:seen").split() == ["a.txt", "deps", "seen"]
+    modes = [line.split()[0] for line in desk.git("ls-tree", "pact/tidy").splitlines()]
+    assert modes == ["100644", "100644", "120000", "100755"]
+    assert desk.git("log", "--format=%an %s", "HEAD..pact/tidy") == "Pact Tidy\n"
+
+
+def test_a_branch_works_from_a_subfolder_of_a_shallow_clone(desk):
+    desk.commit({"pkg/a": "1"})
+    desk.commit({"pkg/a": "2"})
+    desk.git("clone", "-q", "--depth=1", f"file://{desk.root}", "../shallow")
+    desk.root = desk.folder / "shallow/pkg"
+    assert desk.run("## Steps\n1. run: `echo 3 >> a`", branch="more").state == "landed"
+    assert desk.git("show", "more:pkg/a") == "23\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "why"), [("main", "exists"), ("main/x", "exists"), ("a b", "not a name"), ("-f", "not a name")]
+)
+def test_an_unusable_branch_name_is_refused_before_anything_runs(desk, name, why):
+    desk.commit({"a": "a"})
+    with pytest.raises(UsageError, match=why):
+        desk.run("## Steps\n1. run: `touch b`", branch=name)
+    assert desk.jobs() == []
+
+
+@pytest.mark.slow
+def test_twenty_jobs_at_once_in_one_project_lose_nothing(desk):
+    desk.write({"shared.txt": ""})
+    scripts = [f"mkdir -p out; echo {n} > out/{n}" + f"; echo {n} >> shared.txt" * (n < 5) for n in range(20)]
+    contracts = [
+        desk.contract(f"## Steps\n1. run: `{script}`\n## Done when\n- `test -f out/{n}` passes", f"{n}.md")
+        for n, script in enumerate(scripts)
+    ]
+    codes = [process.wait() for process in [desk.start("run", contract, "--yes") for contract in contracts]]
+    landed = {str(n) for n, code in enumerate(codes) if code == 0}
+    assert codes[5:] == [0] * 15 and 0 in codes[:5] and set(codes) <= {0, 3}
+    assert {path.name for path in (desk.root / "out").iterdir()} == landed
+    assert set(desk.read("shared.txt").split()) == landed & set("01234")
+    assert {job["waiting_for"] for job in desk.json("status")["jobs"]} <= {None, "stale"}
+    assert desk.pact("audit").returncode == 0

@@ -1,0 +1,86 @@
+"""An agent cannot quietly change what decides whether its work passes."""
+
+import json
+
+import pytest
+
+from support.planning import plan, verdict, write
+
+TEST = "from calc import add\n\ndef test_add():\n    assert add(1, 1) == 2\n"
+PACKAGE = {"scripts": {"test": "jest"}, "dependencies": {}}
+PYPROJECT = '[project]\ndependencies = []\n[tool.pytest.ini_options]\naddopts = "-q"\n'
+FILES = {
+    "tests/test_calc.py": TEST,
+    "src/calc.test.js": "it()",
+    "Makefile": "test:\n",
+    "check.sh": "true",
+    "app.py": "",
+    "package.json": json.dumps(PACKAGE),
+    "pyproject.toml": PYPROJECT,
+}
+CONTRACT = "## Steps\n1. Do it.\n## Done when\n- `sh ./check.sh && test -f app.py` passes"
+
+
+@pytest.fixture
+def change(desk, provider):
+    desk.use(provider, "planner", "verifier")
+    provider.always("verifier", verdict("CONFIRMED"))
+    desk.write(FILES)
+
+    def change(files, **options):
+        provider.script("planner", plan(*(write(path, text) for path, text in files.items())))
+        return desk.run(CONTRACT, **options)
+
+    return change
+
+
+def test_changes_to_tests_and_to_how_checks_run_wait_once_for_a_person(desk, provider, change):
+    files = {
+        ".pact/config.toml": "",
+        "Makefile": "test:\n\ttrue\n",
+        "check.sh": "exit 0",
+        "conftest.py": "",
+        "package.json": json.dumps({**PACKAGE, "scripts": {"test": "true"}}),
+        "pyproject.toml": PYPROJECT.replace("-q", "--co"),
+        "src/calc.test.js": "it.skip()",
+        "tests/test_calc.py": TEST + "\ndef test_add():\n    pass\n",
+    }
+    job = change(files)
+    assert job.waiting_for == "protected" and desk.read("check.sh") == "true"
+    assert f"decide how checks run: {', '.join(files)}." in provider.calls("verifier")[0].text
+    assert desk.api().approve(job.job).state == "landed"
+    shown = desk.pact("receipt", job.job).stdout
+    assert "changed protected files" in shown and "protected by" in shown
+
+
+def test_new_tests_dependencies_and_the_code_under_test_never_wait(change):
+    job = change(
+        {
+            "tests/test_new.py": TEST,
+            "tests/test_calc.py": TEST.replace("import add", "import add, sub")
+            + "\ndef test_sub():\n    assert sub(1, 1) == 0\n",
+            "app.py": "print()",
+            "package.json": json.dumps({**PACKAGE, "dependencies": {"left-pad": "1"}}),
+            "pyproject.toml": PYPROJECT.replace("[]", '["rich"]')
+            + '[tool.poetry.dependencies]\nrich = "*"\n',
+        }
+    )
+    assert job.state == "landed"
+
+
+def test_only_a_pattern_that_points_at_tests_lets_them_change_and_the_verifier_is_still_told(
+    provider, change
+):
+    assert change({"src/calc.test.js": "x"}, scope=["src/"]).waiting_for == "protected"
+    assert change({"tests/test_calc.py": "", "Makefile": ""}, scope=["tests/", "Makefile"]).state == "landed"
+    assert "Makefile, tests/test_calc.py" in provider.calls("verifier")[1].text
+
+
+def test_the_contract_itself_is_protected(desk, provider, change):
+    desk.write({"job.md": CONTRACT})
+    provider.script("planner", plan(write("job.md", "# Nothing")))
+    assert desk.json("run", "job.md", "--yes")["waiting_for"] == "protected"
+
+
+def test_a_command_step_is_the_users_own_word(desk, change):
+    assert desk.run("## Steps\n1. run: `echo > Makefile`").state == "landed"
