@@ -3,13 +3,16 @@
 from collections.abc import Mapping
 from contextlib import closing
 from decimal import Decimal
+from typing import NamedTuple
 
 from msgspec import Struct
 
+from pactrun.backends.outside.backend import Backend
 from pactrun.contract.model import Contract
 from pactrun.core.errors import UsageError
 from pactrun.core.text import count, dollars, duration, size, some
-from pactrun.jobs.needs import backend_of, hosts_of, needs_of, passed_variables
+from pactrun.jobs.needs import AGENT_SECONDS, backend_of, hosts_of, needs_of, passed_variables
+from pactrun.jobs.outside_choice import choose_backend, own_verifier
 from pactrun.jobs.records import Confined
 from pactrun.jobs.rules import verdict_by_rule
 from pactrun.jobs.store import Store
@@ -17,10 +20,20 @@ from pactrun.models.call import Role
 from pactrun.models.governor import Governor
 from pactrun.models.keys import find_endpoint
 from pactrun.models.prices import price_of
+from pactrun.settings.config import AGENT_CLIS
 from pactrun.settings.sources import Settings
 
-# Calls, and the tokens in and out of each. Only the caps bind; this is an order of magnitude.
-_TYPICAL: dict[Role, tuple[int, int, int]] = {"planner": (6, 10_000, 600), "verifier": (1, 6_000, 300)}
+
+class _Use(NamedTuple):
+    """Calls, and the tokens in and out of each. Only the caps bind; this is an order of magnitude."""
+
+    calls: int
+    input: int
+    output: int
+
+
+_TYPICAL = {"planner": _Use(6, 10_000, 600), "escalation": _Use(0, 0, 0), "verifier": _Use(1, 6_000, 300)}
+_TYPICAL_OUTSIDE = {"backend": _Use(8, 20_000, 400), "verifier": _Use(2, 20_000, 300)}
 
 
 class Permissions(Struct, frozen=True):
@@ -48,8 +61,14 @@ def require_ready(settings: Settings, contract: Contract, models: Mapping[Role, 
             "This job has an agent step, and no model is configured. Set OPENROUTER_API_KEY,"
             " ANTHROPIC_API_KEY or OPENAI_API_KEY, or name a model, as in PACT_PLANNER=ollama:qwen3."
         )
+    for name in backends_in_use(contract):
+        if name != "builtin":
+            choose_backend(settings, name)
     for model in roles_in_use(contract, models).values():
-        find_endpoint(settings, model.partition(":")[0])
+        if model in AGENT_CLIS:
+            choose_backend(settings, model)
+        else:
+            find_endpoint(settings, model.partition(":")[0])
 
 
 def probe_sandbox(store: Store, settings: Settings, contract: Contract) -> Confined:
@@ -78,6 +97,8 @@ def permissions(
     branch: str | None = None,
 ) -> Permissions:
     terms, scope = contract.terms, contract.scope
+    if "verifier" not in models and (verifier := own_verifier(contract)):
+        models = {**models, "verifier": verifier}
     steps = [step for step in contract.steps if not step.ticked]
     hosts = dict.fromkeys(host for step in (None, *steps) for host in hosts_of(contract, step))
     limits = f"{size(terms.memory or 0)} of memory, {terms.processes} processes"
@@ -105,55 +126,107 @@ def permissions(
     ruled = verdict_by_rule(contract, has_verifier="verifier" in models)
     if ruled and ruled[0] == "INCONCLUSIVE":
         warnings.append(f"{ruled[1]}: the verdict will be INCONCLUSIVE, and you will decide.")
-    _add_spending(
-        rows, warnings, Governor(store.journal, settings), settings, contract, roles_in_use(contract, models)
-    )
+    spending = _Spending(settings, contract, rows, warnings)
+    for name in backends_in_use(contract):
+        if name != "builtin":
+            spending.add_outside("backend", name, _steps_for(contract, name))
+    for role, model in roles_in_use(contract, models).items():
+        if model in AGENT_CLIS:
+            spending.add_outside(role, model, 1)
+        else:
+            times = 1 if role == "verifier" else _steps_for(contract, "builtin")
+            spending.add_model(role, model, _TYPICAL[role], times)
+    spending.add_budget(Governor(store.journal, settings))
     return Permissions({name: lines for name, lines in rows.items() if lines}, list(dict.fromkeys(warnings)))
 
 
-def _add_spending(
-    rows: dict[str, list[str]],
-    warnings: list[str],
-    governor: Governor,
-    settings: Settings,
-    contract: Contract,
-    models: Mapping[Role, str],
-) -> None:
-    if not models:
-        rows["Budget"] = ["no model is called"]
-        return
-    agent_steps = sum(step.kind == "agent" and not step.ticked for step in contract.steps)
-    estimate: Decimal | None = Decimal(0)
-    for role, model in models.items():
-        price = price_of(settings, model)
+def _steps_for(contract: Contract, backend: str) -> int:
+    steps = (step for step in contract.steps if step.kind == "agent" and not step.ticked)
+    return sum(backend_of(contract, step) == backend for step in steps)
+
+
+class _Spending:
+    """Adds the rows that say who works and who judges, on whose key, and for how much."""
+
+    def __init__(
+        self, settings: Settings, contract: Contract, rows: dict[str, list[str]], warnings: list[str]
+    ) -> None:
+        self._settings, self._terms, self._rows, self._warnings = settings, contract.terms, rows, warnings
+        self._estimate: Decimal | None = Decimal(0)
+        self._capped = False
+
+    def add_model(self, role: str, model: str, use: _Use, times: int, through: str = "") -> None:
+        price = price_of(self._settings, model)
         rates = (
             f"{dollars(price.input)} in, {dollars(price.output)} out per million tokens"
             if price
             else "price unknown"
         )
-        rows[role.title()] = [f"{model} ({rates})", f"key: {_key_source(settings, model)}"]
+        self._add(role, f"{through}{model} ({rates})", self._key(model.partition(":")[0]))
+        self._capped = True
         if price is None:
-            cap = count(settings.get("token_cap"), "token")
-            warnings.append(f"{model} has no price, so no dollar cap can hold for it. It is capped at {cap}.")
-        if role in _TYPICAL and estimate is not None:
-            calls, *tokens = _TYPICAL[role]
-            calls *= agent_steps if role == "planner" else 1
-            estimate = estimate + price.estimate(*tokens) * calls if price else None
-    left = governor.left_today()
-    budget = left if contract.terms.budget is None else contract.terms.budget
-    rows["Budget"] = [
-        f"{dollars(budget)} at most; {dollars(left)} of today's {dollars(governor.daily_cap())} is left"
-    ]
-    rows["Estimate"] = [f"about {dollars(estimate)}" if estimate is not None else "unknown"]
-    if budget > left:
-        warnings.append(
-            f"The budget of {dollars(budget)} is more than the {dollars(left)} that is left today."
+            cap = count(self._settings.get("token_cap"), "token")
+            self._warnings.append(
+                f"{model} has no price, so no dollar cap can hold for it. It is capped at {cap}."
+            )
+        if use.calls and self._estimate is not None:
+            each = price.estimate(use.input, use.output) if price else None
+            self._estimate = None if each is None else self._estimate + each * use.calls * times
+
+    def add_outside(self, role: str, name: str, times: int) -> None:
+        try:
+            backend = choose_backend(self._settings, name)
+        except UsageError:
+            self._estimate = None
+            return self._add(role, f"{name} (not ready)")
+        if backend.login:
+            self._add_login(role, backend)
+        elif backend.provider and backend.model:
+            model = f"{backend.provider}:{backend.model}"
+            self.add_model(role, model, _TYPICAL_OUTSIDE[role], times, f"{name}, through the gateway to ")
+        elif backend.provider:
+            self._add(role, f"{name}, through the gateway to {backend.provider}", self._key(backend.provider))
+            self._capped, self._estimate = True, None
+        else:
+            self._add(role, name, "key: none")
+
+    def add_budget(self, governor: Governor) -> None:
+        if not self._capped:
+            self._rows["Budget"] = [
+                "no model is called" if self._estimate == 0 else "no cap holds; cost unknown"
+            ]
+            return
+        left = governor.left_today()
+        budget = left if self._terms.budget is None else self._terms.budget
+        self._rows["Budget"] = [
+            f"{dollars(budget)} at most; {dollars(left)} of today's {dollars(governor.daily_cap())} is left"
+        ]
+        self._rows["Estimate"] = ["unknown" if self._estimate is None else f"about {dollars(self._estimate)}"]
+        if budget > left:
+            self._warnings.append(
+                f"The budget of {dollars(budget)} is more than the {dollars(left)} that is left today."
+            )
+
+    def _add_login(self, role: str, backend: Backend) -> None:
+        assert backend.login and backend.turns
+        self._add(
+            role,
+            f"{backend.label}, on your own subscription login",
+            f"login: {backend.login.source}; reaches {', '.join(backend.login.hosts)}",
+        )
+        self._estimate = None
+        self._warnings.append(
+            f"{backend.name} takes a copy of your login into the sandbox, where its commands can read it."
+            f" Its cost is unknown and no budget holds: it is limited to {count(backend.turns, 'turn')} a run"
+            f" and {duration(self._terms.timeout or AGENT_SECONDS)} a step."
         )
 
+    def _add(self, role: str, *lines: str) -> None:
+        self._rows.setdefault(role.title(), []).extend(lines)
 
-def _key_source(settings: Settings, model: str) -> str:
-    try:
-        endpoint = find_endpoint(settings, model.partition(":")[0])
-    except UsageError:
-        return "missing"
-    return endpoint.source if endpoint.official else f"{endpoint.source}; at {endpoint.base_url}"
+    def _key(self, provider: str) -> str:
+        try:
+            endpoint = find_endpoint(self._settings, provider)
+        except UsageError:
+            return "key: missing"
+        return f"key: {endpoint.source}" + ("" if endpoint.official else f"; at {endpoint.base_url}")

@@ -6,6 +6,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from msgspec.structs import replace
+
 from pactrun.contract.model import Criterion, Step
 from pactrun.core import transaction as tx
 from pactrun.core.change import Change, Effects, accumulate, in_order, plan_hash
@@ -39,6 +41,7 @@ class Progress:
     finished: r.StepFinished | None = None
     reopened: list[r.StepReopened] = field(default_factory=list)
     escalated: r.Escalated | None = None
+    runs: list[r.AgentRan] = field(default_factory=list)
     reached_network: bool = False
     unsettled: int = 0
     """The seq of a connection whose process has not been seen to finish. The step is then in doubt."""
@@ -212,6 +215,8 @@ class Job:
             case r.Told():
                 self.current[2].attempt.turns[-1][1].append(record)
                 self.current[2].attempt.seconds += record.seconds
+            case r.AgentRan():
+                self.current[2].runs.append(record)
             case r.ActionFinished():
                 self._finish_action(record)
             case r.StepFinished():
@@ -236,6 +241,8 @@ class Job:
                 self.others_moved |= dict.fromkeys(record.moved)
                 if record.moved and self.last_finished is not None:
                     self.steps[self.last_finished].attempt.rechecked = True
+            case r.VerifierChosen():
+                self.created = replace(self.created, models={**self.created.models, "verifier": record.name})
             case r.Replied(role="verifier"):
                 self.verifier_replies.append(record)
             case r.Judged():

@@ -14,6 +14,7 @@ JOB_VERSION = 1
 
 Ending = Literal["landed", "answered", "refused", "failed", "cancelled"]
 Verdict = Literal["CONFIRMED", "CONTRADICTED", "INCONCLUSIVE"]
+RunEnding = Literal["done", "answered", "asked", "failed", "stopped"]
 QuestionKind = Literal[
     "contract", "action", "landing", "verdict", "protected", "stale", "in_doubt", "budget", "question"
 ]
@@ -203,6 +204,25 @@ class ActionFinished(Record, frozen=True, tag="action.finished"):
     """A person saw and approved these very changes."""
     objection: str | None = None
     """What the scope refused."""
+
+
+class AgentRan(Record, frozen=True, tag="agent.ran"):
+    """How one run of an outside agent ended. Its changes are in the action that is journaled with it."""
+
+    action: int
+    backend: str
+    model: str | None
+    ending: RunEnding
+    """`stopped`: a cap or a provider was in its way, so another run goes on from it."""
+    text: str
+    calls: int
+    cost_usd: Decimal | None
+
+
+class VerifierChosen(Record, frozen=True, tag="verifier.chosen"):
+    """No verifier was configured, so the login that does the work stands in."""
+
+    name: str
 
 
 class CheckFinished(Record, frozen=True, tag="check.finished"):

@@ -11,6 +11,7 @@ from pactrun.core.text import one_line
 from pactrun.jobs import records as r
 from pactrun.jobs.confine import objection_to
 from pactrun.jobs.engine import Engine
+from pactrun.jobs.needs import backend_of
 from pactrun.jobs.repair import reopen
 
 _MANIFEST = re.compile(
@@ -64,10 +65,14 @@ def run_step(engine: Engine) -> None:
         _reuse(engine, job.created.reusable[index])
     elif step.command is not None:
         _run_command(engine, step.command)
-    else:
+    elif backend_of(job.contract, step) == "builtin":
         from pactrun.jobs.builtin_agent import work
 
         work(engine)
+    else:
+        from pactrun.jobs import outside_agent
+
+        outside_agent.work(engine)
 
 
 def finish_agent_step(engine: Engine, summary: str, *, answer: bool = False) -> None:

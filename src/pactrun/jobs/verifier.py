@@ -12,6 +12,7 @@ from pactrun.jobs import records as r
 from pactrun.jobs.engine import Engine
 from pactrun.jobs.evidence import dossier
 from pactrun.models.call import ContextTooLong, Message, Request
+from pactrun.settings.config import AGENT_CLIS
 
 _ROOMS = (120_000, 40_000, 12_000, 4_000)
 _MOST_REPLIES = 3
@@ -40,6 +41,10 @@ def verify(engine: Engine) -> None:
         if tried >= _MOST_REPLIES:
             reason = f"The verifier gave {tried} invalid replies (the last: {invalid})"
             return engine.record(r.Judged(job.plan_hash, "INCONCLUSIVE", reason, name))
+    if name in AGENT_CLIS:
+        from pactrun.jobs import outside_verifier
+
+        return outside_verifier.consult(engine, name, _request(engine, complaint, _ROOMS[0]))
     try:
         engine.consult(
             "verifier", map(partial(_request, engine, complaint), _ROOMS), f"verdict/{job.plan_hash}/{tried}"

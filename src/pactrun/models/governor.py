@@ -6,7 +6,8 @@ A reservation is checked and written in one transaction, so no number of process
 import os
 import time
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from functools import cached_property
@@ -154,6 +155,16 @@ class Governor:
     def release(self, reservation: Reservation) -> None:
         """Give back the reservation of an attempt that certainly cost nothing."""
         self.ledger.close(reservation.job, Released(reservation.call))
+
+    @contextmanager
+    def unmetered(self, job: str, model: str, usage: Callable[[], Usage | None]) -> Iterator[None]:
+        """Count the body as one call of unknown cost, which Pact does not carry and no cap can hold."""
+        call = os.urandom(8).hex()
+        self.ledger.open(job, Reserved(call, model, Decimal(0), 0, 0))
+        try:
+            yield
+        finally:
+            self.ledger.close(job, Settled(call, None, usage()))
 
     def _try(self, account: Account, demand: Demand, *, may_wait: bool) -> Reservation | None:
         with self._journal.transaction():

@@ -74,6 +74,11 @@ def find_endpoint(settings: Settings, provider: str) -> Endpoint:
     return Endpoint(provider, base_url, key.value, key.where)
 
 
+def is_configured(settings: Settings, provider: str) -> bool:
+    """Whether the provider has a key, or an address that may need none."""
+    return any(_pair(PROVIDERS[provider], _sources(settings)))
+
+
 def default_provider(settings: Settings) -> str | None:
     """The provider of the first key that is present."""
     return _first_with_key(_sources(settings))

@@ -6,16 +6,21 @@ from pactrun.core.errors import UsageError
 from pactrun.models.call import Role
 from pactrun.models.keys import default_provider
 from pactrun.models.providers import PROVIDERS, split_model
+from pactrun.settings.config import AGENT_CLIS
 from pactrun.settings.sources import Settings
 
 
 def choose_models(settings: Settings) -> dict[Role, str]:
-    """`provider:name` for each role that has a model.
+    """`provider:name` for each role that has a model. The verifier can also be an agent CLI.
 
     Defaults apply only when no role is set: whoever names one model is not billed for another.
     """
     chosen: dict[Role, str] = {role: settings.get(role) for role in get_args(Role) if settings.get(role)}
     for role, model in chosen.items():
+        if model in AGENT_CLIS:
+            if role == "verifier":
+                continue
+            raise UsageError(f"{role} (PACT_{role.upper()}): {model} is a backend. Use --backend {model}.")
         try:
             split_model(model)
         except UsageError as error:

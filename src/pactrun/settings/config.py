@@ -22,6 +22,9 @@ from pactrun.settings.terms import (
 
 CONFIG_VERSION = 1
 
+AGENT_CLIS = ("claude", "codex", "claude-login", "codex-login")
+"""The backends that need no command in the config. Each can also be the verifier."""
+
 
 def _one_of(*choices: str) -> Callable[[str, Any], str]:
     def parse(key: str, value: Any) -> str:
@@ -63,6 +66,20 @@ def _argv(key: str, value: Any) -> tuple[str, ...]:
     return tuple(value)
 
 
+def _backends(key: str, value: Any) -> dict[str, dict[str, Any]]:
+    parse = _tables({"command": _argv, "model": parse_name, "turns": parse_count})
+    tables: dict[str, dict[str, Any]] = parse(key, value)
+    for name, table in tables.items():
+        known = name.lower() in AGENT_CLIS
+        if name.lower() == "builtin" or (known and "command" in table):
+            raise UsageError(f'{key}."{name}" is one of Pact\'s own. Give your command another name.')
+        if not known and "command" not in table:
+            raise UsageError(f'{key}."{name}" needs command.')
+        if not known and "turns" in table:
+            raise UsageError(f'{key}."{name}" has no "turns": Pact cannot count those of your command.')
+    return tables
+
+
 SCALARS: dict[str, Callable[[str, Any], Any]] = {
     **dict.fromkeys(TERMS, parse_term),
     "planner": parse_name,
@@ -81,7 +98,7 @@ _PRICE = dict.fromkeys(("input", "output", "cache_read", "cache_write"), parse_m
 _KEYS = SCALARS | {
     "version": _version,
     "prices": _tables(_PRICE, "input", "output"),
-    "backends": _tables({"command": _argv, "model": parse_name}, "command"),
+    "backends": _backends,
 }
 
 

@@ -1,0 +1,59 @@
+"""Runs in the sandbox, on the standard library alone: furnishes HOME, then becomes the agent's program.
+
+It is here and not in the engine because only the sandbox knows its HOME and its gateway's address, and
+because a project's CLAUDE.md may be a link to something that only the engine could read.
+Its orders come on standard input, so a login is in no argument list and no file of Pact's.
+"""
+
+import json
+import os
+import signal
+import sys
+import tempfile
+from pathlib import Path
+
+# No argument or variable can hold a NUL, so nothing that a user wrote is mistaken for one of these.
+GATEWAY, TASK = "\0gateway\0", "\0task\0"
+
+_GUIDES = ("CLAUDE.md", "AGENTS.md")
+_LONGEST_GUIDE = 40_000
+
+
+def main() -> None:
+    orders, home = json.load(sys.stdin.buffer), Path(os.environ["HOME"])
+    gateway = os.environ.get("PACT_GATEWAY", "")
+    for name, text in orders["files"].items():
+        (home / name).parent.mkdir(parents=True, exist_ok=True)
+        (home / name).touch(0o600)
+        (home / name).write_text(text.replace(GATEWAY, gateway), "utf-8")
+    env = {name: value.replace(GATEWAY, gateway) for name, value in orders["env"].items()}
+
+    task = "\n\n".join([*_guidance(orders["guides"]), orders["task"]]).replace("\0", "")
+    if orders["room"] and len(whole := task.encode()) > orders["room"]:
+        (home / "task.md").write_bytes(whole)
+        task = f"Your task is too long for this message. Read all of {home}/task.md, and do what it says."
+    argv = [word.replace(TASK, task) for word in orders["argv"]]
+    with tempfile.TemporaryFile(dir=home) as stdin:
+        stdin.write(task.encode() if argv == orders["argv"] else b"")
+        stdin.seek(0)
+        os.dup2(stdin.fileno(), 0)
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and the program would inherit that.
+    try:
+        os.execvpe(argv[0], argv, {**os.environ, **env})
+    except OSError as error:
+        sys.exit(f"Cannot start {argv[0]}: {error.strerror}. Put it on PATH, or list its folder in read:.")
+
+
+def _guidance(folders: list[str]) -> list[str]:
+    """The guides in `folders`. One is often a link to the other, or a copy, and then counts once."""
+    found: dict[str, str] = {}
+    for path in (Path(folder, name) for folder in folders for name in _GUIDES):
+        if os.path.isfile(path) and os.access(path, os.R_OK):
+            with path.open(encoding="utf-8", errors="replace") as guide:
+                text = guide.read(_LONGEST_GUIDE) + ("\n[The rest is in the file.]" if guide.read(1) else "")
+            found.setdefault(text.strip(), str(path))
+    return [f"# The project's own instructions, from {path}\n{text}" for text, path in found.items() if text]
+
+
+if __name__ == "__main__":
+    main()

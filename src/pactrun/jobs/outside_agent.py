@@ -1,0 +1,125 @@
+"""An agent step that an outside agent does. Each run is journaled with its changes, so none is made twice."""
+
+from msgspec.structs import replace
+
+from pactrun.backends.outside.backend import Backend
+from pactrun.backends.outside.prompt import read_last_message, task_text
+from pactrun.core.change import Effects, significant
+from pactrun.core.text import clip, one_line, some
+from pactrun.jobs import records as r
+from pactrun.jobs.assign import assignment
+from pactrun.jobs.confine import within_scope
+from pactrun.jobs.engine import Engine, StepFailed
+from pactrun.jobs.needs import AGENT_SECONDS, backend_of, timeout_of
+from pactrun.jobs.outside_choice import own_verifier
+from pactrun.jobs.outside_run import Run, ready_backend, run_outside
+from pactrun.jobs.steps import finish_agent_step, settle_doubt
+
+
+def work(engine: Engine) -> None:
+    """Act on how the attempt's last run ended, or start the next."""
+    job = engine.job
+    _, step, progress = job.current
+    name, attempt = backend_of(job.contract, step), progress.attempt
+    if "verifier" not in engine.models and (verifier := own_verifier(job.contract)):
+        engine.record(r.VerifierChosen(verifier))
+        engine.models["verifier"] = verifier
+    last = progress.runs[-1] if attempt.actions else None
+    if last is None or last.ending == "stopped":
+        _run(engine, name)
+    elif last.ending == "failed":
+        raise StepFailed(f"did not finish: {name} {one_line(last.text).rstrip('.')}")
+    elif last.ending == "asked":
+        if engine.decide(r.Question("question", _subject(last), last.text)):
+            _run(engine, name)
+    elif not (objection := attempt.actions[-1].objection):
+        finish_agent_step(engine, last.text, answer=last.ending == "answered")
+    elif any(action.objection for action in attempt.actions[:-1]):
+        engine.record(r.Ended("refused", f"The agent insists on a change, but {objection}."))
+    else:
+        _run(engine, name)
+
+
+def _run(engine: Engine, name: str) -> None:
+    job = engine.job
+    index, step, progress = job.current
+    if not _approved(engine, name) or not (go := settle_doubt(engine, f"{name}, in step {index + 1},")):
+        return
+    if go.assume_done:
+        return finish_agent_step(engine, f"Assumed done by {go.by}; files of its last run were not kept.")
+    backend = ready_backend(engine, name)
+    if (seconds := (timeout_of(job.contract, step) or AGENT_SECONDS) - progress.attempt.seconds) <= 0:
+        raise StepFailed("ran out of time (raise it with timeout:)")
+    run = run_outside(engine, backend, _task(engine), step=index, timeout=seconds)
+
+    effects, leak = _without_login(engine, backend, engine.capture())
+    effects, objection = within_scope(engine, effects)
+    number, objection = len(job.actions) + 1, leak or objection
+    ended = _account(number, backend, run)
+    ok = ended.ending not in ("failed", "stopped") and not objection
+    action = r.ActionFinished(
+        number, "agent", name, ok, run.ran.output, effects, run.ran, objection=objection
+    )
+    engine.keep("work", ended, action)
+    if run.obstacle:
+        raise run.obstacle
+
+
+def _approved(engine: Engine, name: str) -> bool:
+    """A contract was approved whole. A typed task was not, and this agent will not ask action by action."""
+    created = engine.job.created
+    text = f"Let {name} work on this task? You will see its changes before they land."
+    question = r.Question("contract", created.contract_hash, text, created.contract_hash)
+    return created.kind != "task" or bool(engine.decide(question))
+
+
+def _task(engine: Engine) -> str:
+    job, progress = engine.job, engine.job.current[2]
+    answers = [
+        (run.text, job.answers["question", _subject(run)][0].text)
+        for run in progress.runs
+        if ("question", _subject(run)) in job.answers
+    ]
+    so_far = []
+    if actions := progress.attempt.actions:
+        changed = some((change.path for change in significant(progress.attempt.changes.values())), 50)
+        so_far += [f"Your last run:\n{clip(engine.read(actions[-1].told), 6_000)}"]
+        so_far += [f"Your changes to these are in place: {changed}"] if changed else []
+        so_far += [
+            f"Undone, because it is not allowed: {action.objection}. Make the work hold without that."
+            for action in actions
+            if action.objection
+        ]
+    return task_text(assignment(engine), answers, so_far)
+
+
+def _account(number: int, backend: Backend, run: Run) -> r.AgentRan:
+    ending: r.RunEnding
+    if run.obstacle:
+        ending, text = "stopped", str(run.obstacle)
+    elif run.ending.kind == "finished":
+        ending, text = read_last_message(run.ending.text)
+    else:
+        ending, text = "failed", run.ending.text
+    return r.AgentRan(number, backend.name, backend.model, ending, text, run.spend.calls, run.spend.cost_usd)
+
+
+def _without_login(engine: Engine, backend: Backend, effects: Effects) -> tuple[Effects, str | None]:
+    """Take back, and forget, the files that the login's tokens were copied into."""
+    tokens = [secret.encode() for secret in backend.login.secrets] if backend.login else []
+    leaks = {
+        change: change.after.blob
+        for change in effects.changes
+        if tokens and change.after and change.after.blob
+        if any(map(engine.blobs.get(change.after.blob).__contains__, tokens))
+    }
+    if not leaks:
+        return effects, None
+    engine.take_back(leaks)
+    engine.store.journal.release(engine.job.stream, "it held a login's token", [*{*leaks.values()}])
+    kept = tuple(change for change in effects.changes if change not in leaks)
+    return replace(effects, changes=kept), f"{some(change.path for change in leaks)} held the login's token"
+
+
+def _subject(run: r.AgentRan) -> str:
+    return f"action-{run.action}"
