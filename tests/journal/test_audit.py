@@ -44,10 +44,11 @@ def test_reordered_events_are_found(journal):
     assert any("event 1 is out of order" in found for found in audit(journal).problems)
 
 
-def test_a_large_blob_that_is_damaged_or_missing_is_found(journal, names):
-    journal.blobs.path(names[2]).write_bytes(b"other")
+def test_a_large_blob_that_is_damaged_or_missing_is_found(journal, names, url):
+    path = journal.blobs.path(names[2])
+    journal.execute("UPDATE blob_parts SET data = 'other'") if url else path.write_bytes(b"other")
     assert audit(journal).problems == (f"blob {names[2]} is damaged",)
-    journal.blobs.path(names[2]).unlink()
+    journal.execute("DELETE FROM blob_parts") if url else path.unlink()
     assert audit(journal).problems == (f"blob {names[2]} is missing",)
 
 

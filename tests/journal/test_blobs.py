@@ -1,24 +1,21 @@
 import hashlib
-from contextlib import closing
 
 import pytest
 
 from pactrun.core.errors import Damaged
-from pactrun.journal import Journal
 from pactrun.journal.blobs import INLINE_LIMIT, BlobsDeleted
 
-LARGE = b"\xff" * (INLINE_LIMIT + 1)
+LARGE = b"\xff" * INLINE_LIMIT + bytes(range(251)) * 9000
 any_size = pytest.mark.parametrize("data", [b"", b"\0small", LARGE], ids=["empty", "small", "large"])
 
 
 @any_size
-def test_a_blob_is_named_by_its_content_and_durable_after_the_next_transaction(journal, tmp_path, data):
+def test_a_blob_is_named_by_its_content_and_durable_after_the_next_transaction(journal, other, url, data):
     name = journal.blobs.put(data, "job")
     with journal.transaction():
         assert name == hashlib.sha256(data).hexdigest()
-    with closing(Journal(tmp_path)) as other:
-        assert other.blobs.get(name) == data
-    assert journal.blobs.path(name).exists() == (data is LARGE)
+    assert other.blobs.get(name) == data
+    assert journal.blobs.path(name).exists() == (data is LARGE and not url)
 
 
 @any_size
@@ -30,6 +27,7 @@ def test_a_stored_file_does_not_change_with_its_source(journal, tmp_path, data):
     assert (journal.blobs.get(name), size) == (data, len(data))
 
 
+@pytest.mark.parametrize("url", ["sqlite"], indirect=True)
 def test_a_large_frozen_file_is_linked_and_not_copied(journal, tmp_path):
     (source := tmp_path / "source").write_bytes(LARGE)
     with source.open("rb") as opened:
@@ -46,6 +44,7 @@ def test_a_blob_stays_until_its_last_holder_lets_go_and_goes_on_the_record(journ
     journal.release("second", "old")
     assert [event.decode(BlobsDeleted) for event in journal.read("blobs")] == [BlobsDeleted((name,), "old")]
     assert not journal.blobs.path(name).exists()
+    assert journal.execute("SELECT part FROM blob_parts") == []
     with pytest.raises(Damaged, match="is gone"):
         journal.blobs.get(name)
 
@@ -68,8 +67,9 @@ def test_a_blob_outlives_a_transaction_that_fails(journal):
     assert journal.blobs.get(name) == b"kept"
 
 
-def test_a_damaged_blob_is_never_returned(journal):
+def test_a_damaged_blob_is_never_returned(journal, url):
     name = journal.blobs.put(LARGE, "job")
-    journal.blobs.path(name).write_bytes(b"other")
+    path = journal.blobs.path(name)
+    journal.execute("DELETE FROM blob_parts WHERE part = 1") if url else path.write_bytes(b"other")
     with pytest.raises(Damaged, match="is damaged"):
         journal.blobs.get(name)

@@ -72,7 +72,7 @@ class Noted(Record, frozen=True, tag="noted"):
 
 print(flush=True)
 sys.stdin.read()
-journal, left = Journal(Path(sys.argv[1])), int(sys.argv[2])
+journal, left = Journal(Path(sys.argv[1]), url=sys.argv[3]), int(sys.argv[2])
 while left:
     seen = journal.head("a").seq
     try:
@@ -83,8 +83,8 @@ while left:
 """
 
 
-def test_many_processes_create_one_journal_at_once_and_lose_nothing(tmp_path):
-    command = [sys.executable, "-c", WRITER, tmp_path, "10"]
+def test_many_processes_create_one_journal_at_once_and_lose_nothing(tmp_path, url):
+    command = [sys.executable, "-c", WRITER, tmp_path, "10", url or ""]
     with ExitStack() as stack:
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         writers = [stack.enter_context(subprocess.Popen(command, **pipes)) for _ in range(8)]
@@ -93,22 +93,38 @@ def test_many_processes_create_one_journal_at_once_and_lose_nothing(tmp_path):
         for writer in writers:
             writer.stdin.close()
     assert [writer.returncode for writer in writers] == [0] * 8
-    with closing(Journal(tmp_path)) as journal:
+    with closing(Journal(tmp_path, url=url)) as journal:
         assert notes(journal) == [str(number) for number in range(80)]
         assert audit(journal).problems == ()
 
 
 @pytest.mark.parametrize(("point", "kept"), [("journal.before:2", ["0"]), ("journal.after:2", ["0", "1"])])
-def test_a_killed_process_leaves_exactly_what_it_committed(journal, tmp_path, monkeypatch, point, kept):
+def test_a_killed_process_leaves_exactly_what_it_committed(journal, tmp_path, url, monkeypatch, point, kept):
     monkeypatch.setenv("PACT_FAULT", point)
-    writer = subprocess.run([sys.executable, "-c", WRITER, tmp_path, "5"], input=b"", capture_output=True)
+    writer = subprocess.run(
+        [sys.executable, "-c", WRITER, tmp_path, "5", url or ""], input=b"", capture_output=True
+    )
     assert (writer.returncode, notes(journal), audit(journal).problems) == (-9, kept, ())
 
 
-def test_a_journal_in_a_newer_format_is_refused(journal, tmp_path):
-    journal.execute("PRAGMA user_version = 999")
+def test_a_journal_in_a_newer_format_is_refused(journal, tmp_path, url):
+    journal.execute("INSERT INTO format VALUES (999)" if url else "PRAGMA user_version = 999")
     with pytest.raises(UsageError, match="newer Pact"):
-        Journal(tmp_path)
+        Journal(tmp_path, url=url)
+
+
+def test_a_journal_in_an_older_format_gets_the_later_migrations_and_keeps_its_events(journal, tmp_path, url):
+    journal.append("a", Noted("one"))
+    journal.execute("DROP TABLE blob_parts")
+    journal.execute("UPDATE format SET version = 1" if url else "PRAGMA user_version = 1")
+    with closing(Journal(tmp_path, url=url)) as upgraded:
+        assert (notes(upgraded), upgraded.execute("SELECT * FROM blob_parts")) == (["one"], [])
+
+
+def test_a_cursor_goes_through_all_streams_in_pages(journal):
+    events = [journal.append(stream, Noted(stream))[0] for stream in "bab"]
+    page = journal.since(limit=2)
+    assert [event for _, event in page + journal.since(page[-1][0])] == events
 
 
 def test_an_event_in_a_newer_format_is_refused(journal):

@@ -1,4 +1,4 @@
-"""The record of everything: hash-chained event streams and content-addressed blobs.
+"""The record of everything: hash-chained event streams and content-addressed blobs, on SQLite or PostgreSQL.
 
 An append is durable when it returns, and many processes and threads can share one journal.
 Every other table can be rebuilt from the events, and changes in the same transaction as they do.
@@ -6,6 +6,7 @@ Every other table can be rebuilt from the events, and changes in the same transa
 
 from pactrun.journal.blobs import Blobs
 from pactrun.journal.event import Event, Head
-from pactrun.journal.streams import Conflict, Journal
+from pactrun.journal.journal import Journal
+from pactrun.journal.streams import Conflict, Streams
 
-__all__ = ["Blobs", "Conflict", "Event", "Head", "Journal"]
+__all__ = ["Blobs", "Conflict", "Event", "Head", "Journal", "Streams"]

@@ -15,7 +15,8 @@ from msgspec import Struct
 from pactrun.core.errors import Damaged
 from pactrun.journal.blobs import BlobsDeleted
 from pactrun.journal.event import Event, Head
-from pactrun.journal.streams import COLUMNS, DELETIONS, Journal
+from pactrun.journal.journal import DELETIONS, Journal
+from pactrun.journal.streams import COLUMNS, Streams
 
 
 class Audit(Struct, frozen=True):
@@ -30,16 +31,10 @@ def audit(journal: Journal) -> Audit:
     events = 0
     streams = "SELECT stream FROM streams UNION SELECT stream FROM events UNION SELECT 'job/' || id FROM jobs"
     for (stream,) in journal.execute(streams):
-        # The head first: a stream that grows meanwhile is then longer than its head, never shorter.
-        head = journal.head(stream)
-        rows = journal.execute(f"SELECT {COLUMNS}, hash FROM events WHERE stream = ? ORDER BY seq", (stream,))
-        # An edit can leave bytes in any column. As text they still fail the hash.
-        rows = [[repr(value) if isinstance(value, bytes) else value for value in row] for row in rows]
-        chain = [(Event(*row[:-1]), row[-1]) for row in rows]
+        chain, found = audit_stream(journal, stream)
         events += len(chain)
-        problems += _chain_problems(stream, chain)
-        problems += head_problems(journal, stream, head, "the journal")
-        for event, _ in chain:
+        problems += found
+        for event in chain:
             with suppress(ValueError, TypeError):
                 named.update(_blobs_named(json.loads(event.data)))
     stored = {row[0] for row in journal.execute("SELECT hash FROM blobs")}
@@ -52,7 +47,19 @@ def audit(journal: Journal) -> Audit:
     return Audit(events, len(stored), (*problems, *lost.values()))
 
 
-def head_problems(journal: Journal, stream: str, head: Head, witness: str) -> list[str]:
+def audit_stream(journal: Streams, stream: str) -> tuple[list[Event], list[str]]:
+    """The events of one stream, and what is wrong with its chain."""
+    # The head first: a stream that grows meanwhile is then longer than its head, never shorter.
+    head = journal.head(stream)
+    rows = journal.execute(f"SELECT {COLUMNS}, hash FROM events WHERE stream = ? ORDER BY seq", (stream,))
+    # An edit can leave bytes in any column. As text they still fail the hash.
+    rows = [[repr(value) if isinstance(value, bytes) else value for value in row] for row in rows]
+    chain = [(Event(*row[:-1]), row[-1]) for row in rows]
+    problems = [*_chain_problems(stream, chain), *head_problems(journal, stream, head, "the journal")]
+    return [event for event, _ in chain], problems
+
+
+def head_problems(journal: Streams, stream: str, head: Head, witness: str) -> list[str]:
     """Whether `stream` still reaches `head`, where `witness` says that it once ended."""
     rows = journal.execute("SELECT hash FROM events WHERE stream = ? AND seq = ?", (stream, head.seq))
     if not head.seq or (rows and rows[0][0] == head.hash):

@@ -89,10 +89,7 @@ class Blobs:
         rows = self._rows("SELECT CAST(data AS BLOB) FROM blobs WHERE hash = ?", name)
         if rows and rows[0][0] is not None:
             return io.BytesIO(rows[0][0])
-        try:
-            return self.path(name).open("rb")
-        except FileNotFoundError:
-            raise self._missing(name) from None
+        return self._open_large(name)
 
     def path(self, name: str) -> Path:
         """Where a large blob is kept."""
@@ -139,6 +136,12 @@ class Blobs:
             return self._database.execute(sql, (name,))
         with self.transaction():
             return self._database.execute(sql, (name,))
+
+    def _open_large(self, name: str) -> io.BufferedIOBase:
+        try:
+            return self.path(name).open("rb")
+        except FileNotFoundError:
+            raise self._missing(name) from None
 
     def _put_large(
         self, source: io.BufferedIOBase, holder: str, frozen_at: str | None = None

@@ -1,83 +1,26 @@
-"""The SQLite file under the journal."""
+"""What the journal asks of a database."""
 
-import fcntl
-import sqlite3
-import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
-from typing import Any
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from typing import Any, Protocol
 
-from pactrun.core.errors import Damaged, PactError, Unavailable, UsageError
-from pactrun.journal.faults import durable
-from pactrun.journal.schema import MIGRATIONS
+from pactrun.core.errors import UsageError
 
-_BUSY_SECONDS = 60
+BUSY_SECONDS = 60
+WRITERS_LOCK = f"SELECT pg_advisory_xact_lock({int.from_bytes(b'pactrun')})"
+"""How a PostgreSQL transaction becomes the only writer, until it ends."""
 
 
-class Database:
-    """One connection, which threads take turns on."""
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self._turn = threading.RLock()
-        try:
-            self._connection = sqlite3.connect(
-                path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
-            )
-        except sqlite3.Error as error:
-            raise self._explain(error) from error
-        self.execute("PRAGMA synchronous = FULL")
-        if self._version() < len(MIGRATIONS):
-            self._migrate()
-
+class Database(Protocol):
     def execute(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
-        with self._turn:
-            try:
-                return self._connection.execute(sql, parameters).fetchall()
-            except sqlite3.Error as error:
-                raise self._explain(error) from error
+        """Run one statement, written for SQLite with `?` placeholders, and return its rows."""
 
-    @contextmanager
-    def transaction(self) -> Iterator[None]:
+    def transaction(self) -> AbstractContextManager[None]:
         """All or nothing, and alone among writers. Inside another transaction it joins that one."""
-        with self._turn:
-            if self._connection.in_transaction:
-                yield
-                return
-            try:
-                self.execute("BEGIN IMMEDIATE")
-                yield
-                with durable("journal"):
-                    self.execute("COMMIT")
-            finally:
-                self._connection.rollback()
 
-    def close(self) -> None:
-        self._connection.close()
 
-    def _version(self) -> int:
-        version: int = self.execute("PRAGMA user_version")[0][0]
-        if version > len(MIGRATIONS):
-            raise UsageError(f"{self.path} was written by a newer Pact (format {version}). Upgrade Pact.")
-        return version
-
-    def _migrate(self) -> None:
-        # SQLite does not wait for a busy database when it switches to WAL, so first users queue here.
-        with self.path.with_suffix(".lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            self.execute("PRAGMA auto_vacuum = INCREMENTAL")
-            self.execute("PRAGMA journal_mode = WAL")
-            with self.transaction():
-                for migration in MIGRATIONS[self._version() :]:
-                    for statement in migration:
-                        self.execute(statement)
-                self.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
-
-    def _explain(self, error: sqlite3.Error) -> PactError:
-        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR):
-            return Damaged(f"{self.path} is damaged: {error}. Restore it, or move it aside to start anew.")
-        if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
-            return Unavailable(f"Cannot write {self.path}: {error}. If the disk is full, free some space.")
-        return Unavailable(f"Cannot use {self.path}: {error}.")
+def pending_migrations(migrations: Sequence[Sequence[str]], version: int, name: str) -> list[str]:
+    """The statements that bring a database of format `version` up to date, in order."""
+    if version > len(migrations):
+        raise UsageError(f"{name} was written by a newer Pact (format {version}). Upgrade Pact.")
+    return [statement for migration in migrations[version:] for statement in migration]

@@ -1,19 +1,24 @@
-"""The journal's tables. Its format version is the number of migrations applied (`PRAGMA user_version`).
+"""The journal's tables. Its format version is the number of migrations applied.
 
+They are written for SQLite, and `dialect` respells them for PostgreSQL.
 A released migration never changes. Add another.
 """
 
+STREAM_TABLES = (
+    """CREATE TABLE events (
+        position INTEGER PRIMARY KEY,
+        v INTEGER NOT NULL, stream TEXT NOT NULL, seq INTEGER NOT NULL, epoch INTEGER NOT NULL,
+        type TEXT NOT NULL, at TEXT NOT NULL, prev TEXT NOT NULL, data TEXT NOT NULL, hash TEXT NOT NULL,
+        UNIQUE (stream, seq)
+    )""",
+    """CREATE TABLE streams (
+        stream TEXT PRIMARY KEY, seq INTEGER NOT NULL, hash TEXT NOT NULL, epoch INTEGER NOT NULL
+    )""",
+)
+
 MIGRATIONS: tuple[tuple[str, ...], ...] = (
     (
-        """CREATE TABLE events (
-            position INTEGER PRIMARY KEY,
-            v INTEGER NOT NULL, stream TEXT NOT NULL, seq INTEGER NOT NULL, epoch INTEGER NOT NULL,
-            type TEXT NOT NULL, at TEXT NOT NULL, prev TEXT NOT NULL, data TEXT NOT NULL, hash TEXT NOT NULL,
-            UNIQUE (stream, seq)
-        )""",
-        """CREATE TABLE streams (
-            stream TEXT PRIMARY KEY, seq INTEGER NOT NULL, hash TEXT NOT NULL, epoch INTEGER NOT NULL
-        )""",
+        *STREAM_TABLES,
         # `data` is null for a large blob, which is a file named by its hash.
         "CREATE TABLE blobs (hash TEXT PRIMARY KEY, size INTEGER NOT NULL, data BLOB)",
         "CREATE TABLE holds (holder TEXT NOT NULL, hash TEXT NOT NULL, PRIMARY KEY (holder, hash))",
@@ -35,5 +40,11 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         )""",
         "CREATE INDEX calls_by_job ON calls (job, key)",
         "CREATE INDEX calls_by_time ON calls (at)",
+    ),
+    (
+        # Where no disk is shared, a large blob is kept here instead of in a file.
+        """CREATE TABLE blob_parts (
+            hash TEXT NOT NULL, part INTEGER NOT NULL, data BLOB NOT NULL, PRIMARY KEY (hash, part)
+        )""",
     ),
 )

@@ -1,21 +1,18 @@
 """Appending to streams and reading them."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from pactrun.core.errors import PactError, UsageError
 from pactrun.core.record import Record
-from pactrun.journal.blobs import Blobs, BlobsDeleted
 from pactrun.journal.database import Database
 from pactrun.journal.event import EVENT_VERSION, Event, Head, encode
 
 COLUMNS = "v, stream, seq, epoch, type, at, prev, data"
-DELETIONS = "blobs"
 
 
 class Conflict(PactError):
@@ -24,23 +21,19 @@ class Conflict(PactError):
     code = "conflict"
 
 
-class Journal:
-    def __init__(self, home: Path) -> None:
-        self._database = Database(home / "journal.db")
-        self.blobs = Blobs(self._database, home / "blobs")
+class Streams:
+    """The events of a journal. Alone, this is all that an application keeps in its own database."""
 
-    def close(self) -> None:
-        self._database.close()
+    def __init__(self, database: Database) -> None:
+        self._database = database
 
     def execute(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
         """Run one statement on the tables that are derived from events, and return its rows."""
         return self._database.execute(sql, parameters)
 
-    @contextmanager
-    def transaction(self) -> Iterator[None]:
-        """Make several appends and statements one. Blobs put so far become durable with them."""
-        with self.blobs.transaction():
-            yield
+    def transaction(self) -> AbstractContextManager[None]:
+        """Make several appends and statements one."""
+        return self._database.transaction()
 
     def append(
         self, stream: str, *records: Record, after: int | None = None, epoch: int | None = None
@@ -92,14 +85,22 @@ class Journal:
         rows = self.execute(
             f"SELECT {COLUMNS} FROM events WHERE stream = ? AND seq > ? ORDER BY seq", (stream, after)
         )
-        events = [Event(*row) for row in rows]
-        if any(event.v != EVENT_VERSION for event in events):
-            raise UsageError(f"{stream} was written by a newer Pact. Upgrade Pact.")
-        return events
+        return [_event(row) for row in rows]
 
-    def release(self, holder: str, reason: str, only: Sequence[str] | None = None) -> None:
-        """Let go of what `holder` put. Blobs that nobody else holds are deleted, on the record."""
-        with self.transaction():
-            if unheld := self.blobs.let_go(holder, only):
-                self.append(DELETIONS, BlobsDeleted(tuple(unheld), reason))
-        self.blobs.sweep(unheld)
+    def since(self, cursor: int = 0, limit: int = 1000) -> list[tuple[int, Event]]:
+        """The events of all streams after `cursor`, each with the cursor to go on from.
+
+        A writer is alone until it commits, so no event can appear later behind a cursor.
+        """
+        rows = self.execute(
+            f"SELECT position, {COLUMNS} FROM events WHERE position > ? ORDER BY position LIMIT ?",
+            (cursor, limit),
+        )
+        return [(position, _event(row)) for position, *row in rows]
+
+
+def _event(row: Sequence[Any]) -> Event:
+    event = Event(*row)
+    if event.v != EVENT_VERSION:
+        raise UsageError(f"{event.stream} was written by a newer Pact. Upgrade Pact.")
+    return event

@@ -41,16 +41,28 @@ class PublicKey:
 
 
 class SigningKey:
-    def __init__(self, home: Path) -> None:
-        path = home / KEY_FILE
-        fresh = Ed25519PrivateKey.generate().private_bytes(
-            serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
-        )
+    def __init__(self, source: Path | bytes) -> None:
+        """The key in a home folder, or one given in PEM form, as an application gives its own."""
+        pem = source if isinstance(source, bytes) else write_once(source / KEY_FILE, fresh_pem())
         try:
-            key = serialization.load_pem_private_key(write_once(path, fresh), password=None)
+            key = serialization.load_pem_private_key(pem, password=None)
         except (ValueError, TypeError, UnsupportedAlgorithm):
             key = None
         if not isinstance(key, Ed25519PrivateKey):
-            raise Damaged(f"{path} is not an Ed25519 private key. Restore it, or remove it to get a new one.")
+            if isinstance(source, bytes):
+                raise UsageError(
+                    "The key is not an Ed25519 private key in PEM form."
+                    " Make one with: openssl genpkey -algorithm ed25519"
+                )
+            raise Damaged(
+                f"{source / KEY_FILE} is not an Ed25519 private key."
+                " Restore it, or remove it to get a new one."
+            )
         self.sign = key.sign
         self.public = PublicKey(key.public_key())
+
+
+def fresh_pem() -> bytes:
+    return Ed25519PrivateKey.generate().private_bytes(
+        serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
+    )

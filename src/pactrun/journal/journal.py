@@ -1,0 +1,48 @@
+"""A whole journal: streams and blobs, in a user's home or in a PostgreSQL database."""
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pactrun.core.errors import UsageError
+from pactrun.journal.blobs import Blobs, BlobsDeleted
+from pactrun.journal.sqlite import Sqlite
+from pactrun.journal.streams import Streams
+
+if TYPE_CHECKING:
+    from pactrun.journal.postgres import Postgres
+
+DELETIONS = "blobs"
+
+
+class Journal(Streams):
+    def __init__(self, home: Path, *, url: str | None = None) -> None:
+        """With `url`, everything is kept in that PostgreSQL database and nothing in `home`."""
+        database, blobs = _shared(url) if url else (Sqlite(home / "journal.db"), Blobs)
+        super().__init__(database)
+        self.blobs = blobs(database, home / "blobs")
+        self.close = database.close
+
+    def transaction(self) -> AbstractContextManager[None]:
+        """Make several appends and statements one. Blobs put so far become durable with them."""
+        return self.blobs.transaction()
+
+    def release(self, holder: str, reason: str, only: Sequence[str] | None = None) -> None:
+        """Let go of what `holder` put. Blobs that nobody else holds are deleted, on the record."""
+        with self.transaction():
+            if unheld := self.blobs.let_go(holder, only):
+                self.append(DELETIONS, BlobsDeleted(tuple(unheld), reason))
+        self.blobs.sweep(unheld)
+
+
+def _shared(url: str) -> tuple["Postgres", type[Blobs]]:
+    try:
+        from pactrun.journal.postgres import Postgres
+    except ModuleNotFoundError:
+        raise UsageError(
+            "A journal in PostgreSQL needs psycopg. Install Pact with its postgres extra."
+        ) from None
+    from pactrun.journal.shared_blobs import SharedBlobs
+
+    return Postgres(url), SharedBlobs
