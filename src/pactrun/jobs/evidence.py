@@ -9,6 +9,7 @@ from pactrun.jobs.protected import protected_changes
 from pactrun.stage.diff import unified_diff
 
 _WORKER_COMMANDS = 5
+_PAGES = 5
 _SMALLEST_PIECE = 300
 
 
@@ -21,6 +22,10 @@ def dossier(engine: Engine, room: int) -> str:
     outputs, outputs_cut = _fit(
         [f"{heading}\n{engine.read(ran.output)}" for heading, ran in _runs(job)], room // 4
     )
+    pages, pages_cut = _fit(
+        [f"After {page.action}:\n{engine.read(page.text)}" for page in job.pages[-_PAGES:]], room // 4
+    )
+    outputs_cut |= pages_cut or len(job.pages) > _PAGES
     cut = (
         diffs_cut or outputs_cut or len(changes) > 500 or any(ran.printed > 1 << 20 for _, ran in _runs(job))
     )
@@ -30,6 +35,7 @@ def dossier(engine: Engine, room: int) -> str:
         or "No file changed.",
         "Changes, before (-) and after (+)": _quoted(diffs),
         "Commands and their output": _quoted(outputs),
+        "What the browser showed, oldest first": _quoted(pages),
         "Take note": "\n".join(_cautions(engine, cut)),
     }
     return engine.scrub("\n\n".join(f"# {title}\n{body}" for title, body in sections.items() if body))

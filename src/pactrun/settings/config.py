@@ -66,6 +66,22 @@ def _argv(key: str, value: Any) -> tuple[str, ...]:
     return tuple(value)
 
 
+def _text(key: str, value: Any) -> str:
+    if not isinstance(value, str) or not value.strip() or "\0" in value:
+        raise UsageError(f"{key} is a name or a path, in quotes.")
+    return value
+
+
+def _notify(key: str, value: Any) -> str | tuple[str, ...]:
+    if isinstance(value, list) and value and all(isinstance(word, str) for word in value):
+        return tuple(value)
+    if value not in ("desktop", "off"):
+        raise UsageError(
+            f'{key} is "desktop", "off" or, in the config, a list of words: ["my-notifier", "-q"].'
+        )
+    return str(value)
+
+
 def _backends(key: str, value: Any) -> dict[str, dict[str, Any]]:
     parse = _tables({"command": _argv, "model": parse_name, "turns": parse_count})
     tables: dict[str, dict[str, Any]] = parse(key, value)
@@ -91,6 +107,9 @@ SCALARS: dict[str, Callable[[str, Any], Any]] = {
     "sandbox": _one_of("bwrap", "namespaces", "landlock", "seatbelt", "none"),
     "stage": _one_of("overlay", "mirror"),
     "storage": parse_size,
+    "chromium": _text,
+    "voice_model": _text,
+    "notify": _notify,
 }
 """The keys that are also variables, as PACT_KEY."""
 

@@ -22,7 +22,7 @@ _DEFAULTS: dict[str, Any] = {
 }
 _CAPS = {"budget", "daily_cap", "token_cap", "memory", "processes", "output"}
 _HARMLESS = {"version", "timeout", "attempts", "setup", "stage", "planner", "escalation", "verifier"}
-_USER_ONLY = {"storage"}
+_USER_ONLY = {"storage", "chromium", "voice_model", "notify"}
 
 
 class Settings:
@@ -92,7 +92,7 @@ class Settings:
         if key in _HARMLESS or value == mine:
             return False
         if key in _CAPS:
-            return mine is not None and value > mine
+            return mine is not None and bool(value > mine)
         if isinstance(value, tuple):
             return not set(value) <= set(mine or ())
         return (key, value) != ("backend", "builtin")

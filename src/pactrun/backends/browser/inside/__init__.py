@@ -1,0 +1,1 @@
+"""The browser's process. It runs in the sandbox, so it can only report. Start at `driver`."""

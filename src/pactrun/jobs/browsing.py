@@ -1,0 +1,159 @@
+"""Doing one browser action: preview it on the real page, get that approved, do it, keep the evidence."""
+
+import json
+import time
+from typing import Any
+from urllib.parse import urlsplit
+from weakref import WeakKeyDictionary
+
+from pactrun.backends.browser.messages import Deed, Order, Report
+from pactrun.backends.browser.session import Session
+from pactrun.backends.builtin.actions import (
+    BrowserAction,
+    BrowserClick,
+    BrowserFill,
+    BrowserOpen,
+    BrowserRead,
+    BrowserTool,
+    name_of,
+    target_of,
+)
+from pactrun.core.text import clip, one_line, some
+from pactrun.jobs import records as r
+from pactrun.jobs.acting import conclude, declined, permission
+from pactrun.jobs.engine import Engine
+from pactrun.jobs.needs import hosts_of, needs_of
+from pactrun.jobs.steps import settle_doubt
+from pactrun.sandbox.hosts import Hosts, split_authority
+from pactrun.sandbox.process import Watcher
+
+_RESULT_ROOM = 12_000
+_PORTS = {"http": 80, "https": 443}
+
+_sessions: WeakKeyDictionary[Engine, tuple[str, Session]] = WeakKeyDictionary()
+
+
+class _Unfit(Exception):
+    """The action is refused before it reaches the browser."""
+
+
+def browse(engine: Engine, action: BrowserAction) -> None:
+    job = engine.job
+    if not (go := settle_doubt(engine, f"`{name_of(action)} {one_line(target_of(action), 200)}`")):
+        return None
+    if go.assume_done:
+        told = "It was cut off, and the user says that it took effect. Open the page again to see the result."
+        return conclude(engine, action, True, told)
+    try:
+        deed = _deed(engine, action)
+    except _Unfit as reason:
+        return conclude(engine, action, False, f"Refused without running: {reason}.")
+
+    began, earlier = time.monotonic(), len(job.connections)
+    report = _ask(engine, Order(deed), step=None)
+    if preview := report.preview:
+        reads = deed.verb == "read"
+        detail = preview.detail + "; this cannot be undone" * (not reads)
+        if not (answer := permission(engine, action, danger=preview.danger, detail=detail)):
+            return None
+        if not answer.approved:
+            return declined(engine, action, answer)
+        step = None if reads else job.cursor
+        if not reads:
+            # The page may use a connection that is already open, so the intent cannot wait for a new one.
+            address = _address(deed.target if deed.verb == "open" else report.url)
+            engine.record(r.Connecting(*address, True, step))
+        report = _ask(engine, Order(deed, preview), step)
+    if report.held:
+        # The engine comes back to this action, whose preview now has that as its danger.
+        return engine.record(r.HeldBack(report.held))
+    refused = {f"{each.host}:{each.port}" for each in job.connections[earlier:] if not each.allowed}
+    return _conclude(engine, action, report, sorted(refused), round(time.monotonic() - began, 3))
+
+
+def _deed(engine: Engine, action: BrowserAction) -> Deed:
+    hosts = hosts_of(engine.job.contract, engine.job.current[1])
+    if not hosts:
+        raise _Unfit("the browser reaches only the hosts in network:, and this step has none")
+    match action:
+        case BrowserOpen():
+            host, port = _address(action.url)
+            if not Hosts(hosts).allows(host, port):
+                engine.record(r.Connecting(host, port, False, engine.job.cursor))
+                raise _Unfit(f"{host}:{port} is not among the hosts in network: ({some(hosts)})")
+            return Deed("open", action.url)
+        case BrowserRead():
+            return Deed("read")
+        case BrowserClick():
+            return Deed("click", action.target)
+        case BrowserFill():
+            return Deed("fill", action.target, action.text)
+        case BrowserTool():
+            return Deed("tool", action.name, input=_object(action.input))
+
+
+def _address(url: str) -> tuple[str, int]:
+    try:
+        parts = urlsplit(url)
+        if parts.scheme in _PORTS and parts.hostname:
+            return split_authority(f"[{parts.hostname}]")[0], parts.port or _PORTS[parts.scheme]
+    except ValueError:
+        pass
+    raise _Unfit(f"{one_line(url, 200)} is not an http:// or https:// address")
+
+
+def _object(given: dict[str, Any] | str) -> dict[str, Any]:
+    try:
+        value = json.loads(given or "{}") if isinstance(given, str) else given
+    except (ValueError, RecursionError):
+        value = None
+    if not isinstance(value, dict):
+        raise _Unfit("a tool's input is one JSON object")
+    return value
+
+
+def _ask(engine: Engine, order: Order, step: int | None) -> Report:
+    """Connections count against `step`, which puts it in doubt until the action is seen to end."""
+    watcher = Watcher(
+        tick=engine.tick,
+        connecting=lambda host, port, allowed: engine.record(r.Connecting(host, port, allowed, step)),
+    )
+    return _session(engine).ask(order, watcher)
+
+
+def _session(engine: Engine) -> Session:
+    """Each attempt of a step has a profile of its own, as it has a context of its own."""
+    job = engine.job
+    index, step, progress = job.current
+    name = f"step-{index + 1}-{progress.attempts}"
+    if engine in _sessions:
+        known, session = _sessions[engine]
+        if known == name:
+            return session
+        session.close()
+    needs = needs_of(engine.settings, job.contract, None)
+    folder, mechanism = engine.store.folder(job.id) / "browser" / name, engine.workshop.confinement.mechanism
+    session = Session(
+        engine.settings, folder, mechanism, hosts_of(job.contract, step), needs.limits, needs.secrets
+    )
+    engine.callback(session.close)
+    _sessions[engine] = name, session
+    return session
+
+
+def _conclude(
+    engine: Engine, action: BrowserAction, report: Report, refused: list[str], seconds: float
+) -> None:
+    told = [report.problem or "", f"Refused, as not in network: {some(refused)}." if refused else ""]
+    if seen := report.seen:
+        text, download = seen.text, None
+        if seen.download:
+            download = engine.text(seen.download.content)
+            content = seen.download.content[: 4 * _RESULT_ROOM].decode(errors="replace")
+            shown = "It is not text." if "\0" in content else content
+            text = f"Downloaded {one_line(seen.download.name)}, as evidence only:\n{shown}\n\n{text}"
+        text = engine.scrub(text)
+        screenshot = engine.text(seen.screenshot) if seen.screenshot else None
+        engine.record(r.PageSeen(name_of(action), seen.url, engine.text(text), screenshot, download, seconds))
+        told.append(clip(text, _RESULT_ROOM))
+    conclude(engine, action, report.problem is None, "\n\n".join(filter(None, told)))
