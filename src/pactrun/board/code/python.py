@@ -1,0 +1,174 @@
+"""Python."""
+
+import posixpath
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from pactrun.board.code.outline import Definition, Module, Reference
+from pactrun.board.code.reader import Files, Local, Reader, children, descendants, field, text, words
+from pactrun.board.footprint import Parameter, Signature
+from pactrun.core.change import parents
+
+_BLOCKS = {"block", "if_statement", "elif_clause", "else_clause", "try_statement", "except_clause"}
+_BLOCKS |= {"finally_clause", "with_statement", "expression_statement", "ERROR"}
+# Any other decorator may change how a function is called.
+_TRANSPARENT = {"staticmethod", "classmethod", "abstractmethod", "override", "overload", "final"}
+_TRANSPARENT |= {"cache", "lru_cache", "contextmanager", "asynccontextmanager", "dataclass"}
+
+
+class Python(Reader):
+    grammar = ("tree_sitter_python", "language")
+    constructor = "__init__"
+    selves = {"self", "cls"}
+    functions = {"function_definition", "lambda", "list_comprehension", "generator_expression"}
+    functions |= {"dictionary_comprehension", "set_comprehension"}
+    members = {"attribute": ("object", "attribute")}
+    calls = {"call": "function"}
+    spreads = {"list_splat", "dictionary_splat"}
+    imports = {"import_statement", "import_from_statement"}
+
+    def declare(self, node: Node, owner: str) -> None:
+        for child in node.named_children:
+            inner = child.child_by_field_name("definition") or child
+            called = (text(each).partition("(")[0] for each in children(child, "decorator"))
+            decorators = {each.removeprefix("@").rpartition(".")[2] for each in called}
+            if inner.type == "function_definition":
+                self._function(inner, owner, decorators)
+            elif inner.type == "class_definition":
+                self._class(inner, owner, decorators)
+            elif child.type in ("assignment", "type_alias_statement"):
+                for name in words(child.child_by_field_name("left")):
+                    self.define(owner, name, child, Definition())
+            elif child.type in self.imports and not owner:
+                if children(child, "wildcard_import"):
+                    self.outline.stars.append(module := Reference(field(child, "module_name")))
+                    self.mention(module, child)
+                for name, target, whole in _imported(child):
+                    self.bind(name, child, target)
+                    if whole != target:
+                        self.mention(whole, child)
+            elif child.type in _BLOCKS:
+                self.declare(child, owner)
+
+    def _function(self, node: Node, owner: str, decorators: set[str]) -> None:
+        signature = _signature(node)
+        if owner and "staticmethod" not in decorators and signature and not signature[0].rest:
+            signature = signature[1:]
+        definition = Definition(
+            signatures=(signature,) if decorators <= _TRANSPARENT else (),
+            takes_receiver=bool(owner) and not decorators & {"staticmethod", "classmethod"},
+        )
+        self.define(owner, field(node, "name"), node, definition, None if "setter" in decorators else "")
+        attributes = []
+        for each in descendants(node, {"class_definition"}) if owner else ():
+            left = each.child_by_field_name("left") if each.type == "assignment" else None
+            for target in children(left) if left and left.type == "pattern_list" else [left]:
+                if (parts := self.chain(target)) and parts[:-1] == ("self",):
+                    attributes.append(f"{owner}.{parts[1]}")
+        self.outline.definitions |= {
+            name: Definition("attribute") for name in attributes if name not in self.outline.definitions
+        }
+
+    def _class(self, node: Node, owner: str, decorators: set[str]) -> None:
+        listed, body = node.child_by_field_name("superclasses"), node.child_by_field_name("body")
+        plain = not children(listed) and decorators <= _TRANSPARENT
+        definition = Definition(bases=self.types_of(children(listed)))
+        if plain:
+            definition.signatures = (_fields(node) if "dataclass" in decorators else (),)
+        name = self.define(owner, field(node, "name"), node, definition)
+        if body:
+            self.declare(body, name)
+
+    def head(self, node: Node) -> tuple[str, ...] | None:
+        return ("super",) if node.type == "call" and node.text == b"super()" else super().head(node)
+
+    def is_store(self, parent: Node, role: str | None) -> bool:
+        if role == "left" and parent.type == "assignment":
+            return parent.named_children[0].type != "subscript"
+        return super().is_store(parent, role)
+
+    def bindings(self, node: Node) -> Iterator[tuple[str, Local]]:
+        left, value = node.child_by_field_name("left"), node.child_by_field_name("right")
+        if node.type in ("parameters", "lambda_parameters"):
+            for each in children(node):
+                name = words(each.child_by_field_name("name") or next(iter(children(each)), each))
+                yield from ((word, self.instance(each.child_by_field_name("type"))) for word in name)
+        elif node.type == "assignment" and left and left.type == "identifier":
+            made = value.child_by_field_name("function") if value and value.type == "call" else None
+            yield text(left), self.instance(node.child_by_field_name("type") or made)
+        elif node.type in ("assignment", "for_statement", "for_in_clause"):
+            yield from ((word, None) for word in words(left))
+        elif node.type in ("as_pattern_target", "case_pattern"):
+            yield from ((word, None) for word in words(node))
+        elif node.type in ("named_expression", "function_definition", "class_definition"):
+            yield field(node, "name"), None
+        elif node.type in self.imports:
+            yield from ((name, (target, False)) for name, target, _ in _imported(node))
+
+    @staticmethod
+    def locate(module: str, origin: str, files: Files) -> Module | None:
+        name = module.lstrip(".")
+        relative = name.replace(".", "/")
+        if dots := len(module) - len(name):
+            return _module_at(posixpath.normpath(posixpath.join(origin, *[".."] * dots, relative)), files)
+        top = name.partition(".")[0]
+        packages = (posixpath.dirname(path) for path in files.named("__init__.py"))
+        elsewhere = [posixpath.dirname(each) for each in packages if posixpath.basename(each) == top]
+        for root in (*parents(origin), "", "src", *elsewhere):
+            is_root = not root or f"{root}/__init__.py" not in files
+            if is_root and (found := _module_at(posixpath.join(root, relative), files)):
+                return found
+        return None
+
+    @staticmethod
+    def submodule(folder: str, name: str, files: Files) -> Module | None:
+        return _module_at(posixpath.normpath(f"{folder}/{name}"), files)
+
+
+def _module_at(path: str, files: Files) -> Module | None:
+    if (package := posixpath.normpath(f"{path}/__init__.py")) in files:
+        return Module((package,), path)
+    if f"{path}.py" in files:
+        return Module((f"{path}.py",))
+    return Module((), path) if path == "." or files.inside(path) else None
+
+
+def _imported(node: Node) -> Iterator[tuple[str, Reference, Reference]]:
+    """Each name that an import binds, what to, and what must exist. For `import a.b` those two differ."""
+    module = field(node, "module_name")
+    for each in node.children_by_field_name("name"):
+        name, alias = field(each, "name") or text(each), field(each, "alias")
+        if module:
+            yield alias or name, Reference(module, (name,)), Reference(module, (name,))
+        else:
+            top = name.partition(".")[0]
+            yield alias or top, Reference(name if alias else top), Reference(name)
+
+
+def _signature(function: Node) -> Signature:
+    found: list[Parameter] = []
+    starred = False
+    for each in children(function.child_by_field_name("parameters")):
+        spelled = field(each, "name") or text(each).partition(":")[0].strip()
+        if spelled == "/":
+            found = [Parameter(one.name, "position", one.optional) for one in found]
+        elif spelled.startswith("*"):
+            starred = True
+            if name := spelled.lstrip("*"):
+                found.append(Parameter(name, "keyword" if spelled[1] == "*" else "position", rest=True))
+        else:
+            found.append(Parameter(spelled, "keyword" if starred else "either", "default" in each.type))
+    return tuple(found)
+
+
+def _fields(dataclass: Node) -> Signature:
+    """The parameters of the constructor that `@dataclass` writes."""
+    by_keyword = dataclass.parent and "kw_only=True" in text(dataclass.parent.named_children[0])
+    statements = children(dataclass.child_by_field_name("body"), "expression_statement")
+    return tuple(
+        Parameter(field(each, "left"), "keyword" if by_keyword else "either", bool(field(each, "right")))
+        for statement in statements
+        for each in children(statement, "assignment")
+        if (kind := field(each, "type")) and "ClassVar" not in kind and "KW_ONLY" not in kind
+    )

@@ -1,0 +1,188 @@
+"""From two commits to a footprint: which names a change edits, and which it newly uses."""
+
+import posixpath
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property, lru_cache
+
+from msgspec.structs import replace
+
+from pactrun.board.code.languages import outline_of, reader_for
+from pactrun.board.code.outline import Definition, Outline, Reference
+from pactrun.board.code.resolve import Symbol, Trail
+from pactrun.board.footprint import Edit, Footprint, Use
+from pactrun.board.repository import Repository
+from pactrun.settings.git import git, names
+
+_MOST_PARSED = 500
+_MOST_CACHED = 2000
+
+
+class Deriver:
+    """Each version of a file is read and parsed once, and only if a change leads to it."""
+
+    def __init__(self, repository: Repository) -> None:
+        self.repository = repository
+        self._sources: dict[str, bytes] = {}
+        self.tree = lru_cache(maxsize=8)(lambda revision: Tree(self, revision))
+        self.footprint = lru_cache(maxsize=64)(self._footprint)
+        self.outline = lru_cache(maxsize=_MOST_CACHED)(lambda path, blob: outline_of(path, self.source(blob)))
+
+    def source(self, blob: str) -> bytes:
+        self.load([blob])
+        return self._sources[blob]
+
+    def load(self, blobs: Iterable[str]) -> None:
+        if missing := set(blobs) - self._sources.keys():
+            self._sources.update(self.repository.contents(missing))
+
+    def _footprint(self, base: str, revision: str) -> Footprint:
+        if base == revision:
+            return Footprint()
+        if len(self._sources) > _MOST_CACHED:
+            self._sources.clear()
+        before, after = self.tree(base), self.tree(revision)
+        pairs = list(self._changed(base, revision))
+        code = [(old, new) for old, new in pairs if reader_for(new or old or "")][:_MOST_PARSED]
+        sides = [(tree, path) for old, new in code for tree, path in ((before, old), (after, new))]
+        self.load(tree.blobs[path] for tree, path in sides if path in tree.blobs)
+        edits: list[Edit] = []
+        for old, new in pairs:
+            if old and old != new:
+                edits.append(Edit(old, "removed", moved=bool(new)))
+            if new:
+                edits.append(
+                    Edit(new, "edited" if old == new else "added", hash=after.blobs.get(new, "")[:12])
+                )
+        uses: dict[tuple[object, ...], Use] = {}
+        for old, new in code:
+            edits += _lost_or_changed(before, after, old, new) if old else ()
+            edits += _added(before, after, old, new) if new else ()
+            for use in _new_uses(before, after, old, new) if new else ():
+                uses.setdefault((use.path, use.symbol, use.site, use.call), use)
+        return Footprint(tuple(edits), tuple(uses.values()))
+
+    def _changed(self, base: str, revision: str) -> Iterator[tuple[str | None, str | None]]:
+        options = ("-r", "-z", "-M", "--name-status", "--ignore-submodules=none")
+        entries = iter(names(git(self.repository.folder, "diff-tree", *options, base, revision)))
+        for status in entries:
+            path = next(entries)
+            yield (
+                None if status == "A" else path,
+                next(entries) if status[0] == "R" else None if status == "D" else path,
+            )
+
+
+class Tree:
+    """The files of one commit."""
+
+    def __init__(self, deriver: Deriver, revision: str) -> None:
+        self._deriver = deriver
+        entries = (
+            each.partition("\t") for each in names(git(deriver.repository.folder, "ls-tree", "-rz", revision))
+        )
+        self.blobs = {path: about.rpartition(" ")[2] for about, _, path in entries if about.startswith("100")}
+
+    def __contains__(self, path: str) -> bool:
+        return path in self.blobs
+
+    def named(self, name: str) -> list[str]:
+        return self._index[1].get(name, [])
+
+    def inside(self, folder: str) -> list[str]:
+        return self._index[0].get(folder, [])
+
+    def source(self, path: str) -> bytes:
+        return self._deriver.source(self.blobs[path])
+
+    def outline(self, path: str | None) -> Outline | None:
+        return (
+            self._deriver.outline(path, self.blobs[path]) if path in self.blobs and reader_for(path) else None
+        )
+
+    @cached_property
+    def _index(self) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
+        by_folder, by_name = defaultdict(list), defaultdict(list)
+        for path in self.blobs:
+            folder, name = posixpath.split(path)
+            by_folder[folder].append(path)
+            by_name[name].append(path)
+        return by_folder, by_name
+
+
+def _lost_or_changed(before: Tree, after: Tree, path: str, new_path: str | None) -> Iterator[Edit]:
+    old, new = before.outline(path), after.outline(new_path) if new_path in after.blobs else Outline()
+    if old is None or new is None or not (reader := reader_for(path)):
+        return
+    for name, was in _reachable(before, path, old, new).items():
+        now = new.definitions.get(name) if new_path == path else None
+        if now and (now.hash, now.public) == (was.hash, was.public) and was.bases is None:
+            continue
+        # What has moved to a base class, a sibling file or behind an import is still there for its users.
+        reference, trail, earlier = Reference(None, tuple(name.split("."))), Trail(after), Trail(before)
+        target = trail.follow(path, reference)
+        if target is None:
+            last = reference.parts[-1]
+            supplied = last == reader.constructor or (last.startswith("__") and "." in name)
+            maybe_there = last in new.unparsed or supplied or (trail.left_project and was.overrides)
+            moved = new_path != path and name in new.definitions
+            yield Edit(path, "edited" if maybe_there and not moved else "removed", name, moved=moved)
+            continue
+        signatures = earlier.signatures(earlier.follow(path, reference)), trail.signatures(target)
+        hidden = now is not None and was.public and not now.public and not new.unparsed
+        edit = Edit(path, "hidden" if hidden else "edited", name, now.hash if now else "")
+        if all(signatures) and signatures[0] != signatures[1]:
+            yield replace(edit, before=signatures[0], after=signatures[1], slots=_slots(path, name, was, now))
+        elif hidden or (edit.hash != was.hash and was.hash):
+            yield edit
+
+
+def _reachable(before: Tree, path: str, old: Outline, new: Outline) -> dict[str, Definition]:
+    """The old definitions, and the names that came through a base class or a star import that has gone."""
+    found = dict(old.definitions)
+    for name, was in old.definitions.items():
+        if was.bases and name in new.definitions and new.definitions[name].bases != was.bases:
+            for member in Trail(before).inherited(Symbol(path, name, was)):
+                found.setdefault(f"{name}.{member}", Definition())
+    for star in set(old.stars) - set(new.stars):
+        for file in getattr(Trail(before).follow(path, star), "files", ()):
+            for name in (before.outline(file) or Outline()).definitions:
+                found.setdefault(name, Definition())
+    return found
+
+
+def _added(before: Tree, after: Tree, old_path: str | None, path: str) -> Iterator[Edit]:
+    old = before.outline(old_path) or Outline()
+    for name, now in (after.outline(path) or Outline()).definitions.items():
+        if name not in old.definitions and name.rpartition(".")[2] not in old.unparsed:
+            yield Edit(path, "added", name, now.hash, slots=_slots(path, name, Definition(), now))
+
+
+def _slots(path: str, name: str, was: Definition, now: Definition | None) -> tuple[str, ...]:
+    reader = reader_for(path)
+    fresh = sorted(set(now.variants) - set(was.variants)) if now else []
+    return tuple(f"{reader.namespace(path)} {name} {variant}" for variant in fresh if reader)
+
+
+def _new_uses(before: Tree, after: Tree, old_path: str | None, path: str) -> Iterator[Use]:
+    known = Counter(mention for mention, _ in (before.outline(old_path) or Outline()).mentions)
+    for mention, line in (after.outline(path) or Outline()).mentions:
+        known[mention] -= 1
+        if known[mention] >= 0:
+            continue
+        trail, call = Trail(after), mention.call
+        target = trail.mention(path, mention)
+        way = list(trail.hops)
+        if call and isinstance(target, Symbol):
+            if target.definition.takes_receiver and not mention.on_instance:
+                call = replace(call, positional=max(call.positional - 1, 0))
+            trail.signatures(target)
+        # What is called goes by its own name, by each import of it, and by its constructor's.
+        called = (
+            {mention.reference.parts[-1:], (target.name.rpartition(".")[2],)}
+            if isinstance(target, Symbol)
+            else set()
+        )
+        for file, symbol in trail.hops:
+            is_called = (file, symbol) not in way or ((symbol or "").rpartition(".")[2],) in called
+            yield Use(file, path, line, symbol, call if is_called else None)

@@ -1,0 +1,251 @@
+"""The board from Python, for an agent of any make.
+
+    with Driver("ada", "path/to/worktree") as board:
+        board.join("Rename total to subtotal", changes=["cart.py::total"])
+        ...
+        print(board.sync().context)
+
+Every method returns a View, or raises BoardError.
+"""
+
+import os
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from pactrun.board import client
+from pactrun.board import protocol as p
+from pactrun.board.errors import BoardError
+from pactrun.board.protocol import View
+from pactrun.board.repository import Repository
+from pactrun.board.rules import may_accept
+from pactrun.core.errors import PactError, UsageError
+from pactrun.core.text import clip, some
+from pactrun.settings.git import GitError
+from pactrun.settings.places import Project, find_home
+
+if TYPE_CHECKING:
+    from pactrun.board.lookout import Lookout
+    from pactrun.board.scan import Tester
+
+__all__ = ["BoardError", "Driver", "View"]
+
+
+class Driver:
+    """One agent in one worktree. Without a name it can only read. It is for one thread at a time."""
+
+    def __init__(
+        self,
+        name: str | None = None,
+        workspace: str | os.PathLike[str] = ".",
+        *,
+        cursor: str | None = None,
+        budget: int = p.DEFAULT_BUDGET,
+        environ: Mapping[str, str] | None = None,
+        board: p.Board | None = None,
+    ) -> None:
+        if not os.path.isdir(workspace):
+            raise UsageError(f"{workspace} is not a folder.")
+        self.name, self.budget = name, budget
+        self.cursor = cursor
+        """How far `sync` has read. Keep it, and a restarted agent reads only what is new."""
+        self.request_id: str | None = None
+        """Set it before a method, and to the same before a retry, and that takes effect only once."""
+        self._environ = os.environ if environ is None else environ
+        self.repository = Repository(Repository.around(Path(workspace)).folder.resolve())
+        home, top = find_home(self._environ), self.repository.folder
+        common = top / self.repository.ask("rev-parse", "--git-common-dir")
+        self._journal = client.open_journal(home)
+        self.board = board or client.board_of(self._journal, Project(top, top, common_dir=common.resolve()))
+        self._observed: p.Observe | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Let go of the journal. The agent stays on the board until it leaves or expires."""
+        self._journal.close()
+
+    def call(self, operation: p.Operation) -> View:
+        """Any operation of the protocol."""
+        request_id, self.request_id = self.request_id, None
+        return client.call(
+            self.board, self.name, operation, cursor=self.cursor, budget=self.budget, request_id=request_id
+        )
+
+    def look(self) -> View:
+        """The whole board as this agent sees it. It reads no files, and leaves the cursor alone."""
+        return client.call(self.board, self.name, p.Sync(), budget=self.budget)
+
+    def join(
+        self,
+        objective: str,
+        *,
+        changes: Sequence[str] = (),
+        relies: Sequence[str] = (),
+        ttl: int = p.DEFAULT_TTL,
+    ) -> View:
+        where, revision = str(self.repository.folder), self.repository.snapshot()
+        self.call(p.Join(objective, where, revision, tuple(changes), tuple(relies), ttl))
+        self._observed = None
+        return self.sync()
+
+    def refine(
+        self,
+        objective: str | None = None,
+        *,
+        changes: Sequence[str] | None = None,
+        relies: Sequence[str] | None = None,
+    ) -> View:
+        declared = (None if each is None else tuple(each) for each in (changes, relies))
+        return self.call(p.Refine(objective, *declared))
+
+    def observe(self, test: str | None = None) -> str:
+        """Tell the board what the worktree really holds, and return that as a revision."""
+        from pactrun.board.scan import Work
+
+        seen = self.look()
+        me = Work(self.name or "", self.repository.snapshot(), self.repository.folder)
+        observation = self._lookout.observe(
+            me, seen.agents, tester=None if test is None else self._tester(test)
+        )
+        # A peer reports on the same pairs, so a conflict can be news although this side has not changed.
+        conflicts = {
+            each for trial in observation.trials for each in trial.findings if each.kind == "conflict"
+        }
+        if observation != self._observed or conflicts != {f for f in seen.findings if f.kind == "conflict"}:
+            client.call(self.board, self.name, observation)
+            self._observed = observation
+        return me.revision
+
+    def sync(self, test: str | None = None) -> View:
+        """Observe, stay alive, and read what is new. With `test`, run that command on each merge."""
+        if self.name:
+            self.observe(test)
+        view = self.call(p.Sync())
+        self.cursor = view.cursor
+        return view
+
+    def leave(self) -> View:
+        return self.call(p.Leave())
+
+    def lease(self, *surfaces: str, shared: bool = False) -> View:
+        return self.call(p.Acquire(surfaces, "shared" if shared else "exclusive"))
+
+    def release(self, *surfaces: str) -> View:
+        return self.call(p.Release(surfaces))
+
+    def overlay(self, summary: str) -> View:
+        """Publish all that this worktree has and the default branch lacks."""
+        revision = self.repository.pin(self.observe())
+        base = self._lookout.base_of(revision)
+        try:
+            patch = self.repository.patch(base, revision).decode()
+        except UnicodeDecodeError:
+            raise UsageError("The change holds text that is not UTF-8. Leave a handoff instead.") from None
+        if not patch:
+            raise UsageError("This worktree has no change to publish.")
+        return self.call(p.Propose(summary, base, revision, patch))
+
+    def checkpoint(self, summary: str) -> View:
+        return self.call(p.Mark(summary, self.repository.pin(self.observe())))
+
+    def evidence(self, command: str) -> View:
+        """Run `command` in the sandbox, on the work as it is now, and publish how that went."""
+        return self.call(self._attestation(command, self.repository.pin(self.observe())))
+
+    def show(self, item: str) -> View:
+        return client.call(self.board, self.name, p.Fetch(item))
+
+    def apply(self, overlay: str) -> View:
+        """Bring a peer's overlay into this worktree's files, or change nothing."""
+        view = self.show(overlay)
+        if not isinstance(view.item, p.Overlay) or view.patch is None:
+            raise BoardError("unknown_item", f"{overlay} is not an overlay.")
+        # A merge copes with nearby edits and with a retry. A peer on another machine has only its patch.
+        local = self.repository.commit_at(view.item.revision)
+        self._change_files(self._patch_to_merge(local) if local else view.patch.encode())
+        return view
+
+    def require(self, to: str, text: str) -> View:
+        return self.call(p.Require(to, text))
+
+    def resolve(self, action: str, reason: str | None = None, *, evidence: str | None = None) -> View:
+        return self.call(p.Resolve(action, reason, evidence))
+
+    def handoff(
+        self,
+        summary: str,
+        *,
+        kind: p.HandoffKind = "continue",
+        to: str | None = None,
+        surfaces: Sequence[str] = (),
+        remaining: Sequence[str] = (),
+        check: str | None = None,
+    ) -> View:
+        revision = self.repository.pin(self.observe())
+        return self.call(p.Offer(summary, revision, kind, to, tuple(surfaces), tuple(remaining), check))
+
+    def accept(self, handoff: str) -> View:
+        """Verify a handoff, take it, and unless it is for review, merge its work into this worktree."""
+        self.look()
+        item = self.show(handoff).item
+        assert item
+        resumed = isinstance(item, p.Handoff) and item.accepted_by == self.name
+        offer = item if resumed and isinstance(item, p.Handoff) else may_accept(item, self.name or "")
+        if not self.repository.commit_at(offer.revision):
+            raise BoardError("unverified", f"This repository lacks {offer.revision[:12]}. Fetch it first.")
+        patch = b"" if offer.kind == "review" else self._patch_to_merge(offer.revision)
+        if not resumed:
+            self.call(p.Accept(handoff, offer.revision, self._verify(offer)))
+        self._change_files(patch)
+        return self.show(handoff)
+
+    def _verify(self, offer: p.Handoff) -> str | None:
+        if not offer.check:
+            return None
+        attested = self._attestation(offer.check, offer.revision)
+        shown = client.call(self.board, self.name, attested).item
+        if not attested.passed:
+            raise BoardError(
+                "unverified", f"The check of {offer.id} fails at its revision.\n{attested.output}"
+            )
+        return shown.id if shown else None
+
+    def _patch_to_merge(self, revision: str) -> bytes:
+        mine = self.repository.snapshot()
+        merge = self.repository.merge(mine, revision)
+        if merge.conflicts:
+            raise PactError(
+                f"It conflicts with this worktree in {some(merge.conflicts)}. Nothing was changed."
+            )
+        return self.repository.patch(mine, merge.tree)
+
+    def _change_files(self, patch: bytes) -> None:
+        try:
+            self.repository.apply(patch)
+        except GitError as error:
+            raise PactError(f"It does not apply here, and no file was changed. {error}") from None
+        if self.name:
+            self.observe()
+
+    def _attestation(self, command: str, revision: str) -> p.Attest:
+        result = self._tester(command)(revision, self.repository.folder)
+        return p.Attest(
+            command, result.passed, revision, clip(f"{result.output}\n({result.ending})", 1500).strip()
+        )
+
+    def _tester(self, command: str) -> "Tester":
+        from pactrun.board.testing import tester
+
+        return tester(command, self._environ, self._journal.blobs)
+
+    @cached_property
+    def _lookout(self) -> "Lookout":
+        from pactrun.board.lookout import Lookout
+
+        return Lookout(self.repository)

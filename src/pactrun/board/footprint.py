@@ -1,0 +1,96 @@
+"""What a change does to a project's names, without any of its source."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+
+class Arguments(Struct, frozen=True, omit_defaults=True):
+    """The shape of one call."""
+
+    positional: int = 0
+    keywords: tuple[str, ...] = ()
+    spread: bool = False
+    """It passes more than can be counted."""
+
+
+class Parameter(Struct, frozen=True, omit_defaults=True):
+    name: str
+    passed: Literal["position", "keyword", "either"] = "position"
+    optional: bool = False
+    rest: bool = False
+
+
+Signature = tuple[Parameter, ...]
+
+
+class Edit(Struct, frozen=True, omit_defaults=True):
+    """What happened to a file, or with `symbol` to one name in it. A `hidden` name is no longer exported."""
+
+    path: str
+    change: Literal["added", "edited", "hidden", "removed"]
+    symbol: str | None = None
+    hash: str = ""
+    before: tuple[Signature, ...] = ()
+    after: tuple[Signature, ...] = ()
+    """One signature for each overload. Both are empty unless they are known, and differ."""
+    slots: tuple[str, ...] = ()
+    """The places that it newly fills, each of which holds only one definition."""
+    moved: bool = False
+    """It went with its file, which was renamed, so git will carry uses inside that file along."""
+
+
+class Use(Struct, frozen=True, omit_defaults=True):
+    """A new use, at `site` and `line`, of what `path` defines."""
+
+    path: str
+    site: str
+    line: int
+    symbol: str | None = None
+    call: Arguments | None = None
+
+
+class Footprint(Struct, frozen=True, omit_defaults=True):
+    edits: tuple[Edit, ...] = ()
+    uses: tuple[Use, ...] = ()
+
+
+def mismatch(call: Arguments, signature: Signature) -> str | None:
+    """Why `signature` does not take `call`, as words to follow "the call", or None if it does."""
+    places = _places(signature)
+    rests = {each.passed for each in signature if each.rest}
+    named = {each.name for each in signature if each.passed != "position" and not each.rest}
+    filled = places[: call.positional]
+    if call.positional > len(places) and "position" not in rests:
+        return f"passes {call.positional} by position, and it takes {len(places)}"
+    for keyword in call.keywords:
+        if keyword not in named and "keyword" not in rests:
+            return f"passes {keyword}, which it does not take"
+        if any(each.name == keyword and each.passed == "either" for each in filled):
+            return f"passes {keyword} twice"
+    unfilled = [*places[call.positional :], *(each for each in signature if each.passed == "keyword")]
+    for each in () if call.spread else unfilled:
+        if not (each.optional or each.rest or (each.name in named and each.name in call.keywords)):
+            return f"does not pass {each.name or 'every argument'}"
+    return None
+
+
+def incompatibility(call: Arguments, edit: Edit) -> str | None:
+    """How `edit` breaks a call that used to fit, or None if it does not."""
+    fitted = [signature for signature in edit.before if mismatch(call, signature) is None]
+    if not (fitted and edit.after):
+        return None
+    reasons = [mismatch(call, after) or _displaced(call, fitted[0], after) for after in edit.after]
+    return reasons[0] if all(reasons) else None
+
+
+def _displaced(call: Arguments, before: Signature, after: Signature) -> str | None:
+    names = [each.name for each in _places(after)]
+    for at, each in enumerate(_places(before)[: call.positional]):
+        if each.name.strip("_") and each.name in names and names.index(each.name) != at:
+            return f"passes {each.name} in its old position"
+    return None
+
+
+def _places(signature: Signature) -> list[Parameter]:
+    return [each for each in signature if each.passed != "keyword" and not each.rest]

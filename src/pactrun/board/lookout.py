@@ -1,0 +1,53 @@
+"""An agent's own side of detection: it reads the work, tries the merges, and words the result."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from pactrun.board import protocol as p
+from pactrun.board.derive import Deriver
+from pactrun.board.footprint import Footprint
+from pactrun.board.repository import Repository
+from pactrun.board.scan import Tester, Work, conflicts, examine, tested
+
+_MOST_FINDINGS = 50
+_MOST_ENTRIES = 8000
+
+
+class Lookout:
+    def __init__(self, repository: Repository) -> None:
+        self._repository, self._deriver = repository, Deriver(repository)
+        self._merge_base = lru_cache(maxsize=256)(repository.merge_base)
+        self._merge = lru_cache(maxsize=256)(repository.merge)
+
+    def base_of(self, revision: str) -> str:
+        """Where the work began: where it leaves the default branch."""
+        default = self._repository.default_branch()
+        return (default and self._merge_base(revision, default[1])) or revision
+
+    def observe(
+        self, me: Work, peers: Sequence[p.Agent], *, base: str | None = None, tester: Tester | None = None
+    ) -> p.Observe:
+        whole = self._deriver.footprint(base or self.base_of(me.revision), me.revision)
+        # Files come first among the edits, so a huge change loses detail before it loses paths.
+        footprint = Footprint(whole.edits[:_MOST_ENTRIES], whole.uses[:_MOST_ENTRIES])
+        trials = [trial for peer in peers for trial in self._with_peer(me, peer, tester)]
+        if default := self._repository.default_branch():
+            branch = Work(f"branch:{default[0]}", default[1])
+            found = examine(self._deriver, me, branch, tester)[:_MOST_FINDINGS]
+            by_tests = tuple(each for each in found if not each.place)
+            trials.append(p.Trial(branch.name, "merge", tuple(each for each in found if each.place)))
+            trials += [p.Trial(branch.name, "test", by_tests)] if tester else []
+        return p.Observe(me.revision, footprint, tuple(trials))
+
+    def _with_peer(self, me: Work, peer: p.Agent, tester: Tester | None) -> Iterator[p.Trial]:
+        """Breaks are the board's to find, from both footprints. This adds what only git and tests know."""
+        if not (peer.revision and (base := self._merge_base(me.revision, peer.revision))):
+            return
+        first, second = sorted((me, Work(peer.name, peer.revision)), key=lambda work: work.name)
+        merge = self._merge(first.revision, second.revision)
+        found = conflicts((first.name, second.name), merge.conflicts[:_MOST_FINDINGS])
+        yield p.Trial(peer.name, "merge", tuple(found))
+        if tester and not found:
+            merged = self._repository.commit(merge.tree, first.revision, second.revision)
+            diverged = base not in (first.revision, second.revision)
+            yield p.Trial(peer.name, "test", tuple(tested(first, second, merged, tester)) if diverged else ())

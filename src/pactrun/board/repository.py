@@ -1,0 +1,180 @@
+"""Worktrees as commits, and merges that happen nowhere.
+
+Only objects are added to the repository, and a ref under refs/pact/ for a revision that must last.
+"""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from pactrun.core.errors import UsageError
+from pactrun.settings.git import GitError, git, names
+
+# With a fixed author and time, the same work is always the same commit.
+_AUTHOR = {
+    f"GIT_{role}_{key}": value
+    for role in ("AUTHOR", "COMMITTER")
+    for key, value in {"NAME": "Pact", "EMAIL": "pact@localhost", "DATE": "2000-01-01T00:00:00Z"}.items()
+}
+_SECRETS = (":(exclude,glob)**/.env", ":(exclude,glob)**/.env*.local")
+
+
+class Worktree(NamedTuple):
+    path: Path
+    branch: str | None
+
+
+class Merge(NamedTuple):
+    tree: str
+    conflicts: list[str]
+
+
+class Repository:
+    def __init__(self, folder: Path) -> None:
+        """`folder` is the top of a worktree, or a bare repository."""
+        self.folder = folder
+
+    @classmethod
+    def around(cls, folder: Path) -> "Repository":
+        try:
+            return cls(folder / os.fsdecode(git(folder, "rev-parse", "--show-cdup")).strip())
+        except GitError as error:
+            raise UsageError(f"The board needs a git repository. {error}") from None
+
+    def ask(self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> str:
+        return os.fsdecode(git(self.folder, *arguments, stdin=stdin, env=env)).removesuffix("\n")
+
+    def commit_at(self, name: str) -> str | None:
+        with suppress(GitError):
+            return self.ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
+        return None
+
+    def worktrees(self) -> list[Worktree]:
+        found = []
+        for entry in self.ask("worktree", "list", "--porcelain", "-z").split("\0\0"):
+            fields = dict(line.partition(" ")[::2] for line in entry.split("\0"))
+            if "HEAD" in fields and Path(fields["worktree"], ".git").exists():
+                branch = fields.get("branch", "").removeprefix("refs/heads/")
+                found.append(Worktree(Path(fields["worktree"]), branch or None))
+        return found
+
+    def default_branch(self) -> tuple[str, str] | None:
+        """Its name and commit: what origin calls its default, else main or master, else a bare HEAD."""
+        listed = self.ask("for-each-ref", "--format=%(refname) %(objectname) %(symref)", *_BRANCHES)
+        refs = {name: rest for name, *rest in (line.split(" ") for line in listed.splitlines())}
+        remote = refs.get("refs/remotes/origin/HEAD", ("", ""))
+        named = remote[1].removeprefix("refs/remotes/origin/")
+        for name in (named, "main", "master"):
+            if f"refs/heads/{name}" in refs:
+                return name, refs[f"refs/heads/{name}"][0]
+            if name == named and named:
+                return f"origin/{named}", remote[0]
+        common = Repository(self.folder / self.ask("rev-parse", "--git-common-dir"))
+        with suppress(GitError):
+            if (head := common.ask("symbolic-ref", "HEAD")) in refs:
+                return head.removeprefix("refs/heads/"), refs[head][0]
+        return None
+
+    def stamp(self) -> object:
+        """Something that differs whenever the work does, at a fraction of the cost of a snapshot."""
+        options = ("--porcelain=v2", "--branch", "--no-ahead-behind", "--no-renames", "-uall", "-z")
+        entries, times = names(git(self.folder, "status", *options)), []
+        for entry in entries:
+            with suppress(OSError, KeyError):
+                info = os.lstat(self.folder / entry.split(" ", {"1": 8, "u": 10, "?": 1}[entry[0]])[-1])
+                times.append((info.st_ctime_ns, info.st_size))
+        return entries, times
+
+    def snapshot(self) -> str:
+        """The worktree as a commit on top of HEAD, untracked files included; HEAD itself if it is clean."""
+        with self._index() as env:
+            with suppress(FileNotFoundError):
+                # With its time, or git would trust entries that it should look at again.
+                shutil.copy2(
+                    self.folder / self.ask("rev-parse", "--git-path", "index"), env["GIT_INDEX_FILE"]
+                )
+            try:
+                self.ask("add", "-A", "--ignore-errors", "--", ".", *_SECRETS, env=env)
+            except GitError as error:
+                if "fatal:" in str(error):  # Otherwise it only skipped a path, such as an empty repository.
+                    raise
+            tree = self.ask("write-tree", env=env)
+        try:
+            head, head_tree = self.ask("rev-parse", "HEAD", "HEAD^{tree}").split()
+        except GitError:
+            return self.commit(tree)
+        return head if tree == head_tree else self.commit(tree, head)
+
+    def with_files(self, base: str, files: Mapping[str, tuple[str, bytes] | None]) -> str:
+        """A commit on `base` in which each path has this git mode and content, or with None is gone."""
+        with self._index() as env:
+            self.ask("read-tree", base, env=env)
+            scratch = Path(env["GIT_INDEX_FILE"]).parent
+            written = {path: file for path, file in files.items() if file}
+            for number, (_, content) in enumerate(written.values()):
+                (scratch / str(number)).write_bytes(content)
+            listing = b"".join(os.fsencode(f"{scratch}/{number}\n") for number in range(len(written)))
+            ids = self.ask("hash-object", "-w", "--no-filters", "--stdin-paths", stdin=listing).split()
+            entries = [f"0 {'0' * len(base)}\t{path}\0" for path in files if path not in written]
+            entries += [
+                f"{written[path][0]} {blob}\t{path}\0" for path, blob in zip(written, ids, strict=True)
+            ]
+            self.ask("update-index", "-z", "--index-info", stdin=os.fsencode("".join(entries)), env=env)
+            return self.commit(self.ask("write-tree", env=env), base)
+
+    def commit(self, tree: str, *parents: str) -> str:
+        flags = [flag for parent in dict.fromkeys(parents) for flag in ("-p", parent)]
+        return self.ask("commit-tree", "--no-gpg-sign", "-m", "Work in progress", *flags, tree, env=_AUTHOR)
+
+    def pin(self, revision: str) -> str:
+        """Keep `revision` from git's garbage collection."""
+        self.ask("update-ref", f"refs/pact/pins/{revision}", revision)
+        return revision
+
+    def merge_base(self, one: str, other: str) -> str | None:
+        """None if they share no history, or if one is not in this repository."""
+        with suppress(GitError):
+            return self.ask("merge-base", one, other)
+        return None
+
+    def merge(self, one: str, other: str) -> Merge:
+        # Only with --stdin does the exit code tell a conflict from a failure.
+        options = ("--stdin", "--name-only", "--no-messages")
+        clean, tree, *paths = names(
+            git(self.folder, "merge-tree", *options, stdin=f"{one} {other}\n".encode())
+        )
+        return Merge(tree, [] if clean == "1" else paths or ["."])
+
+    def patch(self, base: str, revision: str) -> bytes:
+        return git(self.folder, "diff-tree", "-p", "--binary", "--full-index", "-M", base, revision)
+
+    def apply(self, patch: bytes) -> None:
+        """Change the worktree's files, wholly or not at all. The index stays as it is."""
+        self.ask("apply", "--whitespace=nowarn", "--allow-empty", stdin=patch)
+
+    def contents(self, ids: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+        wanted = list(ids)
+        data, at = git(self.folder, "cat-file", "--batch", stdin="\n".join([*wanted, ""]).encode()), 0
+        for name in wanted:
+            start = data.index(b"\n", at) + 1
+            if not (length := data[at:start].split()[-1]).isdigit():
+                raise GitError(f"The object {name[:12]} is missing from the repository.")
+            yield name, data[start : start + int(length)]
+            at = start + int(length) + 1
+
+    @contextmanager
+    def _index(self) -> Iterator[dict[str, str]]:
+        with tempfile.TemporaryDirectory(prefix="pact-index-") as folder:
+            yield {
+                "GIT_INDEX_FILE": f"{folder}/index",
+                "GIT_LITERAL_PATHSPECS": "0",
+                "GIT_CONFIG_PARAMETERS": "'core.splitIndex=false' 'core.safecrlf=false'",
+                "LC_ALL": "C",
+            }
+
+
+_BRANCHES = ("refs/heads", "refs/remotes/origin/HEAD")

@@ -1,0 +1,105 @@
+"""Comparing real work: by git, then by names, then by the tests."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing
+from itertools import combinations
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from pactrun.board.derive import Deriver
+from pactrun.board.findings import RANK, Finding, Side, compare, distinct
+from pactrun.board.footprint import Edit
+from pactrun.board.repository import Repository
+from pactrun.core.text import clip
+
+if TYPE_CHECKING:
+    from pactrun.board.testing import Result
+
+
+class Work(NamedTuple):
+    name: str
+    revision: str
+    worktree: Path | None = None
+    """Where its dependencies are installed."""
+
+
+Tester = Callable[[str, Path], "Result"]
+
+
+class Report(NamedTuple):
+    compared: list[Work]
+    findings: list[Finding]
+
+
+def scan_here(folder: Path, environ: Mapping[str, str], test: str | None = None) -> Report:
+    repository = Repository.around(folder)
+    if test is None:
+        return scan(repository)
+    from pactrun.board.client import open_journal
+    from pactrun.board.testing import tester
+    from pactrun.settings.places import find_home
+
+    with closing(open_journal(find_home(environ))) as journal:
+        return scan(repository, tester(test, environ, journal.blobs))
+
+
+def scan(repository: Repository, tester: Tester | None = None) -> Report:
+    """Every pair among the worktrees and the default branch."""
+    works, deriver = all_work(repository), Deriver(repository)
+    found = [each for pair in combinations(works, 2) for each in examine(deriver, *pair, tester)]
+    return Report(works, sorted(found, key=lambda each: (RANK[each.kind], each.between, each.place)))
+
+
+def all_work(repository: Repository) -> list[Work]:
+    worktrees = repository.worktrees()
+    labels = [each.branch or each.path.name for each in worktrees]
+    repeated = {label for label, times in Counter(labels).items() if times > 1}
+    works = [
+        Work(str(each.path) if label in repeated else label, Repository(each.path).snapshot(), each.path)
+        for label, each in zip(labels, worktrees, strict=True)
+    ]
+    # A worktree on the default branch already holds all of it.
+    if (default := repository.default_branch()) and default[0] not in (each.branch for each in worktrees):
+        works.append(Work(*default))
+    return works
+
+
+def examine(deriver: Deriver, one: Work, other: Work, tester: Tester | None = None) -> list[Finding]:
+    repository, between = deriver.repository, (one.name, other.name)
+    if not (base := repository.merge_base(one.revision, other.revision)):
+        return [Finding("inconclusive", between, None, None, "They share no history, so they do not merge.")]
+    if base in (one.revision, other.revision):
+        return []  # One holds all of the other: there is nothing to merge.
+    merge = repository.merge(one.revision, other.revision)
+    if merge.conflicts:
+        return conflicts(between, merge.conflicts)
+
+    def twice(edit: Edit) -> bool:
+        outline = deriver.tree(merge.tree).outline(edit.path)
+        merged = outline.definitions.get(edit.symbol or "") if outline else None
+        return merged is not None and len(set(merged.variants)) < len(merged.variants)
+
+    sides = [Side(each.name, deriver.footprint(base, each.revision)) for each in (one, other)]
+    found = compare(sides[0], sides[1], twice)
+    if tester:
+        found += tested(one, other, repository.commit(merge.tree, one.revision, other.revision), tester)
+    return distinct(found)
+
+
+def conflicts(between: tuple[str, str], paths: list[str]) -> list[Finding]:
+    return [Finding("conflict", between, path, None, "git cannot merge their changes.") for path in paths]
+
+
+def tested(one: Work, other: Work, merged: str, tester: Tester) -> Iterator[Finding]:
+    between, homes = (one.name, other.name), [each.worktree for each in (one, other) if each.worktree]
+    for work in (one, other):
+        if not (alone := tester(work.revision, work.worktree or homes[0])).passed:
+            detail = f"The tests fail on {work.name} alone ({alone.ending}), so the merge cannot be judged."
+            yield Finding("inconclusive", between, None, None, f"{detail}\n{clip(alone.output, 600)}".strip())
+            return
+    # Either side may have installed something that the merge needs.
+    if not any(tester(merged, home).passed for home in homes):
+        failed = tester(merged, homes[0])
+        detail = f"The tests pass on each side, and fail on the merge ({failed.ending})."
+        yield Finding("test", between, None, None, f"{detail}\n{clip(failed.output, 1200)}".strip())

@@ -1,0 +1,149 @@
+"""The board's state: a fold over its events, with no I/O.
+
+One call is one event, which lists the facts that it made true. The state holds what is live and a bounded
+tail of what is not, so its size does not grow with the length of the stream.
+"""
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from pactrun.board.findings import Finding
+from pactrun.board.protocol import Action, Agent, Handoff, Item, Lease
+from pactrun.core.record import Record
+
+REMEMBERED_REQUESTS = 128
+REMEMBERED_ITEMS = 200
+REMEMBERED_AGENTS = 50
+
+
+class _Fact(Struct, frozen=True, tag_field="fact", tag=str.lower):
+    pass
+
+
+class Declared(_Fact, frozen=True):
+    agent: Agent
+    ttl: int
+
+
+class Observed(_Fact, frozen=True):
+    agent: str
+    revision: str
+    blob: str
+
+
+class Holds(_Fact, frozen=True):
+    agent: str
+    leases: tuple[Lease, ...]
+
+
+class Compared(_Fact, frozen=True):
+    between: tuple[str, str]
+    method: str
+    findings: tuple[Finding, ...]
+
+    @property
+    def key(self) -> str:
+        return " ".join((*sorted(self.between), self.method))
+
+
+class Posted(_Fact, frozen=True):
+    item: Item
+
+
+Fact = Declared | Observed | Holds | Compared | Posted
+
+
+class Answered(Struct, frozen=True, array_like=True):
+    """Enough of a request to know it again."""
+
+    id: str
+    digest: str
+    item: str | None
+
+
+class Called(Record, frozen=True, tag="board.called"):
+    at: float
+    agent: str | None
+    facts: tuple[Fact, ...]
+    request: Answered | None = None
+
+
+class Member(Struct):
+    agent: Agent
+    ttl: int
+    seq: int
+    """The event that last changed what it declared. Every `seq` in the state is for cursors."""
+    heard: float = 0
+    footprint: str | None = None
+    leases: tuple[Lease, ...] = ()
+    leases_seq: int = 0
+    requests: list[Answered] = []
+
+    @property
+    def is_active(self) -> bool:
+        return self.agent.state == "active"
+
+
+class State(Struct):
+    seq: int = 0
+    members: dict[str, Member] = {}
+    comparisons: dict[str, Compared] = {}
+    found_at: dict[str, dict[str, int]] = {}
+    """For each comparison, when each of its findings first appeared."""
+    open: dict[str, tuple[int, Action | Handoff]] = {}
+    past: dict[str, tuple[int, Item]] = {}
+
+    def item(self, item_id: str) -> Item | None:
+        entry = self.open.get(item_id) or self.past.get(item_id)
+        return entry[1] if entry else None
+
+    def active(self) -> list[Member]:
+        return [member for member in self.members.values() if member.is_active]
+
+    def is_active(self, name: str) -> bool:
+        return name in self.members and self.members[name].is_active
+
+    def actions(self) -> list[Action]:
+        return [item for _, item in self.open.values() if isinstance(item, Action)]
+
+    def apply(self, event: Called) -> None:
+        self.seq += 1
+        for fact in event.facts:
+            self._learn(fact)
+        if member := self.members.get(event.agent or ""):
+            member.heard = event.at
+            if event.request:
+                member.requests.append(event.request)
+                del member.requests[:-REMEMBERED_REQUESTS]
+
+    def _learn(self, fact: Fact) -> None:
+        match fact:
+            case Declared(agent, ttl):
+                member = self.members.pop(agent.name, None) or Member(agent, ttl, self.seq)
+                if member.agent.workspace != agent.workspace:
+                    member.footprint = None
+                member.agent, member.ttl, member.seq = agent, ttl, self.seq
+                self.members[agent.name] = member
+                if not member.is_active:
+                    member.leases = ()
+                    gone = [name for name, each in self.members.items() if not each.is_active]
+                    for name in gone[:-REMEMBERED_AGENTS]:
+                        del self.members[name]
+            case Observed(name, revision, blob):
+                member = self.members[name]
+                member.agent, member.footprint = replace(member.agent, revision=revision), blob
+            case Holds(name, leases):
+                self.members[name].leases, self.members[name].leases_seq = leases, self.seq
+            case Compared(findings=findings):
+                known = self.found_at.pop(fact.key, {})
+                self.comparisons.pop(fact.key, None)
+                if findings:
+                    self.comparisons[fact.key] = fact
+                    self.found_at[fact.key] = {each.key: known.get(each.key, self.seq) for each in findings}
+            case Posted(Action(resolution=None) | Handoff(accepted_by=None) as item):
+                self.open[item.id] = (self.seq, item)
+            case Posted(item):
+                self.open.pop(item.id, None)
+                self.past[item.id] = (self.seq, item)
+                if len(self.past) > REMEMBERED_ITEMS:
+                    del self.past[next(iter(self.past))]

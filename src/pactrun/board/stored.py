@@ -1,0 +1,149 @@
+"""A board that lives in a journal. Any number of processes open the same one; none is its server.
+
+A call is decided on the state at the stream's head, and appended by compare-and-set on that head.
+"""
+
+import threading
+import time
+from collections.abc import Callable
+from contextlib import nullcontext, suppress
+from functools import lru_cache
+
+import msgspec
+from msgspec.structs import replace
+
+from pactrun.board import protocol as p
+from pactrun.board import rules
+from pactrun.board.errors import BoardError
+from pactrun.board.footprint import Footprint
+from pactrun.board.state import Answered, Called, Observed, State
+from pactrun.board.view import position_of, view_of
+from pactrun.core.digest import digest
+from pactrun.core.errors import Damaged, UsageError
+from pactrun.core.record import Record
+from pactrun.journal import Conflict, Journal
+
+SNAPSHOT_VERSION = 1
+SNAPSHOT_EVERY = 200
+
+
+class Snapshot(Record, frozen=True, tag="board.snapshot"):
+    """A cache of the state. One that is lost, or of another version, only costs a longer fold."""
+
+    version: int
+    blob: str
+
+
+class StoredBoard:
+    def __init__(self, journal: Journal, name: str, clock: Callable[[], float] = time.time) -> None:
+        self._journal, self._name, self._clock = journal, name, clock
+        self.stream = f"board/{name}"
+        self._snapshots = f"{self.stream}/snapshots"
+        self._state = State()
+        self._turn = threading.Lock()
+        self._footprints = lru_cache(maxsize=128)(self._read_footprint)
+
+    def exchange(self, request: bytes) -> bytes:
+        reply: p.Reply
+        try:
+            reply = self._call(p.decode_request(request))
+        except BoardError as error:
+            reply = p.Failure(1, error.code, str(error))
+        return msgspec.json.encode(reply)
+
+    def _call(self, request: p.Request) -> p.View:
+        reads = isinstance(request.call, p.Sync | p.Fetch)
+        with self._turn:
+            while True:
+                self._catch_up()
+                try:
+                    self._bury()
+                    # A transaction makes writers queue, where they would otherwise race and retry.
+                    with nullcontext() if reads else self._journal.transaction():
+                        self._catch_up()
+                        since = position_of(request.cursor, self._name, self._state)
+                        item, event = self._decide(request)
+                        if event:
+                            self._append(event)
+                except Conflict:
+                    continue
+                except Damaged:
+                    if self._journal.head(self.stream).seq == self._state.seq:
+                        raise
+                    continue  # A peer replaced its footprint while this call was reading it.
+                if event:
+                    self._committed(event)
+                return self._view(request, since, item)
+
+    def _decide(self, request: p.Request) -> tuple[str | None, Called | None]:
+        state, now = self._state, self._clock()
+        member = state.members.get(request.agent or "")
+        body = digest(msgspec.json.encode(request.call))[:12]
+        if (
+            earlier := next((each for each in member.requests if each.id == request.id), None)
+            if member
+            else None
+        ):
+            if earlier.digest != body:
+                raise BoardError("request_reused", f"The id {request.id} was already used for another call.")
+            if not isinstance(request.call, p.Acquire) or (member and member.is_active):
+                return earlier.item, None  # But a lease that has lapsed since must not look granted.
+        decision = rules.decide(state, request.agent, request.call, self._footprints)
+        if decision.blob is not None:
+            own = isinstance(request.call, p.Observe)
+            self._journal.blobs.put(
+                decision.blob, f"{self.stream}/{request.agent}/work" if own else self.stream
+            )
+        if facts := tuple(decision.facts):
+            return decision.item, Called(now, request.agent, facts, Answered(request.id, body, decision.item))
+        if member and member.is_active and now >= member.heard + member.ttl / 4:
+            return decision.item, Called(now, request.agent, ())
+        return decision.item, None
+
+    def _bury(self) -> None:
+        """Expiry is an event of its own, so it stands even if the call that noticed it is refused."""
+        if facts := rules.lapses(self._state, now := self._clock()):
+            self._append(event := Called(now, None, tuple(facts)))
+            self._committed(event)
+
+    def _append(self, event: Called) -> None:
+        self._journal.append(self.stream, event, after=self._state.seq)
+        for fact in event.facts:
+            if isinstance(fact, Observed):
+                old = self._state.members[fact.agent].footprint
+                if old and old != fact.blob:
+                    self._journal.release(f"{self.stream}/{fact.agent}/work", "a newer footprint", [old])
+
+    def _committed(self, event: Called) -> None:
+        self._state.apply(event)
+        if self._state.seq % SNAPSHOT_EVERY == 0:
+            with self._journal.transaction():
+                old = self._last_snapshot()
+                blob = self._journal.blobs.put(msgspec.json.encode(self._state), self._snapshots)
+                self._journal.append(self._snapshots, Snapshot(SNAPSHOT_VERSION, blob))
+            if old:
+                self._journal.release(self._snapshots, "a newer snapshot", [old.blob])
+
+    def _catch_up(self) -> None:
+        if self._journal.head(self.stream).seq - self._state.seq > SNAPSHOT_EVERY:
+            snapshot = self._last_snapshot()
+            if snapshot and snapshot.version == SNAPSHOT_VERSION:
+                with suppress(Damaged):
+                    self._state = msgspec.json.decode(self._journal.blobs.get(snapshot.blob), type=State)
+        for event in self._journal.read(self.stream, self._state.seq):
+            if event.type != Called.__struct_config__.tag:
+                raise UsageError("This board was written by a newer Pact. Upgrade Pact.")
+            self._state.apply(event.decode(Called))
+
+    def _last_snapshot(self) -> Snapshot | None:
+        seq = self._journal.head(self._snapshots).seq
+        return self._journal.read(self._snapshots, seq - 1)[-1].decode(Snapshot) if seq else None
+
+    def _view(self, request: p.Request, since: int, item_id: str | None) -> p.View:
+        item = self._state.item(item_id) if item_id else None
+        fetched = item if isinstance(request.call, p.Fetch) and isinstance(item, p.Overlay) else None
+        patch = self._journal.blobs.text(fetched.blob) if fetched else None
+        return replace(view_of(self._state, self._name, request, since), item=item, patch=patch)
+
+    def _read_footprint(self, blob: str | None) -> Footprint:
+        return msgspec.json.decode(self._journal.blobs.get(blob), type=Footprint) if blob else Footprint()

@@ -1,0 +1,75 @@
+"""What one agent sees of the state, and the cursor that says how far it has read."""
+
+import re
+from collections.abc import Iterator
+
+from pactrun.board import context
+from pactrun.board import protocol as p
+from pactrun.board.errors import BoardError
+from pactrun.board.findings import RANK, Finding
+from pactrun.board.state import State
+from pactrun.core.digest import digest
+
+
+def cursor_at(board: str, seq: int) -> str:
+    return f"1{digest(f'{board} {seq}'.encode())[:8]}{seq:x}"
+
+
+def position_of(cursor: str | None, board: str, state: State) -> int:
+    if cursor is None:
+        return 0
+    seq = int(cursor[9:], 16) if re.fullmatch(r"[0-9a-f]{10,25}", cursor) else -1
+    if not 0 <= seq <= state.seq or cursor != cursor_at(board, seq):
+        raise BoardError("bad_cursor", "That cursor is not from this board. Read again without one.")
+    return seq
+
+
+def view_of(state: State, board: str, request: p.Request, since: int) -> p.View:
+    me, resumed = request.agent, request.cursor is not None
+    peers = [member for name, member in state.members.items() if name != me]
+    findings = sorted(_findings(state, me, since), key=lambda each: (RANK[each.kind], each.place))
+    # A peer that has gone still matters while its work is in the way.
+    involved = {name for finding in findings for name in finding.between}
+    relevant = (each for each in peers if resumed or each.is_active or each.agent.name in involved)
+    agents = [each.agent for each in relevant if each.seq > since]
+    waiting = [(seq, item) for seq, item in state.open.values() if _concerns(item, me)]
+    actions = [item for _, item in waiting if isinstance(item, p.Action)]
+    handoffs = [item for _, item in waiting if isinstance(item, p.Handoff)]
+    past = [item for seq, item in reversed(state.past.values()) if seq > since and _concerns(item, me)]
+    told = [item for item in past if _last_hand(item) != me]
+    leases = [lease for each in peers if each.leases_seq > since for lease in each.leases]
+    fresh = [item for seq, item in waiting if seq > since and item.by != me]
+    unseen_handoffs = [item for item in fresh if isinstance(item, p.Handoff)]
+    return p.View(
+        v=1,
+        cursor=cursor_at(board, state.seq),
+        news=bool(agents or findings or told or leases or fresh),
+        context=context.bounded(
+            context.ranked(me, actions, unseen_handoffs, findings, leases, agents, told), request.budget
+        ),
+        me=state.members[me].agent if me in state.members else None,
+        agents=tuple(agents),
+        findings=tuple(findings),
+        actions=tuple(actions),
+        handoffs=tuple(handoffs),
+        leases=tuple(lease for member in state.members.values() for lease in member.leases),
+        items=tuple(past),
+    )
+
+
+def _findings(state: State, me: str | None, since: int) -> Iterator[Finding]:
+    for key, compared in state.comparisons.items():
+        if me is None or me in compared.between:
+            yield from (each for each in compared.findings if state.found_at[key][each.key] > since)
+
+
+def _concerns(item: p.Item, me: str | None) -> bool:
+    if isinstance(item, p.Action):
+        return me in (None, item.by, *item.to)
+    return not isinstance(item, p.Handoff) or me in (None, item.by) or item.to in (None, me)
+
+
+def _last_hand(item: p.Item) -> str:
+    if isinstance(item, p.Action) and item.resolution:
+        return item.resolution.by
+    return item.accepted_by or item.by if isinstance(item, p.Handoff) else item.by

@@ -1,0 +1,91 @@
+"""Keeping findings, and the required actions that Pact raises for them, in step with the work."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from msgspec.structs import replace
+
+from pactrun.board.findings import Finding, Side, compare
+from pactrun.board.footprint import Footprint
+from pactrun.board.protocol import Action, Resolution
+from pactrun.board.state import Compared, Fact, Member, Posted, State
+from pactrun.board.surfaces import parse_surface
+from pactrun.core.digest import digest
+
+PACT = "pact"
+_MOST_FINDINGS = 50
+
+Footprints = Callable[[str | None], Footprint]
+
+
+def new_id(letter: str, state: State, subject: str = "") -> str:
+    """Unique, because it holds the number of the event that makes it."""
+    return f"{letter}{state.seq + 1}" + (f"-{digest(subject.encode())[:6]}" if subject else "")
+
+
+def side_of(member: Member, footprints: Footprints) -> Side:
+    agent = member.agent
+    return Side(agent.name, footprints(member.footprint), agent.changes, agent.relies)
+
+
+def with_peers(state: State, me: Side, footprints: Footprints) -> Iterator[Compared]:
+    for name, peer in state.members.items():
+        pair = Compared((me.name, name), "surfaces", ())
+        if name != me.name and (peer.is_active or pair.key in state.comparisons):
+            first, second = sorted((me, side_of(peer, footprints)), key=lambda side: side.name)
+            found = compare(first, second)[:_MOST_FINDINGS]
+            # A peer's work outlives it, so trouble with that work is followed until it is mended.
+            yield replace(pair, findings=tuple(each for each in found if peer.is_active or each.needs_action))
+
+
+def without(state: State, gone: set[str]) -> Iterator[Compared]:
+    """The comparisons as they stand once these agents have gone."""
+    for compared in state.comparisons.values():
+        if gone.intersection(compared.between):
+            watched = any(state.is_active(name) and name not in gone for name in compared.between)
+            yield replace(
+                compared, findings=tuple(f for f in compared.findings if watched and f.needs_action)
+            )
+
+
+def settle(state: State, comparisons: Iterable[Compared], why: str = "It is no longer found.") -> list[Fact]:
+    """The comparisons that changed, an action for each new trouble, and the end of those for old ones."""
+    facts: list[Fact] = []
+    raised = {action.cause: action for action in state.actions()}
+    for compared in {each.key: each for each in comparisons}.values():
+        earlier = state.comparisons[compared.key].findings if compared.key in state.comparisons else ()
+        if earlier == compared.findings:
+            continue
+        facts.append(compared)
+        before, after = _troubles(earlier), _troubles(compared.findings)
+        to = tuple(sorted(name for name in compared.between if not name.startswith("branch:")))
+        for cause, finding in after.items():
+            if cause not in before and cause not in raised:
+                text = f"{finding.kind}{' in ' + finding.place if finding.place else ''}: {finding.detail}"
+                facts.append(Posted(Action(new_id("a", state, cause), PACT, to, text, cause)))
+        for cause in before:
+            if cause not in after and cause in raised:
+                facts.append(Posted(replace(raised[cause], resolution=Resolution(PACT, why))))
+    return facts
+
+
+def trespasses(state: State, me: Side, earlier: Side, footprints: Footprints) -> Iterator[Fact]:
+    """Actions for new edits under another's exclusive lease, which a shell can make without asking."""
+    raised = {action.cause: action for action in state.actions()}
+    for holder in state.active():
+        for lease in holder.leases if holder.agent.name != me.name else ():
+            if lease.mode != "exclusive":
+                continue
+            leased, cause = parse_surface(lease.surface), f"lease {me.name} {lease.surface}"
+            under = [(each.name, each.symbol) for each in me.touched if leased.covers(each)]
+            # Taking over the holder's own version, from an overlay or a handoff, is no trespass.
+            allowed = (earlier.edits, side_of(holder, footprints).edits)
+            fresh = any(all(me.edits[key] != edits.get(key) for edits in allowed) for key in under)
+            if fresh and cause not in raised:
+                text = f"{me.name} changed {lease.surface} under {lease.holder}'s exclusive lease. Undo that."
+                yield Posted(Action(new_id("a", state, cause), PACT, (me.name,), text, cause))
+            elif not under and cause in raised:
+                yield Posted(replace(raised[cause], resolution=Resolution(PACT, "The change was undone.")))
+
+
+def _troubles(findings: Iterable[Finding]) -> dict[str, Finding]:
+    return {finding.key: finding for finding in findings if finding.needs_action}

@@ -1,0 +1,91 @@
+"""The launcher's side of the hooks. Both agent CLIs send the same events and take the same answers."""
+
+import json
+import shlex
+import socketserver
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from pactrun.board.protocol import Sync
+from pactrun.bridge.edits import blocking, intents
+from pactrun.bridge.presence import Presence
+from pactrun.core.errors import PactError
+from pactrun.core.text import one_line
+
+EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse")
+_READERS = {"Read", "Grep", "Glob", "WebFetch", "WebSearch", "TodoWrite", "ToolSearch"}
+
+
+class Event(msgspec.Struct, frozen=True):
+    hook_event_name: str
+    cwd: str = "."
+    tool_name: str = ""
+    tool_input: Any = None
+
+
+def answer(presence: Presence, event: Event) -> dict[str, str]:
+    """The hook's output. It is empty when there is nothing to say."""
+    driver = presence.driver
+    if event.hook_event_name == "PreToolUse":
+        return _guard(presence, event)
+    if event.tool_name not in _READERS:
+        presence.alive(presence.share)
+    if event.hook_event_name == "SessionStart":
+        driver.cursor = None  # Its context is new, or has just been compacted.
+    view = presence.alive(lambda: driver.call(Sync()))
+    driver.cursor = view.cursor
+    return {"additionalContext": view.context} if view.news and view.context else {}
+
+
+def _guard(presence: Presence, event: Event) -> dict[str, str]:
+    driver = presence.driver
+    planned = list(intents(event.tool_name, event.tool_input)) if isinstance(event.tool_input, dict) else []
+    leases = presence.alive(driver.look).leases if planned else ()
+    theirs = [lease for lease in leases if lease.mode == "exclusive" and lease.holder != driver.name]
+    for intent in planned:
+        if lease := blocking(intent, Path(event.cwd), driver.repository.folder, theirs):
+            reason = (
+                f"Pact board: {lease.holder} holds an exclusive lease on {lease.surface}. "
+                "Work on something else, or ask for it with board_action."
+            )
+            return {"permissionDecision": "deny", "permissionDecisionReason": reason}
+    return {}
+
+
+@contextmanager
+def hosting(presence: Presence) -> Iterator[str]:
+    """Answer hooks on a private socket. Yields the shell command that is the hook."""
+
+    class Handler(socketserver.StreamRequestHandler):
+        timeout = 10
+
+        def handle(self) -> None:
+            output: dict[str, object]
+            try:
+                event = msgspec.json.decode(self.rfile.read(), type=Event)
+                with presence.turn:
+                    said = answer(presence, event)
+                output = (
+                    {"hookSpecificOutput": {"hookEventName": event.hook_event_name, **said}} if said else {}
+                )
+            except (PactError, OSError, ValueError) as error:
+                output = {"systemMessage": f"Pact could not consult the board: {one_line(str(error), 300)}"}
+            self.wfile.write(json.dumps(output).encode() if output else b"")
+
+    # A socket's path must be short, and TMPDIR need not be.
+    with (
+        tempfile.TemporaryDirectory(prefix="pact-", dir="/tmp") as folder,
+        socketserver.UnixStreamServer(address := f"{folder}/hooks", Handler) as server,
+    ):
+        threading.Thread(target=server.serve_forever, args=(0.1,), daemon=True).start()
+        try:
+            yield shlex.join([sys.executable, "-IS", str(Path(__file__).with_name("hook.py")), address])
+        finally:
+            server.shutdown()

@@ -1,0 +1,79 @@
+"""An agent's life on the board, kept up by the process that hosts it."""
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+
+from pactrun.board.driver import BoardError, Driver
+from pactrun.board.protocol import Agent, View
+from pactrun.core.errors import PactError
+
+TTL = 60
+_BEAT = 5.0
+
+
+class Presence:
+    """While this process lives, the agent's leases are renewed and its work is shared."""
+
+    def __init__(self, driver: Driver, objective: str, ttl: int = TTL) -> None:
+        self.driver, self._ttl = driver, ttl
+        self.turn = threading.RLock()
+        """Held by whoever uses the driver."""
+        self._declared = Agent(driver.name or "", objective, "", None, (), ())
+        self._observed: object = None
+        self._stopped = threading.Event()
+        self._beating = threading.Thread(target=self._beat, daemon=True)
+
+    def start(self) -> None:
+        self._join()
+        self._beating.start()
+
+    def stop(self, summary: str) -> View:
+        """Leave, with a checkpoint of the work."""
+        self._stopped.set()
+        with self.turn:
+            try:
+                return self.alive(lambda: self.driver.checkpoint(summary))
+            finally:
+                self.driver.leave()
+
+    def alive(self, operation: Callable[[], View]) -> View:
+        """`operation`, after joining again if the machine slept for longer than the board would wait."""
+        with self.turn:
+            try:
+                return operation()
+            except BoardError as error:
+                if error.code != "agent_gone":
+                    raise
+            self._join()
+            return operation()
+
+    def share(self) -> View:
+        """Observe the worktree, unless neither it nor any peer's work has changed."""
+        seen = self.driver.look()
+        state = self.driver.repository.stamp(), [(each.name, each.revision) for each in seen.agents]
+        if state != self._observed:
+            self.driver.observe()
+            self._observed = state
+        self._declared = seen.me or self._declared
+        return seen
+
+    def _join(self) -> None:
+        was, cursor = self._declared, self.driver.cursor
+        self.driver.join(was.objective, changes=was.changes, relies=was.relies, ttl=self._ttl)
+        self.driver.cursor = cursor  # The agent itself has not read that yet.
+
+    def _beat(self) -> None:
+        while not self._stopped.wait(min(_BEAT, self._ttl / 4)):
+            # A worktree can be unreadable for a moment, in the middle of a checkout. The next beat retries.
+            with self.turn, suppress(PactError, OSError):
+                if not self._stopped.is_set():
+                    self.alive(self.share)
+
+
+def free_name(driver: Driver, stem: str) -> str:
+    """`stem`, numbered if an active agent has it. `driver` has no name yet."""
+    taken = {agent.name for agent in driver.look().agents if agent.state == "active"}
+    return next(
+        name for n in range(1, len(taken) + 2) if (name := f"{stem}-{n}" if n > 1 else stem) not in taken
+    )

@@ -1,0 +1,271 @@
+"""`pact board`: a command for each operation of the board."""
+
+import os
+import sys
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from pactrun.cli.screen import Screen, Span, json_option, print_json
+from pactrun.core.text import count, some
+
+if TYPE_CHECKING:
+    from pactrun.board.driver import Driver, View
+
+Operation = Callable[..., "View"]
+
+_test_option = click.option("--test", metavar="COMMAND", help="Also run this on each merge, in the sandbox.")
+_changes_option = click.option("--changes", metavar="SURFACE", multiple=True, help="What it will change.")
+_relies_option = click.option("--relies", metavar="SURFACE", multiple=True, help="What it relies on.")
+
+
+@click.group()
+def board() -> None:
+    """See other agents' work before it collides with yours.
+
+    A SURFACE is src/app.py, src/ (a folder), src/app.py::Cart.total, interface:NAME or service:NAME.
+    """
+
+
+def _operation(*, anonymous: bool = False, judges: bool = False) -> Callable[[Operation], click.Command]:
+    """A command from a call of the driver. One that `judges` exits 1 while action is needed."""
+
+    def command(operation: Operation) -> click.Command:
+        @board.command()
+        @click.option(
+            "--as",
+            "name",
+            envvar="PACT_AGENT",
+            metavar="NAME",
+            required=not anonymous,
+            help="The agent. Default: $PACT_AGENT.",
+        )
+        @click.option("--cursor", metavar="CURSOR", help="Show only what is new since this.")
+        @click.option(
+            "--tokens", type=int, default=2000, metavar="N", help="The size of the context in JSON."
+        )
+        @click.option("--id", "request_id", metavar="ID", help="Repeated with this id, it takes effect once.")
+        @json_option
+        @wraps(operation)
+        def run(
+            name: str | None,
+            cursor: str | None,
+            tokens: int,
+            request_id: str | None,
+            as_json: bool,
+            **given: Any,
+        ) -> int:
+            from pactrun.board.driver import BoardError, Driver
+            from pactrun.board.protocol import Evidence, Failure
+
+            try:
+                with Driver(name, cursor=cursor, budget=tokens) as driver:
+                    driver.request_id = request_id
+                    view = operation(driver, **given)
+            except BoardError as error:
+                if as_json:
+                    print_json(Failure(1, error.code, str(error)))
+                raise
+            print_json(view) if as_json else _print(view)
+            failed = (
+                operation.__name__ == "evidence" and isinstance(view.item, Evidence) and not view.item.passed
+            )
+            return int(failed or (judges and any(name is None or name in each.to for each in view.actions)))
+
+        return run
+
+    return command
+
+
+def _print(view: "View") -> None:
+    from pactrun.board.context import describe
+    from pactrun.board.protocol import Evidence
+    from pactrun.cli.board_screen import print_view
+
+    screen = Screen()
+    if view.item is None:
+        print_view(screen, view)
+        return screen.say(Span(f"Cursor: {view.cursor}", "dim"))
+    screen.hang([], describe(view.item))
+    if isinstance(view.item, Evidence):
+        screen.hang(["  "], Span(view.item.output, "dim"))
+    return screen.diff(view.patch or "")
+
+
+@board.command()
+@_test_option
+@json_option
+def scan(test: str | None, as_json: bool) -> int:
+    """Compare all worktrees, uncommitted work included."""
+    from pactrun.board.scan import scan_here
+    from pactrun.cli.board_screen import print_findings
+
+    report, screen = scan_here(Path(), os.environ, test), Screen()
+    names, urgent = (
+        [work.name for work in report.compared],
+        sum(each.needs_action for each in report.findings),
+    )
+    if as_json:
+        print_json({"findings": report.findings, "compared": names})
+    elif len(names) < 2:
+        screen.say("There is only one line of work here. Add another with: git worktree add PATH")
+    else:
+        print_findings(screen, report.findings)
+        doubt = ", but not all could be judged" * any(each.kind == "inconclusive" for each in report.findings)
+        verdict = (
+            Span(f"{count(urgent, 'finding')} to act on.", "bad") if urgent else f"Nothing to act on{doubt}."
+        )
+        screen.say(f"Compared {some(names)}. ", verdict)
+    return int(urgent > 0)
+
+
+@_operation(anonymous=True, judges=True)
+def status(driver: "Driver") -> "View":
+    """Show who is active, and what is open."""
+    from pactrun.board.protocol import Sync
+
+    return driver.call(Sync())
+
+
+@_operation()
+@click.argument("objective")
+@_changes_option
+@_relies_option
+@click.option("--ttl", default="15m", metavar="DURATION", help="It expires after this long with no call.")
+def join(driver: "Driver", objective: str, ttl: str, **surfaces: tuple[str, ...]) -> "View":
+    """Come onto the board, from this worktree."""
+    from pactrun.settings.terms import parse_duration
+
+    return driver.join(objective, ttl=round(parse_duration("--ttl", ttl)), **surfaces)
+
+
+@_operation()
+@click.argument("objective", required=False)
+@_changes_option
+@_relies_option
+def refine(driver: "Driver", objective: str | None, **surfaces: tuple[str, ...]) -> "View":
+    """Replace the objective, or the declared surfaces."""
+    return driver.refine(objective, **{name: given or None for name, given in surfaces.items()})
+
+
+@_operation(judges=True)
+@_test_option
+def sync(driver: "Driver", test: str | None) -> "View":
+    """Share the real diff, renew leases, and read the news."""
+    return driver.sync(test)
+
+
+@_operation()
+def leave(driver: "Driver") -> "View":
+    """Go, and give up all leases."""
+    return driver.leave()
+
+
+@_operation()
+@click.argument("surfaces", nargs=-1, required=True)
+@click.option("--shared", is_flag=True, help="Others may hold it too, but not exclusively.")
+def lease(driver: "Driver", surfaces: tuple[str, ...], shared: bool) -> "View":
+    """Hold surfaces for as long as this agent lives."""
+    return driver.lease(*surfaces, shared=shared)
+
+
+@_operation()
+@click.argument("surfaces", nargs=-1)
+def release(driver: "Driver", surfaces: tuple[str, ...]) -> "View":
+    """Give up these leases, or all."""
+    return driver.release(*surfaces)
+
+
+@_operation()
+@click.argument("summary")
+def overlay(driver: "Driver", summary: str) -> "View":
+    """Publish this worktree's change for peers to view and apply."""
+    return driver.overlay(summary)
+
+
+@_operation()
+@click.argument("summary")
+def checkpoint(driver: "Driver", summary: str) -> "View":
+    """Pin the work as it is now."""
+    return driver.checkpoint(summary)
+
+
+@_operation()
+@click.argument("command")
+def evidence(driver: "Driver", command: str) -> "View":
+    """Run a test command in the sandbox, and publish the result."""
+    return driver.evidence(command)
+
+
+@_operation(anonymous=True)
+@click.argument("item")
+def show(driver: "Driver", item: str) -> "View":
+    """Show one item; an overlay comes with its patch."""
+    return driver.show(item)
+
+
+@_operation(anonymous=True)
+@click.argument("overlay")
+def apply(driver: "Driver", overlay: str) -> "View":
+    """Bring a peer's overlay into this worktree."""
+    return driver.apply(overlay)
+
+
+@_operation()
+@click.argument("peer")
+@click.argument("text")
+def require(driver: "Driver", peer: str, text: str) -> "View":
+    """Raise a required action for a peer."""
+    return driver.require(peer, text)
+
+
+@_operation()
+@click.argument("action")
+@click.argument("reason", required=False)
+@click.option("--evidence", metavar="ID", help="Evidence that passed.")
+def resolve(driver: "Driver", action: str, reason: str | None, evidence: str | None) -> "View":
+    """Close a required action, with a reason or evidence."""
+    return driver.resolve(action, reason, evidence=evidence)
+
+
+@_operation()
+@click.argument("summary")
+@click.option("--kind", type=click.Choice(["continue", "integrate", "review"]), default="continue")
+@click.option("--to", metavar="NAME", help="Who may take it. Default: anyone.")
+@click.option("--surface", "surfaces", metavar="SURFACE", multiple=True, help="What goes with it.")
+@click.option("--remaining", metavar="TEXT", multiple=True, help="What is left to do.")
+@click.option("--check", metavar="COMMAND", help="What the taker runs to verify it.")
+def handoff(driver: "Driver", summary: str, **terms: Any) -> "View":
+    """Leave the work, pinned, for another agent."""
+    return driver.handoff(summary, **terms)
+
+
+@_operation()
+@click.argument("handoff")
+def accept(driver: "Driver", handoff: str) -> "View":
+    """Verify a handoff, and resume it in this worktree."""
+    return driver.accept(handoff)
+
+
+@board.command()
+def call() -> None:
+    """Answer protocol requests, one JSON object a line."""
+    from pactrun.board.driver import Driver
+
+    with Driver() as driver:
+        for line in filter(bytes.strip, sys.stdin.buffer):
+            sys.stdout.buffer.write(driver.board.exchange(line) + b"\n")
+            sys.stdout.buffer.flush()
+
+
+@board.command()
+def demo() -> None:
+    """Watch two scripted agents find a break and mend it. Needs no key."""
+    from pactrun.board.demo import play
+
+    screen = Screen()
+    for who, what in play(os.environ):
+        screen.hang([Span(who.ljust(7), "warn" if who == "board" else "accent")], what)

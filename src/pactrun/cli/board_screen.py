@@ -1,0 +1,45 @@
+"""How the board's findings and views look in a terminal."""
+
+from collections.abc import Sequence
+
+from pactrun.board import protocol as p
+from pactrun.board.context import describe
+from pactrun.board.findings import Finding
+from pactrun.cli.screen import Screen, Span
+from pactrun.core.text import one_line, some
+
+_MOST_ITEMS = 10
+
+
+def print_findings(screen: Screen, findings: Sequence[Finding]) -> None:
+    for finding in findings:
+        style = "bad" if finding.needs_action else "warn" if finding.kind == "inconclusive" else "dim"
+        pair = Span(one_line(" + ".join(finding.between)), "accent")
+        screen.say(Span(finding.kind.ljust(13), style), pair, "  ", Span(one_line(finding.place), "strong"))
+        screen.hang([" " * 13], finding.detail)
+
+
+def print_view(screen: Screen, view: p.View) -> None:
+    waiting: list[p.Item] = [*view.actions, *view.handoffs]
+    rows = {
+        "Agents": [_agent(agent) for agent in view.agents],
+        "Leases": [f"{each.holder} holds {each.surface} ({each.mode})" for each in view.leases],
+        "Open": [one_line(describe(item)) for item in waiting],
+        "Published": [one_line(describe(item)) for item in view.items[:_MOST_ITEMS]],
+    }
+    screen.table(rows)
+    if advice := [finding for finding in view.findings if not finding.needs_action]:
+        screen.say()
+        print_findings(screen, advice)
+    if not (advice or any(rows.values())):
+        screen.say("Nobody else is on the board, or nothing is new.")
+
+
+def _agent(agent: p.Agent) -> str:
+    lines = [
+        f"{agent.name} ({agent.state}): {one_line(agent.objective, 200)}",
+        f"  in {one_line(agent.workspace)}",
+    ]
+    lines += [f"  changes {some(agent.changes)}"] * bool(agent.changes)
+    lines += [f"  relies on {some(agent.relies)}"] * bool(agent.relies)
+    return "\n".join(lines)
