@@ -8,8 +8,8 @@ from pactrun.backends.assignment import Assignment
 from pactrun.backends.builtin.actions import Shell
 from pactrun.backends.builtin.planner import MOST_TURNS, Act, GiveUp, Result, Think, Turn, next_move
 from pactrun.backends.builtin.prompt import planner_request
-from pactrun.backends.builtin.replies import read_decision
-from pactrun.backends.builtin.risk import danger
+from pactrun.backends.builtin.replies import Abilities, read_decision
+from pactrun.backends.builtin.risk import danger, needs_network
 from pactrun.contract.model import task_contract
 from support.planning import plan, shell, write
 
@@ -23,7 +23,7 @@ def turn(reply, *results):
 )
 def test_a_reply_is_found_inside_what_models_wrap_it_in(wrapping):
     reply = json.dumps({**plan(write("a", "{}")), "paths": None})
-    assert read_decision(wrapping.format(reply)).actions[0].content == "{}"
+    assert read_decision(wrapping.format(reply), Abilities()).actions[0].content == "{}"
 
 
 def test_running_the_tests_again_after_each_fix_is_no_repeat():
@@ -46,7 +46,8 @@ def test_the_context_is_bounded_and_its_prefix_seldom_moves():
     turns = [turn({"mode": "read", "paths": [f"file{n}"]}, Result(True, "x" * 5000)) for n in range(50)]
     task = Assignment(task_contract("Do the task"), 0)
     prompts = [
-        "".join(m.text for m in planner_request(task, "map", turns[:n], 60_000).messages) for n in range(51)
+        "".join(m.text for m in planner_request(task, Abilities(), "map", turns[:n], 60_000).messages)
+        for n in range(51)
     ]
     assert max(map(len, prompts)) < 70_000 and all("Do the task" in prompt for prompt in prompts)
     assert "read file0" in prompts[-1]
@@ -80,3 +81,20 @@ def test_dangerous_commands_are_high_however_they_are_wrapped(command):
 )
 def test_ordinary_commands_are_not(command):
     assert danger(Shell(tuple(shlex.split(command)))) is None
+
+
+@pytest.mark.parametrize(
+    ("command", "hosts", "refused"),
+    [
+        ("curl example.invalid", (), True),
+        ("sh -c 'cd x && env wget -q example.invalid'", (), True),
+        ("git clone https://user@example.invalid/a.git", ("other.invalid",), True),
+        ("pip install --index-url=https://a.example.invalid/simple x", ("*.example.invalid",), False),
+        ("curl http://127.0.0.1:9/", (), True),
+        ("curl http://127.0.0.1:9/", ("localhost:9",), False),
+        ("sh -c 'python -m http.server 2>&1 & curl http://localhost:8000'", (), False),
+        ("grep -r https://example.invalid .", (), False),
+    ],
+)
+def test_a_command_that_needs_a_host_is_refused_up_front_unless_the_host_is_allowed(command, hosts, refused):
+    assert bool(needs_network(Shell(tuple(shlex.split(command))), hosts)) == refused

@@ -12,7 +12,7 @@ from pathlib import Path
 from pactrun.api import Pact
 
 PACT = [sys.executable, "-P", "-m", "pactrun"]
-PATIENCE = 120
+PATIENCE = 60
 
 
 class Desk:

@@ -33,9 +33,7 @@ def read_brief(
     terms: Mapping[str, Any],
 ) -> Brief:
     """`source` is a contract's path, or a task."""
-    if unknown := terms.keys() - set(TERMS):
-        raise UsageError(f'There is no term "{min(unknown)}". The terms are {", ".join(TERMS)}.')
-    flags = Terms(**{key: parse_term(key, value) for key, value in terms.items() if value is not None})
+    flags = flag_terms(terms)
     if isinstance(source, Path):
         from pactrun.contract.reading import parse_contract
 
@@ -49,6 +47,12 @@ def read_brief(
         brief = Brief(task_contract(text), text, None)
     contract = extend(brief.contract, checks=checks, scope=scope, terms=flags)
     return replace(brief, contract=replace(contract, terms=contract.terms.over(settings.terms)))
+
+
+def flag_terms(terms: Mapping[str, Any]) -> Terms:
+    if unknown := terms.keys() - set(TERMS):
+        raise UsageError(f'There is no term "{min(unknown)}". The terms are {", ".join(TERMS)}.')
+    return Terms(**{key: parse_term(key, value) for key, value in terms.items() if value is not None})
 
 
 def path_or_task(argument: str) -> str | Path:

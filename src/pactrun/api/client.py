@@ -3,8 +3,8 @@
 import getpass
 import os
 import re
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
@@ -66,17 +66,25 @@ class Pact:
         reuse: str | None = None,
         checks: Sequence[str] = (),
         scope: Sequence[str] = (),
+        context: str = "",
+        tasks: Sequence[str] = (),
         until: Callable[[Job], bool] = lambda _: False,
         **terms: Any,
     ) -> Summary:
-        """Run the contract at a Path, or the task in a str, until it ends or waits."""
+        """Run the contract at a Path, or the task in a str, until it ends or waits.
+
+        `context` is more for the agent to know. `tasks` are the parts of a task, to run as sub-jobs.
+        """
         from pactrun.api import brief, starting
 
         self.settings.project.require_stageable(self.settings.home)
         read = brief.read_brief(self.settings, contract, checks, scope, terms)
         job_id, old = self.store.new_id(), self.load(reuse) if reuse else None
         created = starting.from_brief(self.store, self.settings, job_id, read, branch=branch, reuse=old)
-        return self._start(job_id, replace(created, yes=yes, review=review), until)
+        told = replace(read.contract, context=f"{read.contract.context}\n\n{context}".strip())
+        return self.start(
+            job_id, replace(created, contract=told, yes=yes, review=review, tasks=tuple(tasks)), until
+        )
 
     def resume(
         self, job: str, *, yes: bool = False, budget: Decimal | str | None = None, note: str | None = None
@@ -95,7 +103,7 @@ class Pact:
                 # Nobody chose its budget: it was what was left of the day, so it is that again.
                 governor = Governor(self.store.journal, self.settings)
                 total = max(loaded.budget, governor.spend(loaded.id).counted_usd + governor.left_today())
-            return [] if loaded.ended else [r.Adjusted(_user(), yes, total, note)]
+            return [] if loaded.ended else [r.Adjusted(user_name(), yes, total, note)]
 
         return self._continue(job, adjust)
 
@@ -125,7 +133,9 @@ class Pact:
             if plan is not None and not (len(plan) >= 8 and current.startswith(plan.lower())):
                 raise PactError(f"Job {loaded.id} now asks about plan {current[:12]}, not that one.")
             return [
-                r.Answer(question.kind, question.subject, True, _user(), rest=rest, assume_done=assume_done)
+                r.Answer(
+                    question.kind, question.subject, True, user_name(), rest=rest, assume_done=assume_done
+                )
             ]
 
         return self._continue(job, approval, until)
@@ -135,12 +145,12 @@ class Pact:
 
         def denial(loaded: Job) -> list[Record]:
             question = _question_of(loaded)
-            answer = r.Answer(question.kind, question.subject, False, _user(), reason)
+            answer = r.Answer(question.kind, question.subject, False, user_name(), reason)
             if question.kind == "action":
                 return [answer]
             state: r.Ending = "failed" if question.kind == "in_doubt" else "cancelled"
-            why = f"{_user()} said no to the {question.kind.replace('_', '-')} question. {reason}"
-            return [answer, Denied(_user()), r.Ended(state, why.strip())]
+            why = f"{user_name()} said no to the {question.kind.replace('_', '-')} question. {reason}"
+            return [answer, Denied(user_name()), r.Ended(state, why.strip())]
 
         return self._continue(job, denial)
 
@@ -152,7 +162,7 @@ class Pact:
                 raise UsageError(f"Job {loaded.id} waits for {question.kind}, not for an answer.")
             if not text.strip():
                 raise UsageError("The answer is empty.")
-            return [r.Answer(question.kind, question.subject, True, _user(), text)]
+            return [r.Answer(question.kind, question.subject, True, user_name(), text)]
 
         return self._continue(job, reply)
 
@@ -160,14 +170,14 @@ class Pact:
         """End the job and stop its step. Nothing of it lands."""
         from pactrun.jobs.storage import tidy_after
 
-        loaded = self.load(job)
+        loaded = _own_master(self.load(job))
         while not loaded.ended or loaded.state != "cancelled":
             if loaded.ended or loaded.landing_begun:
                 raise PactError(
                     f"Job {loaded.id} is {'already ' + loaded.state if loaded.ended else 'landing'}."
                 )
             with suppress(Conflict):
-                self._append(loaded, r.Ended("cancelled", f"{_user()} cancelled it."))
+                self._append(loaded, r.Ended("cancelled", f"{user_name()} cancelled it."))
             loaded = self.load(job)
         # Its engine notices within a moment, and kills the step.
         with suppress(Busy), self.store.own(loaded.id, patience=_CANCEL_PATIENCE):
@@ -179,10 +189,10 @@ class Pact:
         from pactrun.api import starting
 
         named = re.fullmatch(r"(.*)\.([0-9]{1,9})", job)
-        origin, job_id = self.load(named[1] if named else job), self.store.new_id()
+        origin, job_id = _own_master(self.load(named[1] if named else job)), self.store.new_id()
         chosen = starting.relative_to_job(origin, self.settings.project.root, paths)
         created = starting.undoing(self.store, job_id, origin, int(named[2]) if named else None, chosen)
-        return self._start(job_id, replace(created, yes=yes))
+        return self.start(job_id, replace(created, yes=yes))
 
     def land(
         self, job: str, *, override: str | None = None, scratch: Sequence[str] = (), review: bool = False
@@ -190,10 +200,10 @@ class Pact:
         """Land an ended job's refused work, or scratch that it left, as a new job."""
         from pactrun.api import starting
 
-        origin, job_id = self.load(job), self.store.new_id()
+        origin, job_id = _own_master(self.load(job)), self.store.new_id()
         chosen = starting.relative_to_job(origin, self.settings.project.root, scratch)
         created = starting.landing(self.store, job_id, origin, override, chosen)
-        summary = self._start(job_id, replace(created, review=review))
+        summary = self.start(job_id, replace(created, review=review))
         return self.approve(job_id) if summary.waiting_for == "landing" and not review else summary
 
     def show(self, job: str) -> Summary:
@@ -220,11 +230,11 @@ class Pact:
                         settled.append(self._advance(job, Observer(), until=lambda _: False))
         return settled
 
-    def _start(
+    def start(
         self, job_id: str, created: r.Created, until: Callable[[Job], bool] = lambda _: False
     ) -> Summary:
         self.finish_landings()
-        with self.store.own(job_id):
+        with self._owning(job_id):
             self.store.create(job_id, created)
             ((job, event, record),) = self.store.replay(job_id)
             self.observer.event(job, event, record)
@@ -236,13 +246,20 @@ class Pact:
         from pactrun.jobs.storage import tidy_after
 
         job_id = self.store.find(job)
-        with self.store.own(job_id):
-            loaded = self.store.load(job_id)
+        with self._owning(job_id):
+            loaded = _own_master(self.store.load(job_id))
             if records := decide(loaded):
                 self._append(loaded, *records)
             if loaded.ended:
                 tidy_after(self.store, loaded, self.settings, self.observer)
             return self._advance(loaded, self.observer, until)
+
+    @contextmanager
+    def _owning(self, job_id: str) -> Iterator[None]:
+        from pactrun.api.notifications import noticed
+
+        with noticed(self.store, self.settings, self.observer, job_id), self.store.own(job_id):
+            yield
 
     def _append(self, job: Job, *records: Record) -> None:
         from pactrun.jobs.receipt import record
@@ -258,6 +275,12 @@ class Pact:
         )
 
 
+def _own_master(job: Job) -> Job:
+    if job.created.parent:
+        raise UsageError(f"Job {job.id} is a sub-job. Name its parent, {job.created.parent}, instead.")
+    return job
+
+
 def _question_of(job: Job) -> r.Question:
     if job.question is None:
         state = job.state if job.ended else f"interrupted. Continue it with: pact resume {job.id}"
@@ -265,7 +288,7 @@ def _question_of(job: Job) -> r.Question:
     return job.question
 
 
-def _user() -> str:
+def user_name() -> str:
     try:
         return getpass.getuser()
     except (KeyError, OSError):

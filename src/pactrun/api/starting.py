@@ -25,7 +25,13 @@ from pactrun.stage.branch import starting_revision
 
 
 def from_brief(
-    store: Store, settings: Settings, job_id: str, brief: Brief, *, branch: str | None, reuse: Job | None
+    store: Store,
+    settings: Settings,
+    job_id: str,
+    brief: Brief,
+    *,
+    branch: str | None = None,
+    reuse: Job | None = None,
 ) -> Created:
     project, contract, blobs = settings.project, brief.contract, store.journal.blobs
     models = choose_models(settings)

@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from pactrun.core.change import significant
 from pactrun.jobs.job import Job
+from pactrun.jobs.receipt import spend_of
 from pactrun.jobs.store import Store
-from pactrun.models.governor import Governor
 from pactrun.settings.sources import Settings
 
 
@@ -49,7 +49,7 @@ class Summary(Struct, frozen=True, tag_field="type", tag="summary"):
 
 
 def summary_of(store: Store, job: Job, settings: Settings) -> Summary:
-    spend = Governor(store.journal, settings).spend(job.id)
+    spend = spend_of(store, job, settings)
     answers = [step.finished.summary for step in job.steps if step.finished and step.finished.answer]
     return Summary(
         job=job.id,

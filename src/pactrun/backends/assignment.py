@@ -16,6 +16,9 @@ class Assignment(Struct, frozen=True):
     """What each earlier step did and learned."""
     notes: tuple[str, ...] = ()
     """What the user has said since the job began."""
+    memories: tuple[str, ...] = ()
+    granted: str = ""
+    """For a skill, all that it may do."""
     feedback: str = ""
     """Why the last attempt was not accepted, and what it had changed."""
 
@@ -26,6 +29,7 @@ class Assignment(Struct, frozen=True):
         sections = {
             "Contract": contract.title if contract.title != step.title else "",
             "Context": clip(contract.context, room // 4),
+            "Facts that the user wants you to know": "\n".join(f"- {fact}" for fact in self.memories),
             "Limits": self._limits(),
             "Done when": _listed(contract.criteria),
             "All steps": self._outline() if several else "",
@@ -43,6 +47,7 @@ class Assignment(Struct, frozen=True):
             f"Change only: {', '.join(scope.write)}" if scope.write else "",
             f"Never change: {', '.join(scope.never)}" if scope.never else "",
             f"The network reaches only: {', '.join(self.network)}" if self.network else "",
+            f"Use only the following, or the job fails. {self.granted}" if self.granted else "",
         ]
         return "\n".join(filter(None, lines))
 

@@ -5,6 +5,8 @@ import json
 import re
 from typing import TYPE_CHECKING, Self
 
+from msgspec.structs import replace
+
 from pactrun.api import Observer, Pact
 from pactrun.cli.screen import Screen, Span, print_json
 from pactrun.core import transaction as tx
@@ -26,9 +28,13 @@ _OK, _BAD, _NOTE = Span("✓ ", "good"), Span("✗ ", "bad"), Span("· ", "dim")
 
 
 class Progress(Observer):
-    def __init__(self, pact: Pact, as_json: bool) -> None:
-        self._pact, self._as_json = pact, as_json
-        self.screen = Screen(err=as_json)
+    def __init__(
+        self, pact: Pact, as_json: bool, screen: Screen | None = None, *, brief: bool = False
+    ) -> None:
+        """`brief` is for a task at the prompt, whose masthead has already said what a job may do."""
+        self._pact, self.as_json, self._brief = pact, as_json, brief
+        self.screen = screen or Screen(err=as_json)
+        self._subjobs: list[str] = []
         self.job: str | None = None
         self._spinner: Spinner | None = None
         self._decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
@@ -39,7 +45,7 @@ class Progress(Observer):
         if self.screen.is_terminal:
             from pactrun.cli.spinner import Spinner
 
-            self._spinner = Spinner(err=self._as_json)
+            self._spinner = Spinner(err=self.screen.err)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -61,9 +67,9 @@ class Progress(Observer):
         self.screen.warn([text])
 
     def event(self, job: Job, event: Event, record: Record) -> None:
-        self.job = job.id
+        self.job = job.created.parent or job.id
         self._end_output()
-        if self._as_json:
+        if self.as_json:
             print_json(
                 {
                     "type": event.type,
@@ -73,6 +79,9 @@ class Progress(Observer):
                     **json.loads(event.data),
                 }
             )
+        if job.created.parent:
+            return self._describe_sub_job(job, record)
+        self._subjobs = job.subjobs
         self._describe(job, record)
         if self._spinner:
             self._spinner.show(_activity(job, record), self._cost)
@@ -84,6 +93,8 @@ class Progress(Observer):
     def _describe(self, job: Job, record: Record) -> None:
         say, item = self.screen.say, self._item
         match record:
+            case r.Created() | r.StepStarted(attempt=1) if self._brief:
+                pass
             case r.Created():
                 say(Span(one_line(job.contract.title), "strong"), Span(f"  job {job.id}", "dim"))
             case r.Confined() if job.began is None:
@@ -119,6 +130,17 @@ class Progress(Observer):
                     _NOTE,
                     Span(f"{record.model} replied: {tokens}, cost so far {dollars(spend.cost_usd)}", "dim"),
                 )
+            case r.Recalled():
+                item(
+                    _NOTE,
+                    Span(
+                        f"{len(record.facts)} {'memory' if len(record.facts) == 1 else 'memories'} used",
+                        "dim",
+                    ),
+                )
+            case r.Delegated():
+                for sub in map(self._pact.load, record.jobs):
+                    self._sub_job_line(sub, Span("→ ", "accent"), one_line(sub.contract.title))
             case r.Told() if record.about:
                 item(_NOTE, f"read {record.about}")
             case r.ActionFinished():
@@ -135,6 +157,20 @@ class Progress(Observer):
                 self.notice("Merged with your changes.")
             case tx.RolledBack():
                 self.notice(f"The landing was put back: {record.reason}")
+
+    def _describe_sub_job(self, sub: Job, record: Record) -> None:
+        match record:
+            case r.ActionFinished():
+                self._sub_job_line(
+                    sub, _OK if record.ok else _BAD, f"{record.action} {one_line(record.target, 200)}"
+                )
+            case r.Judged():
+                self._sub_job_line(sub, _NOTE, record.verdict)
+            case r.Escalated():
+                self._sub_job_line(sub, _NOTE, f"escalating to {record.model}. {record.reason}.")
+
+    def _sub_job_line(self, sub: Job, mark: Span, text: str) -> None:
+        self.screen.hang([Span(f"  [{self._subjobs.index(sub.id) + 1}] ", "dim"), mark], text)
 
     def _item(self, mark: Span, text: str | Span) -> None:
         self.screen.hang(["  ", mark], text)
@@ -178,7 +214,11 @@ class Progress(Observer):
         allowed = permissions(
             self._pact.store, settings, job.contract, job.created.models, confined, job.created.branch
         )
-        print_contract(self.screen, job.contract, allowed, steps=job.created.kind == "contract")
+        if self._brief or job.created.kind == "draft":
+            return self.screen.warn(warning for warning in allowed.warnings if "budget" in warning)
+        granted = {"Approved": [str(grant) for grant in job.created.grants.values()]}
+        allowed = replace(allowed, rows=granted | allowed.rows)
+        print_contract(self.screen, job.contract, allowed, steps=job.created.kind != "task")
         self.screen.say()
 
 

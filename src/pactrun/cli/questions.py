@@ -13,6 +13,7 @@ from pactrun.jobs.records import Question
 from pactrun.stage.diff import unified_diff
 
 _PREVIEW_LINES = 120
+_RISKS = {"LOW": "good", "MEDIUM": "warn", "HIGH": "bad"}
 
 
 def ask(pact: Pact, screen: Screen, job_id: str) -> Callable[[], Summary] | None:
@@ -23,7 +24,7 @@ def ask(pact: Pact, screen: Screen, job_id: str) -> Callable[[], Summary] | None
         return None
     approve = partial(pact.approve, job.id, plan=question.plan_hash)
     if question.kind == "question":
-        screen.hang([Span("The agent asks: ", "accent")], question.text)
+        screen.hang([Span(f"{(question.asker or 'the agent').capitalize()} asks: ", "accent")], question.text)
         text = read_line(screen, "Your answer (nothing to answer later):")
         return partial(pact.answer, job.id, text) if text else None
     if question.kind == "contract":
@@ -31,7 +32,7 @@ def ask(pact: Pact, screen: Screen, job_id: str) -> Callable[[], Summary] | None
         return approve if said == "y" else partial(pact.deny, job.id) if said else None
     if question.kind == "action":
         print_action(screen, pact, question)
-        choices = {"y": "yes", "n": "no"} | ({} if question.danger else {"a": "all for this task"})
+        choices = {"y": "yes", "n": "no, and why"} | ({} if question.danger else {"a": "all for this task"})
         said, reason = _choose(screen, "Do it?", choices, "n")
         replies = {"y": approve, "a": partial(approve, rest=True), "n": partial(pact.deny, job.id, reason)}
         return replies.get(said or "")
@@ -58,12 +59,21 @@ def _ask_about_plan(
 
 
 def print_action(screen: Screen, pact: Pact, question: Question) -> None:
-    risk = Span(f"  HIGH: {question.danger}", "bad") if question.danger else ""
-    screen.hang(["  ", Span("? ", "warn")], [Span(one_line(question.text), "strong"), risk])
-    screen.hang(
-        ["    "],
-        Span(f"planned by {question.model}: {one_line(question.why, 300)}".removesuffix(": "), "dim"),
-    )
+    """The first question about a reply shows the whole of it, so that nobody approves half a plan blind."""
+    if question.position == 0 or question.danger:
+        by = f"{question.asker}, planned by" if question.asker else "Planned by"
+        screen.hang(["  "], [Span(f"{by} {question.model}  ", "dim"), one_line(question.why, 400)])
+    if question.position == 0 and len(question.planned) > 1:
+        for number, each in enumerate(question.planned, 1):
+            lead: list[str | Span] = [
+                Span(f"  {number:>3}  ", "dim"),
+                Span(f"{each.risk:8}", _RISKS[each.risk]),
+                f"{each.action:14}",
+            ]
+            screen.hang(lead, one_line(each.target, 200))
+    risk = "HIGH" if question.danger else question.planned[question.position].risk
+    level = Span(f"  {risk}: {question.danger}" if question.danger else f"  {risk}", _RISKS[risk])
+    screen.hang(["  ", Span("? ", "warn")], [Span(one_line(question.text), "strong"), level])
     print_diff(screen, pact, question.changes)
 
 

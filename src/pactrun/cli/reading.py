@@ -21,8 +21,10 @@ def status(as_json: bool) -> None:
     """List this project's open and recent jobs, and today's spend."""
     pact, screen = open_pact(), Screen()
     project = pact.settings.project.identity()
-    unfinished = pact.store.listings("project = ? AND state IN ('running', 'waiting')", (project,))
-    ended = pact.store.listings("project = ? AND +state NOT IN ('running', 'waiting')", (project,), _RECENT)
+    unfinished = pact.store.unfinished(project)
+    ended = pact.store.listings(
+        "project = ? AND +state NOT IN ('running', 'waiting') AND kind != 'sub'", (project,), _RECENT
+    )
     governor = Governor(pact.store.journal, pact.settings)
     today, cap = governor.today(), governor.daily_cap()
     if as_json:
@@ -48,7 +50,7 @@ def status(as_json: bool) -> None:
 def log(last: int, as_json: bool) -> None:
     """List this project's latest jobs, with their actions."""
     pact, screen = open_pact(), Screen()
-    listings = pact.store.listings("project = ?", (pact.settings.project.identity(),), last)
+    listings = pact.store.listings("project = ? AND kind != 'sub'", (pact.settings.project.identity(),), last)
     entries = []
     for listing in listings:
         job = pact.store.load(listing.job)

@@ -1,5 +1,7 @@
 """A receipt for a person, on one screen."""
 
+import re
+
 from pactrun.api import Pact
 from pactrun.cli.screen import Line, Screen, Span, state_span
 from pactrun.core.text import count, dollars, one_line, some
@@ -12,8 +14,13 @@ _MARKS = {True: Span("✓ ", "good"), False: Span("✗ ", "bad"), None: Span("? 
 _KINDS = {"added": Span("+ ", "good"), "modified": Span("~ ", "warn"), "deleted": Span("- ", "bad")}
 
 
-def print_result(screen: Screen, pact: Pact, name: str, *, whole: bool = False) -> None:
-    """`whole` adds what somebody who did not watch the job needs, and what an auditor does."""
+def print_result(
+    screen: Screen, pact: Pact, name: str, *, whole: bool = False, slashes: bool = False
+) -> None:
+    """`whole` adds what somebody who did not watch the job needs, and what an auditor does.
+
+    With `slashes`, the next commands are written for the prompt.
+    """
     job = pact.load(name)
     receipt = receipt_of(pact.store, job, pact.settings)
     if whole:
@@ -31,7 +38,10 @@ def print_result(screen: Screen, pact: Pact, name: str, *, whole: bool = False) 
 
         print_action(screen, pact, job.question)
     screen.table(
-        _rows(receipt, whole) | (_evidence(pact, job) if whole else {}) | {"Next": _next(job, receipt)}, 9
+        _rows(receipt, whole)
+        | (_evidence(pact, job) if whole else {})
+        | {"Next": _next(job, receipt, slashes)},
+        9,
     )
 
 
@@ -134,8 +144,9 @@ def _evidence(pact: Pact, job: Job) -> dict[str, list[Line]]:
     return {"Output": [Span(one_line(line, 200), "dim") for line in lines]}
 
 
-def _next(job: Job, receipt: Receipt) -> list[Line]:
-    return [Span(command, "accent") for command in next_commands(job, receipt.state)]
+def _next(job: Job, receipt: Receipt, slashes: bool) -> list[Line]:
+    commands = next_commands(job, receipt.state)
+    return [Span(re.sub("^pact ", "/", command) if slashes else command, "accent") for command in commands]
 
 
 def _at_most(lines: list[Line]) -> list[Line]:

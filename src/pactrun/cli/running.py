@@ -80,7 +80,7 @@ def resume(job: str | None, yes: bool, budget: str | None, note: str | None, as_
 
 def _latest_unfinished(pact: Pact) -> str:
     project = pact.settings.project
-    unfinished = pact.store.listings("project = ? AND state IN ('running', 'waiting')", (project.identity(),))
+    unfinished = pact.store.unfinished(project.identity())
     here = [each for each in unfinished if each.root == str(project.root)] or unfinished
     if not here:
         raise UsageError("No job in this project is interrupted or waiting.")

@@ -55,7 +55,7 @@ def print_json(value: Any) -> None:
 
 class Screen:
     def __init__(self, *, err: bool = False) -> None:
-        self._err = err
+        self.err = err
         self.is_terminal = (sys.stderr if err else sys.stdout).isatty()
         self._colour = (
             self.is_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
@@ -66,7 +66,7 @@ class Screen:
         return min(shutil.get_terminal_size().columns, 120) if self.is_terminal else 1 << 20
 
     def say(self, *spans: str | Span) -> None:
-        stream = sys.stderr if self._err else sys.stdout
+        stream = sys.stderr if self.err else sys.stdout
         stream.write("".join(map(self.styled, spans)) + "\n")
         stream.flush()
 

@@ -3,11 +3,15 @@
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 import click
 
 from pactrun.api import Pact, PactError, Summary
 from pactrun.cli.screen import Screen, Span, print_json
+
+if TYPE_CHECKING:
+    from pactrun.cli.progress import Progress
 
 
 def open_pact() -> Pact:
@@ -27,11 +31,19 @@ def is_attended() -> bool:
 
 
 def drive(pact: Pact, as_json: bool, start: Callable[[], Summary], *, asks: bool = True) -> int:
-    """Show the job's progress, put its questions to the person at the terminal, and print its result."""
+    """See a job through, print its result, and return its exit code."""
     from pactrun.cli.progress import Progress
+
+    return report(pact, see_through(pact, Progress(pact, as_json), start, asks=asks), as_json)
+
+
+def see_through(
+    pact: Pact, progress: "Progress", start: Callable[[], Summary], *, asks: bool = True
+) -> Summary:
+    """Show the job's progress, and put its questions to the person at the terminal."""
     from pactrun.cli.questions import ask
 
-    pact.observer = progress = Progress(pact, as_json)
+    pact.observer = progress
     try:
         with progress:
             summary = start()
@@ -41,23 +53,23 @@ def drive(pact: Pact, as_json: bool, start: Callable[[], Summary], *, asks: bool
                 break
             with progress:
                 summary = reply()
-    except (KeyboardInterrupt, click.Abort, OSError, PactError) as error:
+        return summary
+    except KeyboardInterrupt:
         if progress.job is None:
             raise
-        with suppress(OSError, PactError):
-            pact.finish_landings()
-            summary = pact.show(progress.job)
-            report(pact, summary, as_json)
-            if not isinstance(error, OSError | PactError):
-                return summary.exit_code
+        pact.finish_landings()
+        return pact.show(progress.job)
+    except (OSError, PactError):
+        if progress.job:
+            with suppress(OSError, PactError):
+                report(pact, pact.show(progress.job), progress.as_json)
         raise
-    return report(pact, summary, as_json)
 
 
-def report(pact: Pact, summary: Summary, as_json: bool) -> int:
+def report(pact: Pact, summary: Summary, as_json: bool, *, slashes: bool = False) -> int:
     from pactrun.cli.result import print_result
 
-    print_result(Screen(err=as_json), pact, summary.job)
+    print_result(Screen(err=as_json), pact, summary.job, slashes=slashes)
     if as_json:
         print_json(summary)
     return summary.exit_code

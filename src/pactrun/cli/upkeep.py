@@ -40,6 +40,16 @@ def init(as_json: bool) -> None:
 
 @click.command()
 @json_option
+def config(as_json: bool) -> None:
+    """Show the settings in force here, and where each key comes from."""
+    from pactrun.api.overview import configuration
+
+    rows = configuration(open_pact())
+    print_json(rows) if as_json else Screen().table({key: [value] for key, value in rows.items()}, 15)
+
+
+@click.command()
+@json_option
 def trust(as_json: bool) -> None:
     """Let this project's config and .env widen what jobs may do.
 

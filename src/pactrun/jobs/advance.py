@@ -64,7 +64,7 @@ def next_work(job: Job) -> Callable[[Engine], None]:
         return verdict.judge_failed_checks
     if job.cursor is not None:
         return steps.run_step
-    if job.judged is None and job.created.kind in ("contract", "task"):
+    if job.judged is None and job.has_work:
         return verdict.judge
     if job.judged and job.judged.verdict == "CONTRADICTED":
         return verdict.repair_or_refuse
@@ -79,7 +79,7 @@ def _attempt(engine: Engine, work: Callable[[Engine], None]) -> None:
         engine.record(r.Question("budget", str(job.seq), str(cap)))
     except StepFailed as failure:
         which = "The job" if job.cursor is None else f"Step {job.cursor + 1}"
-        engine.record(r.Ended("failed", f"{which} {failure}."))
+        engine.record(r.Ended(failure.ending, f"{which} {failure}."))
     finally:
         engine.deadline = math.inf
 

@@ -1,9 +1,13 @@
 """What a job tells an agent at the start of an attempt."""
 
 from pactrun.backends.assignment import Assignment
+from pactrun.backends.builtin.planner import Result, Turn
+from pactrun.backends.builtin.replies import Abilities
 from pactrun.core.change import significant
 from pactrun.core.text import clip, one_line, some
+from pactrun.jobs import records as r
 from pactrun.jobs.engine import Engine
+from pactrun.jobs.job import Job
 from pactrun.jobs.needs import hosts_of
 
 _REMEMBERED_STEPS = 40
@@ -20,8 +24,33 @@ def assignment(engine: Engine) -> Assignment:
             _account(engine, earlier) for earlier in range(max(index - _REMEMBERED_STEPS, 0), index)
         ),
         notes=tuple(job.notes),
+        memories=progress.attempt.memories,
+        granted=str(job.created.grants.get(index, "")),
         feedback=engine.read(progress.reopened[-1].feedback) if progress.reopened else "",
     )
+
+
+def abilities(job: Job) -> Abilities:
+    return Abilities(
+        act=job.created.kind != "draft",
+        delegate=not job.created.parent,
+        browse=bool(hosts_of(job.contract, job.current[1])),
+    )
+
+
+def turns(engine: Engine) -> list[Turn]:
+    """The built-in agent's attempt so far."""
+
+    def result(record: r.Told | r.ActionFinished) -> Result:
+        if isinstance(record, r.Told):
+            return Result(True, engine.read(record.text))
+        return Result(record.ok, engine.read(record.told), bool(record.effects.changes))
+
+    offered = abilities(engine.job)
+    return [
+        Turn(reply.model, engine.read(reply.text), reply.incomplete, tuple(map(result, results)), offered)
+        for reply, results in engine.job.current[2].attempt.turns
+    ]
 
 
 def _account(engine: Engine, index: int) -> str:

@@ -52,13 +52,13 @@ def undoing(job: Job, action: int | None, paths: Sequence[str], blobs: Blobs, ho
     for change in possible:
         if change.before and change.before.blob and not blobs.has(change.before.blob):
             tree.entry(change.path, partial(blobs.put_file, holder=holder))
-    return _held(job, Effects(tuple(possible)), blobs, holder)
+    return _held(Effects(tuple(possible)), blobs, holder)
 
 
 def overriding(job: Job, blobs: Blobs, holder: str) -> Effects:
     """The changes of a job that did not land. What the scope forbids still stays out."""
     changes = allowed_part(job.contract.scope, job.changes.values())
-    return _held(job, Effects(tuple(changes), moved=tuple(job.moved), raced=tuple(job.raced)), blobs, holder)
+    return _held(Effects(tuple(changes), moved=tuple(job.moved), raced=tuple(job.raced)), blobs, holder)
 
 
 def with_scratch(store: Store, job: Job, project: Project, paths: Sequence[str], holder: str) -> list[Change]:
@@ -121,7 +121,7 @@ def reusable_steps(
         ):
             break
         accumulate(net, changes)
-        effects = _held(old, Effects(changes, progress.finished.effects.left), blobs, holder)
+        effects = _held(Effects(changes, progress.finished.effects.left), blobs, holder)
         if ran := progress.finished.ran:
             blobs.hold(ran.output.blob, holder)
         reusable[index] = r.Reusable(progress.finished.summary, effects, ran, progress.reached_network)
@@ -143,16 +143,17 @@ def _select(job: Job, changes: list[Change], paths: Sequence[str]) -> list[Chang
     ]
 
 
-def _held(origin: Job, effects: Effects, blobs: Blobs, holder: str) -> Effects:
-    """`effects`, with their contents kept for a new job too."""
+def hold_contents(changes: Iterable[Change], blobs: Blobs, holder: str) -> None:
+    """Keep the contents of another job's changes for `holder` too."""
     with blobs.transaction():
-        for change in effects.changes:
-            for name in {entry.blob for entry in (change.before, change.after) if entry and entry.blob}:
-                if not blobs.has(name):
-                    raise PactError(
-                        f"The contents of job {origin.id}'s files are no longer stored (see pact gc)."
-                    )
-                blobs.hold(name, holder)
+        for name in {entry.blob for c in changes for entry in (c.before, c.after) if entry and entry.blob}:
+            if not blobs.has(name):
+                raise PactError("The contents of that job's files are no longer stored (see pact gc).")
+            blobs.hold(name, holder)
+
+
+def _held(effects: Effects, blobs: Blobs, holder: str) -> Effects:
+    hold_contents(effects.changes, blobs, holder)
     return effects
 
 

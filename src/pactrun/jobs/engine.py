@@ -3,6 +3,7 @@
 import math
 import shutil
 import time
+from collections import ChainMap
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
 from functools import cached_property, lru_cache
@@ -43,7 +44,13 @@ _MOST_MOVED = 200
 
 
 class StepFailed(PactError):
-    """A step cannot finish, so the job fails."""
+    """A step cannot finish, so the job ends. The message follows the step's name."""
+
+    ending: r.Ending = "failed"
+
+
+class StepRefused(StepFailed):
+    ending = "refused"
 
 
 class Engine(ExitStack):
@@ -55,6 +62,7 @@ class Engine(ExitStack):
         """When the running agent step's time is up, by the monotonic clock."""
         self.read = lru_cache(maxsize=256)(lambda text: self.blobs.text(text.blob))
         self._epoch = job.epoch + 1
+        self._inherited = {change.path: change for change in job.created.inherited}
         self._workshop: Workshop | None = None
         self._tree_lock = self.enter_context(ExitStack())
         self._holds_tree = False
@@ -76,6 +84,7 @@ class Engine(ExitStack):
 
     def tick(self) -> None:
         """Called during every wait, to notice that the job was cancelled or has run out of time."""
+        self.observer.tick()
         if self.store.journal.head(self.job.stream).seq != self.job.seq:
             raise Conflict(f"Another process has written to job {self.job.id}.")
         if time.monotonic() > self.deadline:
@@ -114,7 +123,9 @@ class Engine(ExitStack):
 
     @cached_property
     def _needs(self) -> Needs:
-        return needs_of(self.settings, self.job.contract, self.job.created.revision)
+        created = self.job.created
+        needs = needs_of(self.settings, created.contract, created.revision)
+        return replace(needs, under=self.store.folder(created.parent) if created.parent else None)
 
     @property
     def stage(self) -> Stage:
@@ -161,7 +172,11 @@ class Engine(ExitStack):
         job_began = math.inf if job.created.revision else job.rests_on_since
         step_began = job.steps[job.cursor].attempt.began if job.cursor is not None else 0
         try:
-            return self.stage.capture(Rules(job.changes, job_began, max(job_began, step_began), deliberate))
+            return self.stage.capture(
+                Rules(
+                    ChainMap(job.changes, self._inherited), job_began, max(job_began, step_began), deliberate
+                )
+            )
         except RecursionError:
             raise StepFailed("made folders that are nested too deeply to record") from None
 
@@ -224,7 +239,7 @@ class Engine(ExitStack):
 
     @property
     def account(self) -> Account:
-        return Account(self.job.id, self.job.budget)
+        return Account(self.job.created.parent or self.job.id, self.job.budget)
 
     def consult(self, role: Role, requests: Iterable[Request], key: str) -> None:
         """Journal a model's reply to the first of `requests` that fits its context.
@@ -234,7 +249,7 @@ class Engine(ExitStack):
         began = time.monotonic()
         for request in requests:
             try:
-                reply = self._caller.call(self.models[role], request, key=key)
+                reply = self._caller.call(self.models[role], request, key=f"{self.job.id}/{key}")
                 break
             except ContextTooLong as error:
                 too_long = error

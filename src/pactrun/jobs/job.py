@@ -24,6 +24,7 @@ class Attempt:
     began: float = 0
     seconds: float = 0
     survey: r.Text | None = None
+    memories: tuple[str, ...] = ()
     turns: list[tuple[r.Replied, list[r.Told | r.ActionFinished]]] = field(default_factory=list)
     actions: list[r.ActionFinished] = field(default_factory=list)
     changes: dict[str, Change] = field(default_factory=dict)
@@ -75,6 +76,11 @@ class Job:
         self.setup_owed = False
         self.actions: list[r.ActionFinished] = []
         self.connections: list[r.Connecting] = []
+        self.pages: list[r.PageSeen] = []
+        self.replies: list[r.Replied] = []
+        self.subjobs: list[str] = []
+        self.delegated: list[str] = []
+        """The sub-jobs whose results are still to come."""
 
         self.changes: dict[str, Change] = {}
         self.left: dict[str, None] = {}
@@ -123,6 +129,11 @@ class Job:
         return not self.ended and self.transaction.state in (tx.State.COMMITTING, tx.State.COMMITTED)
 
     @property
+    def has_work(self) -> bool:
+        """False for an undo or a land, whose plan is given."""
+        return self.created.kind not in ("undo", "land")
+
+    @property
     def plan(self) -> list[Change]:
         return in_order(self.changes.values())
 
@@ -161,6 +172,8 @@ class Job:
 
     def apply(self, record: Record, seq: int, epoch: int, at: datetime) -> None:
         self.seq, self.epoch, self.updated_at = seq, epoch, at
+        if isinstance(record, r.Replied):
+            self.replies.append(record)
         match record:
             case r.EngineStarted():
                 self.interruption = ""
@@ -205,6 +218,11 @@ class Job:
                 if record.allowed and record.step is not None:
                     self.steps[record.step].reached_network = True
                     self.steps[record.step].unsettled = self.seq
+            case r.Recalled():
+                self.current[2].attempt.memories = record.facts
+            case r.Delegated():
+                self.subjobs += record.jobs
+                self.delegated = list(record.jobs)
             case r.Surveyed():
                 self.current[2].attempt.survey = record.text
             case r.Escalated():
@@ -215,6 +233,11 @@ class Job:
             case r.Told():
                 self.current[2].attempt.turns[-1][1].append(record)
                 self.current[2].attempt.seconds += record.seconds
+            case r.PageSeen():
+                self.pages.append(record)
+                self.current[2].attempt.seconds += record.seconds
+            case r.HeldBack():
+                self.current[2].unsettled = 0
             case r.AgentRan():
                 self.current[2].runs.append(record)
             case r.ActionFinished():
@@ -260,6 +283,7 @@ class Job:
 
     def _finish_action(self, record: r.ActionFinished) -> None:
         step = self.current[2]
+        del self.delegated[:1]
         self.actions.append(record)
         step.attempt.actions.append(record)
         if step.attempt.turns:

@@ -13,7 +13,7 @@ _TAP_LIMIT = 4 << 20
 
 
 class Observer:
-    """Sees and cannot steer. This one ignores everything."""
+    """This one ignores everything."""
 
     def event(self, job: Job, event: Event, record: Record) -> None:
         """`record` is durable, and `job` includes it."""
@@ -23,6 +23,9 @@ class Observer:
 
     def notice(self, text: str) -> None:
         """Something worth a line that is no event, such as a retry."""
+
+    def tick(self) -> None:
+        """Called several times a second while the engine waits. Raising interrupts the job."""
 
 
 class LiveOutput:

@@ -20,7 +20,7 @@ from pactrun.jobs.job import Due, Job
 from pactrun.jobs.protected import protected_changes
 from pactrun.jobs.store import Store
 from pactrun.journal import Event, Head
-from pactrun.models.governor import Governor, spend_stream
+from pactrun.models.governor import Governor, Spend, spend_stream
 from pactrun.settings.sources import Settings
 from pactrun.stage.scratch import is_cache
 
@@ -112,7 +112,7 @@ class Signed(Record, frozen=True, tag="receipt.signed"):
 
 
 def receipt_of(store: Store, job: Job, settings: Settings) -> Receipt:
-    spend = Governor(store.journal, settings).spend(job.id)
+    spend = spend_of(store, job, settings)
     approvals = [Approval(answer.kind, answer.by) for answer, _ in job.answers.values() if answer.approved]
     heads = {stream: store.journal.head(stream) for stream in (job.stream, spend_stream(job.id))}
     return Receipt(
@@ -156,6 +156,22 @@ def receipt_of(store: Store, job: Job, settings: Settings) -> Receipt:
     )
 
 
+def spend_of(store: Store, job: Job, settings: Settings) -> Spend:
+    """A sub-job spends from its parent's budget, so its own share is the sum of its replies."""
+    if not job.created.parent:
+        return Governor(store.journal, settings).spend(job.id)
+    known = sum((reply.cost_usd for reply in job.replies if reply.cost_usd), Decimal(0))
+    unpriced = sum(reply.cost_usd is None for reply in job.replies)
+    return Spend(
+        cost_usd=None if unpriced else known,
+        counted_usd=known,
+        calls=len(job.replies),
+        unpriced_calls=unpriced,
+        input_tokens=sum(reply.input_tokens or 0 for reply in job.replies),
+        output_tokens=sum(reply.output_tokens or 0 for reply in job.replies),
+    )
+
+
 def record(
     store: Store, job: Job, settings: Settings, *records: Record, epoch: int | None = None
 ) -> list[Event]:
@@ -166,6 +182,11 @@ def record(
             store.journal.append(
                 f"receipt/{job.id}", Signed(json.dumps(_envelope(store, job, settings))), after=0
             )
+            for sub in map(store.load, job.delegated):
+                if not sub.ended:
+                    record(
+                        store, sub, settings, r.Ended("cancelled", f"Its parent, job {job.id}, has ended.")
+                    )
     return events
 
 
@@ -181,7 +202,9 @@ def envelope_of(store: Store, job: Job, settings: Settings) -> dict[str, Any]:
 def next_commands(job: Job, state: str) -> list[str]:
     """What a person would most likely type next."""
     diff = [f"diff {job.id}"] * bool(job.changes)
-    if job.question:
+    if job.created.parent:
+        commands = [*diff, f"show {job.created.parent}"]
+    elif job.question:
         commands = {
             "budget": [f"resume {job.id} --budget USD"],
             "question": [f'answer {job.id} "TEXT"'],
@@ -194,7 +217,7 @@ def next_commands(job: Job, state: str) -> list[str]:
         commands += [f"land {job.id} --with {shlex.quote(path)}" for path in job.left if not is_cache(path)][
             :1
         ]
-    elif job.created.kind in ("undo", "land") or job.began is None:
+    elif not job.has_work or job.began is None:
         commands = diff
     else:
         again = f"run {shlex.quote(path)} --from {job.id}" if (path := job.created.contract_path) else ""

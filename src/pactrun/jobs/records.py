@@ -8,6 +8,7 @@ from msgspec import Struct
 from pactrun.contract.model import Contract
 from pactrun.core.change import Change, Effects
 from pactrun.core.record import Record
+from pactrun.core.scope import matches
 from pactrun.models.call import Role
 
 JOB_VERSION = 1
@@ -47,8 +48,23 @@ class Reusable(Struct, frozen=True):
     reached_network: bool
 
 
+class Grant(Struct, frozen=True):
+    """All that a step may do with nobody watching. Its hosts are in the step itself."""
+
+    actions: tuple[str, ...]
+    paths: tuple[str, ...]
+    programs: tuple[str, ...]
+
+    def covers(self, path: str) -> bool:
+        return any(matches(pattern, path) for pattern in self.paths)
+
+    def __str__(self) -> str:
+        parts = {"Actions": self.actions, "Paths": self.paths, "Programs": self.programs}
+        return " ".join(f"{name}: {', '.join(values) or 'none'}." for name, values in parts.items())
+
+
 class Created(Record, frozen=True, tag="job.created"):
-    kind: Literal["contract", "task", "undo", "land"]
+    kind: Literal["contract", "task", "skill", "draft", "undo", "land"]
     project: str
     root: str
     contract: Contract
@@ -67,6 +83,12 @@ class Created(Record, frozen=True, tag="job.created"):
     given: Effects = Effects()
     """The whole plan of an undo or a land, which have no steps."""
     override: str | None = None
+    grants: dict[int, Grant] = {}
+    tasks: tuple[str, ...] = ()
+    """Sub-jobs that the user asked for, in place of the planner's first attempt."""
+    parent: str | None = None
+    inherited: tuple[Change, ...] = ()
+    """The parent's changes, which a sub-job's stage starts from."""
     v: int = JOB_VERSION
 
 
@@ -89,6 +111,12 @@ class Adjusted(Record, frozen=True, tag="job.resumed"):
     note: str | None = None
 
 
+class Planned(Struct, frozen=True):
+    action: str
+    target: str
+    risk: str
+
+
 class Question(Record, frozen=True, tag="job.waiting"):
     kind: QuestionKind
     subject: str
@@ -100,6 +128,10 @@ class Question(Record, frozen=True, tag="job.waiting"):
     model: str | None = None
     why: str = ""
     danger: str | None = None
+    planned: tuple[Planned, ...] = ()
+    """All actions of the reply. This question is about the one at `position`."""
+    position: int = 0
+    asker: str | None = None
 
 
 class Answer(Record, frozen=True, tag="question.answered"):
@@ -164,6 +196,14 @@ class StepReopened(Record, frozen=True, tag="step.reopened"):
     """Takes back what the commands after the step did, since they will run again."""
 
 
+class Recalled(Record, frozen=True, tag="memory.recalled"):
+    facts: tuple[str, ...]
+
+
+class Delegated(Record, frozen=True, tag="agent.delegated"):
+    jobs: tuple[str, ...]
+
+
 class Surveyed(Record, frozen=True, tag="agent.surveyed"):
     text: Text
 
@@ -204,6 +244,24 @@ class ActionFinished(Record, frozen=True, tag="action.finished"):
     """A person saw and approved these very changes."""
     objection: str | None = None
     """What the scope refused."""
+    programs: tuple[str, ...] = ()
+
+
+class PageSeen(Record, frozen=True, tag="browser.seen"):
+    """The page after a browser action."""
+
+    action: str
+    url: str
+    text: Text
+    screenshot: Text | None
+    download: Text | None
+    seconds: float
+
+
+class HeldBack(Record, frozen=True, tag="browser.held"):
+    """A browser action tried something that needs an approval, and was stopped before it had an effect."""
+
+    tried: str
 
 
 class AgentRan(Record, frozen=True, tag="agent.ran"):

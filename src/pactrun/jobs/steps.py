@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from pactrun.backends.memory import Memory
 from pactrun.core.change import Change, Effects
 from pactrun.core.errors import UsageError
 from pactrun.core.record import Record
@@ -25,15 +26,17 @@ _MANIFEST = re.compile(
 def begin(engine: Engine) -> None:
     """Prove that there is a sandbox, then get the contract approved."""
     job = engine.job
-    if job.created.kind in ("contract", "task"):
+    if job.has_work:
         try:
             _ = engine.workshop
         except UsageError as error:
             engine.record(r.Ended("failed", str(error)))
             raise
     contract = job.created.contract_hash
-    if job.created.kind != "contract" or engine.decide(
-        r.Question("contract", contract, "Run this contract?", contract)
+    if (
+        job.created.kind != "contract"
+        or job.created.parent
+        or engine.decide(r.Question("contract", contract, "Run this contract?", contract))
     ):
         engine.record(r.Began())
 
@@ -60,7 +63,10 @@ def run_step(engine: Engine) -> None:
     engine.unlock_tree()
     if progress.state == "pending":
         engine.stage.discard_work()
-        engine.record(r.StepStarted(index, progress.attempts + 1))
+        memory = Memory(engine.store.journal, job.created.project)
+        facts = memory.recall(f"{job.contract.title} {step.text}") if step.kind == "agent" else []
+        recalled = [r.Recalled(tuple(fact.text for fact in facts))] if facts else []
+        engine.record(r.StepStarted(index, progress.attempts + 1), *recalled)
     if index in job.created.reusable and progress.attempts == 1:
         _reuse(engine, job.created.reusable[index])
     elif step.command is not None:

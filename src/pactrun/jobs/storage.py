@@ -36,6 +36,8 @@ class Collected(Struct, frozen=True):
 def tidy_after(store: Store, job: Job, settings: Settings, observer: Observer) -> None:
     """Drop an ended job's stage, unless `pact land --with` could want its scratch. Now and then, collect."""
     with suppress(OSError, Unavailable):
+        for sub in job.delegated:
+            remove(str(store.folder(sub)))
         folder = store.folder(job.id)
         has_scratch = not all(map(is_disposable, job.left))
         for part in folder.iterdir() if has_scratch else [folder]:

@@ -70,10 +70,20 @@ class Store:
     def create(self, job_id: str, created: Created) -> Job:
         with self.journal.transaction():
             (event,) = self.journal.append(f"job/{job_id}", created, after=0)
+            kind = "sub" if created.parent else created.kind
             title, root = one_line(created.contract.title), _storable(created.root)
             self.journal.execute(
                 "INSERT INTO jobs VALUES (?, ?, ?, ?, ?, ?, 'running', NULL, 0, ?, ?)",
-                (job_id, created.project, root, created.kind, created.origin, title, event.at, event.at),
+                (
+                    job_id,
+                    created.project,
+                    root,
+                    kind,
+                    created.parent or created.origin,
+                    title,
+                    event.at,
+                    event.at,
+                ),
             )
         return Job(job_id, created, event.time)
 
@@ -149,11 +159,14 @@ class Store:
             for job, kind, title, state, waiting_for, root, *rest in rows
         ]
 
+    def unfinished(self, project: str) -> list[Listing]:
+        return self.listings("project = ? AND state IN ('running', 'waiting') AND kind != 'sub'", (project,))
+
     def landed_since(self, job: Job, since: datetime) -> list[Listing]:
         """The other jobs that have landed in the same working tree."""
         when = since.isoformat(timespec="microseconds")
         landed = self.listings(
-            "project = ? AND state = 'landed' AND updated > ?", (job.created.project, when)
+            "project = ? AND state = 'landed' AND updated > ? AND kind != 'sub'", (job.created.project, when)
         )
         return [
             each

@@ -64,7 +64,11 @@ def _repair_or_refuse(engine: Engine, reason: str, evidence: str) -> None:
 
 def _only_answered(job: Job) -> bool:
     """A typed question has only its answer to show, and the verifier never sees a worker's own words."""
-    done = job.steps[0].finished if job.created.kind == "task" else None
+    done = (
+        job.steps[0].finished
+        if job.created.kind in ("task", "skill", "draft") and len(job.steps) == 1
+        else None
+    )
     return bool(
         done and done.answer and not job.changes and not job.contract.all_criteria and not job.verified
     )

@@ -3,7 +3,7 @@
     live    the writes of the process that is running; dropped if it is cut off
     work    what an agent step or a round of checks has done so far; its scratch ends with it
     kept    finished steps: their changes, and the scratch of commands
-    (masks; for a job that lands on a branch, the commit it starts from; the working tree)
+    (a sub-job's parent; masks; for a job that lands on a branch, its commit; the working tree)
 
 The stage is a cache of the journal, and stays in step with it through a crash. `live` is renamed to
 `ready-N-TARGET` before the Nth effects are journaled, and merged into TARGET afterwards. So whoever finds
@@ -49,6 +49,7 @@ class Stage:
         holder: str,
         revision: str | None = None,
         kind: Kind = "overlay",
+        under: Path | None = None,
     ) -> None:
         self.kind = kind
         self.folder, self._project = folder, project
@@ -60,7 +61,8 @@ class Stage:
         self._origin = f"{folder}/revision" if revision else top
         layer = Layer if kind == "overlay" else PlainLayer
         self._masks = layer(f"{folder}/masks", (self._origin, top) if revision else (top,))
-        self._kept = layer(f"{folder}/kept", (self._masks.path, *self._masks.below))
+        inherited = (f"{under}/work", f"{under}/kept") if under else ()
+        self._kept = layer(f"{folder}/kept", (*inherited, self._masks.path, *self._masks.below))
         self._work = layer(f"{folder}/work", (self._kept.path, *self._kept.below))
         self._live = layer(f"{folder}/live", (self._work.path, *self._work.below))
 

@@ -37,6 +37,8 @@ class Needs(Struct, frozen=True):
     """The commit to start from, in place of the working tree."""
     network: Sequence[str] = ()
     """Every host that a step will name. It opens nothing; it only completes the gaps."""
+    under: Path | None = None
+    """The folder of another stage, which this one starts from. That one must hold still meanwhile."""
 
 
 class Confinement(Struct, frozen=True):
@@ -70,7 +72,7 @@ class Workshop:
         mechanism, kind = choose(settings, policy, folder / "probe")
         self.confinement = Confinement(mechanism, kind, gaps(mechanism, needs.network))
         self.stage = Stage(
-            folder, project, needs.scope, git_config, masked, blobs, holder, needs.revision, kind
+            folder, project, needs.scope, git_config, masked, blobs, holder, needs.revision, kind, needs.under
         )
         self.intact = self.stage.recover(journaled)
         """False if the stage is empty, and has to be rebuilt from the journal."""

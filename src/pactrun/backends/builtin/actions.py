@@ -43,7 +43,32 @@ class Shell(_Action, frozen=True, tag="shell"):
     argv: Annotated[tuple[Annotated[str, Meta(pattern=r"^[^\x00]*$")], ...], Meta(min_length=1)]
 
 
-Action = FileWrite | FileEdit | FileMove | FileDelete | Shell
+class BrowserOpen(_Action, frozen=True, tag="browser_open"):
+    url: Name
+
+
+class BrowserRead(_Action, frozen=True, tag="browser_read"):
+    pass
+
+
+class BrowserClick(_Action, frozen=True, tag="browser_click"):
+    target: Name
+
+
+class BrowserFill(_Action, frozen=True, tag="browser_fill"):
+    target: Name
+    text: str
+
+
+class BrowserTool(_Action, frozen=True, tag="browser_tool"):
+    name: Name
+    input: dict[str, Any] | str = {}
+    """An object, or one as JSON text: a schema that a provider enforces cannot leave an object open."""
+
+
+FileAction = FileWrite | FileEdit | FileMove | FileDelete
+BrowserAction = BrowserOpen | BrowserRead | BrowserClick | BrowserFill | BrowserTool
+Action = FileAction | Shell | BrowserAction
 
 
 def name_of(action: Action) -> str:
@@ -56,21 +81,26 @@ def target_of(action: Action) -> str:
             return shlex.join(action.argv)
         case FileMove():
             return f"{action.path} → {action.to}"
+        case BrowserOpen():
+            return action.url
+        case BrowserRead():
+            return "the page"
+        case BrowserClick() | BrowserFill():
+            return action.target
+        case BrowserTool():
+            return (
+                f"{action.name} {action.input if isinstance(action.input, str) else json.dumps(action.input)}"
+            )
         case _:
             return action.path
 
 
-def command_for(action: Action, timeout: float) -> Command:
-    return Command(action.argv, timeout=timeout) if isinstance(action, Shell) else hands(to_builtins(action))
-
-
-def hands(request: dict[str, Any]) -> Command:
+def hands(request: FileAction | dict[str, Any]) -> Command:
     """The command that has hands.py carry out `request`."""
     from pactrun.sandbox.launchers import PYTHON
 
-    return Command(
-        (*PYTHON, "-c", _hands_source()), stdin=json.dumps(request).encode(), timeout=_HANDS_SECONDS
-    )
+    stdin = json.dumps(to_builtins(request)).encode()
+    return Command((*PYTHON, "-c", _hands_source()), stdin=stdin, timeout=_HANDS_SECONDS)
 
 
 @cache

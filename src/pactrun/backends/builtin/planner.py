@@ -5,9 +5,10 @@ from functools import cached_property
 from itertools import takewhile
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from pactrun.backends.builtin.actions import Action
-from pactrun.backends.builtin.replies import Decision, read_decision
+from pactrun.backends.builtin.replies import Abilities, Decision, read_decision
 from pactrun.core.replies import InvalidReply
 
 MOST_TURNS = 60
@@ -28,6 +29,7 @@ class Turn(Struct, frozen=True, dict=True):
     reply: str
     incomplete: str | None = None
     results: tuple[Result, ...] = ()
+    abilities: Abilities = Abilities()
 
     @cached_property
     def decision(self) -> Decision | InvalidReply:
@@ -36,7 +38,7 @@ class Turn(Struct, frozen=True, dict=True):
         if self.incomplete:
             return InvalidReply("the model declined to reply")
         try:
-            return read_decision(self.reply)
+            return read_decision(self.reply, self.abilities)
         except InvalidReply as invalid:
             return invalid
 
@@ -53,7 +55,10 @@ class Look(Struct, frozen=True):
 
 class Act(Struct, frozen=True):
     action: Action
-    why: str
+
+
+class Delegate(Struct, frozen=True):
+    tasks: tuple[str, ...]
 
 
 class Ask(Struct, frozen=True):
@@ -69,7 +74,7 @@ class GiveUp(Struct, frozen=True):
     reason: str
 
 
-Move = Think | Look | Act | Ask | Finish | GiveUp
+Move = Think | Look | Act | Delegate | Ask | Finish | GiveUp
 
 
 def next_move(turns: Sequence[Turn]) -> Move:
@@ -90,9 +95,11 @@ def next_move(turns: Sequence[Turn]) -> Move:
             return Ask(decision.text)
         case "read" if not results:
             return Look(decision.paths, decision.search)
+        case "delegate" if len(results) < len(decision.tasks):
+            return Delegate(decision.tasks)
         case "plan" if all(result.ok for result in results):
             if len(results) < len(decision.actions):
-                return Act(decision.actions[len(results)], decision.text)
+                return Act(decision.actions[len(results)])
             if not decision.more:
                 return Finish(decision.text)
     return _think_again(turns)
@@ -125,4 +132,4 @@ def _times_asked(turns: Sequence[Turn]) -> int:
 def _request(turn: Turn) -> object:
     if isinstance(decision := turn.decision, InvalidReply):
         return None
-    return decision.actions, decision.paths, decision.search, decision.text if decision.mode == "ask" else ""
+    return replace(decision, more=False, text=decision.text if decision.mode == "ask" else "")

@@ -10,13 +10,15 @@ from pathlib import Path
 from pactrun.backends.assignment import Assignment
 from pactrun.backends.builtin.actions import Action, name_of, target_of
 from pactrun.backends.builtin.planner import Result, Turn
-from pactrun.backends.builtin.replies import decision_schema
+from pactrun.backends.builtin.replies import Abilities, decision_schema
 from pactrun.core.replies import InvalidReply
 from pactrun.core.text import clip, one_line
 from pactrun.models.call import Message, Request
 
 
-def planner_request(assignment: Assignment, survey: str, turns: Sequence[Turn], room: int) -> Request:
+def planner_request(
+    assignment: Assignment, abilities: Abilities, survey: str, turns: Sequence[Turn], room: int
+) -> Request:
     """`room` is the size of the context, in characters."""
     opening = f"{clip(survey, room // 4)}\n\n{assignment.text(room // 2)}"
     exchanges = [
@@ -29,12 +31,23 @@ def planner_request(assignment: Assignment, survey: str, turns: Sequence[Turn], 
         digest = "\n".join(_digest(turn) for turn in turns[:shortened])
         opening += f"\n\n# What you have done so far\n{clip(digest, room // 8)}"
     messages = [
-        Message("system", Path(__file__).with_name("planner.md").read_text("utf-8")),
+        Message("system", _instructions(abilities)),
         Message("user", opening),
     ]
     for said, heard in exchanges[shortened:]:
         messages += [Message("assistant", said), Message("user", heard)]
-    return Request(tuple(messages), decision_schema(), "decision")
+    return Request(tuple(messages), decision_schema(abilities), "decision")
+
+
+def _instructions(abilities: Abilities) -> str:
+    files = {
+        "builtin/planner.md": True,
+        "builtin/delegate.md": "delegate" in abilities.modes,
+        "browser/instructions.md": abilities.browse,
+    }
+    return "\n".join(
+        (Path(__file__).parents[1] / name).read_text("utf-8") for name, wanted in files.items() if wanted
+    )
 
 
 def _how_many_to_shorten(sizes: Sequence[int], room: int) -> int:
@@ -52,6 +65,8 @@ def _outcome(turn: Turn) -> str:
     decision = turn.decision
     if isinstance(decision, InvalidReply):
         return f"That reply was rejected, and nothing ran: {decision}. Reply with one valid JSON object."
+    if decision.mode == "delegate":
+        return "\n\n".join(f"Task {number}: {result.text}" for number, result in enumerate(turn.results, 1))
     if decision.mode != "plan":
         return "\n".join(result.text for result in turn.results)
     reports = [

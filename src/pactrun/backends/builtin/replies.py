@@ -4,12 +4,27 @@ from typing import Any, Literal, get_args
 
 import msgspec
 
-from pactrun.backends.builtin.actions import Action
+from pactrun.backends.builtin.actions import Action, FileAction, Shell
 from pactrun.core.replies import InvalidReply, decode_reply, strict_object
 
 _MOST_ACTIONS = 200
 
-Mode = Literal["read", "plan", "ask", "answer"]
+MOST_TASKS = 8
+
+Mode = Literal["read", "plan", "delegate", "ask", "answer"]
+
+
+class Abilities(msgspec.Struct, frozen=True):
+    """What the planner is offered. It is told of nothing else, and a mode beyond them is an invalid reply."""
+
+    act: bool = True
+    delegate: bool = True
+    browse: bool = False
+
+    @property
+    def modes(self) -> list[str]:
+        offered = {"plan": self.act, "delegate": self.act and self.delegate}
+        return [mode for mode in get_args(Mode) if offered.get(mode, True)]
 
 
 class Decision(msgspec.Struct, frozen=True):
@@ -19,10 +34,17 @@ class Decision(msgspec.Struct, frozen=True):
     more: bool = False
     paths: tuple[str, ...] = ()
     search: tuple[str, ...] = ()
+    tasks: tuple[str, ...] = ()
 
 
-def read_decision(reply: str) -> Decision:
+def read_decision(reply: str, abilities: Abilities) -> Decision:
     decision = decode_reply(reply, Decision)
+    if decision.mode not in abilities.modes:
+        raise InvalidReply(f'you cannot use mode "{decision.mode}" here, only {", ".join(abilities.modes)}')
+    if decision.mode == "delegate" and not (
+        0 < len(decision.tasks) <= MOST_TASKS and all(map(str.strip, decision.tasks))
+    ):
+        raise InvalidReply(f'mode "delegate" needs 1 to {MOST_TASKS} "tasks"')
     if decision.actions and decision.mode != "plan":
         raise InvalidReply(f'mode "{decision.mode}" cannot carry actions; to act, use mode "plan"')
     if len(decision.actions) > _MOST_ACTIONS:
@@ -36,20 +58,21 @@ def read_decision(reply: str) -> Decision:
     return decision
 
 
-def decision_schema() -> dict[str, Any]:
+def decision_schema(abilities: Abilities) -> dict[str, Any]:
     text, texts = {"type": "string"}, {"type": "array", "items": {"type": "string"}}
     actions = [
         strict_object(
             action={"type": "string", "enum": [kind.__struct_config__.tag]},
             **{field: texts if field == "argv" else text for field in kind.__struct_fields__},
         )
-        for kind in get_args(Action)
+        for kind in get_args(Action if abilities.browse else FileAction | Shell)
     ]
     return strict_object(
-        mode={"type": "string", "enum": list(get_args(Mode))},
+        mode={"type": "string", "enum": abilities.modes},
         text=text,
         actions={"type": "array", "items": {"anyOf": actions}},
         paths=texts,
         search=texts,
+        tasks=texts,
         more={"type": "boolean"},
     )

@@ -1,99 +1,102 @@
-"""Which actions deserve a person's look even in an unattended job.
-
-This reads a command the way a person skims it, so it can be fooled. The sandbox is the barrier.
-"""
+"""How much of a person's attention an action deserves, and which are refused before they run."""
 
 import os
 import re
-import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from typing import Literal
 
-from pactrun.backends.builtin.actions import Action, Shell
+from pactrun.backends.builtin.actions import Action, BrowserRead, FileEdit, FileWrite, Shell
+from pactrun.backends.builtin.skim import UNREADABLE, commands_in, script_of
 
-_SHELLS = {"sh", "bash", "dash", "zsh", "ksh", "fish"}
-_WRAPPERS = {
-    "env",
-    "command",
-    "exec",
-    "nice",
-    "nohup",
-    "time",
-    "timeout",
-    "xargs",
-    "setsid",
-    "stdbuf",
-    "busybox",
-}
-_KEYWORDS = {"if", "then", "elif", "else", "while", "until", "do", "!", "{"}
+Risk = Literal["LOW", "MEDIUM", "HIGH"]
+
 _ALWAYS = {
     **dict.fromkeys(("sudo", "su", "doas", "pkexec"), "runs as another user"),
     **dict.fromkeys(("mkfs", "shred", "wipefs", "fdisk"), "destroys data"),
     **dict.fromkeys(("shutdown", "reboot", "halt", "poweroff"), "stops the machine"),
+    UNREADABLE: "is wrapped too deeply to read",
 }
 _FETCH, _INTERPRETER = r"\b(curl|wget)\b", r"\b((ba|da|z|k)?sh|python[\d.]*|perl|ruby|node|eval)\b"
 _RUNS_A_DOWNLOAD = re.compile(
-    rf"{_FETCH}[^;\n]*\|[^;\n|]*{_INTERPRETER}|{_INTERPRETER}[^;\n|]*([$<]\(|`)\s*{_FETCH}"
+    rf"{_FETCH}[^;\n]{{0,2000}}\|[^;\n|]{{0,80}}{_INTERPRETER}|({_INTERPRETER}[^;\n|]{{0,80}}|^)([$<]\(|`)\s*{_FETCH}"
 )
-_DEPTH = 8
+_OPEN_TO_ALL = re.compile(r"0?[0-7]?[0-7]{2}[2367]|[ug]*[ao][ugo]*[+=]r?w.*|[ugoa]*\+s")
+_NETWORK_PROGRAMS = {
+    "curl",
+    "wget",
+    "ssh",
+    "scp",
+    "sftp",
+    "ftp",
+    "telnet",
+    "nc",
+    "ncat",
+    "netcat",
+    "socat",
+    "ping",
+}
+_TEXT_PROGRAMS = {"echo", "printf", "grep", "rg", "sed", "awk", "test", "["}
+_URL = re.compile(
+    r"(?:--?[\w-]+=)?(?:git\+)?(?:https?|ftp|wss?|ssh|git)://(?:[^/@\s]*@)?(\[[^\]]*\]|[^/:?#\s]+)\S*"
+)
+_LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
+
+
+def risk_of(action: Action) -> Risk:
+    return (
+        "HIGH"
+        if danger(action)
+        else "LOW"
+        if isinstance(action, FileWrite | FileEdit | BrowserRead)
+        else "MEDIUM"
+    )
 
 
 def danger(action: Action) -> str | None:
     """Why `action` is HIGH risk, or None."""
-    return next(_dangers(action.argv, _DEPTH), None) if isinstance(action, Shell) else None
+    commands = commands_in(action.argv) if isinstance(action, Shell) else ()
+    return next(filter(None, map(_danger, commands)), None)
 
 
-def _dangers(argv: Sequence[str], depth: int) -> Iterator[str]:
-    while argv and (argv[0] in _KEYWORDS or re.match(r"\w+=", argv[0])):
-        argv = argv[1:]
-    if not argv:
-        return
-    if not depth:
-        yield "is wrapped too deeply to read"
-        return
-    program, rest = os.path.basename(argv[0]), argv[1:]
+def programs_of(action: Action) -> set[str]:
+    return {command[0] for command in commands_in(action.argv)} if isinstance(action, Shell) else set()
+
+
+def needs_network(action: Shell, hosts: Sequence[str]) -> str | None:
+    """Why `action` cannot work with only `hosts`. Saying so now saves a turn spent on a puzzling error."""
+    allowed = [re.sub(r":\d+$", "", host) for host in hosts]
+    commands = list(commands_in(action.argv))
+    starts_a_server = any(re.search(r"(?<![&>])&(?![&>])", script_of(command)) for command in commands)
+    if starts_a_server or set(allowed) & set(_LOOPBACK):
+        allowed += _LOOPBACK
+    for program, *words in commands:
+        program = os.path.basename(program)
+        found = [] if program in _TEXT_PROGRAMS else map(_URL.fullmatch, words)
+        for host in (url[1].lower() for url in found if url):
+            if not any(host == pattern or fnmatchcase(host, pattern) for pattern in allowed):
+                return f"it would reach {host}, which network: does not list"
+        if program in _NETWORK_PROGRAMS and not allowed and not {"--version", "--help"} & set(words):
+            return f"{program} needs the network, and network: lists no host"
+    return None
+
+
+def _danger(command: Sequence[str]) -> str | None:
+    program, rest = os.path.basename(command[0]), command[1:]
     letters = "".join(word[1:] for word in rest if re.fullmatch(r"-[A-Za-z]+", word))
-    if program.partition(".")[0] in _ALWAYS:
-        yield _ALWAYS[program.partition(".")[0]]
-    elif program == "rm" and ("r" in letters.lower() or "--recursive" in rest):
-        yield "deletes whole folders"
-    elif program == "chmod" and any(
-        re.fullmatch(r"0?[0-7]?[0-7]{2}[2367]|[ug]*[ao][ugo]*[+=]r?w.*|.*\+s", w) for w in rest
-    ):
-        yield "opens files to every user"
-    elif program == "dd" and any(word.startswith("of=/dev/") and word != "of=/dev/null" for word in rest):
-        yield "writes to a device"
-    elif program == "git" and (
-        "clean" in rest or "--hard" in rest or ("push" in rest and "f" in letters) or "--force" in rest
-    ):
-        yield "discards work"
-    elif program == "find" and "-delete" in rest:
-        yield "deletes every file that it finds"
-    elif program in _WRAPPERS or program == "find":
-        # Where a wrapper's own options end is its own business, so try each word as the program.
-        for start, word in enumerate(rest[:64]):
-            if " " in word and program == "env":
-                yield from _script_dangers(word, depth - 1)
-            elif os.path.basename(word) not in _WRAPPERS:
-                yield from _dangers(rest[start:], depth - 1)
-    elif program == "eval" or (program in _SHELLS and "c" in letters):
-        yield from _script_dangers("\n".join(rest) if program in _SHELLS else " ".join(rest), depth - 1)
-
-
-def _script_dangers(script: str, depth: int) -> Iterator[str]:
-    if _RUNS_A_DOWNLOAD.search(script[:20_000]):
-        yield "runs a download"
-    lexer = shlex.shlex(script.replace("\\\n", ""), posix=True, punctuation_chars=";&|()`\n")
-    lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
-    try:
-        words = list(lexer)
-    except ValueError:
-        words = re.findall(r"[;&|()`\n]|[^\s;&|()`'\"]+", script)
-    command: list[str] = []
-    for word in (*words, ";"):
-        if word and not word.strip(";&|()`\n"):
-            yield from _dangers(command, depth)
-            command = []
-        else:
-            command.append(word)
-            if depth and word != script and ("$(" in word or "`" in word):
-                yield from _script_dangers(word, depth - 1)
+    match program:
+        case "rm" if "r" in letters.lower() or "--recursive" in rest:
+            return "deletes whole folders"
+        case "find" if "-delete" in rest:
+            return "deletes every file that it finds"
+        case "chmod" if any(map(_OPEN_TO_ALL.fullmatch, rest)):
+            return "opens files to every user"
+        case "dd" if any(word.startswith("of=/dev/") and word != "of=/dev/null" for word in rest):
+            return "writes to a device"
+        case "git" if {"clean", "--hard", "--force"} & set(rest) or ("push" in rest and "f" in letters):
+            return "discards work"
+    return (
+        "runs a download"
+        if _RUNS_A_DOWNLOAD.search(script_of(command))
+        else _ALWAYS.get(program.partition(".")[0])
+    )

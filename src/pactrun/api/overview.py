@@ -1,0 +1,69 @@
+"""How Pact is set up in this project, in a few lines."""
+
+from collections.abc import Callable
+
+from pactrun.api.client import Pact
+from pactrun.api.permissions import probe_sandbox
+from pactrun.contract.model import Contract
+from pactrun.core.errors import UsageError
+from pactrun.core.text import dollars, duration, size
+from pactrun.models.governor import Governor
+from pactrun.models.keys import find_endpoint
+from pactrun.models.roles import choose_models
+from pactrun.settings.config import SCALARS
+
+
+def overview(pact: Pact) -> tuple[dict[str, str], list[str]]:
+    """Rows for the prompt's masthead, and warnings."""
+    settings, warnings = pact.settings, []
+    try:
+        confined = probe_sandbox(pact.store, settings, Contract("", (), terms=settings.terms))
+        sandbox = f"{confined.mechanism}, {confined.stage} stage"
+        warnings += [f"Not guaranteed here: {gap}" for gap in confined.gaps]
+    except UsageError as error:
+        sandbox = "none works"
+        warnings.append(str(error))
+    models, governor = choose_models(settings), Governor(pact.store.journal, settings)
+    backend, today, hosts = settings.get("backend"), governor.today(), settings.get("network")
+    if "planner" not in models and backend == "builtin":
+        warnings.append(
+            "No model is configured. Set OPENROUTER_API_KEY, ANTHROPIC_API_KEY or OPENAI_API_KEY."
+        )
+    unknown = f", and {today.unpriced_calls} calls of unknown cost" if today.unpriced_calls else ""
+    rows = {
+        "project": str(settings.project.root),
+        "sandbox": f"{sandbox}; network: {', '.join(hosts) or 'none'}",
+        "planner": models.get("planner", "none") if backend == "builtin" else f"{backend} (an agent CLI)",
+        "escalation": models.get("escalation", "none"),
+        "verifier": models.get("verifier", "none: you decide what has no checks"),
+        "today": f"{dollars(today.counted_usd)} of {dollars(governor.daily_cap())}{unknown}",
+        "actions": "files, shell, delegation, browser" + ("" if hosts else " (needs network)"),
+    }
+    return rows, warnings
+
+
+def configuration(pact: Pact) -> dict[str, str]:
+    """Every setting that has a value, as a person would write it. Of a key, only where it is."""
+    settings = pact.settings
+    forms: dict[str, Callable[..., str]] = {
+        **dict.fromkeys(("budget", "daily_cap"), dollars),
+        **dict.fromkeys(("timeout", "wait_for_reset"), duration),
+        **dict.fromkeys(("memory", "output", "storage"), size),
+    }
+    models = choose_models(settings)
+    values = {key: settings.get(key) for key in SCALARS} | {
+        str(role): model for role, model in models.items()
+    }
+    values["daily_cap"] = Governor(pact.store.journal, settings).daily_cap()
+    rows = {
+        key: ", ".join(value) if isinstance(value, tuple) else forms.get(key, str)(value)
+        for key, value in values.items()
+        if value not in (None, ())
+    }
+    for provider in {model.partition(":")[0] for model in models.values() if ":" in model}:
+        try:
+            rows[f"{provider} key"] = find_endpoint(settings, provider).source
+        except UsageError as error:
+            rows[f"{provider} key"] = str(error)
+    files = [settings.home / "config.toml", settings.project_config]
+    return rows | {"files": ", ".join(str(file) for file in files if file and file.exists()) or "none"}

@@ -1,0 +1,71 @@
+"""Saving skills and running them."""
+
+import os
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec.structs import replace
+
+from pactrun.api import starting
+from pactrun.api.brief import Brief, flag_terms
+from pactrun.api.client import Pact, user_name
+from pactrun.api.summary import Summary
+from pactrun.core.errors import Unavailable, UsageError
+from pactrun.skills.schedule import SCHEDULERS, parse_when
+from pactrun.skills.shelf import Shelf, to_text
+from pactrun.skills.skill import Skill, compose, from_job
+
+# What a scheduler's bare environment would lack. Keys are not among them: a crontab is no place for one.
+_CARRIED = ("PATH", "PACT_HOME", "XDG_DATA_HOME", "PACT_PLANNER", "PACT_ESCALATION", "PACT_VERIFIER")
+
+
+def shelf_of(pact: Pact) -> Shelf:
+    return Shelf(pact.store.journal, pact.settings.project.identity(create=True))
+
+
+def save(pact: Pact, name: str, job: str | None, paths: Sequence[str], *, replace: bool) -> Skill:
+    """Without `job`, the latest typed task that finished."""
+    finished = "project = ? AND kind = 'task' AND state IN ('landed', 'answered')"
+    job = job or next(
+        (each.job for each in pact.store.listings(finished, (pact.settings.project.identity(),), 1)), None
+    )
+    if job is None:
+        raise UsageError('No typed task has finished in this project. Run one first: pact run "TASK"')
+    origin = pact.load(job)
+    skill = from_job(name, origin, [pact.load(sub) for sub in origin.subjobs], paths)
+    shelf_of(pact).save(skill, approved_by=user_name(), replace=replace)
+    return skill
+
+
+def save_composed(pact: Pact, name: str, names: Sequence[str], *, replace: bool) -> Skill:
+    shelf = shelf_of(pact)
+    parts = [shelf.get(each) for each in names]
+    skill = compose(name, parts)
+    shelf.save(skill, approved_by=user_name() if all(map(shelf.approver, parts)) else None, replace=replace)
+    return skill
+
+
+def run(pact: Pact, name: str, **terms: Any) -> Summary:
+    shelf, settings, job_id = shelf_of(pact), pact.settings, pact.store.new_id()
+    skill = shelf.get(name)
+    if not shelf.approver(skill):
+        raise Unavailable(
+            f"Skill {name} is not approved as it now stands. Read it, then run: pact skill approve {name}"
+        )
+    contract = skill.contract()
+    contract = replace(contract, terms=flag_terms(terms).over(contract.terms).over(settings.terms))
+    created = starting.from_brief(pact.store, settings, job_id, Brief(contract, to_text(skill), None))
+    grants = {index: part.grant for index, part in enumerate(skill.parts)}
+    return pact.start(job_id, replace(created, kind="skill", yes=True, grants=grants))
+
+
+def schedule(pact: Pact, name: str, scheduler: str, every: str, at: str) -> str:
+    skill, environ = shelf_of(pact).get(name), pact.settings.environ
+    env = {variable: environ[variable] for variable in _CARRIED if variable in environ}
+    # cron cuts a long line short, and a PATH is mostly repeats.
+    env["PATH"] = os.pathsep.join(
+        dict.fromkeys(filter(os.path.isdir, env.get("PATH", os.defpath).split(os.pathsep)))
+    )
+    argv = [sys.executable, "-P", "-m", "pactrun", "skill", "run", skill.name]
+    return SCHEDULERS[scheduler](skill.name, parse_when(every, at), argv, pact.settings.project.root, env)

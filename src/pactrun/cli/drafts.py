@@ -1,0 +1,49 @@
+"""`pact draft`."""
+
+from functools import partial
+from pathlib import Path
+
+import click
+
+from pactrun.api import UsageError
+from pactrun.cli.options import given
+from pactrun.cli.screen import Screen, Span, json_option, print_json
+from pactrun.cli.session import open_pact, report, see_through
+from pactrun.core.text import dollars
+
+
+@click.command()
+@click.argument("task")
+@click.option(
+    "--out", "-o", type=click.Path(path_type=Path), help="Default: a new file named after the task."
+)
+@click.option("--budget", metavar="USD", help="The most that drafting may spend.")
+@json_option
+def draft(task: str, out: Path | None, budget: str | None, as_json: bool) -> int:
+    """Turn a plain instruction into a contract, for you to edit and run."""
+    import shlex
+    from decimal import Decimal
+
+    from pactrun.api import drafting
+    from pactrun.cli.progress import Progress
+
+    pact, screen = open_pact(), Screen(err=True)
+    if out and (out.exists() or not out.parent.is_dir()):
+        raise UsageError(f"{out} exists, or its folder does not. Name a new file.")
+    start = partial(drafting.draft, pact, task, **given({"budget": budget}))
+    summary = see_through(pact, Progress(pact, as_json, screen), start)
+    if summary.state != "answered":
+        return report(pact, summary, as_json)
+    text = drafting.contract_in(summary)
+    if not as_json:
+        Screen().say(text.removesuffix("\n"))
+    path = drafting.write_draft(pact.settings.project.root, task, text, out)
+    if flaw := drafting.flaw_in(text):
+        screen.warn([f"The draft needs your hand. {flaw}"])
+    cost = dollars(None if summary.cost_usd is None else Decimal(summary.cost_usd))
+    screen.say(
+        f"Wrote {path} (cost {cost}). Read it, then: ", Span(f"pact run {shlex.quote(str(path))}", "accent")
+    )
+    if as_json:
+        print_json({**summary.to_json(), "path": str(path), "contract": text})
+    return 0

@@ -1,0 +1,174 @@
+"""`pact skill`."""
+
+import sys
+from functools import partial
+from pathlib import Path
+
+import click
+
+from pactrun.api import Pact, skills
+from pactrun.api.client import user_name
+from pactrun.cli.options import given
+from pactrun.cli.screen import Line, Screen, Span, json_option, print_json
+from pactrun.cli.session import drive, is_attended, open_pact
+from pactrun.core.text import one_line
+from pactrun.skills.schedule import SCHEDULERS
+from pactrun.skills.shelf import from_file, to_text
+from pactrun.skills.skill import Skill
+
+replace_option = click.option("--replace", is_flag=True, help="Replace a skill of the same name.")
+
+
+@click.group(invoke_without_command=True)
+@click.pass_context
+def skill(context: click.Context) -> None:
+    """Save an approved task, and run it again unattended."""
+    if not context.invoked_subcommand:
+        context.invoke(list_skills)
+
+
+@skill.command()
+@click.argument("name")
+@click.argument("job", required=False)
+@click.option("--scope", metavar="PATTERN", multiple=True, help="More paths that it may change. Can repeat.")
+@replace_option
+@json_option
+def save(name: str, job: str | None, scope: tuple[str, ...], replace: bool, as_json: bool) -> None:
+    """Save a finished task, by default the latest, with the scope that it used."""
+    pact = open_pact()
+    _report(pact, skills.save(pact, name, job, scope, replace=replace), as_json)
+
+
+@skill.command("list")
+@json_option
+def list_skills(as_json: bool) -> None:
+    """List this project's skills and their scopes."""
+    pact = open_pact()
+    shelf = skills.shelf_of(pact)
+    saved = shelf.skills().values()
+    if as_json:
+        return print_json(
+            {"skills": [{"skill": each, "approved_by": shelf.approver(each)} for each in saved]}
+        )
+    for each in saved:
+        _report(pact, each, as_json=False)
+    if not saved:
+        Screen().say("This project has no skills. After a task has landed: pact skill save NAME")
+
+
+@skill.command()
+@click.argument("name")
+@click.option("--budget", metavar="USD", help="The most that this run may spend.")
+@json_option
+def run(name: str, budget: str | None, as_json: bool) -> int:
+    """Plan the task afresh. One step beyond its scope, and nothing is applied."""
+    pact = open_pact()
+    _offer_approval(pact, skills.shelf_of(pact).get(name))
+    return drive(pact, as_json, partial(skills.run, pact, name, **given({"budget": budget})))
+
+
+@skill.command()
+@click.argument("name")
+@click.argument("names", metavar="SKILL...", nargs=-1, required=True)
+@replace_option
+@json_option
+def compose(name: str, names: tuple[str, ...], replace: bool, as_json: bool) -> None:
+    """Chain skills into a new one. Each keeps its own scope."""
+    pact = open_pact()
+    _report(pact, skills.save_composed(pact, name, names, replace=replace), as_json)
+
+
+@skill.command()
+@click.argument("name")
+@click.argument("file", required=False, type=click.Path(dir_okay=False, allow_dash=True, path_type=Path))
+def export(name: str, file: Path | None) -> None:
+    """Write a skill to FILE, by default .pact/skills/NAME.json."""
+    text = to_text(skills.shelf_of(open_pact()).get(name))
+    if file == Path("-"):
+        return click.echo(text, nl=False)
+    file = file or Path(".pact", "skills", f"{name}.json")
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(text, encoding="utf-8")
+    Screen().say(f"Wrote {file}")
+
+
+@skill.command("import")
+@click.argument("file", type=click.Path(path_type=Path))
+@replace_option
+@json_option
+def import_skill(file: Path, replace: bool, as_json: bool) -> None:
+    """Read a skill from a file. It cannot run until you approve it."""
+    pact, imported = open_pact(), from_file(file)
+    skills.shelf_of(pact).save(imported, approved_by=None, replace=replace)
+    _report(pact, imported, as_json)
+
+
+@skill.command()
+@click.argument("name")
+@json_option
+def approve(name: str, as_json: bool) -> None:
+    """Let a skill run as it now stands."""
+    pact = open_pact()
+    shelf = skills.shelf_of(pact)
+    shelf.approve(chosen := shelf.get(name), user_name())
+    _report(pact, chosen, as_json)
+
+
+@skill.command()
+@click.argument("name")
+def remove(name: str) -> None:
+    """Remove a skill."""
+    skills.shelf_of(open_pact()).remove(name)
+    Screen().say(f"Removed {name}")
+
+
+@skill.command()
+@click.argument("name")
+@click.option("--every", default="day", metavar="WHEN", help="hour, day (the default), or a weekday.")
+@click.option("--at", default="09:00", metavar="HH:MM", help="Local time. Default: 09:00.")
+@click.option(
+    "--for", "scheduler", type=click.Choice(list(SCHEDULERS)), help="Default: cron; on macOS, launchd."
+)
+def schedule(name: str, every: str, at: str, scheduler: str | None) -> None:
+    """Print what cron, systemd or launchd needs to run a skill."""
+    pact, scheduler = open_pact(), scheduler or ("launchd" if sys.platform == "darwin" else "cron")
+    Screen().say(skills.schedule(pact, name, scheduler, every, at))
+    how = {
+        "cron": "Add that line with crontab -e.",
+        "systemd": "Run that command. The timer lasts until you log out or reboot.",
+        "launchd": f"Save that as ~/Library/LaunchAgents/pact.{name}.plist, and launchctl load it.",
+    }
+    advice = (
+        f"{how[scheduler]} It will not have your shell's keys: put yours in {pact.settings.home / '.env'}."
+    )
+    Screen(err=True).say(Span(advice, "dim"))
+
+
+def _offer_approval(pact: Pact, chosen: Skill) -> None:
+    from pactrun.cli.questions import choose
+
+    shelf, screen = skills.shelf_of(pact), Screen(err=True)
+    if is_attended() and not shelf.approver(chosen):
+        _print_skill(screen, chosen, None)
+        if choose(screen, "Let it do all of that unattended?", {"y": "yes", "n": "no"}, default="n") == "y":
+            shelf.approve(chosen, user_name())
+
+
+def _report(pact: Pact, saved: Skill, as_json: bool) -> None:
+    approver = skills.shelf_of(pact).approver(saved)
+    _print_skill(Screen(err=as_json), saved, approver)
+    if as_json:
+        print_json({"skill": saved, "approved_by": approver})
+
+
+def _print_skill(screen: Screen, saved: Skill, approver: str | None) -> None:
+    pending = Span(f"  not approved: pact skill approve {saved.name}", "warn")
+    screen.say(Span(saved.name, "strong"), Span(f"  approved by {approver}", "dim") if approver else pending)
+    for part in saved.parts:
+        scope = {"Actions": part.actions, "Paths": part.paths, "Programs": part.programs, "Hosts": part.hosts}
+        rows: dict[str, list[Line]] = {
+            label: [one_line(", ".join(values)) or "none"] for label, values in scope.items()
+        }
+        screen.table({"Task": [part.task], **rows, "Checks": [f"$ {check}" for check in part.checks]}, 9)
+    shared = {"Never": saved.never, "Setup": saved.setup, "Variables": saved.env, "May read": saved.read}
+    screen.table(shared, 9)

@@ -1,0 +1,155 @@
+"""Doing one action of the built-in agent: may it, does a person agree, and what came of it."""
+
+import time
+
+from pactrun.backends.builtin import risk
+from pactrun.backends.builtin.actions import (
+    Action,
+    BrowserAction,
+    FileAction,
+    Shell,
+    hands,
+    name_of,
+    target_of,
+)
+from pactrun.backends.builtin.replies import Decision
+from pactrun.core.change import Change, Effects, plan_hash, significant
+from pactrun.core.digest import digest
+from pactrun.core.text import clip, one_line, some
+from pactrun.jobs import records as r
+from pactrun.jobs.assign import turns
+from pactrun.jobs.confine import within_scope
+from pactrun.jobs.engine import Engine, StepRefused
+from pactrun.jobs.needs import hosts_of
+from pactrun.jobs.steps import settle_doubt
+from pactrun.sandbox.policy import Command
+
+_SHELL_SECONDS = 600
+_RESULT_ROOM = 10_000
+
+
+def act(engine: Engine, action: Action) -> None:
+    hold_to_grant(engine, kinds={name_of(action)}, programs=risk.programs_of(action))
+    if isinstance(action, Shell):
+        _shell(engine, action)
+    elif isinstance(action, BrowserAction):
+        from pactrun.jobs.browsing import browse
+
+        browse(engine, action)
+    else:
+        _file_action(engine, action)
+
+
+def permission(
+    engine: Engine,
+    action: Action,
+    *,
+    danger: str | None = None,
+    detail: str = "",
+    changes: tuple[Change, ...] = (),
+) -> r.Answer | None:
+    """A typed task asks for each action. Anything else was approved whole, and asks only about a `danger`."""
+    job, danger = engine.job, danger or risk.danger(action)
+    if job.created.kind != "task" and not danger:
+        return r.Answer("action", "", approved=True, by="the contract")
+    text = f"{name_of(action)} {target_of(action)}" + f" ({detail})" * bool(detail)
+    subject = digest(f"{job.id} {len(job.actions)} {plan_hash(changes)} {text!a} {action!a}".encode())
+    turn = turns(engine)[-1]
+    assert isinstance(turn.decision, Decision)
+    planned = tuple(
+        r.Planned(name_of(each), target_of(each), risk.risk_of(each)) for each in turn.decision.actions
+    )
+    about = turn.model, turn.decision.text, danger, planned, len(turn.results)
+    return engine.decide(r.Question("action", subject, text, subject, changes, *about))
+
+
+def conclude(
+    engine: Engine,
+    action: Action,
+    ok: bool,
+    told: str,
+    ran: r.Ran | None = None,
+    *,
+    effects: Effects = Effects(),  # noqa: B008
+    objection: str | None = None,
+) -> None:
+    """Journal how `action` ended, and keep the live layer. `told` goes to the planner."""
+    job = engine.job
+    shown = job.created.kind == "task" and isinstance(action, FileAction)
+    what = len(job.actions) + 1, name_of(action), target_of(action)
+    programs = tuple(sorted(risk.programs_of(action))) if ran else ()
+    engine.keep(
+        "work", r.ActionFinished(*what, ok, engine.text(told), effects, ran, shown, objection, programs)
+    )
+
+
+def declined(engine: Engine, action: Action, answer: r.Answer) -> None:
+    conclude(engine, action, False, f"The user refused this. {answer.text}".strip())
+
+
+def hold_to_grant(
+    engine: Engine,
+    *,
+    kinds: set[str] | None = None,
+    programs: set[str] | None = None,
+    changes: tuple[Change, ...] = (),
+) -> None:
+    """A skill runs with nobody watching, so one step beyond what was approved ends it."""
+    if grant := engine.job.created.grants.get(engine.job.current[0]):
+        beyond = [f"the action {kind}" for kind in sorted((kinds or set()) - set(grant.actions))]
+        beyond += [
+            f"the program {one_line(name)}" for name in sorted((programs or set()) - set(grant.programs))
+        ]
+        beyond += [f"the path {one_line(c.path)}" for c in significant(changes) if not grant.covers(c.path)]
+        if beyond:
+            raise StepRefused(f"needs {some(beyond)}, which the skill was not approved for")
+
+
+def _shell(engine: Engine, action: Shell) -> None:
+    job = engine.job
+    if reason := risk.needs_network(action, hosts_of(job.contract, job.current[1])):
+        if job.created.grants:
+            raise StepRefused(f"needs more than the skill was approved for: {reason}")
+        return conclude(engine, action, False, f"Refused without running: {reason}.")
+    if not (answer := permission(engine, action)):
+        return
+    if not answer.approved:
+        return declined(engine, action, answer)
+    if not (go := settle_doubt(engine, f"`{one_line(target_of(action), 200)}`")):
+        return
+    if go.assume_done:
+        return conclude(engine, action, True, "It was cut off, and the user says that it took effect.")
+
+    engine.record(r.Started("action", target_of(action)))
+    command = Command(action.argv, timeout=min(_SHELL_SECONDS, engine.deadline - time.monotonic() - 1))
+    ran = engine.run(engine.equip(command, job.cursor, f"action-{len(job.actions) + 1}"), step=job.cursor)
+    captured = engine.capture()
+    hold_to_grant(engine, changes=captured.changes)
+    effects, objection = within_scope(engine, captured)
+    told = f"{clip(engine.read(ran.output), _RESULT_ROOM)}\n[{ran.ending}]"
+    if objection:
+        told += f"\nUndone, because it is not allowed: {objection}. Its other changes stay."
+    conclude(
+        engine, action, ran.exit_code == 0 and not objection, told, ran, effects=effects, objection=objection
+    )
+
+
+def _file_action(engine: Engine, action: FileAction) -> None:
+    """A file action is its own preview: it runs in the stage, and the real diff is what gets approved."""
+    ran = engine.run(hands(action), output=lambda _: None)
+    captured = engine.capture(deliberate=True)
+    hold_to_grant(engine, changes=captured.changes)
+    effects, objection = within_scope(engine, captured)
+    if captured.left:
+        objection = f"{some(captured.left)} holds secrets or history, and never changes"
+    told = engine.read(ran.output)
+    if objection or ran.exit_code != 0:
+        engine.stage.discard()
+        told = f"Not allowed: {objection}." if objection else told or f"It {ran.ending}."
+        return conclude(engine, action, False, told, objection=objection)
+    answer = permission(engine, action, changes=effects.changes)
+    if answer and answer.approved:
+        return conclude(engine, action, True, told, effects=effects)
+    engine.stage.discard()
+    if answer:
+        declined(engine, action, answer)
