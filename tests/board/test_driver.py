@@ -1,0 +1,93 @@
+import json
+
+import pytest
+
+from pactrun.board.driver import BoardError, Driver
+from pactrun.core.errors import PactError
+
+LIB = {"lib.py": "def price():\n    return 1\n"}
+RENAMED = {"lib.py": "def cost():\n    return 1\n"}
+CALLER = {"use.py": "from lib import price\n"}
+
+
+def test_a_break_stays_open_after_its_author_leaves_and_ends_when_it_is_mended(pair):
+    pair.start(LIB, RENAMED, CALLER)
+    ada, bob = pair.join("ada"), pair.join("bob")
+    ada.leave()
+    (action,) = bob.sync().actions
+    assert "use.py:1" in action.text
+    pair.write(pair.bob, {"use.py": ""})
+    assert bob.sync().actions == ()
+
+
+def test_a_conflict_with_a_peer_and_a_break_with_the_default_branch_both_need_action(desk, pair):
+    pair.start({**LIB, "n": "1"}, {"n": "2"}, {"n": "3", **CALLER})
+    desk.commit(RENAMED)
+    pair.join("ada")
+    found = {(each.kind, each.between) for each in pair.join("bob").look().findings if each.needs_action}
+    assert found == {("conflict", ("ada", "bob")), ("break", ("branch:main", "bob"))}
+
+
+def test_a_restarted_agent_reads_only_what_is_new(desk, pair):
+    pair.start(LIB)
+    ada, bob = pair.join("ada"), pair.join("bob")
+    ada.checkpoint("old")
+    cursor = bob.sync().cursor
+    ada.evidence("true")
+    with Driver("bob", pair.bob, cursor=cursor, environ=desk.env) as again:
+        assert [item.command for item in again.sync().items] == ["true"]
+        assert not again.sync().news
+
+
+def test_an_overlay_applies_whole_or_not_at_all_and_carries_no_dotenv(desk, pair):
+    pair.start(LIB, {**RENAMED, "new.txt": "hi\n", ".env": "KEY=secret"}, {"lib.py": "other\n"})
+    overlay, bob = pair.join("ada").overlay("a rename").item, pair.join("bob")
+    assert "+def cost" in (patch := bob.show(overlay.id).patch) and "secret" not in patch
+    with pytest.raises(PactError, match="conflicts"):
+        bob.apply(overlay.id)
+    assert not (pair.bob / "new.txt").exists()
+    pair.write(pair.bob, LIB)
+    for _ in range(2):
+        bob.apply(overlay.id)
+    assert desk.git("status", "--short", cwd=pair.bob) == " M lib.py\n?? new.txt\n"
+
+
+def test_a_handoff_is_verified_at_its_own_revision_and_brings_its_leases(desk, pair):
+    pair.start(LIB, RENAMED)
+    ada, bob = pair.join("ada"), pair.join("bob")
+    ada.lease("lib.py")
+    false = ada.handoff("done", check="grep -q absent lib.py").item
+    true = ada.handoff("done", check="grep -q cost lib.py", surfaces=["lib.py"]).item
+    pair.write(pair.ada, {"lib.py": "later\n"})
+    desk.git("gc", "-q", "--prune=now")
+    with pytest.raises(BoardError, match="fails at its revision"):
+        bob.accept(false.id)
+    view = bob.accept(true.id)
+    assert (view.item.accepted_by, view.actions) == ("bob", ())
+    assert [lease.holder for lease in view.leases] == ["bob"]
+    assert (pair.bob / "lib.py").read_text() == RENAMED["lib.py"]
+
+
+def test_a_shell_write_under_a_peers_lease_needs_action_until_it_is_undone(pair):
+    pair.start(LIB)
+    pair.join("ada").lease("lib.py")
+    bob = pair.join("bob")
+    pair.write(pair.bob, RENAMED)
+    assert "exclusive lease" in bob.sync().context
+    pair.write(pair.bob, LIB)
+    assert bob.sync().actions == ()
+
+
+def test_the_commands_exit_1_until_an_action_is_resolved_and_give_typed_errors(desk, pair):
+    pair.start(LIB)
+    pair.join("ada")
+    own = {"cwd": pair.bob, "env": {"PACT_AGENT": "bob"}}
+    assert desk.json("board", "join", "Tax", "--relies", "lib.py", **own)["agents"][0]["name"] == "ada"
+    raised = [desk.json("board", "require", "--as=ada", "--id=1", "bob", "wait\x1b[2J") for _ in range(2)]
+    assert raised[0]["item"] == raised[1]["item"]
+    waiting = desk.pact("board", "sync", **own)
+    assert waiting.returncode == 1 and "REQUIRED" in waiting.stdout and "\x1b" not in waiting.stdout
+    desk.pact("board", "resolve", raised[0]["item"]["id"], "waited", **own)
+    assert desk.pact("board", "status").returncode == 0
+    refused = desk.pact("board", "lease", "../x", "--json", **own)
+    assert (refused.returncode, json.loads(refused.stdout)["code"]) == (2, "bad_surface")

@@ -1,0 +1,113 @@
+"""Each case is a project, ada's edits to it, bob's, and the symbols that break. git merges every one."""
+
+import pytest
+
+from pactrun.board.derive import Deriver
+from pactrun.board.repository import Repository
+from pactrun.board.scan import Work, examine
+from support.desk import Desk
+
+GAP = "\n" * 8
+PY = {
+    "src/shop/__init__.py": "from .cart import total\n",
+    "src/shop/cart.py": f"import os\n{GAP}def total(items, tax):\n    return 1\n{GAP}def last():\n    pass\n",
+    "src/shop/base.py": "class Root:\n    pass\n\nclass Base(Root):\n    def __init__(self, a):\n"
+    "        self.size = a\n\n    def save(self, a):\n        pass\n",
+    "src/shop/row.py": "from dataclasses import dataclass\n\n@dataclass\nclass Row:\n    a: int\n",
+}
+CART, BASE = "src/shop/cart.py", "src/shop/base.py"
+CALL = {"use.py": "from shop.cart import total\ntotal([], 2)\n"}
+HEIR = {
+    "use.py": "from shop.base import Base\nclass Sub(Base):\n    def go(self):\n        self.save(self.size)\n"
+}
+JS = {
+    "a.js": "export function f(a) {}\nexport class B {\n  m(a) {}\n}\n",
+    "c.js": "function g(a) {}\nmodule.exports = {g}\n",
+}
+TS = {
+    "src/a.ts": "export interface I { p: number }\nexport const f = (a: number) => a\n",
+    "src/index.ts": "export * from './a'\n",
+}
+TS_USE = {"src/u.tsx": "import {f, I} from './index.js'\nconst x = (i: I) => <b>{f(i.p)}</b>\n"}
+GO = {
+    "go.mod": "module x.test/m\n",
+    "p/a.go": "package p\n\ntype T struct{}\n\nfunc (t *T) M(a int) {}\n\nfunc F(a int) {}\n",
+}
+GO_USE = {"main.go": 'package main\n\nimport "x.test/m/p"\n\nfunc main() { p.F(1) }\n'}
+RS = {
+    "src/lib.rs": "mod a;\nmod b;\n",
+    "src/a.rs": "pub fn f(a: i32) {}\npub struct S;\nimpl S {\n    pub fn m(&self, a: i32) {}\n}\n",
+    "src/b.rs": "",
+}
+RS_USE = {"src/b.rs": "use crate::a::S;\nfn g(s: &S) { super::a::f(1); s.m(1); }\n"}
+A = "src/main/java/p/A.java"
+JAVA = {A: "package p;\npublic class A {\n  public A(int a) {}\n  public void m(int a) {}\n}\n"}
+JAVA_HEIR = {"src/main/java/p/B.java": "package p;\nclass B extends A {\n  void go() { m(1); }\n}\n"}
+JAVA_USE = {
+    "src/main/java/q/C.java": "package q;\nimport p.A;\nclass C {\n  void go() { A a = new A(1); a.m(1); }\n}\n"
+}
+
+CASES = {
+    "a renamed function": (PY, {CART: ("def total", "def sum_")}, CALL, ["total"]),
+    "a call through a re-export": (PY, {CART: ("tax", "tax, fee")}, {"u.py": "import shop\nshop.total(1, 2)\n"}, ["total"]),
+    "an import inside a function": (PY, {CART: ("tax", "rate")}, {"u.py": "def f():\n    from shop import total\n    total(1, tax=2)\n"}, ["total"]),
+    "a new optional parameter": (PY, {CART: ("tax", "tax, fee=0")}, CALL, []),
+    "a parameter renamed but passed by position": (PY, {CART: ("tax", "rate")}, CALL, []),
+    "swapped parameters": (PY, {CART: ("items, tax", "tax, items")}, CALL, ["total"]),
+    "a parameter made keyword-only": (PY, {CART: ("tax", "*, tax")}, CALL, ["total"]),
+    "a removed import": (PY, {CART: ("import os\n", "")}, {CART: ("pass", "os.getcwd()")}, ["os"]),
+    "a deleted module": (PY, {CART: None}, CALL, ["total"]),
+    "independent edits of one file": (PY, {CART: ("return 1", "return 2")}, {CART: ("pass", "return 3")}, []),
+    "a local of the same name": (PY, {CART: ("def total", "def sum_")}, {CART: ("pass", "total = 1\n    return total")}, []),
+    "a namesake elsewhere": (PY, {CART: ("def total", "def sum_")}, {"u.py": "def total():\n    pass\ntotal()\n"}, []),
+    "a function moved and imported back": (PY, {CART: ("def total(items, tax):\n    return 1", "from .sums import total"), "src/shop/sums.py": "def total(items, tax):\n    return 2\n"}, CALL, []),
+    "half-typed code": (PY, {CART: ("def total(items, tax):", "def total(items, [")}, CALL, []),
+    "an inherited method": (PY, {BASE: ("save", "store")}, HEIR, ["Base.save"]),
+    "an inherited attribute": (PY, {BASE: ("size", "length")}, HEIR, ["Base.size"]),
+    "a method moved up": (PY, {BASE: "class Root:\n    def save(self, a):\n        pass\n\nclass Base(Root):\n    size = 1\n"}, HEIR, []),
+    "a constructor": (PY, {BASE: ("__init__(self, a", "__init__(self, a, b")}, {"u.py": "from shop import base\nbase.Base(1)\n"}, ["Base"]),
+    "a dataclass field": (PY, {"src/shop/row.py": ("a: int", "a: int\n    b: int")}, {"u.py": "from shop.row import Row\nRow(1)\n"}, ["Row"]),
+    "a name defined twice": (PY, {CART: ("import os", "import os\ndef new():\n    return 1")}, {CART: ("pass\n", "pass\ndef new():\n    return 1\n")}, ["new"]),
+    "js: a dropped export": (JS, {"a.js": ("export function", "function")}, {"u.js": "import {f as h} from './a'\nh(1)\n"}, ["f"]),
+    "js: an inherited method": (JS, {"a.js": ("m(a)", "n(a)")}, {"u.js": "import * as a from './a'\nclass C extends a.B { go() { this.m(1) } }\n"}, ["B.m"]),
+    "js: require": (JS, {"c.js": ("g(a)", "g(a, b)")}, {"u.js": "const {g} = require('./c')\ng(1)\n"}, ["g"]),
+    "ts: a new required parameter": (TS, {"src/a.ts": ("a: number", "a: number, b: string")}, TS_USE, ["f"]),
+    "ts: a new optional parameter": (TS, {"src/a.ts": ("a: number", "a: number, b?: string")}, TS_USE, []),
+    "ts: a renamed property": (TS, {"src/a.ts": ("p:", "q:")}, TS_USE, ["I.p"]),
+    "go: a signature": (GO, {"p/a.go": ("F(a int", "F(a, b int")}, GO_USE, ["F"]),
+    "go: a move within the package": (GO, {"p/a.go": ("func F(a int) {}\n", ""), "p/f.go": "package p\n\nfunc F(a int) {}\n"}, GO_USE, []),
+    "go: a method": (GO, {"p/a.go": ("M(", "N(")}, {"p/b.go": "package p\n\nfunc (t *T) Go() { t.M(1) }\n"}, ["T.M"]),
+    "go: one name in two files": (GO, {"p/b.go": "package p\n\nfunc G() {}\n"}, {"p/c.go": "package p\n\nfunc G() {}\n"}, ["G"]),
+    "rust: a renamed function": (RS, {"src/a.rs": ("fn f", "fn h")}, RS_USE, ["f"]),
+    "rust: a method's signature": (RS, {"src/a.rs": ("&self, a: i32", "&self")}, RS_USE, ["S.m"]),
+    "rust: a new body": (RS, {"src/a.rs": ("f(a: i32) {}", "f(a: i32) { a; }")}, RS_USE, []),
+    "java: an inherited method": (JAVA, {A: ("void m", "void n")}, JAVA_HEIR, ["A.m"]),
+    "java: a constructor": (JAVA, {A: ("A(int a", "A(int a, int b")}, JAVA_USE, ["A"]),
+    "java: a method made private": (JAVA, {A: ("public void", "private void")}, JAVA_USE, ["A.m"]),
+    "java: a new overload": (JAVA, {A: ("  public void", "  public void m() {}\n  public void")}, JAVA_USE, []),
+}  # fmt: skip
+
+
+@pytest.fixture(scope="module")
+def repository(tmp_path_factory):
+    (desk := Desk(tmp_path_factory.mktemp("languages"))).commit({"README": ""})
+    return Repository(desk.root)
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_only_real_breaks_need_action(repository, case):
+    project, ada, bob, broken = CASES[case]
+
+    def edited(start, edits):
+        texts = {
+            p: project[p].replace(*edit) if isinstance(edit, tuple) else edit for p, edit in edits.items()
+        }
+        return repository.with_files(
+            start, {p: None if t is None else ("100644", t.encode()) for p, t in texts.items()}
+        )
+
+    base = edited(repository.commit_at("HEAD"), project)
+    found = examine(Deriver(repository), Work("ada", edited(base, ada)), Work("bob", edited(base, bob)))
+    assert [(each.kind, each.symbol) for each in found if each.needs_action] == [
+        ("break", name) for name in broken
+    ]

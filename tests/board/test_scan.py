@@ -1,0 +1,74 @@
+import json
+
+from support.desk import snapshot
+
+LIB = {"lib.py": "def price():\n    return 1\n"}
+RENAMED = {"lib.py": "def cost():\n    return 1\n"}
+CALLER = {"use.py": "from lib import price\nassert price() == 1\n"}
+
+
+def kinds(desk, *arguments, **options):
+    done = desk.pact("board", "scan", "--json", *arguments, **options)
+    return done.returncode, [each["kind"] for each in json.loads(done.stdout)["findings"]]
+
+
+def test_a_break_in_uncommitted_work_is_found_and_nothing_of_the_users_is_touched(desk, pair):
+    pair.start(LIB, RENAMED, CALLER)
+
+    def state():
+        indexes = [path.read_bytes() for path in (desk.root / ".git").rglob("index")]
+        return indexes, snapshot(pair.ada), snapshot(pair.bob), desk.git("for-each-ref")
+
+    before = state()
+    (finding,) = desk.json("board", "scan")["findings"]
+    assert (finding["kind"], finding["between"]) == ("break", ["ada", "bob"])
+    assert (finding["path"], finding["symbol"]) == ("lib.py", "price")
+    assert state() == before
+
+
+def test_git_decides_conflicts_in_any_kind_of_file(desk, pair):
+    pair.start({"a b.txt": "1\n"}, {"a b.txt": "2\n"}, {"a b.txt": "3\n"})
+    assert kinds(desk) == (1, ["conflict"])
+
+
+def test_a_bare_repository_with_a_detached_worktree_is_compared_with_its_default_branch(desk):
+    desk.commit(LIB)
+    desk.commit(RENAMED)
+    desk.git("clone", "-q", "--bare", ".", bare := desk.folder / "bare.git")
+    desk.git("worktree", "add", "-q", "--detach", old := desk.folder / "old", "main~", cwd=bare)
+    (old / "use.py").write_text(CALLER["use.py"])
+    assert kinds(desk, cwd=bare) == kinds(desk, cwd=old) == (1, ["break"])
+
+
+def test_a_break_in_behaviour_shows_only_in_the_tests_which_see_installed_dependencies(desk, pair):
+    pair.start(
+        {**LIB, "use.py": "", ".gitignore": "dep.py\n"}, {"lib.py": "def price():\n    return 2\n"}, CALLER
+    )
+    for folder in (desk.root, pair.ada, pair.bob):
+        pair.write(folder, {"dep.py": ""})
+    assert kinds(desk) == (0, ["dependency"])
+    assert kinds(desk, "--test", "python3 dep.py && python3 use.py && touch mark") == (
+        1,
+        ["test", "dependency"],
+    )
+    assert not list(desk.folder.rglob("mark"))
+
+
+def test_a_side_that_fails_alone_is_inconclusive_even_if_the_merge_passes(desk, pair):
+    pair.start(LIB, {"needed": ""}, {"other": "x"})
+    assert kinds(desk, "--test", "test -e needed") == (0, ["inconclusive"])
+
+
+def test_a_repository_with_no_commit_is_fine_and_no_repository_is_a_usage_error(desk):
+    desk.write(LIB)
+    assert kinds(desk) == (0, [])
+    done = desk.pact("board", "scan", cwd=desk.folder / "home")
+    assert (done.returncode, "needs a git repository" in done.stderr) == (2, True)
+
+
+def test_the_demo_finds_a_break_hands_off_and_ends_in_a_merge_that_passes(desk):
+    done = desk.pact("board", "demo")
+    assert done.returncode == 0, done.stderr
+    for words in ("break in cart.py::total", "Handoff", "resolved by pact", "its tests pass"):
+        assert words in done.stdout
+    assert not desk.home.exists()
