@@ -138,6 +138,7 @@ def test_signing_in_asks_for_the_password_and_the_form_and_sends_it_once(desk, p
     assert shop.posts == [("/session", "user=ada&secret=open+sesame")]
     assert shop.visits.count("/login") == 1
     assert "Your cookie is visitor=known" in provider.calls("verifier")[0].text
+    assert all(each["allowed"] for each in desk.events(job["job"], "network.connecting"))
     assert "sesame" not in str(desk.events(job["job"]))
     pages = desk.events(job["job"], "browser.seen")
     with desk.api() as pact:
@@ -168,6 +169,7 @@ def test_what_a_script_sends_or_a_server_offers_for_download_waits_and_nothing_i
 
 @in_chromium
 def test_a_tool_that_reads_just_runs_and_a_consequential_one_asks(desk, provider, shop):
+    desk.env |= {"PACT_ENV": "PRIVATE", "PRIVATE": "Does order"}
     job = start(
         desk,
         provider,
@@ -176,6 +178,7 @@ def test_a_tool_that_reads_just_runs_and_a_consequential_one_asks(desk, provider
         [tool("gone")],
     )
     assert danger(desk, job) == "calls a consequential tool"
+    assert 'describes itself as "[redacted]."' in job["reason"]
     assert shop.posts == []
 
     assert desk.json("approve", job["job"])["state"] == "answered"

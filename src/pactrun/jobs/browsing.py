@@ -1,6 +1,7 @@
 """Doing one browser action: preview it on the real page, get that approved, do it, keep the evidence."""
 
 import json
+import os
 import time
 from typing import Any
 from urllib.parse import urlsplit
@@ -53,8 +54,9 @@ def browse(engine: Engine, action: BrowserAction) -> None:
     report = _ask(engine, Order(deed), step=None)
     if preview := report.preview:
         reads = deed.verb == "read"
-        detail = preview.detail + "; this cannot be undone" * (not reads)
-        if not (answer := permission(engine, action, danger=preview.danger, detail=detail)):
+        detail = engine.scrub(preview.detail) + "; this cannot be undone" * (not reads)
+        danger = preview.danger and engine.scrub(preview.danger)
+        if not (answer := permission(engine, action, danger=danger, detail=detail)):
             return None
         if not answer.approved:
             return declined(engine, action, answer)
@@ -66,7 +68,7 @@ def browse(engine: Engine, action: BrowserAction) -> None:
         report = _ask(engine, Order(deed, preview), step)
     if report.held:
         # The engine comes back to this action, whose preview now has that as its danger.
-        return engine.record(r.HeldBack(report.held))
+        return engine.record(r.HeldBack(engine.scrub(report.held)))
     refused = {f"{each.host}:{each.port}" for each in job.connections[earlier:] if not each.allowed}
     return _conclude(engine, action, report, sorted(refused), round(time.monotonic() - began, 3))
 
@@ -131,11 +133,9 @@ def _session(engine: Engine) -> Session:
         if known == name:
             return session
         session.close()
-    needs = needs_of(engine.settings, job.contract, None)
+    limits = needs_of(engine.settings, job.contract, None).limits
     folder, mechanism = engine.store.folder(job.id) / "browser" / name, engine.workshop.confinement.mechanism
-    session = Session(
-        engine.settings, folder, mechanism, hosts_of(job.contract, step), needs.limits, needs.secrets
-    )
+    session = Session(engine.settings, folder, mechanism, hosts_of(job.contract, step), limits)
     engine.callback(session.close)
     _sessions[engine] = name, session
     return session
@@ -144,16 +144,19 @@ def _session(engine: Engine) -> Session:
 def _conclude(
     engine: Engine, action: BrowserAction, report: Report, refused: list[str], seconds: float
 ) -> None:
-    told = [report.problem or "", f"Refused, as not in network: {some(refused)}." if refused else ""]
+    told = [
+        engine.scrub(report.problem or ""),
+        f"Refused, as not in network: {some(refused)}." if refused else "",
+    ]
     if seen := report.seen:
         text, download = seen.text, None
         if seen.download:
-            download = engine.text(seen.download.content)
+            download = engine.text(os.fsencode(engine.scrub(os.fsdecode(seen.download.content))))
             content = seen.download.content[: 4 * _RESULT_ROOM].decode(errors="replace")
             shown = "It is not text." if "\0" in content else content
             text = f"Downloaded {one_line(seen.download.name)}, as evidence only:\n{shown}\n\n{text}"
-        text = engine.scrub(text)
+        url, text = engine.scrub(seen.url), engine.scrub(text)
         screenshot = engine.text(seen.screenshot) if seen.screenshot else None
-        engine.record(r.PageSeen(name_of(action), seen.url, engine.text(text), screenshot, download, seconds))
+        engine.record(r.PageSeen(name_of(action), url, engine.text(text), screenshot, download, seconds))
         told.append(clip(text, _RESULT_ROOM))
     conclude(engine, action, report.problem is None, "\n\n".join(filter(None, told)))

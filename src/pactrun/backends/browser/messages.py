@@ -42,8 +42,9 @@ class Seen(Struct, frozen=True):
 
 
 class Report(Struct, frozen=True):
-    url: str
     preview: Preview | None = None
+    url: str = ""
+    """Of the page that the preview is about. It can hold a password, so it is not for the record."""
     problem: str | None = None
     held: str | None = None
     """What an unapproved deed tried to do. That was stopped, and the page is as it was before."""

@@ -76,11 +76,11 @@ class Session:
         mechanism: str,
         hosts: tuple[str, ...],
         limits: Limits,
-        secrets: frozenset[str],
     ) -> None:
         chromium, packages = find_chromium(settings), _package_folders()
         policy = _policy(settings, folder, [os.path.dirname(chromium), *packages], limits)
-        sandbox = Sandbox(mechanism, policy, secrets, settings.environ)
+        # Reports are scrubbed by their reader: a preview has to come back exactly as it was given.
+        sandbox = Sandbox(mechanism, policy, frozenset(), settings.environ)
         command = Command((*PYTHON, "-c", _ENTER, chromium, *packages), network=hosts)
 
         pipe = Path(policy.top, ORDERS)

@@ -12,7 +12,9 @@ from pactrun.backends.browser.messages import ORDERS, Order
 
 _FLAGS = (
     "--enable-features=WebMCP",
-    "--component-updater=url-source=data:,",  # It calls home even when it is disabled.
+    # Pages use the proxy, which resolves names for them. Chromium's own calls home find no host.
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--autofill-server-url=data:,",
     "--disable-gpu",
     "--disable-quic",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
@@ -30,12 +32,8 @@ def main() -> None:
 
 def _serve(chromium: str) -> None:
     with sync_playwright() as playwright, open(ORDERS, "rb") as orders:
-        browser = playwright.chromium.launch(
-            executable_path=chromium,
-            args=_FLAGS,
-            # Chromium would otherwise go straight to loopback, past the proxy that decides.
-            proxy={"server": os.environ["HTTP_PROXY"], "bypass": "<-loopback>"},
-        )
+        unproxied = {name: value for name, value in os.environ.items() if "proxy" not in name.lower()}
+        browser = playwright.chromium.launch(executable_path=chromium, args=_FLAGS, env={**unproxied})
         tab = Tab(browser, Trail.load())
         for line in orders:
             order = msgspec.json.decode(line, type=Order)

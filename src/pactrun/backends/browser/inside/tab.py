@@ -1,6 +1,7 @@
 """The one page that the agent works in, in a profile that starts empty."""
 
 import json
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -39,8 +40,12 @@ class Tab:
         self._approved = False
         """Whether a person has accepted a danger in what is being done."""
         self._downloads: list[Downloading] = []
-        # A service worker's requests would not pass through `Traffic`.
-        self._context = browser.new_context(storage_state=trail.storage, service_workers="block")
+        self._context = browser.new_context(
+            storage_state=trail.storage,
+            # Chromium would otherwise go straight to loopback, past the proxy that decides.
+            proxy={"server": os.environ["HTTP_PROXY"], "bypass": "<-loopback>"},
+            service_workers="block",  # Their requests would not pass through `Traffic`.
+        )
         self._context.set_default_timeout(_ELEMENT_MS)
         self._context.set_default_navigation_timeout(_LOAD_MS)
         self._traffic = Traffic(self._context)
@@ -56,9 +61,9 @@ class Tab:
 
     def preview(self, deed: Deed) -> Report:
         try:
-            return Report(self._url, self._await(deed).preview)
+            return Report(self._await(deed).preview, self._page.url)
         except (Impossible, Error) as error:
-            return Report(self._url, problem=_explain(error), seen=self._look())
+            return Report(problem=_explain(error), seen=self._look())
 
     def perform(self, deed: Deed, approved: Preview) -> Report:
         traffic, result, problem = self._traffic, "", None
@@ -70,7 +75,7 @@ class Tab:
             traffic.may_send, traffic.held, self._downloads = self._approved or harmless, [], []
             result = act()
         except Impossible as error:
-            return Report(self._url, problem=str(error), seen=self._look())
+            return Report(problem=str(error), seen=self._look())
         except Error as error:
             problem = _explain(error)
         traffic.settle(self._page)
@@ -79,12 +84,12 @@ class Tab:
         if traffic.held and deed.verb != "read":
             self._trail.held = deed, traffic.held[0]
             self._trail.save()
-            return Report(self._url, held=self._masked(traffic.held[0]))
+            return Report(held=self._masked(traffic.held[0]))
         download = None
         if self._downloads and self._approved:
             download, problem = _fetch(self._downloads[0])
         self._remember(None if problem or download else deed)
-        return Report(self._url, problem=problem and self._masked(problem), seen=self._look(result, download))
+        return Report(problem=problem and self._masked(problem), seen=self._look(result, download))
 
     @property
     def _page(self) -> Page:

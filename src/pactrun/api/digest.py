@@ -1,0 +1,92 @@
+"""What happened in a project lately, what it cost, and what a person should look at."""
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import UTC, date, datetime, time, timedelta
+from decimal import Decimal
+from typing import Literal
+
+from msgspec import Struct
+
+from pactrun.api.client import Pact
+from pactrun.core.change import significant
+from pactrun.core.text import count
+from pactrun.jobs import records as r
+from pactrun.jobs.job import Job
+from pactrun.models.governor import Governor
+from pactrun.models.ledger import Spend, total
+
+Concern = Literal[
+    "waiting", "interrupted", "refused", "failed", "inconclusive", "overridden", "high", "unpriced"
+]
+
+
+class Item(Struct, frozen=True):
+    job: str
+    title: str
+    concern: Concern
+    detail: str
+
+
+class Digest(Struct, frozen=True):
+    since: date
+    jobs: dict[str, int]
+    """How many are in each state."""
+    files_landed: int
+    spend: Spend
+    """This project's, since that day."""
+    today: Spend
+    """All projects', as the cap counts it."""
+    daily_cap_usd: Decimal
+    review: list[Item]
+
+
+def digest(pact: Pact, days: int) -> Digest:
+    """The last `days` local days, today included. A job that has not ended counts however old it is."""
+    store, governor = pact.store, Governor(pact.store.journal, pact.settings)
+    since = date.today() - timedelta(days=days - 1)
+    midnight = datetime.combine(since, time()).astimezone(UTC)
+    listings = store.listings(
+        "project = ? AND (updated >= ? OR state IN ('running', 'waiting'))",
+        (pact.settings.project.identity(), midnight.isoformat(timespec="microseconds")),
+    )
+    states: Counter[str] = Counter()
+    landed: set[str] = set()
+    review: list[Item] = []
+    for listing in listings:
+        history = list(store.replay(listing.job))
+        job = history[-1][0]
+        if job.created.parent:
+            continue  # Its questions, its changes and its calls are its parent's too.
+        states[listing.state] += 1
+        if listing.state == "landed":
+            landed.update(change.path for change in significant(job.plan))
+        questions = [record for _, _, record in history if isinstance(record, r.Question)]
+        concerns = _concerns(job, listing.state, questions, governor.spend(job.id))
+        review += [Item(job.id, listing.title, *each) for each in dict.fromkeys(concerns)]
+    ours = {listing.job for listing in listings}
+    spend = total([call for call in governor.ledger.since(midnight) if call.job in ours])
+    return Digest(since, dict(states), len(landed), spend, governor.today(), governor.daily_cap(), review)
+
+
+def _concerns(
+    job: Job, state: str, questions: list[r.Question], spend: Spend
+) -> Iterator[tuple[Concern, str]]:
+    match state:
+        case "waiting" | "interrupted" | "refused" | "failed":
+            yield state, job.reason or "Its engine is gone."
+    if job.judged and job.judged.verdict == "INCONCLUSIVE":
+        yield "inconclusive", job.judged.evidence
+    if job.created.override:
+        yield "overridden", f"Lands the refused work of job {job.created.origin}: {job.created.override}"
+    for question in questions:
+        answer, _ = job.answers.get((question.kind, question.subject), (None, None))
+        if question.danger:
+            outcome = (
+                "Asked" if not answer else f"{'Approved' if answer.approved else 'Denied'} by {answer.by}"
+            )
+            yield "high", f"{outcome}: {question.text}, which {question.danger}"
+        elif answer and answer.approved and question.kind in ("verdict", "protected", "in_doubt"):
+            yield "overridden", f"{answer.by} said yes to: {question.text}"
+    if spend.unpriced_calls:
+        yield "unpriced", f"The cost of {count(spend.unpriced_calls, 'model call')} is unknown."

@@ -1,0 +1,215 @@
+"""Checking that Pact can work here. A failure would stop a job; a warning only limits what one can do."""
+
+import shutil
+import subprocess
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from functools import partial
+from importlib.util import find_spec
+from typing import Literal
+
+from msgspec import Struct
+
+from pactrun.api.audit import audit_journal
+from pactrun.api.brief import read_brief
+from pactrun.api.client import Pact
+from pactrun.api.notifications import notifier
+from pactrun.api.permissions import probe_sandbox
+from pactrun.api.voice import DEFAULT_MODEL, MISSING_EXTRA
+from pactrun.backends.browser.session import find_chromium
+from pactrun.core.errors import PactError, UsageError
+from pactrun.core.text import dollars, some
+from pactrun.jobs.outside_choice import choose_backend
+from pactrun.models.keys import Endpoint, find_endpoint, secret_values
+from pactrun.models.prices import price_of
+from pactrun.models.providers import PROVIDERS
+from pactrun.models.roles import choose_models
+from pactrun.models.upstream import Broken, Upstream
+from pactrun.settings.config import AGENT_CLIS
+
+Status = Literal["ok", "absent", "warning", "failed"]
+
+_PATIENCE = 10
+# Each costs nothing. OpenRouter lists its models for any key, so it is asked about the key itself.
+_FREE_ROUTES = {"openrouter": "/key", "ollama": "/api/tags"}
+
+
+class Finding(Struct, frozen=True):
+    check: str
+    status: Status
+    """`absent` is for something optional that nobody asked for."""
+    detail: str
+    """Unless all is well, it ends with the remedy."""
+
+
+_Results = Iterator[tuple[Status, str]]
+
+
+def examine(pact: Pact, *, offline: bool = False) -> Iterator[Finding]:
+    """The findings, as they come. Only the providers in use are contacted, and with `offline` none is."""
+    yield from (settings := list(_run("settings", _settings, pact)))
+    if settings[-1].status == "failed":
+        return  # Every other check would fail for the same reason.
+    checks: dict[str, Callable[[Pact], _Results]] = {
+        "git": _git,
+        "journal": _journal,
+        "sandbox": _sandbox,
+        "keys": _keys,
+        "endpoints": partial(_endpoints, offline=offline),
+        "prices": _prices,
+        "browser": _browser,
+        "voice": _voice,
+        "notices": _notices,
+    }
+    for name, check in checks.items():
+        yield from _run(name, check, pact)
+
+
+def _run(name: str, check: Callable[[Pact], _Results], pact: Pact) -> Iterator[Finding]:
+    try:
+        for result in check(pact):
+            yield Finding(name, *result)
+    except PactError as error:
+        yield Finding(name, "failed", str(error))
+    except OSError as error:
+        yield Finding(
+            name, "failed", f"{error}. Check that path's owner and mode, and the disk's free space."
+        )
+
+
+def _settings(pact: Pact) -> _Results:
+    settings = pact.settings
+    choose_models(settings)
+    yield "ok", f"PACT_HOME is {settings.home}"
+    if settings.withheld:
+        yield (
+            "warning",
+            f"{settings.project_config} sets {some(settings.withheld)}, ignored until: pact trust",
+        )
+
+
+def _git(pact: Pact) -> _Results:
+    if not (program := shutil.which("git")):
+        yield "warning", "git is not on PATH, so --branch and the board cannot work. Install git."
+    elif not pact.settings.project.git_dir:
+        yield "warning", "This folder is no repository, so --branch and the board cannot work. Run: git init"
+    else:
+        version = subprocess.run([program, "--version"], capture_output=True, text=True).stdout.strip()
+        yield "ok", f"{version}, in {pact.settings.project.top}"
+
+
+def _journal(pact: Pact) -> _Results:
+    found = audit_journal(pact)
+    if found.problems:
+        yield (
+            "failed",
+            f"{some(found.problems, 3)}. See all with pact audit; restore PACT_HOME from a backup.",
+        )
+    else:
+        yield "ok", f"intact; {', '.join(found.checked)}"
+
+
+def _sandbox(pact: Pact) -> _Results:
+    try:
+        pact.settings.project.require_stageable(pact.settings.home)
+    except UsageError as error:
+        yield "warning", f"Not tested here. {error}"
+        return
+    got = probe_sandbox(
+        pact.store, pact.settings, read_brief(pact.settings, "self-test", (), (), {}).contract
+    )
+    if got.mechanism == "none":
+        yield "warning", "The sandbox is turned off. Remove sandbox from the config, and unset PACT_SANDBOX."
+    else:
+        yield "ok", f"{got.mechanism} passed its self-test, with the {got.stage} stage"
+    for gap in got.gaps:
+        yield "warning", gap
+
+
+def _models(pact: Pact) -> list[str]:
+    return [
+        model for model in dict.fromkeys(choose_models(pact.settings).values()) if model not in AGENT_CLIS
+    ]
+
+
+def _providers(pact: Pact) -> list[str]:
+    return list(dict.fromkeys(model.partition(":")[0] for model in _models(pact)))
+
+
+def _keys(pact: Pact) -> _Results:
+    settings = pact.settings
+    for provider in _providers(pact):
+        try:
+            yield "ok", f"{provider}: {find_endpoint(settings, provider).source}"
+        except UsageError as error:
+            yield "failed", str(error)
+    backend = settings.get("backend") or "builtin"
+    for name in sorted({backend, settings.get("verifier")} & set(AGENT_CLIS)):
+        yield "ok", f"{choose_backend(settings, name).label} is ready"
+    if backend == "builtin" and "planner" not in choose_models(settings):
+        remedy = "Set OPENROUTER_API_KEY, ANTHROPIC_API_KEY or OPENAI_API_KEY, or PACT_PLANNER=ollama:NAME."
+        yield "warning", f"There is no planner, so only command steps can run. {remedy}"
+
+
+def _endpoints(pact: Pact, *, offline: bool) -> _Results:
+    for provider in _providers(pact):
+        try:
+            endpoint = find_endpoint(pact.settings, provider)
+        except UsageError:
+            continue  # The check of the keys has said so.
+        yield ("absent", f"{endpoint.base_url} was not contacted") if offline else _contact(pact, endpoint)
+
+
+def _contact(pact: Pact, endpoint: Endpoint) -> tuple[Status, str]:
+    url, provider = endpoint.base_url, PROVIDERS[endpoint.provider]
+    route = _FREE_ROUTES.get(endpoint.provider, "/models")
+    with (
+        closing(Upstream(endpoint, secret_values(pact.settings))) as upstream,
+        closing(upstream.send(route, None, lambda: None, patience=_PATIENCE)) as parts,
+    ):
+        head = next(parts)
+    assert not isinstance(head, bytes)
+    if isinstance(head, Broken):
+        remedy = f"Check your connection, that the server runs, and {provider.url_variable}."
+        return "failed", f"{url} cannot be reached: {head.reason}. {remedy}"
+    if head.status == 401:
+        variable = provider.key_variable or provider.url_variable
+        return "failed", f"{url} refuses the request ({endpoint.source}). Set a valid {variable}."
+    if head.status != 200:
+        remedy = f"If jobs fail too, check {provider.url_variable} and the key's rights."
+        return "warning", f"{url} answers {head.status} to {route}, so the key is untested. {remedy}"
+    return "ok", f"{url} answers"
+
+
+def _prices(pact: Pact) -> _Results:
+    for model in _models(pact):
+        if price := price_of(pact.settings, model):
+            yield "ok", f"{model}: {dollars(price.input)} in, {dollars(price.output)} out per million tokens"
+        else:
+            remedy = f'Set input and output under [prices."{model}"] in {pact.settings.home / "config.toml"}.'
+            yield "warning", f"{model} has no price, so no dollar cap holds for it. {remedy}"
+
+
+def _browser(pact: Pact) -> _Results:
+    try:
+        yield "ok", f"Playwright, with {find_chromium(pact.settings)}"
+    except UsageError as error:
+        yield "failed" if pact.settings.get("chromium") else "absent", str(error)
+
+
+def _voice(pact: Pact) -> _Results:
+    named = pact.settings.get("voice_model")
+    if find_spec("faster_whisper"):
+        yield "ok", f"faster-whisper is installed; the model is {named or DEFAULT_MODEL}"
+    else:
+        yield "failed" if named else "absent", MISSING_EXTRA
+
+
+def _notices(pact: Pact) -> _Results:
+    if command := notifier(pact.settings):
+        yield "ok", "on the desktop" if pact.settings.get("notify") == "desktop" else f"through {command[0]}"
+    else:
+        yield (
+            "absent",
+            f'Off. For desktop notices, set notify = "desktop" in {pact.settings.home / "config.toml"}.',
+        )
