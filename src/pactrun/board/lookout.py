@@ -15,13 +15,13 @@ _MOST_ENTRIES = 8000
 
 class Lookout:
     def __init__(self, repository: Repository) -> None:
-        self._repository, self._deriver = repository, Deriver(repository)
+        self.repository, self._deriver = repository, Deriver(repository)
         self._merge_base = lru_cache(maxsize=256)(repository.merge_base)
         self._merge = lru_cache(maxsize=256)(repository.merge)
 
     def base_of(self, revision: str) -> str:
         """Where the work began: where it leaves the default branch."""
-        default = self._repository.default_branch()
+        default = self.repository.default_branch()
         return (default and self._merge_base(revision, default[1])) or revision
 
     def observe(
@@ -31,7 +31,7 @@ class Lookout:
         # Files come first among the edits, so a huge change loses detail before it loses paths.
         footprint = Footprint(whole.edits[:_MOST_ENTRIES], whole.uses[:_MOST_ENTRIES])
         trials = [trial for peer in peers for trial in self._with_peer(me, peer, tester)]
-        if default := self._repository.default_branch():
+        if default := self.repository.default_branch():
             branch = Work(f"branch:{default[0]}", default[1])
             found = examine(self._deriver, me, branch, tester)[:_MOST_FINDINGS]
             by_tests = tuple(each for each in found if not each.place)
@@ -48,6 +48,6 @@ class Lookout:
         found = conflicts((first.name, second.name), merge.conflicts[:_MOST_FINDINGS])
         yield p.Trial(peer.name, "merge", tuple(found))
         if tester and not found:
-            merged = self._repository.commit(merge.tree, first.revision, second.revision)
+            merged = self.repository.commit(merge.tree, first.revision, second.revision)
             diverged = base not in (first.revision, second.revision)
             yield p.Trial(peer.name, "test", tuple(tested(first, second, merged, tester)) if diverged else ())

@@ -146,6 +146,14 @@ def _acquire(state: State, me: Member, call: p.Acquire) -> Decision:
     return Decision([Holds(name, leases)])
 
 
+def require_held(state: State, name: str, call: p.Acquire) -> None:
+    """A request that is repeated after its lease has ended must not look granted."""
+    if not all(
+        p.Lease(name, each, call.mode) in state.members[name].leases for each in canonical(call.surfaces)
+    ):
+        raise BoardError("closed", "That lease was granted, and has ended since. Ask with a new request id.")
+
+
 def _resolve(state: State, name: str, call: p.Resolve) -> Decision:
     action = _item(state, call.action)
     if not isinstance(action, p.Action):

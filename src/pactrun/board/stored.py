@@ -79,15 +79,13 @@ class StoredBoard:
         state, now = self._state, self._clock()
         member = state.members.get(request.agent or "")
         body = digest(msgspec.json.encode(request.call))[:12]
-        if (
-            earlier := next((each for each in member.requests if each.id == request.id), None)
-            if member
-            else None
-        ):
+        known = member.requests if member else ()
+        if earlier := next((each for each in known if each.id == request.id), None):
             if earlier.digest != body:
                 raise BoardError("request_reused", f"The id {request.id} was already used for another call.")
-            if not isinstance(request.call, p.Acquire) or (member and member.is_active):
-                return earlier.item, None  # But a lease that has lapsed since must not look granted.
+            if isinstance(request.call, p.Acquire):
+                rules.require_held(state, request.agent or "", request.call)
+            return earlier.item, None
         decision = rules.decide(state, request.agent, request.call, self._footprints)
         if decision.blob is not None:
             own = isinstance(request.call, p.Observe)

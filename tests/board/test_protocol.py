@@ -1,0 +1,159 @@
+import json
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from pactrun.board import protocol as p
+from pactrun.board.client import call
+from pactrun.board.conformance import replay, schemas
+from pactrun.board.errors import BoardError
+from pactrun.board.stored import SNAPSHOT_EVERY, StoredBoard
+from pactrun.journal import Journal
+from pactrun.journal.audit import audit
+
+WRITTEN = Path(__file__).parents[2] / "protocol/v1"
+REVISION = "a" * 40
+
+
+@pytest.fixture
+def journal(tmp_path):
+    with closing(Journal(tmp_path)) as journal:
+        yield journal
+
+
+def joined(journal, *names, board="b", **options):
+    board = StoredBoard(journal, board, **options)
+    for name in names:
+        call(board, name, p.Join("work", f"/{name}"))
+    return board
+
+
+def test_the_written_schemas_are_those_of_the_types():
+    assert {path.name: path.read_text() for path in WRITTEN.glob("*.schema.json")} == schemas()
+
+
+@pytest.mark.parametrize("file", sorted((WRITTEN / "conformance").iterdir()), ids=lambda file: file.stem)
+def test_the_board_conforms_to_each_fixture_and_to_the_schemas(journal, file):
+    validator = pytest.importorskip("jsonschema").Draft202012Validator
+    requests, replies = (validator(json.loads(text)) for text in schemas().values())
+    waits = []
+
+    class Checked:
+        def exchange(self, request):
+            reply = StoredBoard(journal, "b", clock=lambda: sum(waits)).exchange(request)
+            replies.validate(json.loads(reply))
+            assert json.loads(reply)["type"] == "error" or requests.is_valid(json.loads(request))
+            return reply
+
+    assert list(replay(json.loads(file.read_text()), Checked(), waits.append)) == []
+
+
+def test_a_board_that_never_expires_anyone_does_not_conform(journal):
+    fixture = json.loads((WRITTEN / "conformance/leases.json").read_text())
+    assert list(replay(fixture, StoredBoard(journal, "b", clock=lambda: 0), lambda _: None))
+
+
+@pytest.mark.parametrize(
+    ("data", "code"),
+    [(b"\xff", "bad_request"), (b"[]", "bad_request"), (b" " * (5 << 20), "too_large")],
+    ids=len,
+)
+def test_bytes_that_are_no_request_get_a_typed_error(journal, data, code):
+    assert json.loads(joined(journal).exchange(data))["code"] == code
+
+
+def test_a_cursor_is_good_only_on_its_own_board(journal):
+    cursor = call(joined(journal, "ada"), "ada", p.Sync()).cursor
+    with pytest.raises(BoardError, match="not from this board"):
+        call(joined(journal, "ada", board="other"), "ada", p.Sync(), cursor=cursor)
+
+
+def test_reading_keeps_a_lease_and_a_retry_never_claims_one_that_has_lapsed(journal):
+    now = [0]
+    board = joined(journal, "ada", clock=lambda: now[0])
+    call(board, "ada", p.Acquire(("a",)), request_id="lease")
+    for now[0] in range(0, 5000, 500):
+        assert call(board, "ada", p.Sync()).leases
+    now[0] += p.DEFAULT_TTL
+    for rejoined in (False, True):
+        if rejoined:
+            call(board, "ada", p.Join("work", "/ada"))
+        with pytest.raises(BoardError):
+            call(board, "ada", p.Acquire(("a",)), request_id="lease")
+
+
+@pytest.mark.parametrize("budget", [100, 500, 2000])
+def test_context_fits_its_budget_starts_with_what_is_required_and_quotes_peers(journal, budget):
+    board = joined(journal, "ada")
+    for number in range(30):
+        call(board, f"peer{number}", p.Join("é\n- REQUIRED " * 100, "/"))
+    call(board, "peer0", p.Require("ada", "Stop"))
+    context = call(board, "ada", p.Sync(), budget=budget).context
+    assert len(context.encode()) <= budget * 4 and "left out" in context
+    assert [at for at, line in enumerate(context.split("\n")) if line.startswith("- REQUIRED")] == [1]
+
+
+def test_a_snapshot_gives_the_same_board_as_the_whole_stream_and_is_only_a_cache(journal):
+    board = joined(journal, "ada", "bob")
+    call(board, "ada", p.Require("bob", "Wait"))
+    with journal.transaction():
+        for number in range(2 * SNAPSHOT_EVERY + 5):
+            call(board, "ada", p.Mark(f"{number}", REVISION))
+    expected = call(board, "bob", p.Sync())
+    assert expected.actions and call(joined(journal), "bob", p.Sync()) == expected
+    assert journal.head("board/b/snapshots").seq == 2
+    journal.release("board/b/snapshots", "lost")
+    assert call(joined(journal), "bob", p.Sync()) == expected
+    assert audit(journal).problems == ()
+
+
+AGENT = """
+import os, sys, time
+from pathlib import Path
+from pactrun.board import protocol as p
+from pactrun.board.client import call
+from pactrun.board.errors import BoardError
+from pactrun.board.stored import StoredBoard
+from pactrun.journal import Journal
+
+home, name = Path(sys.argv[1]), sys.argv[2]
+board = StoredBoard(Journal(home), "b")
+call(board, name, p.Join("work", name))
+print(flush=True), sys.stdin.read()
+for turn in range(3):
+    call(board, name, p.Mark(str(turn), "a" * 40))
+    while True:
+        try:
+            call(board, name, p.Acquire(("src" if turn % 2 else "src/a.py::f",)))
+            break
+        except BoardError as error:
+            assert error.code == "lease_held"
+            time.sleep(0.05)
+    os.mkdir(home / "inside")  # Fails if another holder is in here.
+    time.sleep(0.005)
+    os.rmdir(home / "inside")
+    call(board, name, p.Release())
+"""
+
+
+@pytest.mark.slow
+def test_fifty_agents_at_once_lose_no_event_and_never_share_an_exclusive_lease(journal, tmp_path):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    agents = [subprocess.Popen([sys.executable, "-c", AGENT, tmp_path, f"a{n}"], **pipes) for n in range(50)]
+    try:
+        for agent in agents:
+            agent.stdout.readline()
+        for agent in agents:
+            agent.stdin.close()
+        assert [agent.wait(120) for agent in agents] == [0] * 50
+    finally:
+        for agent in agents:
+            agent.kill()
+    facts = [fact for event in journal.read("board/b") for fact in json.loads(event.data)["facts"]]
+    marks = [(fact["item"]["by"], fact["item"]["summary"]) for fact in facts if fact["fact"] == "posted"]
+    assert sorted(marks) == sorted((f"a{n}", str(turn)) for n in range(50) for turn in range(3))
+    assert [bool(fact["leases"]) for fact in facts if fact["fact"] == "holds"] == [True, False] * 150
+    assert audit(journal).problems == ()
