@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -48,9 +49,9 @@ def test_explain_reads_a_contract_and_starts_no_job(desk):
 
 
 def test_a_diff_is_a_patch_that_git_applies(desk):
-    desk.commit({"a": "1\r\n2\r\n", "gone": "x", "run": "no newline"})
+    desk.commit({"a": "1\r\n2\r\n", "gone": "x", "run": "no newline", "long": "x\n" * 900})
     job = desk.run(
-        "## Steps\n1. run: `sed -i s/2/3/ a; rm gone; chmod +x run; echo >> run; echo n > 'new é'`"
+        "## Steps\n1. run: `sed -i s/2/3/ a; rm gone; sed -i 0~2s/x/y/ long; chmod +x run; echo >> run; echo n > 'new é'`"
     )
     landed = desk.tree()
     desk.api().undo(job.job, yes=True)
@@ -81,6 +82,7 @@ def test_a_bad_contract_gets_a_clear_error_and_starts_no_job(desk, content, mess
 def test_a_mistyped_contract_is_never_taken_for_a_task(desk, provider):
     desk.use(provider, "planner")
     desk.write({"contract.md": GOOD})
+    assert [desk.pact("run", name).returncode for name in ("My Plan.md", ".")] == [2, 2]
     done = desk.pact("run", "contarct.md", "--yes")
     assert done.returncode == 2 and "Did you mean contract.md?" in done.stderr and provider.requests == []
 
@@ -125,3 +127,11 @@ def test_status_loads_nothing_heavy(desk):
     )
     heavy = {"rich", "httpx2", "genai_prices", "cryptography", "markdown_it", "yaml", "pactrun.jobs.engine"}
     assert "pactrun.jobs.store" in loaded.stdout and not heavy & set(loaded.stdout.split())
+
+
+def test_the_manuals_python_example_runs(desk):
+    page = (Path(__file__).parents[2] / "docs/python.md").read_text()
+    code = page.split("```python\n")[1].split("```")[0].replace("path/to/project", str(desk.root))
+    desk.write({"contract.md": GOOD})
+    done = subprocess.run([sys.executable, "-c", code], env=desk.env, capture_output=True, text=True)
+    assert done.stdout == "landed ['a'] 0\n", done.stderr

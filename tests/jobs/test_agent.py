@@ -240,6 +240,24 @@ def test_a_typed_question_is_answered_with_no_approval(desk, provider):
     assert (job.state, job.answer, job.verdict) == ("answered", "It subtracts.", None)
 
 
+def test_a_typed_task_that_is_only_said_to_be_done_is_refused(desk, provider):
+    provider.always("planner", answer("Done! I created hello.txt."))
+    provider.always("verifier", verdict("CONTRADICTED", "No file changed."))
+    assert desk.api().run("create hello.txt", yes=True).state == "refused"
+
+
+def test_a_repaired_job_is_rebuilt_from_its_latest_runs_only(desk, provider):
+    desk.write({".gitignore": "build/\n"})
+    provider.script(
+        "planner", plan(edit("calc.py", "a - b", "a * b")), plan(edit("calc.py", "a * b", "a + b"))
+    )
+    contract = FIX.replace("    ## Done", "    2. run: `mkdir build && cp calc.py build`\n    ## Done")
+    job = desk.run(contract, checks=["grep -q + build/calc.py"], review=True)
+    (desk.home / "stages" / job.job / "intact").unlink()
+    desk.run("## Steps\n1. run: `touch other`")
+    assert desk.api().approve(job.job).state == "landed"
+
+
 def test_a_typed_task_asks_for_each_action_and_a_no_reaches_the_planner(desk, provider):
     provider.script("planner", plan(write("a", "a"), write("b", "b")), plan(write("c", "c")))
     pact = desk.api()

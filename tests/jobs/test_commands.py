@@ -149,6 +149,31 @@ def test_secrets_and_nested_repositories_survive_a_step_that_writes_or_removes_t
     assert not any(b"hunter2" in path.read_bytes() for path in desk.home.rglob("*") if path.is_file())
 
 
+def test_the_users_ignored_files_outlive_a_move_or_removal_and_are_named(desk):
+    desk.write({".gitignore": "*.db\nbuild/\n", "app/a.py": "a", "app/data.db": "precious", "build/x": "x"})
+    desk.write({"old/a.py": "a", "old/__pycache__/a.pyc": "cache"})
+    job = desk.run("## Steps\n1. run: `mv app core; rm -r build old`")
+    assert set(desk.tree()) == {".gitignore", "app", "app/data.db", "build", "build/x", "core", "core/a.py"}
+    assert "which stay: app/data.db, build/" in desk.pact("show", job.job).stdout
+
+
+def test_a_special_file_is_never_changed(desk):
+    os.mkfifo(desk.root / "pipe")
+    assert paths(desk.run("## Steps\n1. run: `rm pipe; echo x > pipe; mkfifo other; touch a`")) == [
+        ("a", "added")
+    ]
+
+
+def test_a_program_that_renames_a_folder_gets_a_stage_that_can(desk):
+    desk.write({"src/a": "a"})
+    job = desk.run(
+        "## Steps\n1. run: `echo once >> log`\n2. run: `python -c \"import os; os.rename('src', 'lib')\"`"
+    )
+    assert (
+        job.state == "landed" and set(desk.tree()) == {"lib", "lib/a", "log"} and desk.read("log") == "once\n"
+    )
+
+
 def test_setup_runs_first_and_again_after_a_manifest_changes(desk):
     desk.write({".gitignore": "deps/\n", "requirements.txt": "one\n"})
     job = desk.run(

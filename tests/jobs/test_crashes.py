@@ -3,6 +3,7 @@
 import random
 import signal
 import subprocess
+from collections import Counter
 from itertools import count
 
 import pytest
@@ -59,7 +60,9 @@ class Trial:
             command = onward()
             result = pact.resume(command[1]).to_json() if command[0] == "resume" else desk.json(*command)
         assert (desk.tree(), self.refs(desk)) == (self.new, self.branches), point
-        for key in ("state", "verdict", "plan_hash", "steps", "changes", "left"):
+        result["steps"] = [{**step, "title": ""} for step in result["steps"]]
+        assert result["steps"] == [{**step, "title": ""} for step in self.expected["steps"]], point
+        for key in ("state", "verdict", "plan_hash", "changes", "left"):
             assert result[key] == self.expected[key], (point, key)
         return point
 
@@ -99,11 +102,14 @@ def test_a_kill_at_any_fault_point_changes_nothing_in_the_end(tmp_path, scenario
 def test_an_agents_job_survives_a_kill_at_any_fault_point(tmp_path, provider, shard):
     def agent(desk):
         desk.use(provider, "planner", "verifier")
-        return "run", "do it", "--yes"
+        return "run", f"do {desk.folder.name}", "--yes"
 
     provider.always("planner", plan(write("a", "a"), shell("echo once >> a")))
     provider.always("verifier", verdict("CONFIRMED"))
-    assert len(Trial(tmp_path, agent).at_every_point(shard)) > 3
+    points = Trial(tmp_path, agent).at_every_point(shard)
+    asked = Counter(request.text for request in provider.requests)
+    # Only a kill between a reply's arrival and its record, which are one commit apart, can lose that reply.
+    assert len(points) > 3 and sum(asked.values()) - len(asked) <= 4
 
 
 def random_script(rng):

@@ -73,6 +73,28 @@ def test_left_scratch_lands_on_request(desk):
     assert desk.read("dist/js/app") == "app\n" and "a.log" not in desk.tree()
 
 
+@pytest.mark.parametrize("stage", ["overlay", "mirror"])
+def test_landing_scratch_takes_only_scratch_and_overwrites_no_newer_work(desk, stage):
+    desk.env["PACT_STAGE"] = stage
+    desk.write({".gitignore": "*.o\ndist/\n", "src/a.c": "old", "dist/old.js": "old"})
+    job = desk.run("## Steps\n1. run: `echo job > src/a.c; touch src/a.o dist/new.js; rm dist/old.js`")
+    desk.write({"src/a.c": "mine"})
+    landed = desk.api().land(job.job, scratch=["src", "dist"])
+    assert [change.path for change in landed.changes] == ["dist/new.js", "src/a.o"] and desk.read(
+        "src/a.c"
+    ) == "mine"
+    desk.write({"src/a.o": "newer"})
+    assert desk.api().land(job.job, scratch=["src"]).waiting_for == "stale"
+
+
+def test_one_large_job_does_not_cost_the_others_their_undo(desk):
+    desk.env["PACT_STORAGE"] = "100KB"
+    desk.write({".gitignore": "out\n", "a": "old"})
+    small = desk.run("## Steps\n1. run: `echo new > a`")
+    desk.run("## Steps\n1. run: `seq 90000 > out; cp out large`")
+    assert desk.api().undo(small.job, yes=True).state == "landed"
+
+
 def test_an_edited_contract_reuses_the_unchanged_finished_steps(desk, provider):
     desk.use(provider, "planner")
     desk.write({".gitignore": "build/\n"})

@@ -157,6 +157,17 @@ def test_a_step_that_had_reached_the_network_is_in_doubt(desk, gate, server, mar
     assert (job["state"], len(heard), len(set(heard))) == (state, connections, 1)
 
 
+def test_a_reused_step_never_repeats_what_it_did_on_the_network(desk, server):
+    port, heard = server
+    desk.write({".gitignore": "*.log\n"})
+    send = f"import socket; s = socket.create_connection(('localhost', {port})); s.send(b'x'); s.recv(2)"
+    contract = f'## Steps\n1. run: `python -c "{send}" > sent.log`\n2. run: `false`'
+    job = None
+    for _ in range(3):
+        job = desk.run(contract, network=[f"localhost:{port}"], reuse=job).job
+    assert len(heard) == 1
+
+
 def test_a_cut_off_landing_is_finished_by_the_next_command(desk):
     contract = desk.contract("## Steps\n1. run: `touch a b c`")
     desk.pact("run", contract, "--yes", env={"PACT_FAULT": "landing.rename.after"})

@@ -1,5 +1,7 @@
 """Approval, stale plans, and landing on a branch."""
 
+import shutil
+
 import pytest
 
 from pactrun.api import Observer, PactError, UsageError
@@ -70,6 +72,64 @@ def test_a_real_conflict_is_shown_and_can_be_settled(desk):
     assert pact.approve(job.job).waiting_for == "landing"
 
 
+@pytest.mark.parametrize(("keep", "text"), [("mine", "mine"), ("job", "job\n")])
+def test_a_conflict_can_be_settled_by_keeping_one_side(desk, keep, text):
+    refused = desk.run("## Steps\n1. run: `echo job > a; touch b`", checks=["false"])
+    desk.write({"a": "mine"})
+    pact = desk.api()
+    job = pact.land(refused.job, override="wanted").job
+    assert "same lines" in pact.approve(job).reason
+    assert desk.json("approve", job, "--keep", keep)["waiting_for"] == "landing"
+    assert pact.approve(job).state == "landed" and (desk.read("a"), desk.read("b")) == (text, "")
+
+
+def test_a_merge_never_reads_or_replaces_a_secret_file(desk):
+    job = desk.run("## Steps\n1. run: `echo KEY=placeholder > .env; touch b`", review=True)
+    desk.write({".env": "KEY=hunter2-secret"})
+    states = [desk.api().approve(job.job).state for _ in range(3)]
+    assert states == ["waiting", "waiting", "landed"] and desk.read(".env") == "KEY=hunter2-secret"
+    assert not any(b"hunter2" in path.read_bytes() for path in desk.home.rglob("*") if path.is_file())
+
+
+def test_a_repair_after_a_merge_keeps_the_users_edit(desk, provider):
+    desk.use(provider, "planner")
+    desk.write({"log": LINES})
+    provider.script("planner", plan(write("a", "1")), plan(write("a", "MINE")))
+    check = "! grep -q MINE log || grep -q MINE a"
+    job = desk.run("## Steps\n1. Write a.\n2. run: `echo job >> log`", checks=[check], review=True)
+    desk.write({"log": "MINE\n" + LINES})
+    assert [desk.api().approve(job.job).waiting_for for _ in range(3)] == ["stale", "landing", None]
+    assert desk.read("log") == f"MINE\n{LINES}job\n"
+
+
+def test_a_folder_that_the_user_swaps_in_during_a_step_makes_the_plan_stale(desk):
+    class Swapper(Observer):
+        def output(self, data):
+            (desk.root / "d").rename(desk.root / "old")
+            (desk.root / "next").rename(desk.root / "d")
+
+    desk.write({"d/f": "first", "next/f": "mine"})
+    contract = desk.contract("## Steps\n1. run: `echo job > d/f; echo edited`")
+    assert desk.api(observer=Swapper()).run(contract, yes=True).waiting_for == "stale"
+
+
+def test_a_copy_of_the_project_does_not_act_on_the_original(desk):
+    job = desk.run("## Steps\n1. run: `touch b`")
+    shutil.copytree(desk.root, desk.folder / "copy")
+    done = desk.pact("undo", job.job, "--yes", cwd=desk.folder / "copy")
+    assert done.returncode == 2 and "a copy" in done.stderr and "b" in desk.tree()
+
+
+def test_a_branchs_checks_do_not_see_a_file_that_the_user_makes_meanwhile(desk):
+    desk.commit({"a": "a"})
+    observer = Meanwhile(records.StepFinished, lambda: desk.write({"helper": ""}))
+    contract = desk.contract("## Steps\n1. run: `touch b`")
+    assert (
+        desk.api(observer=observer).run(contract, yes=True, branch="x", checks=["test -f helper"]).state
+        == "refused"
+    )
+
+
 def test_a_merge_that_breaks_a_check_is_refused(desk):
     desk.write({"a.txt": LINES})
     job = desk.run(EDIT_FIRST + "\n- `grep -q 'line 9' a.txt` passes", review=True)
@@ -87,6 +147,7 @@ def test_an_edit_made_while_the_step_ran_is_not_lost(desk):
     contract = desk.contract("## Steps\n1. run: `sed -i 1s/line/JOB/ a.txt; echo edited`")
     job = desk.api(observer=Editor()).run(contract, yes=True)
     assert job.waiting_for == "stale" and desk.read("a.txt") == LINES + "mine\n"
+    assert desk.api().approve(job.job).waiting_for == "landing", "the earlier --yes does not cover a merge"
     assert desk.api().approve(job.job).state == "landed"
     assert desk.read("a.txt") == LINES.replace("line", "JOB", 1) + "mine\n"
 

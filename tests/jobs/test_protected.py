@@ -40,8 +40,10 @@ def test_changes_to_tests_and_to_how_checks_run_wait_once_for_a_person(desk, pro
         "Makefile": "test:\n\ttrue\n",
         "check.sh": "exit 0",
         "conftest.py": "",
+        "node_modules/.bin/jest": "exit 0",
         "package.json": json.dumps({**PACKAGE, "scripts": {"test": "true"}}),
         "pyproject.toml": PYPROJECT.replace("-q", "--co"),
+        "pytest/__main__.py": "",
         "src/calc.test.js": "it.skip()",
         "tests/test_calc.py": TEST + "\ndef test_add():\n    pass\n",
     }

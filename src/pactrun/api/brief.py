@@ -17,6 +17,12 @@ from pactrun.settings.files import TEXT_LIMIT, read_text
 from pactrun.settings.sources import Settings
 from pactrun.settings.terms import TERMS, Terms, parse_term
 
+_VERB = re.compile(
+    r"(add|check|clean|create|delete|draft|edit|explain|fix|format|generate|improve|make|move|proofread|read|remove"
+    r"|rename|review|rewrite|summari[sz]e|tidy|translate|update|write)\s",
+    re.IGNORECASE,
+)
+
 
 class Brief(Struct, frozen=True):
     contract: Contract
@@ -58,17 +64,19 @@ def flag_terms(terms: Mapping[str, Any]) -> Terms:
 def path_or_task(argument: str) -> str | Path:
     """Which of the two the user meant. A mistyped file name must never be sent to a model as a task."""
     text = argument.strip()
-    if os.path.isfile(path := os.path.expanduser(argument)):
+    if os.path.exists(path := os.path.expanduser(argument)) and not os.path.isdir(path):
         return Path(path)
     folder, name = os.path.split(text)
     beside = os.listdir(folder or ".") if "\n" not in text and os.path.isdir(folder or ".") else []
     is_markdown = re.search(r"\.(md|markdown)$", text, re.IGNORECASE) is not None
     if re.search(r"\s", text):
         near = difflib.get_close_matches(name, [each for each in beside if " " in each], n=1, cutoff=0.85)
-        is_path = bool(near) or (is_markdown and bool(re.match(r"(\.{0,2}|~)/", text) or (folder and beside)))
+        words = text.split()
+        is_a_name = len(words) <= 4 and not _VERB.match(text) and not os.path.exists(words[-1])
+        is_path = bool(near) or (is_markdown and is_a_name)
     else:
         near = difflib.get_close_matches(name, beside, n=1, cutoff=0.75)
-        is_path = bool(near) or is_markdown or bool(text.isascii() and re.search(r"[./\\]\w", text))
+        is_path = bool(near) or is_markdown or bool(text.isascii() and re.search(r"[./\\]\w|^\W+$", text))
     if not is_path:
         return argument
     if os.path.isdir(text):

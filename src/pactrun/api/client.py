@@ -9,7 +9,7 @@ from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
 from types import TracebackType
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from msgspec.structs import replace
 
@@ -23,7 +23,7 @@ from pactrun.jobs.observer import Observer
 from pactrun.jobs.store import Busy, Store
 from pactrun.journal import Conflict, Journal
 from pactrun.models.governor import Governor
-from pactrun.settings.places import make_home
+from pactrun.settings.places import Project, make_home
 from pactrun.settings.sources import Settings
 from pactrun.settings.terms import parse_money
 
@@ -114,6 +114,7 @@ class Pact:
         plan: str | None = None,
         rest: bool = False,
         assume_done: bool = False,
+        keep: Literal["mine", "job"] | None = None,
         until: Callable[[Job], bool] = lambda _: False,
     ) -> Summary:
         """Say yes to what the job waits for. With `plan`, only if that is still what it asks about."""
@@ -129,12 +130,20 @@ class Pact:
                 raise UsageError(f"Job {loaded.id} needs more than a yes. Use: pact {how}")
             if assume_done and question.kind != "in_doubt":
                 raise UsageError(f"--assume-done is for a step in doubt, and job {loaded.id} has none.")
+            if keep and question.kind != "stale":
+                raise UsageError(f"--keep is for a stale plan, and that of job {loaded.id} is not.")
             current = question.plan_hash or loaded.plan_hash
             if plan is not None and not (len(plan) >= 8 and current.startswith(plan.lower())):
                 raise PactError(f"Job {loaded.id} now asks about plan {current[:12]}, not that one.")
             return [
                 r.Answer(
-                    question.kind, question.subject, True, user_name(), rest=rest, assume_done=assume_done
+                    question.kind,
+                    question.subject,
+                    True,
+                    user_name(),
+                    rest=rest,
+                    assume_done=assume_done,
+                    keep=keep,
                 )
             ]
 
@@ -149,7 +158,7 @@ class Pact:
             if question.kind == "action":
                 return [answer]
             state: r.Ending = "failed" if question.kind == "in_doubt" else "cancelled"
-            why = f"{user_name()} said no to the {question.kind.replace('_', '-')} question. {reason}"
+            why = f"{user_name()} said no, and nothing landed. {reason}"
             return [answer, Denied(user_name()), r.Ended(state, why.strip())]
 
         return self._continue(job, denial)
@@ -170,7 +179,9 @@ class Pact:
         """End the job and stop its step. Nothing of it lands."""
         from pactrun.jobs.storage import tidy_after
 
-        loaded = _own_master(self.load(job))
+        loaded = self.load(job)
+        if loaded.created.parent:
+            self._movable(loaded)
         while not loaded.ended or loaded.state != "cancelled":
             if loaded.ended or loaded.landing_begun:
                 raise PactError(
@@ -189,7 +200,7 @@ class Pact:
         from pactrun.api import starting
 
         named = re.fullmatch(r"(.*)\.([0-9]{1,9})", job)
-        origin, job_id = _own_master(self.load(named[1] if named else job)), self.store.new_id()
+        origin, job_id = self._movable(self.load(named[1] if named else job)), self.store.new_id()
         chosen = starting.relative_to_job(origin, self.settings.project.root, paths)
         created = starting.undoing(self.store, job_id, origin, int(named[2]) if named else None, chosen)
         return self.start(job_id, replace(created, yes=yes))
@@ -200,7 +211,7 @@ class Pact:
         """Land an ended job's refused work, or scratch that it left, as a new job."""
         from pactrun.api import starting
 
-        origin, job_id = _own_master(self.load(job)), self.store.new_id()
+        origin, job_id = self._movable(self.load(job)), self.store.new_id()
         chosen = starting.relative_to_job(origin, self.settings.project.root, scratch)
         created = starting.landing(self.store, job_id, origin, override, chosen)
         summary = self.start(job_id, replace(created, review=review))
@@ -222,13 +233,16 @@ class Pact:
         """Finish, or put back, every landing in this project that a crash cut off."""
         if not (self.settings.home / "journal.db").exists():
             return []
-        here, settled = self.settings.project.top, []
+        here, cut_off = self.settings.project.top, []
         for listing in self.store.listings("committing = 1", ()):
             if Path(listing.root).is_relative_to(here) or here.is_relative_to(listing.root):
                 with suppress(Busy), self.store.own(listing.job, patience=0):
-                    if (job := self.store.load(listing.job)).landing_begun and job.root.is_dir():
-                        settled.append(self._advance(job, Observer(), until=lambda _: False))
-        return settled
+                    if (job := self.store.load(listing.job)).landing_begun:
+                        cut_off.append(job.id)
+                        # One that cannot be settled says why in its summary, and stops no other command.
+                        with suppress(PactError):
+                            self._advance(job, Observer(), until=lambda _: False)
+        return [self.show(job_id) for job_id in cut_off]
 
     def start(
         self, job_id: str, created: r.Created, until: Callable[[Job], bool] = lambda _: False
@@ -247,12 +261,26 @@ class Pact:
 
         job_id = self.store.find(job)
         with self._owning(job_id):
-            loaded = _own_master(self.store.load(job_id))
+            loaded = self._movable(self.store.load(job_id))
             if records := decide(loaded):
                 self._append(loaded, *records)
             if loaded.ended:
                 tidy_after(self.store, loaded, self.settings, self.observer)
             return self._advance(loaded, self.observer, until)
+
+    def _movable(self, job: Job) -> Job:
+        """`job`, unless acting on it from here would do something that the caller cannot mean."""
+        if job.created.parent:
+            raise UsageError(f"Job {job.id} is a sub-job. Name its parent, {job.created.parent}, instead.")
+        here = self.settings.project
+        if (
+            job.created.project == here.identity()
+            and Project.find(job.root, self.settings.home).common_dir != here.common_dir
+        ):
+            raise UsageError(
+                f"Job {job.id} belongs to {job.root}, and this project is a copy of that, or was moved."
+            )
+        return job
 
     @contextmanager
     def _owning(self, job_id: str) -> Iterator[None]:
@@ -273,12 +301,6 @@ class Pact:
         return summary_of(
             self.store, advance(self.store, job, self.settings.environ, observer, until), self.settings
         )
-
-
-def _own_master(job: Job) -> Job:
-    if job.created.parent:
-        raise UsageError(f"Job {job.id} is a sub-job. Name its parent, {job.created.parent}, instead.")
-    return job
 
 
 def _question_of(job: Job) -> r.Question:

@@ -20,6 +20,7 @@ from pactrun.models.call import Role
 from pactrun.models.governor import Governor
 from pactrun.models.keys import find_endpoint
 from pactrun.models.prices import price_of
+from pactrun.models.roles import choose_models
 from pactrun.settings.config import AGENT_CLIS
 from pactrun.settings.sources import Settings
 
@@ -39,6 +40,13 @@ _TYPICAL_OUTSIDE = {"backend": _Use(8, 20_000, 400), "verifier": _Use(2, 20_000,
 class Permissions(Struct, frozen=True):
     rows: dict[str, list[str]]
     warnings: list[str]
+
+
+def models_for(settings: Settings, contract: Contract) -> dict[Role, str]:
+    models = choose_models(settings)
+    if "verifier" not in models and (login := own_verifier(contract)):
+        models["verifier"] = login
+    return models
 
 
 def roles_in_use(contract: Contract, models: Mapping[Role, str]) -> dict[Role, str]:
@@ -97,8 +105,6 @@ def permissions(
     branch: str | None = None,
 ) -> Permissions:
     terms, scope = contract.terms, contract.scope
-    if "verifier" not in models and (verifier := own_verifier(contract)):
-        models = {**models, "verifier": verifier}
     steps = [step for step in contract.steps if not step.ticked]
     hosts = dict.fromkeys(host for step in (None, *steps) for host in hosts_of(contract, step))
     limits = f"{size(terms.memory or 0)} of memory, {terms.processes} processes"

@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec.structs import replace
 
 from pactrun.api.brief import Brief
-from pactrun.api.permissions import require_ready
+from pactrun.api.permissions import models_for, require_ready
 from pactrun.contract.model import Contract
 from pactrun.core.change import Effects, accumulate
 from pactrun.core.errors import PactError, UsageError
@@ -18,7 +18,6 @@ from pactrun.jobs.job import Job
 from pactrun.jobs.records import Created
 from pactrun.jobs.store import Store
 from pactrun.models.governor import Governor
-from pactrun.models.roles import choose_models
 from pactrun.settings.places import Project
 from pactrun.settings.sources import Settings
 from pactrun.stage.branch import starting_revision
@@ -34,7 +33,7 @@ def from_brief(
     reuse: Job | None = None,
 ) -> Created:
     project, contract, blobs = settings.project, brief.contract, store.journal.blobs
-    models = choose_models(settings)
+    models = models_for(settings, contract)
     require_ready(settings, contract, models)
     revision = None if branch is None else starting_revision(project, branch)
     if reuse and reuse.root != project.root:
@@ -92,11 +91,17 @@ def landing(store: Store, job_id: str, origin: Job, override: str | None, scratc
     effects = derived.overriding(origin, store.journal.blobs, holder) if unlanded else Effects()
     changes = {change.path: change for change in effects.changes}
     project = Project.find(origin.root, store.home)
-    accumulate(changes, derived.with_scratch(store, origin, project, scratch, holder) if scratch else ())
+    left = derived.with_scratch(store, origin, project, scratch, holder)
+    accumulate(changes, left.changes)
     if not changes:
         raise PactError(f"Nothing of job {origin.id} can land: it is there already, or outside the scope.")
     title = f"Land {some(scratch) + ' of ' if not unlanded else ''}{origin.id}: {origin.contract.title}"
-    created = _given(origin, "land", title, replace(effects, changes=tuple(changes.values())))
+    created = _given(
+        origin,
+        "land",
+        title,
+        replace(effects, changes=tuple(changes.values()), moved=effects.moved + left.moved),
+    )
     return replace(created, override=override, branch=origin.created.branch, revision=origin.created.revision)
 
 

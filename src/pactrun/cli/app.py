@@ -21,7 +21,7 @@ SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
         "skills": ("skill",),
     },
     "Look": {"reading": ("status", "log", "show", "diff", "watch"), "receipts": ("receipt", "audit", "key")},
-    "Coordinate": {"board": ("board",), "bridge": ("mcp", "claude", "codex")},
+    "Coordinate": {"board": ("board",), "bridge": ("mcp", "claude", "codex"), "bench": ("bench",)},
     "Set up": {"upkeep": ("init", "config", "trust", "budget", "gc"), "memories": ("memory",)},
     "Check up": {"health": ("digest", "doctor", "completion")},
 }

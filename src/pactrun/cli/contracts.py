@@ -7,14 +7,13 @@ import click
 
 from pactrun.api import UsageError
 from pactrun.api.brief import read_brief
-from pactrun.api.permissions import Permissions, permissions, probe_sandbox, require_ready
+from pactrun.api.permissions import Permissions, models_for, permissions, probe_sandbox, require_ready
 from pactrun.cli.options import contract_options, given
 from pactrun.cli.screen import Line, Screen, Span, json_option, print_json
 from pactrun.cli.session import open_pact
 from pactrun.contract.model import Contract, Criterion
 from pactrun.core.text import one_line
 from pactrun.jobs.needs import backend_of
-from pactrun.models.roles import choose_models
 
 
 @click.command()
@@ -29,7 +28,7 @@ def explain(
     settings = pact.settings
     settings.project.require_stageable(settings.home)
     read = read_brief(settings, contract, check, scope, given(terms)).contract
-    models, obstacles, confined = choose_models(settings), [], None
+    models, obstacles, confined = models_for(settings, read), [], None
     try:
         confined = probe_sandbox(pact.store, settings, read)
         require_ready(settings, read, models)

@@ -13,6 +13,7 @@ from pactrun.jobs.records import Question
 from pactrun.stage.diff import unified_diff
 
 _PREVIEW_LINES = 120
+_WORDS = {"y": "yes", "n": "no", "a": "all", "l": "later", "v": "view", "d": "done", "m": "mine", "j": "job"}
 _RISKS = {"LOW": "good", "MEDIUM": "warn", "HIGH": "bad"}
 
 
@@ -46,6 +47,8 @@ def _ask_about_plan(
     choices = {"y": "yes", "n": "no", "l": "later"}
     if question.kind == "in_doubt":
         choices = {"y": "yes, run it again", "d": "done: go on without it", "n": "no, fail", "l": "later"}
+    elif question.conflict:
+        choices = {"y": "try again", "m": "keep mine", "j": "keep the job's", "n": "no", "l": "later"}
     elif question.kind != "stale" and not print_diff(screen, pact, job.plan, _PREVIEW_LINES):
         choices["v"] = "view the whole diff"
     while (said := choose(screen, question.text, choices, default="l")) == "v":
@@ -53,6 +56,8 @@ def _ask_about_plan(
     replies: dict[str, Callable[[], Summary]] = {
         "y": approve,
         "d": partial(approve, assume_done=True),
+        "m": partial(approve, keep="mine"),
+        "j": partial(approve, keep="job"),
         "n": partial(pact.deny, job.id),
     }
     return replies.get(said or "")
@@ -107,8 +112,8 @@ def _choose(screen: Screen, question: str, choices: dict[str, str], default: str
     while (line := read_line(screen, f"{last} [{keys}]", f"({legend}) " if legend else "")) is not None:
         word, _, rest = line.partition(" ")
         word = word.lower().rstrip(",:.") or default
-        for key, meaning in choices.items():
-            if word in (key, meaning.split()[0].rstrip(",:")) and (key == "n" or not rest):
+        for key in choices:
+            if word in (key, _WORDS.get(key)) and (key == "n" or not rest):
                 return key, rest.strip()
     return None, ""
 

@@ -1,5 +1,6 @@
 """A receipt for a person, on one screen."""
 
+import os
 import re
 
 from pactrun.api import Pact
@@ -60,6 +61,7 @@ def _rows(receipt: Receipt, whole: bool) -> dict[str, list[Line]]:
         f"{count(receipt.calls, 'call')}, {receipt.input_tokens:,} tokens in, {receipt.output_tokens:,} out"
     )
     rows: dict[str, list[Line]] = {
+        "Project": [receipt.project] if receipt.project != os.getcwd() else [],
         "Steps": _at_most(_steps(receipt)) if whole else [],
         "Criteria": _at_most([_criterion(each) for each in criteria])
         if _was_judged(receipt) or whole

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import click
 
@@ -100,11 +100,18 @@ def cancel(job: str, as_json: bool) -> None:
 @click.argument("job")
 @click.option("--plan", metavar="HASH", help="Only if the question is still about this plan.")
 @click.option("--assume-done", is_flag=True, help="For a step in doubt: go on without running it again.")
+@click.option(
+    "--keep",
+    type=click.Choice(["mine", "job"]),
+    help="For a stale plan: whose version of a file in conflict to take.",
+)
 @json_option
-def approve(job: str, plan: str | None, assume_done: bool, as_json: bool) -> int:
+def approve(
+    job: str, plan: str | None, assume_done: bool, keep: Literal["mine", "job"] | None, as_json: bool
+) -> int:
     """Say yes to what a job waits for, and continue it."""
     pact = open_pact()
-    return drive(pact, as_json, partial(pact.approve, job, plan=plan, assume_done=assume_done))
+    return drive(pact, as_json, partial(pact.approve, job, plan=plan, assume_done=assume_done, keep=keep))
 
 
 @click.command()
@@ -152,7 +159,7 @@ def undo(job: str, paths: tuple[str, ...], yes: bool, as_json: bool) -> int:
 @click.option(
     "--with", "scratch", metavar="PATH", multiple=True, help="Land scratch that was left. Can repeat."
 )
-@click.option("--review/--yes", help="Show the plan and wait for you, or land at once (the default).")
+@click.option("--review/--yes", " /-y", help="Show the plan and wait for you, or land at once (the default).")
 @json_option
 def land(job: str, override: str | None, scratch: tuple[str, ...], review: bool, as_json: bool) -> int:
     """Land an ended job's refused work or left scratch, on the record."""

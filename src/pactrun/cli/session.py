@@ -21,7 +21,7 @@ def open_pact() -> Pact:
     except FileNotFoundError:
         raise click.UsageError("The current folder no longer exists.") from None
     for job in pact.finish_landings():
-        outcome = "is now finished" if job.state == "landed" else f"was put back, because {job.reason}"
+        outcome = "is now finished" if job.state == "landed" else f"is now {job.state}: {job.reason}"
         Screen(err=True).say(Span(f"The landing of job {job.job} had been cut off, and {outcome}", "warn"))
     return pact
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from pactrun.api import Pact
+from pactrun.api import Pact, UsageError
 from pactrun.cli.screen import Line, Screen, Span, json_option, print_json
 from pactrun.cli.session import open_pact
 from pactrun.core.text import count, dollars, one_line, size, some
@@ -31,8 +31,11 @@ def init(as_json: bool) -> None:
     written = [name for name in files if not (Path(name).exists() or Path(name).is_symlink())]
     for name, text in files.items():
         if name in written:
-            Path(name).parent.mkdir(exist_ok=True)
-            Path(name).write_text(text, encoding="utf-8")
+            try:
+                Path(name).parent.mkdir(exist_ok=True)
+                Path(name).write_text(text, encoding="utf-8")
+            except OSError as error:
+                raise UsageError(f"Cannot write {name}: {error.strerror}.") from None
         Screen(err=as_json).say(f"Wrote {name}" if name in written else f"Kept your {name}")
     if as_json:
         print_json({"written": written})

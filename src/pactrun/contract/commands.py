@@ -32,7 +32,7 @@ def is_command(code: str, *, expected: bool) -> bool:
     if re.search(r"[\s;|&>]", code) or re.fullmatch(r"[a-z][a-z0-9-]*|(?:\.|(?:/usr)?/bin)/[^*]*[^/*]", code):
         return True
     return expected and bool(
-        re.fullmatch(r"[^*]*\.(?:sh|bash)|(?:.*/)?(?:s?bin|scripts?|tools|\.?ci)/[^*]*\w", code)
+        re.fullmatch(r"[^*]*\.(?:sh|bash)|(?:.*/)?(?:[s.]?bin|scripts?|tools|\.?ci)/[^*]*\w", code)
     )
 
 

@@ -50,6 +50,8 @@ class Effects(Struct, frozen=True):
     """Changed paths that somebody else has written since the job began."""
     raced: tuple[str, ...] = ()
     """Those of `moved` that were written while this very step ran. The version it started from is lost."""
+    spared: tuple[str, ...] = ()
+    """Ignored or secret paths of the user's that it removed or moved. That never lands, so they stay."""
 
 
 def parents(path: str) -> Iterator[str]:

@@ -140,8 +140,8 @@ def _file_action(engine: Engine, action: FileAction) -> None:
     captured = engine.capture(deliberate=True)
     hold_to_grant(engine, changes=captured.changes)
     effects, objection = within_scope(engine, captured)
-    if captured.left:
-        objection = f"{some(captured.left)} holds secrets or history, and never changes"
+    if held := captured.left or captured.spared:
+        objection = f"{some(held)} holds secrets or history, and never changes"
     told = engine.read(ran.output)
     if objection or ran.exit_code != 0:
         engine.stage.discard()

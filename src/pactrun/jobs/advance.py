@@ -3,12 +3,12 @@
 import errno
 import math
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from contextlib import closing, suppress
 
 from pactrun.core.errors import PactError, Unavailable, UsageError
 from pactrun.jobs import checks, commit, steps, verdict
 from pactrun.jobs import records as r
-from pactrun.jobs.engine import Engine, StepFailed
+from pactrun.jobs.engine import Engine, NeedsMirror, StepFailed
 from pactrun.jobs.job import Job
 from pactrun.jobs.observer import Observer
 from pactrun.jobs.storage import tidy_after
@@ -30,12 +30,16 @@ def advance(
         return job
     if not job.root.is_dir():
         raise UsageError(f"Job {job.id} works in {job.root}, which is gone. Put it back, or cancel the job.")
-    settings = Settings(job.root, environ)
+    settings = Settings(job.root, {**environ, "PACT_STAGE": "mirror"} if job.needs_mirror else environ)
     try:
-        with Engine(store, job, settings, observer) as engine:
+        with closing(Engine(store, job, settings, observer)) as engine:
             engine.record(r.EngineStarted())
             while not (job.ended or job.question or until(job)):
                 _attempt(engine, next_work(job))
+    except NeedsMirror:
+        observer.notice("An overlay cannot rename a folder, so that runs again on a mirror of the project.")
+        store.append(job, r.MirrorNeeded())
+        return advance(store, job, environ, observer, until)
     except Conflict:
         job = store.load(job.id)  # It was cancelled.
     except (OSError, PactError) as error:

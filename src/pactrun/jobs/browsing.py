@@ -136,7 +136,7 @@ def _session(engine: Engine) -> Session:
     limits = needs_of(engine.settings, job.contract, None).limits
     folder, mechanism = engine.store.folder(job.id) / "browser" / name, engine.workshop.confinement.mechanism
     session = Session(engine.settings, folder, mechanism, hosts_of(job.contract, step), limits)
-    engine.callback(session.close)
+    engine.leaving.callback(session.close)
     _sessions[engine] = name, session
     return session
 

@@ -31,6 +31,8 @@ def run_next(engine: Engine) -> None:
     assert due and due.check.command
     if not job.checked:
         engine.stage.discard_work()
+    if job.created.revision:
+        engine.stage.mask()  # A file that the user has made since will not be on the branch.
     own = None if due.step is None else job.contract.steps[due.step].timeout
     _run(engine, "check", due.check.command, due.step, own or job.contract.terms.timeout)
 

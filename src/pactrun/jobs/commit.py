@@ -20,8 +20,8 @@ def land(engine: Engine) -> None:
     job = engine.job
     if not job.changes:
         inconclusive = job.judged and job.judged.verdict == "INCONCLUSIVE"
-        if not inconclusive or engine.decide(_question(engine)):
-            engine.record(r.Ended("answered", "No file needed to change."))
+        if not inconclusive or job.only_answered or engine.decide(_question(engine)):
+            engine.record(r.Ended("answered", "No file changed."))
         return None
 
     engine.lock_tree()
@@ -32,13 +32,9 @@ def land(engine: Engine) -> None:
     basis, stale = destination.inspect()
     if stale := sorted({*stale, *(job.moved & job.changes.keys())}):
         return _resolve_stale(engine, stale)
-    if (
-        job.checked_since
-        and not job.created.branch
-        and (others := engine.store.landed_since(job, job.checked_since))
-    ):
+    if others := _landed_since_the_checks(engine):
         # The lock is held until the commit, so nothing else can land before the checks have run again.
-        return engine.record(r.Rechecking(f"Job {some(other.job for other in others)} landed meanwhile"))
+        return engine.record(r.Rechecking(f"Job {some(others)} landed meanwhile", landed=others))
 
     question = _question(engine)
     if question.kind == "landing" and job.all_shown and not job.created.review and not job.round:
@@ -86,6 +82,14 @@ def finish(engine: Engine) -> None:
     return engine.record(tx.ReadBack(mismatches), r.Ended("landed", reason))
 
 
+def _landed_since_the_checks(engine: Engine) -> tuple[str, ...]:
+    job = engine.job
+    if job.checked_since is None or job.created.branch:
+        return ()
+    landed = engine.store.landed_since(job, job.checked_since)
+    return tuple(other.job for other in landed if other.job not in job.landed_meanwhile)
+
+
 def _question(engine: Engine) -> r.Question:
     """The one question that stands between this plan and the tree. It names every reason to hesitate."""
     job = engine.job
@@ -98,6 +102,8 @@ def _question(engine: Engine) -> r.Question:
         )
     changes = count(len(significant(job.plan)), "change")
     request = f"Land {changes}{' all the same' if concerns else ''}?" if job.changes else "Accept it as done?"
+    if job.merged_unseen:
+        request = f"It is now merged with your changes. {request}"
     kind: r.QuestionKind = next(iter(concerns), "landing")
     return r.Question(
         kind, f"{job.plan_hash}/{job.round}", " ".join([*concerns.values(), request]), job.plan_hash
@@ -115,17 +121,21 @@ def _resolve_stale(engine: Engine, stale: list[str]) -> None:
     if job.created.branch:
         text = f"The {some(stale)} now exists. Delete or rename it, then resume."
         return engine.record(r.Question("stale", job.plan_hash, text, job.plan_hash))
-    if not engine.decide(
-        r.Question("stale", job.plan_hash, f"{text} Merge, and check again?", job.plan_hash)
+    if not (
+        answer := engine.decide(
+            r.Question("stale", job.plan_hash, f"{text} Merge, and check again?", job.plan_hash)
+        )
     ):
         return
 
     from pactrun.stage.merge import merge
 
-    merged, conflicts = merge(engine.settings.project, job.plan, job.raced, engine.blobs, job.stream)
+    merged, conflicts = merge(
+        engine.settings.project, job.plan, job.raced, engine.blobs, job.stream, answer.keep
+    )
     if conflicts:
-        text = f"{text} It cannot be merged:\n\n{engine.scrub(conflicts)}\nOnce you have settled that, merge?"
-        return engine.record(r.Question("stale", job.plan_hash, text, job.plan_hash))
+        text += f" It cannot be merged:\n\n{engine.scrub(conflicts)}\nEdit your file, or keep one side."
+        return engine.record(r.Question("stale", job.plan_hash, text, job.plan_hash, conflict=True))
     record = r.Merged(tuple(change.path for change in merged), Effects(tuple(merged)))
     if job.created.kind == "land":
         return engine.record(record)

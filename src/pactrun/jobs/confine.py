@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from pactrun.core.change import Change, Effects, is_folder, parents, significant, within
+from pactrun.core.change import Change, Effects, is_folder, parents, significant
 from pactrun.core.scope import Scope
 from pactrun.core.text import count, one_line
 from pactrun.jobs.engine import Engine
@@ -26,9 +26,9 @@ def allowed_part(scope: Scope, changes: Iterable[Change]) -> list[Change]:
     forbidden = [change for change in named if scope.objection(change.path)]
     # A folder cannot go while something in it stays, and nothing can go into a folder that does not come.
     must_stay = {parent for change in forbidden if change.before for parent in parents(change.path)}
-    unmade = [change.path for change in forbidden if is_folder(change.after) and not is_folder(change.before)]
+    unmade = {change.path for change in forbidden if is_folder(change.after) and not is_folder(change.before)}
     dropped = {change.path for change in forbidden}
-    wanted = {c.path for c in named if c.path not in dropped and not any(within(c.path, f) for f in unmade)}
+    wanted = {c.path for c in named if c.path not in dropped and unmade.isdisjoint(parents(c.path))}
     wanted |= {parent for path in wanted for parent in parents(path)} - dropped
     return [c for c in changes if c.path in wanted and (c.path not in must_stay or is_folder(c.after))]
 

@@ -1,7 +1,6 @@
 """Plans that come from an earlier job: its undoing, its landing by override, and the reuse of its steps."""
 
-import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 from pactrun.contract.model import Contract
@@ -16,14 +15,15 @@ from pactrun.jobs.store import Store
 from pactrun.journal import Blobs
 from pactrun.settings.places import Project
 from pactrun.stage.landing import feasible
-from pactrun.stage.secrets import find_secret_files
-from pactrun.stage.tree import Tree, read_entry
+from pactrun.stage.leftovers import Leftovers
+from pactrun.stage.secrets import is_secret_name
+from pactrun.stage.tree import Tree
 
 
 def undoing(job: Job, action: int | None, paths: Sequence[str], blobs: Blobs, holder: str) -> Effects:
     """The job's changes, or one action's, reversed."""
     if job.state != "landed":
-        raise PactError(f"Job {job.id} is {job.state}, not landed, so there is nothing to undo.")
+        raise PactError(f"Job {job.id} has not landed, so there is nothing to undo.")
     if job.created.branch:
         raise PactError(f"Job {job.id} landed on a branch. To undo it: git branch -D {job.created.branch}")
     done: Iterable[Change] = job.changes.values()
@@ -61,36 +61,38 @@ def overriding(job: Job, blobs: Blobs, holder: str) -> Effects:
     return _held(Effects(tuple(changes), moved=tuple(job.moved), raced=tuple(job.raced)), blobs, holder)
 
 
-def with_scratch(store: Store, job: Job, project: Project, paths: Sequence[str], holder: str) -> list[Change]:
+def with_scratch(store: Store, job: Job, project: Project, paths: Sequence[str], holder: str) -> Effects:
     """Changes that copy scratch, as the job's commands left it, into the project."""
-    kept = store.folder(job.id) / "kept" / project.prefix
     put = partial(store.journal.blobs.put_file, holder=holder)
-    tree, left = Tree(str(job.root)), Tree(str(kept))
-    never = Scope(never=job.contract.scope.never)
-    secret = {os.path.relpath(path, job.root) for path in find_secret_files(tree.root)}
-    changes: dict[str, Change] = {}
+    tree, leftovers = Tree(str(job.root)), Leftovers(store.folder(job.id), project)
+    never, left = Scope(never=job.contract.scope.never), [name.rstrip("/") for name in job.left]
+
+    def may_land(name: str) -> bool:
+        is_the_users_secret = any(map(is_secret_name, name.split("/"))) and tree.stat(name)
+        return not (never.objection(name) or is_the_users_secret or name in job.changes)
+
+    wanted: list[str] = []
     for path in paths:
-        if not any(within(path, name.rstrip("/")) or within(name, path) for name in job.left):
+        tops = [name for name in left if within(name, path)] or [path for name in left if within(path, name)]
+        if not tops:
             raise UsageError(
                 f"Job {job.id} left no scratch at {one_line(path)}. It left: {some(job.left) or 'nothing'}."
             )
-        if not left.stat(path):
+        if not (found := [name for top in tops for name in leftovers.paths(top)]):
             raise PactError(
                 f"The scratch of job {job.id} has no {one_line(path)}, or pact gc has removed it."
             )
-        if objection := "holds secrets" if path in secret else never.objection(path):
-            raise PactError(f"{one_line(path)} {objection}, so it cannot land.")
-        for name in (*parents(path), *_walk(left, path)):
-            after = read_entry(f"{kept}/{name}", put)
-            allowed = not never.objection(name) and not any(within(name, each) for each in secret)
-            if (
-                after
-                and after.type != "special"
-                and allowed
-                and not (is_folder(after) and tree.has_folder(name))
-            ):
-                changes[name] = Change(name, tree.entry(name, put), after)
-    return [change for change in changes.values() if change.before != change.after]
+        if not (allowed := [name for name in found if may_land(name)]):
+            raise PactError(f"{one_line(path)} holds secrets or history, or the scope forbids it.")
+        wanted += allowed
+    changes = []
+    for name in {*wanted, *(parent for each in wanted for parent in parents(each))} - job.changes.keys():
+        after = leftovers.entry(name, put)
+        if after and after.type != "special" and not (is_folder(after) and tree.has_folder(name)):
+            changes.append(Change(name, tree.entry(name, put), after))
+    changes = [change for change in changes if change.before != change.after]
+    newer = (c.path for c in changes if (mine := tree.stat(c.path)) and mine.st_ctime > (job.began or 0))
+    return Effects(tuple(changes), moved=tuple(newer))
 
 
 def reusable_steps(
@@ -155,9 +157,3 @@ def hold_contents(changes: Iterable[Change], blobs: Blobs, holder: str) -> None:
 def _held(effects: Effects, blobs: Blobs, holder: str) -> Effects:
     hold_contents(effects.changes, blobs, holder)
     return effects
-
-
-def _walk(tree: Tree, path: str) -> Iterator[str]:
-    yield path
-    for name in tree.names(path):
-        yield from _walk(tree, f"{path}/{name}")

@@ -1,38 +1,41 @@
 """What the process inside `advance()` has at hand: the journal, the sandbox, the models and a person."""
 
 import math
+import re
 import shutil
 import time
 from collections import ChainMap
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from functools import cached_property, lru_cache
 from itertools import islice
-from typing import TYPE_CHECKING, get_args
+from typing import IO, TYPE_CHECKING, get_args
 
 from msgspec.structs import replace
 
-from pactrun.core.change import Change, Effects, accumulate
+from pactrun.core.change import Change, Effects
 from pactrun.core.errors import PactError, Unavailable
 from pactrun.core.record import Record
 from pactrun.jobs import receipt
 from pactrun.jobs import records as r
 from pactrun.jobs.job import Job
-from pactrun.jobs.needs import hosts_of, needs_of, timeout_of
+from pactrun.jobs.needs import hosts_of, needs_of, passed_variables, timeout_of
 from pactrun.jobs.observer import LiveOutput, Observer
+from pactrun.jobs.rebuild import rebuild
 from pactrun.jobs.store import Store
 from pactrun.journal import Conflict
 from pactrun.models.call import ContextTooLong, Request, Role
 from pactrun.models.governor import Account
+from pactrun.models.keys import secret_values
 from pactrun.sandbox.output import Redactor
 from pactrun.sandbox.policy import Command
 from pactrun.sandbox.process import Watcher
 from pactrun.settings.git import personal_config
 from pactrun.settings.sources import Settings
 from pactrun.stage.capture import Rules
-from pactrun.stage.landing import landing_lock
+from pactrun.stage.landing import try_landing_lock
 from pactrun.stage.moved import moved_since
-from pactrun.stage.scratch import Scratch, is_disposable
+from pactrun.stage.scratch import Scratch
 from pactrun.stage.stage import Stage, Target
 from pactrun.stage.workshop import Needs, Workshop
 
@@ -41,6 +44,8 @@ if TYPE_CHECKING:
 
 _FULL_DISK = 4 << 20
 _MOST_MOVED = 200
+# What rename(2) says of a folder in a lower layer. `mv` then copies it, and most other programs give up.
+_CANNOT_RENAME = re.compile(rb"[Cc]ross-device link|EXDEV")
 
 
 class StepFailed(PactError):
@@ -53,19 +58,27 @@ class StepRefused(StepFailed):
     ending = "refused"
 
 
-class Engine(ExitStack):
+class NeedsMirror(Exception):
+    """The overlay cannot do what a process asked, so that process is to run again on a mirror."""
+
+
+class Engine:
     def __init__(self, store: Store, job: Job, settings: Settings, observer: Observer) -> None:
-        super().__init__()
         self.store, self.job, self.settings, self.observer = store, job, settings, observer
         self.blobs = store.journal.blobs
         self.deadline = math.inf
         """When the running agent step's time is up, by the monotonic clock."""
         self.read = lru_cache(maxsize=256)(lambda text: self.blobs.text(text.blob))
+        self.leaving = ExitStack()
+        """What ends when this engine stops."""
         self._epoch = job.epoch + 1
         self._inherited = {change.path: change for change in job.created.inherited}
         self._workshop: Workshop | None = None
-        self._tree_lock = self.enter_context(ExitStack())
-        self._holds_tree = False
+        self._tree_lock: IO[str] | None = None
+
+    def close(self) -> None:
+        self.unlock_tree()
+        self.leaving.close()
 
     # The journal
 
@@ -80,7 +93,8 @@ class Engine(ExitStack):
 
     def scrub(self, text: str) -> str:
         """`text` without secrets. Output is scrubbed as it comes, but a step can also write one to a file."""
-        return Redactor(self._needs.secrets).scrub_text(text)
+        passed = passed_variables(self.settings, self.job.contract.terms.env or ())
+        return Redactor({*passed.values(), *secret_values(self.settings)}).scrub_text(text)
 
     def tick(self) -> None:
         """Called during every wait, to notice that the job was cancelled or has run out of time."""
@@ -96,7 +110,8 @@ class Engine(ExitStack):
         """The answer, from the journal or from --yes. Without one, the job now waits for it."""
         if known := self.job.answers.get((question.kind, question.subject)):
             return known[0]
-        covered = {"contract": True, "action": not question.danger, "landing": not self.job.created.review}
+        must_be_seen = self.job.created.review or self.job.merged_unseen
+        covered = {"contract": True, "action": not question.danger, "landing": not must_be_seen}
         if self.job.yes and covered.get(question.kind):
             self.record(answer := r.Answer(question.kind, question.subject, approved=True, by="--yes"))
             return answer
@@ -113,12 +128,12 @@ class Engine(ExitStack):
             workshop = Workshop(
                 self.settings, self.store.folder(job.id), needs, self.blobs, job.stream, job.effects_count
             )
-            self.callback(workshop.close)
+            self.leaving.callback(workshop.close)
             self._workshop, got = workshop, workshop.confinement
             if job.confinements[-1:] != [confined := r.Confined(got.mechanism, got.stage, got.gaps)]:
                 self.record(confined)
             if not workshop.intact:
-                self._rebuild()
+                rebuild(self)
         return self._workshop
 
     @cached_property
@@ -140,7 +155,14 @@ class Engine(ExitStack):
             tick=self.tick,
             connecting=lambda host, port, allowed: self.record(r.Connecting(host, port, allowed, step)),
         )
-        outcome = self.workshop.run(command, watcher)
+        workshop, connections = self.workshop, len(self.job.connections)
+        outcome = workshop.run(command, watcher)
+        can_switch = workshop.stage.kind == "overlay" and not (
+            self.settings.get("stage") or self.job.created.parent
+        )
+        repeatable = len(self.job.connections) == connections and not command.gateway
+        if outcome.exit_code and can_switch and repeatable and _CANNOT_RENAME.search(outcome.output):
+            raise NeedsMirror
         if outcome.exit_code != 0 and shutil.disk_usage(self.store.home).free < _FULL_DISK:
             raise Unavailable(f"The disk that holds {self.store.home} is full. Free some space.")
         return r.Ran(
@@ -187,46 +209,6 @@ class Engine(ExitStack):
 
     def take_back(self, changes: Iterable[Change]) -> None:
         self.stage.write(change.reversed() for change in changes)
-
-    def replay(
-        self, done: r.SetupFinished | r.StepFinished, earlier: Mapping[str, Change], *, offline: bool
-    ) -> None:
-        """Put a finished command's scratch in the live layer, on top of the `earlier` changes.
-
-        Scratch is not journaled, so a command that left some runs again. Unless it was `offline` or is
-        idempotent, that could repeat something in the outside world, and the scratch is given up instead.
-        """
-        step = done.step if isinstance(done, r.StepFinished) else None
-        script = (
-            done.command if isinstance(done, r.SetupFinished) else self.job.contract.steps[done.step].command
-        )
-        if script and not all(map(is_disposable, done.effects.left)):
-            if step is None or offline or self.job.contract.steps[step].idempotent:
-                self.record(r.Started("rebuild", script))
-                if (ran := self.run(self.shell(script, step))).exit_code != 0:
-                    raise Unavailable(f"`{script}` was run again for its scratch, and {ran.ending}.")
-                # The journal's changes are the truth, not those of this second run.
-                self.take_back(self.stage.capture(Rules(earlier, math.inf, math.inf)).changes)
-            else:
-                self.observer.notice(
-                    f"Step {step + 1} used the network, so it does not run again for its scratch."
-                )
-
-    def _rebuild(self) -> None:
-        """Make a lost stage again from the journal."""
-        job = self.job
-        earlier: dict[str, Change] = {}
-        for done, changes in job.kept:
-            if isinstance(done, r.SetupFinished | r.StepFinished):
-                offline = isinstance(done, r.StepFinished) and not job.steps[done.step].reached_network
-                self.replay(done, earlier, offline=offline)
-            self.stage.write(changes)
-            self.stage.keep("kept")
-            accumulate(earlier, changes)
-        if job.cursor is not None and job.current[2].state == "running":
-            self.stage.write(job.current[2].attempt.changes.values())
-            self.stage.keep("work")
-        self.stage.declare_intact()
 
     # The models
 
@@ -280,10 +262,16 @@ class Engine(ExitStack):
 
     def lock_tree(self) -> None:
         """Keep other landings out until `unlock_tree`, or until this engine stops."""
-        if not self._holds_tree:
-            self._tree_lock.enter_context(landing_lock(self.store.home, self.settings.project))
-            self._holds_tree = True
+        waited = 0
+        while not self._tree_lock:
+            if not (lock := try_landing_lock(self.store.home, self.settings.project)):
+                if (waited := waited + 1) == 50:
+                    self.observer.notice("Waiting for another job to finish its checks and land.")
+                self.tick()
+                time.sleep(0.02)
+            self._tree_lock = lock
 
     def unlock_tree(self) -> None:
-        self._tree_lock.close()
-        self._holds_tree = False
+        if self._tree_lock:
+            self._tree_lock.close()
+        self._tree_lock = None

@@ -78,6 +78,10 @@ def _cautions(engine: Engine, cut: bool) -> list[str]:
         cautions.append(
             f"- The worker changed tests, or files that decide how checks run: {some(touched, 30)}."
         )
+    if job.only_answered:
+        cautions.append(
+            "- The worker only replied in words. That is CONFIRMED only if the task asks for nothing more."
+        )
     return cautions + [f"- Step {index + 1} changed no file." for index in job.idle_agent_steps()]
 
 

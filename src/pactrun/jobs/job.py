@@ -6,8 +6,6 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from msgspec.structs import replace
-
 from pactrun.contract.model import Criterion, Step
 from pactrun.core import transaction as tx
 from pactrun.core.change import Change, Effects, accumulate, in_order, plan_hash
@@ -88,6 +86,10 @@ class Job:
         self.raced: set[str] = set()
         self.by_agent: set[str] = set()
         self.all_shown = True
+        self.merged_unseen = False
+        """A merge makes content that nobody has approved, so an earlier --yes does not land it."""
+        self.spared: dict[str, None] = {}
+        self.needs_mirror = False
         self.others_moved: dict[str, None] = {}
         self.kept: list[tuple[Record, tuple[Change, ...]]] = []
         """In order, what rebuilds the stage."""
@@ -101,6 +103,7 @@ class Job:
         """The results that hold for the stage as it is now."""
         self.checked_since: datetime | None = None
         self.rechecking = False
+        self.landed_meanwhile: set[str] = set()
         self.results: dict[Due, r.Ran] = {}
         self.judged: r.Judged | None = None
         self.verified: dict[str, r.Judged] = {}
@@ -132,6 +135,13 @@ class Job:
     def has_work(self) -> bool:
         """False for an undo or a land, whose plan is given."""
         return self.created.kind not in ("undo", "land")
+
+    @property
+    def only_answered(self) -> bool:
+        """Whether this is a typed task that ended in words, with no change and nothing to check."""
+        if self.created.kind == "contract" or self.changes or self.contract.all_criteria:
+            return False
+        return all(step.finished and step.finished.answer for step in self.steps)
 
     @property
     def plan(self) -> list[Change]:
@@ -181,7 +191,10 @@ class Job:
                 self.interruption = record.reason
             case r.Confined():
                 self.confinements.append(record)
+            case r.MirrorNeeded():
+                self.needs_mirror = True
             case r.Adjusted():
+                self.merged_unseen = self.merged_unseen and not record.yes
                 self.question, self.yes = None, self.yes or record.yes
                 self.budget = self.budget if record.budget is None else record.budget
                 self.notes += [record.note] if record.note else []
@@ -199,7 +212,8 @@ class Job:
                     self.steps[self.cursor].state = "failed"
             case _ if isinstance(record, tx.Move):
                 self.transaction = self.transaction.apply(record, at)
-                self.round += isinstance(record, tx.Revoked | tx.RolledBack)
+                if isinstance(record, tx.Revoked | tx.RolledBack):
+                    self.round += 1
             case _:
                 self._apply_work(record, at)
                 self._apply_judgement(record, at)
@@ -261,11 +275,10 @@ class Job:
             case r.Rechecking():
                 self._outdate()
                 self.rechecking = True
+                self.landed_meanwhile.update(record.landed)
                 self.others_moved |= dict.fromkeys(record.moved)
                 if record.moved and self.last_finished is not None:
                     self.steps[self.last_finished].attempt.rechecked = True
-            case r.VerifierChosen():
-                self.created = replace(self.created, models={**self.created.models, "verifier": record.name})
             case r.Replied(role="verifier"):
                 self.verifier_replies.append(record)
             case r.Judged():
@@ -276,7 +289,8 @@ class Job:
                     self.changes.pop(path, None)
                 self._keep(record)
                 self.moved, self.raced, self.rests_on_since = set(), set(), at.timestamp()
-                self.rechecking, self.all_shown, self.round = True, False, self.round + 1
+                self.rechecking, self.merged_unseen, self.all_shown = True, True, False
+                self.round += 1
                 self.answers = {key: value for key, value in self.answers.items() if key[0] != "stale"}
             case r.OthersMoved():
                 self.others_moved |= dict.fromkeys(record.paths)
@@ -300,8 +314,9 @@ class Job:
         step = self.steps[record.step]
         step.state, step.finished, step.unsettled = "done" if record.ok else "failed", record, 0
         accumulate(step.changes, record.effects.changes)
-        if record.reused and self.contract.steps[record.step].kind == "agent":
-            self.by_agent.update(step.changes)
+        if record.reused:
+            step.reached_network = self.created.reusable[record.step].reached_network
+            self.by_agent.update(step.changes if self.contract.steps[record.step].kind == "agent" else ())
         self._keep(record, *step.attempt.changes.values())
         self.cursor, self.last_finished = self._next_step(record.step + 1), record.step
         if record.setup_again or self.setup_owed:
@@ -312,7 +327,8 @@ class Job:
         self.steps[record.step].reopened.append(record)
         for step in self.steps[record.step + 1 :]:
             if step.state == "done":
-                step.state, step.changes, step.unsettled = "pending", {}, self.seq * step.reached_network
+                step.state, step.changes = "pending", {}
+                step.unsettled = self.seq if step.reached_network else 0
         self._keep(record)
         self.cursor, self.last_finished = record.step, None
         self.setup_owed, self.setup_due = self.setup_owed or bool(self.setup_due), deque()
@@ -328,6 +344,7 @@ class Job:
     def _absorb(self, effects: Effects, shown: bool = False) -> None:
         accumulate(self.changes, effects.changes)
         self.left |= dict.fromkeys(effects.left)
+        self.spared |= dict.fromkeys(effects.spared)
         self.moved.update(effects.moved)
         self.raced.update(effects.raced)
         self.all_shown &= shown or not effects.changes

@@ -21,9 +21,6 @@ def work(engine: Engine) -> None:
     job = engine.job
     _, step, progress = job.current
     name, attempt = backend_of(job.contract, step), progress.attempt
-    if "verifier" not in engine.models and (verifier := own_verifier(job.contract)):
-        engine.record(r.VerifierChosen(verifier))
-        engine.models["verifier"] = verifier
     last = progress.runs[-1] if attempt.actions else None
     if last is None or last.ending == "stopped":
         _run(engine, name)

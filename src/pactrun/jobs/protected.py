@@ -12,17 +12,22 @@ from typing import Any
 from pactrun.core.change import Change, Entry, is_folder, significant
 from pactrun.jobs.job import Job
 from pactrun.journal import Blobs
+from pactrun.stage.scratch import is_cache, is_disposable
 
 _TEST = re.compile(
     r"(^|/)((tests?|specs?|__tests__|__snapshots__|__mocks__|testdata|e2e)/|test_[^/]*$|tests?\.\w+$)"
     r"|[._-](test|spec)s?\.\w+$|[a-z_]Tests?\.\w+$"
 )
 _RUNNER = re.compile(
-    r"(^|/)(\.pact/|\.ci/|\.github/workflows/|\.cargo/|(conftest|sitecustomize|usercustomize|noxfile|pytest|unittest)\.py$"
+    r"(^|/)(\.pact/|\.ci/|\.github/workflows/|\.cargo/|(conftest|sitecustomize|usercustomize|noxfile|pytest|unittest)\.py$|[^/]*\.pth$"
     r"|([Mm]ake|GNUmake|[Jj]ust|Rake)file$|Taskfile\.ya?ml$|\.?(pytest|tox|mypy|ruff)\.(ini|toml)$"
     r"|setup\.cfg$|\.(coveragerc|flake8|rspec|npmrc|pylintrc)$|pyrightconfig\.json$|tsconfig[^/]*\.json$"
     r"|(jest|vitest|vite|playwright|cypress|eslint|karma)\.(config|conf|setup)\.\w+$|biome\.jsonc?$"
     r"|\.(eslintrc|mocharc|nycrc|golangci|pre-commit-config|rubocop)[^/]*$|phpunit\.xml[^/]*$)"
+)
+# `python -m pytest` looks in the project before it looks for the real one.
+_SHADOWS_A_TOOL = re.compile(
+    r"(_?pytest|pluggy|unittest|doctest|coverage|mypy|ruff|flake8|pylint|black|tox|nox)(/|\.py$)"
 )
 _CHECK_SCRIPT = re.compile(r"check|test|verif|valid|lint|accept|smoke|grade|(^|\W)ci\W", re.IGNORECASE)
 _DEPENDENCIES = re.compile(r"dependenc|^(group|sources?|index|features)$")
@@ -55,7 +60,12 @@ def _is_protected_name(job: Job, path: str) -> bool:
 
 
 def _defines_checks(job: Job, path: str) -> bool:
-    if _RUNNER.search(path) or path == job.created.contract_path:
+    if (
+        _RUNNER.search(path)
+        or _SHADOWS_A_TOOL.match(path)
+        or is_cache(path)
+        or path == job.created.contract_path
+    ):
         return True
     words = (
         word for each in job.contract.all_criteria for word in re.findall(r"[\w./-]+", each.command or "")
@@ -68,7 +78,7 @@ def _defines_checks(job: Job, path: str) -> bool:
 def _alters_checks(job: Job, change: Change, read: Callable[[Entry | None], str]) -> bool:
     if is_folder(change.before or change.after):
         return False
-    if _defines_checks(job, change.path):
+    if _defines_checks(job, change.path) and (change.after or not is_disposable(change.path)):
         return True
     try:
         if manifest := _MANIFESTS.get(os.path.basename(change.path)):

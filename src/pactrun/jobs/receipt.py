@@ -23,6 +23,7 @@ from pactrun.journal import Event, Head
 from pactrun.models.governor import Governor, Spend, spend_stream
 from pactrun.settings.sources import Settings
 from pactrun.stage.scratch import is_cache
+from pactrun.stage.secrets import is_secret_name
 
 
 class CriterionAccount(Struct, frozen=True):
@@ -73,6 +74,7 @@ class Receipt(Struct, frozen=True):
     steps: list[StepAccount]
     changes: list[ChangeAccount]
     left: list[str]
+    spared: list[str]
     protected: list[str]
     others_moved: list[str]
     mismatches: list[str]
@@ -101,6 +103,7 @@ class Receipt(Struct, frozen=True):
         notes = {
             f"The agent changed protected files: {some(self.protected)}": self.protected,
             f"An agent step changed nothing: step {some(idle)}": idle and (self.verdict or self.changes),
+            f"A step removed these ignored or secret paths, which stay: {some(self.spared)}": self.spared,
             f"Other files changed while the job ran: {some(self.others_moved)}": self.others_moved,
             f"These did not read back as planned: {some(self.mismatches)}": self.mismatches,
         }
@@ -131,6 +134,7 @@ def receipt_of(store: Store, job: Job, settings: Settings) -> Receipt:
             if (entry := change.after or change.before)
         ],
         left=[path for path in job.left if path not in job.changes],
+        spared=list(job.spared),
         protected=protected_changes(job, store.journal.blobs),
         others_moved=list(job.others_moved),
         mismatches=list(job.transaction.mismatches),
@@ -204,6 +208,8 @@ def next_commands(job: Job, state: str) -> list[str]:
     diff = [f"diff {job.id}"] * bool(job.changes)
     if job.created.parent:
         commands = [*diff, f"show {job.created.parent}"]
+    elif job.question and job.question.conflict:
+        commands = [f"approve {job.id}{side}" for side in ("", " --keep mine", " --keep job")]
     elif job.question:
         commands = {
             "budget": [f"resume {job.id} --budget USD"],
@@ -214,9 +220,7 @@ def next_commands(job: Job, state: str) -> list[str]:
         commands = [f"{'watch' if state == 'running' else 'resume'} {job.id}"]
     elif state in ("landed", "answered"):
         commands = [f"undo {job.id}"] * (state == "landed" and not job.created.branch)
-        commands += [f"land {job.id} --with {shlex.quote(path)}" for path in job.left if not is_cache(path)][
-            :1
-        ]
+        commands += [f"land {job.id} --with {shlex.quote(path)}" for path in job.left if _is_output(path)][:1]
     elif not job.has_work or job.began is None:
         commands = diff
     else:
@@ -227,6 +231,10 @@ def next_commands(job: Job, state: str) -> list[str]:
         [f"git switch {shlex.quote(job.created.branch)}"] if job.created.branch and state == "landed" else []
     )
     return on_branch or [f"pact {command}" for command in commands if command]
+
+
+def _is_output(path: str) -> bool:
+    return not is_cache(path) and not any(name == ".git" or is_secret_name(name) for name in path.split("/"))
 
 
 def _envelope(store: Store, job: Job, settings: Settings) -> dict[str, Any]:

@@ -102,6 +102,10 @@ class Confined(Record, frozen=True, tag="engine.confined"):
     gaps: tuple[str, ...]
 
 
+class MirrorNeeded(Record, frozen=True, tag="engine.mirror_needed"):
+    pass
+
+
 class Adjusted(Record, frozen=True, tag="job.resumed"):
     """A person resumed the job. Whatever it waited for is looked at again."""
 
@@ -132,6 +136,7 @@ class Question(Record, frozen=True, tag="job.waiting"):
     """All actions of the reply. This question is about the one at `position`."""
     position: int = 0
     asker: str | None = None
+    conflict: bool = False
 
 
 class Answer(Record, frozen=True, tag="question.answered"):
@@ -143,6 +148,8 @@ class Answer(Record, frozen=True, tag="question.answered"):
     rest: bool = False
     """Approves the rest of the job, as --yes would."""
     assume_done: bool = False
+    keep: Literal["mine", "job"] | None = None
+    """Whose version of a file to take, where a merge conflicts."""
 
 
 class Began(Record, frozen=True, tag="job.began"):
@@ -277,12 +284,6 @@ class AgentRan(Record, frozen=True, tag="agent.ran"):
     cost_usd: Decimal | None
 
 
-class VerifierChosen(Record, frozen=True, tag="verifier.chosen"):
-    """No verifier was configured, so the login that does the work stands in."""
-
-    name: str
-
-
 class CheckFinished(Record, frozen=True, tag="check.finished"):
     command: str
     ran: Ran
@@ -292,6 +293,8 @@ class CheckFinished(Record, frozen=True, tag="check.finished"):
 class Rechecking(Record, frozen=True, tag="checks.outdated"):
     reason: str
     moved: tuple[str, ...] = ()
+    landed: tuple[str, ...] = ()
+    """The other jobs that the checks will now have seen."""
 
 
 class Finding(Struct, frozen=True):

@@ -1,6 +1,7 @@
 """Sending work back to the agent."""
 
 import os
+from functools import partial
 
 from pactrun.core.change import Change, Effects, accumulate
 from pactrun.core.text import clip
@@ -8,6 +9,8 @@ from pactrun.jobs import records as r
 from pactrun.jobs.engine import Engine
 from pactrun.jobs.job import Job
 from pactrun.stage.diff import unified_diff
+from pactrun.stage.merge import Conflict, three_way
+from pactrun.stage.tree import Tree
 
 _DIFF_ROOM = 8_000
 
@@ -25,19 +28,35 @@ def reopen(engine: Engine, reason: str, evidence: str) -> bool:
     else:
         feedback += "You have changed no file so far."
 
-    # The commands after the step will run again, so they must not find their own results.
-    later: dict[str, Change] = {}
-    for step in job.steps[index + 1 :]:
-        accumulate(later, step.changes.values())
-    undone = [
-        Change(path, job.changes[path].after if path in job.changes else c.after, c.before)
-        for path, c in later.items()
-    ]
+    try:
+        undone = _take_back_after(engine, index)
+    except Conflict:
+        return False
     engine.stage.write([*undone, *(Change(path, None, None) for path in _scratch_made_after(job, index))])
     engine.keep(
         "kept", r.StepReopened(index, reason, engine.text(feedback), job.plan_hash, Effects(tuple(undone)))
     )
     return True
+
+
+def _take_back_after(engine: Engine, index: int) -> list[Change]:
+    """The commands after the step will run again, so they must not find their own results.
+
+    A merge may have put the user's edits into the same files since, and those have to stay.
+    """
+    job, later, undone = engine.job, dict[str, Change](), []
+    for step in job.steps[index + 1 :]:
+        accumulate(later, step.changes.values())
+    store = partial(engine.blobs.put_file, holder=job.stream)
+    for path, change in later.items():
+        now = job.changes[path].after if path in job.changes else Tree(str(job.root)).entry(path, store)
+        back = (
+            change.before
+            if now == change.after
+            else three_way(change.after, now, change.before, engine.blobs, job.stream)
+        )
+        undone.append(Change(path, now, back))
+    return undone
 
 
 def why_not_again(job: Job) -> str:

@@ -13,6 +13,7 @@ from pactrun.jobs import records as r
 from pactrun.jobs.confine import objection_to
 from pactrun.jobs.engine import Engine
 from pactrun.jobs.needs import backend_of
+from pactrun.jobs.rebuild import remake_scratch
 from pactrun.jobs.repair import reopen
 
 _MANIFEST = re.compile(
@@ -96,10 +97,11 @@ def settle_doubt(engine: Engine, what: str) -> r.Answer | None:
     _, step, progress = engine.job.current
     if not progress.unsettled or step.idempotent:
         return r.Answer("in_doubt", "", approved=True, by="")
-    reached = next(
+    made = (
         each for each in reversed(engine.job.connections) if each.step == engine.job.cursor and each.allowed
     )
-    text = f"{what} had reached {reached.host}:{reached.port}, so it may have had an effect. Run it again?"
+    reached = next((f"{each.host}:{each.port}" for each in made), "the network")
+    text = f"{what} had reached {reached}, so it may have had an effect. Run it again?"
     return engine.decide(r.Question("in_doubt", str(progress.unsettled), text))
 
 
@@ -128,7 +130,7 @@ def _reuse(engine: Engine, old: r.Reusable) -> None:
     done = r.StepFinished(
         engine.job.current[0], True, old.summary, old.effects, old.ran, setup_again, reused=True
     )
-    engine.replay(done, engine.job.changes, offline=not old.reached_network)
+    remake_scratch(engine, done, engine.job.changes, offline=not old.reached_network)
     engine.stage.write(old.effects.changes)
     engine.keep("kept", done)
 

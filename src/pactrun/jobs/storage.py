@@ -56,12 +56,17 @@ def tidy_after(store: Store, job: Job, settings: Settings, observer: Observer) -
 def collect(
     store: Store, limit: int, *, older_than: timedelta | None = None, dry_run: bool = False, spare: str = ""
 ) -> Collected:
-    """Free space until `limit` holds, cheapest loss first: mirrors, then scratch, then file contents."""
+    """Free space until `limit` holds, cheapest loss first: mirrors, then scratch, then file contents.
+
+    What open jobs and `spare` hold does not count: no loss of others' undo could make up for it.
+    """
     cutoff = (datetime.now(UTC) - older_than).isoformat() if older_than is not None else ""
-    stages = {path.name: _disk_use(path) for path in store.home.glob("stages/*")}
+    busy = [spare, *(job.job for job in store.listings(f"NOT ({_ENDED})", ()))]
+    stages = {path.name: _disk_use(path) for path in store.home.glob("stages/*") if path.name not in busy}
     mirrors = {path: _disk_use(path) for path in store.home.glob("mirrors/*") if path.is_dir()}
-    stored: int = store.journal.execute("SELECT coalesce(sum(size), 0) FROM blobs")[0][0]
-    used = start = stored + sum(stages.values()) + sum(mirrors.values())
+    stored = int(store.journal.execute("SELECT coalesce(sum(size), 0) FROM blobs")[0][0])
+    in_use = dict(blob for job_id in busy for blob in _held(store, f"job/{job_id}"))
+    used = start = stored - sum(in_use.values()) + sum(stages.values()) + sum(mirrors.values())
     no_undo: list[Listing] = []
     no_scratch: list[Listing] = []
     if not dry_run:

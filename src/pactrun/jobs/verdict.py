@@ -1,5 +1,7 @@
 """Deciding whether the work is done. A model can refuse a result; it cannot overrule a failing check."""
 
+import re
+
 from pactrun.core.text import count, one_line, some
 from pactrun.jobs import checks
 from pactrun.jobs import records as r
@@ -7,6 +9,11 @@ from pactrun.jobs.engine import Engine
 from pactrun.jobs.job import Job
 from pactrun.jobs.repair import reopen, why_not_again
 from pactrun.jobs.rules import verdict_by_rule
+
+_QUESTION = re.compile(
+    r"[?\uff1f]\s*$|^\W*(wh(at|y|ere|ich|o|en)|how|is|are|does|explain|describe|summari[sz]e|tell|show|list)\b",
+    re.I,
+)
 
 
 def judge_failed_checks(engine: Engine) -> None:
@@ -34,7 +41,7 @@ def judge(engine: Engine) -> None:
     job = engine.job
     if not job.changes and (objection := _last_objection(job)):
         engine.record(r.Ended("refused", f"Nothing changed, because {objection}."))
-    elif _only_answered(job):
+    elif job.only_answered and not _could_be_a_false_done(engine):
         engine.record(
             r.Ended("answered", "No file changed. The answer is the model's own, and is not verified.")
         )
@@ -62,16 +69,16 @@ def _repair_or_refuse(engine: Engine, reason: str, evidence: str) -> None:
         engine.record(r.Ended("refused", f"{reason}.{why_not_again(engine.job)}"))
 
 
-def _only_answered(job: Job) -> bool:
-    """A typed question has only its answer to show, and the verifier never sees a worker's own words."""
-    done = (
-        job.steps[0].finished
-        if job.created.kind in ("task", "skill", "draft") and len(job.steps) == 1
-        else None
-    )
-    return bool(
-        done and done.answer and not job.changes and not job.contract.all_criteria and not job.verified
-    )
+def _could_be_a_false_done(engine: Engine) -> bool:
+    """The verifier never sees a worker's own words, so it cannot judge the answer to a question.
+
+    It can tell that a task asked for work, and that none was done.
+    """
+    job = engine.job
+    if job.created.kind == "draft":
+        return False
+    tried = any(action.action.startswith("file_") for action in job.actions)
+    return tried or ("verifier" in engine.models and not _QUESTION.search(job.contract.steps[0].text))
 
 
 def _last_objection(job: Job) -> str | None:

@@ -14,7 +14,8 @@ from msgspec import Struct
 from pactrun.core.change import Change, Effects, Entry, is_folder, parents
 from pactrun.journal import Blobs
 from pactrun.stage.layer import Layer
-from pactrun.stage.scratch import Scratch
+from pactrun.stage.scratch import Scratch, is_disposable
+from pactrun.stage.secrets import is_secret_name
 from pactrun.stage.tree import Tree, is_real_folder, read_entry, unlocked
 
 
@@ -50,19 +51,21 @@ class Capture:
         self._left: list[str] = []
         self._moved: list[str] = []
         self._raced: list[str] = []
+        self._spared: list[str] = []
 
     def effects(self) -> Effects:
         os.chmod(self._live.path, 0o700)
         for name in self._live.names(self._live.path):
             self._visit(name, replaced=False)
-        return Effects(tuple(self._changes), tuple(self._left), tuple(self._moved), tuple(self._raced))
+        return Effects(
+            tuple(self._changes), *map(tuple, (self._left, self._moved, self._raced, self._spared))
+        )
 
     def _visit(self, path: str, replaced: bool) -> None:
         """`replaced` says that a folder above `path` was made anew, so nothing shows through it."""
         full = f"{self._live.path}/{path}"
         if self._live.is_whiteout(full):
-            if not self._is_scratch(path, is_folder(self._was(path))):
-                self._delete(path)
+            self._delete(path, with_folder=False)
         elif is_real_folder(full):
             self._visit_folder(path, replaced)
         elif self._is_scratch(path, folder=False):
@@ -71,9 +74,10 @@ class Capture:
             # A large file is linked into the blob store: once it is in a layer, nothing writes to it.
             frozen = full if os.access(full, os.R_OK) else None
             after = read_entry(full, partial(self._store, frozen_at=frozen))
-            if not self._empty(path) or (after and after.type == "special"):
+            if after and after.type == "special":
+                self._delete(path, with_folder=False)
+            elif not self._empty(path):
                 self._left.append(self._name(path))
-                self._delete(path)
             elif not self._record(path, after) and not replaced and not self._shadows(path):
                 # Only touched. Left in the layer, it would hide the user's later edits from the checks.
                 with suppress(PermissionError):
@@ -93,8 +97,7 @@ class Capture:
             replaced = replaced or self._live.is_opaque(full)
             names = self._live.names(full)
             for name in self._children(path) - set(names) if replaced else ():
-                if not self._is_scratch(child := f"{path}/{name}", is_folder(self._was(child))):
-                    self._delete(child)
+                self._delete(f"{path}/{name}", with_folder=False)
             for name in names:
                 self._visit(f"{path}/{name}", replaced)
         holds_work, holds_scratch = len(self._changes) > changes, len(self._left) > left
@@ -103,38 +106,58 @@ class Capture:
         else:
             self._record(path, after)
 
-    def _delete(self, path: str) -> bool:
-        """Record that `path` is gone, with all that it holds. False if some of it has to stay."""
-        before = self._was(path)
-        if self._is_held(path) or (before and before.type == "special") or not self._empty(path):
+    def _delete(self, path: str, *, with_folder: bool) -> bool:
+        """Record that `path` is gone, with all that it holds. False if some of it has to stay.
+
+        The user's ignored files stay: after `mv`, their copies are scratch, and would be the only ones left.
+        """
+        folder = is_folder(self._was(path))
+        name = f"{path}/" if folder else path
+        if is_disposable(name) and not self._is_held(path):
+            if not with_folder and self._is_scratch(path, folder):
+                return False
+        elif self._is_scratch(path, folder) and not (folder and self._holds_known(path)):
+            if self._was(path):
+                self._spared.append(self._name(path) + name.removeprefix(path))
+            return False
+        if not self._empty(path):
             return False
         self._record(path, None)
         return True
 
     def _empty(self, path: str) -> bool:
-        outcomes = [self._delete(f"{path}/{name}") for name in sorted(self._children(path))]
+        outcomes = [self._delete(f"{path}/{name}", with_folder=True) for name in sorted(self._children(path))]
         return all(outcomes)
 
     def _record(self, path: str, after: Entry | None) -> bool:
         name = self._name(path)
-        known = self._rules.known.get(name)
-        if (known.after if known else self._tree.entry(path)) == after:
+        if known := self._rules.known.get(name):
+            before, written = known.after, 0.0
+        else:
+            written = self._last_written(path)
+            before = self._tree.entry(path)
+        if before == after:
             return False
-        self._changes.append(
-            Change(name, known.after if known else self._tree.entry(path, self._store), after)
-        )
+        self._changes.append(Change(name, before if known else self._tree.entry(path, self._store), after))
         # The stage is no snapshot. The tree holds the before state only if nobody has written there since.
-        if not known and not self._tree.has_folder(path) and (found := self._tree.stat(path)):
-            if found.st_ctime > self._rules.job_began:
-                self._moved.append(name)
-            if found.st_ctime > self._rules.step_began:
-                self._raced.append(name)
+        if not known and (written := max(written, 0 if _is_locked(before) else self._last_written(path))):
+            self._moved += [name] if written > self._rules.job_began else []
+            self._raced += [name] if written > self._rules.step_began else []
         return True
+
+    def _last_written(self, path: str) -> float:
+        """When the user's file was last written, or came to be here because a folder above it was moved."""
+        if self._tree.has_folder(path) or not (found := self._tree.stat(path)):
+            return 0
+        above = filter(None, map(self._tree.stat, parents(path)))
+        return max(
+            [found.st_ctime, *(each.st_ctime for each in above if each.st_ctime_ns > each.st_mtime_ns)]
+        )
 
     def _was(self, path: str) -> Entry | None:
         """The kind of thing at `path` before the process ran. Its content is not read."""
         known = self._rules.known.get(self._name(path))
-        return known.after if known else self._tree.entry(path, lambda _: ("", 0))
+        return known.after if known else self._tree.outline(path)
 
     def _children(self, path: str) -> set[str]:
         if not is_folder(self._was(path)):
@@ -150,7 +173,12 @@ class Capture:
         return path + "/" * folder in self._scratch
 
     def _is_held(self, path: str) -> bool:
-        return path in self._masked or path.rpartition("/")[2].lower() == ".git"
+        """Secrets, history and special files never change, and are never read."""
+        name = path.rpartition("/")[2]
+        if path in self._masked or name.lower() == ".git":
+            return True
+        was = None if self._name(path) in self._rules.known else self._was(path)
+        return was is not None and (was.type == "special" or (was.type == "file" and is_secret_name(name)))
 
     def _holds_known(self, path: str) -> bool:
         return self._name(path) in self._known_children
@@ -175,3 +203,8 @@ class Capture:
 
     def _store(self, file: BufferedIOBase, frozen_at: str | None = None) -> tuple[str, int]:
         return self._blobs.put_file(file, self._holder, frozen_at=frozen_at)
+
+
+def _is_locked(entry: Entry | None) -> bool:
+    """Reading such a file means lending it a permission, which moves its ctime."""
+    return entry is not None and entry.type == "file" and not entry.mode & 0o400

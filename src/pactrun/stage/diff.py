@@ -2,13 +2,19 @@
 
 import difflib
 import json
+import os
+import subprocess
+import tempfile
 from contextlib import suppress
+from itertools import islice
+from pathlib import Path
 
 from pactrun.core.change import Change, Entry, is_folder
 from pactrun.core.text import size
 from pactrun.journal import Blobs
 
 LARGEST_TEXT = 2 << 20
+_MANY_LINES = 500
 
 
 def text_of(entry: Entry | None, blobs: Blobs) -> str | None:
@@ -39,16 +45,34 @@ def unified_diff(change: Change, blobs: Blobs, context: int = 3) -> str:
     old, new = old if before else "/dev/null", new if after else "/dev/null"
     old_text, new_text = text_of(before, blobs), text_of(after, blobs)
     if old_text is not None and new_text is not None:
-        lines = difflib.unified_diff(_lines(old_text), _lines(new_text), old, new, n=context)
-        body = "".join(
-            line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines
-        )
+        hunks = _hunks(old_text, new_text, context)
+        body = f"--- {old}\n+++ {new}\n{hunks}" if hunks else ""
     elif before and after and before.blob == after.blob:
         body = ""
     else:
         sizes = " to ".join(size(entry.size) for entry in (before, after) if entry)
         body = f"Binary files {old} and {new} differ ({sizes})\n"
     return "\n".join([*header, body])
+
+
+def _hunks(old: str, new: str, context: int) -> str:
+    old_lines, new_lines = _lines(old), _lines(new)
+    if min(len(old_lines), len(new_lines)) < _MANY_LINES:
+        lines = islice(difflib.unified_diff(old_lines, new_lines, n=context), 2, None)
+        return "".join(
+            line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines
+        )
+    # difflib is quadratic, and from here on a process is cheaper.
+    with tempfile.TemporaryDirectory() as folder:
+        for name, text in (("old", old), ("new", new)):
+            Path(folder, name).write_bytes(text.encode())
+        patch = subprocess.run(
+            ["diff", "-a", f"-U{context}", "old", "new"],
+            cwd=folder,
+            capture_output=True,
+            env={"PATH": os.defpath},
+        )
+    return patch.stdout.decode().split("\n", 2)[-1]
 
 
 def _lines(text: str) -> list[str]:

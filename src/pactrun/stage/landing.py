@@ -13,6 +13,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
+from typing import IO
 
 from pactrun.core.change import Change, Entry, basis_hash, in_order, is_folder, parents
 from pactrun.core.digest import digest
@@ -28,13 +29,16 @@ _SPARE_BYTES = 1 << 20
 _HUGE = 64 << 20
 
 
-@contextmanager
-def landing_lock(home: Path, project: Project) -> Iterator[None]:
-    """One landing at a time in a working tree."""
+def try_landing_lock(home: Path, project: Project) -> IO[str] | None:
+    """One landing at a time in a working tree. The lock lasts until the file is closed."""
     (home / "locks").mkdir(exist_ok=True)
-    with (home / "locks" / f"tree-{digest(os.fsencode(project.top))[:32]}").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        yield
+    lock = (home / "locks" / f"tree-{digest(os.fsencode(project.top))[:32]}").open("w")
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        lock.close()
+        return None
+    return lock
 
 
 class Landing:
@@ -87,7 +91,12 @@ class Landing:
         ]
 
     def prepare(self) -> None:
-        """Refuse to begin a landing that the disk has no room for."""
+        """Refuse to begin a landing that the folders' permissions or the disk's space would stop."""
+        for folder in sorted(self._folders()):
+            if os.path.relpath(folder, self._root) not in self._by_path and not os.access(folder, os.W_OK):
+                raise Unavailable(
+                    f"{folder} is read-only, so nothing can land in it. Make it writable, then resume."
+                )
         copied = (c.after.size for c in self._changes if c.after and c.after.blob not in self._movable)
         needed, free = sum(copied) + _SPARE_BYTES, shutil.disk_usage(self._root).free
         if free < needed:

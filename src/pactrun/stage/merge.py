@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
 from msgspec.structs import replace
 
@@ -17,38 +18,48 @@ from pactrun.settings.git import GitError, git
 from pactrun.settings.places import Project
 from pactrun.stage.diff import LARGEST_TEXT
 from pactrun.stage.landing import feasible
+from pactrun.stage.secrets import is_secret_name
 from pactrun.stage.tree import Tree
 
 
-class _Conflict(Exception):
+class Conflict(Exception):
     pass
 
 
 def merge(
-    project: Project, changes: Sequence[Change], raced: Collection[str], blobs: Blobs, holder: str
+    project: Project,
+    changes: Sequence[Change],
+    raced: Collection[str],
+    blobs: Blobs,
+    holder: str,
+    keep: Literal["mine", "job"] | None,
 ) -> tuple[list[Change], str]:
-    """The changes that differ from the old plan's, and an account of the conflicts, if there are any.
+    """The changes that differ from the old plan's, and an account of the conflicts that `keep` leaves.
 
     A change whose before and after are equal says that the plan no longer touches that path.
     """
     tree, store = Tree(str(project.root)), partial(blobs.put_file, holder=holder)
     merged, conflicts = [], []
     for change in changes:
-        if tree.entry(change.path) == change.before and change.path not in raced:
+        found = tree.entry(change.path)
+        if found == change.before and change.path not in raced:
             merged.append(change)
-            continue
-        mine = tree.entry(change.path, store)
-        base = _committed(project, change, blobs, holder) if change.path in raced else change.before
-        try:
-            merged.append(Change(change.path, mine, _three_way(base, mine, change.after, blobs, holder)))
-        except _Conflict as conflict:
-            conflicts.append(f"{one_line(change.path)}: {conflict}\n")
+        elif found and (found.type == "special" or is_secret_name(change.path.rpartition("/")[2])):
+            merged.append(Change(change.path, change.before, change.before))  # It is the user's, and unread.
+        else:
+            mine = tree.entry(change.path, store)
+            base = _committed(project, change, blobs, holder) if change.path in raced else change.before
+            try:
+                merged.append(Change(change.path, mine, three_way(base, mine, change.after, blobs, holder)))
+            except Conflict as conflict:
+                merged.append(Change(change.path, mine, change.after if keep == "job" else mine))
+                conflicts += [] if keep else [f"{one_line(change.path)}: {conflict}\n"]
 
     possible = set(feasible(tree.root, [change for change in merged if change.before != change.after]))
     for at, change in enumerate(merged):
         if change.before != change.after and change not in possible:
-            if change.after is None:
-                merged[at] = replace(change, after=change.before)  # The folder has gained files, so it stays.
+            if change.after is None or keep == "mine":
+                merged[at] = replace(change, after=change.before)
             elif not conflicts:
                 conflicts.append(
                     f"{one_line(change.path)}: you changed the folder that it needs or replaces\n"
@@ -66,7 +77,7 @@ def _committed(project: Project, change: Change, blobs: Blobs, holder: str) -> E
     return None
 
 
-def _three_way(
+def three_way(
     base: Entry | None, mine: Entry | None, jobs: Entry | None, blobs: Blobs, holder: str
 ) -> Entry | None:
     if mine == jobs or jobs == base or (is_folder(mine) and is_folder(jobs)):
@@ -74,11 +85,11 @@ def _three_way(
     if mine == base and base is not None:
         return jobs
     if mine is None or jobs is None:
-        raise _Conflict(
+        raise Conflict(
             "you deleted it, and the job changes it" if jobs else "you changed it, and the job deletes it"
         )
     if not (mine.blob and jobs.blob) or max(mine.size, jobs.size) > LARGEST_TEXT:
-        raise _Conflict("you and the job both changed it, and it is not a text file")
+        raise Conflict("you and the job both changed it, and it is not a text file")
     mode = mine.mode if base and jobs.mode == base.mode else jobs.mode
     versions = blobs.get(mine.blob), blobs.get(base.blob) if base and base.blob else b"", blobs.get(jobs.blob)
     data = _merge_text(*versions)
@@ -96,9 +107,9 @@ def _merge_text(mine: bytes, base: bytes, jobs: bytes) -> bytes:
         except FileNotFoundError:
             raise Unavailable("Merging needs git, which is not installed.") from None
     if done.returncode > 127:
-        raise _Conflict("you and the job both changed it, and it is not a text file")
+        raise Conflict("you and the job both changed it, and it is not a text file")
     if done.returncode:
         text = done.stdout.decode(errors="replace")
         disputed = text[text.find("<<<<<<< yours") : text.rfind(">>>>>>> job")]
-        raise _Conflict(f"you and the job changed the same lines\n{clip(disputed, 2_000)}>>>>>>> job")
+        raise Conflict(f"you and the job changed the same lines\n{clip(disputed, 2_000)}>>>>>>> job")
     return done.stdout

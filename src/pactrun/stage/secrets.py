@@ -13,7 +13,7 @@ def find_secret_files(root: str) -> list[str]:
     while folders:
         with suppress(OSError), os.scandir(folders.pop()) as entries:
             for entry in entries:
-                if entry.name.startswith(".env") and _is_secret(entry):
+                if is_secret_name(entry.name) and not os.path.exists(f"{entry.path}/pyvenv.cfg"):
                     found.append(entry.path)
                     # A link leads to the same secret under another name.
                     if entry.is_symlink() and entry.is_file() and not _EXAMPLE.search(os.readlink(entry)):
@@ -23,5 +23,5 @@ def find_secret_files(root: str) -> list[str]:
     return sorted(set(found))
 
 
-def _is_secret(entry: os.DirEntry[str]) -> bool:
-    return not _EXAMPLE.search(entry.name) and not os.path.exists(f"{entry.path}/pyvenv.cfg")
+def is_secret_name(name: str) -> bool:
+    return name.startswith(".env") and not _EXAMPLE.search(name)

@@ -72,16 +72,21 @@ class Stage:
         if not intact:
             self._seal.unlink(missing_ok=True)
             remove(f"{self.folder}/revision")
-        uncommitted = check_out(self._project, self._revision, Path(self._origin)) if self._revision else []
-        for layer in (self._masks, self._live, *(() if intact else (self._work, self._kept))):
+        for layer in (self._live, *(() if intact else (self._work, self._kept))):
             self._clear(layer)
-        self._masks.write(((path, None) for path in (*self._masked, *uncommitted)), self._blobs)
+        self.mask()
         for ready in self.folder.glob("ready-*"):
             _, number, target = ready.name.split("-")
             if intact and int(number) == journaled:
                 self._merge(str(ready), "kept" if target == "kept" else "work")
             remove(str(ready))
         return intact
+
+    def mask(self) -> None:
+        """Hide the secrets and, for a job that lands on a branch, all that is uncommitted by now."""
+        uncommitted = check_out(self._project, self._revision, Path(self._origin)) if self._revision else []
+        self._clear(self._masks)
+        self._masks.write(((path, None) for path in (*self._masked, *uncommitted)), self._blobs)
 
     def declare_intact(self) -> None:
         with durable("stage.seal"):

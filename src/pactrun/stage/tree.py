@@ -7,10 +7,17 @@ import stat
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from io import BufferedIOBase
+from typing import Literal
 
 from pactrun.core.change import Entry, parents
 from pactrun.core.errors import Damaged
 from pactrun.journal import Blobs
+
+_TYPES: dict[int, Literal["file", "folder", "link"]] = {
+    stat.S_IFREG: "file",
+    stat.S_IFDIR: "folder",
+    stat.S_IFLNK: "link",
+}
 
 Store = Callable[[BufferedIOBase], tuple[str, int]]
 """Takes an open file, and returns its hash and size."""
@@ -119,6 +126,12 @@ class Tree:
 
     def entry(self, path: str, store: Store = only_hash) -> Entry | None:
         return read_entry(f"{self.root}/{path}", store) if self.reaches(path) else None
+
+    def outline(self, path: str) -> Entry | None:
+        """The entry's type alone, for which nothing has to be read."""
+        if not (found := self.stat(path)):
+            return None
+        return Entry(_TYPES.get(stat.S_IFMT(found.st_mode), "special"))
 
     def names(self, path: str) -> list[str]:
         return os.listdir(f"{self.root}/{path}") if self.has_folder(path) else []
