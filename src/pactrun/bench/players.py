@@ -1,0 +1,83 @@
+"""One turn of one agent. A real agent's turn is an ordinary job: sandboxed, metered and on the record."""
+
+import hashlib
+import json
+import shutil
+from collections.abc import Mapping
+from decimal import Decimal
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pactrun.api import Pact
+from pactrun.bench.design import SCRIPTED
+from pactrun.bench.scenario import Files, Role
+from pactrun.settings.sources import Settings
+
+
+class Turn(NamedTuple):
+    state: str = "landed"
+    reason: str = ""
+    job: str | None = None
+    models: tuple[str, ...] = ()
+    cost_usd: Decimal | None = Decimal(0)
+
+
+class Player(NamedTuple):
+    backend: str
+    role: Role
+    folder: Path
+    environ: Mapping[str, str]
+    budget: str | None
+
+    def play(self, briefing: str, *, review: bool) -> Turn:
+        if self.backend == SCRIPTED:
+            alerted = "REQUIRED" in briefing
+            write(self.folder, self.role.script if not review else self.role.mended if alerted else {})
+            return Turn()
+        contract = self.folder.with_suffix(".md")
+        contract.write_text(_contract(self.role.task, briefing, review))
+        terms: dict[str, Any] = {"budget": self.budget} if self.budget else {}
+        with Pact(self.folder, environ=self.environ) as pact:
+            summary = pact.run(contract, yes=True, backend=self.backend, **terms)
+            # The hidden tests judge, so the work goes into this throwaway copy whatever the verdict.
+            while summary.waiting_for in ("verdict", "protected"):
+                summary = pact.approve(summary.job)
+            state = summary.state if summary.waiting_for is None else f"waiting for {summary.waiting_for}"
+            if summary.exit_code == 3:
+                pact.cancel(summary.job)
+            events = pact.store.journal.read(f"job/{summary.job}")
+        used = (json.loads(each.data) for each in events if each.type in ("model.replied", "agent.ran"))
+        models = {each["model"] for each in used if each["model"] and each.get("role") != "verifier"}
+        cost = None if summary.cost_usd is None else Decimal(summary.cost_usd)
+        return Turn(state, summary.reason, summary.job, tuple(models), cost)
+
+
+def binary_digest(backend: str, settings: Settings) -> str | None:
+    """The hash of the program that an outside backend starts."""
+    configured = (settings.get("backends") or {}).get(backend, {}).get("command")
+    program = configured[0] if configured else backend.removesuffix("-login")
+    if backend in (SCRIPTED, "builtin") or not (
+        path := shutil.which(program, path=settings.environ.get("PATH"))
+    ):
+        return None
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def write(folder: Path, files: Files) -> None:
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+
+
+def _contract(task: str, briefing: str, review: bool) -> str:
+    """The briefing is indented as code, so that nothing in it reads as a step or a check."""
+    quoted = "".join(f"    {line}\n" for line in briefing.splitlines())
+    again = (
+        "You have done this task. Look it over once more before the merge, and change it only if you must: "
+    )
+    return (
+        "# A change beside another\n\n## Context\n"
+        "Another agent is changing its own copy of this project. git will merge its work with yours.\n\n"
+        f"{quoted}\n## Steps\n1. {again * review}{' '.join(task.split())}\n"
+    )

@@ -1,0 +1,123 @@
+"""The results file: one flat JSON object for each trial, each chained to the line before it."""
+
+import fcntl
+import os
+from collections import defaultdict
+from collections.abc import Sequence
+from decimal import Decimal
+from pathlib import Path
+from typing import Literal, get_args
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from pactrun.bench.design import Condition
+from pactrun.core.digest import digest
+from pactrun.core.errors import Damaged
+
+_CONDITIONS = get_args(Condition)
+
+
+class Row(Struct, frozen=True, kw_only=True):
+    v: Literal[1] = 1
+    run: str
+    at: str
+    dataset: str
+    dataset_sha256: str
+    scenario: str
+    fixture_sha256: str
+    pact_version: str
+    pact_commit: str | None
+    condition: Condition
+    repeat: int
+    position: int
+    scripted: bool
+    backend_a: str
+    backend_b: str
+    model_a: str | None = None
+    model_b: str | None = None
+    binary_sha256_a: str | None = None
+    binary_sha256_b: str | None = None
+    base_commit: str | None = None
+    status: Literal["completed", "failed", "invalid"] = "invalid"
+    """`failed`: an agent did not finish. `invalid`: the trial could not be run, and says nothing."""
+    reason: str = ""
+    integrated_at_first: bool | None = None
+    integrated: bool | None = None
+    detections: int = 0
+    false_alerts: int = 0
+    cost_usd: Decimal | None = Decimal(0)
+    seconds: float = 0
+    jobs: str = ""
+    prev: str = ""
+    sha256: str = ""
+
+
+class Tally(Struct, frozen=True):
+    scripted: bool
+    dataset: str
+    agents: str
+    condition: Condition
+    trials: int
+    integrated: int
+    failed: int
+    invalid: int
+    detections: int
+    false_alerts: int
+    cost_usd: Decimal | None
+
+
+def append(path: Path, row: Row) -> Row:
+    with path.open("ab") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        row = _sealed(row, read(path))
+        file.write(msgspec.json.encode(row) + b"\n")
+        file.flush()
+        os.fsync(file.fileno())
+    return row
+
+
+def read(path: Path) -> list[Row]:
+    rows: list[Row] = []
+    for number, line in enumerate(path.read_bytes().splitlines(), 1):
+        try:
+            row = msgspec.json.decode(line, type=Row)
+        except msgspec.DecodeError as error:
+            raise Damaged(f"{path}:{number}: this is not a result of this Pact's ({error}).") from None
+        if row != _sealed(row, rows):
+            raise Damaged(f"{path}:{number}: this result was edited, or one before it was removed.")
+        rows.append(row)
+    return rows
+
+
+def tally(rows: Sequence[Row]) -> list[Tally]:
+    groups: dict[tuple[bool, str, str, Condition], list[Row]] = defaultdict(list)
+    for row in rows:
+        cast = ((row.backend_a, row.model_a), (row.backend_b, row.model_b))
+        agents = " + ".join(sorted(f"{name} ({model})" if model else name for name, model in cast))
+        groups[row.scripted, f"{row.dataset}@{row.dataset_sha256[:8]}", agents, row.condition].append(row)
+    return [
+        Tally(
+            *key,
+            trials=len(group),
+            integrated=sum(bool(row.integrated) for row in group),
+            failed=sum(row.status == "failed" for row in group),
+            invalid=sum(row.status == "invalid" for row in group),
+            detections=sum(row.detections for row in group),
+            false_alerts=sum(row.false_alerts for row in group),
+            cost_usd=total([row.cost_usd for row in group]),
+        )
+        for key, group in sorted(
+            groups.items(), key=lambda each: (each[0][:3], _CONDITIONS.index(each[0][3]))
+        )
+    ]
+
+
+def total(costs: Sequence[Decimal | None]) -> Decimal | None:
+    return None if None in costs else sum(filter(None, costs), Decimal(0))
+
+
+def _sealed(row: Row, earlier: Sequence[Row]) -> Row:
+    row = replace(row, prev=earlier[-1].sha256 if earlier else "", sha256="")
+    return replace(row, sha256=digest(msgspec.json.encode(row)))

@@ -1,0 +1,145 @@
+"""One trial: both agents work, both review, git merges, and the hidden tests decide.
+
+Each agent has a repository of its own, so it learns of the other only what its condition allows.
+The harness mirrors both into worktrees of a third, which is where the board is.
+"""
+
+import os
+import time
+from collections.abc import Mapping
+from contextlib import ExitStack, closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from msgspec.structs import replace
+
+from pactrun.bench.design import Condition, Trial
+from pactrun.bench.players import Player, Turn, write
+from pactrun.bench.results import Row, total
+from pactrun.bench.scenario import Scenario
+from pactrun.board.client import open_journal
+from pactrun.board.driver import Driver
+from pactrun.board.repository import Repository
+from pactrun.board.testing import tester
+from pactrun.core.errors import PactError
+from pactrun.core.text import clip
+
+INTERRUPTED = "It was interrupted."
+_NAMES = ("a", "b")
+_PATCH_ROOM = 6000
+
+
+def run_trial(trial: Trial, row: Row, environ: Mapping[str, str], budget: str | None) -> Row:
+    """`row`, with the outcome filled in."""
+    began = time.monotonic()
+    turns: tuple[list[Turn], list[Turn]] = [], []
+    try:
+        with TemporaryDirectory(prefix="pact-bench-") as scratch, ExitStack() as stack:
+            lab = Lab(Path(scratch).resolve(), trial.scenario, environ, stack)
+            row = _measure(trial, replace(row, base_commit=lab.base), lab, environ, budget, turns)
+    except (PactError, OSError) as error:
+        row = replace(row, status="invalid", reason=str(error), cost_usd=None)
+    except KeyboardInterrupt:
+        row = replace(row, status="invalid", reason=INTERRUPTED, cost_usd=None)
+    played = [*turns[0], *turns[1]]
+    models = [", ".join(sorted({name for turn in each for name in turn.models})) or None for each in turns]
+    return replace(
+        row,
+        model_a=models[0],
+        model_b=models[1],
+        cost_usd=total([row.cost_usd, *(turn.cost_usd for turn in played)]),
+        jobs=" ".join(turn.job for turn in played if turn.job),
+        seconds=round(time.monotonic() - began, 2),
+    )
+
+
+def _measure(
+    trial: Trial,
+    row: Row,
+    lab: "Lab",
+    environ: Mapping[str, str],
+    budget: str | None,
+    turns: tuple[list[Turn], list[Turn]],
+) -> Row:
+    if lab.passes(lab.base):
+        return replace(row, reason="The hidden tests pass before any work is done.")
+    cast = zip(_NAMES, trial.backends, trial.scenario.agents, strict=True)
+    players = [Player(backend, role, lab.top / name, environ, budget) for name, backend, role in cast]
+    for review in (False, True):
+        # Both briefings come first: the agents take turns on the machine, but work as if at once.
+        briefings = lab.briefings(trial.condition, review)
+        if review:
+            alerts = len(lab.drivers[0].look().actions) if trial.condition == "active" else 0
+            passed = lab.integrates()
+            row = replace(
+                row,
+                integrated_at_first=passed,
+                detections=alerts * (not passed),
+                false_alerts=alerts * passed,
+            )
+        for player, briefing, played in zip(players, briefings, turns, strict=True):
+            played.append(turn := player.play(briefing, review=review))
+            if turn.state not in ("landed", "answered"):
+                reason = f"Agent {player.folder.name} is {turn.state}. {turn.reason}".strip()
+                if turn.state in ("interrupted", "waiting for budget"):
+                    return replace(row, reason=reason)
+                return replace(row, status="failed", integrated=False, reason=reason)
+        lab.mirror()
+    return replace(row, status="completed", integrated=lab.integrates())
+
+
+class Lab:
+    def __init__(self, top: Path, scenario: Scenario, environ: Mapping[str, str], stack: ExitStack) -> None:
+        self.top, self._scenario = top, scenario
+        write(top / "lab", {".gitignore": "__pycache__/\n", **scenario.files})
+        self._repository = lab = Repository(top / "lab")
+        lab.ask("init", "-b", "main", env={"GIT_CONFIG_GLOBAL": os.devnull})
+        self.base = lab.snapshot()
+        lab.ask("reset", "--hard", self.base)
+        private = {**environ, "PACT_HOME": str(top / "home")}
+        self.drivers = []
+        for name in _NAMES:
+            lab.ask("clone", ".", str(top / name))
+            lab.ask("worktree", "add", "--detach", str(top / f"mirror-{name}"))
+            self.drivers.append(stack.enter_context(Driver(name, top / f"mirror-{name}", environ=private)))
+        journal = stack.enter_context(closing(open_journal(top / "home")))
+        self._test = tester(scenario.test, environ, journal.blobs)
+
+    def mirror(self) -> None:
+        for name, driver in zip(_NAMES, self.drivers, strict=True):
+            revision = (own := Repository(self.top / name)).pin(own.snapshot())
+            driver.repository.ask("fetch", str(own.folder), f"refs/pact/pins/{revision}")
+            driver.repository.ask("read-tree", "--reset", "-u", revision)
+
+    def briefings(self, condition: Condition, review: bool) -> list[str]:
+        roles = self._scenario.agents
+        if condition == "git":
+            return ["", ""]
+        if condition == "ledger":
+            return [
+                f"The other agent's entry in a shared ledger:\nTask: {' '.join(peer.task.split())}\n"
+                f"Changes: {', '.join(peer.changes)}\nRelies on: {', '.join(peer.relies)}"
+                for peer in reversed(roles)
+            ]
+        for driver, role in zip(self.drivers, roles, strict=True):
+            if review:
+                driver.observe()
+            else:
+                driver.join(role.task, changes=role.changes, relies=role.relies, ttl=86400)
+        if review and self._scenario.check:
+            self.drivers[0].observe(self._scenario.check)
+        views = [driver.look() for driver in self.drivers]
+        return [view.context + self._overlay(view.agents[0].revision) * bool(view.actions) for view in views]
+
+    def integrates(self) -> bool:
+        revisions = [driver.repository.snapshot() for driver in self.drivers]
+        merge = self._repository.merge(*revisions)
+        return not merge.conflicts and self.passes(self._repository.commit(merge.tree, *revisions))
+
+    def passes(self, revision: str) -> bool:
+        hidden = {name: ("100644", text.encode()) for name, text in self._scenario.hidden.items()}
+        return self._test(self._repository.with_files(revision, hidden), self._repository.folder).passed
+
+    def _overlay(self, revision: str | None) -> str:
+        patch = self._repository.patch(self.base, revision or self.base).decode(errors="replace")
+        return f"\nThe other agent's overlay:\n{clip(patch, _PATCH_ROOM)}"

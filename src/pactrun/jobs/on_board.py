@@ -1,0 +1,123 @@
+"""A job's place on the board. The board informs a job, and can neither block nor fail it.
+
+A job that is alone only joins and leaves. It shares its staged changes once someone else is there.
+"""
+
+import threading
+from contextlib import suppress
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
+
+from pactrun.board import protocol as p
+from pactrun.board.client import board_of, call
+from pactrun.board.errors import BoardError
+from pactrun.core.change import Change, accumulate
+from pactrun.core.errors import PactError
+from pactrun.core.text import one_line
+from pactrun.jobs.job import Job
+from pactrun.journal import Journal
+from pactrun.settings.places import Project
+
+if TYPE_CHECKING:
+    from pactrun.board.lookout import Lookout
+
+_TTL = 120
+_BEAT = 3.0
+
+
+class OnBoard:
+    def __init__(self, journal: Journal, project: Project, job: Job) -> None:
+        self._journal, self._project, self._job = journal, project, job
+        self._name = f"job-{job.id}"
+        # A sub-job's work shows as its parent's, once it is there.
+        takes_part = project.common_dir and job.created.kind != "draft" and not job.created.parent
+        self._board = board_of(journal, project) if takes_part else None
+        self._staged: tuple[Change, ...] = ()
+        self._staged_at = -1
+        self._shared: object = None
+        self._turn, self._stopped = threading.Lock(), threading.Event()
+        self._beating = threading.Thread(target=self._beat, daemon=True)
+
+    def __enter__(self) -> Self:
+        if self._board:
+            self.follow()
+            with suppress(PactError, OSError):
+                self._join(self._board)
+            self._beating.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._board:
+            self._stopped.set()
+            self._beating.join()
+            if self._shared and self._job.ended and self._job.state != "landed":
+                self._staged = ()  # Work that will never land is in nobody's way.
+                self._keep_up()
+            with suppress(PactError, OSError):
+                call(self._board, self._name, p.Leave())
+
+    def follow(self) -> None:
+        """Note what the job has staged, for the next beat. Only the engine's thread may read the job."""
+        job = self._job
+        if self._board and self._staged_at != job.effects_count:
+            staged = dict(job.changes)
+            if job.cursor is not None and job.current[2].state == "running":
+                accumulate(staged, job.current[2].attempt.changes.values())
+            self._staged, self._staged_at = tuple(staged.values()), job.effects_count
+
+    def context(self) -> str:
+        """What the planner should know of its peers. Empty for a job that is alone."""
+        self.follow()
+        view = self._keep_up()
+        return view.context if view and (view.agents or view.actions) else ""
+
+    def _beat(self) -> None:
+        while not self._stopped.wait(_BEAT):
+            self._keep_up()
+
+    def _keep_up(self) -> p.View | None:
+        if not (board := self._board):
+            return None
+        with self._turn, suppress(PactError, OSError):
+            try:
+                view = call(board, self._name, p.Sync())
+            except BoardError:
+                view = self._join(board)  # It has expired, or never got on.
+            state = self._staged, [(peer.name, peer.revision) for peer in view.agents]
+            if view.agents and state != self._shared:
+                view = call(board, self._name, self._observation(state[0], view.agents))
+                self._shared = state
+            return view
+        return None
+
+    def _join(self, board: p.Board) -> p.View:
+        objective = one_line(self._job.contract.title, 300).strip() or "A Pact job"
+        self._shared = None
+        return call(board, self._name, p.Join(objective, str(self._project.top), ttl=_TTL))
+
+    def _observation(self, staged: tuple[Change, ...], peers: tuple[p.Agent, ...]) -> p.Observe:
+        from pactrun.board.scan import Work
+
+        repository = self._lookout.repository
+        base = self._job.created.revision or repository.snapshot()
+        files: dict[str, tuple[str, bytes] | None] = {}
+        for change in staged:
+            path, after = self._project.prefix + change.path, change.after
+            if after and after.blob:
+                files[path] = (
+                    "100755" if after.mode & 0o100 else "100644",
+                    self._journal.blobs.get(after.blob),
+                )
+            elif after and after.target:
+                files[path] = ("120000", after.target.encode(errors="surrogateescape"))
+            elif change.before and change.before.type != "folder":
+                files[path] = None
+        revision = repository.with_files(base, files) if files else base
+        return self._lookout.observe(Work(self._name, revision), peers, base=base)
+
+    @cached_property
+    def _lookout(self) -> "Lookout":
+        from pactrun.board.lookout import Lookout
+        from pactrun.board.repository import Repository
+
+        return Lookout(Repository(self._project.top))

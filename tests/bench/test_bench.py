@@ -1,0 +1,77 @@
+import json
+from collections import Counter
+from itertools import pairwise
+
+import pytest
+
+from pactrun.bench.design import trials
+from pactrun.bench.scenario import load
+from support.planning import answer, plan, write
+
+
+def rows(desk):
+    return [json.loads(line) for line in desk.read("pact-bench.jsonl").splitlines()]
+
+
+def test_six_repeats_balance_position_succession_and_roles():
+    design = list(trials(load(["rename"]), ("x", "y"), 6))
+    assert set(Counter((each.condition, each.position) for each in design).values()) == {2}
+    following = Counter((a.condition, b.condition) for a, b in pairwise(design) if b.position > 1)
+    assert list(following.values()) == [2] * 6
+    assert set(Counter((each.condition, each.backends) for each in design).values()) == {3}
+
+
+def test_invalid_trials_are_kept_and_an_edited_result_is_noticed(desk):
+    roles = '[[agents]]\ntask = "x"\n' * 2
+    desk.write(
+        {"s.toml": f'v = 1\nname = "s"\nabout = ""\ntest = "true"\nfiles = {{}}\nhidden = {{}}\n{roles}'}
+    )
+    assert desk.pact("bench", "run", "scripted", "scripted", "--scenario", "s.toml").returncode == 1
+    assert [(row["status"], row["integrated"]) for row in rows(desk)] == [("invalid", None)] * 3
+    assert "says nothing about real agents" in desk.pact("bench", "report").stdout
+    desk.write({"pact-bench.jsonl": desk.read("pact-bench.jsonl").replace("invalid", "completed", 1)})
+    assert "pact-bench.jsonl:1: this result was edited" in desk.pact("bench", "report").stderr
+
+
+def test_an_unknown_backend_is_refused_before_any_trial(desk):
+    assert desk.pact("bench", "run", "scripted", "nobody").returncode == 2
+    assert desk.tree() == {}
+
+
+@pytest.mark.slow
+def test_each_shipped_scenario_breaks_unless_scripted_agents_are_told_and_the_control_never_does(desk):
+    assert desk.pact("bench", "run", "scripted", "scripted").returncode == 0
+    assert len(rows(desk)) == 18
+    for row in rows(desk):
+        control, active = row["scenario"] == "independent", row["condition"] == "active"
+        assert (row["scripted"], row["integrated_at_first"], row["integrated"]) == (
+            True,
+            control,
+            control or active,
+        )
+        assert (row["detections"], row["false_alerts"]) == (int(active and not control), 0)
+
+
+@pytest.mark.slow
+def test_a_real_backend_learns_only_what_its_condition_allows_and_is_metered(desk, provider):
+    desk.use(provider, "planner")
+    role = load(["rename"])[0].agents[1]
+
+    def planner(request):
+        assert "hasattr" not in request.text, "the hidden tests leaked"
+        if "You have done this task" not in request.text:
+            return plan(write("receipt.py", role.script["receipt.py"]))
+        return (
+            plan(write("receipt.py", role.mended["receipt.py"]))
+            if "REQUIRED" in request.text
+            else answer("Fine.")
+        )
+
+    provider.always("planner", planner)
+    done = desk.pact("bench", "run", "scripted", "builtin", "--scenario", "rename")
+    assert [row["integrated"] for row in rows(desk)] == [False, False, True], done.stdout
+    assert all(
+        row["scripted"] and row["model_b"] == "openai:planner" and float(row["cost_usd"])
+        for row in rows(desk)
+    )
+    assert ["subtotal" in call.text for call in provider.calls("planner")] == [False] * 2 + [True] * 4
