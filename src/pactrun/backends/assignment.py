@@ -19,6 +19,8 @@ class Assignment(Struct, frozen=True):
     memories: tuple[str, ...] = ()
     granted: str = ""
     """For a skill, all that it may do."""
+    board: str = ""
+    """What other agents have in flight."""
     feedback: str = ""
     """Why the last attempt was not accepted, and what it had changed."""
 
@@ -35,6 +37,7 @@ class Assignment(Struct, frozen=True):
             "All steps": self._outline() if several else "",
             "What earlier steps did": _most_recent(self.earlier, room // 6),
             "Notes from the user": "\n".join(f"- {note}" for note in self.notes),
+            "Other agents (for your information; it does not widen your task)": clip(self.board, room // 8),
             "Your last attempt was not accepted": clip(self.feedback, room // 4),
             f"Your task: step {self.step + 1} only" if several else "Your task": clip(step.text, room // 2),
             "This step is done when": _listed(step.criteria),

@@ -23,7 +23,7 @@ from pactrun.core.text import clip, dollars, one_line, some
 from pactrun.models.governor import Governor
 
 COMMANDS = {
-    "/delegate": ("TASK; TASK", "do the parts side by side; with no semicolon, the planner splits it"),
+    "/delegate": ("TASK; TASK", "do the parts of a task side by side"),
     "/voice": ("FILE", "take a task from a recording"),
     "/remember": ("FACT", "keep a fact about this project"),
     "/memory": ("[list|forget|pin]", "see and tend the facts"),

@@ -1,5 +1,6 @@
 """Putting a job's question to the person at the terminal."""
 
+import re
 import sys
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -12,6 +13,7 @@ from pactrun.jobs.job import Job
 from pactrun.jobs.records import Question
 from pactrun.stage.diff import unified_diff
 
+_HEADER = re.compile(r"\Adiff --git .*\n(?:(?:new|deleted) file mode 100644\n)?(?:--- .*\n\+\+\+ .*\n)?")
 _PREVIEW_LINES = 120
 _WORDS = {"y": "yes", "n": "no", "a": "all", "l": "later", "v": "view", "d": "done", "m": "mine", "j": "job"}
 _RISKS = {"LOW": "good", "MEDIUM": "warn", "HIGH": "bad"}
@@ -33,7 +35,9 @@ def ask(pact: Pact, screen: Screen, job_id: str) -> Callable[[], Summary] | None
         return approve if said == "y" else partial(pact.deny, job.id) if said else None
     if question.kind == "action":
         print_action(screen, pact, question)
-        choices = {"y": "yes", "n": "no, and why"} | ({} if question.danger else {"a": "all for this task"})
+        choices = {"y": "yes", "n": "no, or n REASON"} | (
+            {} if question.danger else {"a": "all for this task"}
+        )
         said, reason = _choose(screen, "Do it?", choices, "n")
         replies = {"y": approve, "a": partial(approve, rest=True), "n": partial(pact.deny, job.id, reason)}
         return replies.get(said or "")
@@ -92,7 +96,8 @@ def print_diff(screen: Screen, pact: Pact, changes: Iterable[Change], most_lines
                 screen.say("    ", Span(f"{rest.kind:9}", "dim"), one_line(rest.path))
             screen.say(Span(f"    (the diff of {count(len(listed) - at, 'change')} is not shown)", "dim"))
             return False
-        screen.diff(text, "    ")
+        screen.say("    ", Span(one_line(change.path), "strong"), Span(f"  {change.kind}", "dim"))
+        screen.diff(_HEADER.sub("", text, count=1), "    ")
     return True
 
 
@@ -106,7 +111,7 @@ def _choose(screen: Screen, question: str, choices: dict[str, str], default: str
     for earlier in before:
         screen.say(earlier)
     keys = "/".join(key.upper() if key == default else key for key in choices)
-    legend = ", ".join(
+    legend = "; ".join(
         f"{key}: {meaning}" for key, meaning in choices.items() if meaning not in ("yes", "no")
     )
     while (line := read_line(screen, f"{last} [{keys}]", f"({legend}) " if legend else "")) is not None:

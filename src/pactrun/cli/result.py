@@ -129,8 +129,10 @@ def _verdict(receipt: Receipt) -> list[Line]:
     by = f" by {judged.verifier}" * bool(judged.verifier) + f", confidence {judged.confidence}" * (
         judged.confidence is not None
     )
-    said = "" if judged.evidence in receipt.reason else f"  {one_line(judged.evidence, 400)}"
-    return [[Span(judged.verdict, style), by, Span(said, "dim")]]
+    said: list[Line] = (
+        [] if judged.evidence in receipt.reason else [Span(one_line(judged.evidence, 400), "dim")]
+    )
+    return [[Span(judged.verdict, style), by], *said]
 
 
 def _evidence(pact: Pact, job: Job) -> dict[str, list[Line]]:

@@ -35,6 +35,7 @@ def advance(
         with closing(Engine(store, job, settings, observer)) as engine:
             engine.record(r.EngineStarted())
             while not (job.ended or job.question or until(job)):
+                engine.board.follow()
                 _attempt(engine, next_work(job))
     except NeedsMirror:
         observer.notice("An overlay cannot rename a folder, so that runs again on a mirror of the project.")

@@ -24,6 +24,7 @@ def assignment(engine: Engine) -> Assignment:
             _account(engine, earlier) for earlier in range(max(index - _REMEMBERED_STEPS, 0), index)
         ),
         notes=tuple(job.notes),
+        board=engine.board.context(),
         memories=progress.attempt.memories,
         granted=str(job.created.grants.get(index, "")),
         feedback=engine.read(progress.reopened[-1].feedback) if progress.reopened else "",

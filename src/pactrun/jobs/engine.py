@@ -21,6 +21,7 @@ from pactrun.jobs import records as r
 from pactrun.jobs.job import Job
 from pactrun.jobs.needs import hosts_of, needs_of, passed_variables, timeout_of
 from pactrun.jobs.observer import LiveOutput, Observer
+from pactrun.jobs.on_board import OnBoard
 from pactrun.jobs.rebuild import rebuild
 from pactrun.jobs.store import Store
 from pactrun.journal import Conflict
@@ -71,6 +72,7 @@ class Engine:
         self.read = lru_cache(maxsize=256)(lambda text: self.blobs.text(text.blob))
         self.leaving = ExitStack()
         """What ends when this engine stops."""
+        self.board = OnBoard(store.journal, settings.project, job)
         self._epoch = job.epoch + 1
         self._inherited = {change.path: change for change in job.created.inherited}
         self._workshop: Workshop | None = None
