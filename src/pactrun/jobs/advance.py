@@ -32,7 +32,7 @@ def advance(
         raise UsageError(f"Job {job.id} works in {job.root}, which is gone. Put it back, or cancel the job.")
     settings = Settings(job.root, {**environ, "PACT_STAGE": "mirror"} if job.needs_mirror else environ)
     try:
-        with closing(Engine(store, job, settings, observer)) as engine:
+        with closing(Engine(store, job, settings, observer)) as engine, engine.board:
             engine.record(r.EngineStarted())
             while not (job.ended or job.question or until(job)):
                 engine.board.follow()

@@ -1,0 +1,41 @@
+import subprocess
+import sys
+
+from support.planning import plan, write
+
+LIB = {"lib.py": "def price():\n    return 1\n"}
+CONTRACT = "# Add a caller\n## Steps\n1. Add use.py.\n## Done when\n- `test -e use.py` passes\n"
+
+
+def test_a_job_shares_its_staged_work_hears_of_a_break_and_lands_despite_it_and_a_lease(desk, pair, provider):
+    desk.use(provider, "planner")
+    pair.start(LIB, {"lib.py": "def cost():\n    return 1\n"})
+    ada, seen = pair.join("ada"), []
+    ada.lease("use.py")
+    provider.script(
+        "planner",
+        plan(write("use.py", "from lib import price\n"), more=True),
+        lambda _: seen.append((ada.look(), (desk.root / "use.py").exists())) or plan(write("more.txt", "")),
+    )
+    assert desk.run(CONTRACT).state == "landed"
+    first, second = provider.calls("planner")
+    assert "ada's task" in first.text and "break in lib.py::price" in second.text
+    ((view, landed),) = seen
+    assert not landed and view.agents[0].objective == "Add a caller" and "use.py:1" in view.actions[0].text
+    assert ada.look().agents[0].state == "left"
+
+
+def test_a_job_alone_only_joins_and_leaves_and_loads_no_parser(desk):
+    desk.commit(LIB)
+    contract = desk.contract("# T\n## Steps\n1. run: `touch a`\n2. run: `touch b`\n")
+    program = f"""
+import pathlib, sys
+from pactrun.api import Pact
+pact = Pact()
+print(pact.run(pathlib.Path("{contract}"), yes=True).state, "tree_sitter" in sys.modules)
+print("pactrun.board.repository" in sys.modules, pact.store.journal.head(f"board/{{pact.settings.project.identity()}}").seq)
+"""
+    done = subprocess.run(
+        [sys.executable, "-c", program], cwd=desk.root, env=desk.env, capture_output=True, text=True
+    )
+    assert done.stdout.split() == ["landed", "False", "False", "2"], done.stderr
