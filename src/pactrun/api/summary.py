@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from pactrun.core.change import significant
 from pactrun.jobs.job import Job
-from pactrun.jobs.receipt import spend_of
+from pactrun.jobs.spend import spend_of
 from pactrun.jobs.store import Store
 from pactrun.settings.sources import Settings
 

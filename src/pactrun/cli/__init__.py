@@ -3,6 +3,7 @@
 A command's module is imported only when it runs, so that `pact status` does not pay for `pact run`.
 """
 
+import gc
 import sys
 
 
@@ -10,6 +11,10 @@ def main() -> None:
     if sys.platform == "win32":
         print("pact: Windows is not supported natively. Run Pact inside WSL2.", file=sys.stderr)
         sys.exit(2)
+    # Most of a short command is imports, which make many objects and no garbage.
+    gc.set_threshold(100_000)
     from pactrun.cli.app import run
 
-    sys.exit(run())
+    code = run()
+    gc.freeze()
+    sys.exit(code)

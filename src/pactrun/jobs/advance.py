@@ -38,7 +38,7 @@ def advance(
                 engine.board.follow()
                 _attempt(engine, next_work(job))
     except NeedsMirror:
-        observer.notice("An overlay cannot rename a folder, so that runs again on a mirror of the project.")
+        observer.notice("An overlay cannot do that, so it runs again on a mirror of the project.")
         store.append(job, r.MirrorNeeded())
         return advance(store, job, environ, observer, until)
     except Conflict:

@@ -1,5 +1,6 @@
 """From a judged plan to the user's tree: preview, approval, authority, commit, read-back."""
 
+import time
 from datetime import UTC, datetime, timedelta
 
 from pactrun.core import transaction as tx
@@ -14,6 +15,8 @@ from pactrun.stage.branch import BranchLanding
 from pactrun.stage.landing import Landing
 
 AUTHORITY_LASTS = timedelta(minutes=15)
+# Looking for others' changes only informs the receipt, so it may take about a tenth of the job's own time.
+_FILES_AT_LEAST, _FILES_A_SECOND = 2_000, 20_000
 
 
 def land(engine: Engine) -> None:
@@ -45,8 +48,9 @@ def land(engine: Engine) -> None:
     else:
         return None
     destination.prepare()
-    if moved := engine.others_moved():
-        engine.record(r.OthersMoved(moved))
+    moved = engine.others_moved(_FILES_AT_LEAST + _FILES_A_SECOND * (time.time() - (job.began or 0)))
+    if moved.paths or not moved.complete:
+        engine.record(moved)
     engine.record(tx.Approved(job.plan_hash, previewed.basis, by, at + AUTHORITY_LASTS))
     if not job.transaction.has_authority(datetime.now(UTC) + timedelta(seconds=5)):
         return engine.record(tx.Revoked("The approval expired before it was used."))

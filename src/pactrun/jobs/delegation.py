@@ -30,6 +30,7 @@ from pactrun.jobs.needs import hosts_of
 from pactrun.jobs.observer import Observer
 from pactrun.jobs.storage import tidy_after
 from pactrun.journal import Event
+from pactrun.stage.tree import Tree
 
 AT_ONCE = 3
 
@@ -183,7 +184,10 @@ def _collisions(mine: list[Change], theirs: list[Change]) -> list[str]:
 
 def _moved(engine: Engine, sub: Job) -> tuple[str, ...]:
     """A sub-job knows only what the user changed since it began, and the parent began earlier."""
-    return tuple({*sub.moved, *(path for path in engine.others_moved() if path in sub.changes)})
+    tree, since = Tree(str(sub.root)), engine.job.rests_on_since
+    fresh = (path for path in sub.changes if path not in engine.job.changes and not tree.has_folder(path))
+    newer = (path for path in fresh if (found := tree.stat(path)) and found.st_ctime > since)
+    return () if sub.created.revision else tuple({*sub.moved, *newer})
 
 
 class _Relay(Observer):

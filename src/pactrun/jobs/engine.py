@@ -8,7 +8,6 @@ from collections import ChainMap
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from functools import cached_property, lru_cache
-from itertools import islice
 from typing import IO, TYPE_CHECKING, get_args
 
 from msgspec.structs import replace
@@ -45,8 +44,8 @@ if TYPE_CHECKING:
 
 _FULL_DISK = 4 << 20
 _MOST_MOVED = 200
-# What rename(2) says of a folder in a lower layer. `mv` then copies it, and most other programs give up.
-_CANNOT_RENAME = re.compile(rb"[Cc]ross-device link|EXDEV")
+# What an overlay says when asked to rename a folder of a lower layer, or to change another owner's file.
+_BEYOND_AN_OVERLAY = re.compile(rb"[Cc]ross-device link|EXDEV|Value too large for defined data type")
 
 
 class StepFailed(PactError):
@@ -163,7 +162,7 @@ class Engine:
             self.settings.get("stage") or self.job.created.parent
         )
         repeatable = len(self.job.connections) == connections and not command.gateway
-        if outcome.exit_code and can_switch and repeatable and _CANNOT_RENAME.search(outcome.output):
+        if outcome.exit_code and can_switch and repeatable and _BEYOND_AN_OVERLAY.search(outcome.output):
             raise NeedsMirror
         if outcome.exit_code != 0 and shutil.disk_usage(self.store.home).free < _FULL_DISK:
             raise Unavailable(f"The disk that holds {self.store.home} is full. Free some space.")
@@ -253,14 +252,14 @@ class Engine:
 
     # The user's tree
 
-    def others_moved(self) -> tuple[str, ...]:
+    def others_moved(self, most: float = math.inf) -> r.OthersMoved:
         """Files outside the plan that somebody else has changed since the job began."""
         job, project = self.job, self.settings.project
         if job.created.revision or job.began is None or not job.confinements:
-            return ()
+            return r.OthersMoved(())
         scratch = Scratch(project, job.contract.scope, personal_config(project.root))
-        moved = (path for path in moved_since(project, job.began, scratch) if path not in job.changes)
-        return tuple(sorted(islice(moved, _MOST_MOVED)))
+        moved, complete = moved_since(project, job.began, scratch, most)
+        return r.OthersMoved(tuple(sorted(set(moved) - job.changes.keys())[:_MOST_MOVED]), complete)
 
     def lock_tree(self) -> None:
         """Keep other landings out until `unlock_tree`, or until this engine stops."""

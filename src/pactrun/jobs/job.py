@@ -91,6 +91,7 @@ class Job:
         self.spared: dict[str, None] = {}
         self.needs_mirror = False
         self.others_moved: dict[str, None] = {}
+        self.saw_all_files = True
         self.kept: list[tuple[Record, tuple[Change, ...]]] = []
         """In order, what rebuilds the stage."""
         self.effects_count = 0
@@ -293,6 +294,7 @@ class Job:
                 self.round += 1
                 self.answers = {key: value for key, value in self.answers.items() if key[0] != "stale"}
             case r.OthersMoved():
+                self.saw_all_files = record.complete
                 self.others_moved |= dict.fromkeys(record.paths)
 
     def _finish_action(self, record: r.ActionFinished) -> None:

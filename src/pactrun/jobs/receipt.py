@@ -18,9 +18,10 @@ from pactrun.core.text import some
 from pactrun.jobs import records as r
 from pactrun.jobs.job import Due, Job
 from pactrun.jobs.protected import protected_changes
+from pactrun.jobs.spend import spend_of
 from pactrun.jobs.store import Store
 from pactrun.journal import Event, Head
-from pactrun.models.governor import Governor, Spend, spend_stream
+from pactrun.models.governor import spend_stream
 from pactrun.settings.sources import Settings
 from pactrun.stage.scratch import is_cache
 from pactrun.stage.secrets import is_secret_name
@@ -77,6 +78,7 @@ class Receipt(Struct, frozen=True):
     spared: list[str]
     protected: list[str]
     others_moved: list[str]
+    saw_all_files: bool
     mismatches: list[str]
     connections: list[str]
     sandbox: list[r.Confined]
@@ -105,6 +107,7 @@ class Receipt(Struct, frozen=True):
             f"An agent step changed nothing: step {some(idle)}": idle and (self.verdict or self.changes),
             f"A step removed these ignored or secret paths, which stay: {some(self.spared)}": self.spared,
             f"Other files changed while the job ran: {some(self.others_moved)}": self.others_moved,
+            "The project is large, so not every other file was looked at for changes": not self.saw_all_files,
             f"These did not read back as planned: {some(self.mismatches)}": self.mismatches,
         }
         return [note for note, applies in notes.items() if applies]
@@ -137,6 +140,7 @@ def receipt_of(store: Store, job: Job, settings: Settings) -> Receipt:
         spared=list(job.spared),
         protected=protected_changes(job, store.journal.blobs),
         others_moved=list(job.others_moved),
+        saw_all_files=job.saw_all_files,
         mismatches=list(job.transaction.mismatches),
         connections=sorted(
             {f"{each.host}:{each.port}" + " (refused)" * (not each.allowed) for each in job.connections}
@@ -157,22 +161,6 @@ def receipt_of(store: Store, job: Job, settings: Settings) -> Receipt:
         heads={stream: head for stream, head in heads.items() if head.seq},
         started=job.created_at,
         stopped=job.updated_at,
-    )
-
-
-def spend_of(store: Store, job: Job, settings: Settings) -> Spend:
-    """A sub-job spends from its parent's budget, so its own share is the sum of its replies."""
-    if not job.created.parent:
-        return Governor(store.journal, settings).spend(job.id)
-    known = sum((reply.cost_usd for reply in job.replies if reply.cost_usd), Decimal(0))
-    unpriced = sum(reply.cost_usd is None for reply in job.replies)
-    return Spend(
-        cost_usd=None if unpriced else known,
-        counted_usd=known,
-        calls=len(job.replies),
-        unpriced_calls=unpriced,
-        input_tokens=sum(reply.input_tokens or 0 for reply in job.replies),
-        output_tokens=sum(reply.output_tokens or 0 for reply in job.replies),
     )
 
 

@@ -322,6 +322,8 @@ class Merged(Record, frozen=True, tag="plan.merged"):
 
 class OthersMoved(Record, frozen=True, tag="tree.moved"):
     paths: tuple[str, ...]
+    complete: bool = True
+    """False if the project was too large, for so short a job, to look at every file."""
 
 
 class Interrupted(Record, frozen=True, tag="job.interrupted"):

@@ -18,6 +18,8 @@ Body = dict[str, Any]
 # What a provider wraps around a request: its chat template, and its own words about a schema.
 FRAMING_TOKENS = 512
 _SMALLEST_HALF = 500
+# Servers for small models default to a temperature that suits chat, and that makes an edit a matter of luck.
+_LOCAL_TEMPERATURE = 0.2
 _CACHED = {"cache_control": {"type": "ephemeral"}}
 
 _LIMITS = ("max_tokens", "max_completion_tokens")
@@ -25,6 +27,7 @@ _COMPLAINTS = {
     "max_tokens": r"max_tokens",
     "max_completion_tokens": r"max_completion_tokens",
     "stream_options": r"stream_options|include_usage",
+    "temperature": r"temperature",
     "schema": r"response_format|output_config|output format|schema|grammar|structured|requested param",
 }
 _TOO_LARGE = re.compile(r"too large|maximum|at most|exceed|less than|range", re.IGNORECASE)
@@ -76,7 +79,7 @@ def adapt(dialect: Dialect, body: Body, limit: int, failure: Failure) -> Dialect
         return replace(dialect, max_output=limit // 2) if limit // 2 >= _SMALLEST_HALF else None
     if failure.kind == "context":
         return None
-    optional = {"stream_options"} & body.keys()
+    optional = {"stream_options", "temperature"} & body.keys()
     if body.keys() >= set(_LIMITS):
         optional.update(_LIMITS)
     if body.keys() & {"response_format", "output_config", "format"}:
@@ -154,6 +157,8 @@ def _chat(endpoint: Endpoint, name: str, request: Request, limit: int, dialect: 
         body["provider"] = {"require_parameters": True}
     else:
         body["stream_options"] = {"include_usage": True}
+    if not routed and not endpoint.official:
+        body["temperature"] = _LOCAL_TEMPERATURE
     if request.schema:
         schema = {"name": request.schema_name, "schema": request.schema, "strict": is_strict(request.schema)}
         body["response_format"] = {"type": "json_schema", "json_schema": schema}

@@ -107,7 +107,8 @@ class Scratch:
 
 
 def _lines(file: Path) -> list[str]:
-    return file.read_text("utf-8-sig", errors="surrogateescape").splitlines()
+    lines = file.read_text("utf-8-sig", errors="surrogateescape").splitlines()
+    return [line for line in lines if line.strip() and not line.startswith("#")]
 
 
 def _compile(lines: list[str]) -> "GitIgnoreSpec":

@@ -15,14 +15,14 @@ from pactrun.stage.layer import Layer
 from pactrun.stage.stage import Kind
 from pactrun.stage.tree import remove
 
-_INSTALLED = {".git", "node_modules", ".venv", "venv", ".tox", "target", "__pycache__"}
 
-
-def choose(settings: Settings, policy: Policy, probe: Path) -> tuple[str, Kind]:
+def choose(settings: Settings, policy: Policy, probe: Path, foreign: str | None = None) -> tuple[str, Kind]:
     """The best mechanism and kind of stage that pass the self-test. `probe` is a folder to try them in."""
     failures: dict[str, str] = {}
     for mechanism, kind in _candidates(settings):
         try:
+            if kind == "overlay" and foreign:
+                raise SandboxError(f"{foreign} has another owner or group, so a step could not change it")
             _self_test(Sandbox(mechanism, policy, frozenset(), {}), kind, settings.home, probe)
         except SandboxError as error:
             failures[mechanism] = f"  {mechanism} ({kind}): {error}"
@@ -70,8 +70,6 @@ def _self_test(sandbox: Sandbox, kind: Kind, home: Path, probe: Path) -> None:
     if outcome.exit_code != 0:
         said = outcome.output.decode(errors="replace").strip()
         raise SandboxError(outcome.stopped or said or f"a step could read in {home}")
-    if kind == "overlay" and (path := _of_another_owner(policy.top)):
-        raise SandboxError(f"{path} has another owner or group, so a step could not change it")
 
 
 def _overlay(probe: Path, top: str) -> Overlay:
@@ -84,22 +82,3 @@ def _overlay(probe: Path, top: str) -> Overlay:
     except OSError as error:
         raise SandboxError(f"the file system of PACT_HOME cannot hold its layers: {error.strerror}") from None
     return Overlay((lower.path, top), f"{probe}/upper", f"{probe}/work")
-
-
-def _of_another_owner(top: str) -> str | None:
-    """A user namespace knows one user and one group, and overlayfs cannot copy up what belongs to others.
-
-    An installed tree has one owner throughout, and most of a project's files, so only its root is looked at.
-    """
-    mine, folders = (os.geteuid(), os.getegid()), [top]
-    while folders:
-        try:
-            for entry in os.scandir(folders.pop()):
-                found = entry.stat(follow_symlinks=False)
-                if (found.st_uid, found.st_gid) != mine:
-                    return entry.path
-                if entry.is_dir(follow_symlinks=False) and entry.name not in _INSTALLED:
-                    folders.append(entry.path)
-        except (FileNotFoundError, PermissionError):
-            continue
-    return None

@@ -16,7 +16,7 @@ from pactrun.sandbox.policy import Command, Folder, Limits
 from pactrun.sandbox.process import Outcome, Sandbox, Watcher
 from pactrun.settings.git import personal_config
 from pactrun.settings.sources import Settings
-from pactrun.stage.secrets import find_secret_files
+from pactrun.stage.census import take_census
 from pactrun.stage.stage import Stage
 from pactrun.stage.survey import choose
 
@@ -59,7 +59,8 @@ class Workshop:
         project, kit = settings.project, folder / "kit"
         end_orphans(str(kit))
         git_config = personal_config(project.root)
-        masked = [path for root in (str(project.top), *needs.read) for path in find_secret_files(root)]
+        census, *of_others = (take_census(root, settings.home) for root in (str(project.top), *needs.read))
+        masked = [path for each in (census, *of_others) for path in each.secrets]
         policy = build_policy(
             settings,
             kit,
@@ -69,7 +70,7 @@ class Workshop:
             git_config=git_config,
             limits=needs.limits,
         )
-        mechanism, kind = choose(settings, policy, folder / "probe")
+        mechanism, kind = choose(settings, policy, folder / "probe", census.foreign)
         self.confinement = Confinement(mechanism, kind, gaps(mechanism, needs.network))
         self.stage = Stage(
             folder, project, needs.scope, git_config, masked, blobs, holder, needs.revision, kind, needs.under

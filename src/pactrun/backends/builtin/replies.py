@@ -11,7 +11,7 @@ _MOST_ACTIONS = 200
 
 MOST_TASKS = 8
 
-Mode = Literal["read", "plan", "delegate", "ask", "answer"]
+Mode = Literal["plan", "read", "delegate", "ask", "answer"]
 
 
 class Abilities(msgspec.Struct, frozen=True):

@@ -1,0 +1,251 @@
+"""What a job costs, with the sandbox and full durability on. Each function yields rows of the table."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from decimal import Decimal
+from functools import partial
+from itertools import count
+from pathlib import Path
+
+from measure import Figure, medians, run, until_running
+
+REPOSITORY = Path(__file__).parents[1]
+PEERS = REPOSITORY / ".tools/peers"
+PACT = str(Path(sys.executable).with_name("pact"))
+_fresh = count()
+
+
+class Project:
+    def __init__(self, top, files=0):
+        self.folder = top / f"{next(_fresh)}"
+        self.root = self.folder / "project"
+        for number in range(files):
+            if number % 50 == 0:
+                (folder := self.root / f"p{number // 2500}/q{number // 50}").mkdir(parents=True)
+            (folder / f"f{number}").write_text(f"{number}\n")
+        self.root.mkdir(parents=True, exist_ok=True)
+        (self.folder / "home").mkdir()
+        self.env = {
+            "PATH": os.environ["PATH"],
+            "HOME": f"{self.folder}/home",
+            "PACT_HOME": f"{self.folder}/pact",
+        }
+        self.where = {"cwd": self.root, "env": self.env}
+        run(["git", "init", "-q"], **self.where)
+
+    def contract(self, *scripts):
+        path = self.folder / f"contract-{next(_fresh)}.md"
+        path.write_text("## Steps\n" + "".join(f"1. run: `{script}`\n" for script in scripts))
+        return path
+
+    def job(self, *scripts, sandbox="bwrap"):
+        argv = [PACT, "run", self.contract(*scripts), "--yes"]
+        return partial(run, argv, cwd=self.root, env=self.env | {"PACT_SANDBOX": sandbox})
+
+    def peer(self, name, verb, job, script):
+        program = Path(__file__).with_name("peers") / f"{name}_job.py"
+        return [PEERS / "bin/python", program, self.folder / f"{name}.db", job, verb, script]
+
+
+def further_step(top):
+    project, script = Project(top, 100), "echo $PACT_IDEMPOTENCY_KEY > f"
+    for name in ("upper", "work"):
+        (project.folder / name).mkdir()
+    overlay = [
+        "--overlay-src",
+        project.root,
+        "--overlay",
+        project.folder / "upper",
+        project.folder / "work",
+        project.root,
+    ]
+    bwrap = ["bwrap", "--unshare-all", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", *overlay]
+    actions = {"alone": lambda: [run([*bwrap, "sh", "-c", script], **project.where) for _ in range(50)]}
+    for sandbox in ("bwrap", "namespaces", "landlock"):
+        actions |= {f"{sandbox}{n}": project.job(*[script] * n, sandbox=sandbox) for n in (1, 51)}
+    (settings := project.folder / "srt.json").write_text(
+        json.dumps(
+            {
+                "network": {"allowedDomains": [], "deniedDomains": []},
+                "filesystem": {"denyRead": [], "allowWrite": ["."], "denyWrite": []},
+            }
+        )
+    )
+    programs = PEERS / "npm/node_modules/.bin"
+    actions["codex"] = partial(run, [programs / "codex", "sandbox", "--", "true"], **project.where)
+    actions["srt"] = partial(run, [programs / "srt", "--settings", settings, "true"], **project.where)
+    ms = medians(5, **actions)
+    alone = ms["alone"] / 50
+    peers = f"bubblewrap alone {alone:.1f} ms; `codex sandbox` {ms['codex']:.0f} ms; `srt` {ms['srt']:.0f} ms"
+    for sandbox in ("bwrap", "namespaces", "landlock"):
+        each = (ms[f"{sandbox}51"] - ms[f"{sandbox}1"]) / 50
+        beside, reach = (peers, 2) if sandbox == "bwrap" else ("the same", None)
+        yield Figure(f"each further step, {sandbox}", f"{each:.1f} ms", beside, each / alone, reach)
+
+
+def large_project(top):
+    edit = "for n in 0 1 2 3 4 5 6 7 8 9; do echo $PACT_JOB >> p0/q0/f$n; done"
+    projects = {"small": Project(top, 1_000), "large": Project(top, 100_000)}
+    os.sync()
+    time.sleep(2)  # Until the folders count as settled.
+    jobs = {size: project.job(edit) for size, project in projects.items()}
+    first = medians(1, **jobs)
+    ms = medians(9, **jobs)
+
+    def snapshot(project):
+        run(
+            [
+                "sh",
+                "-c",
+                f"{edit}; git --git-dir=../shadow --work-tree=. add -A; git --git-dir=../shadow write-tree",
+            ],
+            **project.where,
+        )
+
+    for project in projects.values():
+        run(["git", "init", "-q", "--bare", "../shadow"], **project.where)
+        snapshot(project)
+    os.sync()
+    shadow = medians(3, **{size: partial(snapshot, project) for size, project in projects.items()})
+    growth = shadow["large"] / shadow["small"]
+    beside = f"{ms['small']:.0f} ms with 1,000; a shadow-git snapshot grows {growth:.0f} ×"
+    yield Figure(
+        "10 edits among 100,000 files", f"{ms['large']:.0f} ms", beside, ms["large"] / ms["small"], 1.2
+    )
+    yield Figure(
+        "the first job in that project", f"{first['large']:.0f} ms", f"{first['small']:.0f} ms with 1,000"
+    )
+
+
+def whole_job(top):
+    project, script = Project(top, 100), "echo $$ $PACT_JOB > f"
+
+    def peer(name):
+        run(project.peer(name, "start", str(next(_fresh)), script), **project.where)
+
+    ms = medians(
+        9, pact=project.job(script), langgraph=partial(peer, "langgraph"), dbos=partial(peer, "dbos")
+    )
+    yield _beside_the_engines("a whole one-step job", ms, 0.25)
+
+
+def resume(top):
+    project, script = Project(top, 100), "echo now RUNNING; sleep 1"
+    names = ("langgraph", "dbos")
+    until_running([PACT, "run", project.contract(f"{script};"), "--yes"], **project.where)
+    for name in names:
+        until_running(project.peer(name, "start", "job", script), **project.where)
+    peers = {
+        name: partial(until_running, project.peer(name, "resume", "job", script), **project.where)
+        for name in names
+    }
+    ms = medians(9, pact=partial(until_running, [PACT, "resume"], **project.where), **peers)
+    yield _beside_the_engines("from `resume` to the step running", ms, 0.33)
+
+
+def _beside_the_engines(work, ms, reach):
+    beside = f"LangGraph with SQLite {ms['langgraph']:.0f} ms; DBOS {ms['dbos']:.0f} ms"
+    return Figure(work, f"{ms['pact']:.0f} ms", beside, ms["pact"] / ms["langgraph"], reach)
+
+
+def status(top):
+    from pactrun.api import Pact
+    from pactrun.jobs import records
+
+    small, large = Project(top), Project(top)
+    for project in (small, large):
+        project.job("touch f")()
+    with Pact(large.root, environ=large.env) as pact, pact.store.journal.transaction():
+        created = pact.load(pact.store.listings("1 = 1", ())[0].job).created
+        for _ in range(10_000):
+            job = pact.store.create(pact.store.new_id(), created)
+            pact.store.append(job, *[records.Started("command", "true")] * 98, records.Ended("answered", ""))
+    ms = medians(
+        9,
+        small=partial(run, [PACT, "status"], **small.where),
+        large=partial(run, [PACT, "status"], **large.where),
+        mini=partial(run, [PEERS / "bin/mini", "--help"], **small.where),
+        llm=partial(run, [PEERS / "bin/llm", "--version"], **small.where),
+    )
+    beside = f"`mini --help` {ms['mini']:.0f} ms; `llm --version` {ms['llm']:.0f} ms"
+    yield Figure("`pact status`", f"{ms['small']:.0f} ms", beside, ms["small"] / ms["mini"], 0.33)
+    yield Figure(
+        "the same, with a million events", f"{ms['large']:.0f} ms", "the same", ms["large"] / ms["mini"], 0.33
+    )
+
+
+def scale(top):
+    def steps(number):
+        return Project(top).job(*(f"echo {n} > f{n}" for n in range(number)))
+
+    def files(number):
+        return Project(top).job(f"for n in $(seq {number}); do echo $n > f$n; done")
+
+    for work, make, few in (("steps", steps, 100), ("changed files", files, 1_000)):
+        ms = medians(1, few=make(few), many=make(10 * few))
+        beside = f"{ms['few'] / 1000:.1f} s for {few:,}"
+        yield Figure(f"{10 * few:,} {work}", f"{ms['many'] / 1000:.1f} s", beside, ms["many"] / ms["few"], 13)
+
+
+def memory(top):
+    scripts = {
+        "prints 1 GB": "yes | head -c 1000000000",
+        "writes a 1 GB file": "head -c 1000000000 /dev/zero > f",
+    }
+    # A child's peak counts its parent's at the fork, so a small parent takes the reading.
+    peak = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, capture_output=True);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    for work, script in scripts.items():
+        project = Project(top)
+        argv = [sys.executable, "-c", peak, PACT, "run", project.contract(script), "--yes"]
+        megabytes = int(subprocess.check_output(argv, **project.where)) * 1024 / 1e6
+        yield Figure(f"peak memory, a step that {work}", f"{megabytes:.0f} MB", "100 MB", megabytes / 100, 1)
+
+
+def gateway(top):
+    import httpx2
+
+    from pactrun.api import Pact
+    from pactrun.models.gateway import Gateway
+    from pactrun.models.governor import Account
+
+    sys.path.append(str(REPOSITORY / "tests"))
+    from support.provider import ScriptedProvider
+
+    project = Project(top)
+    body = {
+        "model": "gpt-4o-mini",
+        "stream": True,
+        "max_tokens": 500,
+        "messages": [{"role": "user", "content": "x" * 4000}],
+    }
+    with (
+        ScriptedProvider() as provider,
+        Pact(project.root, environ=project.env | provider.environ("openai")) as pact,
+    ):
+        provider.always(body["model"], "word " * 100)
+        socket, account = project.folder / "gateway", Account("bench", Decimal(2))
+        with Gateway(
+            pact.store.journal, pact.settings, account, socket, provider="openai", notice=print
+        ) as served:
+            direct = httpx2.Client(base_url=provider.url, trust_env=False)
+            through = httpx2.Client(
+                base_url="http://localhost", transport=httpx2.HTTPTransport(uds=str(socket))
+            )
+
+            def call(client):
+                headers = {"authorization": f"Bearer {served.token}"}
+                client.post("/v1/chat/completions", json=body, headers=headers).raise_for_status()
+
+            ms = medians(200, direct=partial(call, direct), through=partial(call, through))
+    added = ms["through"] - ms["direct"]
+    beside = f"10 ms; a direct call takes {ms['direct']:.1f} ms"
+    yield Figure("added by the gateway to a streamed call", f"{added:.1f} ms", beside, added / 10, 1)
+
+
+ALL = (further_step, large_project, whole_job, resume, status, scale, memory, gateway)

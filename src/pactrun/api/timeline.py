@@ -1,0 +1,163 @@
+"""A job's events as phases in time. The job's page draws them, and its trace is made of them."""
+
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Literal
+
+from pactrun.core import transaction as tx
+from pactrun.core.record import Record
+from pactrun.jobs import records as r
+from pactrun.jobs.job import Job
+from pactrun.jobs.store import Store
+
+PhaseKind = Literal["setup", "baseline", "rebuild", "step", "check", "verdict", "waiting", "landing"]
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One finished thing within a phase."""
+
+    seq: int
+    kind: Literal["command", "check", "action", "reply", "wait", "note"]
+    name: str
+    """Pact's own word for it. `detail` is from a contract or a model."""
+    detail: str
+    start: datetime
+    end: datetime
+    ok: bool | None = None
+    ran: r.Ran | None = None
+    reply: r.Replied | None = None
+
+
+@dataclass
+class Phase:
+    seq: int
+    kind: PhaseKind
+    start: datetime
+    end: datetime | None = None
+    ok: bool | None = None
+    step: int | None = None
+    attempt: int = 0
+    detail: str = ""
+    """The kind of question that it waits on, or the verdict."""
+    entries: list[Entry] = field(default_factory=list)
+    subjobs: list[str] = field(default_factory=list)
+
+
+class Timeline:
+    def __init__(self, store: Store, job_id: str) -> None:
+        self.phases: list[Phase] = []
+        self.running: r.Started | None = None
+        """The process that has started and not finished."""
+        self._asked: datetime | None = None
+        for job, event, record in store.replay(job_id):
+            self.job: Job = job
+            if event.seq == 1:
+                self._previous = job.created_at
+            self._apply_phases(record)
+            self._apply_entries(record)
+            # A connection happens in the middle of a process, so it is not the start of what follows.
+            if not isinstance(record, r.Connecting):
+                self._previous = job.updated_at
+                self.running = record if isinstance(record, r.Started) else None
+
+    def phase_at(self, time: datetime) -> Phase | None:
+        return next((phase for phase in reversed(self.phases) if phase.start <= time), None)
+
+    @property
+    def _open(self) -> Phase | None:
+        return self.phases[-1] if self.phases and self.phases[-1].end is None else None
+
+    def _apply_phases(self, record: Record) -> None:
+        now, in_step = self.job.updated_at, self._open and self._open.kind == "step"
+        match record:
+            case r.StepStarted():
+                self._close(self._previous)
+                phase = self._enter("step", now)
+                phase.step, phase.attempt = record.step, record.attempt
+            case r.StepFinished():
+                self._enter("step", now).step = record.step
+            case r.Started(kind="setup" | "baseline" | "check" | "rebuild" as kind) if not in_step:
+                self._enter(kind, now)
+            case r.Started(kind="verifier") | r.Replied(role="verifier"):
+                self._enter("verdict", self._previous)
+            case r.Judged():
+                self._enter("verdict", self._previous).detail = record.verdict
+                self._close(now, {"CONFIRMED": True, "CONTRADICTED": False}.get(record.verdict))
+            case r.Question() if not in_step:
+                self._enter("waiting", now).detail = record.kind
+            case r.Answer() | r.Adjusted() if self._open and self._open.kind == "waiting":
+                self._close(now, record.approved if isinstance(record, r.Answer) else None)
+            case tx.CommitBegan():
+                self._enter("landing", now)
+            case tx.ReadBack() | tx.RolledBack():
+                self._close(now, isinstance(record, tx.ReadBack) and not record.mismatches)
+            case r.Ended():
+                self._close(now, False if in_step else None)
+
+    def _apply_entries(self, record: Record) -> None:
+        job, now = self.job, self.job.updated_at
+        match record:
+            case r.SetupFinished(ran=ran):
+                self._add("command", "setup", record.command, ran.exit_code == 0, ran)
+            case r.CheckFinished(ran=ran):
+                wanted = {each.exits for each in job.contract.all_criteria if each.command == record.command}
+                self._add(
+                    "check",
+                    "check",
+                    record.command,
+                    None if record.baseline else ran.exit_code in wanted,
+                    ran,
+                )
+            case r.ActionFinished():
+                self._add("action", record.action, record.target, record.ok, record.ran)
+            case r.Replied():
+                began = now - timedelta(seconds=record.seconds)
+                self._append(Entry(job.seq, "reply", record.role, record.model, began, now, reply=record))
+            case r.Delegated() if self._open:
+                self._open.subjobs += record.jobs
+            case r.Escalated():
+                self._add("note", "escalated", f"{record.model}: {record.reason}")
+            case r.Interrupted():
+                self._add("note", "interrupted", record.reason)
+            case r.Question() if self._open and self._open.kind == "step":
+                self._asked = now
+            case r.Answer() | r.Adjusted() if self._asked:
+                self._append(Entry(job.seq, "wait", "waited", f"for {record.by}", self._asked, now))
+                self._asked = None
+            case r.StepFinished():
+                if record.ran and not record.reused:
+                    self._add(
+                        "command", "run", job.contract.steps[record.step].command or "", record.ok, record.ran
+                    )
+                self._close(now, record.ok)
+
+    def _enter(self, kind: PhaseKind, start: datetime) -> Phase:
+        """The open phase if it is of this kind, or else a new one."""
+        if not (self._open and self._open.kind == kind):
+            self._close(self._previous)
+            self.phases.append(Phase(self.job.seq, kind, start))
+        return self.phases[-1]
+
+    def _close(self, end: datetime, ok: bool | None = None) -> None:
+        if phase := self._open:
+            results = [entry.ok for entry in phase.entries if entry.ok is not None]
+            by_entries = phase.kind in ("setup", "check") and results
+            phase.end, phase.ok = max(end, phase.start), all(results) if by_entries else ok
+
+    def _add(
+        self,
+        kind: Literal["command", "check", "action", "note"],
+        name: str,
+        detail: str,
+        ok: bool | None = None,
+        ran: r.Ran | None = None,
+    ) -> None:
+        now = self.job.updated_at
+        self._append(
+            Entry(self.job.seq, kind, name, detail, now if kind == "note" else self._previous, now, ok, ran)
+        )
+
+    def _append(self, entry: Entry) -> None:
+        if self._open:
+            self._open.entries.append(entry)

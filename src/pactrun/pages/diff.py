@@ -1,0 +1,53 @@
+"""A unified diff as numbered rows."""
+
+import re
+from typing import Literal, NamedTuple
+
+_HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
+_UNREMARKABLE = ("diff --git ", "--- ", "+++ ", "new file mode 100644", "deleted file mode 100644")
+
+
+class Row(NamedTuple):
+    kind: Literal["added", "deleted", "same", "note"]
+    text: str
+    old: int | None = None
+    new: int | None = None
+
+
+class FileDiff(NamedTuple):
+    path: str
+    kind: str
+    rows: list[Row]
+    added: int
+    deleted: int
+    hidden: int
+    """Rows that were left out. A page must say so."""
+
+
+def file_diff(path: str, kind: str, patch: str, most_rows: int | None = None) -> FileDiff:
+    rows = _rows(patch)
+    shown = rows[:most_rows]
+    added, deleted = (sum(row.kind == each for row in rows) for each in ("added", "deleted"))
+    return FileDiff(path, kind, shown, added, deleted, len(rows) - len(shown))
+
+
+def _rows(patch: str) -> list[Row]:
+    rows, old, new, in_header = [], 0, 0, True
+    for line in filter(None, patch.split("\n")):
+        if hunk := _HUNK.match(line):
+            old, new, in_header = int(hunk[1]), int(hunk[2]), False
+            rows.append(Row("note", line))
+        elif in_header:
+            rows += [] if line.startswith(_UNREMARKABLE) else [Row("note", line)]
+        elif line.startswith("+"):
+            rows.append(Row("added", line[1:], None, new))
+            new += 1
+        elif line.startswith("-"):
+            rows.append(Row("deleted", line[1:], old, None))
+            old += 1
+        elif line.startswith(" "):
+            rows.append(Row("same", line[1:], old, new))
+            old, new = old + 1, new + 1
+        else:
+            rows.append(Row("note", line))
+    return rows

@@ -1,0 +1,39 @@
+"""Loopback ports that no step may reach, whatever its contract lists: those that take approvals.
+
+A server holds a lock for as long as it listens. The kernel drops it with the process.
+"""
+
+import fcntl
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from pactrun.sandbox.hosts import literal
+
+
+@contextmanager
+def reserve(home: Path, port: int) -> Iterator[None]:
+    _lock_path(home, port).parent.mkdir(exist_ok=True)
+    with _lock_path(home, port).open("a") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+def is_reserved(home: Path, host: str, port: int) -> bool:
+    """Other names than localhost never lead to this machine: see `may_lead_to`."""
+    address = literal("127.0.0.1" if host == "localhost" else host)
+    address = getattr(address, "ipv4_mapped", None) or address
+    if not address or not (address.is_loopback or address.is_unspecified):
+        return False
+    try:
+        with _lock_path(home, port).open() as lock:
+            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return True
+    except FileNotFoundError:
+        pass
+    return False
+
+
+def _lock_path(home: Path, port: int) -> Path:
+    return home / "locks" / f"port-{port}"
