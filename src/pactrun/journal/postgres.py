@@ -42,7 +42,8 @@ class Postgres:
         except psycopg.Error:
             # The error would quote the URL, password and all.
             raise UsageError("That is not a PostgreSQL URL. Write postgresql://user@host/database.") from None
-        self._name = f"PostgreSQL database {self._settings.get('host', 'localhost')}/{self._settings.get('dbname', '')}"
+        host, database = (self._settings.get(part, "") for part in ("host", "dbname"))
+        self._name = f"PostgreSQL database {host}/{database}"
         self._turn = threading.RLock()
         self._in_transaction = False
         self._connection = self._connect()

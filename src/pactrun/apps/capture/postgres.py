@@ -1,0 +1,150 @@
+"""Capture on PostgreSQL: permanent triggers that do nothing unless their own transaction asks."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from sqlalchemy import text
+
+from pactrun.apps.capture.base import Capture
+from pactrun.apps.effects import Row, Table, Write
+from pactrun.journal.database import WRITERS_LOCK
+
+_ON = "current_setting('pact.capture', true) = 'on'"
+_NAME = "CASE WHEN pg_table_is_visible(c.oid) THEN c.relname::text ELSE n.nspname || '.' || c.relname END"
+_CLASSES = "pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace"
+_THEIRS = "c.relkind IN ('r', 'p') AND n.nspname !~ '^(pg_|information_schema$)' AND c.relname !~ '^pact_'"
+_CAPTURED = (
+    "EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND tgname = 'pact_capture' AND tgenabled <> 'D')"
+)
+
+# A row of pact_changes is never committed: `pact_unfinished` fails a COMMIT that finds the marker row.
+MACHINERY = (
+    "CREATE UNLOGGED TABLE pact_changes (id bigint GENERATED ALWAYS AS IDENTITY, relation oid, old text, new text)",
+    """CREATE FUNCTION pact_capture() RETURNS trigger LANGUAGE plpgsql SET search_path FROM CURRENT AS $$ BEGIN
+        INSERT INTO pact_changes (relation, old, new)
+        VALUES (coalesce(pg_partition_root(TG_RELID), TG_RELID), to_jsonb(OLD), to_jsonb(NEW));
+        RETURN NULL;
+    END $$""",
+    """CREATE FUNCTION pact_refuse() RETURNS trigger LANGUAGE plpgsql SET search_path FROM CURRENT AS $$ BEGIN
+        IF EXISTS (SELECT FROM pact_changes WHERE relation IS NULL) THEN
+            RAISE EXCEPTION 'An operation cannot commit or truncate';
+        END IF;
+        RETURN NULL;
+    END $$""",
+    """CREATE CONSTRAINT TRIGGER pact_unfinished AFTER INSERT ON pact_changes INITIALLY DEFERRED
+        FOR EACH ROW WHEN (NEW.relation IS NULL) EXECUTE FUNCTION pact_refuse()""",
+)
+
+
+class PostgresCapture(Capture):
+    ISOLATION = ("READ COMMITTED", "REPEATABLE READ")
+
+    def add_triggers(self) -> None:
+        lacking = (
+            f"SELECT {_NAME} FROM {_CLASSES} WHERE {_THEIRS} AND NOT c.relispartition AND NOT {_CAPTURED}"
+        )
+        for (name,) in self._run(f"{lacking} AND pg_has_role(c.relowner, 'USAGE')"):
+            self._run(
+                f"CREATE OR REPLACE TRIGGER pact_capture AFTER INSERT OR UPDATE OR DELETE ON {self._table(name)}"
+                f" FOR EACH ROW WHEN ({_ON}) EXECUTE FUNCTION pact_capture()"
+            )
+            self._run(
+                f"CREATE OR REPLACE TRIGGER pact_truncate BEFORE TRUNCATE ON {self._table(name)}"
+                f" FOR EACH STATEMENT WHEN ({_ON}) EXECUTE FUNCTION pact_refuse()"
+            )
+
+    def begin(self, *, alone: bool) -> None:
+        self._run("SET LOCAL lock_timeout = '10s'")
+        if alone:
+            self._run(WRITERS_LOCK)
+
+    def lock(self, tables: Sequence[str]) -> None:
+        # SERIALIZABLE would not stop a phantom from one of the application's READ COMMITTED writers.
+        if present := [name for name in map(self._table, sorted(tables)) if self._exists(name)]:
+            self._run(f"LOCK TABLE {', '.join(present)} IN SHARE ROW EXCLUSIVE MODE")
+
+    def touched(self) -> list[str]:
+        locked = "SELECT relation FROM pg_locks WHERE pid = pg_backend_pid()"
+        query = (
+            f"SELECT {_NAME} FROM {_CLASSES} WHERE {_THEIRS} AND NOT c.relispartition AND c.oid IN ({locked})"
+        )
+        return sorted(name for (name,) in self._run(query))
+
+    @contextmanager
+    def recording(self, writes: list[Write]) -> Iterator[None]:
+        unseen = self._unseen_writes()
+        self._run("SET LOCAL pact.capture = 'on'")
+        self._run("INSERT INTO pact_changes (relation) VALUES (NULL)")
+        yield
+        if not self._run(f"DELETE FROM pact_changes WHERE relation IS NULL AND {_ON} RETURNING id"):
+            self.escapes.append("ends the transaction, or changes a setting")
+        # Deferred triggers have effects too.
+        self._run("SET CONSTRAINTS ALL IMMEDIATE")
+        self._run("SET LOCAL pact.capture = 'off'")
+        for name, _ in self._unseen_writes() - unseen:
+            remedy = "" if name.startswith("pact_") else " until install() has run again"
+            self.escapes.append(f"writes to {name}, where Pact cannot capture changes{remedy}")
+        writes += self._run(
+            f"WITH taken AS (DELETE FROM pact_changes RETURNING *) SELECT {_NAME}, taken.old, taken.new"
+            f" FROM {_CLASSES} JOIN taken ON relation = c.oid ORDER BY id"
+        )
+
+    def before_statement(self, sql: str) -> None:
+        """The triggers need no help."""
+
+    def decode(self, table: Table, image: str) -> Row:
+        # As a float, a numeric would lose digits.
+        row = json.loads(image, parse_float=str)
+        return {column: row.get(column) for column in table.columns}
+
+    def images(self, table: Table, columns: Sequence[str], values: Row | str) -> list[str]:
+        rows = f"{self._table(table.name)} t, {self._record(table, 'now')} n"
+        query = f"SELECT CAST(to_jsonb(t.*) AS text) FROM {rows} WHERE {self._agree(table, columns)}"
+        return [
+            image
+            for (image,) in self._run(query, now=values if isinstance(values, str) else json.dumps(values))
+        ]
+
+    def put(self, table: Table, now: str | None, wanted: str | None, columns: Sequence[str]) -> None:
+        name, names = self._table(table.name), ", ".join(map(self.quote, columns))
+        source = f"SELECT {names} FROM {self._record(table, 'wanted')}"
+        if not now:
+            self._run(f"INSERT INTO {name} ({names}) OVERRIDING SYSTEM VALUE {source}", wanted=wanted)
+            return
+        one = (
+            f"SELECT t.tableoid, t.ctid FROM {name} t, {self._record(table, 'now')} n"
+            f" WHERE {self._agree(table, table.key or table.columns)} LIMIT 1"
+        )
+        action = f"UPDATE {name} SET ({names}) = ({source})" if wanted else f"DELETE FROM {name}"
+        self._run(f"{action} WHERE (tableoid, ctid) = ({one})", now=now, wanted=wanted)
+
+    def _run(self, sql: str, /, **values: Any) -> list[Any]:
+        result = self.connection.execute(text(sql), values)
+        return [tuple(row) for row in result] if result.returns_rows else []
+
+    def _unseen_writes(self) -> set[tuple[str, int]]:
+        """The statistics count writes to tables that have no trigger, Pact's own among them."""
+        return set(
+            self._run(
+                f"SELECT {_NAME}, n_tup_ins + n_tup_upd + n_tup_del FROM {_CLASSES}"
+                " JOIN pg_stat_xact_user_tables ON relid = c.oid"
+                f" WHERE c.relname <> 'pact_changes' AND NOT {_CAPTURED}"
+            )
+        )
+
+    def _exists(self, quoted: str) -> bool:
+        return bool(self._run("SELECT to_regclass(:name) IS NOT NULL", name=quoted.replace("\\:", ":"))[0][0])
+
+    def _table(self, name: str) -> str:
+        return ".".join(map(self.quote, name.split(".", 1)))
+
+    def _record(self, table: Table, parameter: str) -> str:
+        document = f"CAST(CAST(:{parameter} AS text) AS jsonb)"
+        return f"jsonb_populate_record(CAST(NULL AS {self._table(table.name)}), {document})"
+
+    def _agree(self, table: Table, columns: Sequence[str]) -> str:
+        if not table.key and tuple(columns) == table.columns:
+            return "to_jsonb(t.*) = to_jsonb(n.*)"  # Unlike `=` on columns, this matches nulls.
+        return " AND ".join(f"t.{column} = n.{column}" for column in map(self.quote, columns))

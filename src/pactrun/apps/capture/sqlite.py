@@ -1,0 +1,162 @@
+"""Capture on SQLite: temporary triggers on every table, and an authorizer."""
+
+import inspect
+import re
+import sqlite3
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from sqlalchemy import text
+from sqlalchemy.util import await_only
+
+from pactrun.apps.capture.base import Capture
+from pactrun.apps.effects import Row, Table, Write
+
+_REPLACES = re.compile(r"\b(REPLACE\s+INTO|(OR|CONFLICT)\s+REPLACE)\b", re.IGNORECASE)
+_WRITES = (sqlite3.SQLITE_INSERT, sqlite3.SQLITE_UPDATE, sqlite3.SQLITE_DELETE)
+_HARMLESS = (
+    sqlite3.SQLITE_SELECT,
+    sqlite3.SQLITE_READ,
+    sqlite3.SQLITE_FUNCTION,
+    sqlite3.SQLITE_RECURSIVE,
+    sqlite3.SQLITE_SAVEPOINT,
+)
+_SIDES = {"INSERT": (None, "NEW"), "UPDATE": ("OLD", "NEW"), "DELETE": ("OLD", None)}
+_READERS: dict[str, Callable[[str], Any]] = {
+    "null": lambda _: None,
+    "integer": int,
+    "real": float,
+    "text": lambda digits: bytes.fromhex(digits).decode(errors="replace"),
+    "blob": bytes.fromhex,
+}
+
+
+class SqliteCapture(Capture):
+    ISOLATION = ("SERIALIZABLE", "SERIALIZABLE")
+
+    def begin(self, *, alone: bool) -> None:
+        # A first statement that writes is BEGIN IMMEDIATE, whoever sends the BEGIN in this application.
+        self.connection.exec_driver_sql("UPDATE pact_format SET version = version WHERE 0")
+
+    def lock(self, tables: Sequence[str]) -> None:
+        """There is only ever one writer."""
+
+    def touched(self) -> list[str]:
+        return []
+
+    @contextmanager
+    def recording(self, writes: list[Write]) -> Iterator[None]:
+        run = self._run
+        self._kinds = dict(run("SELECT name, type FROM pragma_table_list WHERE schema = 'main'"))
+        tables = [name for name, kind in self._kinds.items() if kind == "table" and not _reserved(name)]
+        run("CREATE TEMP TABLE pact_changes (name, old, new)")
+        for number, name in enumerate(tables):
+            columns = [column for (column,) in run("SELECT name FROM pragma_table_xinfo(:name)", name=name)]
+            for verb, sides in _SIDES.items():
+                images = ", ".join(self._image(columns, side) if side else "NULL" for side in sides)
+                run(
+                    f"CREATE TEMP TRIGGER pact_{verb}_{number} AFTER {verb} ON main.{self.quote(name)}"
+                    f" BEGIN INSERT INTO pact_changes VALUES ({number}, {images}); END"
+                )
+        [(usual,)] = run("PRAGMA recursive_triggers")
+        schema = " ".join(sql for (sql,) in run("SELECT sql FROM sqlite_master WHERE sql NOT NULL"))
+        self._always_recursive, self._recursive = bool(usual or _REPLACES.search(schema)), bool(usual)
+        self._authorize(self._authorizer)
+        try:
+            yield
+        finally:
+            self._authorize(None)
+            run(f"PRAGMA recursive_triggers = {usual}")
+        writes += [
+            (tables[number], *images) for number, *images in run("SELECT * FROM pact_changes ORDER BY rowid")
+        ]
+        for number in range(len(tables)):
+            for verb in _SIDES:
+                run(f"DROP TRIGGER pact_{verb}_{number}")
+        run("DROP TABLE pact_changes")
+
+    def before_statement(self, sql: str) -> None:
+        # Only with recursive triggers does REPLACE report the row that it deletes. They are off otherwise,
+        # since the usual trigger that stamps `updated_at` would never end.
+        wanted = self._always_recursive or bool(_REPLACES.search(sql))
+        if wanted != self._recursive:
+            self._recursive = wanted
+            self.connection.connection.cursor().execute(f"PRAGMA recursive_triggers = {int(wanted)}")
+
+    def decode(self, table: Table, image: str) -> Row:
+        return {
+            column: f"\\x{value.hex()}" if isinstance(value, bytes) else value
+            for column, value in _values(table, image).items()
+        }
+
+    def images(self, table: Table, columns: Sequence[str], values: Row | str) -> list[str]:
+        where, bound = self._where(columns, _values(table, values) if isinstance(values, str) else values)
+        query = f"SELECT {self._image(table.columns, 't')} FROM {self.quote(table.name)} t WHERE {where}"
+        return [image for (image,) in self._run(query, **bound)]
+
+    def put(self, table: Table, now: str | None, wanted: str | None, columns: Sequence[str]) -> None:
+        name, names = self.quote(table.name), ", ".join(map(self.quote, columns))
+        values = _values(table, wanted) if wanted else {}
+        bound = {f"v{at}": values.get(column) for at, column in enumerate(columns)}
+        marks = ", ".join(f":{mark}" for mark in bound)
+        if not now:
+            self._run(f"INSERT INTO {name} ({names}) VALUES ({marks})", **bound)
+            return
+        where, key = self._where(table.key or table.columns, _values(table, now))
+        if not table.key:
+            where = f"rowid = (SELECT rowid FROM {name} WHERE {where})"
+        action = f"UPDATE {name} SET ({names}) = ({marks})" if wanted else f"DELETE FROM {name}"
+        self._run(f"{action} WHERE {where}", **bound, **key)
+
+    def _run(self, sql: str, /, **values: Any) -> list[Any]:
+        result = self.connection.execute(text(sql), values)
+        return list(result) if result.returns_rows else []
+
+    def _where(self, columns: Sequence[str], values: Row) -> tuple[str, Row]:
+        where = " AND ".join(f"{self.quote(column)} IS :k{at}" for at, column in enumerate(columns))
+        return where, {f"k{at}": values[column] for at, column in enumerate(columns)}
+
+    def _image(self, columns: Sequence[str], row: str) -> str:
+        """Each value with its type. JSON would round a real, refuse a blob and cut text at a NUL."""
+        cells = (f"{row}.{self.quote(column)}" for column in columns)
+        return " || ',' || ".join(
+            f"(typeof({cell}) || ' ' || iif(typeof({cell}) IN ('text', 'blob'), hex({cell}), quote({cell})))"
+            for cell in cells
+        )
+
+    def _authorize(self, authorizer: Callable[..., int] | None) -> None:
+        driver: Any = self.connection.connection.driver_connection
+        if inspect.isawaitable(done := driver.set_authorizer(authorizer)):
+            await_only(done)
+
+    def _authorizer(
+        self, action: int, name: str, _: str | None, schema: str | None, trigger: str | None
+    ) -> int:
+        if action in _HARMLESS or (
+            action == sqlite3.SQLITE_PRAGMA and name in ("recursive_triggers", "data_version")
+        ):
+            return sqlite3.SQLITE_OK
+        if action not in _WRITES:
+            self.escapes.append("ends the transaction, or changes the schema or a setting")
+            return sqlite3.SQLITE_DENY
+        kind = self._kinds.get(name) if schema == "main" else None
+        ours = name == "pact_changes" and (trigger or "").startswith("pact_")
+        # A virtual table that a trigger feeds, such as a search index, follows from rows that are captured.
+        derived = kind in ("view", "shadow") or (kind == "virtual" and trigger)
+        # SQLite asks about its own catalogue when it opens a virtual table, and lets no statement write it.
+        if ours or derived or name == "sqlite_master" or (kind == "table" and not _reserved(name)):
+            return sqlite3.SQLITE_OK
+        self.escapes.append(f"writes to {name}, where Pact cannot capture changes")
+        return sqlite3.SQLITE_DENY
+
+
+def _reserved(table: str) -> bool:
+    return table.startswith(("pact_", "sqlite_"))
+
+
+def _values(table: Table, image: str) -> Row:
+    cells = (cell.split(" ") for cell in image.split(","))
+    return {
+        column: _READERS[kind](value) for column, (kind, value) in zip(table.columns, cells, strict=False)
+    }

@@ -1,0 +1,100 @@
+"""The commit. The effects, their events and the idempotency record are one database transaction.
+
+So after a crash, a plan is either committed or still approved, and the journal says which.
+"""
+
+from datetime import UTC, datetime
+
+import msgspec
+from msgspec.structs import replace
+from sqlalchemy import Connection
+from sqlalchemy.exc import IntegrityError
+
+from pactrun.apps import plans
+from pactrun.apps.application import Application
+from pactrun.apps.approving import refuse_stale
+from pactrun.apps.capture import capture_for
+from pactrun.apps.effects import Trial
+from pactrun.apps.errors import Problem
+from pactrun.apps.hosted import stamp, writing
+from pactrun.apps.plans import Applied, Plan
+from pactrun.apps.principals import Caller
+from pactrun.apps.receipts import read_back
+from pactrun.apps.wording import describe
+from pactrun.core import transaction as tx
+from pactrun.journal import Streams
+
+_WITHOUT_AUTHORITY = {
+    "previewed": "Nobody has approved the plan yet.",
+    "expired": "The approval has expired. Ask for another.",
+    "revoked": "The approval was revoked.",
+    "denied": "The plan was denied.",
+}
+
+
+def commit(app: Application, caller: Caller, plan_id: str, plan_hash: str, key: str) -> Plan:
+    connection = app.engine.connect()
+    try:
+        with writing(connection) as journal:
+            plan = plans.load(journal, plan_id, caller)
+            _require_own(plan, caller, plan_hash)
+            _require_unused(journal, caller, key, plan)
+            if refusal := _WITHOUT_AUTHORITY.get(plan.status(datetime.now(UTC))):
+                raise Problem("no_authority", refusal)
+            if plan.state is tx.State.APPROVED:
+                plan = _apply(app, connection, journal, plan)
+            journal.execute(
+                "INSERT INTO pact_idempotency VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
+                (caller.name, key, plan.id),
+            )
+    except IntegrityError:
+        raise Problem(
+            "rolled_back", "The effects break a deferred constraint. Nothing was changed."
+        ) from None
+    refuse_stale(plan)
+    if plan.state is tx.State.ROLLED_BACK:
+        raise Problem("rolled_back", f"{plan.reasons[0]} Nothing was changed.")
+    return read_back(app, caller, plan)
+
+
+def _apply(app: Application, connection: Connection, journal: Streams, plan: Plan) -> Plan:
+    bench, sealed = app.bench(capture_for(connection)), app.unseal(journal, plan)
+    bench.capture.lock(sealed.trial.touched if sealed else ())
+    savepoint = connection.begin_nested()
+    found = app.run_again(bench, plan, sealed)
+    if not isinstance(found, Trial):
+        savepoint.rollback()
+        return plans.record(journal, plan, tx.WentStale(found))
+    assert sealed
+    # The run has found the state that the plan rests on. The state machine checks the time once more.
+    began = tx.CommitBegan(plan.proposed.hash, app.keys.tag("basis", sealed).hex())
+    if found.refusal or found.broken:
+        savepoint.rollback()
+        return plans.record(journal, plan, began, tx.RolledBack(found.refusal or " ".join(found.broken)))
+    savepoint.commit()
+
+    for message in found.messages:
+        journal.execute(
+            "INSERT INTO pact_outbox VALUES (?, ?, ?)",
+            (message.id, stamp(), msgspec.json.encode(message).decode()),
+        )
+    # Reading back and reversing need the real rows, and no longer those that were only read.
+    kept = replace(sealed, trial=replace(found, reads=[], messages=[]))
+    journal.execute("UPDATE pact_plans SET sealed = ? WHERE id = ?", (app.keys.seal(kept), plan.id))
+    effects = describe(found, app.secrets, bench.lookup(found), final=True)
+    return plans.record(journal, plan, began, Applied(effects), tx.Committed())
+
+
+def _require_own(plan: Plan, caller: Caller, plan_hash: str) -> None:
+    if caller.name != plan.proposed.by:
+        raise Problem("no_authority", f"Only {plan.proposed.by}, who proposed the plan, can commit it.")
+    if plan_hash != plan.transaction.plan_hash:
+        raise Problem("no_authority", "That is not the hash of this plan.")
+
+
+def _require_unused(journal: Streams, caller: Caller, key: str, plan: Plan) -> None:
+    rows = journal.execute(
+        "SELECT plan FROM pact_idempotency WHERE principal = ? AND key = ?", (caller.name, key)
+    )
+    if rows and rows[0][0] != plan.id:
+        raise Problem("key_reused", f"That Idempotency-Key was used for plan {rows[0][0]}. Make a new one.")

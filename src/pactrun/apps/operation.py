@@ -1,0 +1,138 @@
+"""An application's function, with its typed input and its guarantees."""
+
+import inspect
+import re
+import uuid
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from itertools import count
+from typing import Any, get_type_hints
+
+import msgspec
+from sqlalchemy import Executable, text
+
+from pactrun.apps.effects import Change, Message, Row
+from pactrun.apps.errors import Problem
+from pactrun.core.errors import UsageError
+
+Query = str | Executable
+Invariant = Query | Callable[[Change], bool]
+
+
+class Run:
+    """What stays the same between the preview and the commit. Ask for it with a parameter of this type."""
+
+    def __init__(self, plan: str, by: str, now: datetime) -> None:
+        self.plan, self.by, self.now = plan, by, now
+        self.messages: list[Message] = []
+        self._numbers = count()
+
+    def uuid(self) -> uuid.UUID:
+        """A new id, and the same one in every run of this plan. It is no secret."""
+        return uuid.uuid5(uuid.NAMESPACE_URL, f"urn:pactrun:plan:{self.plan}:{next(self._numbers)}")
+
+    def send(self, topic: str, /, **payload: Any) -> None:
+        """Put a message in the outbox, if and when the plan is committed."""
+        as_json = msgspec.json.decode(msgspec.json.encode(payload))
+        self.messages.append(Message(f"{self.plan}-{len(self.messages):06}", topic, as_json))
+
+
+@dataclass(frozen=True)
+class Operation:
+    name: str
+    title: str
+    description: str
+    function: Callable[..., Any]
+    input: type[msgspec.Struct]
+    run_parameters: tuple[str, ...]
+    protect: tuple[str, ...]
+    never: Mapping[str, Invariant]
+    ensure: Mapping[str, Query]
+    step_up: bool
+    lasts: timedelta
+    verify: Callable[[list[Change]], list[str]] = field(default=lambda changes: [])
+    """Further broken guarantees, for Pact's own operations."""
+
+    def parse(self, given: Any) -> dict[str, Any]:
+        try:
+            parsed = msgspec.json.decode(msgspec.json.encode(given), type=self.input)
+        except (msgspec.ValidationError, UnicodeError) as error:
+            raise Problem("invalid_input", f"{self.name}: {error}.") from None
+        for name, value in as_json(parsed).items():
+            if not _storable(value):
+                raise Problem("invalid_input", f"{self.name}: {name} holds a NUL or a number beyond 64 bits.")
+        return msgspec.structs.asdict(parsed)
+
+    def schema(self) -> dict[str, Any]:
+        """The input's JSON Schema, with the object at the top, where tools need it."""
+        _, parts = msgspec.json.schema_components([self.input])
+        top = parts.pop(self.input.__name__)
+        return top | {"$defs": parts} if parts else top
+
+    def guarantees(self) -> list[str]:
+        return [
+            *(f"Nothing in {resource} changes." for resource in self.protect),
+            *(f"It will never {sentence}." for sentence in self.never),
+        ]
+
+    def rules(self) -> list[Any]:
+        """All that an approval relies on. If it changes, so has the plan."""
+        queries = [str(rule) for rule in (*self.never.values(), *self.ensure.values()) if not callable(rule)]
+        return [self.guarantees(), list(self.ensure), queries, self.step_up]
+
+
+def read_function(function: Callable[..., Any], **guarantees: Any) -> Operation:
+    name = function.__name__
+    parameters = list(inspect.signature(function).parameters.values())
+    if not re.fullmatch(r"[A-Za-z]\w{0,50}", name, re.ASCII) or name == "reversal":
+        raise UsageError(
+            f'"{name}" cannot name an operation, since it becomes the name of a tool. Rename it.'
+        )
+    if not parameters:
+        raise UsageError(f"{name} must take a session as its first parameter.")
+    hints = get_type_hints(function, include_extras=True)
+    fields: list[Any] = []
+    for each in parameters[1:]:
+        if each.name not in hints or each.kind not in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY):
+            raise UsageError(
+                f"{name}: {each.name} must be a named parameter with a type, such as {each.name}: int."
+            )
+        if hints[each.name] is not Run:
+            fields.append(
+                (each.name, hints[each.name], *(() if each.default is each.empty else (each.default,)))
+            )
+    description = inspect.getdoc(function) or name.replace("_", " ").capitalize()
+    operation = Operation(
+        name,
+        description.partition("\n")[0].rstrip("."),
+        description,
+        function,
+        msgspec.defstruct(f"{name}_input", fields, kw_only=True, forbid_unknown_fields=True),
+        tuple(each.name for each in parameters[1:] if hints[each.name] is Run),
+        **guarantees,
+    )
+    try:
+        operation.schema()
+    except TypeError:
+        raise UsageError(
+            f"{name}: a parameter's type has no JSON form. Use plain types, dataclasses or msgspec structs."
+        ) from None
+    return operation
+
+
+def statement(query: Query) -> Executable:
+    return text(query) if isinstance(query, str) else query
+
+
+def as_json(value: Any) -> Row:
+    row: Row = msgspec.json.decode(msgspec.json.encode(value))
+    return row
+
+
+def _storable(value: Any) -> bool:
+    if isinstance(value, dict):
+        value = [*value, *value.values()]
+    if isinstance(value, list):
+        return all(map(_storable, value))
+    return "\0" not in value if isinstance(value, str) else not isinstance(value, int) or abs(value) < 1 << 63

@@ -1,0 +1,199 @@
+"""Plans in the journal. Each is a stream, and its state is the core transaction folded over it."""
+
+from datetime import UTC, datetime
+from typing import Any, get_args
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from pactrun.apps.effects import Row, Trial
+from pactrun.apps.errors import Problem
+from pactrun.apps.hosted import stamp
+from pactrun.apps.principals import Caller
+from pactrun.apps.wording import Effect
+from pactrun.core import transaction as tx
+from pactrun.core.digest import canonical_digest
+from pactrun.core.errors import Damaged, UsageError
+from pactrun.core.record import Record
+from pactrun.core.text import one_line
+from pactrun.journal import Event, Streams
+from pactrun.journal.audit import audit_stream
+
+PLAN_VERSION = 1
+ENDED_UNDONE = (tx.State.STALE, tx.State.DENIED, tx.State.ROLLED_BACK)
+COMMITTED = (tx.State.COMMITTED, tx.State.READ_BACK)
+
+
+class Proposed(Record, frozen=True, tag="plan.proposed"):
+    """All that the approver is shown. Its canonical digest is the plan hash."""
+
+    v: int
+    id: str
+    operation: str
+    title: str
+    input: dict[str, str]
+    by: str
+    person: str | None
+    at: datetime
+    effects: list[Effect]
+    guarantees: list[str]
+    postconditions: list[str]
+    step_up: bool
+    reverses: str | None
+    basis: str
+    """A keyed hash of the real input, the rules, and every row that was read or changed."""
+
+    @property
+    def hash(self) -> str:
+        return canonical_digest(msgspec.json.decode(msgspec.json.encode(self)))
+
+
+class Sealed(Struct, frozen=True):
+    """What is kept of a plan outside the journal, encrypted."""
+
+    plan: str
+    input: Row
+    rules: list[Any]
+    trial: Trial
+    undoes: Trial | None = None
+    v: int = PLAN_VERSION
+
+
+class SteppedUp(Record, frozen=True, tag="plan.stepped_up"):
+    passkey: str
+
+
+class Applied(Record, frozen=True, tag="commit.applied"):
+    """The effects with their real keys and times."""
+
+    effects: list[Effect]
+
+
+class Signed(Record, frozen=True, tag="plan.receipt"):
+    envelope: dict[str, Any]
+
+
+_RECORDS: dict[Any, type[Record]] = {
+    kind.__struct_config__.tag: kind for kind in (Proposed, SteppedUp, Applied, Signed, *get_args(tx.Move))
+}
+
+
+class Plan(Struct, frozen=True):
+    proposed: Proposed
+    transaction: tx.Transaction = tx.Transaction()
+    seq: int = 1
+    passkey: str | None = None
+    reasons: tuple[str, ...] = ()
+    """Why it went stale, or was rolled back, revoked or denied."""
+    applied: list[Effect] = []
+    committed_at: datetime | None = None
+    envelope: dict[str, Any] | None = None
+
+    @property
+    def id(self) -> str:
+        return self.proposed.id
+
+    @property
+    def stream(self) -> str:
+        return f"plan/{self.id}"
+
+    @property
+    def state(self) -> tx.State:
+        return self.transaction.state
+
+    def status(self, now: datetime) -> str:
+        if self.state is tx.State.APPROVED and not self.transaction.has_authority(now):
+            return "expired"
+        if self.state is tx.State.PREVIEWED and self.reasons:
+            return "revoked"
+        return "committed" if self.state in COMMITTED else self.state.value
+
+    def visible_to(self, caller: Caller) -> bool:
+        involved = caller.may_approve or caller.name in (self.proposed.by, self.proposed.person)
+        return involved and caller.may_use(self.proposed.operation)
+
+    def needs_step_up(self, approver: Caller) -> bool:
+        """A click proves nothing if the agent may be driving this very person's browser."""
+        return self.proposed.step_up or approver.name == self.proposed.person
+
+    def after(self, record: Record, event: Event) -> "Plan":
+        plan = replace(self, seq=event.seq)
+        if isinstance(record, tx.Move):
+            plan = replace(plan, transaction=self.transaction.apply(record, event.time), reasons=())
+        match record:
+            case tx.WentStale():
+                return replace(plan, reasons=record.changed)
+            case tx.RolledBack() | tx.Revoked():
+                return replace(plan, reasons=(record.reason,), passkey=None)
+            case tx.Denied():
+                return replace(plan, reasons=(f"Denied by {record.by}.",))
+            case SteppedUp():
+                return replace(plan, passkey=record.passkey)
+            case Applied():
+                return replace(plan, applied=record.effects, committed_at=event.time)
+            case Signed():
+                return replace(plan, envelope=record.envelope)
+        return plan
+
+
+def create(journal: Streams, proposed: Proposed, sealed: str) -> Plan:
+    plan = Plan(proposed)
+    journal.append(plan.stream, proposed, after=0)
+    journal.execute(
+        "INSERT INTO pact_plans VALUES (?, ?, ?, ?, ?, ?)",
+        (plan.id, proposed.by, proposed.operation, plan.state.value, stamp(proposed.at), sealed),
+    )
+    return record(journal, plan, tx.Previewed(proposed.hash, proposed.basis))
+
+
+def record(journal: Streams, plan: Plan, *records: Record) -> Plan:
+    """Journal and fold. If the state machine refuses, the error undoes the caller's transaction."""
+    for each, event in zip(records, journal.append(plan.stream, *records, after=plan.seq), strict=True):
+        plan = plan.after(each, event)
+    forget = ", sealed = NULL" if plan.state in ENDED_UNDONE else ""
+    journal.execute(f"UPDATE pact_plans SET state = ?{forget} WHERE id = ?", (plan.state.value, plan.id))
+    return plan
+
+
+def load(journal: Streams, plan_id: str, caller: Caller) -> Plan:
+    """A plan that `caller` may not see does not exist. Nothing is built on a broken chain."""
+    missing = Problem("not_found", f'There is no plan "{one_line(plan_id, 40)}" of yours.')
+    if not plan_id.isalnum() or not journal.head(f"plan/{plan_id}").seq:
+        raise missing
+    events, problems = audit_stream(journal, f"plan/{plan_id}")
+    if problems:
+        raise Damaged(f"The journal is damaged: {problems[0]}.")
+    plan = Plan(events[0].decode(Proposed))
+    if plan.proposed.v > PLAN_VERSION or any(event.type not in _RECORDS for event in events):
+        raise UsageError(f"Plan {plan_id} was made by a newer Pact. Upgrade Pact.")
+    if not plan.visible_to(caller):
+        raise missing
+    for event in events[1:]:
+        plan = plan.after(event.decode(_RECORDS[event.type]), event)
+    return plan
+
+
+def sealed_part(journal: Streams, plan: Plan) -> str | None:
+    rows = journal.execute("SELECT sealed FROM pact_plans WHERE id = ?", (plan.id,))
+    return rows[0][0] if rows else None
+
+
+def recent(journal: Streams, caller: Caller, limit: int = 30) -> list[Plan]:
+    conditions, values = ["TRUE = TRUE"], list[str]()
+    if not caller.may_approve:
+        conditions, values = ["proposer = ?"], [caller.name]
+    if caller.operations is not None:
+        conditions.append(f"operation IN (''{', ?' * len(caller.operations)})")
+        values += caller.operations
+    query = f"SELECT id FROM pact_plans WHERE {' AND '.join(conditions)} ORDER BY created DESC LIMIT {limit}"
+    return [load(journal, plan_id, caller) for (plan_id,) in journal.execute(query, values)]
+
+
+def authorised(journal: Streams, caller: Caller) -> list[Plan]:
+    """The plans that `caller` could commit now."""
+    rows = journal.execute(
+        "SELECT id, operation FROM pact_plans WHERE proposer = ? AND state = 'approved'", (caller.name,)
+    )
+    plans = (load(journal, plan_id, caller) for plan_id, operation in rows if caller.may_use(operation))
+    return [plan for plan in plans if plan.transaction.has_authority(datetime.now(UTC))]

@@ -1,0 +1,92 @@
+"""Who is asking, and the credentials that Pact issues: agents' tokens and enrolment codes."""
+
+import secrets
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from pactrun.apps.hosted import stamp
+from pactrun.core.digest import digest
+from pactrun.core.record import Record
+from pactrun.journal import Streams
+
+TOKEN_PREFIX = "pact_"
+CREDENTIALS = "credentials"
+
+Kind = Literal["token", "code"]
+
+
+class Principal(Struct, frozen=True):
+    """A person, as the application's login knows them."""
+
+    id: str
+    may_approve: bool = False
+    operations: Sequence[str] | None = None
+    """The only operations that they may preview, see and approve. None is all."""
+
+
+class Caller(Struct, frozen=True):
+    """A person or an agent. The two never share a name."""
+
+    name: str
+    may_approve: bool
+    operations: Sequence[str] | None
+    person: str | None
+    """Whose hands this is: the person's own name, or that of the one an agent acts for."""
+
+    @classmethod
+    def of(cls, principal: Principal) -> "Caller":
+        name = person_name(principal.id)
+        return cls(name, principal.may_approve, principal.operations, name)
+
+    def may_use(self, operation: str) -> bool:
+        return self.operations is None or operation in self.operations
+
+
+class CredentialChanged(Record, frozen=True, tag="credential.changed"):
+    principal: str
+    change: str
+
+
+def person_name(identifier: str) -> str:
+    return f"person:{identifier}"
+
+
+def agent_name(identifier: str) -> str:
+    return f"agent:{identifier}"
+
+
+def issue(journal: Streams, kind: Kind, caller: Caller, lasts: timedelta) -> str:
+    secret = TOKEN_PREFIX + secrets.token_urlsafe(32) if kind == "token" else secrets.token_hex(10)
+    journal.append(CREDENTIALS, CredentialChanged(caller.name, f"{kind} issued"))
+    journal.execute(
+        "INSERT INTO pact_credentials VALUES (?, ?, ?, ?, ?)",
+        (
+            _hash(secret),
+            kind,
+            caller.name,
+            msgspec.json.encode(caller).decode(),
+            stamp(datetime.now(UTC) + lasts),
+        ),
+    )
+    return secret
+
+
+def holder(journal: Streams, kind: Kind, secret: str) -> Caller | None:
+    rows = journal.execute(
+        "SELECT terms FROM pact_credentials WHERE hash = ? AND kind = ? AND expires > ?",
+        (_hash(secret), kind, stamp()),
+    )
+    return msgspec.json.decode(rows[0][0], type=Caller) if rows else None
+
+
+def withdraw(journal: Streams, name: str, change: str) -> None:
+    journal.append(CREDENTIALS, CredentialChanged(name, change))
+    journal.execute("DELETE FROM pact_credentials WHERE principal = ?", (name,))
+
+
+def _hash(secret: str) -> str:
+    return digest(secret.encode())

@@ -1,0 +1,137 @@
+"""The object that an application holds."""
+
+import inspect
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import timedelta
+from typing import Any, TypeVar
+
+import msgspec
+from sqlalchemy import Connection, Engine
+from sqlalchemy.ext.asyncio import AsyncEngine
+from starlette.types import ASGIApp
+
+from pactrun.apps import principals, receipts
+from pactrun.apps.application import Application
+from pactrun.apps.capture import CAPTURES
+from pactrun.apps.capture.statements import refuse_second_connections
+from pactrun.apps.effects import Message
+from pactrun.apps.hosted import journal_in
+from pactrun.apps.keys import Keys
+from pactrun.apps.operation import Invariant, Query, read_function
+from pactrun.apps.principals import Caller, Principal, agent_name, person_name
+from pactrun.apps.web.gate import Gate, Login
+from pactrun.apps.web.routes import build
+from pactrun.apps.wording import Secrets
+from pactrun.core.errors import UsageError
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class Transactions:
+    """An application's operations. Methods that take a connection work inside the caller's transaction."""
+
+    def __init__(
+        self,
+        engine: Engine | AsyncEngine,
+        *,
+        key: bytes | str,
+        secret: Iterable[str] = (),
+        generated: Iterable[str] = (),
+    ) -> None:
+        """`key` is an Ed25519 private key in PEM form. `secret` and `generated` list `table.column` names."""
+        plain = engine.sync_engine if isinstance(engine, AsyncEngine) else engine
+        if plain.dialect.name not in CAPTURES:
+            raise UsageError(
+                f"Pact can capture changes in SQLite and PostgreSQL, not in {plain.dialect.name}."
+            )
+        if plain.dialect.name == "sqlite" and plain.url.database in (None, "", ":memory:"):
+            raise UsageError("A commit is read back on a new connection, so SQLite needs a file, not memory.")
+        refuse_second_connections(plain)
+        self._app = Application(
+            plain,
+            engine if isinstance(engine, AsyncEngine) else None,
+            Keys(key.encode() if isinstance(key, str) else key),
+            Secrets(_names(secret)),
+            frozenset(_names(generated)),
+        )
+
+    def operation(
+        self,
+        *,
+        protect: Iterable[str] = (),
+        never: Mapping[str, Invariant] | None = None,
+        ensure: Mapping[str, Query] | None = None,
+        step_up: bool = False,
+        lasts: timedelta = timedelta(minutes=15),
+    ) -> Callable[[F], F]:
+        """Offer a function to agents. Its first parameter is a session, and the others are its input.
+
+        `protect` lists tables and columns that must not change. `never` maps the end of "It will never…"
+        to a query that must find no row, or to a test that no Change may pass. `ensure` maps a statement
+        to a query that must answer true. `lasts` is the life of an approval.
+        """
+
+        def register(function: F) -> F:
+            operation = read_function(
+                function,
+                protect=_names(protect),
+                never=never or {},
+                ensure=ensure or {},
+                step_up=step_up,
+                lasts=lasts,
+            )
+            if operation.name in self._app.operations:
+                raise UsageError(f"There are two operations called {operation.name}. Rename one.")
+            if inspect.iscoroutinefunction(function) and not self._app.async_engine:
+                raise UsageError(f"{operation.name} is async, so Transactions needs an AsyncEngine.")
+            if any(map(callable, operation.ensure.values())):
+                raise UsageError(f"{operation.name}: a post-condition is SQL or a select(), not a function.")
+            self._app.operations[operation.name] = operation
+            return function
+
+        return register
+
+    def routes(self, *, origin: str | Sequence[str], login: Login) -> ASGIApp:
+        """What to mount. `origin` is where browsers reach the application, and `login` says who is signed in."""
+        return build(Gate(self._app, _names(origin), login))
+
+    def issue_token(
+        self,
+        connection: Connection,
+        agent: str,
+        *,
+        acts_for: str | None = None,
+        operations: Iterable[str] | None = None,
+        lasts: timedelta = timedelta(days=30),
+    ) -> str:
+        """A bearer token with which `agent` can preview, and commit what a person has approved."""
+        allowed = None if operations is None else _names(operations)
+        caller = Caller(agent_name(agent), False, allowed, person_name(acts_for) if acts_for else None)
+        return principals.issue(journal_in(connection), "token", caller, lasts)
+
+    def revoke_tokens(self, connection: Connection, agent: str) -> None:
+        principals.withdraw(journal_in(connection), agent_name(agent), "tokens revoked")
+
+    def enrolment_code(
+        self, connection: Connection, person: str, *, lasts: timedelta = timedelta(hours=1)
+    ) -> str:
+        """A single-use code with which `person` can enrol a passkey. Deliver it outside their browser."""
+        return principals.issue(journal_in(connection), "code", Caller.of(Principal(person)), lasts)
+
+    def outbox(self, connection: Connection) -> list[Message]:
+        """Take the messages of committed plans, oldest first. If the transaction rolls back, they return."""
+        rows = journal_in(connection).execute("DELETE FROM pact_outbox RETURNING at, id, message")
+        return [msgspec.json.decode(message, type=Message) for _, _, message in sorted(rows)]
+
+    def audit(self, connection: Connection, receipts_kept: Iterable[Any] = ()) -> list[str]:
+        """What is wrong with the journal and its receipts. Envelopes kept elsewhere also reveal a cut tail."""
+        return list(
+            receipts.audit(journal_in(connection), self._app.keys.signing.public, list(receipts_kept))
+        )
+
+
+def _names(given: Iterable[str]) -> tuple[str, ...]:
+    names = (given,) if isinstance(given, str) else tuple(given)
+    if not all(isinstance(name, str) for name in names):
+        raise UsageError('Give names as text, such as "invoices" or "people.email".')
+    return names

@@ -1,0 +1,176 @@
+"""Running an operation once under capture. Whether its effects stay is for the caller to say."""
+
+import inspect
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+from msgspec.structs import replace
+from sqlalchemy.exc import DBAPIError, IntegrityError, NoResultFound, NoSuchTableError, SQLAlchemyError
+from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, AsyncSession
+from sqlalchemy.orm import Session
+from sqlalchemy.util import await_only
+
+from pactrun.apps.capture import Capture
+from pactrun.apps.capture.statements import watching
+from pactrun.apps.effects import Change, Read, Row, Table, Trial, Write, net
+from pactrun.apps.errors import Refusal
+from pactrun.apps.generated import is_uuid
+from pactrun.apps.operation import Operation, Run, statement
+from pactrun.apps.wording import Lookup
+from pactrun.core.errors import UsageError
+
+log = logging.getLogger("pactrun.apps")
+
+MOST_ROWS = 10_000
+
+
+class Bench:
+    """A connection in a transaction, on which operations are tried."""
+
+    def __init__(self, capture: Capture, generated: frozenset[str], async_engine: AsyncEngine | None) -> None:
+        self.capture, self.connection = capture, capture.connection
+        self._generated, self._async_engine = generated, async_engine
+        self._tables: dict[str, Table] = {}
+
+    def table(self, name: str) -> Table:
+        if name not in self._tables:
+            table = self.capture.reflect(name)
+            declared = {column for column in table.columns if f"{name}.{column}" in self._generated}
+            self._tables[name] = replace(table, generated=table.generated | declared)
+        return self._tables[name]
+
+    def require(self, resources: Sequence[str]) -> None:
+        """A misspelt name would promise to protect or to mask, and do neither."""
+        for resource in resources:
+            table, _, column = resource.rpartition(".")
+            if self._columns(resource) is None and column not in (self._columns(table) or ()):
+                raise UsageError(f'The application names "{resource}", which is no table or table.column.')
+
+    def run(self, operation: Operation, arguments: Row, run: Run) -> Trial:
+        """Call this inside a savepoint: after a refusal, the transaction is unusable until that is rolled back."""
+        began, writes, reads = datetime.now(UTC), list[Write](), list[Read]()
+        escapes, refusal = self.capture.escapes, None
+        try:
+            with self.capture.recording(writes), watching(self.capture, reads):
+                self._call(operation.function, arguments | dict.fromkeys(operation.run_parameters, run))
+        except Exception as error:
+            if is_outage(error) and not escapes:
+                raise
+            refusal = "" if escapes else _reason(operation, error)
+        if escapes:
+            # No savepoint can be trusted now, so this ends the whole transaction.
+            raise Refusal(f"{operation.name} {escapes[0]}, so it cannot be previewed.")
+        if refusal is None and len(writes) > MOST_ROWS:
+            refusal = f"It writes {len(writes):,} rows, and a plan holds at most {MOST_ROWS:,}."
+        if refusal is not None:
+            return Trial(began, datetime.now(UTC), {}, [], [], reads, [], refusal or "It was refused.")
+        tables = self._written_tables(writes)
+        changes = net(writes, tables, self.capture.decode)
+        broken = (*_violations(operation, changes), *self.failed_queries(operation, arguments))
+        touched = self.capture.touched()
+        return Trial(began, datetime.now(UTC), tables, changes, run.messages, reads, touched, None, broken)
+
+    def failed_queries(self, operation: Operation, arguments: Row) -> Iterator[str]:
+        def first(sentence: str, query: Any) -> Any:
+            try:
+                return self.connection.execute(statement(query), arguments).first()
+            except SQLAlchemyError as error:
+                if is_outage(error):
+                    raise
+                log.exception("A query of %s failed", operation.name)
+                raise Refusal(f'The query for "{sentence}" fails. The application\'s log says why.') from None
+
+        for sentence, rule in operation.never.items():
+            if not callable(rule) and first(sentence, rule) is not None:
+                yield f"It would {sentence}."
+        for sentence, query in operation.ensure.items():
+            if not (first(sentence, query) or [False])[0]:
+                yield f"It is not true afterwards that {sentence}."
+
+    def lookup(self, trial: Trial) -> Lookup:
+        """Finds the rows that foreign keys point at, while the trial's effects are in place."""
+        found: dict[tuple[str, str, str], Row | None] = {}
+        for change in trial.changes:
+            for column in trial.tables[change.table].key:
+                found[change.table, column, repr(change.row[column])] = change.before or change.after
+
+        def find(name: str, column: str, value: Any) -> Row | None:
+            if (place := (name, column, repr(value))) not in found:
+                images = self.capture.images(self.table(name), [column], {column: value})
+                found[place] = self.capture.decode(self.table(name), images[0]) if len(images) == 1 else None
+            return found[place]
+
+        return find
+
+    def _columns(self, table: str) -> tuple[str, ...] | None:
+        schema, _, name = table.rpartition(".")
+        if not name or (schema and self.connection.dialect.name == "sqlite"):
+            return None
+        try:
+            # SQLite would also find it in another case, under which no change is ever reported.
+            known = self.connection.dialect.get_table_names(self.connection, schema or None)
+            return self.table(table).columns if name in known else None
+        except NoSuchTableError:
+            return None
+
+    def _written_tables(self, writes: list[Write]) -> dict[str, Table]:
+        tables = {name: self.table(name) for name in dict.fromkeys(name for name, _, _ in writes)}
+        for name, image in {name: after for name, before, after in writes if after and not before}.items():
+            # Where a UUID is kept as text, only its value shows that the key is one.
+            table, row = tables[name], self.capture.decode(tables[name], image)
+            if len(table.key) == 1 and is_uuid(row[table.key[0]]) and table.key[0] not in table.references:
+                tables[name] = replace(table, generated=table.generated | {*table.key})
+        return tables
+
+    def _call(self, function: Callable[..., Any], arguments: Row) -> None:
+        # In this mode the function's own commit() and rollback() act on a savepoint.
+        options: dict[str, Any] = {"join_transaction_mode": "create_savepoint", "expire_on_commit": False}
+        if self._async_engine and inspect.iscoroutinefunction(function):
+            given: Any = AsyncSession(AsyncConnection(self._async_engine, self.connection), **options)
+            with given.sync_session as session:
+                await_only(function(given, **arguments))
+                session.commit()
+        else:
+            with Session(self.connection, **options) as session:
+                function(session, **arguments)
+                session.commit()
+
+
+def is_outage(error: BaseException) -> bool:
+    """Whether trying again could help: a lost connection, a lock or a deadlock, as against a bad statement."""
+    if not isinstance(error, DBAPIError):
+        return False
+    state, name = getattr(error.orig, "sqlstate", None) or "", getattr(error.orig, "sqlite_errorname", "")
+    transient = state.startswith(("08", "40", "53", "55P03", "57")) or name.startswith(
+        ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_FULL", "SQLITE_IOERR")
+    )
+    return transient or error.connection_invalidated or "database is locked" in str(error.orig)
+
+
+def _reason(operation: Operation, error: Exception) -> str:
+    """Only a Refusal is quoted. Any other error's text may hold a secret."""
+    if isinstance(error, Refusal):
+        return str(error)
+    if isinstance(error, NoResultFound):
+        return "A row that the input names does not exist."
+    log.error("%s failed", operation.name, exc_info=error)
+    cause = "breaks a constraint of the database" if isinstance(error, IntegrityError) else "failed"
+    return f"{operation.name} {cause} ({type(error).__name__}). The application's log says more."
+
+
+def _violations(operation: Operation, changes: list[Change]) -> Iterator[str]:
+    written = {change.table for change in changes}
+    written |= {f"{change.table}.{column}" for change in changes for column in change.columns}
+    yield from (
+        f"It would change {name}, which is protected." for name in operation.protect if name in written
+    )
+    for sentence, rule in operation.never.items():
+        try:
+            if callable(rule) and any(map(rule, changes)):
+                yield f"It would {sentence}."
+        except Exception:
+            log.exception("An invariant of %s failed", operation.name)
+            yield f'The test for "{sentence}" fails. The application\'s log says why.'
+    yield from operation.verify(changes)

@@ -1,0 +1,192 @@
+"""The routes, as one ASGI application to mount."""
+
+import re
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, Response
+from starlette.routing import Mount, Route, Router
+from starlette.staticfiles import StaticFiles
+
+from pactrun.apps import approving, passkeys, previewing
+from pactrun.apps.committing import commit
+from pactrun.apps.errors import Problem
+from pactrun.apps.principals import Caller
+from pactrun.apps.web import openapi, tools, views
+from pactrun.apps.web.gate import Gate, body
+from pactrun.core.errors import PactError
+
+HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self';"
+    " base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+    "Cache-Control": "no-store",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+_TEMPLATES = Environment(loader=PackageLoader("pactrun.apps.web"), autoescape=True, undefined=StrictUndefined)
+
+
+class _Enrolment(msgspec.Struct, frozen=True):
+    code: str
+    passkey: dict[str, Any] | None = None
+
+
+@dataclass(frozen=True)
+class _Visit:
+    gate: Gate
+    request: Request
+    caller: Caller
+    origin: str
+    base: str
+
+    async def on_plan(self, action: Callable[..., Any], *arguments: Any) -> Any:
+        return await self.gate.run(action, self.caller, self.request.path_params["plan"], *arguments)
+
+    def page(self, template: str, **values: Any) -> Response:
+        return _page(template, self.request, caller=self.caller, **values)
+
+
+Handler = Callable[[_Visit], Awaitable[Any]]
+
+
+def build(gate: Gate) -> Router:
+    def route(method: str, path: str, handler: Handler) -> Route:
+        async def endpoint(request: Request) -> Any:
+            try:
+                caller, origin = await gate.caller(request), gate.origin(request)
+                result = await handler(_Visit(gate, request, caller, origin, origin + _root(request)))
+            except PactError as error:
+                return _refuse(request, error)
+            return result if callable(result) else _json(result)
+
+        return Route(path, endpoint, methods=[method])
+
+    steps = {
+        "check": previewing.check,
+        "deny": approving.deny,
+        "revoke": approving.revoke,
+        "reversal": previewing.preview_reversal,
+    }
+    return Router(
+        [
+            route("POST", "/operations/{name}/preview", _preview),
+            route("GET", "/plans", _plans),
+            route("GET", "/plans/{plan}", _step(views.show)),
+            *(route("POST", f"/plans/{{plan}}/{name}", _step(action)) for name, action in steps.items()),
+            route("POST", "/plans/{plan}/approve", _approve),
+            route(
+                "POST", "/plans/{plan}/challenge", lambda v: v.on_plan(approving.step_up_options, v.origin)
+            ),
+            route("POST", "/plans/{plan}/commit", _commit),
+            route("GET", "/plans/{plan}/receipt", _receipt),
+            route("POST", "/passkeys", _enrol),
+            route("GET", "/openapi.json", lambda v: v.gate.run(openapi.describe, v.caller, v.base)),
+            route("GET", "/key", _key),
+            route("GET", "/tools", lambda v: v.gate.run(tools.manifest, v.caller)),
+            route("POST", "/tools/{name}", _tool),
+            route("POST", "/authority", lambda v: v.gate.run(tools.authority, v.caller)),
+            route("POST", "/mcp", _mcp),
+            route("GET", "/", _inbox),
+            route("GET", "/review/{plan}", _review),
+            Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
+        ]
+    )
+
+
+def _step(action: Callable[..., Any]) -> Handler:
+    async def handle(visit: _Visit) -> views.PlanView:
+        return views.plan_view(await visit.on_plan(action), visit.base)
+
+    return handle
+
+
+async def _preview(visit: _Visit) -> views.PlanView:
+    name, given = visit.request.path_params["name"], await body(visit.request, dict)
+    return views.plan_view(await visit.gate.run(previewing.preview, visit.caller, name, given), visit.base)
+
+
+async def _plans(visit: _Visit) -> list[views.PlanView]:
+    return [views.plan_view(plan, visit.base) for plan in await visit.gate.run(views.recent, visit.caller)]
+
+
+async def _approve(visit: _Visit) -> views.PlanView:
+    given = await body(visit.request, openapi.Approval)
+    plan = await visit.on_plan(approving.approve, given.plan_hash, given.passkey, visit.origin)
+    return views.plan_view(plan, visit.base)
+
+
+async def _commit(visit: _Visit) -> views.ReceiptView:
+    key = visit.request.headers.get("idempotency-key", "").strip('"')
+    if not re.fullmatch(r"[ -~]{1,200}", key):
+        raise Problem("bad_request", "A commit needs an Idempotency-Key header of 1 to 200 ASCII characters.")
+    given = await body(visit.request, openapi.Commit)
+    return views.receipt_view(await visit.on_plan(commit, given.plan_hash, key))
+
+
+async def _receipt(visit: _Visit) -> views.ReceiptView:
+    return views.receipt_view(await visit.on_plan(views.show))
+
+
+async def _enrol(visit: _Visit) -> Any:
+    given = await body(visit.request, _Enrolment)
+    if given.passkey is None:
+        return await visit.gate.run(passkeys.creation_options, visit.caller, given.code, visit.origin)
+    return await visit.gate.run(passkeys.enrol, visit.caller, given.code, given.passkey, visit.origin)
+
+
+async def _key(visit: _Visit) -> Response:
+    return Response(visit.gate.app.keys.signing.public.pem(), media_type="text/plain", headers=HEADERS)
+
+
+async def _tool(visit: _Visit) -> dict[str, Any]:
+    name, given = visit.request.path_params["name"], await body(visit.request, dict)
+    return await tools.call(visit.gate, visit.caller, visit.base, name, given)
+
+
+async def _mcp(visit: _Visit) -> Any:
+    from pactrun.apps.web.mcp import responder  # The SDK takes a second to import.
+
+    return responder(visit.gate, visit.caller, visit.base)
+
+
+async def _inbox(visit: _Visit) -> Response:
+    return visit.page("inbox.html", plans=await _plans(visit))
+
+
+async def _review(visit: _Visit) -> Response:
+    plan = await visit.on_plan(views.show)
+    return visit.page(
+        "review.html",
+        view=views.plan_view(plan, visit.base),
+        step_up=plan.needs_step_up(visit.caller),
+        receipt=plan.envelope and views.receipt_view(plan).receipt,
+    )
+
+
+def _refuse(request: Request, error: PactError) -> Response:
+    problem = views.problem_view(error)
+    if request.method == "GET" and "text/html" in request.headers.get("accept", ""):
+        return _page("problem.html", request, problem.status, problem=problem, caller=None)
+    response = _json(problem, problem.status, "application/problem+json")
+    if problem.status == 401:
+        response.headers["WWW-Authenticate"] = "Bearer"
+    return response
+
+
+def _json(value: Any, status: int = 200, media: str = "application/json") -> Response:
+    return Response(msgspec.json.encode(value), status, HEADERS, media)
+
+
+def _page(template: str, request: Request, status: int = 200, **values: Any) -> Response:
+    return HTMLResponse(
+        _TEMPLATES.get_template(template).render(root=_root(request), **values), status, HEADERS
+    )
+
+
+def _root(request: Request) -> str:
+    return str(request.scope.get("root_path", ""))

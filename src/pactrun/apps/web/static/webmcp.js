@@ -1,0 +1,41 @@
+// Offers an application's operations to the browser's agent. The commit tool exists only while a plan
+// is approved. That is presentation: the server decides, whatever this page shows.
+
+const POLL_MS = 1500;
+const context = document.modelContext;
+
+async function request(path, input) {
+  const options = input && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(input) };
+  const response = await fetch(new URL(`../${path}`, import.meta.url), options);
+  const result = await response.json();
+  if (!response.ok) throw new Error(result.detail);
+  return result;
+}
+
+function offer({ readOnly, ...tool }, signal) {
+  const annotations = { readOnlyHint: readOnly, consequentialHint: !readOnly, untrustedContentHint: true };
+  // A thrown error would lose its message.
+  const execute = (input) =>
+    request(`tools/${tool.name}`, input ?? {}).catch((error) => ({ isError: true, content: [{ type: "text", text: error.message }] }));
+  return context.registerTool({ ...tool, annotations, execute }, { signal });
+}
+
+async function followAuthority(tool) {
+  let offered = "", removal = new AbortController();
+  for (;;) {
+    // Without an answer there is no authority to show.
+    const live = await request("authority", {}).catch(() => []);
+    const plans = live.map(({ plan, plan_hash }) => JSON.stringify({ plan, plan_hash })).join(", ");
+    if (plans !== offered) {
+      removal.abort();
+      [offered, removal] = [plans, new AbortController()];
+      if (plans) await offer({ ...tool, description: `${tool.description} Approved: ${plans}` }, removal.signal);
+    }
+    const wait = Math.min(POLL_MS, ...live.map(({ seconds }) => seconds * 1000));
+    await new Promise((resolve) => setTimeout(resolve, wait));
+  }
+}
+
+if (context) {
+  for (const tool of await request("tools")) tool.readOnly ? await offer(tool) : followAuthority(tool);
+}

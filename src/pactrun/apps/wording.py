@@ -1,0 +1,147 @@
+"""A trial as a person sees it: plain words, no secrets, and placeholders for what is not known yet."""
+
+import json
+import re
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from msgspec import Struct
+
+from pactrun.apps.effects import Change, Row, Trial
+from pactrun.apps.generated import Generated
+from pactrun.core.text import count, one_line
+
+MASK = "••••••"
+_LOOKS_SECRET = re.compile(r"password|passwd|secret|token|api_?key|private_?key", re.IGNORECASE)
+_NAMING = ("name", "title", "full_name", "display_name", "username", "label", "email")
+
+Lookup = Callable[[str, str, Any], Row | None]
+"""The row of a table that holds a value in a column."""
+
+
+class Secrets:
+    def __init__(self, columns: Iterable[str]) -> None:
+        self.columns = frozenset(columns)
+        self._names = {column.rpartition(".")[2] for column in self.columns}
+
+    def hide(self, table: str | None, row: Row) -> Row:
+        """Where the table is unknown, as in an input, whatever is named like a secret column is one."""
+        return {
+            name: MASK if value is not None and self._covers(table, name) else self._inside(value)
+            for name, value in row.items()
+        }
+
+    def _covers(self, table: str | None, name: str) -> bool:
+        declared = f"{table}.{name}" in self.columns if table else name in self._names
+        return declared or bool(_LOOKS_SECRET.search(name))
+
+    def _inside(self, value: Any) -> Any:
+        if isinstance(value, list):
+            return [self._inside(item) for item in value]
+        return self.hide(None, value) if isinstance(value, dict) else value
+
+
+class Field(Struct, frozen=True):
+    column: str
+    before: str | None
+    after: str | None
+
+
+class Effect(Struct, frozen=True):
+    kind: str
+    """`added`, `modified`, `deleted`, or `sent` for a message."""
+    table: str
+    name: str
+    fields: list[Field]
+    text: str
+
+
+def name_of(row: Row, key: tuple[str, ...]) -> str:
+    name = _title(row)
+    number = "/".join(one_line(str(row[column]), 40) for column in key)
+    return f"{name} (#{number})" if name and number else name or (f"#{number}" if number else "a row")
+
+
+def describe(trial: Trial, secrets: Secrets, lookup: Lookup, *, final: bool = False) -> list[Effect]:
+    """With `final`, the trial is being committed, and its keys and times are the real ones."""
+    words = _Words(trial, secrets, lookup, None if final else Generated(trial))
+    effects = [words.effect(change) for change in trial.changes]
+    for message in trial.messages:
+        fields = [
+            Field(name, None, _text(value)) for name, value in secrets.hide(None, message.payload).items()
+        ]
+        text = f"Send {one_line(message.topic)}: {_listed(fields)}."
+        effects.append(Effect("sent", "outbox", one_line(message.topic), fields, text))
+    return effects
+
+
+def summary(effects: list[Effect]) -> str:
+    kinds = [effect.kind for effect in effects]
+    verbs = {"added": "added", "modified": "changed", "deleted": "deleted", "sent": "sent"}
+    parts = [
+        f"{count(kinds.count(kind), 'message' if kind == 'sent' else 'row')} {verb}"
+        for kind, verb in verbs.items()
+        if kind in kinds
+    ]
+    return ", ".join(parts) or "nothing changes"
+
+
+class _Words:
+    def __init__(self, trial: Trial, secrets: Secrets, lookup: Lookup, generated: Generated | None) -> None:
+        self._tables, self._secrets, self._lookup, self._generated = trial.tables, secrets, lookup, generated
+
+    def effect(self, change: Change) -> Effect:
+        table = self._tables[change.table]
+        before, after = (row and self._secrets.hide(table.name, row) for row in (change.before, change.after))
+        fields = [
+            Field(
+                column,
+                self._value(table.name, column, before[column], new=False) if before else None,
+                self._value(table.name, column, after[column], new=True) if after else None,
+            )
+            for column in change.columns
+        ]
+        if before:
+            name = name_of(before, table.key)
+        else:
+            name = name_of(after or {}, () if self._generated else table.key)
+        text = {
+            "added": f"Add to {table.name}: {_listed(fields)}.",
+            "modified": f"In {table.name}, change {name}: {_listed(fields)}.",
+            "deleted": f"Delete from {table.name}: {_listed(fields)}.",
+        }[change.kind]
+        return Effect(change.kind, table.name, name, fields, text)
+
+    def _value(self, table: str, column: str, value: Any, *, new: bool) -> str:
+        if value is None or value == MASK:
+            return _text(value)
+        target = self._tables[table].references.get(column)
+        if new and self._generated:
+            source = target or (table, column)
+            if number := self._generated.number(*source, value):
+                return f"‹new {source[0]} {source[1]} {number}›"
+            if self._generated.is_now(value):
+                return "‹the current time›"
+        if target and (row := self._lookup(*target, value)):
+            return name_of(self._secrets.hide(target[0], row), target[1:])
+        return _text(value)
+
+
+def _title(row: Row) -> str:
+    return next(
+        (one_line(str(row[name]), 80) for name in _NAMING if row.get(name) not in (None, "", MASK)), ""
+    )
+
+
+def _text(value: Any) -> str:
+    """Whole, and on one line. Text is quoted, so that it cannot pass for a placeholder or another field."""
+    return MASK if value == MASK else one_line(json.dumps(value, ensure_ascii=False))
+
+
+def _listed(fields: list[Field]) -> str:
+    return ", ".join(
+        f"{field.column} from {field.before} to {field.after}"
+        if field.before and field.after
+        else f"{field.column} {field.before or field.after}"
+        for field in fields
+    )

@@ -1,0 +1,32 @@
+"""The commands for transactions in web applications."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from pactrun.cli.screen import Screen
+
+if TYPE_CHECKING:
+    from pactrun.apps.demo.site import Site
+
+
+@click.group()
+def apps() -> None:
+    """Try transactions in a web application."""
+
+
+@apps.command()
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="Default: any free one.")
+def demo(port: int) -> None:
+    """Serve a sample admin application, in which you can play the agent."""
+    from pactrun.apps.demo.site import serve
+
+    serve(port, _announce)
+
+
+def _announce(site: "Site") -> None:
+    origin, screen = site.origins[0], Screen()
+    screen.say(f"{origin}/?key={site.password}")
+    screen.say("That link signs you in as the approver. Ctrl-C stops the demo and discards its data.")
+    rows = {"Guest page": f"{origin}/", "MCP": f"{origin}/pact/mcp", "Agent token": site.token}
+    screen.table({label: [value] for label, value in (rows | {"Passkey code": site.code}).items()}, 13)
