@@ -91,3 +91,12 @@ def test_the_commands_exit_1_until_an_action_is_resolved_and_give_typed_errors(d
     assert desk.pact("board", "status").returncode == 0
     refused = desk.pact("board", "lease", "../x", "--json", **own)
     assert (refused.returncode, json.loads(refused.stdout)["code"]) == (2, "bad_surface")
+
+
+def test_two_agents_in_one_worktree_do_not_collide_with_each_others_view_of_it(desk, pair):
+    pair.start(LIB, {"lib.py": "def new():\n    return 1\n"})
+    pair.join("ada").lease("lib.py")
+    pair.write(pair.ada, {"lib.py": "def new():\n    return 2\n"})
+    with Driver("eve", pair.ada, environ=desk.env) as eve:
+        view = eve.join("Help")
+    assert (view.findings, view.actions) == ((), ())

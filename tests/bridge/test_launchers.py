@@ -38,7 +38,7 @@ def test_claude_code_and_codex_coordinate_through_the_launchers(request, desk, p
     ran = {}
 
     def run_codex_meanwhile(_):
-        flags = ("--worktree", "bob", "exec", "--sandbox", "danger-full-access", "Add a caller")
+        flags = ("--worktree", "bob", "exec", "-c", "sandbox_mode=danger-full-access", "Add a caller")
         ran["codex"] = desk.pact("codex", *flags)
         return ToolCall(
             "Edit", {"file_path": str(ada / "kept.txt"), "old_string": "old", "new_string": "new"}

@@ -81,12 +81,12 @@ def distinct(findings: list[Finding]) -> list[Finding]:
     for finding in sorted(findings, key=lambda each: (RANK[each.kind], each.place)):
         by_place.setdefault(finding.place, finding)
     detailed = {(each.kind, each.path) for each in by_place.values() if each.symbol}
-    explained = {each.path for each in by_place.values() if each.kind != "dependency" and each.symbol}
+    explained = {each.path for each in by_place.values() if each.kind == "break"}
 
     def is_implied(each: Finding) -> bool:
         if each.symbol is None:
             whole_file = (each.kind, each.path) in detailed
-            return whole_file or (each.kind == "overlap" and each.path in explained)
+            return whole_file or (each.kind in ("overlap", "dependency") and each.path in explained)
         owner = by_place.get(each.place.rpartition(".")[0])
         return "." in each.symbol and owner is not None and owner.kind == "break"
 

@@ -30,7 +30,8 @@ class Lookout:
         whole = self._deriver.footprint(base or self.base_of(me.revision), me.revision)
         # Files come first among the edits, so a huge change loses detail before it loses paths.
         footprint = Footprint(whole.edits[:_MOST_ENTRIES], whole.uses[:_MOST_ENTRIES])
-        trials = [trial for peer in peers for trial in self._with_peer(me, peer, tester)]
+        apart = [peer for peer in peers if peer.workspace != str(me.worktree)]
+        trials = [trial for peer in apart for trial in self._with_peer(me, peer, tester)]
         if default := self.repository.default_branch():
             branch = Work(f"branch:{default[0]}", default[1])
             found = examine(self._deriver, me, branch, tester)[:_MOST_FINDINGS]

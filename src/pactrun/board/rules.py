@@ -101,7 +101,8 @@ def _join(state: State, name: str, call: p.Join, footprints: Footprints) -> Deci
 
 def _declare(state: State, agent: p.Agent, ttl: int, blob: str | None, footprints: Footprints) -> Decision:
     side = Side(agent.name, footprints(blob), agent.changes, agent.relies)
-    return Decision([Declared(agent, ttl), *watch.settle(state, watch.with_peers(state, side, footprints))])
+    comparisons = watch.with_peers(state, side, agent.workspace, footprints)
+    return Decision([Declared(agent, ttl), *watch.settle(state, comparisons)])
 
 
 def _depart(state: State, members: list[Member], *, expired: bool) -> list[Fact]:
@@ -117,7 +118,7 @@ def _depart(state: State, members: list[Member], *, expired: bool) -> list[Fact]
 def _observe(state: State, me: Member, call: p.Observe, footprints: Footprints) -> Decision:
     name, blob = me.agent.name, msgspec.json.encode(call.footprint)
     side = Side(name, call.footprint, me.agent.changes, me.agent.relies)
-    comparisons = list(watch.with_peers(state, side, footprints))
+    comparisons = list(watch.with_peers(state, side, me.agent.workspace, footprints))
     for trial in call.trials:
         if not trial.against.startswith("branch:"):
             _member(state, trial.against)

@@ -27,11 +27,16 @@ def side_of(member: Member, footprints: Footprints) -> Side:
     return Side(agent.name, footprints(member.footprint), agent.changes, agent.relies)
 
 
-def with_peers(state: State, me: Side, footprints: Footprints) -> Iterator[Compared]:
+def with_peers(state: State, me: Side, workspace: str, footprints: Footprints) -> Iterator[Compared]:
     for name, peer in state.members.items():
         pair = Compared((me.name, name), "surfaces", ())
         if name != me.name and (peer.is_active or pair.key in state.comparisons):
-            first, second = sorted((me, side_of(peer, footprints)), key=lambda side: side.name)
+            sides = [me, side_of(peer, footprints)]
+            if (
+                peer.agent.workspace == workspace
+            ):  # Their footprints are one piece of work, seen at two times.
+                sides = [replace(side, footprint=Footprint()) for side in sides]
+            first, second = sorted(sides, key=lambda side: side.name)
             found = compare(first, second)[:_MOST_FINDINGS]
             # A peer's work outlives it, so trouble with that work is followed until it is mended.
             yield replace(pair, findings=tuple(each for each in found if peer.is_active or each.needs_action))
@@ -71,8 +76,9 @@ def settle(state: State, comparisons: Iterable[Compared], why: str = "It is no l
 def trespasses(state: State, me: Side, earlier: Side, footprints: Footprints) -> Iterator[Fact]:
     """Actions for new edits under another's exclusive lease, which a shell can make without asking."""
     raised = {action.cause: action for action in state.actions()}
+    workspace = state.members[me.name].agent.workspace
     for holder in state.active():
-        for lease in holder.leases if holder.agent.name != me.name else ():
+        for lease in holder.leases if holder.agent.workspace != workspace else ():
             if lease.mode != "exclusive":
                 continue
             leased, cause = parse_surface(lease.surface), f"lease {me.name} {lease.surface}"

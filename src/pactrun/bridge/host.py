@@ -7,7 +7,7 @@ import sys
 import tempfile
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -75,9 +75,10 @@ def hosting(presence: Presence) -> Iterator[str]:
                 output = (
                     {"hookSpecificOutput": {"hookEventName": event.hook_event_name, **said}} if said else {}
                 )
-            except (PactError, OSError, ValueError) as error:
+            except (PactError, OSError, ValueError, TypeError, AttributeError) as error:
                 output = {"systemMessage": f"Pact could not consult the board: {one_line(str(error), 300)}"}
-            self.wfile.write(json.dumps(output).encode() if output else b"")
+            with suppress(OSError):  # The agent CLI has given up on the hook.
+                self.wfile.write(json.dumps(output).encode() if output else b"")
 
     # A socket's path must be short, and TMPDIR need not be.
     with (

@@ -38,7 +38,12 @@ def claude(program: str, bridge: Bridge, cwd: Path, environ: Mapping[str, str]) 
 
 def codex(program: str, bridge: Bridge, cwd: Path, environ: Mapping[str, str]) -> list[str]:
     # Unless a server is required, the first turn does not wait for its tools.
-    server = {**bridge.mcp, "required": True, "startup_timeout_sec": _PATIENCE, "default_tools_approval_mode": "approve"}
+    server = {
+        **bridge.mcp,
+        "required": True,
+        "startup_timeout_sec": _PATIENCE,
+        "default_tools_approval_mode": "approve",
+    }
     hooks = [flag for event, groups in bridge.hooks.items() for flag in _setting(f"hooks.{event}", groups)]
     # Codex silently skips a hook that is not trusted. Trust these, and no others.
     listed = _listed_hooks([program, *hooks, "app-server"], cwd, environ)

@@ -69,7 +69,10 @@ def _operation(*, anonymous: bool = False, judges: bool = False) -> Callable[[Op
                 if as_json:
                     print_json(Failure(1, error.code, str(error)))
                 raise
-            print_json(view) if as_json else _print(view)
+            if as_json:
+                print_json(view)
+            else:
+                _print(view)
             failed = (
                 operation.__name__ == "evidence" and isinstance(view.item, Evidence) and not view.item.passed
             )
@@ -86,6 +89,8 @@ def _print(view: "View") -> None:
     from pactrun.cli.board_screen import print_view
 
     screen = Screen()
+    if view.me and view.me.state == "left":
+        return screen.say(f"{view.me.name} has left the board.")
     if view.item is None:
         print_view(screen, view)
         return screen.say(Span(f"Cursor: {view.cursor}", "dim"))

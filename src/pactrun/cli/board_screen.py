@@ -32,7 +32,7 @@ def print_view(screen: Screen, view: p.View) -> None:
         screen.say()
         print_findings(screen, advice)
     if not (advice or any(rows.values())):
-        screen.say("Nobody else is on the board, or nothing is new.")
+        screen.say(f"{view.me.name} is on the board. There is no news." if view.me else "There is no news.")
 
 
 def _agent(agent: p.Agent) -> str:

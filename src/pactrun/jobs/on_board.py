@@ -78,7 +78,8 @@ class OnBoard:
     def _keep_up(self) -> p.View | None:
         if not (board := self._board):
             return None
-        with self._turn, suppress(PactError, OSError):
+        # Whatever goes wrong in reading somebody's code, the job only goes without this advice.
+        with self._turn, suppress(Exception):
             try:
                 view = call(board, self._name, p.Sync())
             except BoardError:
@@ -92,8 +93,8 @@ class OnBoard:
 
     def _join(self, board: p.Board) -> p.View:
         objective = one_line(self._job.contract.title, 300).strip() or "A Pact job"
-        self._shared = None
-        return call(board, self._name, p.Join(objective, str(self._project.top), ttl=_TTL))
+        self._shared, stage = None, f"{self._project.top} (the stage of {self._job.id})"
+        return call(board, self._name, p.Join(objective, stage, ttl=_TTL))
 
     def _observation(self, staged: tuple[Change, ...], peers: tuple[p.Agent, ...]) -> p.Observe:
         from pactrun.board.scan import Work
