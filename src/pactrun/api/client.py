@@ -285,8 +285,13 @@ class Pact:
     @contextmanager
     def _owning(self, job_id: str) -> Iterator[None]:
         from pactrun.api.notifications import noticed
+        from pactrun.api.traces import traced
 
-        with noticed(self.store, self.settings, self.observer, job_id), self.store.own(job_id):
+        with (
+            noticed(self.store, self.settings, self.observer, job_id),
+            self.store.own(job_id),
+            traced(self.store, self.settings, self.observer, job_id),
+        ):
             yield
 
     def _append(self, job: Job, *records: Record) -> None:

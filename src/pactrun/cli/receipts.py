@@ -11,9 +11,19 @@ from pactrun.cli.session import open_pact
 @click.command()
 @click.argument("job")
 @click.option("--json", "as_json", is_flag=True, help="Print the signed form: a DSSE envelope.")
-def receipt(job: str, as_json: bool) -> None:
+@click.option("--html", is_flag=True, help="Print one self-contained page.")
+@click.option("--markdown", is_flag=True, help="Print a body for a pull request.")
+def receipt(job: str, as_json: bool, html: bool, markdown: bool) -> None:
     """Give the account of a job."""
+    if as_json + html + markdown > 1:
+        raise click.UsageError("Choose one of --json, --html and --markdown.")
     pact = open_pact()
+    if html or markdown:
+        from pactrun.api.receipt_markdown import receipt_markdown
+        from pactrun.api.receipt_page import receipt_page
+
+        # As bytes: a file is UTF-8, whatever the terminal's encoding.
+        return click.echo((receipt_page if html else receipt_markdown)(pact, job).encode(), nl=False)
     if as_json:
         return print_json(pact.receipt(job))
     from pactrun.cli.result import print_result

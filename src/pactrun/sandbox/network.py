@@ -23,6 +23,8 @@ from pactrun.sandbox.hosts import Hosts, is_local, literal
 from pactrun.sandbox.launchers import MOUNTING
 from pactrun.sandbox.policy import Command, Policy
 from pactrun.sandbox.proxy import Passage
+from pactrun.sandbox.reserved import is_reserved
+from pactrun.settings.places import find_home
 
 _LOOPBACK = "127.0.0.1"
 _FIRST_PORT = 61080  # Above the ports that Linux hands out by itself.
@@ -68,7 +70,7 @@ class Network:
         for door in self._hosts.doors():
             if not literal(door.host):
                 self._names[door.host] = door.address
-            if self._private or is_local(door.host):
+            if self._private or (is_local(door.host) and self._allows(door.host, door.port)):
                 self._add(door.address, door.port, partial(Passage.to_host, host=door.host, port=door.port))
             if not self._private:
                 connecting(door.host, door.port, True)  # It will not be seen, so it is taken as made.
@@ -190,10 +192,13 @@ class Network:
         self._button.send(b"?")
         return reply.get()
 
+    def _allows(self, host: str, port: int) -> bool:
+        return self._hosts.allows(host, port) and not is_reserved(find_home(self._environ), host, port)
+
     def _answer(self) -> None:
         self._bell.recv(1)
         host, port, reply = self._questions.get()
-        allowed, told = self._hosts.allows(host, port), False
+        allowed, told = self._allows(host, port), False
         try:
             self._connecting(host, port, allowed)
             told = True

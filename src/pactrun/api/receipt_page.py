@@ -1,0 +1,51 @@
+"""A job's receipt as one page, which needs no server, script or network."""
+
+import json
+from collections.abc import Iterable
+
+from pactrun.api.client import Pact
+from pactrun.core.change import Change, significant
+from pactrun.core.errors import Damaged
+from pactrun.core.text import clip
+from pactrun.jobs.receipt import receipt_of
+from pactrun.journal import Blobs
+from pactrun.pages.diff import FileDiff, file_diff
+from pactrun.pages.rendering import templates
+from pactrun.stage.diff import unified_diff
+
+_MOST_ROWS = 20_000
+_LONGEST_OUTPUT = 6_000
+_GONE = "This content is no longer stored."
+
+
+class Contents:
+    """What a job's records point to, cut to fit a page. `pact gc` may have collected any of it."""
+
+    def __init__(self, blobs: Blobs, most_rows: int | None) -> None:
+        self._blobs, self._most_rows = blobs, most_rows
+
+    def output(self, blob: str) -> str:
+        return clip(self._blobs.text(blob), _LONGEST_OUTPUT) if self._blobs.has(blob) else _GONE
+
+    def diffs(self, changes: Iterable[Change]) -> list[FileDiff]:
+        """Every change is listed, even once there is no room left for its lines."""
+        found, room = [], self._most_rows
+        for change in significant(changes):
+            try:
+                patch = unified_diff(change, self._blobs)
+            except Damaged:
+                patch = _GONE
+            found.append(diff := file_diff(change.path, change.kind, patch, room))
+            room = None if room is None else room - len(diff.rows)
+        return found
+
+
+def receipt_page(pact: Pact, name: str) -> str:
+    job = pact.load(name)
+    page = templates("pactrun.api").get_template("receipt_page.html")
+    return page.render(
+        job=job,
+        receipt=receipt_of(pact.store, job, pact.settings),
+        contents=Contents(pact.store.journal.blobs, _MOST_ROWS),
+        envelope=json.dumps(pact.receipt(job.id)),
+    )

@@ -1,0 +1,82 @@
+"""Whether a job is traced, and the start of its exporter.
+
+The exporter is a process of its own that reads the journal. The engine never imports OpenTelemetry and
+never waits for it, so no collector can slow a job or its exit.
+"""
+
+import os
+import subprocess
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from importlib.util import find_spec
+
+from pactrun.core.digest import digest
+from pactrun.core.errors import PactError, UsageError
+from pactrun.jobs.observer import Observer
+from pactrun.jobs.store import Store
+from pactrun.models.keys import KEY_VARIABLES
+from pactrun.settings.sources import Settings
+
+_ENDPOINTS = ("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", "OTEL_EXPORTER_OTLP_ENDPOINT")
+_PROTOCOLS = ("OTEL_EXPORTER_OTLP_TRACES_PROTOCOL", "OTEL_EXPORTER_OTLP_PROTOCOL")
+
+
+@contextmanager
+def traced(store: Store, settings: Settings, observer: Observer, job_id: str) -> Iterator[None]:
+    """Have what the job does in this block exported, if the environment asks for that."""
+    with ExitStack() as stack:
+        try:
+            if _is_wanted(settings.environ) and not _has_ended(store, job_id):
+                _require_exporter(settings.environ)
+                _start_exporter(settings, job_id, stack)
+        except (PactError, OSError) as error:
+            observer.notice(f"No trace is sent. {error}")
+        yield
+
+
+def _is_wanted(environ: Mapping[str, str]) -> bool:
+    if environ.get("OTEL_SDK_DISABLED", "").lower() == "true":
+        return False
+    if chosen := environ.get("OTEL_TRACES_EXPORTER"):
+        return "otlp" in chosen.lower().replace(" ", "").split(",")
+    return bool(_first(environ, _ENDPOINTS))
+
+
+def _has_ended(store: Store, job_id: str) -> bool:
+    return bool(store.listings("id = ? AND state NOT IN ('running', 'waiting')", (job_id,)))
+
+
+def _require_exporter(environ: Mapping[str, str]) -> None:
+    if _first(environ, _PROTOCOLS) not in ("", "http/protobuf"):
+        raise UsageError("Pact exports OTLP over HTTP. Set OTEL_EXPORTER_OTLP_PROTOCOL=http/protobuf.")
+    try:
+        installed = find_spec("opentelemetry.sdk") and find_spec("opentelemetry.exporter.otlp.proto.http")
+    except ModuleNotFoundError:
+        installed = None
+    if not installed:
+        raise UsageError('Traces need an extra. In Pact\'s source folder, run: pip install ".[otel]"')
+
+
+def _start_exporter(settings: Settings, job_id: str, stack: ExitStack) -> None:
+    """It follows the job until its standard input closes: when `stack` does, or this process dies."""
+    collector = digest(os.fsencode(_first(settings.environ, _ENDPOINTS)))[:16]
+    outbox = settings.home / "traces" / collector
+    outbox.mkdir(parents=True, exist_ok=True)
+    (outbox / job_id).touch()
+    theirs, ours = os.pipe()
+    stack.callback(os.close, ours)
+    with open(theirs, "rb") as lifeline, (outbox.parent / "exporter.log").open("wb") as log:
+        subprocess.Popen(
+            [sys.executable, "-P", "-m", "pactrun.api.traces_exporter", settings.home, outbox, job_id],
+            cwd=settings.home,
+            env={name: value for name, value in settings.environ.items() if name not in KEY_VARIABLES},
+            stdin=lifeline,
+            stdout=log,
+            stderr=log,
+            start_new_session=True,
+        )
+
+
+def _first(environ: Mapping[str, str], names: tuple[str, ...]) -> str:
+    return next((environ[name] for name in names if environ.get(name)), "")

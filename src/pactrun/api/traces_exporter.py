@@ -1,0 +1,113 @@
+"""The process that sends a job's spans to the collector, as they finish.
+
+The outbox has a file for each job whose trace is not complete, with the ids of the spans that the
+collector has taken. So nothing is sent twice, and what it did not take goes out with a later job.
+"""
+
+import fcntl
+import os
+import select
+import sys
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+
+from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
+from opentelemetry.sdk.resources import Resource
+from opentelemetry.sdk.trace import ReadableSpan, TracerProvider
+from opentelemetry.sdk.trace.export import SpanExportResult
+from opentelemetry.sdk.util.instrumentation import InstrumentationScope
+from opentelemetry.trace import SpanContext, SpanKind, Status, StatusCode, TraceFlags
+
+from pactrun import __version__
+from pactrun.api.traces_spans import Span, spans_of, trace_id
+from pactrun.core.text import clip, printable
+from pactrun.jobs.store import Store
+from pactrun.journal import Journal
+
+_EVERY_SECONDS = 2.0
+_BATCH = 512
+_LONGEST_TEXT = 2_000
+
+
+class Exporter:
+    def __init__(self, home: Path, outbox: Path) -> None:
+        self._store, self._outbox = Store(Journal(home), home), outbox
+        self._collector = OTLPSpanExporter()
+        self._sampler = TracerProvider().sampler
+        self._resource = Resource.create()
+        if str(self._resource.attributes["service.name"]).startswith("unknown_service"):
+            self._resource = self._resource.merge(Resource({"service.name": "pact"}))
+        capture = os.environ.get("OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT", "")
+        self._with_content = capture.lower() == "true"
+
+    def follow(self, job_id: str) -> None:
+        seen = 0
+        while not select.select([sys.stdin], [], [], _EVERY_SECONDS)[0]:
+            [(position,)] = self._store.journal.execute("SELECT max(position) FROM events")
+            if position != seen and self._send(job_id):
+                seen = position
+        if self._send(job_id):
+            for name in os.listdir(self._outbox):
+                ended = self._store.listings("id = ? AND state NOT IN ('running', 'waiting')", (name,))
+                if ended and not self._send(name):
+                    return
+
+    def _send(self, job_id: str) -> bool:
+        """Whether the collector now has all the finished spans of the job."""
+        path = self._outbox / job_id
+        with suppress(FileNotFoundError), path.open("r+") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            if not path.exists() or not self._store.listings("id = ?", (job_id,)):
+                return True
+            sent, spans = set(file.read().split()), spans_of(self._store, job_id)
+            trace = int(trace_id(job_id), 16)
+            sampled = self._sampler.should_sample(None, trace, "job").decision.is_sampled()
+            due = [span for span in spans if sampled and span.id not in sent]
+            for at in range(0, len(due), _BATCH):
+                batch = due[at : at + _BATCH]
+                if (
+                    self._collector.export([self._readable(trace, span) for span in batch])
+                    is not SpanExportResult.SUCCESS
+                ):
+                    return False
+                print(*(span.id for span in batch), file=file, flush=True)
+            if spans and spans[-1].parent is None:
+                path.unlink()
+        return True
+
+    def _readable(self, trace: int, span: Span) -> ReadableSpan:
+        attributes = {
+            **span.attributes,
+            **(span.content if self._with_content else {}),
+            "error.type": span.error,
+        }
+        return ReadableSpan(
+            span.name,
+            _context(trace, span.id),
+            _context(trace, span.parent) if span.parent else None,
+            self._resource,
+            {
+                name: clip(printable(value), _LONGEST_TEXT) if isinstance(value, str) else value
+                for name, value in attributes.items()
+                if value is not None
+            },
+            kind=SpanKind.CLIENT if span.remote else SpanKind.INTERNAL,
+            status=Status(StatusCode.ERROR if span.error else StatusCode.UNSET),
+            start_time=_nanoseconds(span.start),
+            end_time=_nanoseconds(span.end),
+            instrumentation_scope=InstrumentationScope("pactrun", __version__),
+        )
+
+
+def _context(trace: int, span_id: str) -> SpanContext:
+    return SpanContext(trace, int(span_id, 16), False, TraceFlags(TraceFlags.SAMPLED))
+
+
+def _nanoseconds(time: datetime) -> int:
+    return round(time.timestamp() * 1_000_000) * 1_000
+
+
+if __name__ == "__main__":
+    home, outbox, job = sys.argv[1:]
+    Exporter(Path(home), Path(outbox)).follow(job)

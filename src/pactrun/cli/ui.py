@@ -1,0 +1,19 @@
+"""`pact ui`."""
+
+import click
+
+from pactrun.cli.session import open_pact
+
+
+@click.command()
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="Default: any that is free."
+)
+def ui(port: int) -> None:
+    """Serve a web view of what waits, jobs, spend and the board.
+
+    It listens on loopback and prints the address to open. Whoever has that address can approve work.
+    """
+    from pactrun.ui.server import serve
+
+    serve(open_pact(), port, click.echo)

@@ -1,0 +1,129 @@
+"""The routes, and what every response has in common."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+from urllib.parse import parse_qsl
+
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, RedirectResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from pactrun.api import Pact, PactError
+from pactrun.api.receipt_markdown import receipt_markdown
+from pactrun.api.receipt_page import receipt_page
+from pactrun.core.text import size
+from pactrun.pages.rendering import STANDALONE_POLICY, STYLE, templates
+from pactrun.settings.sources import Settings
+from pactrun.ui import listing, views
+from pactrun.ui.actions import perform
+from pactrun.ui.guard import Guard, Launch
+
+View = Callable[[Pact, dict[str, str]], dict[str, Any]]
+
+_LARGEST_FORM = 256 << 10
+_STATUS = {"usage": 400, "unavailable": 503, "damaged": 503}
+_HTTP_PROBLEMS = {
+    "Not Found": "There is no such page.",
+    "Method Not Allowed": "That is for a button on a page.",
+}
+
+
+def application(settings: Settings, launch: Launch) -> ASGIApp:
+    site = _Site(settings, launch)
+    routes = [
+        Route("/", partial(site.page, "inbox", views.inbox)),
+        Route("/jobs", partial(site.page, "jobs", views.jobs)),
+        Route("/jobs/{job}", partial(site.page, "job", views.job)),
+        Route("/jobs/{job}/receipt.{form}", site.receipt),
+        Route("/jobs/{job}/{action}", site.act, methods=["POST"]),
+        Route("/spend", partial(site.page, "spend", views.spend)),
+        Route("/board", partial(site.page, "board", views.board)),
+        Route("/shared.css", lambda _: Response(STYLE, media_type="text/css")),
+        Mount("/static", StaticFiles(packages=[("pactrun.ui", "static")])),
+    ]
+    app = Starlette(
+        routes=[Mount(site.base, routes=routes)],
+        exception_handlers=dict.fromkeys((PactError, OSError, HTTPException), site.problem),
+    )
+    return Guard(app, launch)
+
+
+class _Site:
+    def __init__(self, settings: Settings, launch: Launch) -> None:
+        self._launch, self.base = launch, f"/{launch.secret}"
+        # Opened for each request, as for each command, so that a changed config applies at once.
+        self._open = partial(Pact, settings.project.root, environ=settings.environ)
+        self._templates = templates("pactrun.ui", "pactrun.api", "pactrun.board")
+
+    def page(self, name: str, view: View, request: Request) -> Response:
+        with self._open() as pact:
+            version = _version(pact)
+            if request.headers.get("if-none-match") == version:
+                return Response(status_code=304)
+            values = view(pact, {**request.query_params, **request.path_params})
+            waiting = listing.count(pact.store, listing.WAITING)
+            return HTMLResponse(self._render(name, version=version, waiting=waiting, **values))
+
+    def receipt(self, request: Request) -> Response:
+        job = request.path_params["job"]
+        with self._open() as pact:
+            match request.path_params["form"]:
+                case "html":
+                    policy = {"Content-Security-Policy": f"{STANDALONE_POLICY}; frame-ancestors 'none'"}
+                    return HTMLResponse(receipt_page(pact, job), headers=policy)
+                case "md":
+                    return PlainTextResponse(receipt_markdown(pact, job))
+                case "json":
+                    return JSONResponse(pact.receipt(job))
+        raise HTTPException(404)
+
+    async def act(self, request: Request) -> Response:
+        form = await _read_form(request)
+        if not self._launch.issued(form.get("token", "")):
+            raise HTTPException(403, "This form is not from Pact's own page. Nothing was done.")
+
+        def run() -> str:
+            with self._open() as pact:
+                return perform(pact, request.path_params["job"], request.path_params["action"], form)
+
+        job = await run_in_threadpool(run)
+        return RedirectResponse(f"{self.base}/" + ("" if form.get("back") == "inbox" else f"jobs/{job}"), 303)
+
+    def problem(self, request: Request, error: Exception) -> Response:
+        if isinstance(error, HTTPException):
+            status, message = error.status_code, _HTTP_PROBLEMS.get(error.detail, error.detail)
+        else:
+            status, message = (
+                _STATUS.get(error.code, 409) if isinstance(error, PactError) else 503,
+                str(error),
+            )
+        job = request.path_params.get("job") if request.method == "POST" else None
+        return HTMLResponse(
+            self._render("problem", version=None, waiting=0, message=message, job=job), status
+        )
+
+    def _render(self, name: str, **values: Any) -> str:
+        page = self._templates.get_template(f"{name}.html")
+        return page.render(values, base=self.base, token=self._launch.form_token, page=name)
+
+
+def _version(pact: Pact) -> str:
+    """Equal for as long as no page would change. Output and the death of an engine are not events."""
+    [(position,)] = pact.store.journal.execute("SELECT max(position) FROM events")
+    running = any(each.state == "running" for each in pact.store.listings(listing.UNSETTLED, ()))
+    return f'"{position}-{time.time_ns() if running else int(time.time() // 30)}"'
+
+
+async def _read_form(request: Request) -> dict[str, str]:
+    body = b""
+    async for chunk in request.stream():
+        if len(body := body + chunk) > _LARGEST_FORM:
+            raise HTTPException(413, f"The form holds more than {size(_LARGEST_FORM)}. Nothing was done.")
+    return {name: value.replace("\r\n", "\n") for name, value in parse_qsl(body.decode(errors="replace"))}

@@ -1,0 +1,41 @@
+"""Listening on loopback."""
+
+import os
+import socket
+from collections.abc import Callable
+from contextlib import suppress
+from importlib.util import find_spec
+
+from pactrun.api import Pact, UsageError
+from pactrun.sandbox.reserved import reserve
+
+
+def serve(pact: Pact, port: int, announce: Callable[[str], None]) -> None:
+    """Serve until interrupted. `announce` gets the address, once it takes connections."""
+    if not (find_spec("starlette") and find_spec("uvicorn")):
+        raise UsageError('pact ui needs an extra. In Pact\'s source folder, run: pip install ".[ui]"')
+    import uvicorn
+
+    from pactrun.ui.app import application
+    from pactrun.ui.guard import Launch
+
+    try:
+        listener = socket.create_server(("127.0.0.1", port))
+    except OSError as error:
+        cause = os.strerror(error.errno or 0)
+        raise UsageError(f"Cannot listen on port {port}: {cause}. Choose another with --port.") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    launch = Launch(listener.getsockname()[1])
+    # No access log: each of its lines would hold the secret.
+    config = uvicorn.Config(
+        application(pact.settings, launch),
+        log_level="warning",
+        access_log=False,
+        lifespan="off",
+        ws="none",
+        proxy_headers=False,
+        server_header=False,
+    )
+    with listener, reserve(pact.store.home, launch.port), suppress(KeyboardInterrupt):
+        announce(launch.url)
+        uvicorn.Server(config).run([listener])

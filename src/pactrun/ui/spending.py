@@ -1,0 +1,118 @@
+"""Spend by day and model, and the geometry of its plot.
+
+A call without a cost is counted beside the money, never as zero dollars.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Iterable
+from datetime import UTC, date, datetime, time, timedelta
+from decimal import Decimal
+from typing import NamedTuple
+
+from pactrun.journal import Journal
+from pactrun.models.ledger import Ledger, add_up
+
+COLOURS = 5
+"""The last colour is for all the remaining models."""
+
+
+class Amount(NamedTuple):
+    known_usd: Decimal = Decimal(0)
+    held_usd: Decimal = Decimal(0)
+    """Reserved for calls that are in flight or whose cost is unknown. It counts against the cap."""
+    calls: int = 0
+    unknown: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+    @property
+    def counted_usd(self) -> Decimal:
+        return self.known_usd + self.held_usd
+
+
+class Day(NamedTuple):
+    date: date
+    by_model: dict[str, Amount]
+    total: Amount
+
+
+class Block(NamedTuple):
+    """A part of a bar, in percent of the plot's height from its top."""
+
+    model: str | None
+    usd: Decimal
+    top: float
+    height: float
+
+
+def sum_of(amounts: Iterable[Amount]) -> Amount:
+    return Amount(*map(sum, zip(Amount(), *amounts, strict=True)))
+
+
+def days_of(journal: Journal, ledger: Ledger, days: int) -> list[Day]:
+    """Oldest first. The sums are the database's, since a record for each call would be too slow."""
+    today = date.today()
+    open_calls = "SELECT DISTINCT job FROM calls WHERE at >= ? AND open"
+    calling = journal.execute(open_calls, (start_of(today - timedelta(days - 1)),))
+    live = Counter(
+        (call.at.astimezone().date(), call.model)
+        for (job,) in calling
+        for call in ledger.of_job(job)
+        if call.live
+    )
+    return [_day(journal, today - timedelta(ago), live) for ago in reversed(range(days))]
+
+
+def start_of(day: date) -> str:
+    """Local midnight, as the journal writes a time."""
+    return datetime.combine(day, time()).astimezone(UTC).isoformat(timespec="microseconds")
+
+
+def _day(journal: Journal, day: date, live: Counter[tuple[date, str]]) -> Day:
+    rows = journal.execute(
+        "SELECT model, group_concat(cost_usd, ' '),"
+        " group_concat(CASE WHEN cost_usd IS NULL THEN counted_usd END, ' '), count(*), count(*) - count(cost_usd),"
+        " coalesce(sum(input_tokens), 0), coalesce(sum(output_tokens), 0)"
+        " FROM calls WHERE at >= ? AND at < ? GROUP BY model",
+        (start_of(day), start_of(day + timedelta(1))),
+    )
+    by_model = {
+        model: Amount(
+            _money(known), _money(held), calls, max(costless - live[day, model], 0), inputs, outputs
+        )
+        for model, known, held, calls, costless, inputs, outputs in rows
+    }
+    return Day(day, by_model, sum_of(by_model.values()))
+
+
+def _money(amounts: str | None) -> Decimal:
+    """SQLite would add money as floats."""
+    return add_up(map(Decimal, (amounts or "").split()))
+
+
+class Plot:
+    def __init__(self, days: list[Day], cap: Decimal) -> None:
+        self.days, self.cap = days, cap
+        self.total = sum_of(day.total for day in days)
+        names = sorted({model for day in days for model in day.by_model})
+        totals = {name: sum_of(day.by_model.get(name, Amount()) for day in days) for name in names}
+        self.models = dict(sorted(totals.items(), key=lambda pair: -pair[1].known_usd))
+        self.colours = {model: min(rank, COLOURS - 1) for rank, model in enumerate(self.models)}
+        highest = max(cap, *(day.total.counted_usd for day in days), Decimal("0.01"))
+        unit = Decimal(10) ** (highest / 4).adjusted()
+        step = next(unit * times for times in (1, 2, 5, 10) if unit * times * 5 >= highest)
+        self.ticks = [step * number for number in range(math.ceil(highest / step) + 1)]
+
+    def level(self, usd: Decimal) -> float:
+        return round(float(100 - 100 * usd / self.ticks[-1]), 2)
+
+    def blocks(self, day: Day) -> list[Block]:
+        parts = [(model, day.by_model[model].known_usd) for model in self.models if model in day.by_model]
+        blocks, below = [], Decimal(0)
+        for model, usd in (*parts, (None, day.total.held_usd)):
+            if usd:
+                top = self.level(below + usd)
+                blocks.append(Block(model, usd, top, round(max(self.level(below) - top, 0.5), 2)))
+                below += usd
+        return blocks

@@ -1,0 +1,186 @@
+"""What each page shows. A view takes the request's parameters, and returns the values for its template."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Any, NamedTuple, get_args
+
+from starlette.exceptions import HTTPException
+
+from pactrun.api import Pact, PactError, UsageError
+from pactrun.api.permissions import Permissions, permissions
+from pactrun.api.receipt_page import Contents
+from pactrun.api.timeline import Timeline
+from pactrun.board import protocol
+from pactrun.board.client import call
+from pactrun.board.page import picture_of
+from pactrun.board.stored import StoredBoard
+from pactrun.core.text import one_line
+from pactrun.jobs.job import Job
+from pactrun.jobs.receipt import Receipt, receipt_of
+from pactrun.jobs.records import Ending
+from pactrun.jobs.store import Listing
+from pactrun.models.governor import Governor
+from pactrun.models.ledger import Call, Spend, total
+from pactrun.settings.sources import Settings
+from pactrun.ui import listing, spending
+from pactrun.ui.actions import plan_in_question
+
+Given = Mapping[str, str]
+
+_QUESTIONS_A_PAGE = 10
+_JOBS_A_PAGE = 25
+_RECENT = 12
+_DIFF_ROWS = {"inbox": 300, "job": 2_000}
+_LIVE_BYTES = 16 << 10
+_MOST_WORDS, _LONGEST_SEARCH = 6, 200
+_STATES = ("waiting", "running", *get_args(Ending))
+_PERIODS = ("7", "30", "90")
+
+
+class Standing(NamedTuple):
+    """A job as it stands, with all that a person needs in order to decide about it."""
+
+    job: Job
+    receipt: Receipt
+    plan: str
+    allowed: Permissions | None
+
+
+class Unreadable(NamedTuple):
+    listing: Listing
+    problem: str
+
+
+def inbox(pact: Pact, given: Given) -> dict[str, Any]:
+    store, governor = pact.store, Governor(pact.store.journal, pact.settings)
+    paged = listing.page_of(store, listing.WAITING, (), _page_number(given), _QUESTIONS_A_PAGE)
+    questions, unreadable = [], []
+    for each in paged.listings:
+        try:
+            questions.append(_standing(pact, store.load(each.job)))
+        except PactError as error:  # One job's trouble must not hide the others' questions.
+            unreadable.append(Unreadable(each, str(error)))
+    unsettled = store.listings(listing.UNSETTLED, ())
+    since = ((datetime.now(UTC) - timedelta(days=1)).isoformat(timespec="microseconds"),)
+    ended = "updated > ? AND kind != 'sub' AND state NOT IN ('running', 'waiting')"
+    running, interrupted = (
+        [e for e in unsettled if e.state == state] for state in ("running", "interrupted")
+    )
+    return {
+        "paged": paged,
+        "questions": [each for each in questions if each.job.question],
+        "unreadable": unreadable,
+        "contents": Contents(store.journal.blobs, _DIFF_ROWS["inbox"]),
+        "running": listing.rows_of(pact, running),
+        "interrupted": listing.rows_of(pact, interrupted[:_RECENT]),
+        "interruptions": len(interrupted),
+        "recent": listing.rows_of(pact, store.listings(ended, since, _RECENT)),
+        "endings": dict(
+            store.journal.execute(f"SELECT state, count(*) FROM jobs WHERE {ended} GROUP BY 1", since)
+        ),
+        "today": spending.days_of(store.journal, governor.ledger, 1)[0].total,
+        "cap": governor.daily_cap(),
+    }
+
+
+def jobs(pact: Pact, given: Given) -> dict[str, Any]:
+    query, state = given.get("q", ""), _choice(given, "state", _STATES, "")
+    if len(query) > _LONGEST_SEARCH or len(query.split()) > _MOST_WORDS or "\0" in query:
+        raise UsageError(f"Search for at most {_MOST_WORDS} words of text, in {_LONGEST_SEARCH} characters.")
+    where, parameters = listing.search(query.split(), state)
+    paged = listing.page_of(pact.store, where, parameters, _page_number(given), _JOBS_A_PAGE)
+    rows = listing.rows_of(pact, paged.listings)
+    return {"paged": paged, "rows": rows, "query": query, "state": state, "states": _STATES}
+
+
+def job(pact: Pact, given: Given) -> dict[str, Any]:
+    store = pact.store
+    try:
+        job_id = store.find(given["job"])
+    except UsageError as error:
+        raise HTTPException(404, str(error)) from None
+    line = Timeline(store, job_id)
+    standing = _standing(pact, line.job)
+    running = standing.receipt.state == "running"
+    return {
+        "standing": standing,
+        "line": line,
+        "until": datetime.now(UTC) if running else line.job.updated_at,
+        "costs": _costs(pact, line),
+        "live": _end_of(store.folder(job_id) / "output") if running else None,
+        "subjobs": {each.job: each for each in listing.subjobs_of(store, job_id)},
+        "followers": store.listings("origin = ? AND kind != 'sub'", (job_id,)),
+        "contents": Contents(store.journal.blobs, None if "whole" in given else _DIFF_ROWS["job"]),
+    }
+
+
+def spend(pact: Pact, given: Given) -> dict[str, Any]:
+    journal, period = pact.store.journal, _choice(given, "days", _PERIODS, "30")
+    governor = Governor(journal, pact.settings)
+    days = spending.days_of(journal, governor.ledger, int(period))
+    dearest = journal.execute(
+        "SELECT job FROM calls WHERE at >= ? GROUP BY job ORDER BY sum(counted_usd) DESC LIMIT 5",
+        (spending.start_of(days[0].date),),
+    )
+    listings = [each for (job_id,) in dearest for each in pact.store.listings("id = ?", (job_id,))]
+    return {
+        "plot": spending.Plot(days, governor.daily_cap()),
+        "dearest": listing.rows_of(pact, listings),
+        "period": period,
+        "periods": _PERIODS,
+    }
+
+
+def board(pact: Pact, given: Given) -> dict[str, Any]:
+    """The board of the project that the server was started in, or of another that has one."""
+    journal, project = pact.store.journal, pact.settings.project
+    projects = {project.identity(): project.top.name}
+    for (stream,) in journal.execute(
+        "SELECT stream FROM streams WHERE stream > 'board/' AND stream < 'board0'"
+    ):
+        if "/" not in (identity := stream.removeprefix("board/")):
+            worked = pact.store.listings("project = ?", (identity,), 1)
+            projects.setdefault(identity, Path(worked[0].root).name if worked else identity[:8])
+    chosen = _choice(given, "project", tuple(projects), project.identity())
+    view = call(StoredBoard(journal, chosen), None, protocol.Sync())
+    return {"view": view, "picture": picture_of(view), "projects": projects, "chosen": chosen}
+
+
+def _standing(pact: Pact, job: Job) -> Standing:
+    allowed = None
+    if job.question and job.question.kind == "contract":
+        settings, created = Settings(job.root, pact.settings.environ), job.created
+        confined = job.confinements[-1] if job.confinements else None
+        allowed = permissions(pact.store, settings, job.contract, created.models, confined, created.branch)
+    return Standing(job, receipt_of(pact.store, job, pact.settings), plan_in_question(job), allowed)
+
+
+def _costs(pact: Pact, line: Timeline) -> dict[int, Spend]:
+    """By the `seq` of each phase that called a model. A sub-job's calls are in its parent's ledger."""
+    calls: dict[int, list[Call]] = {}
+    for each in Governor(pact.store.journal, pact.settings).ledger.of_job(line.job.id):
+        phase = line.phase_at(each.at)
+        calls.setdefault(phase.seq if phase else 0, []).append(each)
+    return {seq: total(made) for seq, made in calls.items()}
+
+
+def _end_of(tap: Path) -> str:
+    with suppress(FileNotFoundError), tap.open("rb") as output:
+        output.seek(max(output.seek(0, 2) - _LIVE_BYTES, 0))
+        return output.read().decode(errors="replace")
+    return ""
+
+
+def _page_number(given: Given) -> int:
+    if not re.fullmatch("[1-9][0-9]{0,8}", text := given.get("page", "1")):
+        raise UsageError(f'page "{one_line(text, 40)}" is not a page number.')
+    return int(text)
+
+
+def _choice(given: Given, name: str, choices: tuple[str, ...], default: str) -> str:
+    if (text := given.get(name)) and text not in choices:
+        raise UsageError(f'{name} "{one_line(text, 40)}" is not one of {", ".join(choices)}.')
+    return text or default
