@@ -6,7 +6,7 @@ import pytest
 
 from pactrun.bench.design import trials
 from pactrun.bench.scenario import load
-from support.planning import answer, plan, write
+from support.planning import answer, plan, verdict, write
 
 
 def rows(desk):
@@ -54,7 +54,9 @@ def test_each_shipped_scenario_breaks_unless_scripted_agents_are_told_and_the_co
 
 @pytest.mark.slow
 def test_a_real_backend_learns_only_what_its_condition_allows_and_is_metered(desk, provider):
-    desk.use(provider, "planner")
+    desk.use(provider, "planner", "verifier")
+    provider.always("verifier", verdict("CONTRADICTED"))
+    desk.env["PACT_ATTEMPTS"] = "1"
     role = load(["rename"])[0].agents[1]
 
     def planner(request):

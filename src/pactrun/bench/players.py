@@ -43,7 +43,10 @@ class Player(NamedTuple):
             while summary.waiting_for in ("verdict", "protected"):
                 summary = pact.approve(summary.job)
             state = summary.state if summary.waiting_for is None else f"waiting for {summary.waiting_for}"
-            if summary.exit_code == 3:
+            if state == "refused" and summary.verdict == "CONTRADICTED":
+                overridden = "The hidden tests of pact bench decide."
+                state = pact.land(summary.job, override=overridden).state if summary.changes else "answered"
+            elif summary.exit_code == 3:
                 pact.cancel(summary.job)
             events = pact.store.journal.read(f"job/{summary.job}")
         used = (json.loads(each.data) for each in events if each.type in ("model.replied", "agent.ran"))

@@ -36,7 +36,8 @@ def run_trial(trial: Trial, row: Row, environ: Mapping[str, str], budget: str | 
     try:
         with TemporaryDirectory(prefix="pact-bench-") as scratch, ExitStack() as stack:
             lab = Lab(Path(scratch).resolve(), trial.scenario, environ, stack)
-            row = _measure(trial, replace(row, base_commit=lab.base), lab, environ, budget, turns)
+            row = replace(row, base_commit=lab.base)
+            row = _measure(trial, row, lab, environ, budget, turns)
     except (PactError, OSError) as error:
         row = replace(row, status="invalid", reason=str(error), cost_usd=None)
     except KeyboardInterrupt:
