@@ -168,6 +168,13 @@ def test_what_a_script_sends_or_a_server_offers_for_download_waits_and_nothing_i
 
 
 @in_chromium
+def test_approving_a_click_does_not_approve_what_it_turns_out_to_send(desk, provider, shop):
+    provider.script("planner", plan(shop.open("/cart"), click("Buy"), more=True), answer("Done."))
+    job = desk.json("run", "buy it", "--network", shop.host, "--yes")
+    assert danger(desk, job) == f"sends POST http://{shop.host}/buy" and shop.posts == []
+
+
+@in_chromium
 def test_a_tool_that_reads_just_runs_and_a_consequential_one_asks(desk, provider, shop):
     desk.env |= {"PACT_ENV": "PRIVATE", "PRIVATE": "Does order"}
     job = start(

@@ -44,6 +44,15 @@ def test_one_step_beyond_the_scope_and_nothing_is_applied(desk, provider, pact, 
     assert job.state == "refused" and named in job.reason and desk.tree() == before
 
 
+def test_a_sub_job_that_goes_beyond_the_scope_fails_the_whole_skill(desk, provider, pact):
+    provider.always("planner", lambda request: plan(write(request.text.rpartition("write ")[2][:1], "x")))
+    pact.run("two parts", yes=True, tasks=["write a", "write b"])
+    skills.save(pact, "parts", None, (), replace=False)
+    (desk.root / "a").unlink()
+    provider.script("planner", {"mode": "delegate", "tasks": ["write a", "write z"]})
+    assert skills.run(pact, "parts").state == "refused" and "a" not in desk.tree()
+
+
 def test_composed_skills_each_keep_their_own_scope(desk, provider, pact):
     skills.save_composed(pact, "both", ["notes", "other"], replace=False)
     provider.script("planner", plan(write("notes.md", "2")), plan(write("notes.md", "3")))

@@ -226,6 +226,12 @@ def test_an_agent_step_times_out_even_while_the_model_is_silent(desk, provider):
     assert job.state == "failed" and "ran out of time" in job.reason
 
 
+@pytest.mark.slow
+def test_waiting_for_a_provider_does_not_use_up_the_steps_time(desk, provider):
+    provider.script("planner", Status(429, "slow down", {"retry-after": "5"}), RIGHT)
+    assert desk.run(FIX, timeout="4s").state == "landed"
+
+
 def test_an_outage_leaves_a_job_that_resumes_with_a_note(desk, provider):
     provider.script("planner", Status(401, "bad key"), RIGHT)
     done = desk.pact("run", desk.contract(FIX), "--yes")

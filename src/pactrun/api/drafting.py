@@ -1,6 +1,7 @@
 """Turning a plain instruction into a contract, by a job that can only read."""
 
 import re
+from decimal import Decimal
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -31,6 +32,10 @@ def draft(pact: Pact, task: str, **terms: Any) -> Summary:
         summary = pact.start(job_id, replace(created, kind="draft", models=planners))
         if summary.state != "answered" or not tries_left or not (flaw := flaw_in(contract_in(summary))):
             break
+        left = max(created.budget - Decimal(summary.cost_usd or 0), Decimal(0))
+        brief = replace(
+            brief, contract=replace(brief.contract, terms=replace(brief.contract.terms, budget=left))
+        )
         request += f"\n\nYour last draft was rejected: {flaw}\nIt was:\n{summary.answer}"
     return summary
 

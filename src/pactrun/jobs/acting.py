@@ -53,14 +53,26 @@ def permission(
     if job.created.kind != "task" and not danger:
         return r.Answer("action", "", approved=True, by="the contract")
     text = f"{name_of(action)} {target_of(action)}" + f" ({detail})" * bool(detail)
-    subject = digest(f"{job.id} {len(job.actions)} {plan_hash(changes)} {text!a} {action!a}".encode())
+    # An approval is for all that was shown. One given before a danger came to light does not cover it.
+    subject = digest(ascii((job.id, len(job.actions), plan_hash(changes), text, action, danger)).encode())
     turn = turns(engine)[-1]
     assert isinstance(turn.decision, Decision)
-    planned = tuple(
+    planned = (
         r.Planned(name_of(each), target_of(each), risk.risk_of(each)) for each in turn.decision.actions
     )
-    about = turn.model, turn.decision.text, danger, planned, len(turn.results)
-    return engine.decide(r.Question("action", subject, text, subject, changes, *about))
+    question = r.Question(
+        "action",
+        subject,
+        text,
+        plan_hash=subject,
+        changes=changes,
+        model=turn.model,
+        why=turn.decision.text,
+        danger=danger,
+        planned=tuple(planned),
+        position=len(turn.results),
+    )
+    return engine.decide(question)
 
 
 def conclude(

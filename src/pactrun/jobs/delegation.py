@@ -24,7 +24,7 @@ from pactrun.jobs.acting import hold_to_grant
 from pactrun.jobs.advance import advance
 from pactrun.jobs.commit import AUTHORITY_LASTS
 from pactrun.jobs.derived import hold_contents
-from pactrun.jobs.engine import Engine
+from pactrun.jobs.engine import Engine, StepRefused
 from pactrun.jobs.job import Job
 from pactrun.jobs.needs import hosts_of
 from pactrun.jobs.observer import Observer
@@ -49,6 +49,8 @@ def delegate(engine: Engine, tasks: Sequence[str]) -> None:
         number = job.subjobs.index(waiting.id) + 1
         return engine.record(replace(waiting.question, subject=_subject(waiting), asker=f"sub-job {number}"))
     for sub in subjobs:
+        if sub.state == "refused" and sub.created.grants:
+            raise StepRefused(f"has a sub-job that was refused. {sub.reason.rstrip('.')}")
         _commit(engine, sub)
 
 
@@ -160,7 +162,8 @@ def _commit(engine: Engine, sub: Job) -> None:
         hold_contents(effects.changes, engine.blobs, job.stream)
         if ending:
             receipt.record(engine.store, sub, engine.settings, *ending)
-        engine.record(r.ActionFinished(*what, ok, engine.text(told), effects, shown=sub.all_shown))
+        reached = dict.fromkeys(replace(each, step=job.cursor) for each in sub.connections)
+        engine.record(*reached, r.ActionFinished(*what, ok, engine.text(told), effects, shown=sub.all_shown))
     tidy_after(engine.store, sub, engine.settings, engine.observer)
 
 

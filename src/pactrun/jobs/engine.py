@@ -71,7 +71,8 @@ class Engine:
         self.read = lru_cache(maxsize=256)(lambda text: self.blobs.text(text.blob))
         self.leaving = ExitStack()
         """What ends when this engine stops."""
-        self.board = OnBoard(store.journal, settings.project, job)
+        self.board = OnBoard(store.journal, settings, job)
+        self._waited = 0.0
         self._epoch = job.epoch + 1
         self._inherited = {change.path: change for change in job.created.inherited}
         self._workshop: Workshop | None = None
@@ -186,6 +187,9 @@ class Engine:
         """`command` with the hosts of `step`, and a key that is the same each time it runs for `purpose`."""
         contract = self.job.contract
         hosts = hosts_of(contract, None if step is None else contract.steps[step])
+        if step is None and self.job.created.grants:
+            # A skill's parts keep their hosts from each other, but its setup was approved with them.
+            hosts = tuple(dict.fromkeys(host for part in contract.steps for host in part.network))
         env = {"PACT_JOB": self.job.id, "PACT_IDEMPOTENCY_KEY": f"{self.job.id}-{purpose}", **command.env}
         return replace(command, env=env, network=(*hosts, *command.network))
 
@@ -229,7 +233,7 @@ class Engine:
 
         If the reply under `key` is already paid for, no model is asked.
         """
-        began = time.monotonic()
+        began, self._waited = time.monotonic(), 0.0
         for request in requests:
             try:
                 reply = self._caller.call(self.models[role], request, key=f"{self.job.id}/{key}")
@@ -239,15 +243,25 @@ class Engine:
         else:
             raise too_long
         usage = reply.input_tokens, reply.output_tokens, reply.cost_usd
-        seconds = round(time.monotonic() - began, 3)
+        seconds = round(time.monotonic() - began - self._waited, 3)
         self.record(r.Replied(role, reply.model, self.text(reply.text), *usage, reply.incomplete, seconds))
 
     @cached_property
     def _caller(self) -> "Caller":
         from pactrun.models.caller import Caller
 
+        def excuse(seconds: float) -> None:
+            """Waiting for a provider is not the step's time."""
+            self.deadline += seconds
+            self._waited += seconds
+
         return Caller(
-            self.store.journal, self.settings, self.account, tick=self.tick, notice=self.observer.notice
+            self.store.journal,
+            self.settings,
+            self.account,
+            tick=self.tick,
+            notice=self.observer.notice,
+            waiting=excuse,
         )
 
     # The user's tree

@@ -58,6 +58,7 @@ def run_outside(engine: Engine, backend: Backend, task: str, *, step: int | None
                 engine.account,
                 socket,
                 provider=backend.provider,
+                model=backend.model,
                 notice=engine.observer.notice,
             )
             stack.enter_context(gateway)

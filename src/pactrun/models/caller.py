@@ -32,12 +32,14 @@ class Caller:
         *,
         tick: Callable[[], None],
         notice: Callable[[str], None],
+        waiting: Callable[[float], None] = lambda seconds: None,
     ) -> None:
         self._journal = journal
         self._settings = settings
         self._account = account
         self._tick = tick
         self._notice = notice
+        self._waiting = waiting
         self._governor = Governor(journal, settings)
         self._prices = PriceBook(settings)
         self._refused: dict[str, frozenset[str]] = {}
@@ -108,7 +110,9 @@ class Caller:
     def _pause(self, model: str, failure: Failure, delay: float) -> None:
         self._notice(f"{model} gave no reply ({failure.summary}). Trying again in {duration(delay)}.")
         # Jobs that failed together should not come back together.
-        until = time.monotonic() + delay + random.uniform(0, min(delay / 4, 1))
+        delay += random.uniform(0, min(delay / 4, 1))
+        self._waiting(delay)
+        until = time.monotonic() + delay
         while (left := until - time.monotonic()) > 0:
             self._tick()
             time.sleep(min(left, TICK_SECONDS))

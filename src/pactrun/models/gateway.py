@@ -62,14 +62,16 @@ class Gateway:
         *,
         provider: str,
         notice: Callable[[str], None],
+        model: str | None = None,
     ) -> None:
+        """`model` is the one that the user was shown. No other may be called without a price."""
         if provider not in _WIRES:
             # Ollama's compatible routes cut a long context in silence.
             raise UsageError(f'An agent CLI cannot use "{provider}". Use one of {", ".join(_WIRES)}.')
         self.token = f"pact-step-{secrets.token_hex(24)}"
         self._endpoint = find_endpoint(settings, provider)
         self._settings = settings
-        self._account = account
+        self._account, self._model = account, model
         self._socket_path = socket_path
         self._notice = notice
         self._governor = Governor(journal, settings)
@@ -148,6 +150,10 @@ class Gateway:
         bounds = bound(wire, body)
         model = f"{self._endpoint.provider}:{bounds.name}"
         price = self._prices.price(model, self._upstream, client.still_there)
+        if price is None and self._model not in (None, model):
+            raise UsageError(
+                f"{one_line(model, 80)} has no price, and this step was approved for {self._model}."
+            )
         demand = Demand(
             model, price, bounds.input_tokens, bounds.max_output, bounds.min_output, bounds.long_cache
         )

@@ -28,15 +28,23 @@ class Reading(Struct):
     """What a reader must remember between events."""
 
 
-_ENDINGS: dict[str, Ending] = {
-    "length": "length",
-    "max_tokens": "length",
-    "max_output_tokens": "length",
-    "model_context_window_exceeded": "length",
-    "content_filter": "refusal",
-    "refusal": "refusal",
-    "schema_enforcement_failed": "refusal",
+_COMPLETE = {
+    "stop",
+    "end_turn",
+    "stop_sequence",
+    "eos",
+    "eos_token",
+    "tool_calls",
+    "tool_use",
+    "function_call",
+    "pause_turn",
 }
+_REFUSED = {"content_filter", "refusal", "schema_enforcement_failed"}
+
+
+def _ending(reason: str | None) -> Ending:
+    """Providers keep inventing reasons to stop early, so one that is not known to be good is not."""
+    return "complete" if not reason or reason in _COMPLETE else "refusal" if reason in _REFUSED else "length"
 
 
 def _chat(reading: Reading, document: Document) -> None:
@@ -49,7 +57,7 @@ def _chat(reading: Reading, document: Document) -> None:
         if choice.get("error") or reason in ("error", "abort"):
             reading.error = reading.error or choice.get("error") or "the model stopped with an error"
         elif reason or ("message" in choice and "delta" not in choice):
-            reading.ending = "refusal" if "refused" in reading.held else _ENDINGS.get(reason, "complete")
+            reading.ending = "refusal" if "refused" in reading.held else _ending(reason)
     if (usage := document.get("usage")) and (reading.ending or reading.error):
         reading.usage = _openai_usage(usage, "prompt_tokens", "completion_tokens")
 
@@ -63,7 +71,7 @@ def _responses(reading: Reading, document: Document) -> None:
     if document.get("type") == "response.completed" or (status == "completed" and "output" in response):
         reading.ending = "complete"
     elif status == "incomplete":
-        reading.ending = _ENDINGS.get((response.get("incomplete_details") or {}).get("reason", ""), "length")
+        reading.ending = _ending((response.get("incomplete_details") or {}).get("reason") or "unstated")
     elif status == "failed" and "output" in response:
         reading.error = response.get("error") or "the response failed"
     if (usage := response.get("usage")) and (reading.ending or reading.error):
@@ -86,7 +94,7 @@ def _messages(reading: Reading, document: Document) -> None:
             (name, value) for name, value in (document.get("usage") or {}).items() if value is not None
         )
     if kind in ("message_stop", "message"):
-        reading.ending = _ENDINGS.get(held.get("stop_reason", ""), "complete")
+        reading.ending = _ending(held.get("stop_reason"))
         read, written = held.get("cache_read_input_tokens"), held.get("cache_creation_input_tokens")
         plain = held.get("input_tokens")
         reading.usage = _usage(
@@ -100,7 +108,7 @@ def _messages(reading: Reading, document: Document) -> None:
 def _ollama(reading: Reading, document: Document) -> None:
     reading.text += _texts((document.get("message") or {}).get("content"))
     if document.get("done"):
-        reading.ending = _ENDINGS.get(document.get("done_reason", ""), "complete")
+        reading.ending = _ending(document.get("done_reason"))
         reading.usage = _usage(document.get("prompt_eval_count"), document.get("eval_count"))
 
 

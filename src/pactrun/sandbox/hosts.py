@@ -70,7 +70,7 @@ def is_local(host: str) -> bool:
 
 
 def may_lead_to(host: str, resolved: str) -> bool:
-    """Whoever runs a name's DNS chooses its address, so a name must not open this machine or its link."""
+    """Whoever runs a name's DNS chooses its address, so a name must not open loopback or the local link."""
     address = ipaddress.ip_address(resolved)
     address = getattr(address, "ipv4_mapped", None) or address
     if literal(host):

@@ -97,6 +97,8 @@ class Passage:
 
     def _tunnel(self, upstream: SplitResult, host: str, port: int) -> socket.socket:
         """Plain HTTP is tunnelled too: a step that could talk to that proxy could ask it for any host."""
+        if upstream.scheme != "http":  # Its password would be sent in clear.
+            raise OSError(f"your own proxy is {upstream.scheme}://, and Pact can use only an http:// one")
         server = self._connect(upstream.hostname or "", upstream.port or 80)
         authority = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
         server.sendall(_head(f"CONNECT {authority} HTTP/1.1", f"Host: {authority}", *_credentials(upstream)))

@@ -87,8 +87,10 @@ def from_job(name: str, job: Job, subjobs: Sequence[Job], paths: Sequence[str]) 
         raise UsageError(
             f"Job {job.id} is {job.state}. Only a task that was approved and finished can be saved."
         )
-    done = [action for each in (job, *subjobs) for action in each.actions if action.ok or action.ran]
-    changed = {change.path for action in done for change in significant(action.effects.changes)}
+    accepted = (each for each in (job, *subjobs) if each.state in ("landed", "answered"))
+    done = [action for each in accepted for action in each.actions if action.ok or action.ran]
+    # A file that is really named with a star must not turn into a pattern.
+    changed = {c.path for action in done for c in significant(action.effects.changes) if "*" not in c.path}
     part = Part(
         task=contract.steps[0].text,
         actions=tuple(sorted({action.action for action in done})),

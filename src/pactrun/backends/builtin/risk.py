@@ -17,9 +17,10 @@ _ALWAYS = {
     **dict.fromkeys(("shutdown", "reboot", "halt", "poweroff"), "stops the machine"),
     UNREADABLE: "is wrapped too deeply to read",
 }
-_FETCH, _INTERPRETER = r"\b(curl|wget)\b", r"\b((ba|da|z|k)?sh|python[\d.]*|perl|ruby|node|eval)\b"
-_RUNS_A_DOWNLOAD = re.compile(
-    rf"{_FETCH}[^;\n]{{0,2000}}\|[^;\n|]{{0,80}}{_INTERPRETER}|({_INTERPRETER}[^;\n|]{{0,80}}|^)([$<]\(|`)\s*{_FETCH}"
+_INTERPRETER = r"(?:\S*/)?(?:(?:ba|da|z|k)?sh|python[\d.]*|perl|ruby|node|eval)\b"
+_FEEDS_AN_INTERPRETER = re.compile(
+    rf"(?<!\|)\|\s*(?:(?:sudo|env)\s+(?:\S+\s+){{0,3}}?)?{_INTERPRETER}(?! -m json)"
+    rf"|(?:\b{_INTERPRETER}[^;\n|]{{0,80}}|^)(?:[$<]\(|`)\s*(?:curl|wget)\b"
 )
 _OPEN_TO_ALL = re.compile(r"0?[0-7]?[0-7]{2}[2367]|[ug]*[ao][ugo]*[+=]r?w.*|[ugoa]*\+s")
 _NETWORK_PROGRAMS = {
@@ -89,14 +90,14 @@ def _danger(command: Sequence[str]) -> str | None:
             return "deletes whole folders"
         case "find" if "-delete" in rest:
             return "deletes every file that it finds"
-        case "chmod" if any(map(_OPEN_TO_ALL.fullmatch, rest)):
+        case "chmod" if any(map(_OPEN_TO_ALL.fullmatch, ",".join(rest).split(","))):
             return "opens files to every user"
         case "dd" if any(word.startswith("of=/dev/") and word != "of=/dev/null" for word in rest):
             return "writes to a device"
         case "git" if {"clean", "--hard", "--force"} & set(rest) or ("push" in rest and "f" in letters):
             return "discards work"
-    return (
-        "runs a download"
-        if _RUNS_A_DOWNLOAD.search(script_of(command))
-        else _ALWAYS.get(program.partition(".")[0])
-    )
+    if _FEEDS_AN_INTERPRETER.search(script_of(command)[:20_000]) and any(
+        os.path.basename(inner[0]) in ("curl", "wget") for inner in commands_in(command)
+    ):
+        return "runs a download"
+    return _ALWAYS.get(program.partition(".")[0])

@@ -27,6 +27,10 @@ _WRAPPERS = {
 _KEYWORDS = {"if", "then", "elif", "else", "while", "until", "do", "done", "fi", "!", "{", "}"}
 _WRAPPERS_OWN = re.compile(r"-|\w+=|[\d.]+[smhd]?$|\{\}$")
 _TAKES_A_WORD = {"-u", "--unset", "-C", "--chdir", "-s", "--signal", "-I", "-a", "-d"}
+# Comments and redirections, which name no program. Quoted text is matched only so as to be kept.
+_NOISE = re.compile(
+    r"""(?P<quoted>\\.|'[^']*'|"(?:\\.|[^"\\])*")|(?<!\S)#[^\n]*|(?:(?<!\S)\d|&)?[<>]+&?(?!\()\s*[^\s;&|()<>'"`$]*"""
+)
 _SEPARATORS = ";&|()`\n"
 
 
@@ -67,8 +71,7 @@ def script_of(argv: Sequence[str]) -> str:
 
 
 def _in_script(script: str, depth: int) -> Iterator[Sequence[str]]:
-    # In `2>&1` the ampersand separates nothing.
-    plain = re.sub(r"\d?>&[\d-]|&(?=>)", " ", script.replace("\\\n", ""))
+    plain = _NOISE.sub(lambda found: found["quoted"] or " ", script.replace("\\\n", ""))
     lexer = shlex.shlex(plain, posix=True, punctuation_chars=_SEPARATORS)
     lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
     try:

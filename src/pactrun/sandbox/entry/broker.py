@@ -21,6 +21,7 @@ from pactrun.sandbox.entry.seccomp import Request
 AT_FDCWD, AT_SYMLINK_NOFOLLOW, PATH_MAX, LISTENING = -100, 0x100, 4096, "0A"
 
 # What each call changes, and its arguments: a descriptor, a path, flags, and the values to set.
+_AT_EMPTY_PATH = 0x1000
 _SHAPES = {
     "chmod": ("mode", "pv"),
     "fchmod": ("mode", "dv"),
@@ -65,6 +66,8 @@ class Broker:
         named = dict(zip(shape, request.arguments, strict=False))
         values = [value for role, value in zip(shape, request.arguments, strict=False) if role == "v"]
         path = request.read(named["p"], PATH_MAX).partition(b"\0")[0] if named.get("p") else b""
+        if named.get("p") and not path and not named.get("f", 0) & _AT_EMPTY_PATH:
+            raise FileNotFoundError(errno.ENOENT, "")
         follow = request.name != "lchown" and not named.get("f", 0) & AT_SYMLINK_NOFOLLOW
         target = self._open_own(_signed(named.get("d", AT_FDCWD)), os.fsdecode(path), follow)
         try:

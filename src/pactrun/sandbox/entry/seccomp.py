@@ -28,7 +28,7 @@ _REFERRED = {
 }
 _ATTRIBUTES = ((188, 5), (189, 6), (190, 7), (197, 14), (198, 15), (199, 16), (463, 463), (466, 466))
 _IO_URING, _FILE_SETATTR, _KEYRINGS = (425, 425), (469, 469), ((248, 217), (249, 218), (250, 219))
-_SOCKET, _SOCKETPAIR, _SECCOMP = (41, 198), (53, 199), (317, 277)
+_SOCKET, _SOCKETPAIR, _SECCOMP, _PRLIMIT = (41, 198), (53, 199), (317, 277), (302, 261)
 _SEND_FLAGS = {(44, 206): 3, (46, 211): 2, (307, 269): 3}
 """sendto, sendmsg and sendmmsg, and which of their arguments holds the flags."""
 
@@ -74,6 +74,7 @@ def _program(column: int, architecture: int) -> bytes:
             _when(numbers[column], _argument(flags) + _when(_MSG_FASTOPEN, deny, _IF_ANY) + allow)
             for numbers, flags in _SEND_FLAGS.items()
         ),
+        _when(_PRLIMIT[column], _argument(0) + _when(0, allow) + _fail(errno.EPERM)),  # Only its own limits.
         *(_when(numbers[column], _step(_RETURN, _REFER)) for numbers in _REFERRED.values()),
         *(_when(numbers[column], _fail(errno.ENOTSUP)) for numbers in _ATTRIBUTES),
         *(_when(numbers[column], _fail(errno.ENOSYS)) for numbers in (_IO_URING, _FILE_SETATTR, *_KEYRINGS)),
