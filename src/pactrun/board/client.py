@@ -2,15 +2,30 @@
 
 import json
 import os
+import threading
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Protocol, runtime_checkable
 
 import msgspec
 
 from pactrun.board import protocol as p
 from pactrun.board.errors import BoardError
+from pactrun.board.remote_login import clone_folder, find_login
 from pactrun.board.stored import StoredBoard
 from pactrun.journal import Journal
-from pactrun.settings.places import Project, make_home
+from pactrun.settings.places import Project, find_home, make_home
+
+
+@runtime_checkable
+class Remote(p.Board, Protocol):
+    """What a team's board has beside `exchange`. Asking for it this way loads no HTTP client."""
+
+    member: str
+
+    def beats(self, stopped: threading.Event, seconds: float) -> Iterator[None]: ...
+
+    def close(self) -> None: ...
 
 
 def call(
@@ -35,6 +50,20 @@ def open_journal(home: Path) -> Journal:
     return Journal(make_home(home))
 
 
-def board_of(journal: Journal, project: Project) -> StoredBoard:
-    """The board that all worktrees of `project` share."""
+def board_of(journal: Journal, project: Project, environ: Mapping[str, str]) -> p.Board:
+    """The board that all worktrees of `project` share: their team's, after `pact team login`."""
+    folder = clone_folder(find_home(environ), project)
+    if login := find_login(folder):
+        from pactrun.board.remote import RemoteBoard
+
+        return RemoteBoard(login, folder, project.top, environ)
     return StoredBoard(journal, project.identity(create=True))
+
+
+def beats(board: p.Board | None, stopped: threading.Event, seconds: float) -> Iterator[None]:
+    """The moments to keep up with `board`: every `seconds`, and when it pushes a change, until `stopped`."""
+    if isinstance(board, Remote):
+        yield from board.beats(stopped, seconds)
+    else:
+        while not stopped.wait(seconds):
+            yield

@@ -57,7 +57,8 @@ class Driver:
         home, top = find_home(self._environ), self.repository.folder
         common = top / self.repository.ask("rev-parse", "--git-common-dir")
         self._journal = client.open_journal(home)
-        self.board = board or client.board_of(self._journal, Project(top, top, common_dir=common.resolve()))
+        project = Project(top, top, common_dir=common.resolve())
+        self.board = board or client.board_of(self._journal, project, self._environ)
         self._observed: p.Observe | None = None
 
     def __enter__(self) -> Self:
@@ -69,6 +70,8 @@ class Driver:
     def close(self) -> None:
         """Let go of the journal. The agent stays on the board until it leaves or expires."""
         self._journal.close()
+        if isinstance(self.board, client.Remote):
+            self.board.close()
 
     def call(self, operation: p.Operation) -> View:
         """Any operation of the protocol."""

@@ -275,6 +275,10 @@ class View(Struct, frozen=True, tag_field="type", tag="view"):
     item: Item | None = None
     """What the call made, changed or fetched."""
     patch: str | None = None
+    notice: str | None = None
+    """What a team's client has to say about the call. `context` starts with it."""
+    offline: bool = False
+    """The team service was not reached, so the view is empty whatever the board holds."""
 
 
 class Failure(Struct, frozen=True, tag_field="type", tag="error"):

@@ -41,7 +41,7 @@ class StoredBoard:
         self._snapshots = f"{self.stream}/snapshots"
         self._state = State()
         self._turn = threading.Lock()
-        self._footprints = lru_cache(maxsize=128)(self._read_footprint)
+        self._footprints = lru_cache(maxsize=1024)(self._read_footprint)
 
     def exchange(self, request: bytes) -> bytes:
         reply: p.Reply

@@ -58,6 +58,8 @@ def launch(
                 last = presence.stop(f"{kind} ended")
                 for item in filter(None, (*last.actions, last.item)):
                     say(describe(item))
+                if last.notice:
+                    say(last.notice)
             except PactError as error:
                 say(f"No checkpoint was made. {error}")
 

@@ -1,9 +1,11 @@
 """An agent's life on the board, kept up by the process that hosts it."""
 
+import os
 import threading
 from collections.abc import Callable
 from contextlib import suppress
 
+from pactrun.board.client import Remote, beats
 from pactrun.board.driver import BoardError, Driver
 from pactrun.board.protocol import Agent, View
 from pactrun.core.errors import PactError
@@ -64,7 +66,7 @@ class Presence:
         self.driver.cursor = cursor  # The agent itself has not read that yet.
 
     def _beat(self) -> None:
-        while not self._stopped.wait(min(_BEAT, self._ttl / 4)):
+        for _ in beats(self.driver.board, self._stopped, min(_BEAT, self._ttl / 4)):
             # A worktree can be unreadable for a moment, in the middle of a checkout. The next beat retries.
             with self.turn, suppress(PactError, OSError):
                 if not self._stopped.is_set():
@@ -73,7 +75,11 @@ class Presence:
 
 def free_name(driver: Driver, stem: str) -> str:
     """`stem`, numbered if an active agent has it. `driver` has no name yet."""
-    taken = {agent.name for agent in driver.look().agents if agent.state == "active"}
+    seen = driver.look()
+    if isinstance(driver.board, Remote):
+        # On a team a name is one member's for good, and offline nobody can say which are in use.
+        stem = f"{driver.board.member[:24]}-{stem[:30]}" + (f"-{os.getpid()}" if seen.offline else "")
+    taken = {agent.name for agent in seen.agents if agent.state == "active"}
     return next(
         name for n in range(1, len(taken) + 2) if (name := f"{stem}-{n}" if n > 1 else stem) not in taken
     )

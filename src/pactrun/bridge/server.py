@@ -138,7 +138,8 @@ class Tools:
             return view.context or "Nothing is new."
         body = view.item.output if isinstance(view.item, Evidence) else view.patch or ""
         return printable(
-            f"{describe(view.item)}\n{clip(body, 4 * self._driver.budget * BYTES_PER_TOKEN)}".strip()
+            f"{view.notice or ''}\n{describe(view.item)}\n"
+            f"{clip(body, 4 * self._driver.budget * BYTES_PER_TOKEN)}".strip()
         )
 
 

@@ -89,6 +89,9 @@ def _print(view: "View") -> None:
     from pactrun.cli.board_screen import print_view
 
     screen = Screen()
+    screen.warn([view.notice] if view.notice else [])
+    if view.offline:
+        return None
     if view.me and view.me.state == "left":
         return screen.say(f"{view.me.name} has left the board.")
     if view.item is None:

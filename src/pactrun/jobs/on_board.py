@@ -9,14 +9,14 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 from pactrun.board import protocol as p
-from pactrun.board.client import board_of, call
+from pactrun.board.client import Remote, beats, board_of, call
 from pactrun.board.errors import BoardError
 from pactrun.core.change import Change, accumulate
 from pactrun.core.errors import PactError
 from pactrun.core.text import one_line
 from pactrun.jobs.job import Job
 from pactrun.journal import Journal
-from pactrun.settings.places import Project
+from pactrun.settings.sources import Settings
 
 if TYPE_CHECKING:
     from pactrun.board.lookout import Lookout
@@ -26,12 +26,15 @@ _BEAT = 3.0
 
 
 class OnBoard:
-    def __init__(self, journal: Journal, project: Project, job: Job) -> None:
+    def __init__(self, journal: Journal, settings: Settings, job: Job) -> None:
+        project = settings.project
         self._journal, self._project, self._job = journal, project, job
         self._name = f"job-{job.id}"
         # A sub-job's work shows as its parent's, once it is there.
         takes_part = project.common_dir and job.created.kind != "draft" and not job.created.parent
-        self._board = board_of(journal, project) if takes_part else None
+        self._board: p.Board | None = None
+        with suppress(PactError, OSError):
+            self._board = board_of(journal, project, settings.environ) if takes_part else None
         self._staged: tuple[Change, ...] = ()
         self._staged_at = -1
         self._shared: object = None
@@ -55,6 +58,8 @@ class OnBoard:
                 self._keep_up()
             with suppress(PactError, OSError):
                 call(self._board, self._name, p.Leave())
+            if isinstance(self._board, Remote):
+                self._board.close()
 
     def follow(self) -> None:
         """Note what the job has staged, for the next beat. Only the engine's thread may read the job."""
@@ -69,10 +74,10 @@ class OnBoard:
         """What the planner should know of its peers. Empty for a job that is alone."""
         self.follow()
         view = self._keep_up()
-        return view.context if view and (view.agents or view.actions) else ""
+        return view.context if view and (view.agents or view.actions or view.notice) else ""
 
     def _beat(self) -> None:
-        while not self._stopped.wait(_BEAT):
+        for _ in beats(self._board, self._stopped, _BEAT):
             self._keep_up()
 
     def _keep_up(self) -> p.View | None:
@@ -92,7 +97,9 @@ class OnBoard:
         return None
 
     def _join(self, board: p.Board) -> p.View:
-        objective = one_line(self._job.contract.title, 300).strip() or "A Pact job"
+        # A title can be the words of a prompt, which never go to a team.
+        title = "" if isinstance(board, Remote) else self._job.contract.title
+        objective = one_line(title, 300).strip() or "A Pact job"
         self._shared, stage = None, f"{self._project.top} (the stage of {self._job.id})"
         return call(board, self._name, p.Join(objective, stage, ttl=_TTL))
 

@@ -1,0 +1,130 @@
+"""A board that a team service holds. It is the same protocol, and an outage does not stop the agent.
+
+While the service is away, what an agent says is queued, and what it reads is an empty view with a notice.
+Only what needs the board's answer now is refused: a lease, a handoff to take, an item to read.
+"""
+
+import threading
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from pactrun.board import protocol as p
+from pactrun.board.errors import BoardError
+from pactrun.board.remote_git import Courier
+from pactrun.board.remote_line import Line
+from pactrun.board.remote_login import Login
+from pactrun.board.remote_outbox import Outbox
+from pactrun.board.remote_record import Discretion
+from pactrun.board.repository import Repository
+from pactrun.core.digest import digest
+from pactrun.core.errors import PactError, Unavailable
+from pactrun.models.keys import secret_values
+from pactrun.settings.sources import Settings
+
+# A cursor that was given out offline says so. That is how each reader is told once, and once of the end.
+_OFFLINE = "offline."
+_AWAY = "Keep working: what you publish is queued. Until it is back, peers and their leases are unknown."
+_BACK = "The team service is back, and what was queued has been delivered."
+_STAYS = "Its code stays in this clone. To share code through git: pact team login URL --git-remote NAME"
+_RECONNECT_SECONDS = 2.0
+_GATHER_SECONDS = 0.5
+
+
+class RemoteBoard:
+    def __init__(self, login: Login, folder: Path, top: Path, environ: Mapping[str, str]) -> None:
+        """`folder` is the clone's own, in PACT_HOME, and `top` is the worktree."""
+        self.login, self.member, self._line = login, login.member, Line(login.access)
+        # What was queued for one board is never delivered to another.
+        self.outbox = Outbox(
+            folder / digest(f"{self._line.url} {login.project} {login.member}".encode())[:16]
+        )
+        secrets = (login.access.token, *secret_values(Settings(top, environ)))
+        self._discretion = Discretion(login.member, folder.name, top, Path.home(), secrets)
+        self._courier = Courier(Repository(top), login.git_remote)
+
+    def exchange(self, request: bytes) -> bytes:
+        reply: p.Reply
+        try:
+            reply = self._call(p.decode_request(request))
+        except BoardError as error:
+            reply = p.Failure(1, error.code, str(error))
+        return msgspec.json.encode(reply)
+
+    def close(self) -> None:
+        self._line.close()
+
+    def changes(self) -> Iterator[bool]:
+        """True when the board may have changed or the service is lost, False when nothing has. Endless."""
+        while True:
+            with suppress(Unavailable):
+                for event in self._line.events():
+                    yield event == "changed"
+            yield True
+            time.sleep(_RECONNECT_SECONDS)
+
+    def beats(self, stopped: threading.Event, seconds: float) -> Iterator[None]:
+        """Once every `seconds`, and soon after each change, until `stopped`."""
+        pushed, due = threading.Event(), time.monotonic() + seconds
+
+        def listen() -> None:
+            # The beat's own next call reports a refused token. RuntimeError is a line that was closed.
+            with suppress(PactError, RuntimeError):
+                for changed in self.changes():
+                    if stopped.is_set():
+                        return
+                    if changed:
+                        pushed.set()
+
+        threading.Thread(target=listen, daemon=True).start()
+        while not stopped.wait(min(_GATHER_SECONDS, seconds)):
+            if pushed.is_set() or time.monotonic() >= due:
+                pushed.clear()
+                due = time.monotonic() + seconds
+                yield
+
+    def _call(self, asked: p.Request) -> p.Reply:
+        call, cursor = asked.call, asked.cursor
+        was_offline = cursor is not None and cursor.startswith(_OFFLINE)
+        if cursor and was_offline:
+            cursor = cursor.removeprefix(_OFFLINE) or None
+        request = replace(asked, call=self._discretion.record_of(call), cursor=cursor)
+        stays = isinstance(call, p.Propose | p.Offer) and not self._courier.send(call.revision)
+        try:
+            self.outbox.deliver(self._line.send)
+            reply = self._line.send(request)
+        except Unavailable as error:
+            return self._offline(request, error, news=not was_offline)
+        if isinstance(reply, p.Failure):
+            return reply
+        self.outbox.remember(request)
+        if notice := _STAYS if stays else _BACK if was_offline else None:
+            reply = replace(reply, notice=notice, news=True, context=f"{notice}\n{reply.context}".strip())
+        return self._completed(call, reply)
+
+    def _offline(self, request: p.Request, error: Unavailable, *, news: bool) -> p.View:
+        if isinstance(request.call, p.Acquire | p.Accept | p.Fetch):
+            raise Unavailable(f"{error} This call cannot be queued. Keep working, and ask again later.")
+        if not isinstance(request.call, p.Sync):
+            if request.agent is None:
+                raise BoardError("bad_request", "This call needs an agent.")
+            self.outbox.add(replace(request, cursor=None))
+            self.outbox.remember(request)
+        notice, cursor = f"{error} {_AWAY}", _OFFLINE + (request.cursor or "")
+        return p.View(1, cursor, news, notice, None, (), (), (), (), (), (), notice=notice, offline=True)
+
+    def _completed(self, call: p.Operation, view: p.View) -> p.View:
+        """`view`, with what the service never had put back from this machine and from git."""
+        agents = tuple(map(self._discretion.recognised, view.agents))
+        view = replace(view, agents=agents, me=view.me and self._discretion.recognised(view.me))
+        if isinstance(call, p.Attest) and isinstance(view.item, p.Evidence):
+            return replace(view, item=replace(view.item, output=call.output))
+        if isinstance(call, p.Fetch) and isinstance(view.item, p.Overlay):
+            return replace(view, patch=self._courier.patch(view.item))
+        if isinstance(call, p.Fetch) and isinstance(view.item, p.Handoff):
+            self._courier.receive(view.item.revision)
+        return view

@@ -1,0 +1,60 @@
+"""Code between clones. It travels through the team's own git remote, and only if the member chose one."""
+
+import re
+
+from pactrun.board import protocol as p
+from pactrun.board.repository import Repository
+from pactrun.core.errors import PactError, Unavailable, UsageError
+from pactrun.core.text import one_line
+from pactrun.settings.git import GitError
+
+_REFS = "refs/pact/shared"
+_UNATTENDED = {"GIT_TERMINAL_PROMPT": "0"}
+
+
+def address_of(repository: Repository, remote: str) -> str:
+    try:
+        address = repository.ask("remote", "get-url", "--push", "--", remote)
+    except GitError:
+        raise UsageError(f'This clone has no git remote called "{one_line(remote, 80)}".') from None
+    # A relative path would mean something else in another worktree.
+    return address if ":" in address else str((repository.folder / address).resolve())
+
+
+class Courier:
+    def __init__(self, repository: Repository, remote: str | None) -> None:
+        self._repository, self._remote = repository, remote
+
+    def send(self, revision: str) -> bool:
+        """Whether other clones can now get `revision`."""
+        if not self._remote:
+            return False
+        try:
+            self._git("push", "--no-follow-tags", "--", self._remote, f"{revision}:{_REFS}/{revision}")
+        except GitError as error:
+            raise Unavailable(f"Nothing was published, because its code was not pushed. {error}") from None
+        return True
+
+    def receive(self, revision: str) -> bool:
+        """Whether this clone has `revision`, once it has been fetched if it can be."""
+        if not re.fullmatch(r"[0-9a-f]{40,64}", revision):
+            return False
+        if self._remote and not self._repository.commit_at(revision):
+            # A pattern, because for git a plain name that the remote lacks is an error.
+            refspec = f"{_REFS}/{revision}*:{_REFS}/{revision}*"
+            try:
+                self._git("fetch", "--no-tags", "--no-write-fetch-head", "--", self._remote, refspec)
+            except GitError as error:
+                raise Unavailable(f"Cannot fetch {revision[:12]} from the git remote. {error}") from None
+        return self._repository.commit_at(revision) is not None
+
+    def patch(self, overlay: p.Overlay) -> str:
+        if not (self.receive(overlay.revision) and (base := self._repository.commit_at(overlay.base))):
+            raise PactError(
+                f"The code of {overlay.id} is only in the clone of {overlay.by}. To exchange code, both of "
+                "you log in with --git-remote, and it is published again."
+            )
+        return self._repository.patch(base, overlay.revision).decode(errors="replace")
+
+    def _git(self, command: str, *arguments: str) -> None:
+        self._repository.ask(command, "--quiet", "--recurse-submodules=no", *arguments, env=_UNATTENDED)

@@ -1,0 +1,75 @@
+"""What a member does with a clone's login: make it, end it, see how it stands, and follow the board."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import closing
+from pathlib import Path
+
+from msgspec import Struct
+
+from pactrun.board import protocol as p
+from pactrun.board.client import call
+from pactrun.board.remote import RemoteBoard
+from pactrun.board.remote_git import address_of
+from pactrun.board.remote_line import Line
+from pactrun.board.remote_login import Access, Login, clone_folder, find_login, forget_login, save_login
+from pactrun.board.repository import Repository
+from pactrun.core.errors import UsageError
+from pactrun.settings.files import read_text
+from pactrun.settings.places import Project, find_home
+
+
+class Standing(Struct, frozen=True):
+    url: str
+    project: str
+    member: str
+    shares_code: bool
+    online: bool
+    notice: str | None
+    queued: int
+    refused: list[str]
+
+
+class Clone:
+    def __init__(self, folder: Path, environ: Mapping[str, str]) -> None:
+        self._repository = Repository(Repository.around(folder).folder.resolve())
+        top, self._environ = self._repository.folder, environ
+        common = (top / self._repository.ask("rev-parse", "--git-common-dir")).resolve()
+        self._folder = clone_folder(find_home(environ), Project(top, top, common_dir=common))
+
+    def log_in(self, url: str, token: str, ca: Path | None = None, git_remote: str | None = None) -> Login:
+        """Nothing is saved unless the service takes the token."""
+        if not re.fullmatch(r"pact_[\w-]{20,200}", token, re.ASCII):
+            raise UsageError("That is not a token. One starts with pact_, and comes from the team's admin.")
+        remote = None if git_remote is None else address_of(self._repository, git_remote)
+        trusted = read_text(ca) if ca else None
+        with closing(Line(Access(url, token, trusted))) as line:
+            membership = line.membership()
+        login = Login(1, Access(line.url, token, trusted), membership.project, membership.member, remote)
+        save_login(self._folder, login)
+        return login
+
+    def log_out(self) -> bool:
+        return forget_login(self._folder)
+
+    def standing(self) -> Standing:
+        """It first delivers what is queued, if it can."""
+        with closing(self._board()) as board:
+            view, login, outbox = call(board, None, p.Sync()), board.login, board.outbox
+        who = login.access.url, login.project, login.member, login.git_remote is not None
+        return Standing(*who, not view.offline, view.notice, len(outbox.waiting()), outbox.refusals())
+
+    def news(self) -> Iterator[p.View]:
+        """The board, and then what is new each time that the service pushes a change."""
+        cursor = None
+        with closing(self._board()) as board:
+            for _ in filter(None, board.changes()):
+                view = call(board, None, p.Sync(), cursor=cursor)
+                if view.news or cursor is None:
+                    yield view
+                cursor = view.cursor
+
+    def _board(self) -> RemoteBoard:
+        if not (login := find_login(self._folder)):
+            raise UsageError("This clone uses its local board. To join a team: pact team login URL")
+        return RemoteBoard(login, self._folder, self._repository.folder, self._environ)

@@ -1,0 +1,67 @@
+"""Each project's board, and whose agent each name is."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, lru_cache
+
+import msgspec
+from msgspec.structs import replace
+
+from pactrun.board import protocol as p
+from pactrun.board.errors import BoardError
+from pactrun.board.stored import StoredBoard
+from pactrun.core.record import Record
+from pactrun.journal import Conflict, Journal
+from pactrun.team.roster import Token
+
+
+class AgentClaimed(Record, frozen=True, tag="team.agent_claimed"):
+    """The one event of an agent's stream. A name is its first member's for good, so what is addressed to
+    an agent cannot be collected by someone else once it has left."""
+
+    member: str
+
+
+class Boards:
+    def __init__(self, journal: Journal, clock: Callable[[], float] = time.time) -> None:
+        self._journal = journal
+        self.of = cache(lambda project: StoredBoard(journal, project, clock))
+        self._owner = lru_cache(maxsize=10_000)(self._read_owner)
+
+    def exchange(self, token: Token, data: bytes) -> bytes:
+        """The board's reply to a request that is made with `token`."""
+        try:
+            request = p.decode_request(data)
+            if request.agent and not self._is_own(token, request.agent, request.call):
+                data = msgspec.json.encode(replace(request, agent=None))
+        except BoardError as error:
+            return msgspec.json.encode(p.Failure(1, error.code, str(error)))
+        return self.of(token.project).exchange(data)
+
+    def position(self, project: str) -> int:
+        """A number that grows whenever the project's board changes."""
+        return self._journal.head(self.of(project).stream).seq
+
+    def _is_own(self, token: Token, agent: str, call: p.Operation) -> bool:
+        """False for a reader whose name is nobody's yet. Any other stranger is refused."""
+        stream = f"team/agents/{token.project}/{agent}"
+        if isinstance(call, p.Join):
+            with suppress(Conflict):
+                self._journal.append(stream, AgentClaimed(token.member), after=0)
+        try:
+            owner = self._owner(stream)
+        except LookupError:
+            if isinstance(call, p.Fetch):
+                return False
+            raise BoardError("unknown_agent", f"No agent called {agent} has joined this board.") from None
+        if owner != token.member:
+            message = (
+                f"{agent} is an agent of {owner}'s, and this token is {token.member}'s. Use another name."
+            )
+            raise BoardError("name_taken" if isinstance(call, p.Join) else "not_yours", message)
+        return True
+
+    def _read_owner(self, stream: str) -> str:
+        """Raises LookupError for a name that is free, which is thereby never cached."""
+        return self._journal.read(stream)[0].decode(AgentClaimed).member

@@ -1,0 +1,143 @@
+"""The service's routes, and who may use them."""
+
+import asyncio
+import base64
+import logging
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from typing import ParamSpec, TypeVar
+
+import msgspec
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import HTMLResponse, Response, StreamingResponse
+from starlette.routing import Route
+
+from pactrun.board.client import call
+from pactrun.board.page import STANDALONE_POLICY, board_page
+from pactrun.board.protocol import LARGEST_REQUEST, Sync
+from pactrun.board.remote_wire import BOARD, EVENTS, ME, Membership, Problem
+from pactrun.core.errors import PactError, Unavailable
+from pactrun.team.boards import Boards
+from pactrun.team.openapi import document
+from pactrun.team.pushing import Pusher
+from pactrun.team.rates import Rates
+from pactrun.team.roster import Roster, Token
+
+MOST_STREAMS = 200
+_STRANGERS_PER_SECOND = 10
+_PRIVATE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
+_REFRESH_SECONDS = 10
+_SOON = {"Retry-After": "1"}
+
+P = ParamSpec("P")
+T = TypeVar("T")
+log = logging.getLogger(__name__)
+
+
+class Service:
+    def __init__(self, roster: Roster, boards: Boards, rate: float) -> None:
+        """`rate` is the requests a second that one member may keep up."""
+        self._roster, self._boards = roster, boards
+        self._members, self._strangers = Rates(rate), Rates(_STRANGERS_PER_SECOND)
+        self._openapi = document()
+        self.pusher = Pusher(roster, boards)
+        self.app = Starlette(
+            routes=[
+                Route("/", self.page),
+                Route(BOARD, self.board, methods=["POST"]),
+                Route(EVENTS, self.events),
+                Route(ME, self.me),
+                Route("/health", self.health),
+                Route("/openapi.json", self.openapi),
+            ],
+            exception_handlers={HTTPException: _problem, ClientDisconnect: _problem},
+            lifespan=self._lifespan,
+            max_body_size=LARGEST_REQUEST,
+        )
+
+    async def board(self, request: Request) -> Response:
+        token = await self._admit(request)
+        reply = await _with_database(self._boards.exchange, token, await request.body())
+        return Response(reply, headers=_PRIVATE, media_type="application/json")
+
+    async def page(self, request: Request) -> Response:
+        project = (await self._admit(request)).project
+        view = await _with_database(call, self._boards.of(project), None, Sync())
+        page = await run_in_threadpool(board_page, view, project, refresh=_REFRESH_SECONDS)
+        policy = {"Content-Security-Policy": f"{STANDALONE_POLICY}; frame-ancestors 'none'"}
+        return HTMLResponse(page, headers=_PRIVATE | policy)
+
+    async def events(self, request: Request) -> Response:
+        token = await self._admit(request)
+        if self.pusher.listeners[token] >= MOST_STREAMS:
+            raise HTTPException(429, f"This token already has {MOST_STREAMS} open streams.", _SOON)
+        return StreamingResponse(self.pusher.stream(token), headers=_PRIVATE, media_type="text/event-stream")
+
+    async def me(self, request: Request) -> Response:
+        token = await self._admit(request)
+        return _json(Membership(token.project, token.member))
+
+    async def health(self, request: Request) -> Response:
+        self._limit_stranger(request)
+        await _with_database(self._roster.refresh)
+        return _json({"status": "ok"})
+
+    async def openapi(self, request: Request) -> Response:
+        self._limit_stranger(request)
+        return _json(self._openapi)
+
+    async def _admit(self, request: Request) -> Token:
+        if not (token := await _with_database(self._roster.admit, _secret(request))):
+            self._limit_stranger(request)
+            challenge = {"WWW-Authenticate": 'Basic realm="Pact: any name, and your token as the password"'}
+            raise HTTPException(401, "The token is missing, unknown or revoked.", challenge)
+        if not self._members.allows((token.project, token.member)):
+            raise HTTPException(429, f"{token.member} is making too many requests.", _SOON)
+        return token
+
+    def _limit_stranger(self, request: Request) -> None:
+        if not self._strangers.allows(request.client and request.client.host):
+            raise HTTPException(429, "This address is making too many requests without a token.", _SOON)
+
+    @asynccontextmanager
+    async def _lifespan(self, _: Starlette) -> AsyncIterator[None]:
+        pushing = asyncio.create_task(self.pusher.run())
+        yield
+        pushing.cancel()
+
+
+def _secret(request: Request) -> str:
+    scheme, _, given = request.headers.get("Authorization", "").partition(" ")
+    # A browser repeats Basic credentials on any site's behalf, so they can only read.
+    if scheme.lower() == "basic" and request.method != "POST":
+        try:
+            return base64.b64decode(given).decode().partition(":")[2]
+        except ValueError:
+            return ""
+    return given if scheme.lower() == "bearer" else ""
+
+
+async def _with_database(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    """`work` must be safe to repeat: the first use after a restart only finds the connection dead."""
+    try:
+        try:
+            return await run_in_threadpool(work, *args, **kwargs)
+        except Unavailable:
+            return await run_in_threadpool(work, *args, **kwargs)
+    except PactError as error:
+        log.warning("%s", error)  # It names the database, which is the admin's business alone.
+        raise HTTPException(503, "The service cannot use its database.", _SOON) from None
+
+
+def _problem(_: Request, error: Exception) -> Response:
+    refusal = error if isinstance(error, HTTPException) else HTTPException(400, "The request was cut off.")
+    response = _json(Problem(refusal.detail), refusal.status_code)
+    response.headers.update(refusal.headers or {})
+    return response
+
+
+def _json(value: object, status: int = 200) -> Response:
+    return Response(msgspec.json.encode(value), status, _PRIVATE, "application/json")
