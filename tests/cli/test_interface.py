@@ -102,6 +102,16 @@ def test_bad_usage_is_one_line_and_exit_2(desk, arguments):
     assert done.returncode == 2 and done.stderr.count("\n") == 1
 
 
+def test_typed_text_that_holds_a_provider_key_is_never_recorded(desk, provider):
+    desk.use(provider, "planner")
+    key = desk.env["OPENAI_API_KEY"]
+    assert [desk.pact(*command, f"use {key}").returncode for command in (["run"], ["memory", "add"])] == [
+        2,
+        2,
+    ]
+    assert not any(key.encode() in path.read_bytes() for path in desk.home.rglob("*") if path.is_file())
+
+
 def test_init_writes_a_config_that_works_and_overwrites_nothing(desk):
     desk.write({".env.example": "MINE=\n"})
     assert desk.json("init")["written"] == [".pact/config.toml"] and desk.read(".env.example") == "MINE=\n"

@@ -145,6 +145,18 @@ def test_the_default_is_no_a_reason_goes_back_and_all_never_covers_high(desk, pr
     assert terminal.exit_code() == 0 and set(desk.tree()) == {"c", "d"}
 
 
+def test_what_is_typed_before_a_question_does_not_answer_it(desk, provider, open_terminal):
+    def after_typing(request):
+        terminal.child.send("y\ry\r")
+        return plan(write("a", "a"))
+
+    terminal = open_terminal("run", "make a")
+    provider.script("planner", after_typing)
+    terminal.sees("[y/N/a]")
+    terminal.child.sendeof()
+    assert terminal.exit_code() == 3 and desk.events(desk.jobs()[0], "question.answered") == []
+
+
 def test_a_contract_is_approved_then_its_diff_and_a_bare_enter_throws_no_work_away(desk, open_terminal):
     terminal = open_terminal("run", desk.contract("## Steps\n1. run: `echo hi > a`"))
     terminal.sees("Run this contract? [y/N]")

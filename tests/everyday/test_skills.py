@@ -65,8 +65,11 @@ def test_an_imported_or_edited_skill_needs_approval_again(desk, provider, pact):
     desk.pact("skill", "export", "other")
     exported = json.loads(desk.read(".pact/skills/other.json"))
     exported["parts"][0]["paths"].append("docs/")
-    desk.write({"edited.json": "\ufeff" + json.dumps(exported)})
-    assert "not approved" in desk.pact("skill", "import", "edited.json", "--replace").stdout
+    desk.write({".pact/skills/other.json": "\ufeff" + json.dumps(exported)})
+    assert desk.pact("skill", "export", "other").returncode == 2, "an edit is never overwritten"
+    with pytest.raises(Unavailable, match="not the skill that was approved"):
+        skills.run(pact, "other")
+    assert "not approved" in desk.pact("skill", "import", ".pact/skills/other.json", "--replace").stdout
     skills.save_composed(pact, "both", ["notes", "other"], replace=False)
     for name in ("other", "both"):
         with pytest.raises(Unavailable, match="pact skill approve"):

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from pactrun.contract.model import Contract, extend, task_contract
 from pactrun.core.errors import UsageError
 from pactrun.core.text import one_line
+from pactrun.models.keys import refuse_keys
 from pactrun.settings.files import TEXT_LIMIT, read_text
 from pactrun.settings.sources import Settings
 from pactrun.settings.terms import TERMS, Terms, parse_term
@@ -51,6 +52,7 @@ def read_brief(
     else:
         text = source.encode(errors="replace").decode()
         brief = Brief(task_contract(text), text, None)
+    refuse_keys(settings, text, *checks, *(flags.setup or ()))
     contract = extend(brief.contract, checks=checks, scope=scope, terms=flags)
     return replace(brief, contract=replace(contract, terms=contract.terms.over(settings.terms)))
 

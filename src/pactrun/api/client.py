@@ -258,11 +258,13 @@ class Pact:
         self, job: str, decide: Callable[[Job], list[Record]], until: Callable[[Job], bool] = lambda _: False
     ) -> Summary:
         from pactrun.jobs.storage import tidy_after
+        from pactrun.models.keys import refuse_keys
 
         job_id = self.store.find(job)
         with self._owning(job_id):
             loaded = self._movable(self.store.load(job_id))
             if records := decide(loaded):
+                refuse_keys(self.settings, repr(records))
                 self._append(loaded, *records)
             if loaded.ended:
                 tidy_after(self.store, loaded, self.settings, self.observer)

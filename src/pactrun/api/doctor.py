@@ -5,7 +5,6 @@ import subprocess
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import partial
-from importlib.util import find_spec
 from typing import Literal
 
 from msgspec import Struct
@@ -15,7 +14,7 @@ from pactrun.api.brief import read_brief
 from pactrun.api.client import Pact
 from pactrun.api.notifications import notifier
 from pactrun.api.permissions import probe_sandbox
-from pactrun.api.voice import DEFAULT_MODEL, MISSING_EXTRA
+from pactrun.api.voice import DEFAULT_MODEL
 from pactrun.backends.browser.session import find_chromium
 from pactrun.core.errors import PactError, UsageError
 from pactrun.core.text import dollars, some
@@ -23,9 +22,10 @@ from pactrun.jobs.outside_choice import choose_backend
 from pactrun.models.keys import Endpoint, find_endpoint, secret_values
 from pactrun.models.prices import price_of
 from pactrun.models.providers import PROVIDERS
-from pactrun.models.roles import choose_models
+from pactrun.models.roles import choose_models, how_to_get_a_model
 from pactrun.models.upstream import Broken, Upstream
 from pactrun.settings.config import AGENT_CLIS
+from pactrun.settings.extras import has_extra, how_to_install
 
 Status = Literal["ok", "absent", "warning", "failed"]
 
@@ -147,8 +147,7 @@ def _keys(pact: Pact) -> _Results:
     for name in sorted({backend, settings.get("verifier")} & set(AGENT_CLIS)):
         yield "ok", f"{choose_backend(settings, name).label} is ready"
     if backend == "builtin" and "planner" not in choose_models(settings):
-        remedy = "Set OPENROUTER_API_KEY, ANTHROPIC_API_KEY or OPENAI_API_KEY, or PACT_PLANNER=ollama:NAME."
-        yield "warning", f"There is no planner, so only command steps can run. {remedy}"
+        yield "warning", f"There is no planner, so only command steps can run. {how_to_get_a_model(settings)}"
 
 
 def _endpoints(pact: Pact, *, offline: bool) -> _Results:
@@ -199,10 +198,10 @@ def _browser(pact: Pact) -> _Results:
 
 def _voice(pact: Pact) -> _Results:
     named = pact.settings.get("voice_model")
-    if find_spec("faster_whisper"):
+    if has_extra("voice"):
         yield "ok", f"faster-whisper is installed; the model is {named or DEFAULT_MODEL}"
     else:
-        yield "failed" if named else "absent", MISSING_EXTRA
+        yield "failed" if named else "absent", how_to_install("voice")
 
 
 def _notices(pact: Pact) -> _Results:

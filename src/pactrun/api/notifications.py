@@ -12,7 +12,6 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from importlib.util import find_spec
 
 from pactrun.api.summary import Summary, summary_of
 from pactrun.core.errors import PactError, Unavailable, UsageError
@@ -20,6 +19,7 @@ from pactrun.core.text import duration, one_line
 from pactrun.jobs.observer import Observer
 from pactrun.jobs.store import Store
 from pactrun.models.keys import KEY_VARIABLES
+from pactrun.settings.extras import require_extra
 from pactrun.settings.sources import Settings
 
 PATIENCE = 10
@@ -58,10 +58,7 @@ def notifier(settings: Settings) -> tuple[str, ...] | None:
     if chosen in (None, "off"):
         return None
     if chosen == "desktop":
-        if not find_spec("desktop_notifier"):
-            raise UsageError(
-                'Desktop notices need an extra. In Pact\'s source folder, run: pip install ".[notify]"'
-            )
+        require_extra("notify")
         return sys.executable, "-P", "-c", _DESKTOP
     program = shutil.which(os.path.expanduser(chosen[0]), path=settings.environ.get("PATH"))
     # A relative path would let whichever project is current supply the program.

@@ -9,7 +9,7 @@ from pactrun.core.errors import UsageError
 from pactrun.core.text import dollars, duration, size
 from pactrun.models.governor import Governor
 from pactrun.models.keys import find_endpoint
-from pactrun.models.roles import choose_models
+from pactrun.models.roles import choose_models, how_to_get_a_model
 from pactrun.settings.config import SCALARS
 
 
@@ -26,17 +26,14 @@ def overview(pact: Pact) -> tuple[dict[str, str], list[str]]:
     models, governor = choose_models(settings), Governor(pact.store.journal, settings)
     backend, today, hosts = settings.get("backend"), governor.today(), settings.get("network")
     if "planner" not in models and backend == "builtin":
-        warnings.append(
-            "No model is configured. Set OPENROUTER_API_KEY, ANTHROPIC_API_KEY or OPENAI_API_KEY."
-        )
-    unknown = f", and {today.unpriced_calls} calls of unknown cost" if today.unpriced_calls else ""
+        warnings.append(f"No model is configured. {how_to_get_a_model(settings)}")
     rows = {
         "project": str(settings.project.root),
         "sandbox": f"{sandbox}; network: {', '.join(hosts) or 'none'}",
         "planner": models.get("planner", "none") if backend == "builtin" else f"{backend} (an agent CLI)",
         "escalation": models.get("escalation", "none"),
         "verifier": models.get("verifier", "none: you decide what has no checks"),
-        "today": f"{dollars(today.counted_usd)} of {dollars(governor.daily_cap())}{unknown}",
+        "today": f"{today} of {dollars(governor.daily_cap())}",
         "actions": "files, shell, delegation, browser" + ("" if hosts else " (needs network)"),
     }
     return rows, warnings

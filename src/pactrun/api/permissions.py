@@ -20,7 +20,7 @@ from pactrun.models.call import Role
 from pactrun.models.governor import Governor
 from pactrun.models.keys import find_endpoint
 from pactrun.models.prices import price_of
-from pactrun.models.roles import choose_models
+from pactrun.models.roles import choose_models, how_to_get_a_model
 from pactrun.settings.config import AGENT_CLIS
 from pactrun.settings.sources import Settings
 
@@ -66,8 +66,7 @@ def require_ready(settings: Settings, contract: Contract, models: Mapping[Role, 
     needs_of(settings, contract, None)
     if "builtin" in backends_in_use(contract) and "planner" not in models:
         raise UsageError(
-            "This job has an agent step, and no model is configured. Set OPENROUTER_API_KEY,"
-            " ANTHROPIC_API_KEY or OPENAI_API_KEY, or name a model, as in PACT_PLANNER=ollama:qwen3."
+            f"This job has an agent step, and no model is configured. {how_to_get_a_model(settings)}"
         )
     for name in backends_in_use(contract):
         if name != "builtin":
@@ -199,7 +198,7 @@ class _Spending:
     def add_budget(self, governor: Governor) -> None:
         if not self._capped:
             self._rows["Budget"] = [
-                "no model is called" if self._estimate == 0 else "no cap holds; cost unknown"
+                "nothing to pay for" if self._estimate == 0 else "no cap holds; cost unknown"
             ]
             return
         left = governor.left_today()
@@ -208,6 +207,8 @@ class _Spending:
             f"{dollars(budget)} at most; {dollars(left)} of today's {dollars(governor.daily_cap())} is left"
         ]
         self._rows["Estimate"] = ["unknown" if self._estimate is None else f"about {dollars(self._estimate)}"]
+        if self._estimate and self._estimate > budget:
+            self._warnings.append("The estimate is above the budget, so the job will probably have to wait.")
         if budget > left:
             self._warnings.append(
                 f"The budget of {dollars(budget)} is more than the {dollars(left)} that is left today."

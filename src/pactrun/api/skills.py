@@ -13,7 +13,7 @@ from pactrun.api.client import Pact, user_name
 from pactrun.api.summary import Summary
 from pactrun.core.errors import Unavailable, UsageError
 from pactrun.skills.schedule import SCHEDULERS, parse_when
-from pactrun.skills.shelf import Shelf, to_text
+from pactrun.skills.shelf import Shelf, exported_path, from_file, to_text
 from pactrun.skills.skill import Skill, compose, from_job
 
 # What a scheduler's bare environment would lack. Keys are not among them: a crontab is no place for one.
@@ -49,6 +49,11 @@ def save_composed(pact: Pact, name: str, names: Sequence[str], *, replace: bool)
 def run(pact: Pact, name: str, **terms: Any) -> Summary:
     shelf, settings, job_id = shelf_of(pact), pact.settings, pact.store.new_id()
     skill = shelf.get(name)
+    file = exported_path(name)
+    if (settings.project.root / file).exists() and from_file(settings.project.root / file) != skill:
+        raise Unavailable(
+            f"{file} is not the skill that was approved. Take it up with: pact skill import {file} --replace"
+        )
     if not shelf.approver(skill):
         raise Unavailable(
             f"Skill {name} is not approved as it now stands. Read it, then run: pact skill approve {name}"

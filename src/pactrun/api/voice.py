@@ -6,19 +6,18 @@ from typing import Any
 
 from pactrun.core.errors import UsageError
 from pactrun.core.text import one_line
+from pactrun.settings.extras import require_extra
 from pactrun.settings.sources import Settings
 
-MISSING_EXTRA = 'Voice needs an extra. In Pact\'s source folder, run: pip install ".[voice]"'
 DEFAULT_MODEL = "small"
 """Multilingual, clearly more accurate than tiny and base, and still practical on a CPU."""
 
 
 def transcribe(settings: Settings, path: Path) -> str:
     """What is said in the audio file at `path`. The caller shows it before anything runs."""
-    try:
-        import faster_whisper
-    except ImportError:
-        raise UsageError(MISSING_EXTRA) from None
+    require_extra("voice")
+    import faster_whisper
+
     audio = _read_audio(path.expanduser())
     name = os.path.expanduser(settings.get("voice_model") or DEFAULT_MODEL)
     try:

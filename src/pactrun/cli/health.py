@@ -54,14 +54,13 @@ def digest(days: int, as_json: bool) -> None:
     if as_json:
         return print_json(found)
     spend, states = found.spend, ", ".join(f"{number} {state}" for state, number in found.jobs.items())
-    unknown = f", {spend.unpriced_calls} of them of unknown cost" if spend.unpriced_calls else ""
     screen.say(Span("Today" if days == 1 else f"Since {found.since}", "strong"))
     rows = {
         "Jobs": [states or "none"],
         "Landed": [count(found.files_landed, "file")],
-        "Spend": [f"{dollars(spend.counted_usd)} in {count(spend.calls, 'model call')}{unknown}"],
+        "Spend": [f"{spend} in {count(spend.calls, 'model call')}"],
         "Daily cap": [
-            f"{dollars(found.today.counted_usd)} of {dollars(found.daily_cap_usd)}, in all projects"
+            f"{found.today} of {dollars(found.daily_cap_usd)}, in all projects"
         ],
     }
     screen.table(rows)

@@ -1,6 +1,7 @@
 """The line that the user types on: history, completion and more than one line."""
 
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 
 import click
 from prompt_toolkit import PromptSession
@@ -13,6 +14,8 @@ from prompt_toolkit.styles import Style
 
 from pactrun.api import Pact
 from pactrun.cli import app
+from pactrun.models.keys import holds_a_key
+from pactrun.settings.sources import Settings
 
 _STYLE = Style.from_dict(
     {
@@ -34,7 +37,7 @@ class LineEditor:
         history.mkdir(exist_ok=True)
         self._session: PromptSession[str] = PromptSession(
             [("class:prompt", "› ")],
-            history=FileHistory(history / pact.settings.project.identity(create=True)),
+            history=_History(history / pact.settings.project.identity(create=True), pact.settings),
             auto_suggest=AutoSuggestFromHistory(),
             completer=_Completer(commands),
             key_bindings=_keys(),
@@ -56,6 +59,16 @@ class LineEditor:
             return ""
         except EOFError:
             return None
+
+
+class _History(FileHistory):
+    def __init__(self, path: Path, settings: Settings) -> None:
+        super().__init__(path)
+        self._settings = settings
+
+    def store_string(self, string: str) -> None:
+        if not holds_a_key(self._settings, string):
+            super().store_string(string)
 
 
 def _keys() -> KeyBindings:

@@ -2,9 +2,11 @@
 
 import click
 
+from pactrun.api import Pact
 from pactrun.backends.memory import Fact, Memory
 from pactrun.cli.screen import Screen, Span, json_option, print_json
 from pactrun.cli.session import open_pact
+from pactrun.models.keys import refuse_keys
 
 
 @click.group(invoke_without_command=True)
@@ -21,6 +23,7 @@ def memory(context: click.Context) -> None:
 @json_option
 def add(text: tuple[str, ...], pin: bool, as_json: bool) -> None:
     """Remember a fact."""
+    refuse_keys(Pact().settings, *text)
     _report("Remembered", _memory().add(" ".join(text), pinned=pin), as_json)
 
 

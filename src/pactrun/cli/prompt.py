@@ -64,6 +64,8 @@ class Prompt:
 
     def _obey(self, line: str) -> int:
         word, rest = [*line.split(maxsplit=1), ""][:2]
+        if line.lower() in ("y", "n", "a"):
+            raise UsageError("Nothing is being asked. To take up a job that waits: /resume")
         if not word.startswith("/") or "/" in word[1:]:
             return self._task(line)
         match word:
@@ -144,7 +146,7 @@ class Prompt:
         try:
             with Pact() as pact:
                 governor = Governor(pact.store.journal, pact.settings)
-                return f"{dollars(governor.today().counted_usd)} of {dollars(governor.daily_cap())} today"
+                return f"{governor.today()} of {dollars(governor.daily_cap())} today"
         except PactError:
             return ""  # A config that was broken meanwhile is for the next task to report.
 

@@ -1,7 +1,9 @@
 """Putting a job's question to the person at the terminal."""
 
+import os
 import re
 import sys
+import termios
 from collections.abc import Callable, Iterable
 from functools import partial
 
@@ -25,6 +27,8 @@ def ask(pact: Pact, screen: Screen, job_id: str) -> Callable[[], Summary] | None
     question = job.question
     if question is None or question.kind == "budget" or (question.kind == "stale" and job.created.branch):
         return None
+    if question.kind != "contract":
+        termios.tcflush(sys.stdin, termios.TCIFLUSH)  # What was typed before a question is no answer to it.
     approve = partial(pact.approve, job.id, plan=question.plan_hash)
     if question.kind == "question":
         screen.hang([Span(f"{(question.asker or 'the agent').capitalize()} asks: ", "accent")], question.text)
@@ -131,7 +135,8 @@ def read_line(screen: Screen, prompt: str, hint: str = "") -> str | None:
         file=sys.stderr,
         flush=True,
     )
-    line = sys.stdin.buffer.readline().decode(errors="replace")
+    # One line, past Python's buffer, which would keep further lines for the next question.
+    line = os.read(sys.stdin.fileno(), 1 << 16).decode(errors="replace")
     if not line:
         print(file=sys.stderr)
     return line.strip() if line else None

@@ -8,7 +8,7 @@ import click
 from pactrun.cli.screen import Screen, Span, json_option, print_json, state_span
 from pactrun.cli.session import drive, open_pact
 from pactrun.core.change import significant
-from pactrun.core.text import dollars, one_line
+from pactrun.core.text import count, dollars, one_line
 from pactrun.jobs.store import Listing
 from pactrun.models.governor import Governor
 
@@ -33,13 +33,7 @@ def status(as_json: bool) -> None:
         _print_listing(screen, listing)
     if not (unfinished or ended):
         screen.say("No job has run in this project. Start one with: pact run contract.md")
-    unknown = f", and {today.unpriced_calls} of unknown cost" if today.unpriced_calls else ""
-    return screen.say(
-        Span(
-            f"Today: {dollars(today.counted_usd)} of {dollars(cap)} in {today.calls} model calls{unknown}",
-            "dim",
-        )
-    )
+    screen.say(Span(f"Today: {today} of {dollars(cap)}, in {count(today.calls, 'model call')}", "dim"))
 
 
 @click.command()

@@ -5,6 +5,7 @@ import re
 
 from pactrun.api import Pact
 from pactrun.cli.screen import Line, Screen, Span, state_span
+from pactrun.cli.session import is_attended
 from pactrun.core.text import count, dollars, one_line, some
 from pactrun.jobs.job import Job
 from pactrun.jobs.receipt import CriterionAccount, Receipt, next_commands, receipt_of
@@ -29,12 +30,12 @@ def print_result(
     screen.say()
     for step in job.steps:
         if step.finished and step.finished.answer and not job.changes:
-            screen.hang(["  "], f"{step.finished.summary.strip()}\n")
+            screen.prose(step.finished.summary.strip())
     heading = state_span(receipt.state)._replace(text=receipt.state.upper() + "  ")
     screen.hang(
         [heading], receipt.reason or ("It stopped before it was finished." * (receipt.state == "interrupted"))
     )
-    if job.question and job.question.kind == "action":
+    if job.question and job.question.kind == "action" and (whole or not is_attended()):
         from pactrun.cli.questions import print_action
 
         print_action(screen, pact, job.question)
@@ -77,7 +78,7 @@ def _rows(receipt: Receipt, whole: bool) -> dict[str, list[Line]]:
         "Cost": [
             [
                 dollars(receipt.cost_usd),
-                Span(f"  {tokens}" if receipt.calls else "  no model was called", "dim"),
+                Span(f"  {tokens}" if receipt.calls else "  no model call was paid for", "dim"),
             ]
         ],
     }

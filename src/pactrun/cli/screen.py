@@ -94,6 +94,19 @@ class Screen:
                     used += len(shown)
         self.say(*row)
 
+    def prose(self, markdown: str) -> None:
+        """A model's answer: laid out on a terminal, and as it was written anywhere else."""
+        if not self.is_terminal:
+            return self.say(markdown, "\n")
+        from rich.console import Console
+        from rich.markdown import Markdown
+        from rich.padding import Padding
+
+        # An entity such as &#27; would be decoded after the text had been made printable.
+        text = printable(markdown).replace("&#", "&\u200d#")
+        laid_out = Markdown(text, hyperlinks=False, code_theme="ansi_dark")
+        Console(stderr=self.err, width=self.width).print(Padding(laid_out, (0, 0, 1, 2)))
+
     def table(self, rows: Mapping[str, Sequence[Line]], label_width: int = 11) -> None:
         for label, lines in rows.items():
             for at, line in enumerate(lines):

@@ -59,10 +59,17 @@ def see_through(
             raise
         pact.finish_landings()
         return pact.show(progress.job)
-    except (OSError, PactError):
+    except (OSError, PactError) as error:
         if progress.job:
             with suppress(OSError, PactError):
-                report(pact, pact.show(progress.job), progress.as_json)
+                summary = pact.show(progress.job)
+                if (
+                    progress.screen.is_terminal
+                    and summary.state == "interrupted"
+                    and summary.reason == str(error)
+                ):
+                    return summary
+                report(pact, summary, progress.as_json)
         raise
 
 

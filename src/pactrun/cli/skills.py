@@ -6,14 +6,14 @@ from pathlib import Path
 
 import click
 
-from pactrun.api import Pact, skills
+from pactrun.api import Pact, UsageError, skills
 from pactrun.api.client import user_name
 from pactrun.cli.options import given
 from pactrun.cli.screen import Line, Screen, Span, json_option, print_json
 from pactrun.cli.session import drive, is_attended, open_pact
 from pactrun.core.text import one_line
 from pactrun.skills.schedule import SCHEDULERS
-from pactrun.skills.shelf import from_file, to_text
+from pactrun.skills.shelf import exported_path, from_file, to_text
 from pactrun.skills.skill import Skill
 
 replace_option = click.option("--replace", is_flag=True, help="Replace a skill of the same name.")
@@ -81,12 +81,15 @@ def compose(name: str, names: tuple[str, ...], replace: bool, as_json: bool) -> 
 @skill.command()
 @click.argument("name")
 @click.argument("file", required=False, type=click.Path(dir_okay=False, allow_dash=True, path_type=Path))
-def export(name: str, file: Path | None) -> None:
+@click.option("--replace", is_flag=True, help="Overwrite a file that holds something else.")
+def export(name: str, file: Path | None, replace: bool) -> None:
     """Write a skill to FILE, by default .pact/skills/NAME.json."""
     text = to_text(skills.shelf_of(open_pact()).get(name))
     if file == Path("-"):
         return click.echo(text, nl=False)
-    file = file or Path(".pact", "skills", f"{name}.json")
+    file = file or exported_path(name)
+    if file.exists() and file.read_bytes() != text.encode() and not replace:
+        raise UsageError(f"{file} holds something else. To overwrite it, add --replace.")
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_text(text, encoding="utf-8")
     Screen().say(f"Wrote {file}")

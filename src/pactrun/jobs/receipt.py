@@ -1,6 +1,7 @@
 """The account of a job. It is signed in the transaction that ends the job, and never again."""
 
 import json
+import os
 import shlex
 from datetime import datetime
 from decimal import Decimal
@@ -200,7 +201,7 @@ def next_commands(job: Job, state: str) -> list[str]:
         commands = [f"approve {job.id}{side}" for side in ("", " --keep mine", " --keep job")]
     elif job.question:
         commands = {
-            "budget": [f"resume {job.id} --budget USD"],
+            "budget": [],  # Its text says which cap it is, and how to raise that one.
             "question": [f'answer {job.id} "TEXT"'],
             "in_doubt": [f"approve {job.id}", f"approve {job.id} --assume-done", f"deny {job.id}"],
         }.get(job.question.kind, [*diff, f"approve {job.id}", f"deny {job.id}"])
@@ -212,13 +213,21 @@ def next_commands(job: Job, state: str) -> list[str]:
     elif not job.has_work or job.began is None:
         commands = diff
     else:
-        again = f"run {shlex.quote(path)} --from {job.id}" if (path := job.created.contract_path) else ""
+        again = (
+            f"run {shlex.quote(_shortest(job, path))} --from {job.id}"
+            if (path := job.created.contract_path)
+            else ""
+        )
         landable = any(not job.contract.scope.objection(change.path) for change in significant(job.plan))
         commands = [*diff, again, f'land {job.id} --override "REASON"' * landable]
     on_branch = (
         [f"git switch {shlex.quote(job.created.branch)}"] if job.created.branch and state == "landed" else []
     )
     return on_branch or [f"pact {command}" for command in commands if command]
+
+
+def _shortest(job: Job, path: str) -> str:
+    return min(path, os.path.normpath(job.root / path), key=len)
 
 
 def _is_output(path: str) -> bool:

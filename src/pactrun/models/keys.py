@@ -100,6 +100,17 @@ def untrusted_dotenv(settings: Settings, providers: Iterable[str] = ()) -> Path 
     return settings.project_dotenv if matters else None
 
 
+def holds_a_key(settings: Settings, text: str) -> bool:
+    """A short value is a placeholder for a local server, and may well be a word of the text."""
+    return any(len(key) >= 16 and key in text for key in secret_values(settings))
+
+
+def refuse_keys(settings: Settings, *texts: str | None) -> None:
+    """For what a person types, which goes into the journal for good."""
+    if holds_a_key(settings, "\n".join(filter(None, texts))):
+        raise UsageError("That text holds one of your provider keys, which Pact never records. Take it out.")
+
+
 def secret_values(settings: Settings) -> set[str]:
     """Every provider key in any source, whether or not it is used or trusted."""
     places = [*(source.values for source in _own_sources(settings)), _project_values(settings)]

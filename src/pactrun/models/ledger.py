@@ -13,6 +13,7 @@ from typing import IO, Any, Literal
 from msgspec import Struct
 
 from pactrun.core.record import Record
+from pactrun.core.text import dollars
 from pactrun.journal import Event, Journal
 from pactrun.models.rates import Usage
 
@@ -76,6 +77,11 @@ class Spend(Struct, frozen=True):
     unpriced_calls: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
+
+    def __str__(self) -> str:
+        if self.cost_usd is None:
+            return f"unknown ({dollars(self.counted_usd)} counted)"
+        return dollars(self.counted_usd)
 
 
 class Tally(Struct, frozen=True):

@@ -4,7 +4,7 @@ from typing import get_args
 
 from pactrun.core.errors import UsageError
 from pactrun.models.call import Role
-from pactrun.models.keys import default_provider
+from pactrun.models.keys import default_provider, untrusted_dotenv
 from pactrun.models.providers import PROVIDERS, split_model
 from pactrun.settings.config import AGENT_CLIS
 from pactrun.settings.sources import Settings
@@ -29,3 +29,9 @@ def choose_models(settings: Settings) -> dict[Role, str]:
         return chosen
     small, strong = f"{name}:{PROVIDERS[name].small}", f"{name}:{PROVIDERS[name].strong}"
     return {"planner": small, "escalation": strong, "verifier": small}
+
+
+def how_to_get_a_model(settings: Settings) -> str:
+    if dotenv := untrusted_dotenv(settings):
+        return f"{dotenv} has a key, which Pact uses only once you have run: pact trust"
+    return "Set OPENROUTER_API_KEY, ANTHROPIC_API_KEY or OPENAI_API_KEY, or PACT_PLANNER=ollama:NAME."

@@ -73,6 +73,10 @@ class Shelf:
         self._journal.append(self._stream, Removed(self.get(name).name))
 
 
+def exported_path(name: str) -> Path:
+    return Path(".pact", "skills", f"{name}.json")
+
+
 def to_text(skill: Skill) -> str:
     return json.dumps(msgspec.to_builtins(skill), indent=2, ensure_ascii=False) + "\n"
 

@@ -27,6 +27,7 @@ from pactrun.sandbox.mounts import copy_system_files
 from pactrun.sandbox.orphans import end_orphans
 from pactrun.sandbox.policy import Command, Folder, Limits, Policy
 from pactrun.sandbox.process import Sandbox, Watcher
+from pactrun.settings.extras import require_extra
 from pactrun.settings.sources import Settings
 
 _PATIENCE = 120
@@ -54,10 +55,7 @@ class _Connection(NamedTuple):
 
 def find_chromium(settings: Settings) -> str:
     """The browser's program. Raises, with the remedy, if it or Playwright is missing."""
-    if not find_spec("playwright"):
-        raise UsageError(
-            'The browser needs an extra. In Pact\'s source folder, run: pip install ".[browser]"'
-        )
+    require_extra("browser")
     named = settings.get("chromium")
     for name in [os.path.expanduser(named)] if named else _PROGRAMS:
         if program := shutil.which(name, path=settings.environ.get("PATH")):

@@ -31,6 +31,8 @@ _TAKES_A_WORD = {"-u", "--unset", "-C", "--chdir", "-s", "--signal", "-I", "-a",
 _NOISE = re.compile(
     r"""(?P<quoted>\\.|'[^']*'|"(?:\\.|[^"\\])*")|(?<!\S)#[^\n]*|(?:(?<!\S)\d|&)?[<>]+&?(?!\()\s*[^\s;&|()<>'"`$]*"""
 )
+# A line that opens a here-document, and its body, which is only text unless a shell is to read it.
+_HEREDOC = re.compile(r"""^([^\n]{0,500}<<-?\s*['"\\]?(\w+)[^\n]*)\n.*?^\s*\2$""", re.MULTILINE | re.DOTALL)
 _SEPARATORS = ";&|()`\n"
 
 
@@ -71,6 +73,9 @@ def script_of(argv: Sequence[str]) -> str:
 
 
 def _in_script(script: str, depth: int) -> Iterator[Sequence[str]]:
+    script = _HEREDOC.sub(
+        lambda found: found[0] if SHELLS & {*re.findall(r"\w+", found[1])} else found[1], script
+    )
     plain = _NOISE.sub(lambda found: found["quoted"] or " ", script.replace("\\\n", ""))
     lexer = shlex.shlex(plain, posix=True, punctuation_chars=_SEPARATORS)
     lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
