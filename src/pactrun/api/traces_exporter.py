@@ -16,6 +16,7 @@ from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExport
 from opentelemetry.sdk.resources import Resource
 from opentelemetry.sdk.trace import ReadableSpan, TracerProvider
 from opentelemetry.sdk.trace.export import SpanExportResult
+from opentelemetry.sdk.trace.sampling import Decision
 from opentelemetry.sdk.util.instrumentation import InstrumentationScope
 from opentelemetry.trace import SpanContext, SpanKind, Status, StatusCode, TraceFlags
 
@@ -62,7 +63,7 @@ class Exporter:
                 return True
             sent, spans = set(file.read().split()), spans_of(self._store, job_id)
             trace = int(trace_id(job_id), 16)
-            sampled = self._sampler.should_sample(None, trace, "job").decision.is_sampled()
+            sampled = self._sampler.should_sample(None, trace, "job").decision is Decision.RECORD_AND_SAMPLE
             due = [span for span in spans if sampled and span.id not in sent]
             for at in range(0, len(due), _BATCH):
                 batch = due[at : at + _BATCH]

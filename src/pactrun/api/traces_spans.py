@@ -1,6 +1,6 @@
 """The finished spans of a job, from its events, named by OpenTelemetry's GenAI conventions.
 
-Every id is derived from the job's id and an event's place, so any process makes the same span of the same event.
+Every id is derived from the job's id and an event's place, so a resumed job continues its trace.
 """
 
 from collections.abc import Iterator

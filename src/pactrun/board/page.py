@@ -21,7 +21,7 @@ _MOST_LABELLED = 24
 
 
 class Node(NamedTuple):
-    """`x` is in percent and `y` in pixels, so that on a narrow screen the lines shrink and the text does not."""
+    """`x` is in percent and `y` in pixels, so a narrow screen shrinks the lines and not the text."""
 
     name: str
     state: str | None

@@ -33,7 +33,7 @@ def perform(pact: Pact, name: str, action: str, form: Mapping[str, str]) -> str:
         if action not in operations:
             raise UsageError(f'There is no action "{one_line(action, 40)}".')
         summary = operations[action]()
-    if summary.state == "interrupted":
+    if summary.state in ("running", "interrupted"):
         detach(pact, summary.job)
     return summary.job
 

@@ -1,7 +1,7 @@
 """Who may read the pages, and which requests may act.
 
 The secret of a launch is the first part of every path, and no cookie is set: a browser sends a host's
-cookies to all of its ports, so to any other server on loopback. That leaves a forged request nothing to ride on.
+cookies to all of its ports, so to any other server on loopback. A forged request has nothing to ride on.
 """
 
 import secrets

@@ -13,8 +13,9 @@ UNSETTLED = "state = 'running' AND kind != 'sub'"
 """Running or interrupted: the index cannot tell which."""
 
 _MATCHES = (
-    "kind != 'sub' AND (id LIKE ? ESCAPE '!' OR title LIKE ? ESCAPE '!' OR root LIKE ? ESCAPE '!'"
-    " OR id IN (SELECT origin FROM jobs WHERE kind = 'sub' AND (id LIKE ? ESCAPE '!' OR title LIKE ? ESCAPE '!')))"
+    "(id LIKE ? ESCAPE '!' OR title LIKE ? ESCAPE '!' OR root LIKE ? ESCAPE '!'"
+    " OR id IN (SELECT origin FROM jobs WHERE kind = 'sub'"
+    " AND (id LIKE ? ESCAPE '!' OR title LIKE ? ESCAPE '!')))"
 )
 
 

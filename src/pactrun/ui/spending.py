@@ -47,7 +47,7 @@ class Block(NamedTuple):
 
 
 def sum_of(amounts: Iterable[Amount]) -> Amount:
-    return Amount(*map(sum, zip(Amount(), *amounts, strict=True)))
+    return Amount._make(map(sum, zip(Amount(), *amounts, strict=True)))
 
 
 def days_of(journal: Journal, ledger: Ledger, days: int) -> list[Day]:
@@ -72,7 +72,8 @@ def start_of(day: date) -> str:
 def _day(journal: Journal, day: date, live: Counter[tuple[date, str]]) -> Day:
     rows = journal.execute(
         "SELECT model, group_concat(cost_usd, ' '),"
-        " group_concat(CASE WHEN cost_usd IS NULL THEN counted_usd END, ' '), count(*), count(*) - count(cost_usd),"
+        " group_concat(CASE WHEN cost_usd IS NULL THEN counted_usd END, ' '),"
+        " count(*), count(*) - count(cost_usd),"
         " coalesce(sum(input_tokens), 0), coalesce(sum(output_tokens), 0)"
         " FROM calls WHERE at >= ? AND at < ? GROUP BY model",
         (start_of(day), start_of(day + timedelta(1))),

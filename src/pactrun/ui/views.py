@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import closing, nullcontext, suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
@@ -14,7 +14,7 @@ from pactrun.api.permissions import Permissions, permissions
 from pactrun.api.receipt_page import Contents
 from pactrun.api.timeline import Timeline
 from pactrun.board import protocol
-from pactrun.board.client import call
+from pactrun.board.client import Remote, board_of, call
 from pactrun.board.page import picture_of
 from pactrun.board.stored import StoredBoard
 from pactrun.core.text import one_line
@@ -137,7 +137,7 @@ def spend(pact: Pact, given: Given) -> dict[str, Any]:
 def board(pact: Pact, given: Given) -> dict[str, Any]:
     """The board of the project that the server was started in, or of another that has one."""
     journal, project = pact.store.journal, pact.settings.project
-    projects = {project.identity(): project.top.name}
+    projects = {project.identity(create=True): project.top.name}
     for (stream,) in journal.execute(
         "SELECT stream FROM streams WHERE stream > 'board/' AND stream < 'board0'"
     ):
@@ -145,8 +145,18 @@ def board(pact: Pact, given: Given) -> dict[str, Any]:
             worked = pact.store.listings("project = ?", (identity,), 1)
             projects.setdefault(identity, Path(worked[0].root).name if worked else identity[:8])
     chosen = _choice(given, "project", tuple(projects), project.identity())
-    view = call(StoredBoard(journal, chosen), None, protocol.Sync())
+    view = _board_view(pact, chosen)
     return {"view": view, "picture": picture_of(view), "projects": projects, "chosen": chosen}
+
+
+def _board_view(pact: Pact, identity: str) -> protocol.View:
+    """Only the server's own project can be asked for its team's board."""
+    journal, project = pact.store.journal, pact.settings.project
+    if identity != project.identity():
+        return call(StoredBoard(journal, identity), None, protocol.Sync())
+    own = board_of(journal, project, pact.settings.environ)
+    with closing(own) if isinstance(own, Remote) else nullcontext():
+        return call(own, None, protocol.Sync())
 
 
 def _standing(pact: Pact, job: Job) -> Standing:

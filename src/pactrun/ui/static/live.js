@@ -80,9 +80,9 @@ function show(fresh) {
 
 async function poll() {
   if (!document.hidden && !leaving) {
-    const { status, response } = await fetchPage();
-    if (status === 200 && !leaving) show(response);
-    document.getElementById("offline").hidden = leaving || status === 200 || status === 304;
+    const reply = await fetchPage();
+    if (reply.status === 200 && !leaving) show(reply.response);
+    document.getElementById("offline").hidden = leaving || [200, 304].includes(reply.status);
   }
   setTimeout(poll, EVERY_MS);
 }

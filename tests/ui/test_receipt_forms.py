@@ -1,0 +1,53 @@
+import html
+import json
+import re
+
+import pytest
+from markdown_it import MarkdownIt
+
+from pactrun.api.receipt_markdown import receipt_markdown
+from support.planning import plan, verdict, write
+
+HOSTILE = "`` ``` <img src=x> @everyone Fixes #1 [a](http:b) \u202e"
+
+
+@pytest.fixture
+def job(desk, provider):
+    desk.use(provider, "planner", "verifier")
+    provider.script("planner", plan(write(HOSTILE.removesuffix(" \u202e"), HOSTILE)))
+    provider.script("verifier", verdict("CONFIRMED", f"```\n# {HOSTILE}\n```"))
+    with desk.api() as pact:
+        summary = pact.run(f"Write {HOSTILE}", yes=True)
+    assert summary.state == "landed"
+    return summary.job
+
+
+def test_the_page_loads_nothing_keeps_text_as_text_and_holds_the_signed_form(desk, job):
+    page = desk.pact("receipt", job, "--html").stdout
+    assert not re.search(r"<(img|script|link|a)\b|url\(|@import|\u202e", page)
+    assert "&lt;img src=x&gt;" in page and "\\u202e" in page
+    envelope = html.unescape(re.search(r'id="envelope"[^>]*>(.*?)</pre>', page)[1])
+    assert json.loads(envelope) == desk.api().receipt(job)
+
+
+def test_in_the_markdown_all_that_a_user_or_a_model_wrote_is_code(desk, job):
+    body = desk.pact("receipt", job, "--markdown").stdout
+    rendered = MarkdownIt().render(body)
+    prose = re.sub(r"<code.*?</code>", "", rendered, flags=re.DOTALL)
+    assert rendered.count("@everyone") >= 4 and "CONFIRMED" in prose
+    assert not re.search("img|everyone|Fixes|http", prose)
+    assert str(desk.folder) not in body
+
+
+def test_the_markdown_of_a_large_refused_job_shows_what_failed_and_fits_a_pull_request(desk):
+    contract = (
+        "## Steps\n1. run: `seq -f %0200.0f 400 | xargs touch`\n## Done when\n- `seq 99999; false` passes\n"
+    )
+    body = receipt_markdown(desk.api(), desk.run(contract).job)
+    assert body.startswith("## Refused") and "\n99999\n```" in body and re.search(r"and 3\d\d more", body)
+    assert len(body) < 65_536
+
+
+def test_two_forms_at_once_are_refused(desk):
+    done = desk.pact("receipt", "abc", "--html", "--json")
+    assert done.returncode == 2 and "Choose one" in done.stderr
