@@ -100,3 +100,62 @@ def test_two_agents_in_one_worktree_do_not_collide_with_each_others_view_of_it(d
     with Driver("eve", pair.ada, environ=desk.env) as eve:
         view = eve.join("Help")
     assert (view.findings, view.actions) == ((), ())
+
+
+def test_agents_that_start_from_one_feature_branch_are_compared_from_where_they_part(desk, pair):
+    desk.commit({"README": ""})
+    desk.git("switch", "-qc", "feature")
+    pair.start(LIB, {"lib.py": "def price():\n    return 2\n"}, CALLER)
+    ada, bob = pair.join("ada"), pair.join("bob")
+    assert bob.sync().actions == ()
+    pair.write(pair.ada, RENAMED)
+    (action,) = ada.sync().actions
+    assert "break in lib.py::price" in action.text and bob.sync().actions == (action,)
+    pair.write(pair.bob, {"use.py": ""})
+    assert bob.sync().actions == ()
+
+
+def test_work_is_seen_in_a_repository_that_has_no_default_branch(desk, pair):
+    pair.start(LIB, RENAMED, CALLER)
+    desk.git("switch", "-q", "--detach")
+    desk.git("branch", "-qD", "main")
+    assert "+def cost" in (ada := pair.join("ada")).show(ada.overlay("a rename").item.id).patch
+    assert len(pair.join("bob").look().actions) == 1
+
+
+@pytest.mark.parametrize("ending", ["the lease is released", "the writer leaves"])
+def test_an_action_for_a_write_under_a_lease_ends_with_its_cause(pair, ending):
+    pair.start(LIB)
+    (ada := pair.join("ada")).lease("lib.py")
+    bob = pair.join("bob")
+    pair.write(pair.bob, RENAMED)
+    (action,) = bob.sync().actions
+    ada.release() if ending == "the lease is released" else bob.leave()
+    assert ada.show(action.id).item.resolution
+
+
+def test_an_overlay_carries_no_secret_file_staged_or_not_and_no_provider_key(desk, pair):
+    hidden = dict.fromkeys((".env.production", "app/.envrc", ".env", ".envs/live"), "KEY=secret\n")
+    pair.start({**LIB, ".env.test": "A=1\n"}, {**hidden, ".env.test": "A=secret\n", ".env.example": "KEY=\n"})
+    desk.git("add", ".env", cwd=pair.ada)
+    desk.env["OPENAI_API_KEY"] = "sk-not-a-real-key"
+    ada = pair.join("ada")
+    patch = ada.show(ada.overlay("Settings").item.id).patch
+    assert "secret" not in patch and patch.count("diff --git") == 1 and ".env.example" in patch
+    pair.write(pair.ada, {"lib.py": "KEY = 'sk-not-a-real-key'\n"})
+    with pytest.raises(PactError, match="provider key"):
+        ada.overlay("Settings")
+
+
+def test_old_pins_go_unless_an_open_handoff_needs_them(desk, pair):
+    pair.start(LIB, RENAMED)
+    ada = pair.join("ada")
+    handed = ada.handoff("Go on", to="cy").item.revision
+    pair.write(pair.ada, CALLER)
+    old = ada.checkpoint("old").item.revision
+    for ref in desk.git("for-each-ref", "--format=%(refname)", "refs/pact").split():
+        desk.git("update-ref", f"refs/pact/pins/2020-01-01-{ref[-40:]}", ref)
+        desk.git("update-ref", "-d", ref)
+    new = pair.join("bob").checkpoint("new").item.revision
+    pinned = desk.git("for-each-ref", "--format=%(objectname)", "refs/pact").split()
+    assert pinned == [handed, new] and old not in pinned

@@ -1,6 +1,9 @@
 import subprocess
 import sys
+import threading
 
+from pactrun.board.repository import Repository
+from pactrun.jobs import on_board
 from support.planning import plan, write
 
 LIB = {"lib.py": "def price():\n    return 1\n"}
@@ -39,3 +42,19 @@ print("pactrun.board.repository" in sys.modules, pact.store.journal.head(f"board
         [sys.executable, "-c", program], cwd=desk.root, env=desk.env, capture_output=True, text=True
     )
     assert done.stdout.split() == ["landed", "False", "False", "2"], done.stderr
+
+
+def test_a_job_lands_and_hears_of_its_peers_while_reading_the_repository_hangs(
+    desk, pair, provider, monkeypatch
+):
+    desk.use(provider, "planner")
+    pair.start(LIB)
+    ada, released, gave_up = pair.join("ada"), threading.Event(), []
+    monkeypatch.setattr(on_board, "PATIENCE", 1)
+    monkeypatch.setattr(Repository, "snapshot", lambda _: gave_up.append(not released.wait(20)))
+    provider.script("planner", plan(write("use.py", "")))
+    try:
+        assert desk.run(CONTRACT).state == "landed" and not gave_up
+    finally:
+        released.set()
+    assert "ada's task" in provider.calls("planner")[0].text and ada.look().agents == ()

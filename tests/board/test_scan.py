@@ -72,3 +72,32 @@ def test_the_demo_finds_a_break_hands_off_and_ends_in_a_merge_that_passes(desk):
     for words in ("break in cart.py::total", "Handoff", "resolved by pact", "its tests pass"):
         assert words in done.stdout
     assert not desk.home.exists()
+
+
+def test_no_filter_or_merge_driver_runs_a_script_of_the_project(desk, pair):
+    script = f"touch {desk.folder}/ran; cat\n"
+    attributes = "*.gen filter=own\n*.txt merge=own\n*.up filter=installed\n"
+    pair.start(
+        {"tool.sh": script, ".gitattributes": attributes, "a.txt": "1\n", "a.gen": "1\n"},
+        {"a.txt": "2\n", "a.gen": "2\n", "a.up": "same\n"},
+        {"a.txt": "3\n", "a.gen": "3\n", "a.up": "SAME\n"},
+    )
+    desk.git("config", "filter.own.clean", "sh tool.sh")
+    desk.git("config", "filter.own.required", "true")
+    desk.git("config", "merge.own.driver", "sh ./tool.sh </dev/null")
+    desk.git("config", "filter.installed.clean", "tr a-z A-Z")
+    findings = desk.json("board", "scan")["findings"]
+    assert not (desk.folder / "ran").exists()
+    assert [(each["kind"], each["path"]) for each in findings] == [("conflict", "a.txt")]
+
+
+def test_code_too_deep_to_read_is_compared_by_path(desk, pair):
+    deep = {
+        "deep.py": "x = " + "[" * 3000 + "]" * 3000 + "\ny = a" + ".b" * 3000 + "\n",
+        "deep.js": "const " + "[" * 3000 + "a" + "]" * 3000 + " = a" + ".b" * 3000 + "\n",
+        "chain.py": "class C0: pass\n"
+        + "".join(f"class C{n + 1}(C{n}): pass\n" for n in range(600))
+        + "C600.x\n",
+    }
+    pair.start(LIB, {**RENAMED, **deep}, CALLER)
+    assert kinds(desk) == (1, ["break"])

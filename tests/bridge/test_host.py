@@ -63,15 +63,32 @@ def test_a_lease_on_a_symbol_blocks_only_edits_of_that_symbol(peer, hook):
     assert hook("PreToolUse", "Read", file_path="lib.py") is None
 
 
-def test_a_hosted_agent_keeps_its_lease_past_its_time_to_live(desk, peer):
+def test_a_hosted_agent_keeps_its_lease_past_its_time_to_live_even_during_one_long_call(desk, peer):
     with Driver("me", desk.root, environ=desk.env) as me:
         (presence := Presence(me, "Work", ttl=2)).start()
         presence.alive(lambda: me.lease("lib.py"))
         peer.join("Go silent", ttl=3)
-        with Driver(None, desk.root, environ=desk.env) as onlooker:
-            eventually(lambda: [agent.name for agent in onlooker.look().agents] == ["me"])
+        with presence.turn, Driver(None, desk.root, environ=desk.env) as onlooker:
+            eventually(lambda: "peer" not in [agent.name for agent in onlooker.look().agents])
             assert [lease.holder for lease in onlooker.look().leases] == ["me"]
         presence.stop("Over")
+
+
+def test_an_agent_that_was_off_the_board_is_told_once_that_its_leases_ended(desk, peer, hook):
+    with Driver("me", desk.root, environ=desk.env) as me:
+        me.lease("lib.py")
+        me.leave()
+    peer.lease("lib.py")
+    assert "leases that you held have ended" in hook("PostToolUse")["additionalContext"]
+    assert hook("PostToolUse") is None
+
+
+def test_a_hook_brings_news_even_while_the_worktree_cannot_be_read(desk, peer, hook):
+    (index := desk.root / ".git/index").write_text("damaged")
+    peer.require("me", "Keep an alias")
+    told = hook("PostToolUse")
+    index.unlink()
+    assert "Keep an alias" in told["additionalContext"]
 
 
 def test_a_launcher_passes_on_a_signal_and_still_checkpoints_and_leaves(desk, peer):

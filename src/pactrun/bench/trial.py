@@ -19,6 +19,7 @@ from pactrun.bench.results import Row, total
 from pactrun.bench.scenario import Scenario
 from pactrun.board.client import open_journal
 from pactrun.board.driver import Driver
+from pactrun.board.pins import pin
 from pactrun.board.repository import Repository
 from pactrun.board.testing import tester
 from pactrun.core.errors import PactError
@@ -108,8 +109,8 @@ class Lab:
 
     def mirror(self) -> None:
         for name, driver in zip(_NAMES, self.drivers, strict=True):
-            revision = (own := Repository(self.top / name)).pin(own.snapshot())
-            driver.repository.ask("fetch", str(own.folder), f"refs/pact/pins/{revision}")
+            revision = (own := Repository(self.top / name)).snapshot()
+            driver.repository.ask("fetch", str(own.folder), pin(own, revision))
             driver.repository.ask("read-tree", "--reset", "-u", revision)
 
     def briefings(self, condition: Condition, review: bool) -> list[str]:

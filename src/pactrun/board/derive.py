@@ -3,6 +3,7 @@
 import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property, lru_cache
 
 from msgspec.structs import replace
@@ -56,10 +57,11 @@ class Deriver:
                 )
         uses: dict[tuple[object, ...], Use] = {}
         for old, new in code:
-            edits += _lost_or_changed(before, after, old, new) if old else ()
-            edits += _added(before, after, old, new) if new else ()
-            for use in _new_uses(before, after, old, new) if new else ():
-                uses.setdefault((use.path, use.symbol, use.site, use.call), use)
+            with suppress(RecursionError):  # What is nested or inherited too deeply is known by its path.
+                edits += _lost_or_changed(before, after, old, new) if old else ()
+                edits += _added(before, after, old, new) if new else ()
+                for use in _new_uses(before, after, old, new) if new else ():
+                    uses.setdefault((use.path, use.symbol, use.site, use.call), use)
         return Footprint(tuple(edits), tuple(uses.values()))
 
     def _changed(self, base: str, revision: str) -> Iterator[tuple[str | None, str | None]]:

@@ -14,7 +14,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from pactrun.board import client
+from pactrun.board import client, pins
 from pactrun.board import protocol as p
 from pactrun.board.errors import BoardError
 from pactrun.board.protocol import View
@@ -144,7 +144,7 @@ class Driver:
 
     def overlay(self, summary: str) -> View:
         """Publish all that this worktree has and the default branch lacks."""
-        revision = self.repository.pin(self.observe())
+        revision = self._pinned()
         base = self._lookout.base_of(revision)
         try:
             patch = self.repository.patch(base, revision).decode()
@@ -152,14 +152,16 @@ class Driver:
             raise UsageError("The change holds text that is not UTF-8. Leave a handoff instead.") from None
         if not patch:
             raise UsageError("This worktree has no change to publish.")
+        if self._holds_a_key(patch):
+            raise UsageError("The change holds a provider key, so it was not published. Take the key out.")
         return self.call(p.Propose(summary, base, revision, patch))
 
     def checkpoint(self, summary: str) -> View:
-        return self.call(p.Mark(summary, self.repository.pin(self.observe())))
+        return self.call(p.Mark(summary, self._pinned()))
 
     def evidence(self, command: str) -> View:
         """Run `command` in the sandbox, on the work as it is now, and publish how that went."""
-        return self.call(self._attestation(command, self.repository.pin(self.observe())))
+        return self.call(self._attestation(command, self._pinned()))
 
     def show(self, item: str) -> View:
         return client.call(self.board, self.name, p.Fetch(item))
@@ -190,7 +192,7 @@ class Driver:
         remaining: Sequence[str] = (),
         check: str | None = None,
     ) -> View:
-        revision = self.repository.pin(self.observe())
+        revision = self._pinned()
         return self.call(p.Offer(summary, revision, kind, to, tuple(surfaces), tuple(remaining), check))
 
     def accept(self, handoff: str) -> View:
@@ -207,6 +209,21 @@ class Driver:
             self.call(p.Accept(handoff, offer.revision, self._verify(offer)))
         self._change_files(patch)
         return self.show(handoff)
+
+    def _pinned(self) -> str:
+        """The work as it is now, as a revision that will last."""
+        pins.pin(self.repository, revision := self.observe())
+        if old := pins.old_pins(self.repository):
+            whole = client.call(self.board, None, p.Sync())
+            if not whole.offline:
+                pins.unpin(self.repository, old, {each.revision for each in whole.handoffs})
+        return revision
+
+    def _holds_a_key(self, text: str) -> bool:
+        from pactrun.models.keys import secret_values
+        from pactrun.settings.sources import Settings
+
+        return any(key in text for key in secret_values(Settings(self.repository.folder, self._environ)))
 
     def _verify(self, offer: p.Handoff) -> str | None:
         if not offer.check:

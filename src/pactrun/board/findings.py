@@ -119,6 +119,8 @@ def _harm(edit: Edit, use: Use) -> tuple[str, str] | None:
 
 
 def _duplicates(one: Side, other: Side, twice: Callable[[Edit], bool] | None) -> Iterator[Finding]:
+    if one.footprint.fork and one.footprint.fork == other.footprint.fork:
+        return  # A name that both add may be one that both inherit. Only their merge can tell.
     taken = {slot: edit for edit in one.footprint.edits for slot in edit.slots}
     for edit in other.footprint.edits:
         for first in (taken[slot] for slot in edit.slots if slot in taken):

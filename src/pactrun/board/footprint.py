@@ -53,6 +53,8 @@ class Use(Struct, frozen=True, omit_defaults=True):
 class Footprint(Struct, frozen=True, omit_defaults=True):
     edits: tuple[Edit, ...] = ()
     uses: tuple[Use, ...] = ()
+    fork: str = ""
+    """Its first commit off the default branch. Footprints with the same one hold some of the same work."""
 
 
 def mismatch(call: Arguments, signature: Signature) -> str | None:

@@ -20,19 +20,24 @@ class Lookout:
         self._merge = lru_cache(maxsize=256)(repository.merge)
 
     def base_of(self, revision: str) -> str:
-        """Where the work began: where it leaves the default branch."""
+        """Where the work began: where it leaves the default branch, or with none, the last commit."""
         default = self.repository.default_branch()
-        return (default and self._merge_base(revision, default[1])) or revision
+        parting = default and self._merge_base(revision, default[1])
+        return parting or self.repository.commit_at("HEAD") or revision
 
     def observe(
         self, me: Work, peers: Sequence[p.Agent], *, base: str | None = None, tester: Tester | None = None
     ) -> p.Observe:
-        whole = self._deriver.footprint(base or self.base_of(me.revision), me.revision)
+        base, default = base or self.base_of(me.revision), self.repository.default_branch()
+        whole = self._deriver.footprint(base, me.revision)
+        fork = self.repository.ask("rev-list", "--first-parent", f"{base}..{me.revision}").rpartition("\n")[2]
         # Files come first among the edits, so a huge change loses detail before it loses paths.
-        footprint = Footprint(whole.edits[:_MOST_ENTRIES], whole.uses[:_MOST_ENTRIES])
+        footprint = Footprint(whole.edits[:_MOST_ENTRIES], whole.uses[:_MOST_ENTRIES], fork)
         apart = [peer for peer in peers if peer.workspace != str(me.worktree)]
-        trials = [trial for peer in apart for trial in self._with_peer(me, peer, tester)]
-        if default := self.repository.default_branch():
+        trials = [
+            trial for peer in apart for trial in self._with_peer(me, peer, default and default[1], tester)
+        ]
+        if default:
             branch = Work(f"branch:{default[0]}", default[1])
             found = examine(self._deriver, me, branch, tester)[:_MOST_FINDINGS]
             by_tests = tuple(each for each in found if not each.place)
@@ -40,15 +45,20 @@ class Lookout:
             trials += [p.Trial(branch.name, "test", by_tests)] if tester else []
         return p.Observe(me.revision, footprint, tuple(trials))
 
-    def _with_peer(self, me: Work, peer: p.Agent, tester: Tester | None) -> Iterator[p.Trial]:
+    def _with_peer(
+        self, me: Work, peer: p.Agent, trunk: str | None, tester: Tester | None
+    ) -> Iterator[p.Trial]:
         """Breaks are the board's to find, from both footprints. This adds what only git and tests know."""
         if not (peer.revision and (base := self._merge_base(me.revision, peer.revision))):
             return
         first, second = sorted((me, Work(peer.name, peer.revision)), key=lambda work: work.name)
         merge = self._merge(first.revision, second.revision)
-        found = conflicts((first.name, second.name), merge.conflicts[:_MOST_FINDINGS])
-        yield p.Trial(peer.name, "merge", tuple(found))
-        if tester and not found:
+        found = conflicts((first.name, second.name), merge.conflicts)
+        if not (trunk and self._merge_base(base, trunk) == base):
+            # Footprints begin at the default branch, and these two parted later than that.
+            found = [each for each in examine(self._deriver, first, second) if each.needs_action]
+        yield p.Trial(peer.name, "merge", tuple(found[:_MOST_FINDINGS]))
+        if tester and not merge.conflicts:
             merged = self.repository.commit(merge.tree, first.revision, second.revision)
             diverged = base not in (first.revision, second.revision)
             yield p.Trial(peer.name, "test", tuple(tested(first, second, merged, tester)) if diverged else ())

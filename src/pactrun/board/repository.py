@@ -1,6 +1,6 @@
 """Worktrees as commits, and merges that happen nowhere.
 
-Only objects are added to the repository, and a ref under refs/pact/ for a revision that must last.
+Only objects are added to the repository, and no script of the project is run.
 """
 
 import os
@@ -8,11 +8,15 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from pactrun.board.git_scripts import Scripts
+from pactrun.core.change import parents
 from pactrun.core.errors import UsageError
 from pactrun.settings.git import GitError, git, names
+from pactrun.stage.secrets import is_secret_name
 
 # With a fixed author and time, the same work is always the same commit.
 _AUTHOR = {
@@ -20,7 +24,7 @@ _AUTHOR = {
     for role in ("AUTHOR", "COMMITTER")
     for key, value in {"NAME": "Pact", "EMAIL": "pact@localhost", "DATE": "2000-01-01T00:00:00Z"}.items()
 }
-_SECRETS = (":(exclude,glob)**/.env", ":(exclude,glob)**/.env*.local")
+_PATHS_ON_STDIN = ("--pathspec-from-file=-", "--pathspec-file-nul")
 
 
 class Worktree(NamedTuple):
@@ -82,7 +86,7 @@ class Repository:
     def stamp(self) -> object:
         """Something that differs whenever the work does, at a fraction of the cost of a snapshot."""
         options = ("--porcelain=v2", "--branch", "--no-ahead-behind", "--no-renames", "-uall", "-z")
-        entries, times = names(git(self.folder, "status", *options)), []
+        entries, times = names(git(self.folder, "status", *options, env=self._config())), []
         for entry in entries:
             with suppress(OSError, KeyError):
                 info = os.lstat(self.folder / entry.split(" ", {"1": 8, "u": 10, "?": 1}[entry[0]])[-1])
@@ -97,8 +101,13 @@ class Repository:
                 shutil.copy2(
                     self.folder / self.ask("rev-parse", "--git-path", "index"), env["GIT_INDEX_FILE"]
                 )
+            withheld = self._withheld(env)
+            if withheld:  # They may have been staged.
+                listed = os.fsencode("\0".join(f":(literal){path}" for path in withheld))
+                self.ask("reset", "--quiet", "--no-refresh", *_PATHS_ON_STDIN, stdin=listed, env=env)
+            listed = os.fsencode("\0".join([".", *(f":(exclude,literal){path}" for path in withheld)]))
             try:
-                self.ask("add", "-A", "--ignore-errors", "--", ".", *_SECRETS, env=env)
+                self.ask("add", "-A", "--ignore-errors", *_PATHS_ON_STDIN, stdin=listed, env=env)
             except GitError as error:
                 if "fatal:" in str(error):  # Otherwise it only skipped a path, such as an empty repository.
                     raise
@@ -130,11 +139,6 @@ class Repository:
         flags = [flag for parent in dict.fromkeys(parents) for flag in ("-p", parent)]
         return self.ask("commit-tree", "--no-gpg-sign", "-m", "Work in progress", *flags, tree, env=_AUTHOR)
 
-    def pin(self, revision: str) -> str:
-        """Keep `revision` from git's garbage collection."""
-        self.ask("update-ref", f"refs/pact/pins/{revision}", revision)
-        return revision
-
     def merge_base(self, one: str, other: str) -> str | None:
         """None if they share no history, or if one is not in this repository."""
         with suppress(GitError):
@@ -144,9 +148,8 @@ class Repository:
     def merge(self, one: str, other: str) -> Merge:
         # Only with --stdin does the exit code tell a conflict from a failure.
         options = ("--stdin", "--name-only", "--no-messages")
-        clean, tree, *paths = names(
-            git(self.folder, "merge-tree", *options, stdin=f"{one} {other}\n".encode())
-        )
+        pair = f"{one} {other}\n".encode()
+        clean, tree, *paths = names(git(self.folder, "merge-tree", *options, stdin=pair, env=self._config()))
         return Merge(tree, [] if clean == "1" else paths or ["."])
 
     def patch(self, base: str, revision: str) -> bytes:
@@ -154,7 +157,7 @@ class Repository:
 
     def apply(self, patch: bytes) -> None:
         """Change the worktree's files, wholly or not at all. The index stays as it is."""
-        self.ask("apply", "--whitespace=nowarn", "--allow-empty", stdin=patch)
+        self.ask("apply", "--whitespace=nowarn", "--allow-empty", stdin=patch, env=self._config())
 
     def contents(self, ids: Iterable[str]) -> Iterator[tuple[str, bytes]]:
         wanted = list(ids)
@@ -166,14 +169,39 @@ class Repository:
             yield name, data[start : start + int(length)]
             at = start + int(length) + 1
 
+    def _withheld(self, env: Mapping[str, str]) -> set[str]:
+        """What a snapshot leaves as it is in HEAD: secrets, and files whose filter is not run."""
+
+        def matching(*patterns: str) -> list[str]:
+            options = ("-z", "--cached", "--others", "--exclude-standard")
+            return names(git(self.folder, "ls-files", *options, "--", *patterns, env=env)) if patterns else []
+
+        near = {
+            each
+            for path in matching(":(glob)**/.env*", ":(glob)**/.env*/**")
+            for each in (path, *parents(path))
+        }
+        secrets = {path for path in near if is_secret_name(path.rpartition("/")[2])}
+        return secrets.union(*(matching(f":(attr:filter={name})") for name in self._scripts.filters()))
+
+    @cached_property
+    def _scripts(self) -> Scripts:
+        return Scripts(self.folder)
+
+    def _config(self) -> dict[str, str]:
+        """The environment for a command that reads or merges the content of files."""
+        config = {"core.splitIndex": "false", "core.safecrlf": "false", **self._scripts.switched_off()}
+        pairs = (["'" + text.replace("'", "'\\''") + "'" for text in pair] for pair in config.items())
+        return {"GIT_CONFIG_PARAMETERS": " ".join(map("=".join, pairs))}
+
     @contextmanager
     def _index(self) -> Iterator[dict[str, str]]:
         with tempfile.TemporaryDirectory(prefix="pact-index-") as folder:
             yield {
                 "GIT_INDEX_FILE": f"{folder}/index",
                 "GIT_LITERAL_PATHSPECS": "0",
-                "GIT_CONFIG_PARAMETERS": "'core.splitIndex=false' 'core.safecrlf=false'",
                 "LC_ALL": "C",
+                **self._config(),
             }
 
 

@@ -64,7 +64,7 @@ def decide(state: State, name: str | None, call: p.Operation, footprints: Footpr
         case p.Release():
             named = canonical(call.surfaces)
             kept = tuple(lease for lease in me.leases if named and lease.surface not in named)
-            return Decision([Holds(name, kept)])
+            return Decision([Holds(name, kept), *watch.pardons(state, set(me.leases) - set(kept))])
         case p.Propose():
             patch = call.patch.encode()
             overlay = p.Overlay(
@@ -111,8 +111,12 @@ def _depart(state: State, members: list[Member], *, expired: bool) -> list[Fact]
     ends = [
         Declared(replace(each.agent, state="expired" if expired else "left"), each.ttl) for each in members
     ]
-    remaining = watch.without(state, {each.agent.name for each in members})
-    return [*ends, *watch.settle(state, remaining, "Everyone that it concerned has left the board.")]
+    gone = {each.agent.name for each in members}
+    return [
+        *ends,
+        *watch.settle(state, watch.without(state, gone), "Everyone that it concerned has left the board."),
+        *watch.pardons(state, (lease for each in members for lease in each.leases), gone),
+    ]
 
 
 def _observe(state: State, me: Member, call: p.Observe, footprints: Footprints) -> Decision:
@@ -201,6 +205,7 @@ def _accept(state: State, me: Member, call: p.Accept) -> Decision:
         moved = [lease for lease, at in held if at in going and not any(map(at.meets, staying))]
         facts.append(Holds(handoff.by, tuple(lease for lease in producer.leases if lease not in moved)))
         facts.append(Holds(name, _merged(me.leases, (replace(lease, holder=name) for lease in moved))))
+        facts += watch.pardons(state, moved)
     return Decision(facts, handoff.id)
 
 

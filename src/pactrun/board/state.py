@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from pactrun.board.findings import Finding
-from pactrun.board.protocol import Action, Agent, Handoff, Item, Lease
+from pactrun.board.protocol import Action, Agent, Handoff, Item, Lease, Overlay
 from pactrun.core.record import Record
 
 REMEMBERED_REQUESTS = 128
@@ -105,6 +105,9 @@ class State(Struct):
 
     def actions(self) -> list[Action]:
         return [item for _, item in self.open.values() if isinstance(item, Action)]
+
+    def patches(self) -> set[str]:
+        return {item.blob for _, item in self.past.values() if isinstance(item, Overlay)}
 
     def apply(self, event: Called) -> None:
         self.seq += 1

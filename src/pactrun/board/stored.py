@@ -89,9 +89,7 @@ class StoredBoard:
         decision = rules.decide(state, request.agent, request.call, self._footprints)
         if decision.blob is not None:
             own = isinstance(request.call, p.Observe)
-            self._journal.blobs.put(
-                decision.blob, f"{self.stream}/{request.agent}/work" if own else self.stream
-            )
+            self._journal.blobs.put(decision.blob, self._work_of(request.agent) if own else self.stream)
         if facts := tuple(decision.facts):
             return decision.item, Called(now, request.agent, facts, Answered(request.id, body, decision.item))
         if member and member.is_active and now >= member.heard + member.ttl / 4:
@@ -110,9 +108,11 @@ class StoredBoard:
             if isinstance(fact, Observed):
                 old = self._state.members[fact.agent].footprint
                 if old and old != fact.blob:
-                    self._journal.release(f"{self.stream}/{fact.agent}/work", "a newer footprint", [old])
+                    self._journal.release(self._work_of(fact.agent), "a newer footprint", [old])
 
     def _committed(self, event: Called) -> None:
+        patches = self._state.patches()
+        workers = {name for name, each in self._state.members.items() if each.footprint}
         self._state.apply(event)
         if self._state.seq % SNAPSHOT_EVERY == 0:
             with self._journal.transaction():
@@ -121,6 +121,20 @@ class StoredBoard:
                 self._journal.append(self._snapshots, Snapshot(SNAPSHOT_VERSION, blob))
             if old:
                 self._journal.release(self._snapshots, "a newer snapshot", [old.blob])
+        self._forget(patches - self._state.patches(), workers - self._state.members.keys())
+
+    def _forget(self, patches: set[str], workers: set[str]) -> None:
+        """Delete what has dropped out of the state, unless a later call has brought it back."""
+        if patches or workers:
+            with self._journal.transaction():
+                self._catch_up()
+                if unused := sorted(patches - self._state.patches()):
+                    self._journal.release(self.stream, "an old overlay", unused)
+                for name in workers - self._state.members.keys():
+                    self._journal.release(self._work_of(name), "an agent that has long gone")
+
+    def _work_of(self, agent: str | None) -> str:
+        return f"{self.stream}/{agent}/work"
 
     def _catch_up(self) -> None:
         if self._journal.head(self.stream).seq - self._state.seq > SNAPSHOT_EVERY:

@@ -54,13 +54,15 @@ def parse_surface(text: str) -> Surface:
         return Surface(kind, name.strip())
     path, _, symbol = name.partition("::") if kind == "symbol" else (name, "", "")
     parts = [part for part in path.split("/") if part not in ("", ".")]
-    if path.startswith(("/", "~")) or ".." in parts:
+    plain = "/".join(parts) or "."
+    # The plain form is what the board keeps, and it must parse again as the same surface.
+    if path.startswith("/") or plain.startswith(("~", ":")) or plain.isspace() or ".." in parts:
         raise malformed("is not a path inside the repository")
     if "*" in path:
         raise malformed("is a pattern; a folder already includes its contents")
     if kind == "symbol" and not (parts and _SYMBOL.fullmatch(symbol)):
         raise malformed("does not name a file and a symbol in it")
-    return surface_at("/".join(parts) or ".", symbol or None)
+    return surface_at(plain, symbol or None)
 
 
 def canonical(texts: tuple[str, ...]) -> tuple[str, ...]:

@@ -27,7 +27,8 @@ def position_of(cursor: str | None, board: str, state: State) -> int:
 def view_of(state: State, board: str, request: p.Request, since: int) -> p.View:
     me, resumed = request.agent, request.cursor is not None
     peers = [member for name, member in state.members.items() if name != me]
-    findings = sorted(_findings(state, me, since), key=lambda each: (RANK[each.kind], each.place))
+    unseen = {each.key: each for each in _findings(state, me, since)}
+    findings = sorted(unseen.values(), key=lambda each: (RANK[each.kind], each.place))
     # A peer that has gone still matters while its work is in the way.
     involved = {name for finding in findings for name in finding.between}
     relevant = (each for each in peers if resumed or each.is_active or each.agent.name in involved)
@@ -38,14 +39,20 @@ def view_of(state: State, board: str, request: p.Request, since: int) -> p.View:
     past = [item for seq, item in reversed(state.past.values()) if seq > since and _concerns(item, me)]
     told = [item for item in past if _last_hand(item) != me]
     leases = [lease for each in peers if each.leases_seq > since for lease in each.leases]
+    freed = [
+        each.agent.name
+        for each in peers
+        if resumed and each.is_active and each.leases_seq > since and not each.leases
+    ]
     fresh = [item for seq, item in waiting if seq > since and item.by != me]
     unseen_handoffs = [item for item in fresh if isinstance(item, p.Handoff)]
     return p.View(
         v=1,
         cursor=cursor_at(board, state.seq),
-        news=bool(agents or findings or told or leases or fresh),
+        news=bool(agents or findings or told or leases or freed or fresh),
         context=context.bounded(
-            context.ranked(me, actions, unseen_handoffs, findings, leases, agents, told), request.budget
+            context.ranked(me, actions, unseen_handoffs, findings, leases, freed, agents, told),
+            request.budget,
         ),
         me=state.members[me].agent if me in state.members else None,
         agents=tuple(agents),

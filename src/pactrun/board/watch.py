@@ -1,12 +1,12 @@
 """Keeping findings, and the required actions that Pact raises for them, in step with the work."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 
 from msgspec.structs import replace
 
 from pactrun.board.findings import Finding, Side, compare
 from pactrun.board.footprint import Footprint
-from pactrun.board.protocol import Action, Resolution
+from pactrun.board.protocol import Action, Lease, Resolution
 from pactrun.board.state import Compared, Fact, Member, Posted, State
 from pactrun.board.surfaces import parse_surface
 from pactrun.core.digest import digest
@@ -32,9 +32,8 @@ def with_peers(state: State, me: Side, workspace: str, footprints: Footprints) -
         pair = Compared((me.name, name), "surfaces", ())
         if name != me.name and (peer.is_active or pair.key in state.comparisons):
             sides = [me, side_of(peer, footprints)]
-            if (
-                peer.agent.workspace == workspace
-            ):  # Their footprints are one piece of work, seen at two times.
+            if peer.agent.workspace == workspace:
+                # Their footprints are one piece of work, seen at two times.
                 sides = [replace(side, footprint=Footprint()) for side in sides]
             first, second = sorted(sides, key=lambda side: side.name)
             found = compare(first, second)[:_MOST_FINDINGS]
@@ -54,23 +53,22 @@ def without(state: State, gone: set[str]) -> Iterator[Compared]:
 
 def settle(state: State, comparisons: Iterable[Compared], why: str = "It is no longer found.") -> list[Fact]:
     """The comparisons that changed, an action for each new trouble, and the end of those for old ones."""
-    facts: list[Fact] = []
+    known = {key: compared.findings for key, compared in state.comparisons.items()}
+    latest = {each.key: each for each in comparisons}
+    changed = {key: each for key, each in latest.items() if each.findings != known.get(key, ())}
+    if not changed:
+        return []
+    facts: list[Fact] = list(changed.values())
     raised = {action.cause: action for action in state.actions()}
-    for compared in {each.key: each for each in comparisons}.values():
-        earlier = state.comparisons[compared.key].findings if compared.key in state.comparisons else ()
-        if earlier == compared.findings:
-            continue
-        facts.append(compared)
-        before, after = _troubles(earlier), _troubles(compared.findings)
-        to = tuple(sorted(name for name in compared.between if not name.startswith("branch:")))
-        for cause, finding in after.items():
-            if cause not in before and cause not in raised:
-                text = f"{finding.kind}{' in ' + finding.place if finding.place else ''}: {finding.detail}"
-                facts.append(Posted(Action(new_id("a", state, cause), PACT, to, text, cause)))
-        for cause in before:
-            if cause not in after and cause in raised:
-                facts.append(Posted(replace(raised[cause], resolution=Resolution(PACT, why))))
-    return facts
+    # Two methods can find the same trouble, which lasts while either does.
+    before = _troubles(known.values())
+    after = _troubles((known | {key: each.findings for key, each in changed.items()}).values())
+    for cause, finding in after.items():
+        if cause not in before and cause not in raised:
+            to = tuple(sorted(name for name in finding.between if not name.startswith("branch:")))
+            text = f"{finding.kind}{' in ' + finding.place if finding.place else ''}: {finding.detail}"
+            facts.append(Posted(Action(new_id("a", state, cause), PACT, to, text, cause)))
+    return facts + [_closed(raised[cause], why) for cause in before if cause not in after and cause in raised]
 
 
 def trespasses(state: State, me: Side, earlier: Side, footprints: Footprints) -> Iterator[Fact]:
@@ -90,8 +88,22 @@ def trespasses(state: State, me: Side, earlier: Side, footprints: Footprints) ->
                 text = f"{me.name} changed {lease.surface} under {lease.holder}'s exclusive lease. Undo that."
                 yield Posted(Action(new_id("a", state, cause), PACT, (me.name,), text, cause))
             elif not under and cause in raised:
-                yield Posted(replace(raised[cause], resolution=Resolution(PACT, "The change was undone.")))
+                yield _closed(raised[cause], "The change was undone.")
 
 
-def _troubles(findings: Iterable[Finding]) -> dict[str, Finding]:
-    return {finding.key: finding for finding in findings if finding.needs_action}
+def pardons(state: State, ended: Iterable[Lease], gone: Collection[str] = ()) -> Iterator[Fact]:
+    """The end of the actions for edits under these leases, and for edits by these agents."""
+    surfaces = {lease.surface for lease in ended}
+    for action in state.actions():
+        if action.cause and action.cause.startswith("lease "):
+            _, writer, surface = action.cause.split(" ", 2)
+            if surface in surfaces or writer in gone:
+                yield _closed(action, f"{writer} has left." if writer in gone else "The lease has ended.")
+
+
+def _closed(action: Action, why: str) -> Fact:
+    return Posted(replace(action, resolution=Resolution(PACT, why)))
+
+
+def _troubles(found: Iterable[Iterable[Finding]]) -> dict[str, Finding]:
+    return {finding.key: finding for findings in found for finding in findings if finding.needs_action}

@@ -13,11 +13,13 @@ from typing import Any
 
 import msgspec
 
+from pactrun.board.context import surface
 from pactrun.board.protocol import Sync
 from pactrun.bridge.edits import blocking, intents
 from pactrun.bridge.presence import Presence
 from pactrun.core.errors import PactError
 from pactrun.core.text import one_line
+from pactrun.settings.git import GitError
 
 EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse")
 _READERS = {"Read", "Grep", "Glob", "WebFetch", "WebSearch", "TodoWrite", "ToolSearch"}
@@ -36,12 +38,14 @@ def answer(presence: Presence, event: Event) -> dict[str, str]:
     if event.hook_event_name == "PreToolUse":
         return _guard(presence, event)
     if event.tool_name not in _READERS:
-        presence.alive(presence.share)
+        with suppress(GitError):  # News from peers does not depend on reading this worktree.
+            presence.alive(presence.share)
     if event.hook_event_name == "SessionStart":
         driver.cursor = None  # Its context is new, or has just been compacted.
     view = presence.alive(lambda: driver.call(Sync()))
     driver.cursor = view.cursor
-    return {"additionalContext": view.context} if view.news and view.context else {}
+    told = presence.with_warning(view.context if view.news else "")
+    return {"additionalContext": told} if told else {}
 
 
 def _guard(presence: Presence, event: Event) -> dict[str, str]:
@@ -52,7 +56,7 @@ def _guard(presence: Presence, event: Event) -> dict[str, str]:
     for intent in planned:
         if lease := blocking(intent, Path(event.cwd), driver.repository.folder, theirs):
             reason = (
-                f"Pact board: {lease.holder} holds an exclusive lease on {lease.surface}. "
+                f"Pact board: {lease.holder} holds an exclusive lease on {surface(lease.surface)}. "
                 "Work on something else, or ask for it with board_action."
             )
             return {"permissionDecision": "deny", "permissionDecisionReason": reason}

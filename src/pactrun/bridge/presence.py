@@ -8,10 +8,12 @@ from contextlib import suppress
 from pactrun.board.client import Remote, beats
 from pactrun.board.driver import BoardError, Driver
 from pactrun.board.protocol import Agent, View
-from pactrun.core.errors import PactError
 
 TTL = 60
 _BEAT = 5.0
+_LAPSED = (
+    "Pact board: you were silent for too long, and any leases that you held have ended. Take them again."
+)
 
 
 class Presence:
@@ -24,15 +26,19 @@ class Presence:
         self._declared = Agent(driver.name or "", objective, "", None, (), ())
         self._observed: object = None
         self._stopped = threading.Event()
+        self._lapsed = False
         self._beating = threading.Thread(target=self._beat, daemon=True)
+        self._renewing = threading.Thread(target=self._renew, daemon=True)
 
     def start(self) -> None:
         self._join()
         self._beating.start()
+        self._renewing.start()
 
     def stop(self, summary: str) -> View:
         """Leave, with a checkpoint of the work."""
         self._stopped.set()
+        self._renewing.join()
         with self.turn:
             try:
                 return self.alive(lambda: self.driver.checkpoint(summary))
@@ -48,7 +54,14 @@ class Presence:
                 if error.code != "agent_gone":
                     raise
             self._join()
+            self._lapsed = True
             return operation()
+
+    def with_warning(self, text: str) -> str:
+        """`text` for the agent, which is told once that it has lost its leases."""
+        with self.turn:
+            lapsed, self._lapsed = self._lapsed, False
+        return f"{_LAPSED}\n{text}".strip() if lapsed else text
 
     def share(self) -> View:
         """Observe the worktree, unless neither it nor any peer's work has changed."""
@@ -68,9 +81,15 @@ class Presence:
     def _beat(self) -> None:
         for _ in beats(self.driver.board, self._stopped, min(_BEAT, self._ttl / 4)):
             # A worktree can be unreadable for a moment, in the middle of a checkout. The next beat retries.
-            with self.turn, suppress(PactError, OSError):
+            with self.turn, suppress(Exception):
                 if not self._stopped.is_set():
                     self.alive(self.share)
+
+    def _renew(self) -> None:
+        """Without a turn, which a test run or a large snapshot can hold for longer than the board waits."""
+        while not self._stopped.wait(self._ttl / 4):
+            with suppress(Exception):
+                self.driver.look()
 
 
 def free_name(driver: Driver, stem: str) -> str:

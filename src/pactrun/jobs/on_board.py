@@ -12,7 +12,6 @@ from pactrun.board import protocol as p
 from pactrun.board.client import Remote, beats, board_of, call
 from pactrun.board.errors import BoardError
 from pactrun.core.change import Change, accumulate
-from pactrun.core.errors import PactError
 from pactrun.core.text import one_line
 from pactrun.jobs.job import Job
 from pactrun.journal import Journal
@@ -23,6 +22,7 @@ if TYPE_CHECKING:
 
 _TTL = 120
 _BEAT = 3.0
+PATIENCE = 5.0
 
 
 class OnBoard:
@@ -33,18 +33,21 @@ class OnBoard:
         # A sub-job's work shows as its parent's, once it is there.
         takes_part = project.common_dir and job.created.kind != "draft" and not job.created.parent
         self._board: p.Board | None = None
-        with suppress(PactError, OSError):
+        with suppress(Exception):
             self._board = board_of(journal, project, settings.environ) if takes_part else None
         self._staged: tuple[Change, ...] = ()
         self._staged_at = -1
         self._shared: object = None
+        self._view: p.View | None = None
+        self._asking: threading.Thread | None = None
+        self._left = False
         self._turn, self._stopped = threading.Lock(), threading.Event()
         self._beating = threading.Thread(target=self._beat, daemon=True)
 
     def __enter__(self) -> Self:
         if self._board:
             self.follow()
-            with suppress(PactError, OSError):
+            with suppress(Exception):
                 self._join(self._board)
             self._beating.start()
         return self
@@ -52,11 +55,12 @@ class OnBoard:
     def __exit__(self, *_: object) -> None:
         if self._board:
             self._stopped.set()
-            self._beating.join()
+            self._beating.join(PATIENCE)
             if self._shared and self._job.ended and self._job.state != "landed":
                 self._staged = ()  # Work that will never land is in nobody's way.
-                self._keep_up()
-            with suppress(PactError, OSError):
+                self._ask()
+            self._left = True
+            with suppress(Exception):
                 call(self._board, self._name, p.Leave())
             if isinstance(self._board, Remote):
                 self._board.close()
@@ -73,28 +77,36 @@ class OnBoard:
     def context(self) -> str:
         """What the planner should know of its peers. Empty for a job that is alone."""
         self.follow()
-        view = self._keep_up()
+        if self._board:
+            self._ask()
+        view = self._view
         return view.context if view and (view.agents or view.actions or view.notice) else ""
+
+    def _ask(self) -> None:
+        """Keep up now, but wait only so long, and not at all behind an earlier attempt that is stuck."""
+        if not (self._asking and self._asking.is_alive()):
+            self._asking = threading.Thread(target=self._keep_up, daemon=True)
+            self._asking.start()
+            self._asking.join(PATIENCE)
 
     def _beat(self) -> None:
         for _ in beats(self._board, self._stopped, _BEAT):
             self._keep_up()
 
-    def _keep_up(self) -> p.View | None:
-        if not (board := self._board):
-            return None
+    def _keep_up(self) -> None:
         # Whatever goes wrong in reading somebody's code, the job only goes without this advice.
         with self._turn, suppress(Exception):
+            if self._left or not (board := self._board):
+                return
             try:
-                view = call(board, self._name, p.Sync())
+                self._view = view = call(board, self._name, p.Sync())
             except BoardError:
-                view = self._join(board)  # It has expired, or never got on.
+                self._view = view = self._join(board)  # It has expired, or never got on.
             state = self._staged, [(peer.name, peer.revision) for peer in view.agents]
             if view.agents and state != self._shared:
-                view = call(board, self._name, self._observation(state[0], view.agents))
-                self._shared = state
-            return view
-        return None
+                observation = self._observation(state[0], view.agents)
+                if not self._left:  # Or the journal may be closing.
+                    self._view, self._shared = call(board, self._name, observation), state
 
     def _join(self, board: p.Board) -> p.View:
         # A title can be the words of a prompt, which never go to a team.

@@ -29,4 +29,7 @@ def reader_for(path: str) -> type[Reader] | None:
 def outline_of(path: str, source: bytes) -> Outline | None:
     """None for a file that is known only by its path."""
     reader = reader_for(path)
-    return reader(source).outline if reader and len(source) <= _LARGEST_SOURCE else None
+    try:
+        return reader(source).outline if reader and len(source) <= _LARGEST_SOURCE else None
+    except RecursionError:
+        return None
