@@ -31,12 +31,12 @@ def spelling(value: Any) -> Any:
 
 
 class Generated:
-    """What one trial made up. A cell is named by its table, its column and its place among their new values."""
+    """What one trial made up. A cell is named by its table, its column and a running number."""
 
     def __init__(self, trial: Trial) -> None:
         self._trial = trial
         self.cells: dict[tuple[str, str, int], Any] = {}
-        self._times = set()
+        self._times: set[datetime] = set()
         made: Counter[tuple[str, str]] = Counter()
         for change in trial.changes:
             for column, value in _written(change):
@@ -60,7 +60,7 @@ class Generated:
         return self._numbers.get((table, column, spelling(value)))
 
     def same(self, other: "Generated", name: str, mine: Any, theirs: Any, table: str = "") -> bool:
-        """Whether two trials mean the same by what they hold under `name`, in a row of `table` if that is known."""
+        """Whether two trials mean the same by what they hold under `name`, in `table` if known."""
         if isinstance(mine, dict) and isinstance(theirs, dict):
             return mine.keys() == theirs.keys() and all(
                 self.same(other, key, mine[key], theirs[key], table if not name else "") for key in mine

@@ -67,7 +67,7 @@ class Operation:
     def schema(self) -> dict[str, Any]:
         """The input's JSON Schema, with the object at the top, where tools need it."""
         _, parts = msgspec.json.schema_components([self.input])
-        top = parts.pop(self.input.__name__)
+        top: dict[str, Any] = parts.pop(self.input.__name__)
         return top | {"$defs": parts} if parts else top
 
     def guarantees(self) -> list[str]:

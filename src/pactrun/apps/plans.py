@@ -74,7 +74,7 @@ class Signed(Record, frozen=True, tag="plan.receipt"):
     envelope: dict[str, Any]
 
 
-_RECORDS: dict[Any, type[Record]] = {
+_RECORDS: dict[Any, Any] = {
     kind.__struct_config__.tag: kind for kind in (Proposed, SteppedUp, Applied, Signed, *get_args(tx.Move))
 }
 

@@ -92,7 +92,7 @@ class Transactions:
         return register
 
     def routes(self, *, origin: str | Sequence[str], login: Login) -> ASGIApp:
-        """What to mount. `origin` is where browsers reach the application, and `login` says who is signed in."""
+        """What to mount. `origin` is the application's address, and `login` says who is signed in."""
         return build(Gate(self._app, _names(origin), login))
 
     def issue_token(
@@ -124,7 +124,7 @@ class Transactions:
         return [msgspec.json.decode(message, type=Message) for _, _, message in sorted(rows)]
 
     def audit(self, connection: Connection, receipts_kept: Iterable[Any] = ()) -> list[str]:
-        """What is wrong with the journal and its receipts. Envelopes kept elsewhere also reveal a cut tail."""
+        """What is wrong with the journal and its receipts. Envelopes kept elsewhere show a cut tail."""
         return list(
             receipts.audit(journal_in(connection), self._app.keys.signing.public, list(receipts_kept))
         )

@@ -49,7 +49,7 @@ class Bench:
                 raise UsageError(f'The application names "{resource}", which is no table or table.column.')
 
     def run(self, operation: Operation, arguments: Row, run: Run) -> Trial:
-        """Call this inside a savepoint: after a refusal, the transaction is unusable until that is rolled back."""
+        """Call this inside a savepoint: a refusal leaves the transaction unusable until a rollback."""
         began, writes, reads = datetime.now(UTC), list[Write](), list[Read]()
         escapes, refusal = self.capture.escapes, None
         try:
@@ -139,7 +139,7 @@ class Bench:
 
 
 def is_outage(error: BaseException) -> bool:
-    """Whether trying again could help: a lost connection, a lock or a deadlock, as against a bad statement."""
+    """Whether trying again could help: a lost connection or a lock, as against a bad statement."""
     if not isinstance(error, DBAPIError):
         return False
     state, name = getattr(error.orig, "sqlstate", None) or "", getattr(error.orig, "sqlite_errorname", "")

@@ -119,9 +119,9 @@ class _Words:
         if new and self._generated:
             source = target or (table, column)
             if number := self._generated.number(*source, value):
-                return f"‹new {source[0]} {source[1]} {number}›"
+                return f"(new {source[0]} {source[1]} {number})"
             if self._generated.is_now(value):
-                return "‹the current time›"
+                return "(the current time)"
         if target and (row := self._lookup(*target, value)):
             return name_of(self._secrets.hide(target[0], row), target[1:])
         return _text(value)

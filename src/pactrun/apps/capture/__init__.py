@@ -9,6 +9,8 @@ from pactrun.apps.capture.base import Capture
 from pactrun.apps.capture.postgres import PostgresCapture
 from pactrun.apps.capture.sqlite import SqliteCapture
 
+__all__ = ["CAPTURES", "Capture", "capture_for"]
+
 CAPTURES: dict[str, type[Capture]] = {"sqlite": SqliteCapture, "postgresql": PostgresCapture}
 
 

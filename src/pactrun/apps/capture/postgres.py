@@ -21,8 +21,11 @@ _CAPTURED = (
 
 # A row of pact_changes is never committed: `pact_unfinished` fails a COMMIT that finds the marker row.
 MACHINERY = (
-    "CREATE UNLOGGED TABLE pact_changes (id bigint GENERATED ALWAYS AS IDENTITY, relation oid, old text, new text)",
-    """CREATE FUNCTION pact_capture() RETURNS trigger LANGUAGE plpgsql SET search_path FROM CURRENT AS $$ BEGIN
+    """CREATE UNLOGGED TABLE pact_changes (
+        id bigint GENERATED ALWAYS AS IDENTITY, relation oid, old text, new text
+    )""",
+    """CREATE FUNCTION pact_capture() RETURNS trigger
+    LANGUAGE plpgsql SET search_path FROM CURRENT AS $$ BEGIN
         INSERT INTO pact_changes (relation, old, new)
         VALUES (coalesce(pg_partition_root(TG_RELID), TG_RELID), to_jsonb(OLD), to_jsonb(NEW));
         RETURN NULL;
@@ -47,8 +50,8 @@ class PostgresCapture(Capture):
         )
         for (name,) in self._run(f"{lacking} AND pg_has_role(c.relowner, 'USAGE')"):
             self._run(
-                f"CREATE OR REPLACE TRIGGER pact_capture AFTER INSERT OR UPDATE OR DELETE ON {self._table(name)}"
-                f" FOR EACH ROW WHEN ({_ON}) EXECUTE FUNCTION pact_capture()"
+                f"CREATE OR REPLACE TRIGGER pact_capture AFTER INSERT OR UPDATE OR DELETE"
+                f" ON {self._table(name)} FOR EACH ROW WHEN ({_ON}) EXECUTE FUNCTION pact_capture()"
             )
             self._run(
                 f"CREATE OR REPLACE TRIGGER pact_truncate BEFORE TRUNCATE ON {self._table(name)}"

@@ -1,4 +1,4 @@
-"""Watching the statements of a function: what it reads is recorded, and what cannot be previewed is stopped."""
+"""Watching a function's statements: its reads are recorded, and what cannot be previewed is stopped."""
 
 import re
 from collections.abc import Iterator

@@ -1,0 +1,102 @@
+import json
+import re
+from datetime import timedelta
+
+import pytest
+
+from pactrun.apps.demo.company import Grant
+from support import chromium
+from support.desk import eventually
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture
+def page():
+    with chromium.launch() as browser:
+        yield browser.new_page()
+
+
+def sign_in(page, app, who):
+    page.context.add_cookies([{"name": "who", "value": who, "url": app.origin}])
+
+
+def test_the_commit_tool_appears_on_approval_and_vanishes_in_all_four_ways(app, page):
+    @app.pact.operation(lasts=timedelta(seconds=5))
+    def briefly(session, grant_id: int):
+        session.get_one(Grant, grant_id).level = "none"
+
+    def offered():
+        return {tool["name"] for tool in page.webmcp.tools()}
+
+    def call(name, **given):
+        return json.loads(page.webmcp.call_tool(name, input=given)["content"][0]["text"])
+
+    def commit(plan):
+        return call("commit_plan", plan=plan["plan"], plan_hash=plan["plan_hash"])
+
+    sign_in(page, app, "guest")
+    page.goto(app.origin)
+    eventually(lambda: "plan_status" in offered())
+    endings = {
+        "committed": commit,
+        "revoked": lambda plan: app.do("revoke", plan),
+        "stale": lambda plan: app.sql("UPDATE grants SET level = 'other' WHERE id = 3"),
+        "expired": lambda plan: None,
+    }
+    for grant, (status, end) in enumerate(endings.items(), 1):
+        plan = call("preview_briefly" if status == "expired" else "preview_revoke_access", grant_id=grant)
+        assert "commit_plan" not in offered()
+        app.do("approve", plan)
+        eventually(lambda: "commit_plan" in offered())
+        end(plan)
+        eventually(lambda: "commit_plan" not in offered())
+        assert call("plan_status", plan=plan["plan"])["status"] == status
+    assert app.sql("SELECT id FROM grants ORDER BY id") == [(2,), (3,), (4,)]
+
+
+def test_a_plan_made_in_ones_own_browser_takes_a_passkey_and_enrolling_one_takes_a_code(app, page):
+    sign_in(page, app, "ada")
+    chromium.add_authenticator(page)
+    page.goto((plan := app.offboard("ada"))["approval_url"])
+    page.get_by_role("button", name="Approve").click()
+    page.get_by_text("you have none").wait_for()
+    with app.engine.begin() as connection:
+        code = app.pact.enrolment_code(connection, "ada")
+    for said in ("Your passkey is enrolled", "wrong, used, expired"):
+        page.goto(f"{app.origin}/pact/")
+        page.get_by_label("Enrolment code").fill(code)
+        page.get_by_role("button", name="Enrol").click()
+        page.get_by_text(said).wait_for()
+    assert app.do("approve", plan)["code"] == "step_up"
+    page.goto(plan["approval_url"])
+    with page.expect_request("**/approve") as sent:
+        page.get_by_role("button", name="Approve").click()
+    assertion = sent.value.post_data_json
+    page.get_by_role("button", name="Revoke").click()
+    page.get_by_text("Revoked by").wait_for()
+    assert app.post(f"/plans/{plan['plan']}/approve", assertion, "ada")["code"] == "step_up"
+    page.get_by_role("button", name="Approve").click()
+    page.get_by_role("button", name="Commit").click()
+    page.get_by_text("Approved by person:ada with a passkey").wait_for()
+
+
+def test_a_visitor_of_the_demo_plays_the_agent_causes_a_stale_plan_and_reads_a_receipt(desk, page, tmp_path):
+    page.goto(link := desk.start("apps", "demo", env={"TMPDIR": str(tmp_path)}).stdout.readline())
+    for stale in (True, False):
+        page.get_by_label("Offboard Cy Sample").click()
+        page.get_by_role("button", name="Commit").click()
+        page.get_by_text("Nobody has approved").wait_for()
+        page.screenshot(path=tmp_path / "demo.png", full_page=True)
+        page.get_by_role("link", name="Review").first.click()
+        page.screenshot(path=tmp_path / "review.png", full_page=True)
+        page.get_by_role("button", name="Approve").click()
+        page.get_by_role("button", name="Revoke").wait_for()
+        page.goto(link)
+        if stale:
+            with page.expect_navigation():
+                page.get_by_role("button", name="more access").click()
+        page.get_by_role("button", name="Commit").click()
+        page.get_by_text(re.compile("deleted too" if stale else "^offboarded$")).wait_for()
+    page.get_by_role("link", name="Read the receipt").click()
+    assert "read back on a new connection, and matches" in page.inner_text("main")
