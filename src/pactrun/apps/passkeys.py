@@ -69,7 +69,7 @@ def verify(journal: Streams, caller: Caller, assertion: Any, challenge: bytes, o
     name, public_key, uses = _passkey(journal, caller)
     try:
         used = webauthn.verify_authentication_response(
-            credential=assertion,
+            credential=assertion or {},
             credential_public_key=base64url_to_bytes(public_key),
             credential_current_sign_count=uses,
             **_expected(challenge, origin),

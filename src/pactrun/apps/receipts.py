@@ -77,8 +77,10 @@ def receipt_in(envelope: dict[str, Any] | None) -> Receipt:
 
 
 def audit(journal: Streams, key: PublicKey, kept: list[Any]) -> Iterator[str]:
-    streams = "SELECT stream FROM streams UNION SELECT stream FROM events"
+    streams = (
+        "SELECT stream FROM streams UNION SELECT stream FROM events"
         " UNION SELECT 'plan/' || id FROM pact_plans"
+    )
     for (stream,) in journal.execute(streams):
         events, problems = audit_stream(journal, stream)
         yield from problems

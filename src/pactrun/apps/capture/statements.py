@@ -55,6 +55,8 @@ def watching(capture: Capture, reads: list[Read]) -> Iterator[None]:
             reads.append(Read(" and ".join(dict.fromkeys(_SOURCE.findall(sql))) or "a query", found))
 
     def commit(connection: Connection) -> None:
+        # After a failed commit, SQLAlchemy would pool the connection with its transaction still open.
+        connection.invalidate()
         _stop(capture, "commits its connection")
 
     listeners: dict[str, Any] = {
