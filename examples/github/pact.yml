@@ -75,7 +75,7 @@ jobs:
           pause=$(openssl rand -hex 16)
           echo "::stop-commands::$pause"
           status=0
-          pact run --yes --branch "$BRANCH" --json "./$CONTRACT" 2>&1 > "$RUNNER_TEMP/events.jsonl" || status=$?
+          { pact run --yes --branch "$BRANCH" --json "./$CONTRACT" > "$RUNNER_TEMP/events.jsonl"; } 2>&1 || status=$?
           echo "::$pause::"
           jq -r 'select(.type == "summary") | "id=\(.job)", "state=\(.state)"' "$RUNNER_TEMP/events.jsonl" >> "$GITHUB_OUTPUT"
           exit "$status"

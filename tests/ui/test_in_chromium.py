@@ -5,7 +5,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from support import chromium
-from support.planning import plan, shell, verdict, write
+from support.planning import answer, plan, shell, verdict, write
 
 pytestmark = pytest.mark.slow
 
@@ -89,7 +89,7 @@ def test_markup_in_a_file_name_an_output_and_a_verdict_is_text_and_fits_a_phone(
         page.goto(site.url + path)
         assert page.locator(".file code").text_content() == name
         assert page.locator("pre.output").first.text_content().startswith(printed)
-        assert judged in page.locator(".verdict").text_content()
+        assert judged in page.locator("li.verdict").text_content()
         assert page.locator("main img").count() == 0
     for path in ("", "jobs", f"jobs/{job}", f"jobs/{job}/receipt.html", "spend", "board"):
         page.goto(site.url + path)
@@ -120,4 +120,15 @@ def test_a_forged_approval_fails_even_with_every_secret_and_the_forger_is_sent_n
         page.get_by_text("did not come from Pact's own page").wait_for()
         forger.shutdown()
     assert site.stopped(waiting.job) == waiting
-    assert received and not any("cookie" in head or "referer" in head for head in received)
+    assert received and not any("cookie" in head or site.origin in head for head in received)
+
+
+def test_the_agents_browser_cannot_open_the_page_even_with_its_address(desk, provider, launch):
+    chromium.executable()
+    desk.use(provider, "planner")
+    site = launch()
+    provider.script("planner", plan({"action": "browser_open", "url": site.url}, more=True), answer("No."))
+    job = desk.run(f"---\nnetwork: [127.0.0.1:{site.port}]\n---\n# Look\nOpen the page.\n").job
+    assert False in [each["allowed"] for each in desk.events(job, "network.connecting")]
+    assert [each["ok"] for each in desk.events(job, "action.finished")] == [False]
+    assert "Waiting for you" not in provider.calls("planner")[1].text

@@ -27,6 +27,7 @@ from pactrun.ui.guard import Guard, Launch
 
 View = Callable[[Pact, dict[str, str]], dict[str, Any]]
 
+_TEMPLATES = templates("pactrun.ui", "pactrun.api", "pactrun.board")
 _LARGEST_FORM = 256 << 10
 _STATUS = {"usage": 400, "unavailable": 503, "damaged": 503}
 _HTTP_PROBLEMS = {
@@ -55,12 +56,17 @@ def application(settings: Settings, launch: Launch) -> ASGIApp:
     return Guard(app, launch)
 
 
+def compile_templates() -> None:
+    """So that the first page is as quick as the rest."""
+    for name in _TEMPLATES.list_templates():
+        _TEMPLATES.get_template(name)
+
+
 class _Site:
     def __init__(self, settings: Settings, launch: Launch) -> None:
         self._launch, self.base = launch, f"/{launch.secret}"
         # Opened for each request, as for each command, so that a changed config applies at once.
         self._open = partial(Pact, settings.project.root, environ=settings.environ)
-        self._templates = templates("pactrun.ui", "pactrun.api", "pactrun.board")
 
     def page(self, name: str, view: View, request: Request) -> Response:
         with self._open() as pact:
@@ -110,7 +116,7 @@ class _Site:
         )
 
     def _render(self, name: str, **values: Any) -> str:
-        page = self._templates.get_template(f"{name}.html")
+        page = _TEMPLATES.get_template(f"{name}.html")
         return page.render(values, base=self.base, token=self._launch.form_token, page=name)
 
 

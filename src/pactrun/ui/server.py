@@ -16,7 +16,7 @@ def serve(pact: Pact, port: int, announce: Callable[[str], None]) -> None:
         raise UsageError('pact ui needs an extra. In Pact\'s source folder, run: pip install ".[ui]"')
     import uvicorn
 
-    from pactrun.ui.app import application
+    from pactrun.ui.app import application, compile_templates
     from pactrun.ui.guard import Launch
 
     try:
@@ -36,6 +36,7 @@ def serve(pact: Pact, port: int, announce: Callable[[str], None]) -> None:
         proxy_headers=False,
         server_header=False,
     )
+    compile_templates()
     with listener, reserve(pact.store.home, launch.port), suppress(KeyboardInterrupt):
         announce(launch.url)
         uvicorn.Server(config).run([listener])
