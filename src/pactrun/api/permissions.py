@@ -3,26 +3,26 @@
 from collections.abc import Mapping
 from contextlib import closing
 from decimal import Decimal
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
 
-from pactrun.backends.outside.backend import Backend
 from pactrun.contract.model import Contract
 from pactrun.core.errors import UsageError
 from pactrun.core.text import count, dollars, duration, size, some
-from pactrun.jobs.needs import AGENT_SECONDS, backend_of, hosts_of, needs_of, passed_variables
-from pactrun.jobs.outside_choice import choose_backend, own_verifier
+from pactrun.jobs.needs import AGENT_SECONDS, backend_of, hosts_of, needs_of, own_verifier, passed_variables
 from pactrun.jobs.records import Confined
 from pactrun.jobs.rules import verdict_by_rule
 from pactrun.jobs.store import Store
 from pactrun.models.call import Role
 from pactrun.models.governor import Governor
 from pactrun.models.keys import find_endpoint
-from pactrun.models.prices import price_of
 from pactrun.models.roles import choose_models, how_to_get_a_model
 from pactrun.settings.config import AGENT_CLIS
 from pactrun.settings.sources import Settings
+
+if TYPE_CHECKING:
+    from pactrun.backends.outside.backend import Backend
 
 
 class _Use(NamedTuple):
@@ -70,12 +70,18 @@ def require_ready(settings: Settings, contract: Contract, models: Mapping[Role, 
         )
     for name in backends_in_use(contract):
         if name != "builtin":
-            choose_backend(settings, name)
+            _outside(settings, name)
     for model in roles_in_use(contract, models).values():
         if model in AGENT_CLIS:
-            choose_backend(settings, model)
+            _outside(settings, model)
         else:
             find_endpoint(settings, model.partition(":")[0])
+
+
+def _outside(settings: Settings, name: str) -> "Backend":
+    from pactrun.jobs.outside_choice import choose_backend
+
+    return choose_backend(settings, name)
 
 
 def probe_sandbox(store: Store, settings: Settings, contract: Contract) -> Confined:
@@ -161,6 +167,8 @@ class _Spending:
         self._capped = False
 
     def add_model(self, role: str, model: str, use: _Use, times: int, through: str = "") -> None:
+        from pactrun.models.prices import price_of
+
         price = price_of(self._settings, model)
         rates = (
             f"{dollars(price.input)} in, {dollars(price.output)} out per million tokens"
@@ -180,7 +188,7 @@ class _Spending:
 
     def add_outside(self, role: str, name: str, times: int) -> None:
         try:
-            backend = choose_backend(self._settings, name)
+            backend = _outside(self._settings, name)
         except UsageError:
             self._estimate = None
             return self._add(role, f"{name} (not ready)")
@@ -214,7 +222,7 @@ class _Spending:
                 f"The budget of {dollars(budget)} is more than the {dollars(left)} that is left today."
             )
 
-    def _add_login(self, role: str, backend: Backend) -> None:
+    def _add_login(self, role: str, backend: "Backend") -> None:
         assert backend.login and backend.turns
         self._add(
             role,

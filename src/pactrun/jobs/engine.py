@@ -271,7 +271,11 @@ class Engine:
         job, project = self.job, self.settings.project
         if job.created.revision or job.began is None or not job.confinements:
             return r.OthersMoved(())
-        scratch = Scratch(project, job.contract.scope, personal_config(project.root))
+        scratch = (
+            self.stage.scratch
+            if self._workshop
+            else Scratch(project, job.contract.scope, personal_config(project.root))
+        )
         moved, complete = moved_since(project, job.began, scratch, most)
         return r.OthersMoved(tuple(sorted(set(moved) - job.changes.keys())[:_MOST_MOVED]), complete)
 

@@ -8,6 +8,7 @@ from pactrun.contract.model import Contract, Step
 from pactrun.core.errors import UsageError
 from pactrun.models.keys import KEY_VARIABLES, secret_values
 from pactrun.sandbox.policy import Limits
+from pactrun.settings.config import AGENT_CLIS
 from pactrun.settings.sources import Settings, read_dotenv
 from pactrun.stage.workshop import Needs
 
@@ -59,6 +60,13 @@ def readable_folders(settings: Settings, folders: Sequence[str]) -> list[str]:
 
 def backend_of(contract: Contract, step: Step) -> str:
     return step.backend or contract.terms.backend or "builtin"
+
+
+def own_verifier(contract: Contract) -> str | None:
+    """The login that judges `contract` if no verifier is configured, so that a verdict needs no API key."""
+    steps = (step for step in contract.steps if step.kind == "agent" and not step.ticked)
+    names = (backend_of(contract, step) for step in steps)
+    return next((name for name in names if name in AGENT_CLIS and name.endswith("-login")), None)
 
 
 def hosts_of(contract: Contract, step: Step | None) -> tuple[str, ...]:

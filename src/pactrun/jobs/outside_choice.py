@@ -13,10 +13,8 @@ from pactrun.backends.outside.claude import Claude
 from pactrun.backends.outside.codex import Codex
 from pactrun.backends.outside.custom import Custom
 from pactrun.backends.outside.login import Login, claude_login, codex_login
-from pactrun.contract.model import Contract
 from pactrun.core.errors import UsageError
 from pactrun.core.text import one_line
-from pactrun.jobs.needs import backend_of
 from pactrun.models.keys import default_provider, find_endpoint, is_configured
 from pactrun.models.providers import PROVIDERS, split_model
 from pactrun.settings.config import AGENT_CLIS
@@ -72,13 +70,6 @@ def choose_backend(settings: Settings, name: str) -> Backend:
         return cli.backend(name, table.get("model"), login=login, turns=table.get("turns", _LOGIN_TURNS))
     provider, model = _paid_model(settings, name, cli, table.get("model"))
     return cli.backend(name, model, provider, turns=table.get("turns"))
-
-
-def own_verifier(contract: Contract) -> str | None:
-    """The login that judges `contract` if no verifier is configured, so that a verdict needs no API key."""
-    steps = (step for step in contract.steps if step.kind == "agent" and not step.ticked)
-    names = (backend_of(contract, step) for step in steps)
-    return next((name for name in names if name in AGENT_CLIS and name.endswith("-login")), None)
 
 
 def _custom(settings: Settings, name: str, table: Mapping[str, Any]) -> Custom:

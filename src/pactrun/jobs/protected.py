@@ -4,7 +4,6 @@ import ast
 import json
 import os
 import re
-import tomllib
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -31,10 +30,18 @@ _SHADOWS_A_TOOL = re.compile(
 )
 _CHECK_SCRIPT = re.compile(r"check|test|verif|valid|lint|accept|smoke|grade|(^|\W)ci\W", re.IGNORECASE)
 _DEPENDENCIES = re.compile(r"dependenc|^(group|sources?|index|features)$")
+
+
+def _toml(text: str) -> Any:
+    import tomllib
+
+    return tomllib.loads(text)
+
+
 # Manifests hold dependencies beside settings, and only these parts of them are protected.
 _MANIFESTS: dict[str, tuple[Callable[[str], Any], tuple[str, ...]]] = {
-    "pyproject.toml": (tomllib.loads, ("tool",)),
-    "Cargo.toml": (tomllib.loads, ("lints", "test", "lib")),
+    "pyproject.toml": (_toml, ("tool",)),
+    "Cargo.toml": (_toml, ("lints", "test", "lib")),
     "package.json": (
         json.loads,
         ("scripts", "jest", "mocha", "ava", "c8", "nyc", "eslintConfig", "prettier"),

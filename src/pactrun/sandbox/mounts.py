@@ -3,7 +3,7 @@
 import glob
 import os
 import shutil
-from functools import cache
+from functools import cache, lru_cache
 
 from pactrun.core.change import within
 from pactrun.sandbox.policy import Folder, Overlay, Policy
@@ -24,9 +24,10 @@ _SYSTEM = (
 )
 # By name, because root can read the secrets in the rest of /etc.
 _ETC = """
-    alternatives ca-certificates fonts group host.conf hosts ld.so.cache ld.so.conf ld.so.conf.d localtime
-    magic maven/m2.conf mime.types nsswitch.conf os-release passwd perl pki/ca-trust pki/tls/certs protocols
-    python3* services ssl/cert.pem ssl/certs ssl/openssl.cnf terminfo timezone java* crypto-policies php
+    alternatives ca-certificates/extracted fonts group host.conf hosts ld.so.cache ld.so.conf ld.so.conf.d/*
+    localtime magic maven/m2.conf mime.types nsswitch.conf os-release passwd perl/*/* pki/ca-trust
+    pki/tls/certs protocols python3*/* services ssl/cert.pem ssl/certs ssl/openssl.cnf terminfo/? timezone
+    java* crypto-policies php
 """.split()  # noqa: SIM905
 
 
@@ -62,11 +63,7 @@ def mount_words(policy: Policy, stage: Overlay | Folder) -> list[str]:
         ("--dev", "/dev"),
         *(("--size", scratch_size, "--tmpfs", path) for path in ("/tmp", "/var/tmp", "/dev/shm", HOME)),
         ("--ro-bind", policy.kit, KIT),
-        *(
-            _readable(path)
-            for path in outermost([*system_paths(), *policy.readable])
-            if path not in _system_files() or (path not in policy.pinned and path not in policy.hidden)
-        ),
+        *_readable_mounts(policy.kit, policy.readable, (*policy.pinned, *policy.hidden)),
         _stage(stage, policy.top),
         *(("--ro-bind", source, target) for target, source in policy.pinned.items()),
         *(
@@ -77,6 +74,13 @@ def mount_words(policy: Policy, stage: Overlay | Folder) -> list[str]:
     # Outer mounts first: the project may lie under /tmp, or under a folder that is readable.
     mounts.sort(key=lambda words: words[-1].count("/"))
     return [*(word for words in mounts for word in words), "--remount-ro", "/"]
+
+
+@lru_cache(maxsize=8)
+def _readable_mounts(kit: str, readable: tuple[str, ...], covered: tuple[str, ...]) -> list[tuple[str, ...]]:
+    """Links are resolved once for each job, which its `kit` stands for, and not for each step."""
+    paths = outermost([*system_paths(), *readable])
+    return [_readable(path) for path in paths if not (path in _system_files() and path in covered)]
 
 
 def outermost(paths: list[str]) -> list[str]:
@@ -91,6 +95,12 @@ def outermost(paths: list[str]) -> list[str]:
 def _readable(path: str) -> tuple[str, ...]:
     if path in _SYSTEM and os.path.islink(path):
         return ("--symlink", os.readlink(path), path)
+    if (
+        path.startswith("/etc/")
+        and os.path.islink(path)
+        and (real := os.path.realpath(path)).startswith("/usr/")
+    ):
+        return ("--symlink", real, path)
     if path in _system_files():
         return ("--symlink", KIT + _copy_of(path), path)
     return ("--ro-bind", os.path.realpath(path), path)

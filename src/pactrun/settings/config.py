@@ -2,7 +2,6 @@
 
 import difflib
 import re
-import tomllib
 from collections.abc import Callable, Mapping
 from decimal import Decimal
 from functools import partial
@@ -72,6 +71,26 @@ def _text(key: str, value: Any) -> str:
     return value
 
 
+def _database(key: str, value: Any) -> str:
+    # The value is never quoted: it may hold a password.
+    if not isinstance(value, str) or not re.fullmatch(r"postgres(ql)?://[^\0]*", value):
+        raise UsageError(f"{key} is not a PostgreSQL URL. Write postgresql://user@host/database.")
+    return value
+
+
+def _address(key: str, value: Any) -> str:
+    found = re.fullmatch(r"(?:[\w.-]+|\[[0-9a-fA-F:]+\]):([0-9]{1,5})", str(value), re.ASCII)
+    if not found or int(found[1]) > 65535:
+        raise UsageError(f"{key} is a host and a port, such as localhost:7233.")
+    return str(value)
+
+
+def _patience(key: str, value: Any) -> float:
+    if not 2 <= (seconds := parse_duration(key, value)) <= 45:
+        raise UsageError(f'{key} "{value}" is not between 2s and 45s.')
+    return seconds
+
+
 def _notify(key: str, value: Any) -> str | tuple[str, ...]:
     if isinstance(value, list) and value and all(isinstance(word, str) for word in value):
         return tuple(value)
@@ -110,6 +129,10 @@ SCALARS: dict[str, Callable[[str, Any], Any]] = {
     "chromium": _text,
     "voice_model": _text,
     "notify": _notify,
+    "fleet_database": _database,
+    "fleet_temporal": _address,
+    "fleet_remote": parse_name,
+    "fleet_patience": _patience,
 }
 """The keys that are also variables, as PACT_KEY."""
 
@@ -122,6 +145,8 @@ _KEYS = SCALARS | {
 
 
 def parse_config(path: Path, text: str) -> dict[str, Any]:
+    import tomllib
+
     try:
         document = tomllib.loads(_plain_spaces(text), parse_float=_decimal)
     except tomllib.TOMLDecodeError as error:

@@ -55,7 +55,7 @@ class Stage:
         self.folder, self._project = folder, project
         self._blobs, self._holder = blobs, holder
         top = str(project.top)
-        self._scratch = Scratch(project, scope, git_config)
+        self.scratch = Scratch(project, scope, git_config)
         self._masked = {os.path.relpath(path, top) for path in masked if within(path, top)}
         self._revision = revision
         self._origin = f"{folder}/revision" if revision else top
@@ -95,8 +95,8 @@ class Stage:
     def mount(self) -> Overlay:
         """The overlay for the next process."""
         work = f"{self.folder}/overlay"
-        remove(work)
-        os.mkdir(work)
+        remove(f"{work}/work")  # The kernel refuses what a volatile mount leaves there.
+        Path(work).mkdir(exist_ok=True)
         return Overlay(tuple(self._live.below), self._live.path, work)
 
     def mirrored(self) -> PlainLayer:
@@ -105,7 +105,7 @@ class Stage:
 
     def capture(self, rules: Rules) -> Effects:
         """What the last process did."""
-        ground = Ground(self._origin, self._project.prefix, self._scratch, self._masked)
+        ground = Ground(self._origin, self._project.prefix, self.scratch, self._masked)
         return Capture(self._live, ground, rules, self._blobs, self._holder).effects()
 
     def write(self, changes: Iterable[Change]) -> None:
