@@ -60,7 +60,9 @@ class Company:
                 Route("/", HTMLResponse(PAGE)),
                 Mount("/pact", self.pact.routes(origin=origin, login=login)),
             ]
-            server = uvicorn.Server(uvicorn.Config(Starlette(routes=routes), log_config=None, ws="none"))
+            server = uvicorn.Server(
+                uvicorn.Config(Starlette(routes=routes), log_config=None, ws="none", lifespan="off")
+            )
             thread = threading.Thread(target=server.run, args=([listener],))
             thread.start()
             eventually(lambda: server.started)
@@ -96,7 +98,8 @@ class Company:
     def land(self, plan):
         assert "plan" in plan, plan
         assert (approved := self.do("approve", plan))["status"] == "approved", approved
-        assert "receipt" in (done := self.commit(plan)), done
+        done = self.commit(plan)
+        assert "receipt" in done, done
         assert done["receipt"]["mismatches"] == []
         return done
 

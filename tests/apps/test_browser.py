@@ -2,11 +2,14 @@ import json
 import re
 from datetime import timedelta
 
+import httpx2
 import pytest
 
 from pactrun.apps.demo.company import Grant
 from support import chromium
 from support.desk import eventually
+from support.planning import answer, verdict
+from support.planning import plan as planned
 
 pytestmark = pytest.mark.slow
 
@@ -100,3 +103,32 @@ def test_a_visitor_of_the_demo_plays_the_agent_causes_a_stale_plan_and_reads_a_r
         page.get_by_text(re.compile("deleted too" if stale else "^offboarded$")).wait_for()
     page.get_by_role("link", name="Read the receipt").click()
     assert "read back on a new connection, and matches" in page.inner_text("main")
+
+
+def test_pacts_own_agent_completes_an_offboarding_through_browser_tool(desk, provider, page, tmp_path):
+    link = desk.start("apps", "demo", env={"TMPDIR": str(tmp_path)}).stdout.readline()
+    origin = link.partition("/?")[0]
+
+    def tool(name, **given):
+        return {"action": "browser_tool", "name": name, "input": given}
+
+    def commit_once_approved(request):
+        with httpx2.Client(headers={"Origin": origin}, follow_redirects=True, timeout=60) as ada:
+            ada.get(link.strip())
+            [proposed] = ada.get(f"{origin}/pact/plans").json()
+            named = {"plan_hash": proposed["plan_hash"]}
+            ada.post(f"{origin}/pact/plans/{proposed['plan']}/approve", json=named).raise_for_status()
+        assert proposed["plan_hash"] in request.text
+        return planned(opening, tool("commit_plan", plan=proposed["plan"], **named), more=True)
+
+    opening = {"action": "browser_open", "url": origin}
+    previewing = planned(opening, tool("preview_offboard_contractor", person_id=3, successor_id=2), more=True)
+    desk.use(provider, "planner", "verifier")
+    provider.script("planner", previewing, commit_once_approved, answer("Done."))
+    provider.script("verifier", verdict("CONFIRMED"))
+    contract = f"---\nnetwork: [{origin.removeprefix('http://')}]\n---\n# Offboard Cy Sample\n"
+    job = desk.json("run", desk.contract(contract), "--yes")
+    assert job["waiting_for"] == "action", provider.calls("planner")[-1].text[-1500:]
+    assert desk.json("approve", job["job"])["state"] == "answered"
+    page.goto(origin)
+    assert "offboarded" in page.get_by_role("row", name="Cy Sample #3").inner_text()

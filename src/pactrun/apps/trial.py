@@ -56,6 +56,8 @@ class Bench:
             with self.capture.recording(writes), watching(self.capture, reads):
                 self._call(operation.function, arguments | dict.fromkeys(operation.run_parameters, run))
         except Exception as error:
+            if _lost_savepoint(error):
+                escapes.append("ends the transaction")
             if is_outage(error) and not escapes:
                 raise
             refusal = "" if escapes else _reason(operation, error)
@@ -147,6 +149,13 @@ def is_outage(error: BaseException) -> bool:
         ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_FULL", "SQLITE_IOERR")
     )
     return transient or error.connection_invalidated or "database is locked" in str(error.orig)
+
+
+def _lost_savepoint(error: BaseException | None) -> bool:
+    """On PostgreSQL, this is all that shows of a COMMIT that was sent past SQLAlchemy, and failed."""
+    return error is not None and (
+        getattr(error, "sqlstate", None) == "3B001" or _lost_savepoint(error.__cause__ or error.__context__)
+    )
 
 
 def _reason(operation: Operation, error: Exception) -> str:
