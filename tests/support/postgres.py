@@ -61,6 +61,9 @@ def _cluster():
         shutil.chown(folder / "password", "nobody")
     arguments = ["-D", "data", "-U", "pact", "-A", "password", "--pwfile=password", "-E", "UTF8", "--no-sync"]
     subprocess.run([initdb, *arguments], check=True, stdout=subprocess.DEVNULL, **options)
+    # Here and not as a flag, so that a benchmark can turn it on again.
+    with (folder / "data/postgresql.conf").open("a") as settings:
+        settings.write("fsync = off\n")
 
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
@@ -74,7 +77,6 @@ def _cluster():
         str(port),
         "-k",
         "",
-        "-F",
     ]
     with (folder / "log").open("w") as log:
         server = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, **options)

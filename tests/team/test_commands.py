@@ -76,9 +76,10 @@ def test_a_member_needs_no_extra_and_an_admin_without_it_is_told_what_to_install
     extra = ["starlette", "uvicorn", "psycopg", "jinja2"]
     assert "It answers." in without(extra, "team", "status", desk=ada.log_in(team)).stdout
     done = without(extra, "team", "serve", "--database", team.database, desk=ada)
-    assert done.stderr.count("\n") == 1 and "'.[team]'" in done.stderr
+    assert done.stderr.count("\n") == 1 and '".[team]"' in done.stderr
 
 
+@pytest.mark.slow
 def test_a_port_in_use_is_named(team, desk):
     done = desk.pact("team", "serve", "--database", team.database, "--port", team.port)
     assert done.returncode == 2 and f"Cannot listen on 127.0.0.1:{team.port}" in done.stderr

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from pactrun.board.errors import BoardError
 from pactrun.core.errors import Unavailable, UsageError
 from support.desk import eventually
 
@@ -21,7 +22,12 @@ def program(name, folder, remedy):
 
 
 @pytest.fixture
-def nginx(team, tmp_path, stack):
+def largest_body():
+    return "4m"
+
+
+@pytest.fixture
+def nginx(team, tmp_path, stack, largest_body):
     """The URL of deploy/nginx.conf in front of the service. Only its addresses and paths are changed."""
     server = program("nginx", "/usr/sbin", "apt-get install nginx")
     certificate = "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
@@ -31,6 +37,7 @@ def nginx(team, tmp_path, stack):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         address = probe.getsockname()
     site = (TOP / "deploy/nginx.conf").read_text().replace("/etc/nginx/tls", str(tmp_path))
+    site = site.replace("body_size 4m", f"body_size {largest_body}")
     site = site.replace("service:8750", f"127.0.0.1:{team.port}")
     site = site.replace("listen 443", f"listen 127.0.0.1:{address[1]}")
     scratch = "".join(
@@ -69,6 +76,14 @@ def test_through_nginx_tls_is_verified_changes_are_pushed_and_a_stopped_service_
         team.admin.revoke(token)
     with pytest.raises(UsageError, match="revoked"):
         next(news)
+
+
+@pytest.mark.parametrize("largest_body", ["50k"])
+def test_a_call_that_a_stricter_proxy_finds_too_large_is_refused_and_not_queued(team, nginx, ada, tmp_path):
+    hers = ada.log_in(team, nginx, ca=tmp_path / "fullchain.pem").join()
+    with pytest.raises(BoardError, match="larger than the team service"):
+        hers.refine(changes=["a" * 500] * 200)
+    assert ada.clone.standing().queued == 0
 
 
 def test_compose_needs_a_password_builds_from_this_checkout_and_publishes_only_tls(tmp_path):

@@ -34,6 +34,14 @@ def test_overlays_and_handoffs_go_through_the_git_remote_by_choice(team, ada, bo
     assert bob.read("notes.txt") == "more\n"
 
 
+def test_work_that_holds_a_token_is_not_pushed(team, origin, ada):
+    hers = ada.log_in(team, git_remote="origin").join()
+    ada.write({"notes.txt": ada.token})
+    with pytest.raises(UsageError, match=r"token is in notes\.txt"):
+        hers.handoff("Go on")
+    assert "refs/pact" not in ada.git("for-each-ref", cwd=origin)
+
+
 def test_without_that_choice_code_stays_in_the_clone_and_both_sides_are_told(team, origin, ada, bob):
     hers, his = ada.log_in(team).join(), bob.log_in(team, git_remote="origin").join()
     ada.write(RENAMED)
@@ -44,6 +52,7 @@ def test_without_that_choice_code_stays_in_the_clone_and_both_sides_are_told(tea
     assert "refs/pact" not in ada.git("for-each-ref", cwd=origin)
 
 
+@pytest.mark.slow
 def test_a_hosted_agent_is_woken_by_a_push_and_not_by_its_timer(team, ada, bob, monkeypatch):
     monkeypatch.setattr("pactrun.bridge.presence._BEAT", 3600)
     hers, his = ada.log_in(team).driver("ada"), bob.log_in(team).join()

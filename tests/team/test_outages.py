@@ -39,6 +39,7 @@ def test_a_call_whose_reply_was_lost_takes_effect_once(team, wiretap, ada):
     assert ada.clone.standing().queued == 0 and summaries(team) == ["once"]
 
 
+@pytest.mark.slow
 def test_a_queued_call_that_the_board_refuses_is_reported_and_blocks_nothing(team, ada):
     hers = ada.log_in(team).join()
     team.stop()
@@ -50,6 +51,7 @@ def test_a_queued_call_that_the_board_refuses_is_reported_and_blocks_nothing(tea
     assert ada.clone.standing().refused == [action.text] and summaries(team) == ["after"]
 
 
+@pytest.mark.slow
 def test_a_queue_outlasts_a_revoked_token(team, ada):
     hers = ada.log_in(team).join()
     team.stop()

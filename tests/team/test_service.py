@@ -53,6 +53,12 @@ def test_a_token_acts_only_as_its_members_agents_even_once_they_have_left(team):
     assert call(team.board("ada"), "one", JOIN).me.state == "active"
 
 
+def test_no_member_can_store_a_surface_that_would_fail_the_others_calls(team):
+    call(ada := team.board("ada"), "one", JOIN)
+    for surface in ("./~lib", "./ ", "./:lib", "a:/::b"):
+        assert refusal(ada, "one", p.Acquire((surface,))) == "bad_surface"
+
+
 def test_the_database_holds_no_token(team):
     secret = team.token("ada")
     stored = repr(team.admin.journal.execute("SELECT * FROM events"))
@@ -70,6 +76,7 @@ def test_without_a_good_token_only_health_and_the_api_description_answer(team):
     assert team.http().get("/", headers={"Authorization": b"Basic \xff!"}).status_code == 401
 
 
+@pytest.mark.slow
 def test_a_change_is_pushed_and_revoking_the_token_ends_its_stream(team):
     token, secret = team.admin.issue("shop", "ada")
     with team.http(secret).sse("/v1/events") as source:
@@ -111,6 +118,7 @@ def test_a_lost_connection_to_the_database_goes_unnoticed(team):
     assert call(ada, "one", p.Mark("Kept", "a" * 40)).item.summary == "Kept"
 
 
+@pytest.mark.slow
 def test_a_database_that_is_down_gives_a_clear_503_until_it_is_back(team):
     call(ada := team.board("ada"), "one", JOIN)
     name = team.database.rpartition("/")[2]

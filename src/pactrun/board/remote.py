@@ -7,7 +7,7 @@ Only what needs the board's answer now is refused: a lease, a handoff to take, a
 import threading
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import msgspec
@@ -29,7 +29,7 @@ from pactrun.settings.sources import Settings
 # A cursor that was given out offline says so. That is how each reader is told once, and once of the end.
 _OFFLINE = "offline."
 _AWAY = "Keep working: what you publish is queued. Until it is back, peers and their leases are unknown."
-_BACK = "The team service is back, and what was queued has been delivered."
+_BACK = "The team service is back, and the queue is delivered. Check your leases: a long outage ends them."
 _STAYS = "Its code stays in this clone. To share code through git: pact team login URL --git-remote NAME"
 _RECONNECT_SECONDS = 2.0
 _GATHER_SECONDS = 0.5
@@ -45,7 +45,7 @@ class RemoteBoard:
         )
         secrets = (login.access.token, *secret_values(Settings(top, environ)))
         self._discretion = Discretion(login.member, folder.name, top, Path.home(), secrets)
-        self._courier = Courier(Repository(top), login.git_remote)
+        self._courier = Courier(Repository(top), login.git_remote, secrets)
 
     def exchange(self, request: bytes) -> bytes:
         reply: p.Reply
@@ -60,20 +60,21 @@ class RemoteBoard:
 
     def changes(self) -> Iterator[bool]:
         """True when the board may have changed or the service is lost, False when nothing has. Endless."""
-        while True:
-            with suppress(Unavailable):
-                for event in self._line.events():
-                    yield event == "changed"
-            yield True
-            time.sleep(_RECONNECT_SECONDS)
+        # A line of its own, so that `close` never takes a socket from under a thread that is reading it.
+        with closing(Line(self.login.access)) as line:
+            while True:
+                with suppress(Unavailable):
+                    for event in line.events():
+                        yield event == "changed"
+                yield True
+                time.sleep(_RECONNECT_SECONDS)
 
     def beats(self, stopped: threading.Event, seconds: float) -> Iterator[None]:
         """Once every `seconds`, and soon after each change, until `stopped`."""
         pushed, due = threading.Event(), time.monotonic() + seconds
 
         def listen() -> None:
-            # The beat's own next call reports a refused token. RuntimeError is a line that was closed.
-            with suppress(PactError, RuntimeError):
+            with suppress(PactError):  # A refused token, which the agent's next call reports.
                 for changed in self.changes():
                     if stopped.is_set():
                         return

@@ -1,12 +1,13 @@
 """Code between clones. It travels through the team's own git remote, and only if the member chose one."""
 
 import re
+from collections.abc import Sequence
 
 from pactrun.board import protocol as p
 from pactrun.board.repository import Repository
 from pactrun.core.errors import PactError, Unavailable, UsageError
-from pactrun.core.text import one_line
-from pactrun.settings.git import GitError
+from pactrun.core.text import one_line, some
+from pactrun.settings.git import GitError, git, names
 
 _REFS = "refs/pact/shared"
 _UNATTENDED = {"GIT_TERMINAL_PROMPT": "0"}
@@ -22,13 +23,15 @@ def address_of(repository: Repository, remote: str) -> str:
 
 
 class Courier:
-    def __init__(self, repository: Repository, remote: str | None) -> None:
-        self._repository, self._remote = repository, remote
+    def __init__(self, repository: Repository, remote: str | None, secrets: Sequence[str]) -> None:
+        self._repository, self._remote, self._secrets = repository, remote, secrets
 
     def send(self, revision: str) -> bool:
         """Whether other clones can now get `revision`."""
         if not self._remote:
             return False
+        if files := self._holding_secrets(revision):
+            raise UsageError(f"A key or a token is in {some(files)}, so nothing was pushed. Take it out.")
         try:
             self._git("push", "--no-follow-tags", "--", self._remote, f"{revision}:{_REFS}/{revision}")
         except GitError as error:
@@ -55,6 +58,14 @@ class Courier:
                 "you log in with --git-remote, and it is published again."
             )
         return self._repository.patch(base, overlay.revision).decode(errors="replace")
+
+    def _holding_secrets(self, revision: str) -> list[str]:
+        patterns = "\n".join(self._secrets).encode(errors="replace")
+        try:
+            found = git(self._repository.folder, "grep", "-lzF", "-f", "-", revision, "--", stdin=patterns)
+        except GitError:
+            return []  # That is also how git says that nothing matches. A bad revision fails the push.
+        return [name.partition(":")[2] for name in names(found)]
 
     def _git(self, command: str, *arguments: str) -> None:
         self._repository.ask(command, "--quiet", "--recurse-submodules=no", *arguments, env=_UNATTENDED)

@@ -53,7 +53,10 @@ class Line:
         return membership
 
     def send(self, request: p.Request) -> p.Reply:
-        reply: p.Reply = self._ask("POST", BOARD, msgspec.json.encode(request), p.Reply)
+        try:
+            reply: p.Reply = self._ask("POST", BOARD, msgspec.json.encode(request), p.Reply)
+        except _TooLarge as error:
+            return p.Failure(1, "too_large", str(error))
         return reply
 
     def events(self) -> Iterator[str]:
@@ -94,6 +97,8 @@ class Line:
             return
         if status == 401:
             raise self._refused()
+        if status == 413:
+            raise _TooLarge(f"The request is larger than the team service at {self.url} takes.")
         try:
             said = one_line(msgspec.json.decode(response.read(), type=Problem).message, 200)
         except (msgspec.DecodeError, UnicodeDecodeError):
@@ -114,6 +119,10 @@ class Line:
             f"The team service at {self.url} does not know this token, or it was revoked. "
             "Ask for a new one, and run pact team login."
         )
+
+
+class _TooLarge(UsageError):
+    """No later try would pass, so it must not wait at the head of a queue."""
 
 
 class _Hiccup(Unavailable):

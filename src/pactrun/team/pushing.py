@@ -9,19 +9,20 @@ import time
 from collections import Counter
 from collections.abc import AsyncIterator, Iterable
 
-from starlette.concurrency import run_in_threadpool
-
 from pactrun.board.remote_wire import KEEPALIVE_SECONDS
 from pactrun.core.errors import PactError
 from pactrun.team.boards import Boards
+from pactrun.team.clerk import Clerk
 from pactrun.team.roster import Roster, Token
 
 LOOK_SECONDS = 0.2
+_SPACING_SECONDS = 1
+"""On a busy board, the changes within this time are one event."""
 
 
 class Pusher:
-    def __init__(self, roster: Roster, boards: Boards) -> None:
-        self._roster, self._boards = roster, boards
+    def __init__(self, roster: Roster, boards: Boards, clerk: Clerk) -> None:
+        self._roster, self._boards, self._clerk = roster, boards, clerk
         self.listeners: Counter[Token] = Counter()
         self.closing = False
         self._positions: dict[str, int] | None = {}
@@ -32,13 +33,16 @@ class Pusher:
         while True:
             await asyncio.sleep(LOOK_SECONDS)
             if projects := {token.project for token in +self.listeners}:
-                self._positions = await run_in_threadpool(self._look, projects)
+                try:
+                    self._positions = await self._clerk.do(self._look, projects)
+                except PactError:
+                    self._positions = None
                 self._looked.set()
                 self._looked.clear()
 
     async def stream(self, token: Token) -> AsyncIterator[str]:
         """Starts with a `changed`. Ends as soon as the token is not known to be good."""
-        told, spoke = None, time.monotonic()
+        told, spoke = None, time.monotonic() - _SPACING_SECONDS
         self.listeners[token] += 1
         try:
             while True:
@@ -48,18 +52,16 @@ class Pusher:
                 if self._roster.tokens[token.id].revoked:
                     yield "event: revoked\ndata: {}\n\n"
                     return
-                if (position := self._positions.get(token.project)) != told:
+                position, quiet = self._positions.get(token.project), time.monotonic() - spoke
+                if position != told and quiet >= _SPACING_SECONDS:
                     told, spoke = position, time.monotonic()
                     yield f'event: changed\ndata: {{"position": {position}}}\n\n'
-                elif time.monotonic() - spoke >= KEEPALIVE_SECONDS:
+                elif quiet >= KEEPALIVE_SECONDS:
                     spoke = time.monotonic()
                     yield "event: alive\ndata: {}\n\n"
         finally:
             self.listeners[token] -= 1
 
-    def _look(self, projects: Iterable[str]) -> dict[str, int] | None:
-        try:
-            self._roster.refresh()
-            return {project: self._boards.position(project) for project in projects}
-        except PactError:
-            return None
+    def _look(self, projects: Iterable[str]) -> dict[str, int]:
+        self._roster.refresh()
+        return {project: self._boards.position(project) for project in projects}

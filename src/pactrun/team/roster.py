@@ -1,7 +1,6 @@
 """Projects and their members' tokens: a fold over one stream, which holds only a hash of each token."""
 
 import secrets
-import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from importlib.util import find_spec
@@ -45,22 +44,20 @@ class Token(Struct, frozen=True):
 
 
 class Roster:
+    """For one thread at a time. Any number of processes may each have their own."""
+
     def __init__(self, journal: Journal) -> None:
         self.journal = journal
         self.projects: list[str] = []
         self.tokens: dict[str, Token] = {}
         self._ids: dict[str, str] = {}
         self._seq = 0
-        self._turn = threading.Lock()
         self.refresh()
 
     def refresh(self) -> None:
         """Learn what any admin has done since the last look."""
-        events = self.journal.read(STREAM, self._seq)
-        with self._turn:
-            for event in events:
-                if event.seq > self._seq:  # Another thread may have read the same ones.
-                    self._apply(event)
+        for event in self.journal.read(STREAM, self._seq):
+            self._apply(event)
 
     def admit(self, secret: str) -> Token | None:
         """The token that `secret` is, unless it is unknown or revoked at this moment."""
@@ -116,7 +113,9 @@ class Roster:
 @contextmanager
 def open_roster(url: str) -> Iterator[Roster]:
     if not all(map(find_spec, ("psycopg", "starlette", "uvicorn", "jinja2"))):
-        raise UsageError("The team service needs the team extra. In Pact's checkout: pip install '.[team]'")
+        raise UsageError(
+            'The team service needs an extra. In Pact\'s source folder, run: pip install ".[team]"'
+        )
     if not url:
         raise UsageError("The database's URL is empty. Write postgresql://user@host/database.")
     with (

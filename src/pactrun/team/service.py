@@ -3,9 +3,8 @@
 import asyncio
 import base64
 import logging
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import ParamSpec, TypeVar
 
 import msgspec
 from starlette.applications import Starlette
@@ -19,8 +18,9 @@ from pactrun.board.client import call
 from pactrun.board.page import STANDALONE_POLICY, board_page
 from pactrun.board.protocol import LARGEST_REQUEST, Sync
 from pactrun.board.remote_wire import BOARD, EVENTS, ME, Membership, Problem
-from pactrun.core.errors import PactError, Unavailable
+from pactrun.core.errors import PactError
 from pactrun.team.boards import Boards
+from pactrun.team.clerk import Clerk
 from pactrun.team.openapi import document
 from pactrun.team.pushing import Pusher
 from pactrun.team.rates import Rates
@@ -32,18 +32,16 @@ _PRIVATE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 _REFRESH_SECONDS = 10
 _SOON = {"Retry-After": "1"}
 
-P = ParamSpec("P")
-T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 
 class Service:
     def __init__(self, roster: Roster, boards: Boards, rate: float) -> None:
         """`rate` is the requests a second that one member may keep up."""
-        self._roster, self._boards = roster, boards
+        self._roster, self._boards, self._clerk = roster, boards, Clerk()
         self._members, self._strangers = Rates(rate), Rates(_STRANGERS_PER_SECOND)
         self._openapi = document()
-        self.pusher = Pusher(roster, boards)
+        self.pusher = Pusher(roster, boards, self._clerk)
         self.app = Starlette(
             routes=[
                 Route("/", self.page),
@@ -53,19 +51,19 @@ class Service:
                 Route("/health", self.health),
                 Route("/openapi.json", self.openapi),
             ],
-            exception_handlers={HTTPException: _problem, ClientDisconnect: _problem},
+            exception_handlers={HTTPException: _problem, ClientDisconnect: _problem, PactError: _unavailable},
             lifespan=self._lifespan,
             max_body_size=LARGEST_REQUEST,
         )
 
     async def board(self, request: Request) -> Response:
         token = await self._admit(request)
-        reply = await _with_database(self._boards.exchange, token, await request.body())
+        reply = await self._clerk.do(self._boards.exchange, token, await request.body())
         return Response(reply, headers=_PRIVATE, media_type="application/json")
 
     async def page(self, request: Request) -> Response:
         project = (await self._admit(request)).project
-        view = await _with_database(call, self._boards.of(project), None, Sync())
+        view = await self._clerk.do(call, self._boards.of(project), None, Sync())
         page = await run_in_threadpool(board_page, view, project, refresh=_REFRESH_SECONDS)
         policy = {"Content-Security-Policy": f"{STANDALONE_POLICY}; frame-ancestors 'none'"}
         return HTMLResponse(page, headers=_PRIVATE | policy)
@@ -82,7 +80,7 @@ class Service:
 
     async def health(self, request: Request) -> Response:
         self._limit_stranger(request)
-        await _with_database(self._roster.refresh)
+        await self._clerk.do(self._roster.refresh)
         return _json({"status": "ok"})
 
     async def openapi(self, request: Request) -> Response:
@@ -90,7 +88,7 @@ class Service:
         return _json(self._openapi)
 
     async def _admit(self, request: Request) -> Token:
-        if not (token := await _with_database(self._roster.admit, _secret(request))):
+        if not (token := await self._clerk.do(self._roster.admit, _secret(request))):
             self._limit_stranger(request)
             challenge = {"WWW-Authenticate": 'Basic realm="Pact: any name, and your token as the password"'}
             raise HTTPException(401, "The token is missing, unknown or revoked.", challenge)
@@ -107,6 +105,7 @@ class Service:
         pushing = asyncio.create_task(self.pusher.run())
         yield
         pushing.cancel()
+        self._clerk.shutdown(cancel_futures=True)
 
 
 def _secret(request: Request) -> str:
@@ -120,16 +119,9 @@ def _secret(request: Request) -> str:
     return given if scheme.lower() == "bearer" else ""
 
 
-async def _with_database(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-    """`work` must be safe to repeat: the first use after a restart only finds the connection dead."""
-    try:
-        try:
-            return await run_in_threadpool(work, *args, **kwargs)
-        except Unavailable:
-            return await run_in_threadpool(work, *args, **kwargs)
-    except PactError as error:
-        log.warning("%s", error)  # It names the database, which is the admin's business alone.
-        raise HTTPException(503, "The service cannot use its database.", _SOON) from None
+def _unavailable(request: Request, error: Exception) -> Response:
+    log.warning("%s", error)  # It names the database, which is the admin's business alone.
+    return _problem(request, HTTPException(503, "The service cannot use its database.", _SOON))
 
 
 def _problem(_: Request, error: Exception) -> Response:
