@@ -9,7 +9,7 @@ from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
 from types import TracebackType
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from msgspec.structs import replace
 
@@ -26,6 +26,9 @@ from pactrun.models.governor import Governor
 from pactrun.settings.places import Project, make_home
 from pactrun.settings.sources import Settings
 from pactrun.settings.terms import parse_money
+
+if TYPE_CHECKING:
+    from pactrun.api.permissions import Permissions
 
 _CANCEL_PATIENCE = 15
 
@@ -55,6 +58,10 @@ class Pact:
     @cached_property
     def store(self) -> Store:
         return Store(Journal(make_home(self.settings.home)), self.settings.home)
+
+    @property
+    def project_id(self) -> str:
+        return self.settings.project.identity()
 
     def run(
         self,
@@ -177,8 +184,6 @@ class Pact:
 
     def cancel(self, job: str) -> Summary:
         """End the job and stop its step. Nothing of it lands."""
-        from pactrun.jobs.storage import tidy_after
-
         loaded = self.load(job)
         if loaded.created.parent:
             self._movable(loaded)
@@ -190,9 +195,7 @@ class Pact:
             with suppress(Conflict):
                 self._append(loaded, r.Ended("cancelled", f"{user_name()} cancelled it."))
             loaded = self.load(job)
-        # Its engine notices within a moment, and kills the step.
-        with suppress(Busy), self.store.own(loaded.id, patience=_CANCEL_PATIENCE):
-            tidy_after(self.store, loaded, self.settings, self.observer)
+        self._tidy(loaded)
         return self.show(job)
 
     def undo(self, job: str, paths: Sequence[str] = (), *, yes: bool = False) -> Summary:
@@ -219,6 +222,19 @@ class Pact:
 
     def show(self, job: str) -> Summary:
         return summary_of(self.store, self.load(job), self.settings)
+
+    def watch(self, job: str) -> Summary:
+        """Show the observer the job's past, and then its present, until it ends, waits or is interrupted."""
+        from pactrun.api.following import watch
+
+        return watch(self, job)
+
+    def permissions(self, job: Job, confined: r.Confined) -> "Permissions":
+        """What `job` may do, in the sandbox that it got."""
+        from pactrun.api.permissions import permissions
+
+        settings, created = Settings(job.root, self.settings.environ), job.created
+        return permissions(self.store, settings, job.contract, created.models, confined, created.branch)
 
     def receipt(self, job: str) -> dict[str, Any]:
         """The signed receipt: a DSSE envelope."""
@@ -269,6 +285,13 @@ class Pact:
             if loaded.ended:
                 tidy_after(self.store, loaded, self.settings, self.observer)
             return self._advance(loaded, self.observer, until)
+
+    def _tidy(self, job: Job) -> None:
+        from pactrun.jobs.storage import tidy_after
+
+        # Its engine notices within a moment that it has ended, and kills the step.
+        with suppress(Busy), self.store.own(job.id, patience=_CANCEL_PATIENCE):
+            tidy_after(self.store, job, self.settings, self.observer)
 
     def _movable(self, job: Job) -> Job:
         """`job`, unless acting on it from here would do something that the caller cannot mean."""

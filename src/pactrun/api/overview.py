@@ -44,13 +44,14 @@ def configuration(pact: Pact) -> dict[str, str]:
     settings = pact.settings
     forms: dict[str, Callable[..., str]] = {
         **dict.fromkeys(("budget", "daily_cap"), dollars),
-        **dict.fromkeys(("timeout", "wait_for_reset"), duration),
+        **dict.fromkeys(("timeout", "wait_for_reset", "fleet_patience"), duration),
         **dict.fromkeys(("memory", "output", "storage"), size),
     }
     models = choose_models(settings)
     values = {key: settings.get(key) for key in SCALARS} | {
         str(role): model for role, model in models.items()
     }
+    values["fleet_database"] = values["fleet_database"] and "set (not shown: it may hold a password)"
     values["daily_cap"] = Governor(pact.store.journal, settings).daily_cap()
     rows = {
         key: ", ".join(value) if isinstance(value, tuple) else forms.get(key, str)(value)

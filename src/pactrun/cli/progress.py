@@ -17,7 +17,6 @@ from pactrun.jobs import records as r
 from pactrun.jobs.job import Job
 from pactrun.journal import Event
 from pactrun.models.governor import Governor
-from pactrun.settings.sources import Settings
 
 if TYPE_CHECKING:
     from pactrun.cli.spinner import Spinner
@@ -97,6 +96,8 @@ class Progress(Observer):
                 pass
             case r.Created():
                 say(Span(one_line(job.contract.title), "strong"), Span(f"  job {job.id}", "dim"))
+            case r.Taken():
+                say(Span(f"On worker {one_line(record.worker)}", "dim"))
             case r.Confined() if job.began is None:
                 self._permissions(job, record)
             case r.Confined():
@@ -207,13 +208,9 @@ class Progress(Observer):
             )
 
     def _permissions(self, job: Job, confined: r.Confined) -> None:
-        from pactrun.api.permissions import permissions
         from pactrun.cli.contracts import print_contract
 
-        settings = Settings(job.root, self._pact.settings.environ)
-        allowed = permissions(
-            self._pact.store, settings, job.contract, job.created.models, confined, job.created.branch
-        )
+        allowed = self._pact.permissions(job, confined)
         if self._brief or job.created.kind == "draft":
             return self.screen.warn(warning for warning in allowed.warnings if "budget" in warning)
         granted = {"Approved": [str(grant) for grant in job.created.grants.values()]}

@@ -5,12 +5,13 @@ from datetime import UTC, datetime
 
 import click
 
+from pactrun.api import Pact, PactError
 from pactrun.cli.screen import Screen, Span, json_option, print_json, state_span
-from pactrun.cli.session import drive, open_pact
+from pactrun.cli.session import drive, open_fleet, open_holder, open_pact
 from pactrun.core.change import significant
 from pactrun.core.text import count, dollars, one_line
 from pactrun.jobs.store import Listing
-from pactrun.models.governor import Governor
+from pactrun.models.governor import Governor, Spend
 
 _RECENT = 5
 
@@ -20,31 +21,33 @@ _RECENT = 5
 def status(as_json: bool) -> None:
     """List this project's open and recent jobs, and today's spend."""
     pact, screen = open_pact(), Screen()
-    project = pact.settings.project.identity()
-    unfinished = pact.store.unfinished(project)
-    ended = pact.store.listings(
-        "project = ? AND +state NOT IN ('running', 'waiting') AND kind != 'sub'", (project,), _RECENT
-    )
+    listings = _open_and_recent(pact)
     governor = Governor(pact.store.journal, pact.settings)
     today, cap = governor.today(), governor.daily_cap()
+    on_fleet, fleet_today = _fleet_status() if pact.settings.get("fleet_database") else ([], None)
+    listings += on_fleet
     if as_json:
-        return print_json({"jobs": [*unfinished, *ended], "today": today, "daily_cap_usd": cap})
-    for listing in (*unfinished, *ended):
+        fleet = {"fleet_today": fleet_today} if fleet_today else {}
+        return print_json({"jobs": listings, "today": today, "daily_cap_usd": cap, **fleet})
+    for listing in listings:
         _print_listing(screen, listing)
-    if not (unfinished or ended):
+    if not listings:
         screen.say("No job has run in this project. Start one with: pact run contract.md")
     screen.say(Span(f"Today: {today} of {dollars(cap)}, in {count(today.calls, 'model call')}", "dim"))
+    if fleet_today:
+        screen.say(Span(f"On the fleet: {fleet_today}, in {count(fleet_today.calls, 'model call')}", "dim"))
 
 
 @click.command()
 @click.option(
     "--last", type=click.IntRange(1, 1_000_000), default=10, metavar="N", help="How many jobs. Default: 10."
 )
+@click.option("--fleet", is_flag=True, help="Those on the fleet, in place of the local ones.")
 @json_option
-def log(last: int, as_json: bool) -> None:
+def log(last: int, fleet: bool, as_json: bool) -> None:
     """List this project's latest jobs, with their actions."""
-    pact, screen = open_pact(), Screen()
-    listings = pact.store.listings("project = ? AND kind != 'sub'", (pact.settings.project.identity(),), last)
+    pact, screen = open_fleet() if fleet else open_pact(), Screen()
+    listings = pact.store.listings("project = ? AND kind != 'sub'", (pact.project_id,), last)
     entries = []
     for listing in listings:
         job = pact.store.load(listing.job)
@@ -78,7 +81,7 @@ def log(last: int, as_json: bool) -> None:
 @json_option
 def show(job: str, as_json: bool) -> None:
     """Show one job: its steps, criteria, changes and cost."""
-    pact = open_pact()
+    pact = open_holder(job)
     if as_json:
         return print_json(pact.show(job))
     from pactrun.cli.result import print_result
@@ -93,7 +96,7 @@ def diff(job: str, as_json: bool) -> None:
     """Show a job's changes, landed or not, as a patch."""
     from pactrun.stage.diff import unified_diff
 
-    pact, screen = open_pact(), Screen()
+    pact, screen = open_holder(job), Screen()
     loaded = pact.load(job)
     changes = significant(loaded.plan)
     patches = (unified_diff(change, pact.store.journal.blobs) for change in changes)
@@ -115,10 +118,24 @@ def diff(job: str, as_json: bool) -> None:
 @json_option
 def watch(job: str, as_json: bool) -> int:
     """Follow a job that runs elsewhere, until it ends or waits."""
-    from pactrun.api import following
+    pact = open_holder(job)
+    return drive(pact, as_json, lambda: pact.watch(job), asks=False)
 
-    pact = open_pact()
-    return drive(pact, as_json, lambda: following.watch(pact, job), asks=False)
+
+def _open_and_recent(pact: Pact) -> list[Listing]:
+    project = pact.project_id
+    ended = "project = ? AND +state NOT IN ('running', 'waiting') AND kind != 'sub'"
+    return pact.store.unfinished(project) + pact.store.listings(ended, (project,), _RECENT)
+
+
+def _fleet_status() -> tuple[list[Listing], Spend | None]:
+    """A fleet that is out of reach must not hide the local jobs."""
+    try:
+        with open_fleet() as fleet:
+            return _open_and_recent(fleet), Governor(fleet.store.journal, fleet.settings).today()
+    except PactError as error:
+        Screen(err=True).warn([f"The fleet's jobs are not listed. {error}"])
+        return [], None
 
 
 def _print_listing(screen: Screen, listing: Listing) -> None:

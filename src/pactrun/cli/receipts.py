@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from pactrun.cli.screen import Screen, Span, json_option, print_json
-from pactrun.cli.session import open_pact
+from pactrun.cli.session import open_fleet, open_holder, open_pact
 
 
 @click.command()
@@ -17,7 +17,7 @@ def receipt(job: str, as_json: bool, html: bool, markdown: bool) -> None:
     """Give the account of a job."""
     if as_json + html + markdown > 1:
         raise click.UsageError("Choose one of --json, --html and --markdown.")
-    pact = open_pact()
+    pact = open_holder(job)
     if html or markdown:
         from pactrun.api.receipt_markdown import receipt_markdown
         from pactrun.api.receipt_page import receipt_page
@@ -36,16 +36,22 @@ def receipt(job: str, as_json: bool, html: bool, markdown: bool) -> None:
 @click.option(
     "--key", "key_file", metavar="PEM", type=click.Path(path_type=Path), help="The signer's public key."
 )
+@click.option("--fleet", is_flag=True, help="Verify the fleet's journal, in place of the local one.")
 @json_option
-def audit(receipt_file: Path | None, key_file: Path | None, as_json: bool) -> int:
+def audit(receipt_file: Path | None, key_file: Path | None, fleet: bool, as_json: bool) -> int:
     """Verify the journal, or one signed receipt."""
     from pactrun.api import Pact
     from pactrun.api.audit import audit_journal, audit_receipt
 
     if key_file and not receipt_file:
         raise click.UsageError("--key is for checking a receipt. Name the receipt's file too.")
+    if fleet and receipt_file:
+        raise click.UsageError("--fleet is for the fleet's journal. Check a receipt without it.")
     # Not open_pact(): nothing is landed on the word of a journal that is under audit.
-    found = audit_receipt(Pact(), receipt_file, key_file) if receipt_file else audit_journal(Pact())
+    if receipt_file:
+        found = audit_receipt(Pact(), receipt_file, key_file)
+    else:
+        found = audit_journal(open_fleet() if fleet else Pact())
     screen = Screen(err=as_json)
     for problem in found.problems:
         screen.hang([Span("✗ ", "bad")], problem)

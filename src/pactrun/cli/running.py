@@ -9,7 +9,7 @@ import click
 from pactrun.api import Pact, Summary, UsageError
 from pactrun.cli.options import contract_options, given
 from pactrun.cli.screen import Screen, Span, json_option, print_json
-from pactrun.cli.session import drive, is_attended, open_pact, report
+from pactrun.cli.session import drive, is_attended, open_holder, open_pact, report
 from pactrun.jobs.job import Job
 
 _YES = "Approve the contract, its actions and its landing. Never covers HIGH risk, protected files or doubt."
@@ -22,15 +22,25 @@ _YES = "Approve the contract, its actions and its landing. Never covers HIGH ris
 @click.option("--branch", metavar="NAME", help="Start from HEAD, and land one commit on this new branch.")
 @click.option("--from", "reuse", metavar="JOB", help="Reuse that job's finished steps that are unchanged.")
 @click.option("--detach", is_flag=True, help="Once it is approved, go on in the background.")
+@click.option("--fleet", is_flag=True, help="Run it on a worker, and land on a new branch of the remote.")
+@click.option("--revision", metavar="COMMIT", help="With --fleet: start from this, in place of HEAD.")
 @contract_options
 @json_option
-def run(words: tuple[str, ...], detach: bool, check: tuple[str, ...], as_json: bool, **flags: Any) -> int:
+def run(
+    words: tuple[str, ...], detach: bool, fleet: bool, check: tuple[str, ...], as_json: bool, **flags: Any
+) -> int:
     """Run a contract, or a task in plain words."""
     from pactrun.api.brief import path_or_task
 
     if len(words) > 1:
         raise UsageError('Give one contract, or put the whole task in quotes: pact run "add a --json flag"')
     source = path_or_task(words[0])
+    if fleet:
+        from pactrun.cli.fleet import submit
+
+        return submit(source, detach, as_json, checks=check, **given(flags))
+    if flags["revision"] is not None:
+        raise UsageError("--revision goes with --fleet. A local job starts from the working tree, or HEAD.")
     if is_attended() and not flags["yes"]:
         from pactrun.cli.upkeep import offer_trust
 
@@ -72,9 +82,8 @@ def _detached(pact: Pact, start: Callable[..., Summary], as_json: bool) -> int:
 @json_option
 def resume(job: str | None, yes: bool, budget: str | None, note: str | None, as_json: bool) -> int:
     """Continue an interrupted or waiting job; by default, the latest."""
-    pact = Pact()
-    job = job or _latest_unfinished(pact)
-    open_pact()
+    job = job or _latest_unfinished(Pact())
+    pact = open_holder(job)
     return drive(pact, as_json, partial(pact.resume, job, yes=yes, budget=budget, note=note))
 
 
@@ -92,7 +101,7 @@ def _latest_unfinished(pact: Pact) -> str:
 @json_option
 def cancel(job: str, as_json: bool) -> None:
     """End a job, landing nothing."""
-    pact = open_pact()
+    pact = open_holder(job)
     report(pact, pact.cancel(job), as_json)
 
 
@@ -110,7 +119,7 @@ def approve(
     job: str, plan: str | None, assume_done: bool, keep: Literal["mine", "job"] | None, as_json: bool
 ) -> int:
     """Say yes to what a job waits for, and continue it."""
-    pact = open_pact()
+    pact = open_holder(job)
     return drive(pact, as_json, partial(pact.approve, job, plan=plan, assume_done=assume_done, keep=keep))
 
 
@@ -123,7 +132,7 @@ def deny(job: str, reason: str, as_json: bool) -> int:
 
     A refused action goes back to the planner, with REASON. Any other no ends the job.
     """
-    pact = open_pact()
+    pact = open_holder(job)
     return drive(pact, as_json, partial(pact.deny, job, reason))
 
 
@@ -133,7 +142,7 @@ def deny(job: str, reason: str, as_json: bool) -> int:
 @json_option
 def answer(job: str, text: tuple[str, ...], as_json: bool) -> int:
     """Answer the agent's question, and continue the job."""
-    pact = open_pact()
+    pact = open_holder(job)
     return drive(pact, as_json, partial(pact.answer, job, " ".join(text)))
 
 
@@ -147,7 +156,7 @@ def undo(job: str, paths: tuple[str, ...], yes: bool, as_json: bool) -> int:
 
     ID is a job, or an action as pact log lists it. Newer work is never overwritten.
     """
-    pact = open_pact()
+    pact = open_holder(job.partition(".")[0])
     return drive(pact, as_json, partial(pact.undo, job, paths, yes=yes))
 
 
@@ -163,5 +172,5 @@ def undo(job: str, paths: tuple[str, ...], yes: bool, as_json: bool) -> int:
 @json_option
 def land(job: str, override: str | None, scratch: tuple[str, ...], review: bool, as_json: bool) -> int:
     """Land an ended job's refused work or left scratch, on the record."""
-    pact = open_pact()
+    pact = open_holder(job)
     return drive(pact, as_json, partial(pact.land, job, override=override, scratch=scratch, review=review))

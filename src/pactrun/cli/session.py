@@ -26,6 +26,18 @@ def open_pact() -> Pact:
     return pact
 
 
+def open_holder(job: str) -> Pact:
+    """The Pact that has `job`: the local one, or else the user's fleet, if they have one."""
+    pact = open_pact()
+    return open_fleet() if not pact.store.matching(job) and pact.settings.get("fleet_database") else pact
+
+
+def open_fleet() -> Pact:
+    from pactrun.api.fleet import Fleet
+
+    return Fleet()
+
+
 def is_attended() -> bool:
     return sys.stdin is not None and sys.stdin.isatty() and (sys.stdout.isatty() or sys.stderr.isatty())
 

@@ -150,8 +150,9 @@ def _resolve_stale(engine: Engine, stale: list[str]) -> None:
 def _destination(engine: Engine) -> Landing | BranchLanding:
     job, created = engine.job, engine.job.created
     if created.branch and created.revision:
-        return BranchLanding(
-            engine.settings.project, created.branch, created.revision, job.plan, engine.blobs, _message(job)
+        project, message = engine.settings.project, _message(job)
+        return engine.store.destination(job, project, message) or BranchLanding(
+            project, created.branch, created.revision, job.plan, engine.blobs, message
         )
     return Landing(job.root, job.plan, engine.blobs, job.stream)
 

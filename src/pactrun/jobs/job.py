@@ -52,9 +52,9 @@ class Due(NamedTuple):
 
 
 class Job:
-    def __init__(self, job_id: str, created: r.Created, at: datetime) -> None:
+    def __init__(self, job_id: str, created: r.Created, at: datetime, root: Path | None = None) -> None:
         self.id, self.created, self.contract = job_id, created, created.contract
-        self.root = Path(created.root)
+        self.root = root or Path(created.root)
         self.created_at = self.updated_at = at
         self.seq, self.epoch = 1, 0
         self.budget, self.yes = created.budget, created.yes
@@ -64,6 +64,7 @@ class Job:
         self.answers: dict[tuple[str, str], tuple[r.Answer, datetime]] = {}
         self.ended: r.Ended | None = None
         self.interruption = ""
+        self.taken: r.Taken | None = None
 
         self.began: float | None = None
         self.rests_on_since = 0.0
@@ -188,6 +189,8 @@ class Job:
         match record:
             case r.EngineStarted():
                 self.interruption = ""
+            case r.Taken():
+                self.taken, self.interruption = record, ""
             case r.Interrupted():
                 self.interruption = record.reason
             case r.Confined():

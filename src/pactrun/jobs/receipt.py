@@ -126,7 +126,7 @@ def receipt_of(store: Store, job: Job, settings: Settings) -> Receipt:
         job=job.id,
         kind=job.created.kind,
         title=job.contract.title,
-        project=str(job.root),
+        project=job.created.remote or str(job.root),
         state=store.state(job.id, job.state),
         reason=job.reason,
         verdict=job.judged,
@@ -207,6 +207,10 @@ def next_commands(job: Job, state: str) -> list[str]:
         }.get(job.question.kind, [*diff, f"approve {job.id}", f"deny {job.id}"])
     elif not job.ended:
         commands = [f"{'watch' if state == 'running' else 'resume'} {job.id}"]
+    elif job.created.remote:
+        if state == "landed" and job.created.branch:
+            return [f"git fetch --all && git switch {shlex.quote(job.created.branch)}"]
+        commands = diff
     elif state in ("landed", "answered"):
         commands = [f"undo {job.id}"] * (state == "landed" and not job.created.branch)
         commands += [f"land {job.id} --with {shlex.quote(path)}" for path in job.left if _is_output(path)][:1]

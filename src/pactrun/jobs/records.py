@@ -89,7 +89,18 @@ class Created(Record, frozen=True, tag="job.created"):
     parent: str | None = None
     inherited: tuple[Change, ...] = ()
     """The parent's changes, which a sub-job's stage starts from."""
+    remote: str | None = None
+    """For a fleet's job: the repository that has `revision` and gets `branch`. `root` is then within it."""
     v: int = JOB_VERSION
+
+
+class Taken(Record, frozen=True, tag="job.taken"):
+    """A fleet worker has the job, and every earlier one is fenced out."""
+
+    worker: str
+    key: str
+    """The id of the key that it signs receipts with."""
+    models: dict[Role, str]
 
 
 class EngineStarted(Record, frozen=True, tag="engine.started"):

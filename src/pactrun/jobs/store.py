@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from datetime import datetime
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 from msgspec import Struct
 
@@ -21,6 +21,10 @@ from pactrun.jobs import records
 from pactrun.jobs.job import Job
 from pactrun.jobs.records import JOB_VERSION, Created
 from pactrun.journal import Event, Journal
+
+if TYPE_CHECKING:
+    from pactrun.settings.places import Project
+    from pactrun.stage.branch import BranchLanding
 
 _RECORD_TYPES: dict[Any, type[Record]] = {
     kind.__struct_config__.tag: kind
@@ -85,7 +89,7 @@ class Store:
                     event.at,
                 ),
             )
-        return Job(job_id, created, event.time)
+        return Job(job_id, created, event.time, self.root_of(created))
 
     def load(self, job_id: str) -> Job:
         job = None
@@ -111,7 +115,7 @@ class Store:
             elif record.v > JOB_VERSION:
                 raise UsageError(f"Job {job_id} was made by a newer Pact. Upgrade Pact.")
             else:
-                job = Job(job_id, record, event.time)
+                job = Job(job_id, record, event.time, self.root_of(record))
             yield job, event, record
 
     def append(self, job: Job, *new: Record, epoch: int | None = None) -> list[Event]:
@@ -132,20 +136,22 @@ class Store:
             )
         return events
 
+    def matching(self, prefix: str) -> list[str]:
+        if not re.fullmatch(r"[0-9a-f]{3,}", prefix := prefix.strip().lower()):
+            return []
+        rows = self.journal.execute("SELECT id FROM jobs WHERE id >= ? AND id < ?", (prefix, prefix + "g"))
+        return [job_id for (job_id,) in rows]
+
     def find(self, prefix: str) -> str:
         """The id that starts with `prefix`."""
-        rows = []
-        if re.fullmatch(r"[0-9a-f]{3,}", prefix := prefix.strip().lower()):
-            rows = self.journal.execute(
-                "SELECT id FROM jobs WHERE id >= ? AND id < ?", (prefix, prefix + "g")
-            )
-        if len(rows) > 1:
-            raise UsageError(f'"{prefix}" could be {some(row[0] for row in rows)}. Type more of it.')
-        if not rows:
+        found = self.matching(prefix := prefix.strip().lower())
+        if len(found) > 1:
+            raise UsageError(f'"{prefix}" could be {some(found)}. Type more of it.')
+        if not found:
             raise UsageError(
                 f'There is no job "{one_line(prefix, 80)}". pact log lists this project\'s jobs.'
             )
-        return str(rows[0][0])
+        return found[0]
 
     def listings(self, where: str, parameters: Sequence[Any], limit: int = -1) -> list[Listing]:
         """Newest first."""
@@ -208,6 +214,14 @@ class Store:
     def folder(self, job_id: str) -> Path:
         """The job's stage."""
         return self.home / "stages" / job_id
+
+    def root_of(self, created: Created) -> Path:
+        """Where a job's project is on this machine."""
+        return Path(created.root)
+
+    def destination(self, job: Job, project: "Project", message: str) -> "BranchLanding | None":
+        """Where the job lands, if that is not on this machine."""
+        return None
 
     def _lock_path(self, job_id: str) -> Path:
         return self.home / "locks" / f"job-{job_id}"

@@ -28,6 +28,10 @@ class Journal(Streams):
         """Make several appends and statements one. Blobs put so far become durable with them."""
         return self.blobs.transaction()
 
+    def in_flight_elsewhere(self, call: str) -> bool:
+        """Whether another machine is still making this model call. Only a fleet's journal can say so."""
+        return False
+
     def release(self, holder: str, reason: str, only: Sequence[str] | None = None) -> None:
         """Let go of what `holder` put. Blobs that nobody else holds are deleted, on the record."""
         with self.transaction():

@@ -229,6 +229,8 @@ class Ledger:
         )
 
     def _orphaned(self, call: str) -> bool:
+        if self._journal.in_flight_elsewhere(call):
+            return False
         try:
             with (self._in_flight / call).open("rb") as lock:
                 fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)

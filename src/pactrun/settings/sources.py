@@ -23,6 +23,7 @@ _DEFAULTS: dict[str, Any] = {
 _CAPS = {"budget", "daily_cap", "token_cap", "memory", "processes", "output"}
 _HARMLESS = {"version", "timeout", "attempts", "setup", "stage", "planner", "escalation", "verifier"}
 _USER_ONLY = {"storage", "chromium", "voice_model", "notify"}
+_USER_ONLY |= {"fleet_database", "fleet_temporal", "fleet_remote", "fleet_patience"}
 
 
 class Settings:

@@ -1,0 +1,70 @@
+"""Making a job for the fleet. Every check that can refuse one comes before it is journaled."""
+
+import os
+from typing import get_args
+
+from pactrun.api.brief import Brief
+from pactrun.core.errors import UsageError
+from pactrun.core.text import one_line
+from pactrun.fleet.remote import Remote, in_the_way
+from pactrun.jobs.records import Created
+from pactrun.jobs.store import Store
+from pactrun.models.call import Role
+from pactrun.models.roles import choose_models
+from pactrun.settings.git import GitError, git
+from pactrun.settings.sources import Settings
+
+
+def for_the_fleet(
+    store: Store, settings: Settings, job_id: str, brief: Brief, branch: str, revision: str
+) -> Created:
+    project, remote = settings.project, Remote.of(settings)
+    commit = _commit(settings, remote, revision)
+    _require_new_branch(settings, remote, branch)
+    # Those that were named. The defaults follow from a key, and the keys that count are the workers'.
+    named = any(settings.get(role) for role in get_args(Role))
+    budget = brief.contract.terms.budget
+    return Created(
+        kind="contract" if brief.path else "task",
+        project=remote.project,
+        root=project.prefix or ".",
+        contract=brief.contract,
+        contract_hash=store.journal.blobs.put(brief.text.encode(), f"job/{job_id}"),
+        contract_path=os.path.relpath(brief.path, project.root) if brief.path else None,
+        models=choose_models(settings) if named else {},
+        budget=settings.get("daily_cap") if budget is None else budget,
+        branch=branch,
+        revision=commit,
+        remote=remote.name,
+    )
+
+
+def _commit(settings: Settings, remote: Remote, revision: str) -> str:
+    top, prefix, shown = settings.project.top, settings.project.prefix, one_line(revision, 80)
+    try:
+        commit = (
+            git(top, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}").decode().strip()
+        )
+    except GitError:
+        raise UsageError(f'"{shown}" names no commit in this repository.') from None
+    if not remote.has(top, commit):
+        raise UsageError(
+            f"{shown} ({commit[:12]}) is not on {remote.name}, so no worker can fetch it. Push it first."
+        )
+    if prefix and not git(top, "ls-tree", commit, "--", prefix):
+        raise UsageError(f"{shown} has no folder {prefix}. Commit and push it, or run Pact in another.")
+    return commit
+
+
+def _require_new_branch(settings: Settings, remote: Remote, branch: str) -> None:
+    top = settings.project.top
+    try:
+        valid = git(top, "check-ref-format", "--branch", branch).strip() == os.fsencode(branch)
+    except GitError:
+        valid = False
+    if not valid:
+        raise UsageError(f'"{one_line(branch)}" is not a name that git allows for a branch.')
+    if taken := in_the_way(remote.refs(top), branch):
+        raise UsageError(
+            f"Branch {taken[0]} exists on {remote.name}. Pact lands only on a new one: choose another name."
+        )

@@ -1,0 +1,69 @@
+"""Being a worker of the fleet."""
+
+import asyncio
+import os
+import socket
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import get_args
+
+from pactrun.api.fleet_extra import require_extra
+from pactrun.api.permissions import models_for, require_ready
+from pactrun.fleet.allowance import Allowance
+from pactrun.fleet.journal import FleetJournal
+from pactrun.fleet.remote import Remote
+from pactrun.fleet.turn import Machine
+from pactrun.jobs.needs import passed_variables, readable_folders
+from pactrun.jobs.records import Created
+from pactrun.models.call import Role
+from pactrun.models.roles import choose_models
+from pactrun.settings.places import make_home
+from pactrun.settings.sources import Settings
+from pactrun.settings.terms import parse_term
+
+
+def serve(
+    settings: Settings,
+    log: Callable[[str], None],
+    *,
+    url: str | None = None,
+    name: str | None = None,
+    jobs: int = 1,
+    env: Sequence[str] = (),
+    read: Sequence[str] = (),
+    network: Sequence[str] = (),
+    logins: bool = False,
+) -> None:
+    """Run the jobs of the remote at `url`, or else of this clone's, until the process is told to stop.
+
+    `env`, `read`, `network` and `logins` are what those jobs may ask for.
+    """
+    require_extra()
+    from pactrun.fleet.worker import work
+
+    remote = Remote(url, settings.project.root) if url else Remote.of(settings)
+    own = Settings(make_home(settings.home), settings.environ)
+    allowance = Allowance(
+        own.terms,
+        parse_term("env", env),
+        tuple(Path(folder).resolve() for folder in readable_folders(settings, read)),
+        ("*",) if "*" in network else parse_term("network", network),
+        logins,
+    )
+    # What would stop every job is said now, to the person who can mend it.
+    passed_variables(own, allowance.env)
+    choose_models(own)
+    with closing(FleetJournal(own)) as journal:
+        remote.refs(own.home)
+        name = name or f"{socket.gethostname()}:{os.getpid()}"
+        machine = Machine(name, own, remote, allowance, journal, partial(_models, own), require_ready, log)
+        asyncio.run(work(machine, jobs))
+
+
+def _models(own: Settings, created: Created) -> dict[Role, str]:
+    """The worker's owner pays, so their choice comes first. Defaults apply only if nobody has chosen."""
+    if not created.models:
+        return models_for(own, created.contract)
+    return created.models | {role: own.get(role) for role in get_args(Role) if own.get(role)}

@@ -1,0 +1,50 @@
+"""`pact worker`, and the fleet's side of `pact run`."""
+
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pactrun.api import Pact, UsageError
+from pactrun.cli.screen import Screen, Span, print_json
+from pactrun.cli.session import drive
+
+
+@click.command()
+@click.option("--remote", "url", metavar="URL", help="The repository to work for. Default: this clone's.")
+@click.option(
+    "--jobs", type=click.IntRange(1, 256), default=1, metavar="N", help="How many at once. Default: 1."
+)
+@click.option("--name", metavar="NAME", help="What the journal calls this worker. Default: HOST:PID.")
+@click.option("--allow-env", "env", metavar="NAME", multiple=True, help="A variable that jobs may ask for.")
+@click.option("--allow-read", "read", metavar="FOLDER", multiple=True, help="A folder that jobs may ask for.")
+@click.option(
+    "--allow-network", "network", metavar="HOST", multiple=True, help="A host that jobs may ask for, or *."
+)
+@click.option("--allow-logins", "logins", is_flag=True, help="Let jobs use your Claude Code or Codex login.")
+def worker(**options: Any) -> None:
+    """Run the jobs that pact run --fleet submits.
+
+    Jobs get no variable, folder, host or login of this machine that you do not allow. Each flag can repeat.
+    """
+    from pactrun.api.fleet_worker import serve
+    from pactrun.core.text import printable
+
+    serve(Pact().settings, lambda text: click.echo(f"{datetime.now():%F %T} {printable(text)}"), **options)
+
+
+def submit(source: str | Path, detach: bool, as_json: bool, **options: Any) -> int:
+    from pactrun.api.fleet import Fleet
+
+    if "reuse" in options:
+        raise UsageError("--from reuses the steps of a local job, and does not go with --fleet.")
+    fleet = Fleet()
+    if not detach:
+        return drive(fleet, as_json, partial(fleet.run, source, **options))
+    summary = fleet.submit(source, **options)
+    Screen(err=as_json).say(f"Job {summary.job} is submitted. ", Span(f"pact watch {summary.job}", "accent"))
+    if as_json:
+        print_json(summary)
+    return 0

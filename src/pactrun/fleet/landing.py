@@ -1,0 +1,50 @@
+"""Landing as one commit on a new branch of the remote.
+
+Every worker makes the very same commit of a plan. So whoever finds it on the branch knows that it has been
+pushed, whichever worker did that and however it ended.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from pactrun.core.change import basis_hash
+from pactrun.fleet.journal import FleetJournal
+from pactrun.fleet.remote import Remote, in_the_way
+from pactrun.jobs.job import Job
+from pactrun.journal.faults import durable
+from pactrun.settings.git import git
+from pactrun.settings.places import Project
+from pactrun.stage.branch import BranchLanding
+
+
+class RemoteLanding(BranchLanding):
+    def __init__(
+        self, remote: Remote, journal: FleetJournal, project: Project, job: Job, message: str
+    ) -> None:
+        created = job.created
+        assert created.branch and created.revision
+        super().__init__(project, created.branch, created.revision, job.plan, journal.blobs, message)
+        self._remote, self._journal, self._dated = remote, journal, job.created_at
+
+    def inspect(self, *, begun: bool = False) -> tuple[str, list[str]]:
+        refs = self._remote.refs(self._project.top)
+        taken: Sequence[str] = () if refs.get(self._ref) == self._commit else in_the_way(refs, self._branch)
+        basis = basis_hash((change.path, change.before) for change in self._changes)
+        return basis, [f"branch {name}" for name in taken]
+
+    def apply(self) -> None:
+        if self.mismatches():
+            with durable("landing.push"):
+                self._journal.require_turn()
+                self._remote.create_branch(self._project.top, self._branch, self._commit)
+
+    def mismatches(self) -> list[str]:
+        pushed = self._remote.refs(self._project.top).get(self._ref) == self._commit
+        return [] if pushed else [f"branch {self._branch}"]
+
+    @cached_property
+    def _commit(self) -> str:
+        who = {"NAME": "Pact", "EMAIL": "pact@localhost", "DATE": f"{self._dated.timestamp():.0f} +0000"}
+        env = {f"GIT_{role}_{key}": value for role in ("AUTHOR", "COMMITTER") for key, value in who.items()}
+        command = ("commit-tree", "--no-gpg-sign", "-p", self._revision, self._tree)
+        return git(self._project.top, *command, stdin=self._message.encode(), env=env).decode().strip()

@@ -1,0 +1,87 @@
+"""The git remote, which is all that a submitter and a worker share of the project."""
+
+import os
+import re
+from pathlib import Path
+
+from pactrun.core.digest import digest
+from pactrun.core.errors import Unavailable, UsageError
+from pactrun.core.text import one_line
+from pactrun.settings.git import GitError, git
+from pactrun.settings.sources import Settings
+
+_ADDRESS = re.compile(r"(?:\w[\w+]*://(?:[^/]*@)?([^/]*?)(?::\d+)?/|(?:[^/]*@)?([^/:]+):)(.*)")
+_UNATTENDED = {
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_HTTP_LOW_SPEED_LIMIT": "1",
+    "GIT_HTTP_LOW_SPEED_TIME": "120",
+}
+_OBJECTS_ONLY = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc")
+
+
+class Remote:
+    def __init__(self, url: str, relative_to: Path) -> None:
+        found = _ADDRESS.fullmatch(url)
+        self._url = url if found else str((relative_to / url).resolve())
+        name = f"{(found[1] or found[2] or '').lower()}/{found[3].lstrip('/')}" if found else self._url
+        self.name = name.rstrip("/").removesuffix(".git")
+        """The same over ssh and https, and free of credentials. Each machine uses its own URL."""
+        self.project = project_of(self.name)
+
+    @classmethod
+    def of(cls, settings: Settings) -> "Remote":
+        project, name = settings.project, settings.get("fleet_remote") or "origin"
+        if not project.git_dir:
+            raise UsageError(f"A fleet works on a git repository, and {project.root} is not in one.")
+        try:
+            url = git(project.top, "remote", "get-url", "--", name)
+        except GitError:
+            raise UsageError(
+                f'This repository has no remote "{one_line(name)}". Add it, or name another in fleet_remote.'
+            ) from None
+        return cls(os.fsdecode(url).strip(), project.top)
+
+    def refs(self, repository: Path) -> dict[str, str]:
+        """What each branch and tag points at now."""
+        lines = self._ask(repository, "ls-remote", "--heads", "--tags", "--", self._url).splitlines()
+        return {ref: commit for commit, _, ref in (line.partition("\t") for line in lines)}
+
+    def has(self, repository: Path, revision: str) -> bool:
+        """Whether one of its branches or tags leads to `revision`. No ref of `repository` changes."""
+        tips = set(self.refs(repository).values())
+        if tips and not _reaches(repository, tips, revision):
+            self.fetch(repository, *tips)  # It may have moved on to commits that are not here yet.
+        return _reaches(repository, tips, revision)
+
+    def fetch(self, repository: Path, *refspecs: str) -> None:
+        wanted = "".join(f"{refspec}\n" for refspec in refspecs)
+        self._ask(repository, "fetch", *_OBJECTS_ONLY, "--stdin", "--", self._url, stdin=wanted.encode())
+
+    def create_branch(self, repository: Path, branch: str, commit: str) -> None:
+        """The empty lease makes the remote refuse, if the branch exists by then."""
+        ref = f"refs/heads/{branch}"
+        options = ("--quiet", "--no-follow-tags", f"--force-with-lease={ref}:")
+        self._ask(repository, "push", *options, "--", self._url, f"{commit}:{ref}")
+
+    def _ask(self, repository: Path, *arguments: str, stdin: bytes = b"") -> str:
+        try:
+            return os.fsdecode(git(repository, *arguments, stdin=stdin, env=_UNATTENDED))
+        except GitError as error:
+            said = re.sub(r"://[^/\s]*@", "://", str(error))
+            raise Unavailable(f"Cannot use the remote {self.name}: {one_line(said, 400)}") from None
+
+
+def project_of(name: str) -> str:
+    """The id under which every clone of a remote finds its jobs."""
+    return digest(os.fsencode(name))[:32]
+
+
+def in_the_way(refs: dict[str, str], branch: str) -> list[str]:
+    """The branches that keep `branch` from being made. Refs are files, so `a` and `a/b` cannot both exist."""
+    names = (ref.removeprefix("refs/heads/") for ref in refs if ref.startswith("refs/heads/"))
+    return [name for name in names if f"{name}/".startswith(f"{branch}/") or branch.startswith(f"{name}/")]
+
+
+def _reaches(repository: Path, tips: set[str], revision: str) -> bool:
+    beyond = "".join(f"^{tip}\n" for tip in tips).encode()
+    return not git(repository, "rev-list", "-1", "--ignore-missing", revision, "--stdin", stdin=beyond)

@@ -1,0 +1,149 @@
+"""One worker's hold on one job: take it, check it out, call `advance()`, and let go."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from datetime import datetime
+
+from msgspec import Struct
+
+from pactrun.contract.model import Contract
+from pactrun.core.errors import PactError, Unavailable, UsageError
+from pactrun.core.record import Record
+from pactrun.fleet.allowance import Allowance
+from pactrun.fleet.checkout import Checkout, free_checkout
+from pactrun.fleet.journal import FleetJournal
+from pactrun.fleet.remote import Remote
+from pactrun.fleet.store import TurnStore
+from pactrun.jobs import records as r
+from pactrun.jobs.advance import advance
+from pactrun.jobs.job import Job
+from pactrun.jobs.observer import Observer
+from pactrun.journal import Conflict, Event
+from pactrun.models.call import Role
+from pactrun.settings.signing import SigningKey
+from pactrun.settings.sources import Settings
+
+
+class Machine(Struct, frozen=True):
+    """What all turns of one worker share."""
+
+    name: str
+    settings: Settings
+    """The owner's, with no project's config in them."""
+    remote: Remote
+    allowance: Allowance
+    journal: FleetJournal
+    """For signs of life, which must get through while a turn's own connection waits for a lock."""
+    choose_models: Callable[[r.Created], dict[Role, str]]
+    require_ready: Callable[[Settings, Contract, dict[Role, str]], None]
+    log: Callable[[str], None]
+
+
+class Turn:
+    def __init__(self, machine: Machine, job_id: str, dispatched: datetime, patience: float) -> None:
+        self._machine, self._job_id = machine, job_id
+        self._dispatched, self._patience = dispatched, patience
+        self.stopping = threading.Event()
+        """Set it to kill the running step and end the turn."""
+
+    def run(self) -> str:
+        """The job's state, once it has ended or waits. Anything short of that is an error."""
+        machine, home = self._machine, self._machine.settings.home
+        with (
+            closing(FleetJournal(machine.settings)) as journal,
+            free_checkout(home, machine.remote) as checkout,
+        ):
+            store = TurnStore(journal, home, checkout, machine.remote, machine.allowance)
+            job = self._take(store)
+            if job.ended or job.question:
+                return job.state
+            machine.log(f"Job {job.id} taken.")
+            with self._vouching(job.epoch):
+                try:
+                    job = self._advance(store, checkout, job)
+                except Exception as error:
+                    self._say_why(store, error)
+                    raise
+            if not (job.ended or job.question):
+                journal.require_turn()
+                raise Unavailable("The turn was cut short.")
+            return job.state
+
+    def _take(self, store: TurnStore) -> Job:
+        """Read and fence in one transaction, so that no earlier worker can write in between."""
+        machine = self._machine
+        key = SigningKey(store.home).public.id
+        with store.journal.transaction():
+            job = store.load(self._job_id)
+            if job.created.remote != machine.remote.name:
+                raise UsageError(f"Job {job.id} is not for {machine.remote.name}.")
+            if not (job.ended or job.question):
+                taken = r.Taken(machine.name, key, machine.choose_models(job.created))
+                store.append(job, taken, epoch=job.epoch + 1)
+                store.journal.begin_turn(job.id, job.epoch, self._dispatched, self._patience)
+        return job
+
+    def _advance(self, store: TurnStore, checkout: Checkout, job: Job) -> Job:
+        machine = self._machine
+        assert job.taken and job.created.revision
+        checkout.move_to(machine.remote, job.created.revision)
+        named = {f"PACT_{role.upper()}": model for role, model in job.taken.models.items()}
+        environ = {**machine.settings.environ, **named}
+        with store.own(job.id):
+            machine.require_ready(Settings(job.root, environ), job.contract, job.taken.models)
+            relay = _Relay(machine, store.journal, job, self.stopping)
+            return advance(store, job, environ, relay, until=lambda _: self.stopping.is_set())
+
+    def _say_why(self, store: TurnStore, error: Exception) -> None:
+        """The submitter cannot see this machine's log, so the reason goes in the journal."""
+        if isinstance(error, Conflict):
+            return
+        reason = str(error) if isinstance(error, PactError) else f"{type(error).__name__}: see its log."
+        with suppress(PactError), store.journal.transaction():
+            job = store.load(self._job_id)
+            if job.state == "running" and job.interruption != reason:
+                store.append(job, r.Interrupted(f"On {self._machine.name}: {reason}"))
+
+    @contextmanager
+    def _vouching(self, epoch: int) -> Iterator[None]:
+        over = threading.Event()
+
+        def vouch(seconds: float) -> None:
+            with suppress(Unavailable):
+                self._machine.journal.vouch(self._job_id, epoch, seconds)
+
+        def keep_vouching() -> None:
+            while not over.wait(self._patience / 4):
+                vouch(self._patience)
+            vouch(0)
+
+        thread = threading.Thread(target=keep_vouching, daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            over.set()
+            thread.join()
+
+
+class _Relay(Observer):
+    """Passes a step's output on to those who watch, and stops the step when the worker has to."""
+
+    def __init__(self, machine: Machine, journal: FleetJournal, job: Job, stopping: threading.Event) -> None:
+        self._machine, self._journal, self._stopping = machine, journal, stopping
+        self._job_id, self._seq = job.id, job.seq
+
+    def event(self, job: Job, event: Event, record: Record) -> None:
+        if job.id == self._job_id:
+            self._seq = event.seq
+
+    def output(self, data: bytes) -> None:
+        self._journal.add_output(self._job_id, self._seq, data)
+
+    def notice(self, text: str) -> None:
+        self.output(f"pact: {text}\n".encode(errors="replace"))
+
+    def tick(self) -> None:
+        if self._stopping.is_set():
+            raise Unavailable(f"Worker {self._machine.name} was told to stop.")
