@@ -159,3 +159,75 @@ def test_old_pins_go_unless_an_open_handoff_needs_them(desk, pair):
     new = pair.join("bob").checkpoint("new").item.revision
     pinned = desk.git("for-each-ref", "--format=%(objectname)", "refs/pact").split()
     assert pinned == [handed, new] and old not in pinned
+
+
+def test_an_agent_neither_reports_nor_changes_a_worktree_that_it_did_not_join_from(desk, pair):
+    pair.start(LIB, RENAMED, CALLER)
+    overlay, bob = pair.join("ada").overlay("a rename").item, pair.join("bob")
+    with Driver("bob", desk.root, environ=desk.env) as astray:
+        for operation in (astray.sync, lambda: astray.apply(overlay.id)):
+            with pytest.raises(BoardError, match="bob works in"):
+                operation()
+    assert bob.look().actions and desk.read("lib.py") == LIB["lib.py"]
+
+
+def test_the_taker_of_a_handoff_collides_with_its_producer_only_if_that_works_on(pair):
+    pair.start(LIB, RENAMED)
+    ada, bob = pair.join("ada"), pair.join("bob")
+    bob.accept(ada.handoff("Go on").item.id)
+    pair.write(pair.bob, {"lib.py": "def cost():\n    return 2\n"})
+    assert bob.sync().actions == ada.sync().actions == ()
+    pair.write(pair.ada, {"lib.py": "def cost():\n    return 3\n"})
+    assert ada.sync().actions
+
+
+def test_a_producer_withdraws_its_handoff_by_accepting_it(pair):
+    pair.start(LIB, RENAMED)
+    ada, bob = pair.join("ada"), pair.join("bob")
+    ada.accept(ada.handoff("Go on", to="bob", check="false").item.id)
+    assert "was withdrawn by ada" in bob.sync().context
+
+
+def test_a_revised_overlay_applies_over_the_one_before(pair):
+    pair.start(LIB)
+    ada, bob = pair.join("ada"), pair.join("bob")
+    for text in ("first\n", "second\n"):
+        pair.write(pair.ada, {"lib.py": text})
+        overlay = ada.overlay("a draft").item.id
+        assert not bob.apply(overlay).notice
+        assert (pair.bob / "lib.py").read_text() == text
+    assert "already applied" in bob.apply(overlay).notice
+
+
+def test_a_new_use_of_what_a_departed_peer_removed_needs_action(pair):
+    pair.start(LIB, RENAMED)
+    pair.join("ada").leave()
+    bob = pair.join("bob")
+    pair.write(pair.bob, CALLER)
+    assert "break in lib.py::price" in bob.sync().context
+
+
+def test_a_retry_gives_the_first_item_although_a_file_has_changed(pair):
+    pair.start(LIB)
+    ada, items = pair.join("ada"), []
+    for files in (RENAMED, CALLER):
+        pair.write(pair.ada, files)
+        ada.request_id = "once"
+        items.append(ada.checkpoint("so far").item)
+    assert items[0] == items[1]
+
+
+def test_a_file_that_is_not_utf8_travels_in_an_overlay_as_a_binary_one(pair):
+    pair.start(LIB, RENAMED)
+    (pair.ada / "old.txt").write_bytes(b"caf\xe9\n")
+    ada = pair.join("ada")
+    patch = ada.show(ada.overlay("a rename").item.id).patch
+    pair.join("bob").repository.apply(patch.encode())
+    assert "+def cost" in patch and (pair.bob / "old.txt").read_bytes() == b"caf\xe9\n"
+
+
+def test_a_bare_string_is_one_surface_and_a_symbol_takes_two_colons(pair):
+    pair.start(LIB)
+    assert (ada := pair.join("ada", changes="lib.py")).look().me.changes == ("file:lib.py",)
+    with pytest.raises(BoardError, match="takes two"):
+        ada.lease("lib.py:price")

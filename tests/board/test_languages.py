@@ -20,6 +20,10 @@ CALL = {"use.py": "from shop.cart import total\ntotal([], 2)\n"}
 HEIR = {
     "use.py": "from shop.base import Base\nclass Sub(Base):\n    def go(self):\n        self.save(self.size)\n"
 }
+FIELD = (
+    "from shop.base import Base\nclass U:\n    def __init__(self, base: Base | None):\n"
+    "        self.base = base\n    def go(self):\n        self.base.save(1)\n"
+)
 JS = {
     "a.js": "export function f(a) {}\nexport class B {\n  m(a) {}\n}\n",
     "c.js": "function g(a) {}\nmodule.exports = {g}\n",
@@ -85,6 +89,23 @@ CASES = {
     "java: a constructor": (JAVA, {A: ("A(int a", "A(int a, int b")}, JAVA_USE, ["A"]),
     "java: a method made private": (JAVA, {A: ("public void", "private void")}, JAVA_USE, ["A.m"]),
     "java: a new overload": (JAVA, {A: ("  public void", "  public void m() {}\n  public void")}, JAVA_USE, []),
+    "a module made a package": (PY, {CART: None, "src/shop/cart/__init__.py": "from .sums import *\n", "src/shop/cart/sums.py": PY[CART]}, CALL, []),
+    "a module made a package without the name": (PY, {CART: None, "src/shop/cart/__init__.py": ""}, CALL, ["total"]),
+    "a method through a field": (PY, {BASE: ("save", "store")}, {"u.py": FIELD}, ["Base.save"]),
+    "a signature through a field": (PY, {BASE: ("save(self, a", "save(self, a, b")}, {"u.py": FIELD}, ["Base.save"]),
+    "a method of a module's instance": (PY, {BASE: ("save(self, a", "save(self, a, b")}, {"u.py": "from shop.base import Base\none = Base(1)\none.save(1)\n"}, ["Base.save"]),
+    "a method of a result": (PY, {BASE: ("save(self, a", "save(self, a, b")}, {"u.py": "from shop.base import Base\nBase(1).save(1)\n"}, ["Base.save"]),
+    "js: a parameter that is tested for": (JS, {"a.js": ("f(a) {}", "f(a, b) { return b ? 1 : a }")}, {"u.js": "import {f} from './a'\nf(1)\n"}, []),
+    "js: a file made TypeScript": (JS, {"a.js": None, "a.ts": JS["a.js"]}, {"u.js": "import {f} from './a'\nf(1)\n"}, []),
+    "js: a dynamic import": (JS, {"a.js": ("f(a)", "h(a)")}, {"u.js": "const {f} = await import('./a.js')\nf(1)\n"}, ["f"]),
+    "ts: a method through a field": (JS, {"a.js": ("m(a)", "n(a)")}, {"u.ts": "import {B} from './a'\nclass S { constructor(private b: B) {} go() { this.b.m(1) } }\n"}, ["B.m"]),
+    "go: a field and a constructor": (GO, {"p/a.go": ("M(", "N(")}, {"p/b.go": "package p\ntype S struct{ t *T }\nfunc New() (*S, error) {}\nfunc g() { s, _ := New(); s.t.M(1) }\n"}, ["T.M"]),
+    "go: one name for two systems": (GO, {"p/b_linux.go": "package p\n\nfunc G() {}\n"}, {"p/b_windows.go": "package p\n\nfunc G() {}\n"}, []),
+    "rust: a file made a folder": (RS, {"src/a.rs": None, "src/a/mod.rs": RS["src/a.rs"]}, RS_USE, []),
+    "rust: the package's own tests": ({**RS, "Cargo.toml": '[package]\nname = "my-m"\n'}, {"src/a.rs": ("fn f", "fn h")}, {"tests/t.rs": "use my_m::a::f;\n"}, ["f"]),
+    "rust: an implementer": ({**RS, "src/a.rs": "pub trait R { fn x(&self); }\n"}, {"src/a.rs": ("&self", "&self, a: i32")}, {"src/b.rs": "struct Q;\nimpl crate::a::R for Q { fn x(&self) {} }\n"}, ["R.x"]),
+    "java: a method through a field": (JAVA, {A: ("void m", "void n")}, {"src/main/java/p/B.java": "package p;\nclass B { A a; void go() { a.m(1); } }\n"}, ["A.m"]),
+    "java: an overrider": (JAVA, {A: ("void m", "void n")}, {"src/main/java/p/B.java": "package p;\nclass B extends A { @Override public void m(int a) {} }\n"}, ["A.m"]),
 }  # fmt: skip
 
 

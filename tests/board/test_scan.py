@@ -101,3 +101,19 @@ def test_code_too_deep_to_read_is_compared_by_path(desk, pair):
     }
     pair.start(LIB, {**RENAMED, **deep}, CALLER)
     assert kinds(desk) == (1, ["break"])
+
+
+def test_worktrees_with_nothing_installed_are_tested_over_the_main_one(desk, pair):
+    pair.start({".gitignore": "dep\n"}, {"x": ""}, {"y": "1"})
+    desk.write({"dep": ""})
+    assert kinds(desk, "--test", "test -e dep && ! test -e x -a -e y") == (1, ["test"])
+
+
+def test_a_default_branch_of_another_name_is_compared_while_it_is_not_checked_out(desk):
+    desk.commit(LIB)
+    desk.commit(RENAMED)
+    desk.git("branch", "-m", "line")
+    desk.git("config", "init.defaultBranch", "line")
+    desk.git("switch", "-qc", "feature", "HEAD~")
+    desk.write(CALLER)
+    assert kinds(desk) == (1, ["break"])

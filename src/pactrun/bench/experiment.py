@@ -37,7 +37,10 @@ def run(
     known = (SCRIPTED, "builtin", *AGENT_CLIS, *(settings.get("backends") or ()))
     if unknown := [backend for backend in backends if backend not in known]:
         raise UsageError(f'There is no backend "{unknown[0]}". Choose from: {", ".join(known)}.')
-    out.touch()
+    try:
+        out.touch()
+    except OSError as error:
+        raise UsageError(f"Cannot write {out}: {error.strerror}.") from None
     results.read(out)  # Before any money is spent on results that could not be added.
     run_id, commit = os.urandom(4).hex(), _own_commit()
     binaries = {backend: binary_digest(backend, settings) for backend in backends}

@@ -84,7 +84,8 @@ def read(path: Path) -> list[Row]:
         try:
             row = msgspec.json.decode(line, type=Row)
         except msgspec.DecodeError as error:
-            raise Damaged(f"{path}:{number}: this is not a result of this Pact's ({error}).") from None
+            problem = f"this is not a result of this Pact's ({error})"
+            raise Damaged(f"{path}:{number}: {problem}. If a crash cut it short, delete that line.") from None
         if row != _sealed(row, rows):
             raise Damaged(f"{path}:{number}: this result was edited, or one before it was removed.")
         rows.append(row)

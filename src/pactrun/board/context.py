@@ -70,7 +70,7 @@ def describe(item: p.Item) -> str:
             text = _quoted(item.text, _LONGEST_FINDING)
             return f"REQUIRED action {item.id}, from {item.by} for {' and '.join(item.to)}: {text}"
         case p.Handoff(accepted_by=str(taker)):
-            return f"Handoff {item.id} was taken by {taker}."
+            return f"Handoff {item.id} was {'withdrawn' if taker == item.by else 'taken'} by {taker}."
         case p.Handoff():
             remaining = f" Remaining: {', '.join(map(_quoted, item.remaining))}" if item.remaining else ""
             check = f" Check: {_quoted(item.check)}" if item.check else ""

@@ -50,7 +50,8 @@ class Deriver:
         edits: list[Edit] = []
         for old, new in pairs:
             if old and old != new:
-                edits.append(Edit(old, "removed", moved=bool(new)))
+                is_reached = _successor(before, after, old)
+                edits.append(Edit(old, "edited") if is_reached else Edit(old, "removed", moved=bool(new)))
             if new:
                 edits.append(
                     Edit(new, "edited" if old == new else "added", hash=after.blobs.get(new, "")[:12])
@@ -112,22 +113,32 @@ class Tree:
         return by_folder, by_name
 
 
+def _successor(before: Tree, after: Tree, path: str) -> str | None:
+    """The new file that imports of `path` reach once it has gone, as when a module becomes a package."""
+    reader = reader_for(path)
+    namesakes = reader.namesakes(path) if reader and path not in after else ()
+    return next((each for each in namesakes if each in after and each not in before), None)
+
+
 def _lost_or_changed(before: Tree, after: Tree, path: str, new_path: str | None) -> Iterator[Edit]:
+    home = path
+    if successor := _successor(before, after, path):
+        home = new_path = successor
     old, new = before.outline(path), after.outline(new_path) if new_path in after.blobs else Outline()
     if old is None or new is None or not (reader := reader_for(path)):
         return
     for name, was in _reachable(before, path, old, new).items():
-        now = new.definitions.get(name) if new_path == path else None
+        now = new.definitions.get(name) if new_path == home else None
         if now and (now.hash, now.public) == (was.hash, was.public) and was.bases is None:
             continue
         # What has moved to a base class, a sibling file or behind an import is still there for its users.
         reference, trail, earlier = Reference(None, tuple(name.split("."))), Trail(after), Trail(before)
-        target = trail.follow(path, reference)
+        target = trail.follow(home, reference)
         if target is None:
             last = reference.parts[-1]
             supplied = last == reader.constructor or (last.startswith("__") and "." in name)
             maybe_there = last in new.unparsed or supplied or (trail.left_project and was.overrides)
-            moved = new_path != path and name in new.definitions
+            moved = new_path != home and name in new.definitions
             yield Edit(path, "edited" if maybe_there and not moved else "removed", name, moved=moved)
             continue
         signatures = earlier.signatures(earlier.follow(path, reference)), trail.signatures(target)
@@ -176,7 +187,7 @@ def _new_uses(before: Tree, after: Tree, old_path: str | None, path: str) -> Ite
         target = trail.mention(path, mention)
         way = list(trail.hops)
         if call and isinstance(target, Symbol):
-            if target.definition.takes_receiver and not mention.on_instance:
+            if target.definition.takes_receiver and not (mention.on_instance or trail.through_instance):
                 call = replace(call, positional=max(call.positional - 1, 0))
             trail.signatures(target)
         # What is called goes by its own name, by each import of it, and by its constructor's.

@@ -5,14 +5,17 @@
         ...
         print(board.sync().context)
 
-Every method returns a View, or raises BoardError.
+Every method returns a View. What the board refuses is a BoardError; any other failure is a PactError.
 """
 
 import os
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import dropwhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
+
+from msgspec.structs import replace
 
 from pactrun.board import client, pins
 from pactrun.board import protocol as p
@@ -30,6 +33,8 @@ if TYPE_CHECKING:
     from pactrun.board.scan import Tester
 
 __all__ = ["BoardError", "Driver", "View"]
+
+_MOST_VERSIONS = 5
 
 
 class Driver:
@@ -92,8 +97,10 @@ class Driver:
         relies: Sequence[str] = (),
         ttl: int = p.DEFAULT_TTL,
     ) -> View:
+        if self.repository.ask("rev-parse", "--is-inside-work-tree") != "true":
+            raise UsageError("An agent joins from a worktree. Make one with: git worktree add PATH")
         where, revision = str(self.repository.folder), self.repository.snapshot()
-        self.call(p.Join(objective, where, revision, tuple(changes), tuple(relies), ttl))
+        self.call(p.Join(objective, where, revision, _many(changes), _many(relies), ttl))
         self._observed = None
         return self.sync()
 
@@ -104,14 +111,14 @@ class Driver:
         changes: Sequence[str] | None = None,
         relies: Sequence[str] | None = None,
     ) -> View:
-        declared = (None if each is None else tuple(each) for each in (changes, relies))
+        declared = (None if each is None else _many(each) for each in (changes, relies))
         return self.call(p.Refine(objective, *declared))
 
     def observe(self, test: str | None = None) -> str:
         """Tell the board what the worktree really holds, and return that as a revision."""
         from pactrun.board.scan import Work
 
-        seen = self.look()
+        seen = self._look_from_home()
         me = Work(self.name or "", self.repository.snapshot(), self.repository.folder)
         observation = self._lookout.observe(
             me, seen.agents, tester=None if test is None else self._tester(test)
@@ -146,15 +153,12 @@ class Driver:
         """Publish all that this worktree has and the default branch lacks."""
         revision = self._pinned()
         base = self._lookout.base_of(revision)
-        try:
-            patch = self.repository.patch(base, revision).decode()
-        except UnicodeDecodeError:
-            raise UsageError("The change holds text that is not UTF-8. Leave a handoff instead.") from None
+        patch = self.repository.patch(base, revision)
         if not patch:
             raise UsageError("This worktree has no change to publish.")
-        if self._holds_a_key(patch):
+        if self._holds_a_key(patch.decode(errors="replace")):
             raise UsageError("The change holds a provider key, so it was not published. Take the key out.")
-        return self.call(p.Propose(summary, base, revision, patch))
+        return self.call(p.Propose(summary, base, revision, self.repository.as_text(patch, base, revision)))
 
     def checkpoint(self, summary: str) -> View:
         return self.call(p.Mark(summary, self._pinned()))
@@ -168,13 +172,16 @@ class Driver:
 
     def apply(self, overlay: str) -> View:
         """Bring a peer's overlay into this worktree's files, or change nothing."""
-        view = self.show(overlay)
+        seen, view = self._look_from_home(), self.show(overlay)
         if not isinstance(view.item, p.Overlay) or view.patch is None:
             raise BoardError("unknown_item", f"{overlay} is not an overlay.")
         # A merge copes with nearby edits and with a retry. A peer on another machine has only its patch.
         local = self.repository.commit_at(view.item.revision)
-        self._change_files(self._patch_to_merge(local) if local else view.patch.encode())
-        return view
+        theirs = [each for each in seen.items if isinstance(each, p.Overlay) and each.by == view.item.by]
+        older = [each.revision for each in dropwhile(lambda each: each.id != overlay, theirs)][1:]
+        patch = self._patch_to_merge(local, older[:_MOST_VERSIONS]) if local else view.patch.encode()
+        self._change_files(patch)
+        return view if patch else replace(view, notice="It was already applied, so no file was changed.")
 
     def require(self, to: str, text: str) -> View:
         return self.call(p.Require(to, text))
@@ -193,22 +200,30 @@ class Driver:
         check: str | None = None,
     ) -> View:
         revision = self._pinned()
-        return self.call(p.Offer(summary, revision, kind, to, tuple(surfaces), tuple(remaining), check))
+        return self.call(p.Offer(summary, revision, kind, to, _many(surfaces), _many(remaining), check))
 
     def accept(self, handoff: str) -> View:
         """Verify a handoff, take it, and unless it is for review, merge its work into this worktree."""
-        self.look()
+        self._look_from_home()
         item = self.show(handoff).item
         assert item
         resumed = isinstance(item, p.Handoff) and item.accepted_by == self.name
         offer = item if resumed and isinstance(item, p.Handoff) else may_accept(item, self.name or "")
         if not self.repository.commit_at(offer.revision):
             raise BoardError("unverified", f"This repository lacks {offer.revision[:12]}. Fetch it first.")
-        patch = b"" if offer.kind == "review" else self._patch_to_merge(offer.revision)
+        own = offer.by == self.name  # Taking it back withdraws it.
+        patch = b"" if own or offer.kind == "review" else self._patch_to_merge(offer.revision)
         if not resumed:
-            self.call(p.Accept(handoff, offer.revision, self._verify(offer)))
+            self.call(p.Accept(handoff, offer.revision, None if own else self._verify(offer)))
         self._change_files(patch)
         return self.show(handoff)
+
+    def _look_from_home(self) -> View:
+        """`look`, unless the agent joined elsewhere: these files would then pass for its work."""
+        seen = self.look()
+        if seen.me and seen.me.workspace != str(self.repository.folder).encode(errors="replace").decode():
+            raise BoardError("not_yours", f"{self.name} works in {seen.me.workspace}. Run this there.")
+        return seen
 
     def _pinned(self) -> str:
         """The work as it is now, as a revision that will last."""
@@ -236,9 +251,15 @@ class Driver:
             )
         return shown.id if shown else None
 
-    def _patch_to_merge(self, revision: str) -> bytes:
-        mine = self.repository.snapshot()
-        merge = self.repository.merge(mine, revision)
+    def _patch_to_merge(self, revision: str, older: Sequence[str] = ()) -> bytes:
+        """If this worktree holds one of the `older` versions of `revision`, only what is new since that."""
+        repository = self.repository
+        mine = repository.snapshot()
+        held = next((each for each in older if repository.holds(mine, each)), None)
+        sides = (
+            repository.commit(f"{each}^{{tree}}", each, held) if held else each for each in (mine, revision)
+        )
+        merge = repository.merge(*sides)
         if merge.conflicts:
             raise PactError(
                 f"It conflicts with this worktree in {some(merge.conflicts)}. Nothing was changed."
@@ -269,3 +290,8 @@ class Driver:
         from pactrun.board.lookout import Lookout
 
         return Lookout(self.repository)
+
+
+def _many(texts: Sequence[str]) -> tuple[str, ...]:
+    """A string is a sequence of strings too, and is never meant as one."""
+    return (texts,) if isinstance(texts, str) else tuple(texts)

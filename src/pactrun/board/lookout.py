@@ -59,6 +59,9 @@ class Lookout:
             found = [each for each in examine(self._deriver, first, second) if each.needs_action]
         yield p.Trial(peer.name, "merge", tuple(found[:_MOST_FINDINGS]))
         if tester and not merge.conflicts:
-            merged = self.repository.commit(merge.tree, first.revision, second.revision)
             diverged = base not in (first.revision, second.revision)
-            yield p.Trial(peer.name, "test", tuple(tested(first, second, merged, tester)) if diverged else ())
+            yield p.Trial(
+                peer.name,
+                "test",
+                tuple(tested(self.repository, first, second, merge.tree, tester)) if diverged else (),
+            )

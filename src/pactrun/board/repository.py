@@ -4,6 +4,7 @@ Only objects are added to the repository, and no script of the project is run.
 """
 
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
@@ -67,7 +68,7 @@ class Repository:
         return found
 
     def default_branch(self) -> tuple[str, str] | None:
-        """Its name and commit: what origin calls its default, else main or master, else a bare HEAD."""
+        """Its name and commit: what origin calls its default, else a usual name, else the main HEAD."""
         listed = self.ask("for-each-ref", "--format=%(refname) %(objectname) %(symref)", *_BRANCHES)
         refs = {name: rest for name, *rest in (line.split(" ") for line in listed.splitlines())}
         remote = refs.get("refs/remotes/origin/HEAD", ("", ""))
@@ -77,6 +78,9 @@ class Repository:
                 return name, refs[f"refs/heads/{name}"][0]
             if name == named and named:
                 return f"origin/{named}", remote[0]
+        for name in (self.ask("config", "--default=", "init.defaultBranch"), "develop", "trunk"):
+            if f"refs/heads/{name}" in refs:
+                return name, refs[f"refs/heads/{name}"][0]
         common = Repository(self.folder / self.ask("rev-parse", "--git-common-dir"))
         with suppress(GitError):
             if (head := common.ask("symbolic-ref", "HEAD")) in refs:
@@ -152,8 +156,30 @@ class Repository:
         clean, tree, *paths = names(git(self.folder, "merge-tree", *options, stdin=pair, env=self._config()))
         return Merge(tree, [] if clean == "1" else paths or ["."])
 
-    def patch(self, base: str, revision: str) -> bytes:
-        return git(self.folder, "diff-tree", "-p", "--binary", "--full-index", "-M", base, revision)
+    def holds(self, revision: str, other: str) -> bool:
+        """Whether merging `other` would change nothing."""
+        with suppress(GitError):
+            return self.merge(revision, other) == Merge(self.ask("rev-parse", f"{revision}^{{tree}}"), [])
+        return False
+
+    def patch(self, base: str, revision: str, env: Mapping[str, str] | None = None) -> bytes:
+        return git(self.folder, "diff-tree", "-p", "--binary", "--full-index", "-M", base, revision, env=env)
+
+    def as_text(self, patch: bytes, base: str, revision: str) -> str:
+        """`patch`, in which a file that is not UTF-8 is written as a binary one."""
+        with suppress(UnicodeDecodeError):
+            return patch.decode()
+        binary = self.patch(base, revision, {"GIT_CONFIG_PARAMETERS": "'diff.default.binary=true'"})
+        parts = []
+        for plain, packed in zip(
+            *(re.split(rb"(?m)^(?=diff --git )", each) for each in (patch, binary)), strict=True
+        ):
+            part = next(filter(_is_utf8, (plain, packed)), None)
+            if part is None:
+                name = plain.splitlines()[0].decode(errors="replace").rpartition(" b/")[2]
+                raise UsageError(f"{name} is not UTF-8, so it cannot be in a patch. Leave a handoff instead.")
+            parts.append(part.decode())
+        return "".join(parts)
 
     def apply(self, patch: bytes) -> None:
         """Change the worktree's files, wholly or not at all. The index stays as it is."""
@@ -203,6 +229,10 @@ class Repository:
                 "LC_ALL": "C",
                 **self._config(),
             }
+
+
+def _is_utf8(data: bytes) -> bool:
+    return data.decode(errors="ignore").encode() == data
 
 
 _BRANCHES = ("refs/heads", "refs/remotes/origin/HEAD")

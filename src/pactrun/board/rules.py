@@ -102,7 +102,9 @@ def _join(state: State, name: str, call: p.Join, footprints: Footprints) -> Deci
 def _declare(state: State, agent: p.Agent, ttl: int, blob: str | None, footprints: Footprints) -> Decision:
     side = Side(agent.name, footprints(blob), agent.changes, agent.relies)
     comparisons = watch.with_peers(state, side, agent.workspace, footprints)
-    return Decision([Declared(agent, ttl), *watch.settle(state, comparisons)])
+    return Decision(
+        [Declared(agent, ttl), *watch.settle(state, watch.unless_handed(state, agent, comparisons))]
+    )
 
 
 def _depart(state: State, members: list[Member], *, expired: bool) -> list[Fact]:
@@ -131,7 +133,9 @@ def _observe(state: State, me: Member, call: p.Observe, footprints: Footprints) 
         comparisons.append(Compared((name, trial.against), trial.kind, trial.findings))
     facts = [
         Observed(name, call.revision, digest(blob)),
-        *watch.settle(state, comparisons),
+        *watch.settle(
+            state, watch.unless_handed(state, replace(me.agent, revision=call.revision), comparisons)
+        ),
         *watch.trespasses(state, side, watch.side_of(me, footprints), footprints),
     ]
     return Decision(facts, blob=blob)
@@ -189,7 +193,7 @@ def _accept(state: State, me: Member, call: p.Accept) -> Decision:
     handoff = may_accept(_item(state, call.handoff), name)
     if call.revision != handoff.revision:
         raise BoardError("unverified", f"{handoff.id} is pinned to {handoff.revision[:12]}, not to that.")
-    if handoff.check:
+    if handoff.check and name != handoff.by:
         shown = _passed(state, call.evidence) if call.evidence else None
         if not shown or (shown.by, shown.command, shown.revision) != (name, handoff.check, handoff.revision):
             raise BoardError(

@@ -83,7 +83,7 @@ def examine(deriver: Deriver, one: Work, other: Work, tester: Tester | None = No
     sides = [Side(each.name, deriver.footprint(base, each.revision)) for each in (one, other)]
     found = compare(sides[0], sides[1], twice)
     if tester:
-        found += tested(one, other, repository.commit(merge.tree, one.revision, other.revision), tester)
+        found += tested(repository, one, other, merge.tree, tester)
     return distinct(found)
 
 
@@ -91,15 +91,21 @@ def conflicts(between: tuple[str, str], paths: list[str]) -> list[Finding]:
     return [Finding("conflict", between, path, None, "git cannot merge their changes.") for path in paths]
 
 
-def tested(one: Work, other: Work, merged: str, tester: Tester) -> Iterator[Finding]:
-    between, homes = (one.name, other.name), [each.worktree for each in (one, other) if each.worktree]
+def tested(repository: Repository, one: Work, other: Work, merged: str, tester: Tester) -> Iterator[Finding]:
+    """`merged` is a tree. A new worktree has nothing installed, so the main one is tried too."""
+    between, main = (one.name, other.name), [each.path for each in repository.worktrees()[:1]]
+    homes = []
     for work in (one, other):
-        if not (alone := tester(work.revision, work.worktree or homes[0])).passed:
+        places = list(filter(None, (work.worktree, *main, one.worktree, other.worktree)))
+        if not (home := next((each for each in places if tester(work.revision, each).passed), None)):
+            alone = tester(work.revision, places[0])
             detail = f"The tests fail on {work.name} alone ({alone.ending}), so the merge cannot be judged."
             yield Finding("inconclusive", between, None, None, f"{detail}\n{clip(alone.output, 600)}".strip())
             return
+        homes.append(home)
+    revision = repository.commit(merged, one.revision, other.revision)
     # Either side may have installed something that the merge needs.
-    if not any(tester(merged, home).passed for home in homes):
-        failed = tester(merged, homes[0])
+    if not any(tester(revision, home).passed for home in homes):
+        failed = tester(revision, homes[0])
         detail = f"The tests pass on each side, and fail on the merge ({failed.ending})."
         yield Finding("test", between, None, None, f"{detail}\n{clip(failed.output, 1200)}".strip())

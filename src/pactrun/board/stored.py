@@ -25,6 +25,7 @@ from pactrun.journal import Conflict, Journal
 
 SNAPSHOT_VERSION = 1
 SNAPSHOT_EVERY = 200
+_OF_THE_WORK = {"revision", "base", "patch", "passed", "output"}
 
 
 class Snapshot(Record, frozen=True, tag="board.snapshot"):
@@ -78,7 +79,7 @@ class StoredBoard:
     def _decide(self, request: p.Request) -> tuple[str | None, Called | None]:
         state, now = self._state, self._clock()
         member = state.members.get(request.agent or "")
-        body = digest(msgspec.json.encode(request.call))[:12]
+        body = _intent(request.call)
         known = member.requests if member else ()
         if earlier := next((each for each in known if each.id == request.id), None):
             if earlier.digest != body:
@@ -137,7 +138,9 @@ class StoredBoard:
         return f"{self.stream}/{agent}/work"
 
     def _catch_up(self) -> None:
-        if self._journal.head(self.stream).seq - self._state.seq > SNAPSHOT_EVERY:
+        if not (behind := self._journal.head(self.stream).seq - self._state.seq):
+            return
+        if behind > SNAPSHOT_EVERY:
             snapshot = self._last_snapshot()
             if snapshot and snapshot.version == SNAPSHOT_VERSION:
                 with suppress(Damaged):
@@ -159,3 +162,9 @@ class StoredBoard:
 
     def _read_footprint(self, blob: str | None) -> Footprint:
         return msgspec.json.decode(self._journal.blobs.get(blob), type=Footprint) if blob else Footprint()
+
+
+def _intent(call: p.Operation) -> str:
+    """A digest of what is asked. A retry reads the worktree again, and may find it changed."""
+    asked = {key: value for key, value in msgspec.to_builtins(call).items() if key not in _OF_THE_WORK}
+    return digest(msgspec.json.encode(asked))[:12]

@@ -1,6 +1,7 @@
 """Surfaces: the things that an agent changes, relies on or leases, each written as one string."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from pactrun.board.errors import BoardError
@@ -39,6 +40,7 @@ def surface_at(path: str, symbol: str | None) -> Surface:
     return Surface("symbol" if symbol else "file", path, symbol)
 
 
+@lru_cache(maxsize=4096)
 def parse_surface(text: str) -> Surface:
     def malformed(why: str) -> BoardError:
         forms = "src/app.py, src/app.py::Cart.total, interface:NAME or service:NAME"
@@ -57,10 +59,12 @@ def parse_surface(text: str) -> Surface:
     plain = "/".join(parts) or "."
     # The plain form is what the board keeps, and it must parse again as the same surface.
     if path.startswith("/") or plain.startswith(("~", ":")) or plain.isspace() or ".." in parts:
-        raise malformed("is not a path inside the repository")
+        raise malformed("is not a plain path from the top of the repository")
+    if not typed and re.search(r"\.\w+:[\w.$#]+$", path):
+        raise malformed("has one colon, where a symbol takes two")
     if "*" in path:
         raise malformed("is a pattern; a folder already includes its contents")
-    if kind == "symbol" and not (parts and _SYMBOL.fullmatch(symbol)):
+    if kind == "symbol" and not (parts and _SYMBOL.fullmatch(symbol) and not plain.endswith(":")):
         raise malformed("does not name a file and a symbol in it")
     return surface_at(plain, symbol or None)
 

@@ -6,13 +6,14 @@ from msgspec.structs import replace
 
 from pactrun.board.findings import Finding, Side, compare
 from pactrun.board.footprint import Footprint
-from pactrun.board.protocol import Action, Lease, Resolution
+from pactrun.board.protocol import Action, Agent, Handoff, Lease, Resolution
 from pactrun.board.state import Compared, Fact, Member, Posted, State
 from pactrun.board.surfaces import parse_surface
 from pactrun.core.digest import digest
 
 PACT = "pact"
 _MOST_FINDINGS = 50
+_DAY = 24 * 60 * 60
 
 Footprints = Callable[[str | None], Footprint]
 
@@ -28,17 +29,39 @@ def side_of(member: Member, footprints: Footprints) -> Side:
 
 
 def with_peers(state: State, me: Side, workspace: str, footprints: Footprints) -> Iterator[Compared]:
+    lately = _lately_gone(state)
     for name, peer in state.members.items():
         pair = Compared((me.name, name), "surfaces", ())
-        if name != me.name and (peer.is_active or pair.key in state.comparisons):
-            sides = [me, side_of(peer, footprints)]
-            if peer.agent.workspace == workspace:
-                # Their footprints are one piece of work, seen at two times.
-                sides = [replace(side, footprint=Footprint()) for side in sides]
-            first, second = sorted(sides, key=lambda side: side.name)
-            found = compare(first, second)[:_MOST_FINDINGS]
-            # A peer's work outlives it, so trouble with that work is followed until it is mended.
-            yield replace(pair, findings=tuple(each for each in found if peer.is_active or each.needs_action))
+        followed = peer.is_active or pair.key in state.comparisons
+        if name == me.name or not (followed or name in lately):
+            continue
+        sides = [me, side_of(peer, footprints)]
+        if not followed:
+            # Its work may have been merged here since, so only what it took away can be held against it.
+            edits = tuple(replace(edit, slots=()) for edit in sides[1].footprint.edits)
+            sides[1] = Side(name, Footprint(edits))
+        if peer.agent.workspace == workspace:
+            # Their footprints are one piece of work, seen at two times.
+            sides = [replace(side, footprint=Footprint()) for side in sides]
+        first, second = sorted(sides, key=lambda side: side.name)
+        found = compare(first, second)[:_MOST_FINDINGS]
+        # A peer's work outlives it, so trouble with that work is followed until it is mended.
+        yield replace(pair, findings=tuple(each for each in found if peer.is_active or each.needs_action))
+
+
+def _lately_gone(state: State) -> set[str]:
+    """Those who left work behind within a day, in a workspace that nobody has reported on since."""
+    by_time = sorted(state.members.values(), key=lambda member: member.heard)
+    last = {member.agent.workspace: member for member in by_time if member.footprint}
+    return {each.agent.name for each in last.values() if each.heard > by_time[-1].heard - _DAY}
+
+
+def unless_handed(state: State, me: Agent, comparisons: Iterable[Compared]) -> Iterator[Compared]:
+    """Work that was handed over, and has not changed since, is the taker's: it cannot collide with it."""
+    revisions = {name: each.agent.revision for name, each in state.members.items()} | {me.name: me.revision}
+    taken = (item for _, item in state.past.values() if isinstance(item, Handoff) and item.kind != "review")
+    pairs = [{each.by, each.accepted_by} for each in taken if revisions.get(each.by) == each.revision]
+    return (replace(each, findings=()) if set(each.between) in pairs else each for each in comparisons)
 
 
 def without(state: State, gone: set[str]) -> Iterator[Compared]:

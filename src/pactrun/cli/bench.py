@@ -38,7 +38,11 @@ def listing(as_json: bool) -> None:
     "--scenario", "names", multiple=True, metavar="NAME|FILE", help="Default: all that are shipped."
 )
 @click.option(
-    "--repeats", type=click.IntRange(1, 1000), default=1, metavar="N", help="Six balance the order fully."
+    "--repeats",
+    type=click.IntRange(1, 1000),
+    default=1,
+    metavar="N",
+    help="Default: 1. Six balance the order fully.",
 )
 @click.option("--budget", metavar="USD", help="The most for one turn of one agent.")
 @click.option("--dataset", default="default", metavar="NAME", help="A label for this set of scenarios.")
@@ -47,7 +51,10 @@ def listing(as_json: bool) -> None:
 )
 @json_option
 def run(backends: tuple[str, str], names: tuple[str, ...], out: Path, as_json: bool, **options: Any) -> int:
-    """Run each scenario under each condition. A BACKEND is any of a job's, or scripted."""
+    """Run each scenario under each condition.
+
+    A BACKEND is builtin, claude, codex, any other that a job can use, or scripted.
+    """
     from pactrun.bench import experiment
     from pactrun.bench.scenario import load
 

@@ -45,7 +45,11 @@ def _operation(*, anonymous: bool = False, judges: bool = False) -> Callable[[Op
         )
         @click.option("--cursor", metavar="CURSOR", help="Show only what is new since this.")
         @click.option(
-            "--tokens", type=int, default=2000, metavar="N", help="The size of the context in JSON."
+            "--tokens",
+            type=click.IntRange(100, 100_000),
+            default=2000,
+            metavar="N",
+            help="The size of the context in JSON.",
         )
         @click.option("--id", "request_id", metavar="ID", help="Repeated with this id, it takes effect once.")
         @json_option

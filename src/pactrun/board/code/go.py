@@ -12,7 +12,6 @@ from pactrun.board.code.reader import (
     Files,
     Local,
     Reader,
-    callable_with,
     children,
     descendants,
     field,
@@ -21,6 +20,12 @@ from pactrun.board.code.reader import (
 )
 from pactrun.board.footprint import Arguments, Parameter, Signature
 from pactrun.core.change import within
+
+_SYSTEMS = (
+    "aix|android|darwin|dragonfly|freebsd|illumos|ios|js|linux|netbsd|openbsd|plan9|solaris|wasip1|windows"
+)
+_PROCESSORS = "386|amd64|arm|arm64|loong64|mips|mips64|mips64le|mipsle|ppc64|ppc64le|riscv64|s390x|wasm"
+_BUILT_FOR = re.compile(rf"(_({_SYSTEMS}))?(_({_PROCESSORS}))?(_test)?\.go$")
 
 
 class Go(Reader):
@@ -46,16 +51,22 @@ class Go(Reader):
                         name or re.sub(r"/v\d+$", "", path).rpartition("/")[2], each, module, public=False
                     )
             elif each.type == "function_declaration" and name != "init":
-                self.define("", name, each, callable_with(_signature(each)), variant)
+                self.define("", name, each, self._function(each), variant)
             elif each.type == "method_declaration":
                 receivers = children(each.child_by_field_name("receiver"))
                 for receiver in self.types_of(one.child_by_field_name("type") or one for one in receivers):
-                    self.define(receiver.parts[-1], name, each, callable_with(_signature(each)), variant)
+                    self.define(receiver.parts[-1], name, each, self._function(each), variant)
             elif each.type in ("type_spec", "type_alias"):
                 self._type(each, variant)
             elif each.type in ("var_spec", "const_spec"):
                 for one in filter(lambda one: one.is_named, each.children_by_field_name("name")):
                     self.define("", text(one), each, Definition(), variant)
+
+    def _function(self, node: Node) -> Definition:
+        result = node.child_by_field_name("result")
+        for first in children(result, "parameter_declaration")[:1]:
+            result = first.child_by_field_name("type")
+        return Definition(signatures=(_signature(node),), gives=self.type_of(result))
 
     def _type(self, node: Node, variant: str | None) -> None:
         shape = node.child_by_field_name("type")
@@ -66,9 +77,15 @@ class Go(Reader):
         name = self.define("", field(node, "name"), node, Definition(bases=bases), variant)
         for each in fields:
             for one in each.children_by_field_name("name"):
-                self.define(name, text(one), each, Definition(), variant)
+                self.define(
+                    name,
+                    text(one),
+                    each,
+                    Definition(gives=self.type_of(each.child_by_field_name("type"))),
+                    variant,
+                )
         for each in children(shape, "method_elem"):
-            self.define(name, field(each, "name"), each, callable_with(_signature(each)), variant)
+            self.define(name, field(each, "name"), each, self._function(each), variant)
 
     def is_store(self, parent: Node, role: str | None) -> bool:
         return role in ("name", "key")
@@ -89,13 +106,16 @@ class Go(Reader):
                 words(node.child_by_field_name("left")),
                 children(node.child_by_field_name("right")),
             )
-            value = (
-                values[0].child_by_field_name("operand") or values[0]
-                if len(names) == len(values) == 1
-                else None
+            made = (
+                self._made(values[0]) if len(values) == 1 and node.type == "short_var_declaration" else None
             )
-            made = value.child_by_field_name("type") if value and value.type == "composite_literal" else None
-            yield from ((name, self.instance(made)) for name in names)
+            yield from ((name, None if at else made) for at, name in enumerate(names))
+
+    def _made(self, value: Node) -> Local:
+        """What `&T{}` is an instance of. For `New()` it is New, which gives its first result."""
+        value = value.child_by_field_name("operand") or value
+        part = {"composite_literal": "type", "call_expression": "function"}.get(value.type)
+        return self.instance(value.child_by_field_name(part)) if part else None
 
     @staticmethod
     def locate(module: str, origin: str, files: Files) -> Module | None:
@@ -117,7 +137,8 @@ class Go(Reader):
 
     @staticmethod
     def namespace(path: str) -> str:
-        return posixpath.dirname(path) + ("/_test" if path.endswith("_test.go") else "/")
+        ending = _BUILT_FOR.search(path)
+        return f"{posixpath.dirname(path)}/{ending[0] if ending else ''}"
 
 
 def _package(folder: str, files: Files) -> tuple[str, ...]:

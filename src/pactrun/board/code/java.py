@@ -38,11 +38,20 @@ class Java(Reader):
                 types = ",".join(field(one, "type") or text(one.named_child(0)) for one in children(listed))
                 name = name if each.type == "method_declaration" else self.constructor
                 self.define(owner, name, each, callable_with(_signature(listed), public=public), f"({types})")
+                holder = self.outline.definitions.get(owner)
+                if holder and any("@Override" in text(one) for one in children(each, "modifiers")):
+                    for base in holder.bases or ():
+                        self.implements(base, name, each, len(_signature(listed)))
             elif each.type in _TYPES:
                 self._type(each, owner, public)
             elif each.type in ("field_declaration", "constant_declaration"):
                 for one in each.children_by_field_name("declarator"):
-                    self.define(owner, field(one, "name"), each, Definition(public=public))
+                    self.define(
+                        owner,
+                        field(one, "name"),
+                        each,
+                        Definition(gives=self.type_of(each.child_by_field_name("type")), public=public),
+                    )
             elif each.type == "enum_constant":
                 self.define(owner, name, each, Definition())
             elif each.type == "import_declaration":

@@ -36,6 +36,8 @@ class Definition:
     """None unless it is a class or a type."""
     alias: Reference | None = None
     """What it imports."""
+    gives: Reference | None = None
+    """The class of a field's value, or of a function's result."""
     public: bool = True
     overrides: bool = False
     variants: list[str] = field(default_factory=list)

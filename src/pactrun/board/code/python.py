@@ -38,8 +38,9 @@ class Python(Reader):
             elif inner.type == "class_definition":
                 self._class(inner, owner, decorators)
             elif child.type in ("assignment", "type_alias_statement"):
-                for name in words(child.child_by_field_name("left")):
-                    self.define(owner, name, child, Definition())
+                for name in (bound := words(child.child_by_field_name("left"))):
+                    gives = self._assigned(child) if len(bound) == 1 else None
+                    self.define(owner, name, child, Definition(gives=gives))
             elif child.type in self.imports and not owner:
                 if children(child, "wildcard_import"):
                     self.outline.stars.append(module := Reference(field(child, "module_name")))
@@ -60,15 +61,28 @@ class Python(Reader):
             takes_receiver=bool(owner) and not decorators & {"staticmethod", "classmethod"},
         )
         self.define(owner, field(node, "name"), node, definition, None if "setter" in decorators else "")
-        attributes = []
+        if decorators <= _TRANSPARENT - {"contextmanager"} | {"property", "cached_property"}:
+            definition.gives = self.type_of(node.child_by_field_name("return_type"))
         for each in descendants(node, {"class_definition"}) if owner else ():
             left = each.child_by_field_name("left") if each.type == "assignment" else None
             for target in children(left) if left and left.type == "pattern_list" else [left]:
-                if (parts := self.chain(target)) and parts[:-1] == ("self",):
-                    attributes.append(f"{owner}.{parts[1]}")
-        self.outline.definitions |= {
-            name: Definition("attribute") for name in attributes if name not in self.outline.definitions
-        }
+                parts = self.chain(target)
+                if (
+                    parts
+                    and parts[:-1] == ("self",)
+                    and (name := f"{owner}.{parts[1]}") not in self.outline.definitions
+                ):
+                    gives = self._assigned(each, node) if target == left else None
+                    self.outline.definitions[name] = Definition("attribute", gives=gives)
+
+    def _assigned(self, assignment: Node, function: Node | None = None) -> Reference | None:
+        """The class of what is assigned: as written, as constructed, or as a local of `function` has it."""
+        written, value = assignment.child_by_field_name("type"), assignment.child_by_field_name("right")
+        if function and value and value.type == "identifier" and not written:
+            local = self.locals_of(function).get(text(value))
+            return local[0] if local and local[1] else None
+        made = value.child_by_field_name("function") if value and value.type == "call" else None
+        return self.type_of(written or made)
 
     def _class(self, node: Node, owner: str, decorators: set[str]) -> None:
         listed, body = node.child_by_field_name("superclasses"), node.child_by_field_name("body")
@@ -89,14 +103,13 @@ class Python(Reader):
         return super().is_store(parent, role)
 
     def bindings(self, node: Node) -> Iterator[tuple[str, Local]]:
-        left, value = node.child_by_field_name("left"), node.child_by_field_name("right")
+        left = node.child_by_field_name("left")
         if node.type in ("parameters", "lambda_parameters"):
             for each in children(node):
                 name = words(each.child_by_field_name("name") or next(iter(children(each)), each))
                 yield from ((word, self.instance(each.child_by_field_name("type"))) for word in name)
         elif node.type == "assignment" and left and left.type == "identifier":
-            made = value.child_by_field_name("function") if value and value.type == "call" else None
-            yield text(left), self.instance(node.child_by_field_name("type") or made)
+            yield text(left), (made, True) if (made := self._assigned(node)) else None
         elif node.type in ("assignment", "for_statement", "for_in_clause"):
             yield from ((word, None) for word in words(left))
         elif node.type in ("as_pattern_target", "case_pattern"):
@@ -120,6 +133,11 @@ class Python(Reader):
             if is_root and (found := _module_at(posixpath.join(root, relative), files)):
                 return found
         return None
+
+    @staticmethod
+    def namesakes(path: str) -> list[str]:
+        stem = path.removesuffix(".py").removesuffix("/__init__")
+        return [f"{stem}/__init__.py", f"{stem}.py"]
 
     @staticmethod
     def submodule(folder: str, name: str, files: Files) -> Module | None:

@@ -83,6 +83,11 @@ class Reader(ABC):
         """The same for all files that may not define one name twice."""
         return path
 
+    @staticmethod
+    def namesakes(path: str) -> list[str]:
+        """The other files that an import of `path` would also reach."""
+        return []
+
     def refer_outside(self, parts: tuple[str, ...]) -> Reference:
         """What a name that is not local refers to."""
         return Reference(None, parts)
@@ -115,6 +120,11 @@ class Reader(ABC):
     def mention(self, target: Reference, node: Node) -> None:
         self.outline.mentions.append((Mention(target, None, False, "", ""), node.start_point.row + 1))
 
+    def implements(self, base: Reference, name: str, node: Node, parameters: int) -> None:
+        """A method that must override one of `base` needs of it what a call would."""
+        mention = Mention(base.then(name), Arguments(parameters), True, "", "")
+        self.outline.mentions.append((mention, node.start_point.row + 1))
+
     def chain(self, node: Node | None) -> tuple[str, ...] | None:
         """The parts of a plain dotted name."""
         parts: list[str] = []
@@ -140,6 +150,9 @@ class Reader(ABC):
         """The class that a type names, seen through pointers, references and type arguments."""
         while node is not None and node.type in _WRAPPERS and node.named_children:
             node = node.child_by_field_name("type") or node.named_children[0]
+        if node is not None and node.type in ("union_type", "binary_operator"):
+            some = [each for each in children(node) if text(each) not in ("None", "null", "undefined")]
+            return self.type_of(some[0]) if len(some) == 1 else None
         return self.refer_outside(parts) if (parts := self.chain(node)) else None
 
     def types_of(self, nodes: Iterable[Node]) -> tuple[Reference, ...]:
@@ -158,12 +171,13 @@ class Reader(ABC):
                 owner = self.owners.get(node.id, "")
             within = self._defined.get(node.id, within)
             if local is None and node.type in self.functions:
-                local = self._locals(node)
+                local = self.locals_of(node)
             is_call = node.type in self.calls
             parts = self.callee(node) if is_call else self.chain(node)
-            if parts and (found := self._refer(parts, owner, local or {})):
+            named = parts or self._on_result(node)
+            if named and (found := self._refer(named, owner, local or {})):
                 call = self.arguments(node) if is_call else None
-                mention = Mention(found[0], call, found[1], owner, within)
+                mention = Mention(found[0], call, found[1] or not parts, owner, within)
                 self.outline.mentions.append((mention, node.start_point.row + 1))
             if parts:
                 children = [each for each in node.children_by_field_name("arguments") if is_call]
@@ -182,7 +196,16 @@ class Reader(ABC):
                 ]
             stack += [(child, owner, within, local) for child in reversed(children)]
 
-    def _locals(self, function: Node) -> dict[str, Local]:
+    def _on_result(self, node: Node) -> tuple[str, ...] | None:
+        """`A().b`, called or not, as the dotted name A.b."""
+        member = node.child_by_field_name(self.calls[node.type]) if node.type in self.calls else node
+        if member is None or member.type not in self.members:
+            return None
+        holder, name = map(member.child_by_field_name, self.members[member.type])
+        made = self.callee(holder) if holder and holder.type in self.calls else None
+        return (*made, text(name)) if made else None
+
+    def locals_of(self, function: Node) -> dict[str, Local]:
         """One scope for a function and all inside it. A name that is bound in two ways is unknown."""
         found: dict[str, Local] = {}
         for node in descendants(function):

@@ -37,6 +37,8 @@ class Trail:
         self.hops: dict[Hop, None] = {}
         self.left_project = False
         """A base class outside the project may hold what was not found."""
+        self.through_instance = False
+        """It went through a field or a result, so what it found is bound to an instance."""
         self._asked: set[tuple[object, str]] = set()
 
     def mention(self, path: str, mention: Mention) -> Target:
@@ -63,6 +65,11 @@ class Trail:
         else:
             target = reader.unit(path, self._code)
         for part in parts:
+            if isinstance(target, Symbol) and target.definition.gives:
+                target, self.through_instance = (
+                    self._aside(target.path, target.definition.gives) or Beyond(),
+                    True,
+                )
             if isinstance(target, Module):
                 target = self._once(target, part, path)
             elif isinstance(target, Symbol):
@@ -143,13 +150,17 @@ class Trail:
 
     def _bases(self, holder: Symbol) -> Iterator[Symbol]:
         for reference in holder.definition.bases or ():
-            hops, self.hops = self.hops, {}
-            base = self.follow(holder.path, reference)
-            self.hops = hops
-            if isinstance(base, Symbol):
+            if isinstance(base := self._aside(holder.path, reference), Symbol):
                 yield base
             else:
                 self.left_project = True
+
+    def _aside(self, path: str, reference: Reference) -> Target:
+        """Follow a reference that a definition makes, and that its user does not spell."""
+        hops, self.hops = self.hops, {}
+        found = self.follow(path, reference)
+        self.hops = hops
+        return found
 
     def _defined(self, path: str, name: str) -> Symbol | None:
         outline = self._code.outline(path)

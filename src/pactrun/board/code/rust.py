@@ -1,6 +1,7 @@
 """Rust."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
@@ -46,7 +47,13 @@ class Rust(Reader):
                 if body:
                     self.declare(body, name, "" if each.type == "struct_item" else name)
             elif each.type in _VALUES:
-                self.define(owner, name, each, Definition(public=public), "field" if owner else variant)
+                self.define(
+                    owner,
+                    name,
+                    each,
+                    Definition(gives=self.type_of(each.child_by_field_name("type")), public=public),
+                    "field" if owner else variant,
+                )
             elif each.type == "mod_item" and not body:
                 self.bind(name, each, Reference(f"self::{name}"), public=public)
             elif each.type == "use_declaration":
@@ -64,6 +71,10 @@ class Rust(Reader):
                 if (definition := self.outline.definitions.get(name)) and definition.bases is not None:
                     definition.bases += self.types_of(each.children_by_field_name("trait"))
                 self.declare(body, name, field(each, "trait"))
+                for base in self.types_of(each.children_by_field_name("trait")):
+                    for method in children(body, "function_item"):
+                        given = children(method.child_by_field_name("parameters"), "parameter")
+                        self.implements(base, field(method, "name"), method, len(given))
 
     def refer_outside(self, parts: tuple[str, ...]) -> Reference:
         return _reference(parts)
@@ -100,6 +111,25 @@ class Rust(Reader):
                 folder = posixpath.dirname(folder) if step == "super" else posixpath.join(folder, step)
         candidates = (f"{folder}.rs", *(posixpath.join(folder, name) for name in ("mod.rs", *_ROOTS)))
         return next((Module((path,)) for path in candidates if path in files), None)
+
+    @staticmethod
+    def unit(path: str, files: Files) -> Module:
+        return Module((path,), "")
+
+    @staticmethod
+    def submodule(folder: str, name: str, files: Files) -> Module | None:
+        """A name that a file does not define may be a library of this repository."""
+        for manifest in files.named("Cargo.toml"):
+            declared = re.search(rb'^name\s*=\s*"([\w-]+)"', files.source(manifest), re.MULTILINE)
+            root = posixpath.join(posixpath.dirname(manifest), "src/lib.rs")
+            if declared and declared[1].decode().replace("-", "_") == name and root in files:
+                return Module((root,))
+        return None
+
+    @staticmethod
+    def namesakes(path: str) -> list[str]:
+        stem = path.removesuffix(".rs").removesuffix("/mod")
+        return [f"{stem}/mod.rs", f"{stem}.rs"]
 
 
 def _reference(parts: tuple[str, ...]) -> Reference:

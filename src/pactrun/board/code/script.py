@@ -1,6 +1,7 @@
 """JavaScript and TypeScript, with ES modules or CommonJS."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
@@ -86,7 +87,9 @@ class JavaScript(Reader):
                         self.define("", word, each, _value(each.child_by_field_name("value"), public))
         elif node.type in _FIELDS or node.type == "type_alias_declaration":
             variant = "type" if node.type == "type_alias_declaration" else ""
-            self.define(owner, name, node, _value(node.child_by_field_name("value"), public), variant)
+            definition = _value(node.child_by_field_name("value"), public)
+            definition.gives = self._held(node)
+            self.define(owner, name, node, definition, variant)
         elif node.type == "property_identifier":
             self.define(owner, text(node), node, Definition())
 
@@ -98,7 +101,15 @@ class JavaScript(Reader):
             if children(each, "accessibility_modifier") and each.type.endswith("_parameter"):
                 parts = ("this", field(each, "pattern"))
             if parts and parts[:-1] == ("this",):
-                self.outline.definitions.setdefault(f"{owner}.{parts[1]}", Definition("attribute"))
+                member = Definition("attribute", gives=self._held(each))
+                self.outline.definitions.setdefault(f"{owner}.{parts[1]}", member)
+
+    def _held(self, node: Node) -> Reference | None:
+        """The class of a field, as written or as constructed."""
+        value = node.child_by_field_name("value") or node.child_by_field_name("right")
+        return self.type_of(
+            node.child_by_field_name("type") or (value and value.child_by_field_name("constructor"))
+        )
 
     def _import(self, node: Node) -> None:
         module = field(node, "source")[1:-1]
@@ -194,6 +205,11 @@ class JavaScript(Reader):
                     return Module((candidate,))
         return None
 
+    @staticmethod
+    def namesakes(path: str) -> list[str]:
+        stem = posixpath.splitext(path)[0].removesuffix("/index")
+        return [f"{stem}{index}{suffix}" for index in ("", "/index") for suffix in _SUFFIXES]
+
 
 class TypeScript(JavaScript):
     grammar = ("tree_sitter_typescript", "language_typescript")
@@ -218,13 +234,24 @@ def _signature(function: Node) -> Signature:
         optional = each.type in ("optional_parameter", "assignment_pattern") or bool(field(each, "value"))
         if pattern.type != "this":
             name = text(pattern) if pattern.type == "identifier" else ""
+            # TypeScript has a node of its own for a parameter that is required.
+            optional |= each.type == "identifier" and _is_tested(name, field(function, "body"))
             found.append(Parameter(name, optional=optional, rest=pattern.type == "rest_pattern"))
     return tuple(found)
 
 
+def _is_tested(name: str, body: str) -> bool:
+    """Plain JavaScript makes a parameter optional by asking whether it is there."""
+    word = rf"(?<![\w$.]){re.escape(name)}(?![\w$])"
+    asked = rf"{word}\s*(\?|\|\||&&|[!=]==?\s*(undefined|null))|(!|typeof\s+|if\s*\(\s*){word}(?![.(\[])"
+    return re.search(asked, body) is not None
+
+
 def _required(declarator: Node) -> Iterator[tuple[str, Reference]]:
     name, value = declarator.child_by_field_name("name"), declarator.child_by_field_name("value")
-    if name and value and field(value, "function") == "require":
+    awaited = value is not None and value.type == "await_expression"
+    value = children(value)[0] if awaited and children(value) else value
+    if name and value and field(value, "function") == ("import" if awaited else "require"):
         for spelled in children(value.child_by_field_name("arguments"), "string"):
             module = Reference(text(spelled)[1:-1])
             if name.type == "identifier":
