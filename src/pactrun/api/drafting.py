@@ -53,8 +53,8 @@ def flaw_in(text: str) -> str | None:
         return str(error)
     has = {"Scope": contract.scope.write, "Steps": contract.steps}
     has_check = any(criterion.command for criterion in contract.all_criteria)
-    missing = [name for name, present in has.items() if not present] + ["check under Done when"] * (
-        not has_check
+    missing = [name for name, present in has.items() if not present] + (
+        ["check under Done when"] if not has_check else []
     )
     return f"It has no {' and no '.join(missing)}." if missing else None
 

@@ -69,7 +69,7 @@ def notifier(settings: Settings) -> tuple[str, ...] | None:
 
 def _send(settings: Settings, command: tuple[str, ...], job: Summary) -> None:
     # Both begin with words of Pact's, so that no program takes them for options.
-    title = f"Pact: {job.state}" + f" ({job.waiting_for})" * bool(job.waiting_for)
+    title = f"Pact: {job.state}" + (f" ({job.waiting_for})" if job.waiting_for else "")
     body = f"Job {job.job}: {one_line(job.title, 100)}\n{one_line(job.reason, 300)}"
     if settings.get("notify") == "desktop" and sys.platform == "linux":
         body = html.escape(body, quote=False)  # There, a notice's body is markup.

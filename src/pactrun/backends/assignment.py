@@ -74,4 +74,4 @@ def _most_recent(records: tuple[str, ...], room: int) -> str:
         if (room := room - len(kept[0])) <= 0:
             break
     left_out = len(records) - len(kept)
-    return "\n\n".join([f"({left_out} earlier ones are left out)"] * bool(left_out) + kept)
+    return "\n\n".join(([f"({left_out} earlier ones are left out)"] if left_out else []) + kept)

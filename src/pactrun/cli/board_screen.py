@@ -40,6 +40,6 @@ def _agent(agent: p.Agent) -> str:
         f"{agent.name} ({agent.state}): {one_line(agent.objective, 200)}",
         f"  in {one_line(agent.workspace)}",
     ]
-    lines += [f"  changes {some(agent.changes)}"] * bool(agent.changes)
-    lines += [f"  relies on {some(agent.relies)}"] * bool(agent.relies)
+    lines += [f"  changes {some(agent.changes)}"] if agent.changes else []
+    lines += [f"  relies on {some(agent.relies)}"] if agent.relies else []
     return "\n".join(lines)

@@ -71,7 +71,7 @@ def print_contract(screen: Screen, contract: Contract, allowed: Permissions, *, 
             [
                 f"{number}. ",
                 one_line(step.title) if titled else f"$ {step.command}",
-                Span(f"  {doer}" * bool(doer), "dim"),
+                Span(f"  {doer}" if doer else "", "dim"),
             ]
         )
         listed += [f"   $ {step.command}"] if titled and step.command else []

@@ -35,7 +35,9 @@ def list_facts(as_json: bool) -> None:
     if as_json:
         return print_json({"memories": facts})
     for fact in facts:
-        screen.hang([Span(f"{fact.id:>3}  ", "accent")], [fact.text, Span("  pinned" * fact.pinned, "warn")])
+        screen.hang(
+            [Span(f"{fact.id:>3}  ", "accent")], [fact.text, Span("  pinned" if fact.pinned else "", "warn")]
+        )
     if not facts:
         screen.say('Nothing is remembered. Add a fact with: pact memory add "TEXT"')
 

@@ -26,7 +26,7 @@ _FLAGS = (
 
 def contract_options(command: F) -> F:
     for name, metavar, repeats, text in reversed(_FLAGS):
-        text += " Can repeat." * repeats
+        text += " Can repeat." if repeats else ""
         command = click.option(f"--{name}", metavar=metavar, multiple=repeats, help=text)(command)
     return command
 

@@ -111,7 +111,11 @@ class Progress(Observer):
             case r.StepStarted():
                 title, again = one_line(job.contract.steps[record.step].title), record.attempt > 1
                 number = Span(f"Step {record.step + 1}/{len(job.steps)}  ", "accent")
-                say(number, Span(title, "strong"), Span(f"  attempt {record.attempt}" * again, "warn"))
+                say(
+                    number,
+                    Span(title, "strong"),
+                    Span(f"  attempt {record.attempt}" if again else "", "warn"),
+                )
             case r.Started(kind="setup" | "check" | "rebuild"):
                 say(Span(f"{record.kind.title()}  ", "accent"), one_line(record.label, 200))
             case r.Started(kind="action" | "agent" | "verifier"):
@@ -189,7 +193,7 @@ class Progress(Observer):
         files = (
             Span(", and changed nothing", "warn")
             if idle
-            else Span(f", {count(changed, 'change')}" * bool(changed))
+            else Span(f", {count(changed, 'change')}" if changed else "")
         )
         self.screen.hang(["  ", _OK if record.ok else _BAD], [how, files])
 
@@ -229,5 +233,5 @@ def _activity(job: Job, record: Record) -> str:
     if job.began is None:
         return "preparing the sandbox"
     if job.cursor is not None and job.current[2].state == "running":
-        return f"step {job.cursor + 1}" + ": thinking" * (job.current[1].kind == "agent")
+        return f"step {job.cursor + 1}" + (": thinking" if job.current[1].kind == "agent" else "")
     return "landing" if job.judged else "verifying" if job.cursor is None else "working"

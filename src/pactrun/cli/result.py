@@ -33,7 +33,8 @@ def print_result(
             screen.prose(step.finished.summary.strip())
     heading = state_span(receipt.state)._replace(text=receipt.state.upper() + "  ")
     screen.hang(
-        [heading], receipt.reason or ("It stopped before it was finished." * (receipt.state == "interrupted"))
+        [heading],
+        receipt.reason or ("It stopped before it was finished." if receipt.state == "interrupted" else ""),
     )
     if job.question and job.question.kind == "action" and (whole or not is_attended()):
         from pactrun.cli.questions import print_action
@@ -49,7 +50,7 @@ def print_result(
 
 def _rows(receipt: Receipt, whole: bool) -> dict[str, list[Line]]:
     changes: list[Line] = [
-        [_KINDS[change.kind], one_line(change.path) + "/" * (change.type == "folder")]
+        [_KINDS[change.kind], one_line(change.path) + ("/" if change.type == "folder" else "")]
         for change in receipt.changes
     ]
     criteria = (
@@ -86,8 +87,8 @@ def _rows(receipt: Receipt, whole: bool) -> dict[str, list[Line]]:
         rows["Sandbox"] = [
             line for each in receipt.sandbox for line in (f"{each.mechanism}, {each.stage} stage", *each.gaps)
         ]
-        rows["Approved"] = ["; ".join(f"{each.of} by {each.by}" for each in receipt.approvals)] * bool(
-            receipt.approvals
+        rows["Approved"] = (
+            ["; ".join(f"{each.of} by {each.by}" for each in receipt.approvals)] if receipt.approvals else []
         )
         head = receipt.heads[f"job/{receipt.job}"]
         rows["Hashes"] = [
@@ -113,11 +114,15 @@ def _steps(receipt: Receipt) -> list[Line]:
             marks.get(step.state, Span("· ", "dim")),
             one_line(step.title, 80),
             Span(
-                f"  {step.state}" * (step.state not in marks)
-                + f"  {step.attempts} attempts" * (step.attempts > 1),
+                (f"  {step.state}" if step.state not in marks else "")
+                + (f"  {step.attempts} attempts" if step.attempts > 1 else ""),
                 "dim",
             ),
-            Span("  reused" * step.reused + f"  escalated to {step.escalated}" * bool(step.escalated), "dim"),
+            Span(
+                ("  reused" if step.reused else "")
+                + (f"  escalated to {step.escalated}" if step.escalated else ""),
+                "dim",
+            ),
         ]
         for step in receipt.steps
     ]
@@ -127,9 +132,9 @@ def _verdict(receipt: Receipt) -> list[Line]:
     if not (judged := receipt.verdict):
         return []
     style = {"CONFIRMED": "good", "CONTRADICTED": "bad"}.get(judged.verdict, "warn")
-    by = f" by {judged.verifier}" * bool(judged.verifier) + f", confidence {judged.confidence}" * (
-        judged.confidence is not None
-    )
+    by = f" by {judged.verifier}" if judged.verifier else ""
+    if judged.confidence is not None:
+        by += f", confidence {judged.confidence}"
     said: list[Line] = (
         [] if judged.evidence in receipt.reason else [Span(one_line(judged.evidence, 400), "dim")]
     )

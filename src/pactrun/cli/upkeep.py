@@ -148,8 +148,10 @@ def set_cap(usd: str, as_json: bool) -> None:
 
 
 def _spend(spend: Spend, what: str) -> Line:
-    unknown = f", {spend.unpriced_calls} of unknown cost; {dollars(spend.counted_usd)} counted" * bool(
-        spend.unpriced_calls
+    unknown = (
+        f", {spend.unpriced_calls} of unknown cost; {dollars(spend.counted_usd)} counted"
+        if spend.unpriced_calls
+        else ""
     )
     usage = (
         f"{count(spend.calls, 'call')}, {count(spend.input_tokens + spend.output_tokens, 'token')}{unknown}"

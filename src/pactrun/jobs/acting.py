@@ -52,7 +52,7 @@ def permission(
     job, danger = engine.job, danger or risk.danger(action)
     if job.created.kind != "task" and not danger:
         return r.Answer("action", "", approved=True, by="the contract")
-    text = f"{name_of(action)} {target_of(action)}" + f" ({detail})" * bool(detail)
+    text = f"{name_of(action)} {target_of(action)}" + (f" ({detail})" if detail else "")
     # An approval is for all that was shown. One given before a danger came to light does not cover it.
     subject = digest(ascii((job.id, len(job.actions), plan_hash(changes), text, action, danger)).encode())
     turn = turns(engine)[-1]

@@ -54,7 +54,7 @@ def browse(engine: Engine, action: BrowserAction) -> None:
     report = _ask(engine, Order(deed), step=None)
     if preview := report.preview:
         reads = deed.verb == "read"
-        detail = engine.scrub(preview.detail) + "; this cannot be undone" * (not reads)
+        detail = engine.scrub(preview.detail) + ("; this cannot be undone" if not reads else "")
         danger = preview.danger and engine.scrub(preview.danger)
         if not (answer := permission(engine, action, danger=danger, detail=detail)):
             return None

@@ -45,7 +45,10 @@ class LiveOutput:
             if (now := time.monotonic()) - self._glimpsed < _GLIMPSE_SECONDS:
                 return
             last_line = data[-400:].rpartition(b"\n")[0].rpartition(b"\n")[2]
-            data = b"\n" * (not self._glimpsed) + b"[... %d bytes so far] %b\n" % (self._total, last_line)
+            data = (b"\n" if not self._glimpsed else b"") + b"[... %d bytes so far] %b\n" % (
+                self._total,
+                last_line,
+            )
             self._glimpsed = now
         with self._tap.open("ab") as tap:
             if tap.tell() > _TAP_LIMIT:

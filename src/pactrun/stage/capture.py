@@ -170,7 +170,7 @@ class Capture:
             return True
         if self._rules.deliberate or self._name(path) in self._rules.known:
             return False
-        return path + "/" * folder in self._scratch
+        return path + ("/" if folder else "") in self._scratch
 
     def _is_held(self, path: str) -> bool:
         """Secrets, history and special files never change, and are never read."""

@@ -78,7 +78,7 @@ def _hunks(old: str, new: str, context: int) -> str:
 def _lines(text: str) -> list[str]:
     """Split at newlines only, as git does."""
     *whole, last = text.split("\n")
-    return [f"{line}\n" for line in whole] + [last] * bool(last)
+    return [f"{line}\n" for line in whole] + ([last] if last else [])
 
 
 def _mode(entry: Entry) -> str:

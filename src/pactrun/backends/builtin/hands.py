@@ -156,7 +156,9 @@ def show(name: str, room: int, readable: Sequence[str] = ()) -> str:
     span = None if os.path.lexists(name) else re.fullmatch(r"(.+):(\d{1,9})(?:-(\d{1,9})?)?", name)
     path = inside(name := span[1] if span else name, also=readable)
     if path.is_dir():
-        return "\n".join(sorted(entry.name + "/" * entry.is_dir() for entry in path.iterdir()))[:room]
+        return "\n".join(sorted(entry.name + ("/" if entry.is_dir() else "") for entry in path.iterdir()))[
+            :room
+        ]
     lines = text_of(path).splitlines(keepends=True)
     first = max(int(span[2]), 1) if span else 1
     wanted = "".join(lines[first - 1 : int(span[3]) if span and span[3] else None])

@@ -44,5 +44,7 @@ def exit_code(status: int) -> int:
 
 def complain(error: OSError) -> int:
     """Tell the engine why the set-up failed. Returns the exit code for that."""
-    os.write(2, os.fsencode(f"{error.filename}: " * bool(error.filename) + f"{error.strerror or error}\n"))
+    os.write(
+        2, os.fsencode((f"{error.filename}: " if error.filename else "") + f"{error.strerror or error}\n")
+    )
     return 1

@@ -49,7 +49,7 @@ def text_of(page: Page) -> str:
     controls = msgspec.convert(page.evaluate(_CONTROLS), list[_Control])
     sections = {
         "Text": [clip(page.evaluate("document.documentElement?.innerText ?? ''").strip(), _LONGEST_TEXT)],
-        "Controls": [f"- {each}" + f" = {_quoted(each.value)}" * bool(each.value) for each in controls],
+        "Controls": [f"- {each}" + (f" = {_quoted(each.value)}" if each.value else "") for each in controls],
         "Tools": [
             f"- {tool['name']}: {tool['description']} Input: {json.dumps(tool.get('inputSchema'))}"
             for tool in page.webmcp.tools()
