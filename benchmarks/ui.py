@@ -39,10 +39,10 @@ def fill(pact: Pact, folder: Path, jobs: int) -> str:
     for waits in (False, True):
         (contract := folder / "contract.md").write_text(CONTRACT.format(name=f"{waits}.txt"))
         real = pact.run(contract, yes=True, review=waits).job
-        histories[waits] = [record for _, _, record in store.replay(real)]
+        histories[waits] = store.load(real).created, [record for _, _, record in store.replay(real)][1:]
     with store.journal.transaction():
         for number in range(jobs - 2):
-            created, *rest = histories[number % 100 == 99]
+            created, rest = histories[number % 100 == 99]
             titled = replace(created, contract=replace(created.contract, title=f"Count to {number}"))
             store.append(job := store.create(store.new_id(), titled), *rest)
             for model in ("bench:small", "bench:small", "bench:large"):

@@ -48,7 +48,7 @@ class Timeline:
     def __init__(self, store: Store, job_id: str) -> None:
         self.phases: list[Phase] = []
         self.running: r.Started | None = None
-        """The process that has started and not finished."""
+        """The check, setup command or action that has started and not finished."""
         self._asked: datetime | None = None
         for job, event, record in store.replay(job_id):
             self.job: Job = job
