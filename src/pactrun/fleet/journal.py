@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 
-from pactrun.core.errors import UsageError
-from pactrun.journal import Conflict, Journal
+from pactrun.core.errors import PactError, UsageError
+from pactrun.journal import Journal
 from pactrun.settings.places import make_home
 from pactrun.settings.sources import Settings
 
@@ -23,6 +23,12 @@ _TABLES = (
     )""",
     "CREATE INDEX IF NOT EXISTS fleet_output_by_job ON fleet_output (job, position)",
 )
+
+
+class Fenced(PactError):
+    """The turn is over for good. It is no Conflict, which a caller may answer by reading and trying again."""
+
+    code = "fenced"
 
 
 class FleetJournal(Journal):
@@ -48,7 +54,7 @@ class FleetJournal(Journal):
             yield
 
     def require_turn(self) -> None:
-        """Raise Conflict if this journal had a turn, and a later one has begun."""
+        """Raise Fenced if this journal had a turn, and a later one has begun."""
         if not self._turn:
             return
         job, epoch, patience = self._turn
@@ -59,7 +65,7 @@ class FleetJournal(Journal):
             (f"{patience * 1000:.0f}", job),
         )
         if current != epoch:
-            raise Conflict(f"Another worker has taken job {job}.")
+            raise Fenced(f"Another worker has taken job {job}.")
 
     def begin_turn(self, job: str, epoch: int, dispatched: datetime, patience: float) -> None:
         """Call it in the transaction that starts `epoch`. A worker that slept on its dispatch is refused."""
@@ -72,7 +78,7 @@ class FleetJournal(Journal):
             (job, epoch, dispatched, patience),
         )
         if not begun:
-            raise Conflict(f"Another worker has taken job {job}.")
+            raise Fenced(f"Another worker has taken job {job}.")
         self.execute("DELETE FROM fleet_output WHERE at < now() - interval '10 minutes'")
         self._turn = job, epoch, patience
 

@@ -19,7 +19,7 @@ from pactrun.jobs import records as r
 from pactrun.jobs.advance import advance
 from pactrun.jobs.job import Job
 from pactrun.jobs.observer import Observer
-from pactrun.journal import Conflict, Event
+from pactrun.journal import Event
 from pactrun.models.call import Role
 from pactrun.settings.signing import SigningKey
 from pactrun.settings.sources import Settings
@@ -66,8 +66,7 @@ class Turn:
                     self._say_why(store, error)
                     raise
             if not (job.ended or job.question):
-                journal.require_turn()
-                raise Unavailable("The turn was cut short.")
+                raise Unavailable("Another process has written to it, or this worker was told to stop.")
             return job.state
 
     def _take(self, store: TurnStore) -> Job:
@@ -97,8 +96,6 @@ class Turn:
 
     def _say_why(self, store: TurnStore, error: Exception) -> None:
         """The submitter cannot see this machine's log, so the reason goes in the journal."""
-        if isinstance(error, Conflict):
-            return
         reason = str(error) if isinstance(error, PactError) else f"{type(error).__name__}: see its log."
         with suppress(PactError), store.journal.transaction():
             job = store.load(self._job_id)
