@@ -228,6 +228,7 @@ def test_a_file_that_is_not_utf8_travels_in_an_overlay_as_a_binary_one(pair):
 
 def test_a_bare_string_is_one_surface_and_a_symbol_takes_two_colons(pair):
     pair.start(LIB)
-    assert (ada := pair.join("ada", changes="lib.py")).look().me.changes == ("file:lib.py",)
+    ada = pair.join("ada", changes="lib.py")
+    assert ada.look().me.changes == ("file:lib.py",)
     with pytest.raises(BoardError, match="takes two"):
         ada.lease("lib.py:price")

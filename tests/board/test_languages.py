@@ -99,6 +99,7 @@ CASES = {
     "js: a file made TypeScript": (JS, {"a.js": None, "a.ts": JS["a.js"]}, {"u.js": "import {f} from './a'\nf(1)\n"}, []),
     "js: a dynamic import": (JS, {"a.js": ("f(a)", "h(a)")}, {"u.js": "const {f} = await import('./a.js')\nf(1)\n"}, ["f"]),
     "ts: a method through a field": (JS, {"a.js": ("m(a)", "n(a)")}, {"u.ts": "import {B} from './a'\nclass S { constructor(private b: B) {} go() { this.b.m(1) } }\n"}, ["B.m"]),
+    "ts: a method made private": ({"a.ts": JS["a.js"]}, {"a.ts": ("m(a)", "private m(a)")}, {"u.ts": "import {B} from './a'\nnew B().m(1)\n"}, ["B.m"]),
     "go: a field and a constructor": (GO, {"p/a.go": ("M(", "N(")}, {"p/b.go": "package p\ntype S struct{ t *T }\nfunc New() (*S, error) {}\nfunc g() { s, _ := New(); s.t.M(1) }\n"}, ["T.M"]),
     "go: one name for two systems": (GO, {"p/b_linux.go": "package p\n\nfunc G() {}\n"}, {"p/b_windows.go": "package p\n\nfunc G() {}\n"}, []),
     "rust: a file made a folder": (RS, {"src/a.rs": None, "src/a/mod.rs": RS["src/a.rs"]}, RS_USE, []),

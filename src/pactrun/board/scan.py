@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import combinations
 from pathlib import Path
@@ -55,9 +56,11 @@ def all_work(repository: Repository) -> list[Work]:
     worktrees = repository.worktrees()
     labels = [each.branch or each.path.name for each in worktrees]
     repeated = {label for label, times in Counter(labels).items() if times > 1}
+    with ThreadPoolExecutor(4) as pool:
+        revisions = list(pool.map(lambda each: Repository(each.path).snapshot(), worktrees))
     works = [
-        Work(str(each.path) if label in repeated else label, Repository(each.path).snapshot(), each.path)
-        for label, each in zip(labels, worktrees, strict=True)
+        Work(str(each.path) if label in repeated else label, revision, each.path)
+        for label, revision, each in zip(labels, revisions, worktrees, strict=True)
     ]
     # A worktree on the default branch already holds all of it.
     if (default := repository.default_branch()) and default[0] not in (each.branch for each in worktrees):
