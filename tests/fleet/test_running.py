@@ -7,7 +7,7 @@ from decimal import Decimal
 import pytest
 
 from support.desk import eventually, read_until
-from support.planning import plan, verdict, write
+from support.planning import answer, plan, verdict, write
 from support.provider import KEY
 from support.temporal import temporal
 
@@ -145,6 +145,18 @@ def test_the_caps_count_a_call_in_flight_on_another_worker_and_keys_stay_on_the_
         assert fleet.watch(poor).waiting_for == "budget"
         assert fleet.resume(poor, budget="1").state == "landed"
         assert KEY not in everything_in(fleet.store.journal)
+
+
+def test_sub_jobs_run_on_their_parents_worker(site, provider):
+    parts = {"mode": "delegate", "tasks": ["write a"]}
+    provider.script("planner", parts, plan(write("a.txt", "a\n")), answer("done"))
+    provider.always("verifier", verdict("CONFIRMED"))
+    (one := site.machine("one")).use(provider, "planner", "verifier")
+    site.worker(one)
+    with site.fleet() as fleet:
+        done = fleet.run(site.ada.contract("# Write it in parts"), yes=True, branch="parts")
+    assert done.state == "landed", done.reason
+    assert site.events(done.job, "agent.delegated") and site.on_remote("show", "parts:a.txt") == "a\n"
 
 
 def everything_in(journal):
