@@ -52,7 +52,8 @@ class Sqlite:
                 self._connection.rollback()
 
     def close(self) -> None:
-        self._connection.close()
+        with self._turn:  # Closing under another thread's statement crashes the interpreter.
+            self._connection.close()
 
     def _pending(self) -> list[str]:
         return pending_migrations(MIGRATIONS, self.execute("PRAGMA user_version")[0][0], str(self.path))
