@@ -34,9 +34,11 @@ def test_an_approval_needs_our_origin_the_forms_token_and_the_plan(site, waiting
     for token in ("", "é" * 32):
         assert site.post(job, "approve", form | {"token": token}).status_code == 403
     assert site.get(f"jobs/{job}/approve", params=form).status_code == 405
-    for action in ("approve", "deny"):
-        for other in ({"plan": ""}, {"plan": "0" * 64}, {"seq": "1"}):
+    for action in ("approve", "deny", "resume"):
+        for other in ({"plan": form["plan"][:4]}, {"plan": "0" * 64}, {"seq": "1"}):
             assert site.post(job, action, form | other).status_code == 409
+    for unbound in ({"plan": ""}, {"seq": ""}, {"seq": "²"}):
+        assert site.post(job, "approve", form | unbound).status_code == 400
     assert site.post(job, "deny", form | {"reason": "x" * 300_000}).status_code == 413
     assert site.post(job, "shrug", form).status_code == 400
     assert site.stopped(job) == waiting

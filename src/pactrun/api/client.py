@@ -94,7 +94,15 @@ class Pact:
         )
 
     def resume(
-        self, job: str, *, yes: bool = False, budget: Decimal | str | None = None, note: str | None = None
+        self,
+        job: str,
+        *,
+        yes: bool = False,
+        budget: Decimal | str | None = None,
+        note: str | None = None,
+        plan: str | None = None,
+        seq: int | None = None,
+        until: Callable[[Job], bool] = lambda _: False,
     ) -> Summary:
         """Continue an interrupted or waiting job. `budget` is its new total, in US dollars."""
         amount = None if budget is None else parse_money("budget", budget)
@@ -112,13 +120,14 @@ class Pact:
                 total = max(loaded.budget, governor.spend(loaded.id).counted_usd + governor.left_today())
             return [] if loaded.ended else [r.Adjusted(user_name(), yes, total, note)]
 
-        return self._continue(job, adjust)
+        return self._continue(job, _if_as_shown(plan, seq, adjust), until)
 
     def approve(
         self,
         job: str,
         *,
         plan: str | None = None,
+        seq: int | None = None,
         rest: bool = False,
         assume_done: bool = False,
         keep: Literal["mine", "job"] | None = None,
@@ -139,9 +148,6 @@ class Pact:
                 raise UsageError(f"--assume-done is for a step in doubt, and job {loaded.id} has none.")
             if keep and question.kind != "stale":
                 raise UsageError(f"--keep is for a stale plan, and that of job {loaded.id} is not.")
-            current = question.plan_hash or loaded.plan_hash
-            if plan is not None and not (len(plan) >= 8 and current.startswith(plan.lower())):
-                raise PactError(f"Job {loaded.id} now asks about plan {current[:12]}, not that one.")
             return [
                 r.Answer(
                     question.kind,
@@ -154,9 +160,17 @@ class Pact:
                 )
             ]
 
-        return self._continue(job, approval, until)
+        return self._continue(job, _if_as_shown(plan, seq, approval), until)
 
-    def deny(self, job: str, reason: str = "") -> Summary:
+    def deny(
+        self,
+        job: str,
+        reason: str = "",
+        *,
+        plan: str | None = None,
+        seq: int | None = None,
+        until: Callable[[Job], bool] = lambda _: False,
+    ) -> Summary:
         """Say no. A refused action goes back to the planner, with `reason`; anything else ends the job."""
 
         def denial(loaded: Job) -> list[Record]:
@@ -168,9 +182,17 @@ class Pact:
             why = f"{user_name()} said no, and nothing landed. {reason}"
             return [answer, Denied(user_name()), r.Ended(state, why.strip())]
 
-        return self._continue(job, denial)
+        return self._continue(job, _if_as_shown(plan, seq, denial), until)
 
-    def answer(self, job: str, text: str) -> Summary:
+    def answer(
+        self,
+        job: str,
+        text: str,
+        *,
+        plan: str | None = None,
+        seq: int | None = None,
+        until: Callable[[Job], bool] = lambda _: False,
+    ) -> Summary:
         """Reply to the agent's question."""
 
         def reply(loaded: Job) -> list[Record]:
@@ -180,7 +202,7 @@ class Pact:
                 raise UsageError("The answer is empty.")
             return [r.Answer(question.kind, question.subject, True, user_name(), text)]
 
-        return self._continue(job, reply)
+        return self._continue(job, _if_as_shown(plan, seq, reply), until)
 
     def cancel(self, job: str) -> Summary:
         """End the job and stop its step. Nothing of it lands."""
@@ -287,10 +309,15 @@ class Pact:
             return self._advance(loaded, self.observer, until)
 
     def _tidy(self, job: Job) -> None:
+        from pactrun.api.traces import traced
         from pactrun.jobs.storage import tidy_after
 
         # Its engine notices within a moment that it has ended, and kills the step.
-        with suppress(Busy), self.store.own(job.id, patience=_CANCEL_PATIENCE):
+        with (
+            suppress(Busy),
+            self.store.own(job.id, patience=_CANCEL_PATIENCE),
+            traced(self.store, self.settings, self.observer, job.id),
+        ):
             tidy_after(self.store, job, self.settings, self.observer)
 
     def _movable(self, job: Job) -> Job:
@@ -331,6 +358,26 @@ class Pact:
         return summary_of(
             self.store, advance(self.store, job, self.settings.environ, observer, until), self.settings
         )
+
+
+def plan_in_question(job: Job) -> str:
+    return (job.question.plan_hash if job.question else None) or job.plan_hash
+
+
+def _if_as_shown(
+    plan: str | None, seq: int | None, decide: Callable[[Job], list[Record]]
+) -> Callable[[Job], list[Record]]:
+    """Two questions can be about one plan. `seq`, the number of the job's last event, tells them apart."""
+
+    def checked(job: Job) -> list[Record]:
+        if seq not in (None, job.seq):
+            raise PactError(f"Job {job.id} has moved on since it was shown, so nothing was done.")
+        records, current = decide(job), plan_in_question(job)
+        if plan is not None and not (len(plan) >= 8 and current.startswith(plan.lower())):
+            raise PactError(f"Job {job.id} now asks about plan {current[:12]}, not that one.")
+        return records
+
+    return checked
 
 
 def _question_of(job: Job) -> r.Question:

@@ -9,13 +9,14 @@ import subprocess
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from importlib.util import find_spec
+from pathlib import Path
 
 from pactrun.core.digest import digest
 from pactrun.core.errors import PactError, UsageError
 from pactrun.jobs.observer import Observer
 from pactrun.jobs.store import Store
 from pactrun.models.keys import KEY_VARIABLES
+from pactrun.settings.extras import require_extra
 from pactrun.settings.sources import Settings
 
 _ENDPOINTS = ("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", "OTEL_EXPORTER_OTLP_ENDPOINT")
@@ -27,9 +28,15 @@ def traced(store: Store, settings: Settings, observer: Observer, job_id: str) ->
     """Have what the job does in this block exported, if the environment asks for that."""
     with ExitStack() as stack:
         try:
-            if _is_wanted(settings.environ) and not _has_ended(store, job_id):
+            if _is_wanted(settings.environ):
                 _require_exporter(settings.environ)
-                _start_exporter(settings, job_id, stack)
+                entry = _outbox(settings) / job_id
+                # A job that has ended is left with an entry only if its trace is not complete.
+                if not _has_ended(store, job_id):
+                    entry.parent.mkdir(parents=True, exist_ok=True)
+                    entry.touch()
+                if entry.exists():
+                    _start_exporter(settings, entry.parent, job_id, stack)
         except (PactError, OSError) as error:
             observer.notice(f"No trace is sent. {error}")
         yield
@@ -50,20 +57,16 @@ def _has_ended(store: Store, job_id: str) -> bool:
 def _require_exporter(environ: Mapping[str, str]) -> None:
     if _first(environ, _PROTOCOLS) not in ("", "http/protobuf"):
         raise UsageError("Pact exports OTLP over HTTP. Set OTEL_EXPORTER_OTLP_PROTOCOL=http/protobuf.")
-    try:
-        installed = find_spec("opentelemetry.sdk") and find_spec("opentelemetry.exporter.otlp.proto.http")
-    except ModuleNotFoundError:
-        installed = None
-    if not installed:
-        raise UsageError('Traces need an extra. In Pact\'s source folder, run: pip install ".[otel]"')
+    require_extra("otel")
 
 
-def _start_exporter(settings: Settings, job_id: str, stack: ExitStack) -> None:
+def _outbox(settings: Settings) -> Path:
+    """Each collector has its own."""
+    return settings.home / "traces" / digest(os.fsencode(_first(settings.environ, _ENDPOINTS)))[:16]
+
+
+def _start_exporter(settings: Settings, outbox: Path, job_id: str, stack: ExitStack) -> None:
     """It follows the job until its standard input closes: when `stack` does, or this process dies."""
-    collector = digest(os.fsencode(_first(settings.environ, _ENDPOINTS)))[:16]
-    outbox = settings.home / "traces" / collector
-    outbox.mkdir(parents=True, exist_ok=True)
-    (outbox / job_id).touch()
     theirs, ours = os.pipe()
     stack.callback(os.close, ours)
     with open(theirs, "rb") as lifeline, (outbox.parent / "exporter.log").open("wb") as log:

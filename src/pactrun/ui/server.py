@@ -4,16 +4,15 @@ import os
 import socket
 from collections.abc import Callable
 from contextlib import suppress
-from importlib.util import find_spec
 
 from pactrun.api import Pact, UsageError
 from pactrun.sandbox.reserved import reserve
+from pactrun.settings.extras import require_extra
 
 
 def serve(pact: Pact, port: int, announce: Callable[[str], None]) -> None:
     """Serve until interrupted. `announce` gets the address, once it takes connections."""
-    if not (find_spec("starlette") and find_spec("uvicorn")):
-        raise UsageError('pact ui needs an extra. In Pact\'s source folder, run: pip install ".[ui]"')
+    require_extra("ui")
     import uvicorn
 
     from pactrun.ui.app import application, compile_templates

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, get_args
 from starlette.exceptions import HTTPException
 
 from pactrun.api import Pact, PactError, UsageError
+from pactrun.api.client import plan_in_question
 from pactrun.api.permissions import Permissions, permissions
 from pactrun.api.receipt_page import Contents
 from pactrun.api.timeline import Timeline
@@ -26,7 +27,6 @@ from pactrun.models.governor import Governor
 from pactrun.models.ledger import Call, Spend, total
 from pactrun.settings.sources import Settings
 from pactrun.ui import listing, spending
-from pactrun.ui.actions import plan_in_question
 
 Given = Mapping[str, str]
 
