@@ -124,15 +124,29 @@ def test_the_command_exits_while_the_collector_hangs(desk, collector):
 
 
 @pytest.mark.slow
-def test_what_a_collector_refused_goes_out_with_a_later_job(desk, collector):
+def test_cancelling_a_job_that_waits_completes_its_trace(desk, collector):
+    job = desk.run(COMMAND, review=True).job
+    eventually(lambda: collector.named("step 1"))
+    desk.api().cancel(job)
+    (root,) = eventually(lambda: collector.named("invoke_workflow job"))
+    assert attributes(root)["pact.job.state"] == "cancelled"
+
+
+@pytest.mark.slow
+def test_what_a_collector_refused_goes_out_with_a_later_job_whose_wish_for_content_is_its_own(
+    desk, collector
+):
     collector.status = 400
-    desk.run(COMMAND)
+    desk.run("## Steps\n1. run: `touch private`\n")
     eventually(lambda: collector.bodies)
     collector.status = 200
+    desk.env["OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT"] = "true"
     desk.run(COMMAND)
     eventually(lambda: len(collector.named("invoke_workflow job")) == 2)
     eventually(lambda: not list(desk.home.glob("traces/*/*")))
     assert len({span.span_id for span in collector.spans}) == len(collector.spans)
+    sent = b"".join(collector.bodies)
+    assert b"touch a" in sent and b"private" not in sent
 
 
 def test_with_no_variable_nothing_is_imported_or_started(desk):

@@ -12,6 +12,7 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
+from msgspec.structs import replace
 from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
 from opentelemetry.sdk.resources import Resource
 from opentelemetry.sdk.trace import ReadableSpan, TracerProvider
@@ -32,8 +33,8 @@ _LONGEST_TEXT = 2_000
 
 
 class Exporter:
-    def __init__(self, home: Path, outbox: Path) -> None:
-        self._store, self._outbox = Store(Journal(home), home), outbox
+    def __init__(self, home: Path, outbox: Path, job_id: str) -> None:
+        self._store, self._outbox, self._own = Store(Journal(home), home), outbox, job_id
         self._collector = OTLPSpanExporter()
         self._sampler = TracerProvider().sampler
         self._resource = Resource.create()
@@ -42,13 +43,13 @@ class Exporter:
         capture = os.environ.get("OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT", "")
         self._with_content = capture.lower() == "true"
 
-    def follow(self, job_id: str) -> None:
+    def follow(self) -> None:
         seen = 0
         while not select.select([sys.stdin], [], [], _EVERY_SECONDS)[0]:
             [(position,)] = self._store.journal.execute("SELECT max(position) FROM events")
-            if position != seen and self._send(job_id):
+            if position != seen and self._send(self._own):
                 seen = position
-        if self._send(job_id):
+        if self._send(self._own):
             for name in os.listdir(self._outbox):
                 ended = self._store.listings("id = ? AND state NOT IN ('running', 'waiting')", (name,))
                 if ended and not self._send(name):
@@ -65,6 +66,9 @@ class Exporter:
             trace = int(trace_id(job_id), 16)
             sampled = self._sampler.should_sample(None, trace, "job").decision is Decision.RECORD_AND_SAMPLE
             due = [span for span in spans if sampled and span.id not in sent]
+            # An earlier job may have run where content was not to be sent.
+            if not (self._with_content and job_id == self._own):
+                due = [replace(span, content={}) for span in due]
             for at in range(0, len(due), _BATCH):
                 batch = due[at : at + _BATCH]
                 if (
@@ -78,11 +82,7 @@ class Exporter:
         return True
 
     def _readable(self, trace: int, span: Span) -> ReadableSpan:
-        attributes = {
-            **span.attributes,
-            **(span.content if self._with_content else {}),
-            "error.type": span.error,
-        }
+        attributes = {**span.attributes, **span.content, "error.type": span.error}
         return ReadableSpan(
             span.name,
             _context(trace, span.id),
@@ -111,4 +111,4 @@ def _nanoseconds(time: datetime) -> int:
 
 if __name__ == "__main__":
     home, outbox, job = sys.argv[1:]
-    Exporter(Path(home), Path(outbox)).follow(job)
+    Exporter(Path(home), Path(outbox), job).follow()
