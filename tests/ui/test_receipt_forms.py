@@ -39,6 +39,13 @@ def test_in_the_markdown_all_that_a_user_or_a_model_wrote_is_code(desk, job):
     assert str(desk.folder) not in body
 
 
+def test_no_run_of_backticks_is_longer_than_github_can_quote(desk):
+    check = "printf %0300d 0 | tr 0 '\\140'; false"
+    contract = f"# A {'`' * 80} @everyone\n## Steps\n1. run: `true`\n## Done when\n- `{check}` passes\n"
+    body = receipt_markdown(desk.api(), desk.run(contract).job)
+    assert "[80 backticks] @everyone" in body and "\n[300 backticks]\n" in body and "`" * 80 not in body
+
+
 def test_the_markdown_of_a_large_refused_job_shows_what_failed_and_fits_a_pull_request(desk):
     contract = (
         "## Steps\n1. run: `seq -f %0200.0f 400 | xargs touch`\n## Done when\n- `seq 99999; false` passes\n"

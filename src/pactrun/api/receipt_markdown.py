@@ -15,6 +15,8 @@ from pactrun.journal import Blobs
 _LONGEST_SECTION = 8_000
 _LONGEST_SPAN = 400
 _LONGEST_FENCE = 1_500
+# GitHub reads no code span that opens with over 80 backticks, and lets 255 close any fence.
+_TOO_MANY_TICKS = re.compile("`{40,}")
 _MARKS = {True: "✅", False: "❌", None: "❔"}
 
 
@@ -92,15 +94,19 @@ def _section(title: str, items: list[str]) -> str:
 
 
 def _code(text: str) -> str:
-    line = one_line(text, _LONGEST_SPAN).strip() or "…"
+    line = one_line(_quotable(text), _LONGEST_SPAN).strip() or "…"
     ticks, pad = _longer_run(line, 1), " " if "`" in line else ""
     return f"{ticks}{pad}{line}{pad}{ticks}"
 
 
 def _fence(text: str) -> str:
-    body = clip(printable(text), _LONGEST_FENCE)
+    body = clip(printable(_quotable(text)), _LONGEST_FENCE)
     ticks = _longer_run(body, 3)
     return f"{ticks}text\n{body}\n{ticks}"
+
+
+def _quotable(text: str) -> str:
+    return _TOO_MANY_TICKS.sub(lambda run: f"[{len(run[0])} backticks]", text)
 
 
 def _longer_run(text: str, least: int) -> str:
