@@ -70,7 +70,7 @@ jobs:
           CONTRACT: ${{ inputs.contract }}
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
         run: |
-          test -f "$CONTRACT" || { echo "The contract is not a file in this repository."; exit 2; }
+          test -f "./$CONTRACT" || { echo "The contract is not a file in this repository."; exit 2; }
           # What steps print must not be taken for commands to the runner.
           pause=$(openssl rand -hex 16)
           echo "::stop-commands::$pause"

@@ -43,6 +43,16 @@ def test_a_question_arrives_live_and_is_approved_with_the_keyboard(desk, site, p
     assert desk.read("a.txt") == "fresh\n"
 
 
+def test_a_click_on_a_page_that_has_only_just_loaded_approves_nothing(site, page, waiting):
+    page.add_init_script("window.setTimeout = () => {}")
+    page.goto(site.url)
+    page.evaluate(
+        "addEventListener('submit', (event) => { window.sent = !event.defaultPrevented; event.preventDefault() })"
+    )
+    page.get_by_role("button", name="Approve").click(force=True)
+    assert page.evaluate("window.sent") is False
+
+
 def test_an_update_keeps_what_is_being_typed(desk, site, page, waiting):
     page.goto(site.url)
     page.get_by_label("Reason to deny").fill("Not")

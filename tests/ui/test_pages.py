@@ -1,5 +1,7 @@
+import html
 import re
 from decimal import Decimal
+from types import SimpleNamespace
 
 import pytest
 
@@ -95,6 +97,24 @@ def test_spend_is_by_model_against_the_cap_and_an_unknown_cost_is_never_zero(des
     assert "$0.30 + unknown" in shown and "Daily cap, now $2.00" in shown
     assert 'height="15.0%"' in site.get("spend").text
     assert "1 call of unknown cost" in site.text() and "unknown" in site.text("jobs")
+
+
+def test_a_call_in_flight_is_not_shown_as_free(desk, site):
+    with desk.api() as pact:
+        ledger, job = Ledger(pact.store.journal, pact.store.home), record(pact, "Thinking")
+        ledger.open(job, Reserved("1", "a:one", Decimal("0.5"), 0, 1))
+        shown = site.text("spend")
+        ledger.close(job, Settled("1", Decimal("0.1"), Usage(10, 1)))
+    assert "a:one 1 0 0 (1 in flight)" in shown
+
+
+def test_the_board_is_read_again_within_seconds_since_a_teams_news_is_not_in_this_journal(site, monkeypatch):
+    clock = SimpleNamespace(time=lambda: 0)
+    monkeypatch.setattr("pactrun.ui.app.time", clock)
+    version = html.unescape(re.search(r'data-version="([^"]*)"', site.get("board").text)[1])
+    assert site.get("board", headers={"If-None-Match": version}).status_code == 304
+    clock.time = lambda: 3
+    assert site.get("board", headers={"If-None-Match": version}).status_code == 200
 
 
 def test_the_board_is_drawn_with_its_ties_and_the_same_page_stands_alone(desk, site):

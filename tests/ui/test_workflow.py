@@ -45,6 +45,9 @@ def test_its_steps_land_a_branch_and_sign_with_the_secret_which_no_step_can_read
 
     run("Install the signing key", KEY=key.decode().strip())
     desk.env |= written("GITHUB_ENV")
+    with pytest.raises(subprocess.CalledProcessError):
+        run("Run the contract", CONTRACT=str(desk.root / name))
+    assert not (temp / "GITHUB_OUTPUT").exists()
     run("Run the contract", CONTRACT=name)
     assert written("GITHUB_OUTPUT")["state"] == "landed"
     run("Write the receipt", JOB=written("GITHUB_OUTPUT")["id"])

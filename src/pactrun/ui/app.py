@@ -70,7 +70,7 @@ class _Site:
 
     def page(self, name: str, view: View, request: Request) -> Response:
         with self._open() as pact:
-            version = _version(pact)
+            version = _version(pact, name)
             if request.headers.get("if-none-match") == version:
                 return Response(status_code=304)
             values = view(pact, {**request.query_params, **request.path_params})
@@ -120,11 +120,13 @@ class _Site:
         return page.render(values, base=self.base, token=self._launch.form_token, page=name)
 
 
-def _version(pact: Pact) -> str:
+def _version(pact: Pact, page: str) -> str:
     """Equal for as long as no page would change. Output and the death of an engine are not events."""
     [(position,)] = pact.store.journal.execute("SELECT max(position) FROM events")
     running = any(each.state == "running" for each in pact.store.listings(listing.UNSETTLED, ()))
-    return f'"{position}-{time.time_ns() if running else int(time.time() // 30)}"'
+    # Nor is what happens on a team's board, in this journal.
+    seconds = 3 if page == "board" else 30
+    return f'"{position}-{time.time_ns() if running else int(time.time() // seconds)}"'
 
 
 async def _read_form(request: Request) -> dict[str, str]:

@@ -23,6 +23,7 @@ class Amount(NamedTuple):
     """Reserved for calls that are in flight or whose cost is unknown. It counts against the cap."""
     calls: int = 0
     unknown: int = 0
+    in_flight: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
 
@@ -78,12 +79,10 @@ def _day(journal: Journal, day: date, live: Counter[tuple[date, str]]) -> Day:
         " FROM calls WHERE at >= ? AND at < ? GROUP BY model",
         (start_of(day), start_of(day + timedelta(1))),
     )
-    by_model = {
-        model: Amount(
-            _money(known), _money(held), calls, max(costless - live[day, model], 0), inputs, outputs
-        )
-        for model, known, held, calls, costless, inputs, outputs in rows
-    }
+    by_model = {}
+    for model, known, held, calls, costless, *tokens in rows:
+        in_flight = min(live[day, model], costless)
+        by_model[model] = Amount(_money(known), _money(held), calls, costless - in_flight, in_flight, *tokens)
     return Day(day, by_model, sum_of(by_model.values()))
 
 

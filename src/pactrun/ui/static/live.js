@@ -72,10 +72,12 @@ function show(fresh) {
   document.title = fresh.title;
   version = fresh.body.dataset.version;
   if (atEnd) followed()?.scrollTo(0, followed().scrollHeight);
-  for (const button of buttons().filter((each) => places.get(each) !== placeOf(each))) {
-    button.ariaDisabled = "true";
-    setTimeout(() => button.removeAttribute("aria-disabled"), SETTLE_MS);
-  }
+  buttons().filter((each) => places.get(each) !== placeOf(each)).forEach(settle);
+}
+
+function settle(button) {
+  button.ariaDisabled = "true";
+  setTimeout(() => button.removeAttribute("aria-disabled"), SETTLE_MS);
 }
 
 async function poll() {
@@ -94,5 +96,7 @@ addEventListener("submit", (event) => {
 });
 addEventListener("pageshow", () => (leaving = false));
 
+// After an answer the inbox loads again, with the next job's buttons where the pointer is.
+buttons().forEach(settle);
 followed()?.scrollTo(0, followed().scrollHeight);
 if (version) setTimeout(poll, EVERY_MS);
