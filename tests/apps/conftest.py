@@ -33,14 +33,14 @@ def login(request):
 class Company:
     """The demo's tables and operations behind a real server. `driver` makes Pact's engine an async one."""
 
-    def __init__(self, url, driver, stack):
+    def __init__(self, url, driver, stack, **options):
         self.url, self.key, self.sqlite = url, fresh_pem(), url.startswith("sqlite")
         self.engine = create_engine(url)
         stack.callback(self.engine.dispose)
         if self.sqlite:
             event.listen(self.engine, "connect", lambda raw, _: raw.execute("PRAGMA foreign_keys = ON"))
         served = create_async_engine(url.replace(":", f"+{driver}:", 1)) if driver else self.engine
-        self.pact = Transactions(served, key=self.key)
+        self.pact = Transactions(served, key=self.key, **options)
         company.declare(self.pact)
         with self.engine.begin() as connection:
             company.create(connection)
@@ -115,11 +115,17 @@ class Company:
         return {name: sorted(self.sql(f"SELECT * FROM {name}"), key=repr) for name in names}
 
 
+@pytest.fixture
+def options():
+    return {}
+
+
 @pytest.fixture(params=["sqlite", "postgres"])
-def app(request, tmp_path):
+def app(request, tmp_path, options):
+    """A test gives `Transactions` its options by parametrizing `options`."""
     database, _, driver = request.param.partition("+")
     with ExitStack() as stack:
         url = (
             f"sqlite:///{tmp_path}/app.db" if database == "sqlite" else stack.enter_context(fresh_database())
         )
-        yield Company(url, driver, stack)
+        yield Company(url, driver, stack, **options)

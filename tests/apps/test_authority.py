@@ -3,6 +3,7 @@ import json
 import random
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from typing import Any
 
 import httpx2
 import pytest
@@ -89,6 +90,36 @@ def test_bad_input_and_forged_borrowed_or_cross_site_authority_are_refused(app):
     assert (app.commit(plan)["code"], app.rows()) == ("unauthenticated", before)
 
 
+def test_an_agent_that_acts_for_you_or_a_step_up_operation_takes_more_than_your_click(app):
+    with app.engine.begin() as connection:
+        app.tokens["aide"] = app.pact.issue_token(connection, "aide", acts_for="ada")
+    plan = app.offboard("aide")
+    assert app.do("approve", plan, "aide")["code"] == "forbidden"
+    assert app.do("approve", plan, "ada")["code"] == "step_up"
+    assert app.commit(plan, "aide")["code"] == "no_authority"
+    assert app.do("approve", plan, "bo")["status"] == "approved"
+    app.pact.operation(step_up=True)(charge)
+    assert app.do("approve", plan := app.preview("charge", invoice_id=1), "bo")["code"] == "step_up"
+    assert app.commit(plan)["code"] == "no_authority"
+
+
+@pytest.mark.parametrize("app", ["sqlite"], indirect=True)
+def test_a_wrong_route_a_wrong_method_and_input_nested_too_deeply_are_problems(app):
+    @app.pact.operation()
+    def keep(session, value: Any):
+        """Do nothing."""
+
+    for path in ("/nowhere", "/static/nothing.js"):
+        missing = app.http.get(path)
+        assert (missing.headers["content-type"], missing.status_code) == ("application/problem+json", 404)
+    wrong = app.http.get("/mcp")
+    assert (wrong.status_code, wrong.json()["code"], wrong.headers["allow"]) == (405, "wrong_method", "POST")
+    for depth in (100, 600, 985):
+        given = f'{{"value": {"[" * depth}{"]" * depth}}}'
+        answer = app.http.post("/operations/keep/preview", content=given, headers=app.headers("agent"))
+        assert answer.status_code in (400, 422), depth
+
+
 def test_markup_in_a_name_stays_text(app):
     app.sql("UPDATE people SET name = '<img src=x>' WHERE id = 3")
     page = app.http.get(app.offboard()["approval_url"], headers=app.headers("ada"))
@@ -146,7 +177,8 @@ def test_no_sequence_of_moves_commits_without_a_live_approval_of_that_very_plan(
             name = chance.choice(["charge", "charge", "charge", "charge_briefly"])
             plans = [*plans[-1:], app.preview(name, invoice_id=1) | {"read": dollars, "model": "open"}]
         plan, honest = chance.choice(plans), chance.random() < 0.8
-        named = plan if honest else plan | {"plan_hash": plans[plans.index(plan) - 1]["plan_hash"][::-1]}
+        borrowed = next((each["plan_hash"] for each in plans if each is not plan), "0" * 64)
+        named = plan if honest else plan | {"plan_hash": borrowed}
         match (
             chance.choices(["approve", "commit", "revoke", "deny", "write"], [8, 8, 2, 1, 1])[0],
             plan["model"],

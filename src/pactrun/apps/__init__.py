@@ -5,16 +5,16 @@ that plan, the function runs again and is committed only if it read the same row
 effects. The effects and their journal events are one database transaction. See docs/apps.md.
 """
 
-from pactrun.core.errors import UsageError
+# ruff: noqa: E402  (The imports need the extra.)
+from pactrun.settings.extras import require_extra
 
-try:
-    from pactrun.apps.effects import Change, Message
-    from pactrun.apps.errors import Refusal
-    from pactrun.apps.operation import Run
-    from pactrun.apps.principals import Principal
-    from pactrun.apps.schema import install, uninstall
-    from pactrun.apps.transactions import Transactions
-except ModuleNotFoundError as error:
-    raise UsageError(f"pactrun.apps needs {error.name}. Install Pact with its apps extra.") from None
+require_extra("apps")
+
+from pactrun.apps.effects import Change, Message
+from pactrun.apps.errors import Refusal
+from pactrun.apps.operation import Run
+from pactrun.apps.principals import Principal
+from pactrun.apps.schema import install, uninstall
+from pactrun.apps.transactions import Transactions
 
 __all__ = ["Change", "Message", "Principal", "Refusal", "Run", "Transactions", "install", "uninstall"]

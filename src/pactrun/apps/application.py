@@ -14,11 +14,11 @@ from pactrun.apps.effects import Trial
 from pactrun.apps.errors import Problem
 from pactrun.apps.hosted import journal_in
 from pactrun.apps.keys import Keys
+from pactrun.apps.masking import Secrets
 from pactrun.apps.operation import Operation, Run
 from pactrun.apps.plans import Plan, Sealed
 from pactrun.apps.reversal import reversing
 from pactrun.apps.trial import Bench
-from pactrun.apps.wording import Secrets
 from pactrun.journal import Streams
 
 

@@ -23,7 +23,9 @@ def approve(
         challenge = _challenge(app, caller, plan)
         if plan.status(datetime.now(UTC)) == "expired":
             plan = plans.record(journal, plan, tx.Revoked("The approval expired."))
-        expires = datetime.now(UTC) + app.operations[plan.proposed.operation].lasts
+        if not (operation := app.operations.get(plan.proposed.operation)):
+            raise Problem("illegal_move", "The application no longer has this plan's operation.")
+        expires = datetime.now(UTC) + operation.lasts
         plan = plans.record(journal, plan, tx.Approved(plan_hash, plan.proposed.basis, caller.name, expires))
         if plan.needs_step_up(caller):
             plan = plans.record(

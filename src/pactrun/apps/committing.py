@@ -48,9 +48,7 @@ def commit(app: Application, caller: Caller, plan_id: str, plan_hash: str, key: 
                 (caller.name, key, plan.id),
             )
     except IntegrityError:
-        raise Problem(
-            "rolled_back", "The effects break a deferred constraint. Nothing was changed."
-        ) from None
+        plan = _spend(app, caller, plan_id, "The effects break a deferred constraint.")
     refuse_stale(plan)
     if plan.state is tx.State.ROLLED_BACK:
         raise Problem("rolled_back", f"{plan.reasons[0]} Nothing was changed.")
@@ -81,8 +79,16 @@ def _apply(app: Application, connection: Connection, journal: Streams, plan: Pla
     # Reading back and reversing need the real rows, and no longer those that were only read.
     kept = replace(sealed, trial=replace(found, reads=[], messages=[]))
     journal.execute("UPDATE pact_plans SET sealed = ? WHERE id = ?", (app.keys.seal(kept), plan.id))
-    effects = describe(found, app.secrets, bench.lookup(found), final=True)
+    effects = describe(found, app.secrets.seen_in(found, sealed.input), bench.lookup(found), final=True)
     return plans.record(journal, plan, began, Applied(effects), tx.Committed())
+
+
+def _spend(app: Application, caller: Caller, plan_id: str, reason: str) -> Plan:
+    """The database refused the whole transaction, so its failure is journaled in another."""
+    with writing(app.engine.connect()) as journal:
+        plan = plans.load(journal, plan_id, caller)
+        began = tx.CommitBegan(plan.proposed.hash, plan.proposed.basis)
+        return plans.record(journal, plan, began, tx.RolledBack(reason))
 
 
 def _require_own(plan: Plan, caller: Caller, plan_hash: str) -> None:

@@ -5,7 +5,8 @@ from itertools import zip_longest
 
 from pactrun.apps.effects import Change, Read, Row, Trial
 from pactrun.apps.generated import Generated
-from pactrun.apps.wording import Secrets, name_of
+from pactrun.apps.masking import Secrets
+from pactrun.apps.wording import name_of
 from pactrun.core.text import some
 
 _MOST = 20
@@ -40,7 +41,7 @@ class _Pair:
         for place in then | now:
             old, new = then.get(place), now.get(place)
             if old and new:
-                if columns := self._differing(old.before or {}, new.before or {}, old.table):
+                if columns := _unequal(old.before or {}, new.before or {}):
                     yield f"{self._name(old)} has changed: {some(columns)}."
                 elif columns := self._differing(old.after or {}, new.after or {}, old.table):
                     yield f"{self._name(old)} would get another {some(columns)}."
@@ -59,8 +60,9 @@ class _Pair:
     def _read(self, then: Read, now: Read) -> Iterator[str]:
         """Order is no difference: if it matters, the effects show it."""
         gone, come = _without(then.rows, now.rows), _without(now.rows, then.rows)
+        differing = _unequal if then.stored else self._differing
         for row in gone:
-            twin = next((each for each in come if not self._differing(row, each)), None)
+            twin = next((each for each in come if not differing(row, each)), None)
             if twin is None:
                 twin = next(
                     (each for each in come if _first(each) == _first(row) or len(then.rows) == 1), None
@@ -68,7 +70,7 @@ class _Pair:
                 if twin is None:
                     yield f"{self._row(then.source, row)} is gone, or no longer matches."
                     continue
-                columns = (_unlabelled(then.source, name) for name in self._differing(row, twin))
+                columns = (_unlabelled(then.source, name) for name in differing(row, twin))
                 yield f"{self._row(then.source, row)} has changed: {some(columns)}."
             come.remove(twin)
         for row in come:
@@ -110,6 +112,10 @@ def _without(rows: list[Row], others: list[Row]) -> list[Row]:
         if spare[repr(row)] < 0:
             left.append(row)
     return left
+
+
+def _unequal(then: Row, now: Row) -> list[str]:
+    return [name for name in then | now if then.get(name) != now.get(name)]
 
 
 def _first(row: Row) -> object:

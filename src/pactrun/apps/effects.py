@@ -65,6 +65,8 @@ class Read(Struct, frozen=True):
     source: str
     """The tables that the query names, for a person."""
     rows: list[Row]
+    stored: bool = False
+    """The rows were there before the run, so none of their values can be one that it generated."""
 
 
 class Trial(Struct, frozen=True):

@@ -10,6 +10,7 @@ PROBLEMS = {
     "no_authority": (403, "There is no live approval of this plan"),
     "step_up": (403, "A passkey is needed"),
     "not_found": (404, "There is no such thing"),
+    "wrong_method": (405, "The route does not take that method"),
     "illegal_move": (409, "The plan is past that"),
     "stale": (409, "The plan is stale"),
     "rolled_back": (409, "The commit was rolled back"),

@@ -8,6 +8,7 @@ from itertools import count
 from typing import Any
 
 from sqlalchemy import Connection, Engine, text
+from sqlalchemy.exc import DBAPIError
 
 from pactrun.apps.capture import CAPTURES, Capture, capture_for
 from pactrun.journal import Streams
@@ -53,7 +54,13 @@ def writing(connection: Connection) -> Iterator[Streams]:
         with journal.transaction():
             yield journal
         with durable("apps"):
-            connection.commit()
+            try:
+                connection.commit()
+            except DBAPIError:
+                # SQLite keeps the transaction open, and SQLAlchemy would pool it so, effects and lock and all.
+                connection.rollback()
+                connection.invalidate()
+                raise
 
 
 @contextmanager

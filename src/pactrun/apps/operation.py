@@ -6,11 +6,13 @@ import uuid
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from decimal import Decimal
+from enum import Enum
 from itertools import count
 from typing import Any, get_type_hints
 
 import msgspec
-from sqlalchemy import Executable, text
+from sqlalchemy import ClauseElement, Executable, text
 
 from pactrun.apps.effects import Change, Message, Row
 from pactrun.apps.errors import Problem
@@ -18,6 +20,9 @@ from pactrun.core.errors import UsageError
 
 Query = str | Executable
 Invariant = Query | Callable[[Change], bool]
+
+_DEEPEST = 32
+_PLAIN = (str, int, float, Decimal, Enum, list)
 
 
 class Run:
@@ -57,11 +62,12 @@ class Operation:
     def parse(self, given: Any) -> dict[str, Any]:
         try:
             parsed = msgspec.json.decode(msgspec.json.encode(given), type=self.input)
-        except (msgspec.ValidationError, UnicodeError) as error:
+            plain = as_json(parsed)
+        except (msgspec.ValidationError, UnicodeError, RecursionError) as error:
             raise Problem("invalid_input", f"{self.name}: {error}.") from None
-        for name, value in as_json(parsed).items():
-            if not _storable(value):
-                raise Problem("invalid_input", f"{self.name}: {name} holds a NUL or a number beyond 64 bits.")
+        for name, value in plain.items():
+            if flaw := _flaw(value):
+                raise Problem("invalid_input", f"{self.name}: {name} {flaw}.")
         return msgspec.structs.asdict(parsed)
 
     def schema(self) -> dict[str, Any]:
@@ -78,7 +84,9 @@ class Operation:
 
     def rules(self) -> list[Any]:
         """All that an approval relies on. If it changes, so has the plan."""
-        queries = [str(rule) for rule in (*self.never.values(), *self.ensure.values()) if not callable(rule)]
+        queries = [
+            _spelt(rule) for rule in (*self.never.values(), *self.ensure.values()) if not callable(rule)
+        ]
         return [self.guarantees(), list(self.ensure), queries, self.step_up]
 
 
@@ -121,8 +129,12 @@ def read_function(function: Callable[..., Any], **guarantees: Any) -> Operation:
     return operation
 
 
-def statement(query: Query) -> Executable:
-    return text(query) if isinstance(query, str) else query
+def statement(query: Query, arguments: Row) -> Executable:
+    """Bound from their values, parameters get a type, so that SQLite takes a Decimal or a UUID."""
+    if not isinstance(query, str):
+        return query
+    named = text(query).compile().params
+    return text(query).bindparams(**{name: arguments[name] for name in named if name in arguments})
 
 
 def as_json(value: Any) -> Row:
@@ -130,9 +142,22 @@ def as_json(value: Any) -> Row:
     return row
 
 
-def _storable(value: Any) -> bool:
-    if isinstance(value, dict):
-        value = [*value, *value.values()]
-    if isinstance(value, list):
-        return all(map(_storable, value))
-    return "\0" not in value if isinstance(value, str) else not isinstance(value, int) or abs(value) < 1 << 63
+def _spelt(query: Query) -> str:
+    """The text of a select() has only placeholders for its constants."""
+    if isinstance(query, ClauseElement):
+        compiled = query.compile()
+        # A constant may be worked out when the process starts, as a time is. Only plain ones are rules.
+        return f"{compiled} {[value for value in compiled.params.values() if isinstance(value, _PLAIN)]}"
+    return str(query)
+
+
+def _flaw(value: Any, depth: int = 0) -> str | None:
+    """Why a database could not store `value`, or a plan could not show it."""
+    if depth > _DEEPEST:
+        return f"is nested more than {_DEEPEST} deep"
+    if isinstance(value, dict | list):
+        items = [*value, *value.values()] if isinstance(value, dict) else value
+        return next(filter(None, (_flaw(item, depth + 1) for item in items)), None)
+    if isinstance(value, str) and "\0" in value:
+        return "holds a NUL"
+    return "holds a number beyond 64 bits" if isinstance(value, int) and abs(value) >= 1 << 63 else None

@@ -11,10 +11,11 @@ from pactrun.apps.comparison import differences
 from pactrun.apps.effects import Trial
 from pactrun.apps.errors import Problem, Refusal
 from pactrun.apps.hosted import rehearsing, writing
+from pactrun.apps.masking import MASK
 from pactrun.apps.operation import Run, as_json
 from pactrun.apps.plans import PLAN_VERSION, Plan, Proposed, Sealed
 from pactrun.apps.principals import Caller
-from pactrun.apps.wording import MASK, describe
+from pactrun.apps.wording import describe
 from pactrun.core import transaction as tx
 from pactrun.core.text import one_line
 
@@ -79,10 +80,11 @@ def _propose(
                 f"{name} does something else each time it runs. {unsteady[0]}"
                 " Use run.now and run.uuid(), or list the column under `generated`."
             )
-        effects = describe(trial, app.secrets, bench.lookup(trial))
+        hidden = app.secrets.seen_in(trial, real_input)
+        effects = describe(trial, hidden, bench.lookup(trial))
 
     sealed = Sealed(plan_id, real_input, operation.rules(), trial, undoes)
-    shown = app.secrets.hide(None, real_input)
+    shown = hidden.hide(None, real_input)
     proposed = Proposed(
         PLAN_VERSION,
         plan_id,

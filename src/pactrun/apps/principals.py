@@ -40,7 +40,9 @@ class Caller(Struct, frozen=True):
     @classmethod
     def of(cls, principal: Principal) -> "Caller":
         name = person_name(principal.id)
-        return cls(name, principal.may_approve, principal.operations, name)
+        # As text, one name would allow every operation whose name is part of it.
+        allowed = [principal.operations] if isinstance(principal.operations, str) else principal.operations
+        return cls(name, principal.may_approve, allowed, name)
 
     def may_use(self, operation: str) -> bool:
         return self.operations is None or operation in self.operations

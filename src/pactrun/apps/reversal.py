@@ -11,8 +11,9 @@ from sqlalchemy.orm import Session
 from pactrun.apps.capture import Capture, capture_for
 from pactrun.apps.effects import Change, Trial
 from pactrun.apps.errors import Refusal
+from pactrun.apps.masking import Secrets
 from pactrun.apps.operation import Operation
-from pactrun.apps.wording import Secrets, name_of
+from pactrun.apps.wording import name_of
 from pactrun.core.text import some
 
 # Rows first stop pointing at those that will go, and those go before their unique values are needed again.

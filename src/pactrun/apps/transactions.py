@@ -17,11 +17,11 @@ from pactrun.apps.capture.statements import refuse_second_connections
 from pactrun.apps.effects import Message
 from pactrun.apps.hosted import journal_in
 from pactrun.apps.keys import Keys
+from pactrun.apps.masking import Secrets
 from pactrun.apps.operation import Invariant, Query, read_function
 from pactrun.apps.principals import Caller, Principal, agent_name, person_name
 from pactrun.apps.web.gate import Gate, Login
 from pactrun.apps.web.routes import build
-from pactrun.apps.wording import Secrets
 from pactrun.core.errors import UsageError
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -46,7 +46,7 @@ class Transactions:
             )
         if plain.dialect.name == "sqlite" and plain.url.database in (None, "", ":memory:"):
             raise UsageError("A commit is read back on a new connection, so SQLite needs a file, not memory.")
-        refuse_second_connections(plain)
+        refuse_second_connections()
         self._app = Application(
             plain,
             engine if isinstance(engine, AsyncEngine) else None,

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from msgspec.structs import replace
-from sqlalchemy.exc import DBAPIError, IntegrityError, NoResultFound, NoSuchTableError, SQLAlchemyError
+from sqlalchemy.exc import DBAPIError, IntegrityError, NoResultFound, SQLAlchemyError
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, AsyncSession
 from sqlalchemy.orm import Session
 from sqlalchemy.util import await_only
@@ -43,10 +43,14 @@ class Bench:
 
     def require(self, resources: Sequence[str]) -> None:
         """A misspelt name would promise to protect or to mask, and do neither."""
+        known = self.capture.tables() if resources else []
         for resource in resources:
             table, _, column = resource.rpartition(".")
-            if self._columns(resource) is None and column not in (self._columns(table) or ()):
-                raise UsageError(f'The application names "{resource}", which is no table or table.column.')
+            if resource not in known and not (table in known and column in self.table(table).columns):
+                raise UsageError(
+                    f'The application names "{resource}", which is no table or table.column.'
+                    " Name a table as a plan does: with its schema only if that is off the search path."
+                )
 
     def run(self, operation: Operation, arguments: Row, run: Run) -> Trial:
         """Call this inside a savepoint: a refusal leaves the transaction unusable until a rollback."""
@@ -77,7 +81,7 @@ class Bench:
     def failed_queries(self, operation: Operation, arguments: Row) -> Iterator[str]:
         def first(sentence: str, query: Any) -> Any:
             try:
-                return self.connection.execute(statement(query), arguments).first()
+                return self.connection.execute(statement(query, arguments), arguments).first()
             except SQLAlchemyError as error:
                 if is_outage(error):
                     raise
@@ -105,17 +109,6 @@ class Bench:
             return found[place]
 
         return find
-
-    def _columns(self, table: str) -> tuple[str, ...] | None:
-        schema, _, name = table.rpartition(".")
-        if not name or (schema and self.connection.dialect.name == "sqlite"):
-            return None
-        try:
-            # SQLite would also find it in another case, under which no change is ever reported.
-            known = self.connection.dialect.get_table_names(self.connection, schema or None)
-            return self.table(table).columns if name in known else None
-        except NoSuchTableError:
-            return None
 
     def _written_tables(self, writes: list[Write]) -> dict[str, Table]:
         tables = {name: self.table(name) for name in dict.fromkeys(name for name, _, _ in writes)}

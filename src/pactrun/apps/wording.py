@@ -1,44 +1,20 @@
 """A trial as a person sees it: plain words, no secrets, and placeholders for what is not known yet."""
 
 import json
-import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 from msgspec import Struct
 
 from pactrun.apps.effects import Change, Row, Trial
 from pactrun.apps.generated import Generated
+from pactrun.apps.masking import MASK, Secrets
 from pactrun.core.text import count, one_line
 
-MASK = "••••••"
-_LOOKS_SECRET = re.compile(r"password|passwd|secret|token|api_?key|private_?key", re.IGNORECASE)
 _NAMING = ("name", "title", "full_name", "display_name", "username", "label", "email")
 
 Lookup = Callable[[str, str, Any], Row | None]
 """The row of a table that holds a value in a column."""
-
-
-class Secrets:
-    def __init__(self, columns: Iterable[str]) -> None:
-        self.columns = frozenset(columns)
-        self._names = {column.rpartition(".")[2] for column in self.columns}
-
-    def hide(self, table: str | None, row: Row) -> Row:
-        """Where the table is unknown, as in an input, whatever is named like a secret column is one."""
-        return {
-            name: MASK if value is not None and self._covers(table, name) else self._inside(value)
-            for name, value in row.items()
-        }
-
-    def _covers(self, table: str | None, name: str) -> bool:
-        declared = f"{table}.{name}" in self.columns if table else name in self._names
-        return declared or bool(_LOOKS_SECRET.search(name))
-
-    def _inside(self, value: Any) -> Any:
-        if isinstance(value, list):
-            return [self._inside(item) for item in value]
-        return self.hide(None, value) if isinstance(value, dict) else value
 
 
 class Field(Struct, frozen=True):

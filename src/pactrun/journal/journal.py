@@ -45,7 +45,7 @@ def _shared(url: str) -> tuple["Postgres", type[Blobs]]:
         from pactrun.journal.postgres import Postgres
     except ModuleNotFoundError:
         raise UsageError(
-            "A journal in PostgreSQL needs psycopg. Install Pact with its postgres extra."
+            'This needs the postgres extra. Install Pact again from its source folder, as ".[postgres]".'
         ) from None
     from pactrun.journal.shared_blobs import SharedBlobs
 

@@ -2,8 +2,8 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any, ClassVar
 
 from sqlalchemy import Connection, Integer, Uuid, inspect
@@ -36,6 +36,15 @@ class Capture(ABC):
 
     @abstractmethod
     def before_statement(self, sql: str) -> None: ...
+
+    @abstractmethod
+    def tables(self) -> list[str]:
+        """The application's tables, by the names under which their changes are reported."""
+
+    @contextmanager
+    def aside(self, cursor: Any) -> Iterator[None]:
+        """Keep the transaction usable if a statement on the driver's `cursor` fails in the block."""
+        yield
 
     @abstractmethod
     def touched(self) -> list[str]:

@@ -15,6 +15,7 @@ _ON = "current_setting('pact.capture', true) = 'on'"
 _NAME = "CASE WHEN pg_table_is_visible(c.oid) THEN c.relname::text ELSE n.nspname || '.' || c.relname END"
 _CLASSES = "pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace"
 _THEIRS = "c.relkind IN ('r', 'p') AND n.nspname !~ '^(pg_|information_schema$)' AND c.relname !~ '^pact_'"
+_WRITTEN = ("inserted", "updated", "deleted")
 _CAPTURED = (
     "EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND tgname = 'pact_capture' AND tgenabled <> 'D')"
 )
@@ -57,6 +58,9 @@ class PostgresCapture(Capture):
                 f"CREATE OR REPLACE TRIGGER pact_truncate BEFORE TRUNCATE ON {self._table(name)}"
                 f" FOR EACH STATEMENT WHEN ({_ON}) EXECUTE FUNCTION pact_refuse()"
             )
+            # Bulk jobs turn ordinary triggers off, with session_replication_role.
+            always = "ENABLE ALWAYS TRIGGER pact_capture, ENABLE ALWAYS TRIGGER pact_truncate"
+            self._run(f"ALTER TABLE {self._table(name)} {always}")
 
     def begin(self, *, alone: bool) -> None:
         self._run("SET LOCAL lock_timeout = '10s'")
@@ -67,6 +71,19 @@ class PostgresCapture(Capture):
         # SERIALIZABLE would not stop a phantom from one of the application's READ COMMITTED writers.
         if present := [name for name in map(self._table, sorted(tables)) if self._exists(name)]:
             self._run(f"LOCK TABLE {', '.join(present)} IN SHARE ROW EXCLUSIVE MODE")
+
+    def tables(self) -> list[str]:
+        query = f"SELECT {_NAME} FROM {_CLASSES} WHERE {_THEIRS} AND NOT c.relispartition"
+        return [name for (name,) in self._run(query)]
+
+    @contextmanager
+    def aside(self, cursor: Any) -> Iterator[None]:
+        cursor.execute("SAVEPOINT pact_aside")
+        try:
+            yield
+        finally:
+            cursor.execute("ROLLBACK TO pact_aside")
+            cursor.execute("RELEASE pact_aside")
 
     def touched(self) -> list[str]:
         locked = "SELECT relation FROM pg_locks WHERE pid = pg_backend_pid()"
@@ -87,6 +104,9 @@ class PostgresCapture(Capture):
         self._run("SET CONSTRAINTS ALL IMMEDIATE")
         self._run("SET LOCAL pact.capture = 'off'")
         for name, _ in self._unseen_writes() - unseen:
+            if name.startswith("pg_"):
+                self.escapes.append("changes the schema")
+                continue
             remedy = "" if name.startswith("pact_") else " until install() has run again"
             self.escapes.append(f"writes to {name}, where Pact cannot capture changes{remedy}")
         writes += self._run(
@@ -128,12 +148,12 @@ class PostgresCapture(Capture):
         return [tuple(row) for row in result] if result.returns_rows else []
 
     def _unseen_writes(self) -> set[tuple[str, int]]:
-        """The statistics count writes to tables that have no trigger, Pact's own among them."""
+        """The statistics count writes to tables that have no trigger: Pact's own and the catalogue too."""
+        written = " + ".join(f"pg_stat_get_xact_tuples_{how}(c.oid)" for how in _WRITTEN)
         return set(
             self._run(
-                f"SELECT {_NAME}, n_tup_ins + n_tup_upd + n_tup_del FROM {_CLASSES}"
-                " JOIN pg_stat_xact_user_tables ON relid = c.oid"
-                f" WHERE c.relname <> 'pact_changes' AND NOT {_CAPTURED}"
+                f"SELECT {_NAME}, {written} FROM {_CLASSES} WHERE c.relkind IN ('r', 'm')"
+                f" AND {written} > 0 AND c.relname <> 'pact_changes' AND NOT {_CAPTURED}"
             )
         )
 

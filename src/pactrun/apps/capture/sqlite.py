@@ -12,6 +12,7 @@ from sqlalchemy.util import await_only
 
 from pactrun.apps.capture.base import Capture
 from pactrun.apps.effects import Row, Table, Write
+from pactrun.core.errors import UsageError
 
 _REPLACES = re.compile(r"\b(REPLACE\s+INTO|(OR|CONFLICT)\s+REPLACE)\b", re.IGNORECASE)
 _WRITES = (sqlite3.SQLITE_INSERT, sqlite3.SQLITE_UPDATE, sqlite3.SQLITE_DELETE)
@@ -38,9 +39,15 @@ class SqliteCapture(Capture):
     def begin(self, *, alone: bool) -> None:
         # A first statement that writes is BEGIN IMMEDIATE, whoever sends the BEGIN in this application.
         self.connection.exec_driver_sql("UPDATE pact_format SET version = version WHERE 0")
+        if not self._driver().in_transaction:
+            raise UsageError("The SQLite driver commits every statement, so nothing could be rolled back.")
 
     def lock(self, tables: Sequence[str]) -> None:
         """There is only ever one writer."""
+
+    def tables(self) -> list[str]:
+        listed = self._run("SELECT name FROM pragma_table_list WHERE schema = 'main' AND type = 'table'")
+        return [name for (name,) in listed if not _reserved(name)]
 
     def touched(self) -> list[str]:
         return []
@@ -49,7 +56,7 @@ class SqliteCapture(Capture):
     def recording(self, writes: list[Write]) -> Iterator[None]:
         run = self._run
         self._kinds = dict(run("SELECT name, type FROM pragma_table_list WHERE schema = 'main'"))
-        tables = [name for name, kind in self._kinds.items() if kind == "table" and not _reserved(name)]
+        tables = self.tables()
         run("CREATE TEMP TABLE pact_changes (name, old, new)")
         for number, name in enumerate(tables):
             columns = [column for (column,) in run("SELECT name FROM pragma_table_xinfo(:name)", name=name)]
@@ -67,6 +74,8 @@ class SqliteCapture(Capture):
             yield
         finally:
             self._authorize(None)
+            if not self._driver().in_transaction:
+                self.escapes.append("meets a trigger or a constraint that ends the transaction")
             run(f"PRAGMA recursive_triggers = {usual}")
         writes += [
             (tables[number], *images) for number, *images in run("SELECT * FROM pact_changes ORDER BY rowid")
@@ -125,9 +134,11 @@ class SqliteCapture(Capture):
             for cell in cells
         )
 
+    def _driver(self) -> Any:
+        return self.connection.connection.driver_connection
+
     def _authorize(self, authorizer: Callable[..., int] | None) -> None:
-        driver: Any = self.connection.connection.driver_connection
-        if inspect.isawaitable(done := driver.set_authorizer(authorizer)):
+        if inspect.isawaitable(done := self._driver().set_authorizer(authorizer)):
             await_only(done)
 
     def _authorizer(

@@ -1,8 +1,7 @@
 """Watching a function's statements: its reads are recorded, and what cannot be previewed is stopped."""
 
-import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from contextvars import ContextVar
 from typing import Any
 
@@ -11,48 +10,48 @@ from sqlalchemy import Connection, Engine, event
 from sqlalchemy.engine.cursor import FullyBufferedCursorFetchStrategy
 
 from pactrun.apps.capture.base import Capture
-from pactrun.apps.effects import Read
+from pactrun.apps.capture.sql import is_several, is_steady, source, subqueries, verb
+from pactrun.apps.effects import Read, Row
 from pactrun.apps.errors import Refusal
 
-_VERB = re.compile(r"(?:[\s(]|--[^\n]*|/\*.*?\*/)*+(ROLLBACK\s+TO|\w*)", re.IGNORECASE | re.DOTALL)
-_SOURCE = re.compile(r'\b(?:FROM|JOIN)\s+"?(\w[\w.]*)', re.IGNORECASE)
 _READING = {"SELECT", "WITH", "VALUES", "TABLE"}
-_ALLOWED = {
-    *_READING,
-    "INSERT",
-    "UPDATE",
-    "DELETE",
-    "MERGE",
-    "REPLACE",
-    "CALL",
-    "SAVEPOINT",
-    "RELEASE",
-    "ROLLBACK TO",
-}
+_SAVEPOINTS = {"SAVEPOINT", "RELEASE", "ROLLBACK TO"}
+_ALLOWED = {*_READING, *_SAVEPOINTS, "INSERT", "UPDATE", "DELETE", "MERGE", "REPLACE", "CALL"}
+_LARGEST_SUBQUERY = 10_000
 _ENCODER = msgspec.json.Encoder(enc_hook=str)
 _running: ContextVar[Capture | None] = ContextVar("running", default=None)
 
 
-def refuse_second_connections(engine: Engine) -> None:
-    if not event.contains(engine, "engine_connect", _connected):
-        event.listen(engine, "engine_connect", _connected)
+def refuse_second_connections() -> None:
+    """On every engine, since another one may lead to the same database. Outside a run, this does nothing."""
+    if not event.contains(Engine, "engine_connect", _connected):
+        event.listen(Engine, "engine_connect", _connected)
+        event.listen(Engine, "before_cursor_execute", _executing)
 
 
 @contextmanager
 def watching(capture: Capture, reads: list[Read]) -> Iterator[None]:
-    def before(connection: Connection, cursor: Any, sql: str, *_: Any) -> None:
-        if (verb := _verb(sql)) not in _ALLOWED:
-            _stop(capture, f"runs {verb or 'an empty statement'}")
+    wrote = False
+
+    def before(connection: Connection, cursor: Any, sql: str, parameters: Any, _: Any, many: bool) -> None:
+        nonlocal wrote
+        if (action := verb(sql)) not in _ALLOWED:
+            _stop(capture, f"runs {action or 'an empty statement'}")
+        if is_several(sql):
+            _stop(capture, "sends several statements as one")
+        for query, values in () if many else subqueries(sql, parameters, connection.dialect.paramstyle):
+            if (rows := _alone(capture, query, values)) is not None:
+                reads.append(Read(source(query), rows, not wrote))
+        wrote = wrote or action not in ("SELECT", *_SAVEPOINTS)
         capture.before_statement(sql)
 
     def after(
         connection: Connection, cursor: Any, sql: str, parameters: Any, context: Any, many: bool
     ) -> None:
-        if cursor.description and _verb(sql) in _READING:
-            names, rows = _distinct([column[0] for column in cursor.description]), cursor.fetchall()
+        if cursor.description and verb(sql) in _READING:
+            description, rows = cursor.description, cursor.fetchall()
             context.cursor_fetch_strategy = FullyBufferedCursorFetchStrategy(cursor, initial_buffer=rows)
-            found = msgspec.json.decode(_ENCODER.encode([dict(zip(names, row, strict=True)) for row in rows]))
-            reads.append(Read(" and ".join(dict.fromkeys(_SOURCE.findall(sql))) or "a query", found))
+            reads.append(Read(source(sql), _as_rows(description, rows), not wrote and is_steady(sql)))
 
     def commit(connection: Connection) -> None:
         # After a failed commit, SQLAlchemy would pool the connection with its transaction still open.
@@ -81,14 +80,31 @@ def _connected(connection: Connection) -> None:
         _stop(capture, "opens a second connection")
 
 
+def _executing(connection: Connection, *_: Any) -> None:
+    if (capture := _running.get()) and connection is not capture.connection:
+        _stop(capture, "uses a second connection")
+
+
+def _alone(capture: Capture, query: str, parameters: Any) -> list[Row] | None:
+    """The rows of a subquery. None if there are too many, or if it only runs inside its statement."""
+    cursor: Any = capture.connection.connection.cursor()
+    with closing(cursor), suppress(capture.connection.dialect.loaded_dbapi.Error), capture.aside(cursor):
+        cursor.execute(f"SELECT * FROM ({query}\n) AS chosen LIMIT {_LARGEST_SUBQUERY + 1}", parameters)
+        description, rows = cursor.description, cursor.fetchall()
+        if len(rows) <= _LARGEST_SUBQUERY:
+            return _as_rows(description, rows)
+    return None
+
+
 def _stop(capture: Capture, escape: str) -> None:
     capture.escapes.append(escape)
     raise Refusal(f"An operation that {escape} cannot be previewed.")
 
 
-def _verb(sql: str) -> str:
-    found = _VERB.match(sql)
-    return " ".join(found[1].upper().split()) if found else ""
+def _as_rows(description: Sequence[Any], rows: Sequence[Any]) -> list[Row]:
+    names = _distinct([column[0] for column in description])
+    found: list[Row] = msgspec.json.decode(_ENCODER.encode([dict(zip(names, r, strict=True)) for r in rows]))
+    return found
 
 
 def _distinct(names: list[str]) -> list[str]:

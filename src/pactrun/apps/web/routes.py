@@ -8,10 +8,12 @@ from typing import Any
 
 import msgspec
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Mount, Route, Router
 from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from pactrun.apps import approving, passkeys, previewing
 from pactrun.apps.committing import commit
@@ -54,7 +56,7 @@ class _Visit:
 Handler = Callable[[_Visit], Awaitable[Any]]
 
 
-def build(gate: Gate) -> Router:
+def build(gate: Gate) -> ASGIApp:
     def route(method: str, path: str, handler: Handler) -> Route:
         async def endpoint(request: Request) -> Any:
             try:
@@ -72,7 +74,7 @@ def build(gate: Gate) -> Router:
         "revoke": approving.revoke,
         "reversal": previewing.preview_reversal,
     }
-    return Router(
+    router = Router(
         [
             route("POST", "/operations/{name}/preview", _preview),
             route("GET", "/plans", _plans),
@@ -96,6 +98,26 @@ def build(gate: Gate) -> Router:
             Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
         ]
     )
+
+    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
+        root = scope.get("root_path", "")
+        try:
+            await router(scope, receive, send)
+        except HTTPException as error:
+            # Any other is the application's own, from its login.
+            if error.status_code not in (404, 405):
+                raise
+            await _no_route(Request({**scope, "root_path": root}), error)(scope, receive, send)
+
+    return serve
+
+
+def _no_route(request: Request, error: HTTPException) -> Response:
+    if error.status_code == 404:
+        return _refuse(request, Problem("not_found", "There is no such route. openapi.json lists them."))
+    response = _refuse(request, Problem("wrong_method", f"This route does not take {request.method}."))
+    response.headers.update(error.headers or {})
+    return response
 
 
 def _step(action: Callable[..., Any]) -> Handler:

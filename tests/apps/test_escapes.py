@@ -1,0 +1,118 @@
+"""The ways in which a write could get past a preview, or outlive a commit that failed."""
+
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
+
+import pytest
+from sqlalchemy import create_engine, text
+
+from support.desk import eventually
+
+on_sqlite = pytest.mark.parametrize("app", ["sqlite"], indirect=True)
+on_postgres = pytest.mark.parametrize("app", ["postgres"], indirect=True)
+
+
+def running(app, *statements, **guarantees):
+    def script(session):
+        for statement in statements:
+            session.execute(text(statement))
+
+    script.__name__ = f"script_{abs(hash(statements))}"
+    return app.attempt(script, **guarantees)
+
+
+@on_postgres
+def test_a_function_cannot_write_through_another_engine_or_a_connection_that_is_open_already(app):
+    before, other = app.rows(), create_engine(app.url, isolation_level="AUTOCOMMIT")
+
+    @app.pact.operation()
+    def stray(session, fresh: bool):
+        (other.connect() if fresh else opened).execute(text("DELETE FROM grants"))
+
+    with other.connect() as opened:
+        for fresh in (False, True):
+            assert "second connection" in app.preview("stray", fresh=fresh)["detail"]
+    other.dispose()
+    assert app.rows() == before
+
+
+@on_postgres
+def test_a_schema_change_in_a_stored_function_or_a_second_statement_is_refused(app):
+    app.sql("CREATE FUNCTION tidy() RETURNS void LANGUAGE sql AS 'ALTER TABLE invoices DROP dollars'")
+    before = app.rows()
+    assert "changes the schema" in running(app, "SELECT tidy()")["detail"]
+    assert "several statements" in running(app, "SELECT 1; ROLLBACK; DELETE FROM grants; COMMIT")["detail"]
+    assert app.rows() == before
+    assert running(app, "UPDATE grants SET level = 'a;b' WHERE id = 1; -- c;d")["summary"] == "1 row changed"
+
+
+@on_postgres
+def test_writes_are_captured_while_ordinary_triggers_are_off(app):
+    quiet = "SELECT set_config('session_replication_role', 'replica', true)"
+    loud = quiet.replace("replica'", "origin'")
+    assert running(app, quiet, "DELETE FROM invoices", loud)["summary"] == "3 rows deleted"
+
+
+@on_postgres
+def test_a_protected_table_must_be_named_as_its_changes_are(app):
+    assert "no table" in running(app, "DELETE FROM invoices", protect=["public.invoices"])["detail"]
+
+
+@on_postgres
+def test_a_writer_that_races_a_commit_waits_for_it_or_makes_it_stale(app):
+    phantom = "INSERT INTO grants (person_id, project_id, level) VALUES (4, 1, 'read')"
+    armed, reading = Event(), Event()
+
+    def someone_waits():
+        with watcher.connect() as connection:
+            return connection.scalar(text("SELECT count(*) FROM pg_locks WHERE NOT granted"))
+
+    def tally(session):
+        held = session.scalar(text("SELECT count(*) FROM grants"))
+        if armed.is_set():
+            reading.set()
+            pool.submit(eventually, someone_waits).result()
+        session.execute(text("UPDATE invoices SET dollars = :held WHERE id = 1"), {"held": held})
+
+    watcher = create_engine(app.url)
+    app.do("approve", early := app.attempt(tally))
+    with ThreadPoolExecutor(2) as pool:
+        with app.engine.begin() as writer:
+            writer.execute(text(phantom))
+            answer = pool.submit(app.commit, early)
+            eventually(someone_waits)
+        assert answer.result()["code"] == "stale"
+
+        app.do("approve", late := app.preview("tally"))
+        armed.set()
+        answer = pool.submit(app.commit, late)
+        eventually(reading.is_set)
+        app.sql(phantom)
+        assert app.sql("SELECT dollars FROM invoices WHERE id = 1") == [(5,)]
+        assert "receipt" in answer.result()
+    watcher.dispose()
+
+
+@on_sqlite
+def test_the_row_that_a_replace_pushes_out_is_in_the_plan_and_comes_back(app):
+    app.sql("CREATE TABLE seats (id INTEGER PRIMARY KEY, place UNIQUE)", "INSERT INTO seats VALUES (1, 'a')")
+    before, plan = app.rows(), running(app, "INSERT OR REPLACE INTO seats VALUES (2, 'a')")
+    assert plan["summary"] == "1 row added, 1 row deleted"
+    app.land(plan)
+    app.land(app.do("reversal", plan, "agent"))
+    assert app.rows() == before
+
+
+@on_sqlite
+def test_a_commit_that_the_database_refuses_leaves_no_open_transaction_in_the_pool(app):
+    app.sql("CREATE TABLE badges (person_id REFERENCES people (id) DEFERRABLE INITIALLY DEFERRED)")
+    app.do("approve", plan := running(app, "INSERT INTO badges VALUES (99)"))
+    assert app.commit(plan)["code"] == "rolled_back"
+    assert app.sql("SELECT * FROM badges") == []
+    assert app.do("check", plan)["status"] == "rolled_back"
+
+
+@on_sqlite
+def test_a_trigger_that_rolls_the_transaction_back_is_a_refusal_and_no_outage(app):
+    app.sql("CREATE TRIGGER keep BEFORE DELETE ON grants BEGIN SELECT RAISE(ROLLBACK, 'no'); END")
+    assert app.preview("revoke_access", grant_id=1)["code"] == "refused"
