@@ -9,7 +9,6 @@ from msgspec.structs import replace
 
 from pactrun.api.brief import read_brief
 from pactrun.api.client import Pact
-from pactrun.api.fleet_extra import require_extra
 from pactrun.api.fleet_following import Follower
 from pactrun.api.fleet_submitting import for_the_fleet
 from pactrun.api.permissions import Permissions, backends_in_use, permissions, roles_in_use
@@ -24,6 +23,7 @@ from pactrun.jobs import records as r
 from pactrun.jobs.job import Job
 from pactrun.jobs.receipt import record
 from pactrun.jobs.store import Busy
+from pactrun.settings.extras import require_extra
 
 if TYPE_CHECKING:
     from pactrun.fleet.dispatch import Dispatcher
@@ -36,7 +36,7 @@ class Fleet(Pact):
 
     @cached_property
     def store(self) -> FleetStore:
-        require_extra()
+        require_extra("fleet")
         return FleetStore(FleetJournal(self.settings), self.settings.home, self.settings.project.top)
 
     @property

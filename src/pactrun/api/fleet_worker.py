@@ -9,7 +9,6 @@ from functools import partial
 from pathlib import Path
 from typing import get_args
 
-from pactrun.api.fleet_extra import require_extra
 from pactrun.api.permissions import models_for, require_ready
 from pactrun.fleet.allowance import Allowance
 from pactrun.fleet.journal import FleetJournal
@@ -19,6 +18,7 @@ from pactrun.jobs.needs import passed_variables, readable_folders
 from pactrun.jobs.records import Created
 from pactrun.models.call import Role
 from pactrun.models.roles import choose_models
+from pactrun.settings.extras import require_extra
 from pactrun.settings.places import make_home
 from pactrun.settings.sources import Settings
 from pactrun.settings.terms import parse_term
@@ -40,7 +40,7 @@ def serve(
 
     `env`, `read`, `network` and `logins` are what those jobs may ask for.
     """
-    require_extra()
+    require_extra("fleet")
     from pactrun.fleet.worker import work
 
     remote = Remote(url, settings.project.root) if url else Remote.of(settings)

@@ -6,7 +6,6 @@ import signal
 import subprocess
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from importlib.util import find_spec
 from pathlib import Path
 
 from pactrun.board.context import describe
@@ -16,13 +15,9 @@ from pactrun.bridge.host import hosting
 from pactrun.bridge.presence import Presence, free_name
 from pactrun.bridge.wiring import WIRING, Bridge
 from pactrun.core.errors import PactError, UsageError
+from pactrun.settings.extras import require_extra
 from pactrun.settings.git import GitError
 from pactrun.settings.places import find_home
-
-
-def require_mcp() -> None:
-    if not find_spec("mcp"):
-        raise UsageError("This needs the MCP SDK. Install it with: pip install 'pactrun[mcp]'")
 
 
 def launch(
@@ -36,7 +31,7 @@ def launch(
     worktree: str | None,
 ) -> int:
     """Run the agent CLI until it ends, and return its exit code."""
-    require_mcp()
+    require_extra("mcp")
     if not (program := shutil.which(kind, path=environ.get("PATH"))):
         raise UsageError(f"There is no {kind} on PATH. Install it first.")
     cwd = _worktree(Repository.around(Path.cwd()), worktree) if worktree else Path.cwd()

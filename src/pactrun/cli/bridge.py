@@ -15,9 +15,9 @@ _name_option = click.option("--as", "name", metavar="NAME", help="Its name on th
 @click.option("--hosted", metavar="FOLDER", hidden=True)
 def mcp(name: str | None, hosted: str | None) -> None:
     """Serve the board to an MCP client, on standard input and output."""
-    from pactrun.bridge.launch import require_mcp
+    from pactrun.settings.extras import require_extra
 
-    require_mcp()
+    require_extra("mcp")
     from pactrun.board.driver import Driver
     from pactrun.bridge.server import serve
 

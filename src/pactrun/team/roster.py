@@ -3,7 +3,6 @@
 import secrets
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -17,6 +16,7 @@ from pactrun.core.errors import UsageError
 from pactrun.core.record import Record
 from pactrun.core.text import one_line
 from pactrun.journal import Event, Journal
+from pactrun.settings.extras import require_extra
 
 STREAM = "team/roster"
 
@@ -112,10 +112,7 @@ class Roster:
 
 @contextmanager
 def open_roster(url: str) -> Iterator[Roster]:
-    if not all(map(find_spec, ("psycopg", "starlette", "uvicorn", "jinja2"))):
-        raise UsageError(
-            'The team service needs an extra. In Pact\'s source folder, run: pip install ".[team]"'
-        )
+    require_extra("team")
     if not url:
         raise UsageError("The database's URL is empty. Write postgresql://user@host/database.")
     with (
