@@ -9,13 +9,13 @@ from pactrun.board import protocol as p
 from pactrun.board.client import call
 from pactrun.board.findings import Finding
 from pactrun.board.footprint import Footprint
-from pactrun.board.page import board_page, picture_of
+from pactrun.board.page import Node, board_page, picture_of
 from pactrun.board.stored import StoredBoard
 from pactrun.contract.model import Contract
 from pactrun.jobs import records as r
 from pactrun.models.ledger import Ledger, Reserved, Settled
 from pactrun.models.rates import Usage
-from pactrun.pages.diff import Row, file_diff
+from pactrun.pages.diff import Row, file_diff, fitted
 from support.planning import plan, verdict, write
 
 
@@ -42,6 +42,45 @@ def test_jobs_are_paged_and_searched_and_a_sub_job_is_under_its_parent(desk, sit
     assert 'href="?q=chore&amp;state=&amp;page=2"' in site.get("jobs?q=chore").text
 
 
+def test_a_search_folds_every_letter_and_takes_a_word_for_a_path_only_if_it_has_a_slash(desk, site):
+    with desk.api() as pact:
+        record(pact, "Écrire [é*]")
+    above = desk.root.parent.name
+    for query, found in (
+        ("éCRIRE", 1),
+        ("[É*]", 1),
+        ("é*e", 0),
+        (desk.root.name, 1),
+        (above, 0),
+        (f"{above}/", 1),
+    ):
+        assert f">{found} job" in site.get("jobs", params={"q": query}).text, query
+
+
+def test_the_inbox_says_why_a_job_failed(desk, site):
+    desk.run("## Steps\n1. run: `exit 3`\n")
+    assert "Step 1 exited 3" in site.text()
+
+
+def test_today_shows_what_is_known_apart_from_what_is_reserved(desk, site):
+    with desk.api() as pact:
+        ledger, job = Ledger(pact.store.journal, pact.store.home), record(pact, "Costly")
+        for name, cost in (("1", Decimal("0.1")), ("2", None)):
+            ledger.open(job, Reserved(name, "a:one", Decimal("0.5"), 0, 1))
+            ledger.close(job, Settled(name, cost, None))
+    assert "$0.10 + 1 call of unknown cost $0.60 counted against the cap" in site.text()
+
+
+def test_a_long_diff_hides_none_of_the_short_ones_after_it():
+    diffs = [file_diff("f", "added", "@@ -0,0 +1 @@\n" + "+x\n" * lines) for lines in (999, 2, 49)]
+    assert [(len(each.rows), each.hidden) for each in fitted(diffs, 300)] == [(247, 753), (3, 0), (50, 0)]
+
+
+def test_agents_whose_long_names_begin_alike_are_labelled_apart():
+    one, other = (Node(f"claude-refactor-auth-{end}", "active", 0, 0, True) for end in ("module", "tests"))
+    assert one.label != other.label
+
+
 def test_bad_input_is_an_error_that_names_its_cause(site):
     for path, status, cause in (
         ("jobs?page=0", 400, "not a page number"),
@@ -50,7 +89,8 @@ def test_bad_input_is_an_error_that_names_its_cause(site):
         ("spend?days=1e9", 400, "7, 30, 90"),
         ("board?project=x", 400, "is not one of"),
         ("jobs/<b>%ff", 404, "There is no job"),
-        ("jobs/abc/receipt.pdf", 404, "no such page"),
+        ("jobs/abc/receipt.html", 404, "There is no job"),
+        ("nowhere", 404, "no such page"),
     ):
         response = site.get(path)
         assert (response.status_code, cause in response.text, "<b>" in response.text) == (status, True, False)

@@ -38,6 +38,7 @@ def test_an_approval_lands_the_plan_on_the_page_and_an_undo_asks_first(desk, sit
 
     undo = site.press(waiting.job, "undo")
     assert undo.waiting_for == "landing" and "a.txt deleted" in site.text(f"jobs/{undo.job}")
+    assert site.press(waiting.job, "undo").job == undo.job
     assert site.press(undo.job, "cancel").state == "cancelled"
     assert desk.read("a.txt") == "fresh\n"
 
@@ -58,7 +59,9 @@ def test_a_stale_plan_can_keep_the_jobs_side_and_an_old_page_cannot_answer_the_n
     old = site.form(waiting.job, "deny")
     assert site.press(waiting.job, "approve").waiting_for == "stale"
     assert "has moved on" in site.post(waiting.job, "deny", old).text
-    assert site.form(waiting.job, "keep-mine")
+    assert "On conflict, keep mine" in site.text()
+    assert site.press(waiting.job, "approve").waiting_for == "stale"
+    assert "Keep mine Keep the job's I edited it" in site.text()
     assert site.press(waiting.job, "keep-job").waiting_for == "landing"
     assert site.press(waiting.job, "approve").state == "landed"
     assert desk.read("a.txt") == "fresh\n"
@@ -79,6 +82,7 @@ def test_a_budget_a_question_and_actions_are_answered_from_the_page(desk, provid
     assert "Any\nname" in provider.calls("planner")[1].text
     assert site.press(job, "deny", reason="Not that one").waiting_for == "action"
     assert "Not that one" in provider.calls("planner")[2].text
+    assert "covers later actions that are not shown here, and the landing" in site.text()
     assert site.press(job, "approve-rest").state == "landed"
     assert set(desk.tree()) == {"a", "b"}
 
@@ -102,6 +106,7 @@ def test_an_interrupted_job_is_resumed_and_its_step_in_doubt_is_assumed_done(des
             engine.wait()
     (job,) = desk.jobs()
     eventually(lambda: "1 interrupted" in site.text())
+    assert "Output before it was interrupted called" in site.text(f"jobs/{job}")
     assert site.press(job, "resume").waiting_for == "in_doubt"
     assert site.press(job, "assume-done").state == "answered"
 

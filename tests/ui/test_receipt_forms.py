@@ -6,6 +6,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from pactrun.api.receipt_markdown import receipt_markdown
+from pactrun.api.receipt_page import receipt_page
 from support.planning import plan, verdict, write
 
 HOSTILE = "`` ``` <img src=x> @everyone Fixes #1 [a](http:b) \u202e"
@@ -53,6 +54,11 @@ def test_the_markdown_of_a_large_refused_job_shows_what_failed_and_fits_a_pull_r
     body = receipt_markdown(desk.api(), desk.run(contract).job)
     assert body.startswith("## Refused") and "\n99999\n```" in body and re.search(r"and 3\d\d more", body)
     assert len(body) < 65_536
+
+
+def test_both_forms_have_the_output_of_the_step_that_failed(desk):
+    job = desk.run("## Steps\n1. run: `expr 1234 + 1234; exit 3`\n").job
+    assert "\n2468\n" in receipt_markdown(desk.api(), job) and ">2468<" in receipt_page(desk.api(), job)
 
 
 def test_two_forms_at_once_are_refused(desk):

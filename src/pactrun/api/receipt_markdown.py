@@ -8,6 +8,7 @@ import re
 
 from pactrun.api.client import Pact
 from pactrun.core.text import clip, count, dollars, one_line, printable
+from pactrun.jobs.job import Job
 from pactrun.jobs.receipt import CriterionAccount, Receipt, StepAccount, receipt_of
 from pactrun.journal import Blobs
 
@@ -15,13 +16,16 @@ from pactrun.journal import Blobs
 _LONGEST_SECTION = 8_000
 _LONGEST_SPAN = 400
 _LONGEST_FENCE = 1_500
+_LONGEST_FAILURE = 1_400
 # GitHub reads no code span that opens with over 80 backticks, and lets 255 close any fence.
 _TOO_MANY_TICKS = re.compile("`{40,}")
 _MARKS = {True: "✅", False: "❌", None: "❔"}
 
 
 def receipt_markdown(pact: Pact, name: str) -> str:
-    receipt = receipt_of(pact.store, pact.load(name), pact.settings)
+    job = pact.load(name)
+    receipt = receipt_of(pact.store, job, pact.settings)
+    failure = failure_output(job, pact.store.journal.blobs)
     cautions = [
         *receipt.cautions,
         *([f"Landed by an override: {receipt.override}"] if receipt.override else []),
@@ -32,6 +36,7 @@ def receipt_markdown(pact: Pact, name: str) -> str:
     sections = [
         f"## {receipt.state.title()}: {_code(receipt.title)}",
         _code(receipt.reason) if receipt.reason else "",
+        _fence(failure) if failure else "",
         _section("Take care", [f"- ⚠️ {_code(caution)}" for caution in cautions]),
         _section("Criteria", [_criterion(each, pact.store.journal.blobs) for each in criteria]),
         _verdict(receipt),
@@ -41,6 +46,14 @@ def receipt_markdown(pact: Pact, name: str) -> str:
         "This text is not signed. `pact audit receipt.json --key public.pem` checks the form that is.",
     ]
     return "\n\n".join(filter(None, sections)) + "\n"
+
+
+def failure_output(job: Job, blobs: Blobs) -> str:
+    """What the command that ended the job printed, if that is still stored."""
+    for step in job.steps:
+        if (end := step.finished) and not end.ok and end.ran and blobs.has(end.ran.output.blob):
+            return clip(blobs.text(end.ran.output.blob).strip(), _LONGEST_FAILURE)
+    return ""
 
 
 def _criterion(criterion: CriterionAccount, blobs: Blobs) -> str:

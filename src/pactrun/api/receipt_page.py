@@ -4,12 +4,13 @@ import json
 from collections.abc import Iterable
 
 from pactrun.api.client import Pact
+from pactrun.api.receipt_markdown import failure_output
 from pactrun.core.change import Change, significant
 from pactrun.core.errors import Damaged
 from pactrun.core.text import clip
 from pactrun.jobs.receipt import receipt_of
 from pactrun.journal import Blobs
-from pactrun.pages.diff import FileDiff, file_diff
+from pactrun.pages.diff import FileDiff, file_diff, fitted
 from pactrun.pages.rendering import templates
 from pactrun.stage.diff import unified_diff
 
@@ -29,15 +30,14 @@ class Contents:
 
     def diffs(self, changes: Iterable[Change]) -> list[FileDiff]:
         """Every change is listed, even once there is no room left for its lines."""
-        found, room = [], self._most_rows
+        found = []
         for change in significant(changes):
             try:
                 patch = unified_diff(change, self._blobs)
             except Damaged:
                 patch = _GONE
-            found.append(diff := file_diff(change.path, change.kind, patch, room))
-            room = None if room is None else room - len(diff.rows)
-        return found
+            found.append(file_diff(change.path, change.kind, patch))
+        return found if self._most_rows is None else fitted(found, self._most_rows)
 
 
 def receipt_page(pact: Pact, name: str) -> str:
@@ -47,5 +47,6 @@ def receipt_page(pact: Pact, name: str) -> str:
         job=job,
         receipt=receipt_of(pact.store, job, pact.settings),
         contents=Contents(pact.store.journal.blobs, _MOST_ROWS),
+        failure=failure_output(job, pact.store.journal.blobs),
         envelope=json.dumps(pact.receipt(job.id)),
     )

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from pactrun.board import protocol as p
 from pactrun.board.findings import RANK
+from pactrun.core.text import one_line
 from pactrun.pages.rendering import STANDALONE_POLICY, templates
 
 __all__ = ["STANDALONE_POLICY", "board_page", "picture_of"]
@@ -29,6 +30,12 @@ class Node(NamedTuple):
     x: float
     y: float
     label_above: bool
+
+    @property
+    def label(self) -> str:
+        """Cut in the middle, since the names of a team's agents often begin alike."""
+        name = one_line(self.name)
+        return name if len(name) <= 14 else f"{name[:6]}…{name[-7:]}"
 
 
 class Tie(NamedTuple):

@@ -4,6 +4,7 @@ import re
 from typing import Literal, NamedTuple
 
 _HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
+_FEWEST_USEFUL = 20
 _UNREMARKABLE = ("diff --git ", "--- ", "+++ ", "new file mode 100644", "deleted file mode 100644")
 
 
@@ -24,11 +25,21 @@ class FileDiff(NamedTuple):
     """Rows that were left out. A page must say so."""
 
 
-def file_diff(path: str, kind: str, patch: str, most_rows: int | None = None) -> FileDiff:
+def file_diff(path: str, kind: str, patch: str) -> FileDiff:
     rows = _rows(patch)
-    shown = rows[:most_rows]
     added, deleted = (sum(row.kind == each for row in rows) for each in ("added", "deleted"))
-    return FileDiff(path, kind, shown, added, deleted, len(rows) - len(shown))
+    return FileDiff(path, kind, rows, added, deleted, 0)
+
+
+def fitted(diffs: list[FileDiff], room: int) -> list[FileDiff]:
+    """Cut to `room` rows in all. The shortest are served first, so a long file hides no other."""
+    cut = list(diffs)
+    for served, at in enumerate(sorted(range(len(diffs)), key=lambda at: len(diffs[at].rows))):
+        share = max(room // (len(diffs) - served), min(room, _FEWEST_USEFUL))
+        rows = diffs[at].rows[:share]
+        cut[at] = diffs[at]._replace(rows=rows, hidden=len(diffs[at].rows) - len(rows))
+        room -= len(rows)
+    return cut
 
 
 def _rows(patch: str) -> list[Row]:

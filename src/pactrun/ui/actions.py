@@ -14,7 +14,7 @@ def perform(pact: Pact, name: str, action: str, form: Mapping[str, str]) -> str:
     if action == "cancel":
         return pact.cancel(name).job
     if action == "undo":
-        return pact.undo(name).job  # It stops at once, to show its plan and ask.
+        return _undo(pact, pact.store.find(name))
     replies: dict[str, Callable[..., Summary]] = {
         "approve": pact.approve,
         "approve-rest": partial(pact.approve, rest=True),
@@ -34,3 +34,11 @@ def perform(pact: Pact, name: str, action: str, form: Mapping[str, str]) -> str:
     if summary.state in ("running", "interrupted"):
         detach(pact, summary.job)
     return summary.job
+
+
+def _undo(pact: Pact, job_id: str) -> str:
+    """An undo stops at once, to show its plan and ask. A second press leads to the same question."""
+    for each in pact.store.listings("origin = ? AND kind = 'undo' AND state = 'waiting'", (job_id,)):
+        if each.title.startswith(f"Undo {job_id}:"):  # Not one of some paths, or of one action.
+            return each.job
+    return pact.undo(job_id).job

@@ -78,8 +78,8 @@ class _Site:
             return HTMLResponse(self._render(name, version=version, waiting=waiting, **values))
 
     def receipt(self, request: Request) -> Response:
-        job = request.path_params["job"]
         with self._open() as pact:
+            job = views.find_job(pact, request.path_params["job"])
             match request.path_params["form"]:
                 case "html":
                     policy = {"Content-Security-Policy": f"{STANDALONE_POLICY}; frame-ancestors 'none'"}

@@ -1,5 +1,6 @@
 """Pages of jobs, from the journal's index. A sub-job is listed only under its parent."""
 
+import re
 from collections.abc import Sequence
 from decimal import Decimal
 from typing import NamedTuple
@@ -12,11 +13,7 @@ WAITING = "state = 'waiting' AND kind != 'sub'"
 UNSETTLED = "state = 'running' AND kind != 'sub'"
 """Running or interrupted: the index cannot tell which."""
 
-_MATCHES = (
-    "(id LIKE ? ESCAPE '!' OR title LIKE ? ESCAPE '!' OR root LIKE ? ESCAPE '!'"
-    " OR id IN (SELECT origin FROM jobs WHERE kind = 'sub'"
-    " AND (id LIKE ? ESCAPE '!' OR title LIKE ? ESCAPE '!')))"
-)
+_PROJECT_NAME = "substr(root, length(rtrim(root, replace(root, '/', ''))) + 1)"
 
 
 class Row(NamedTuple):
@@ -49,14 +46,27 @@ def search(words: Sequence[str], state: str) -> tuple[str, list[str]]:
     """The condition for jobs in `state`, if one is given, whose id, title or project has each of `words`."""
     conditions, parameters = ["kind != 'sub'"], []
     for word in words:
-        literal = word.replace("!", "!!").replace("%", "!%").replace("_", "!_")
-        start, anywhere = f"{literal}%", f"%{literal}%"
-        conditions.append(_MATCHES)
-        parameters += [start, anywhere, anywhere, start, anywhere]
+        like, literal, anything = _pattern(word)
+        start, anywhere = literal + anything, anything + literal + anything
+        # The whole path is tried first because that is cheaper. Alone, "home" would match every job.
+        project = "root" if "/" in word else _PROJECT_NAME
+        conditions.append(
+            f"(id {like} OR title {like} OR (root {like} AND {project} {like})"
+            f" OR id IN (SELECT origin FROM jobs WHERE kind = 'sub' AND (id {like} OR title {like})))"
+        )
+        parameters += [start, anywhere, anywhere, anywhere, start, anywhere]
     if state:
         conditions.append("state = ?")
         parameters.append(state)
     return " AND ".join(conditions), parameters
+
+
+def _pattern(word: str) -> tuple[str, str, str]:
+    """An operator, `word` as its literal in either case, and its wildcard. LIKE folds only ASCII."""
+    if word.isascii():
+        return "LIKE ? ESCAPE '!'", re.sub("[!%_]", r"!\g<0>", word), "%"
+    classes = (f"[{each}{each.swapcase()[0]}]" if each.isalpha() or each in "*?[" else each for each in word)
+    return "GLOB ?", "".join(classes), "*"
 
 
 def rows_of(pact: Pact, listings: Sequence[Listing]) -> list[Row]:

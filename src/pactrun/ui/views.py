@@ -69,6 +69,11 @@ def inbox(pact: Pact, given: Given) -> dict[str, Any]:
     running, interrupted = (
         [e for e in unsettled if e.state == state] for state in ("running", "interrupted")
     )
+    recent, reasons = store.listings(ended, since, _RECENT), {}
+    for each in recent:
+        if each.state in ("refused", "failed", "cancelled"):
+            with suppress(PactError):
+                reasons[each.job] = store.load(each.job).reason
     return {
         "paged": paged,
         "questions": [each for each in questions if each.job.question],
@@ -77,7 +82,8 @@ def inbox(pact: Pact, given: Given) -> dict[str, Any]:
         "running": listing.rows_of(pact, running),
         "interrupted": listing.rows_of(pact, interrupted[:_RECENT]),
         "interruptions": len(interrupted),
-        "recent": listing.rows_of(pact, store.listings(ended, since, _RECENT)),
+        "recent": listing.rows_of(pact, recent),
+        "reasons": reasons,
         "endings": dict(
             store.journal.execute(f"SELECT state, count(*) FROM jobs WHERE {ended} GROUP BY 1", since)
         ),
@@ -98,19 +104,16 @@ def jobs(pact: Pact, given: Given) -> dict[str, Any]:
 
 def job(pact: Pact, given: Given) -> dict[str, Any]:
     store = pact.store
-    try:
-        job_id = store.find(given["job"])
-    except UsageError as error:
-        raise HTTPException(404, str(error)) from None
+    job_id = find_job(pact, given["job"])
     line = Timeline(store, job_id)
     standing = _standing(pact, line.job)
-    running = standing.receipt.state == "running"
+    state = standing.receipt.state
     return {
         "standing": standing,
         "line": line,
-        "until": datetime.now(UTC) if running else line.job.updated_at,
+        "until": datetime.now(UTC) if state in ("running", "waiting") else line.job.updated_at,
         "costs": _costs(pact, line),
-        "live": _end_of(store.folder(job_id) / "output") if running else None,
+        "live": _end_of(store.folder(job_id) / "output") if state in ("running", "interrupted") else None,
         "subjobs": {each.job: each for each in listing.subjobs_of(store, job_id)},
         "followers": store.listings("origin = ? AND kind != 'sub'", (job_id,)),
         "contents": Contents(store.journal.blobs, None if "whole" in given else _DIFF_ROWS["job"]),
@@ -147,6 +150,13 @@ def board(pact: Pact, given: Given) -> dict[str, Any]:
     chosen = _choice(given, "project", tuple(projects), project.identity())
     view = _board_view(pact, chosen)
     return {"view": view, "picture": picture_of(view), "projects": projects, "chosen": chosen}
+
+
+def find_job(pact: Pact, name: str) -> str:
+    try:
+        return pact.store.find(name)
+    except UsageError as error:
+        raise HTTPException(404, str(error)) from None
 
 
 def _board_view(pact: Pact, identity: str) -> protocol.View:
