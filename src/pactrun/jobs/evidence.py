@@ -44,13 +44,16 @@ def dossier(engine: Engine, room: int) -> str:
 def _criteria(job: Job, room: int) -> str:
     contract = job.contract
     task = clip("\n".join(step.text for step in contract.steps if not step.ticked), room)
-    if not contract.all_criteria:
-        return f"1. This task is done: {task}"
-    listed = (
-        f"{number}. {each.text}" + (" (a check: it was run, and passed)" if each.command else "")
-        for number, each in enumerate(contract.all_criteria, 1)
+    numbered = list(enumerate(contract.all_criteria, 1))
+    prose = [f"{number}. {each.text}" for number, each in numbered if not each.command]
+    # A check needs no judge. What is left to ask is whether passing it meant doing the task.
+    lines = (
+        [*prose, f"\nThey are for this task: {contract.title}\n{task}"]
+        if prose
+        else [f"1. This task is done: {task}"]
     )
-    return "\n".join([*listed, f"\nThey are the criteria for this task: {contract.title}\n{task}"])
+    passed = [f"- `{each.command}`" for _, each in numbered if each.command]
+    return "\n".join([*lines, "\nThese checks were run, and all passed:", *passed] if passed else lines)
 
 
 def _runs(job: Job) -> list[tuple[str, r.Ran]]:
