@@ -126,6 +126,8 @@ def test_a_worker_frozen_in_a_transaction_loses_the_fence_and_can_neither_write_
             Ledger(journal, old.settings.home).open(job_id, Reserved("call", "m", Decimal(1), 0, 1))
         with pytest.raises(Fenced):
             RemoteLanding(Remote.of(old.settings), journal, old.settings.project, job, "late").apply()
+        journal.add_output(job_id, job.seq, b"late")
+        assert journal.output(job_id, 0) == []
         with closing(FleetJournal(old.settings)) as overslept, pytest.raises(Fenced):
             overslept.begin_turn(job_id, 3, now, patience=30)
     assert site.on_remote("branch", "--list", "pact/*") == ""

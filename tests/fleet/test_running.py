@@ -162,3 +162,16 @@ def test_sub_jobs_run_on_their_parents_worker(site, provider):
 def everything_in(journal):
     tables = ("events", "blobs", "fleet_output")
     return str([journal.execute(f"SELECT data FROM {table}") for table in tables])
+
+
+def test_a_link_in_the_revision_does_not_make_a_file_of_the_workers_the_projects_dotenv(site):
+    one = site.machine("one")
+    (private := one.folder / "production.env").write_text("TOKEN=for-production\n")
+    (site.ada.root / ".env").symlink_to(private)
+    site.ada.commit({})
+    site.ada.git("push", "-q", "origin", "main")
+    site.worker(one, "--allow-env", "TOKEN")
+    job = site.submit("---\nenv: [TOKEN]\n---\n## Steps\n1. run: `echo $TOKEN | rev > taken`")
+    with site.fleet() as fleet:
+        assert ".env is a link that leads out of the repository" in fleet.watch(job).reason
+    assert not site.events(job, "step.started")

@@ -111,3 +111,25 @@ def test_a_local_job_imports_nothing_of_the_fleet(desk):
     done = desk.pact("run", contract, "--yes", env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert done.returncode == 0 and "pactrun.jobs.advance" in done.stderr
     assert not any(name in done.stderr for name in ("fleet", "temporalio", "psycopg"))
+
+
+@pytest.mark.parametrize(
+    "url",
+    ["https://ada:hun/ter2@example.com/app", "https://ada:12/ter2@example.com/app", "https://a/b?t=ter2"],
+)
+def test_a_remote_whose_secret_would_become_part_of_its_name_is_refused(url):
+    with pytest.raises(UsageError, match="%2F") as refused:
+        Remote(url, Path())
+    assert "ter2" not in str(refused.value)
+
+
+def test_a_remote_at_the_top_of_its_host_has_no_password_in_its_name():
+    assert Remote("https://ada:secret@example.com", Path()).name == "example.com"
+
+
+@pytest.mark.parametrize("password", ["hun@ter2", "hun/ter2"])
+def test_a_database_password_that_is_not_escaped_is_refused_and_not_shown(desk, password):
+    desk.env["PACT_FLEET_DATABASE"] = f"postgresql://localhost:{password}@localhost/fleet"
+    with pytest.raises(UsageError, match="%40") as refused:
+        Fleet(desk.root, environ=desk.env).submit("a task")
+    assert "ter2" not in str(refused.value)

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from pactrun.core.errors import Damaged
+from pactrun.core.errors import Damaged, UsageError
 from pactrun.fleet.remote import Remote
 from pactrun.settings.git import git
 from pactrun.settings.places import make_home
@@ -37,6 +37,14 @@ class Checkout(Struct, frozen=True):
         remote.fetch(self.top, f"+{revision}:refs/pact/latest")
         git(self.top, "checkout", "--quiet", "--force", "--detach", revision)
         git(self.top, "clean", "--quiet", "-ffdx")
+
+    def require_inside(self, *files: Path | None) -> None:
+        """For what the engine reads outside the sandbox, where a link could lead to any file."""
+        for file in filter(None, files):
+            if not file.resolve().is_relative_to(self.top.resolve()):
+                raise UsageError(
+                    f"The revision's {file.name} is a link that leads out of the repository. Remove it."
+                )
 
 
 @contextmanager

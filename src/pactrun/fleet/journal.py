@@ -109,7 +109,13 @@ class FleetJournal(Journal):
         )
 
     def add_output(self, job: str, seq: int, data: bytes) -> None:
-        self.execute("INSERT INTO fleet_output (job, seq, data) VALUES (?, ?, ?)", (job, seq, data))
+        """Dropped once the turn is over. It fences itself, to keep off the lock that transactions take."""
+        assert self._turn
+        self.execute(
+            "INSERT INTO fleet_output (job, seq, data)"
+            " SELECT job, ?, ? FROM fleet_turns WHERE job = ? AND epoch = ?",
+            (seq, data, job, self._turn[1]),
+        )
 
     def output(self, job: str, after: int) -> list[tuple[int, int, bytes]]:
         """Each piece beyond the position `after`: its position, the seq that it follows, and its bytes."""

@@ -7,20 +7,21 @@ from pathlib import Path
 from pactrun.core.digest import digest
 from pactrun.core.errors import Unavailable, UsageError
 from pactrun.core.text import one_line
-from pactrun.settings.git import GitError, git
+from pactrun.settings.git import UNATTENDED, GitError, git
 from pactrun.settings.sources import Settings
 
-_ADDRESS = re.compile(r"(?:\w[\w+]*://(?:[^/]*@)?([^/]*?)(?::\d+)?/|(?:[^/]*@)?([^/:]+):)(.*)")
-_UNATTENDED = {
-    "GIT_TERMINAL_PROMPT": "0",
-    "GIT_HTTP_LOW_SPEED_LIMIT": "1",
-    "GIT_HTTP_LOW_SPEED_TIME": "120",
-}
+_ADDRESS = re.compile(r"(?:\w[\w+]*://(?:[^/]*@)?([^/]*?)(?::\d+)?(?:/|$)|(?:[^/]*@)?([^/:]+):)(.*)")
+_SECRET_IN_PATH = re.compile(r"\w[\w+]*://[^/]+(/.*@|.*\?)")
 _OBJECTS_ONLY = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc")
 
 
 class Remote:
     def __init__(self, url: str, relative_to: Path) -> None:
+        if _SECRET_IN_PATH.match(url):  # The name goes into the journal, receipts and messages.
+            raise UsageError(
+                "The remote's URL has a query, or an @ in its path, which may be part of a password."
+                " In a password, write / as %2F and ? as %3F. In a path, write @ as %40."
+            )
         found = _ADDRESS.fullmatch(url)
         self._url = url if found else str((relative_to / url).resolve())
         name = f"{(found[1] or found[2] or '').lower()}/{found[3].lstrip('/')}" if found else self._url
@@ -65,10 +66,9 @@ class Remote:
 
     def _ask(self, repository: Path, *arguments: str, stdin: bytes = b"") -> str:
         try:
-            return os.fsdecode(git(repository, *arguments, stdin=stdin, env=_UNATTENDED))
+            return os.fsdecode(git(repository, *arguments, stdin=stdin, env=UNATTENDED))
         except GitError as error:
-            said = re.sub(r"://[^/\s]*@", "://", str(error))
-            raise Unavailable(f"Cannot use the remote {self.name}: {one_line(said, 400)}") from None
+            raise Unavailable(f"Cannot use the remote {self.name}: {one_line(str(error), 400)}") from None
 
 
 def project_of(name: str) -> str:

@@ -90,7 +90,9 @@ class Turn:
         named = {f"PACT_{role.upper()}": model for role, model in job.taken.models.items()}
         environ = {**machine.settings.environ, **named}
         with store.own(job.id):
-            machine.require_ready(Settings(job.root, environ), job.contract, job.taken.models)
+            settings = Settings(job.root, environ)
+            checkout.require_inside(settings.project_config, settings.project_dotenv)
+            machine.require_ready(settings, job.contract, job.taken.models)
             relay = _Relay(machine, store.journal, job, self.stopping)
             return advance(store, job, environ, relay, until=lambda _: self.stopping.is_set())
 

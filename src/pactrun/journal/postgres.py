@@ -43,6 +43,9 @@ class Postgres:
             # The error would quote the URL, password and all.
             raise UsageError("That is not a PostgreSQL URL. Write postgresql://user@host/database.") from None
         host, database = (self._settings.get(part, "") for part in ("host", "dbname"))
+        if "@" in f"{host}{database}" and "://" in url and not host.startswith(("/", "@")):
+            # The end of the password has been read as the host or the database, which messages name.
+            raise UsageError("The PostgreSQL URL is ambiguous. In a password, write @ as %40 and / as %2F.")
         self._name = f"PostgreSQL database {host}/{database}"
         self._turn = threading.RLock()
         self._in_transaction = False

@@ -1,6 +1,7 @@
 """Running git on the user's repository, outside the sandbox."""
 
 import os
+import re
 import subprocess
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,6 +10,9 @@ from pactrun.core.errors import PactError
 
 # Set when Pact runs from a git hook or alias. They would point git at some other repository or index.
 _REDIRECTS = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"}
+
+UNATTENDED = {"GIT_TERMINAL_PROMPT": "0", "GIT_HTTP_LOW_SPEED_LIMIT": "1", "GIT_HTTP_LOW_SPEED_TIME": "120"}
+"""For talking to a remote with nobody there to type a password, or to give up on a stalled transfer."""
 
 
 class GitError(PactError):
@@ -29,7 +33,9 @@ def git(folder: Path, *arguments: str, stdin: bytes = b"", env: Mapping[str, str
     except OSError as error:
         raise GitError(f"Cannot run git: {error.strerror}.") from None
     if done.returncode:
-        raise GitError(f"git {arguments[0]}: {done.stderr.decode(errors='replace').strip()}")
+        # git quotes a URL's user name, which is where a token is often put.
+        said = re.sub(r"://[^/\s]*@", "://", done.stderr.decode(errors="replace").strip())
+        raise GitError(f"git {arguments[0]}: {said}")
     return done.stdout
 
 
