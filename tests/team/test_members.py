@@ -5,7 +5,9 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
+from pactrun.board.remote_git import Courier
 from pactrun.board.remote_member import Clone
+from pactrun.board.repository import Repository
 from pactrun.bridge.presence import Presence, free_name
 from pactrun.core.errors import PactError, Unavailable, UsageError
 from support.desk import eventually
@@ -138,3 +140,36 @@ def test_a_login_that_fails_says_why_and_saves_nothing(team, ada):
     with pytest.raises(Unavailable, match="Cannot reach"):
         clone.log_in(team.url, token)
     assert not list(ada.home.rglob("login.json"))
+
+
+def test_a_token_in_an_unpushed_commit_is_not_pushed_though_the_files_no_longer_hold_it(team, origin, ada):
+    hers = ada.log_in(team, git_remote="origin").join()
+    ada.commit({"notes.txt": ada.token})
+    ada.commit({"notes.txt": "gone\n"})
+    with pytest.raises(UsageError, match="token is in a commit that is not pushed yet"):
+        hers.handoff("Go on")
+    assert "refs/pact" not in ada.git("for-each-ref", cwd=origin)
+
+
+def test_a_git_remote_that_refuses_is_named_without_the_token_in_its_address(ada, stack, monkeypatch):
+    class Refusing(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(401)
+            self.send_header("WWW-Authenticate", "Basic")
+            self.end_headers()
+
+    stack.callback((server := stack.enter_context(HTTPServer(("127.0.0.1", 0), Refusing))).shutdown)
+    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    monkeypatch.setenv("no_proxy", "*")
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", "/dev/null")
+    courier = Courier(Repository(ada.root), f"http://hunter2@127.0.0.1:{server.server_port}/a", [TOKEN])
+    with pytest.raises(Unavailable, match=r"127\.0\.0\.1") as refused:
+        courier.send(ada.git("rev-parse", "HEAD").strip())
+    assert "hunter2" not in str(refused.value)
+
+
+def test_a_job_says_that_its_token_is_refused_and_lands_all_the_same(team, ada):
+    ada.log_in(team)
+    team.admin.revoke(*team.admin.tokens)
+    done = ada.pact("run", ada.contract("## Steps\n1. run: `touch a`"), "--yes")
+    assert done.returncode == 0 and "or it was revoked" in " ".join((done.stdout + done.stderr).split())

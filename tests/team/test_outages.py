@@ -2,6 +2,8 @@ import pytest
 
 from pactrun.board import protocol as p
 from pactrun.board.client import call
+from pactrun.board.findings import Finding
+from pactrun.board.footprint import Footprint
 from pactrun.bridge.host import Event, answer
 from pactrun.bridge.presence import Presence
 from pactrun.core.errors import Unavailable, UsageError
@@ -88,3 +90,13 @@ def test_a_job_lands_while_the_service_is_down_and_its_planner_is_told(team, ada
     team.start()
     standing = ada.clone.standing()
     assert (standing.queued, standing.refused) == (0, [])
+
+
+def test_a_test_of_the_merge_that_failed_offline_is_not_lost_to_a_later_observation(team, ada):
+    hers = ada.log_in(team).join()
+    team.stop()
+    failure = Finding("test", ("ada", "branch:main"), None, None, "They fail on the merge.")
+    hers.call(p.Observe("a" * 40, Footprint(), (p.Trial("branch:main", "test", (failure,)),)))
+    hers.call(p.Observe("a" * 40, Footprint()))
+    team.start()
+    assert hers.look().findings == (failure,)

@@ -1,10 +1,14 @@
 """Every byte between two members and the service is recorded, and searched for what must stay at home."""
 
+from pathlib import Path
+
 import pytest
 
 from pactrun.board import protocol as p
+from pactrun.board.errors import BoardError
 from pactrun.board.findings import Finding
 from pactrun.board.footprint import Footprint
+from pactrun.board.remote_record import Discretion
 from support.planning import plan, write
 
 KEY = "sk-or-SECRET-provider-key"
@@ -34,6 +38,9 @@ def test_an_agents_source_output_keys_and_paths_do_not_travel(team, wiretap, ada
     hers.handoff(f"Use {KEY}", remaining=[KEY], check=f"sh {ada.root}/check.sh")
     hers.resolve(hers.require("bob", f"See {ada.root}").item.id, KEY)
     hers.checkpoint(KEY)
+    hers.lease(f"service:{KEY}")
+    with pytest.raises(BoardError, match="not a plain path"):
+        hers.lease(f"{ada.root}/lib.py")
 
     assert_nothing_private(wiretap.traffic, tmp_path)
     for record in (
@@ -63,3 +70,11 @@ def test_a_jobs_prompt_conversation_and_staged_source_do_not_travel(
 
     assert_nothing_private(wiretap.traffic, tmp_path)
     assert "A Pact job" in wiretap.traffic and bob.env["OPENAI_API_KEY"] not in wiretap.traffic
+
+
+def test_a_private_folder_is_replaced_only_where_a_path_starts_with_the_whole_of_it():
+    said = "cd /app; pytest tests/app/a.py /app/b.py '/root/c' src/root/d /application /app.bak file:///app/e /app."
+    record = Discretion("ada", "clone", Path("/app"), Path("/root"), ()).record_of(p.Mark(said, "a" * 40))
+    assert record.summary == (
+        "cd .; pytest tests/app/a.py ./b.py '~/c' src/root/d /application /app.bak file://./e .."
+    )

@@ -7,10 +7,9 @@ from pactrun.board import protocol as p
 from pactrun.board.repository import Repository
 from pactrun.core.errors import PactError, Unavailable, UsageError
 from pactrun.core.text import one_line, some
-from pactrun.settings.git import GitError, git, names
+from pactrun.settings.git import UNATTENDED, GitError, git, names
 
 _REFS = "refs/pact/shared"
-_UNATTENDED = {"GIT_TERMINAL_PROMPT": "0"}
 
 
 def address_of(repository: Repository, remote: str) -> str:
@@ -32,6 +31,11 @@ class Courier:
             return False
         if files := self._holding_secrets(revision):
             raise UsageError(f"A key or a token is in {some(files)}, so nothing was pushed. Take it out.")
+        if self._history_holds_a_secret(revision):
+            raise UsageError(
+                "A key or a token is in a commit that is not pushed yet, so nothing was pushed."
+                " Take it out of the history."
+            )
         try:
             self._git("push", "--no-follow-tags", "--", self._remote, f"{revision}:{_REFS}/{revision}")
         except GitError as error:
@@ -67,5 +71,20 @@ class Courier:
             return []  # That is also how git says that nothing matches. A bad revision fails the push.
         return [name.partition(":")[2] for name in names(found)]
 
+    def _history_holds_a_secret(self, revision: str) -> bool:
+        """A push takes every earlier commit along, with its message and whatever a later one removed."""
+        shown = (
+            "--format=%w(0,1,1)%B",
+            "-m",
+            "-U0",
+            "--text",
+            "--no-ext-diff",
+            "--no-textconv",
+            "--no-color",
+        )
+        log = git(self._repository.folder, "log", "--root", *shown, revision, "--not", "--remotes", "--")
+        added = b"\n".join(line for line in log.split(b"\n") if not line.startswith(b"-"))
+        return any(secret.encode(errors="replace") in added for secret in self._secrets)
+
     def _git(self, command: str, *arguments: str) -> None:
-        self._repository.ask(command, "--quiet", "--recurse-submodules=no", *arguments, env=_UNATTENDED)
+        self._repository.ask(command, "--quiet", "--recurse-submodules=no", *arguments, env=UNATTENDED)

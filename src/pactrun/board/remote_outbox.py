@@ -45,11 +45,14 @@ class Outbox:
         with self._alone():
             waiting = self.waiting()
             number = int(waiting[-1].name.partition("-")[0]) + 1 if waiting else 0
-            name = f"{_operation(request)}-{request.agent}.json"
+            # An observation is the whole of the work, so only the newest is worth sending. But what a
+            # test found stands until the next test, and a later observation does not say it again.
+            call = request.call
+            replaceable = isinstance(call, p.Observe) and all(trial.kind != "test" for trial in call.trials)
+            name = f"{'latest' if replaceable else _operation(request)}-{request.agent}.json"
             entry = Queued(1, request, self._join_of(request.agent))
             write_private(self._folder / f"waiting/{number:09}-{name}", msgspec.json.encode(entry))
-            # An observation is the whole of the work, so only the newest is worth sending.
-            for earlier in waiting if isinstance(request.call, p.Observe) else ():
+            for earlier in waiting if replaceable else ():
                 if earlier.name.partition("-")[2] == name:
                     earlier.unlink()
 

@@ -1,5 +1,6 @@
 """What a call may take to the team service: the coordination record, and nothing that it was made from."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import assert_never
@@ -7,6 +8,7 @@ from typing import assert_never
 from msgspec.structs import replace
 
 from pactrun.board import protocol as p
+from pactrun.board.surfaces import canonical
 from pactrun.core.digest import digest
 
 NO_PATCH = "The patch is not on the team service."
@@ -18,18 +20,34 @@ class Discretion:
         """`clone` is random and stays on this machine, so a workspace's label cannot be guessed back."""
         self._member, self._clone, self._top = member, clone, str(top)
         self._here = self._label(self._top)
-        private = {f"{top}/": "./", str(top): ".", f"{home}/": "~/", **dict.fromkeys(secrets, "[redacted]")}
-        self._private = sorted(private.items(), key=lambda pair: -len(pair[0]))
+        self._secrets = sorted(secrets, key=len, reverse=True)
+        # Only the whole folder, at the start of a path: /app is in neither tests/app nor /application.
+        self._folders = [
+            (re.compile(rf"(?:(?<![\w.~-])|(?<=\s-\w)){re.escape(str(folder))}(?!\.?[\w-])"), short)
+            for folder, short in ((top, "."), (home, "~"))
+            if folder.name
+        ]
 
     def record_of(self, call: p.Operation) -> p.Operation:
         """Every operation is named here, so a new one cannot travel until someone has decided how."""
         match call:
             case p.Join():
                 return replace(
-                    call, objective=self._said(call.objective), workspace=self._label(call.workspace)
+                    call,
+                    objective=self._said(call.objective),
+                    workspace=self._label(call.workspace),
+                    changes=self._surfaces(call.changes),
+                    relies=self._surfaces(call.relies),
                 )
             case p.Refine():
-                return replace(call, objective=call.objective and self._said(call.objective))
+                return replace(
+                    call,
+                    objective=call.objective and self._said(call.objective),
+                    changes=call.changes and self._surfaces(call.changes),
+                    relies=call.relies and self._surfaces(call.relies),
+                )
+            case p.Acquire() | p.Release():
+                return replace(call, surfaces=self._surfaces(call.surfaces))
             case p.Observe():
                 return replace(call, trials=tuple(map(_without_output, call.trials)))
             case p.Propose():
@@ -43,12 +61,14 @@ class Discretion:
             case p.Resolve():
                 return replace(call, reason=call.reason and self._said(call.reason))
             case p.Offer():
-                remaining, check = (
-                    tuple(map(self._said, call.remaining)),
-                    call.check and self._said(call.check),
+                return replace(
+                    call,
+                    summary=self._said(call.summary),
+                    surfaces=self._surfaces(call.surfaces),
+                    remaining=tuple(map(self._said, call.remaining)),
+                    check=call.check and self._said(call.check),
                 )
-                return replace(call, summary=self._said(call.summary), remaining=remaining, check=check)
-            case p.Sync() | p.Leave() | p.Acquire() | p.Release() | p.Fetch() | p.Accept():
+            case p.Sync() | p.Leave() | p.Fetch() | p.Accept():
                 return call
             case _:
                 assert_never(call)
@@ -63,10 +83,19 @@ class Discretion:
 
     def _said(self, text: str) -> str:
         """Words that were written for peers, without the keys and paths that may have slipped in."""
-        for private, public in self._private:
-            if len(private) > 2:  # A home folder of "/" is not worth hiding.
-                text = text.replace(private, public)
+        text = self._without_secrets(text)
+        for folder, short in self._folders:
+            text = folder.sub(short, text)
         return text[:_LONGEST_PROSE]
+
+    def _surfaces(self, surfaces: tuple[str, ...]) -> tuple[str, ...]:
+        """An absolute path is refused here: the service would refuse it only once it had travelled."""
+        return canonical(tuple(map(self._without_secrets, surfaces)))
+
+    def _without_secrets(self, text: str) -> str:
+        for secret in self._secrets:
+            text = text.replace(secret, "[redacted]")
+        return text
 
 
 def _without_output(trial: p.Trial) -> p.Trial:

@@ -4,7 +4,8 @@ A job that is alone only joins and leaves. It shares its staged changes once som
 """
 
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
@@ -12,6 +13,7 @@ from pactrun.board import protocol as p
 from pactrun.board.client import Remote, beats, board_of, call
 from pactrun.board.errors import BoardError
 from pactrun.core.change import Change, accumulate
+from pactrun.core.errors import UsageError
 from pactrun.core.text import one_line
 from pactrun.jobs.job import Job
 from pactrun.journal import Journal
@@ -33,7 +35,9 @@ class OnBoard:
         # A sub-job's work shows as its parent's, once it is there.
         takes_part = project.common_dir and job.created.kind != "draft" and not job.created.parent
         self._board: p.Board | None = None
-        with suppress(Exception):
+        self.refusal: str | None = None
+        """What keeps the job off a team's board until a person mends it, such as a revoked token."""
+        with self._noting_refusal():
             self._board = board_of(journal, project, settings.environ) if takes_part else None
         self._staged: tuple[Change, ...] = ()
         self._staged_at = -1
@@ -47,7 +51,7 @@ class OnBoard:
     def __enter__(self) -> Self:
         if self._board:
             self.follow()
-            with suppress(Exception):
+            with self._noting_refusal():
                 self._join(self._board)
             self._beating.start()
         return self
@@ -81,6 +85,14 @@ class OnBoard:
             self._ask()
         view = self._view
         return view.context if view and (view.agents or view.actions or view.notice) else ""
+
+    @contextmanager
+    def _noting_refusal(self) -> Iterator[None]:
+        with suppress(Exception):
+            try:
+                yield
+            except UsageError as error:
+                self.refusal = str(error)
 
     def _ask(self) -> None:
         """Keep up now, but wait only so long, and not at all behind an earlier attempt that is stuck."""
