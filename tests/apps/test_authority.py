@@ -103,6 +103,17 @@ def test_an_agent_that_acts_for_you_or_a_step_up_operation_takes_more_than_your_
     assert app.commit(plan)["code"] == "no_authority"
 
 
+def test_a_later_token_of_the_same_name_inherits_no_approval(app):
+    app.do("approve", plan := app.offboard())
+    with app.engine.begin() as connection:
+        app.tokens["aide"] = app.pact.issue_token(connection, "agent", acts_for="ada")
+    assert app.commit(plan, "aide")["code"] == "no_authority"
+    with app.engine.begin() as connection:
+        app.pact.revoke_tokens(connection, "agent")
+        app.tokens["agent"] = app.pact.issue_token(connection, "agent")
+    assert app.commit(plan)["detail"] == "The approval was revoked."
+
+
 @pytest.mark.parametrize("app", ["sqlite"], indirect=True)
 def test_a_wrong_route_a_wrong_method_and_input_nested_too_deeply_are_problems(app):
     @app.pact.operation()
@@ -168,6 +179,7 @@ def test_fifty_racing_commits_apply_once(app):
     assert app.sql("SELECT dollars FROM invoices WHERE id = 1") == [(4201,)]
 
 
+@pytest.mark.slow
 def test_no_sequence_of_moves_commits_without_a_live_approval_of_that_very_plan(app):
     app.pact.operation()(charge)
     app.pact.operation(lasts=timedelta(0))(charge_briefly)

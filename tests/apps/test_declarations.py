@@ -6,9 +6,12 @@ from secrets import token_hex
 import pytest
 from sqlalchemy import bindparam, select, text
 
-from pactrun.apps import Run
+from pactrun.apps import Principal, Run
 from pactrun.apps.demo.company import Grant, Invoice, Person
+from pactrun.apps.keys import Keys
 from pactrun.apps.operation import read_function
+from pactrun.core.errors import UsageError
+from pactrun.settings.signing import fresh_pem
 
 
 @pytest.mark.parametrize("options", [{"secret": ["people.role"], "generated": ["grants.level"]}])
@@ -17,8 +20,8 @@ def test_a_secret_stays_masked_wherever_it_is_copied_and_a_generated_column_may_
         person, known = session.get(Person, 3), session.get(Person, 2).api_token
         session.get(Invoice, 1).month = f"was {person.role}"
         session.get(Invoice, 2).month = '{"password": "hunter2-in-json"}'
-        session.get(Grant, 1).level = token_hex()
-        run.send("notice", link=f"/reset/{known}")
+        session.get(Grant, 1).level = (code := token_hex())
+        run.send("notice", link=f"/reset/{known}", invitation=f"/join/{code}")
         person.role = to
 
     app.pact.operation()(recast)
@@ -27,6 +30,22 @@ def test_a_secret_stays_masked_wherever_it_is_copied_and_a_generated_column_may_
     assert [s for s in ("contractor", "undercover", "sample-token", "hunter2") if s in shown] == []
     assert "was ••••••" in shown and "(new grants level 1)" in shown
     assert app.sql("SELECT month FROM invoices WHERE id = 1") == [("was contractor",)]
+
+
+@pytest.mark.parametrize(("app", "options"), [("sqlite", {"secret": ["people"]})], indirect=["app"])
+def test_a_declaration_that_would_do_nothing_is_refused(app):
+    assert '"people" is a table' in app.offboard()["detail"]
+    with pytest.raises(UsageError, match="timedelta"):
+        app.pact.operation(lasts=60)
+    for person in (Principal("ada"), "person:ada"):
+        with app.engine.connect() as connection, pytest.raises(UsageError, match="id of a Principal"):
+            app.pact.issue_token(connection, "aide", acts_for=person)
+
+
+def test_the_state_that_a_plan_rests_on_has_one_hash_whatever_the_order_of_its_sets():
+    keys, one, other = Keys(fresh_pem()), frozenset([0, 8]), frozenset([8, 0])
+    assert list(one) != list(other)
+    assert keys.tag("basis", one) == keys.tag("basis", other)
 
 
 def test_a_guarantee_is_a_select_or_sql_and_gets_typed_input_by_name(app):

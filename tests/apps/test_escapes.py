@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
 import pytest
-from sqlalchemy import create_engine, text
+from sqlalchemy import create_engine, event, text
 
 from support.desk import eventually
 
@@ -116,3 +116,46 @@ def test_a_commit_that_the_database_refuses_leaves_no_open_transaction_in_the_po
 def test_a_trigger_that_rolls_the_transaction_back_is_a_refusal_and_no_outage(app):
     app.sql("CREATE TRIGGER keep BEFORE DELETE ON grants BEGIN SELECT RAISE(ROLLBACK, 'no'); END")
     assert app.preview("revoke_access", grant_id=1)["code"] == "refused"
+
+
+@on_sqlite
+def test_a_replace_is_seen_through_a_comment_or_a_trigger_and_disturbs_no_other_table(app):
+    app.sql(
+        "CREATE TABLE seats (place UNIQUE ON CONFLICT REPLACE, holder)",
+        "INSERT INTO seats VALUES ('a', 1)",
+        "CREATE TRIGGER seat AFTER DELETE ON grants BEGIN INSERT INTO seats VALUES ('a', 2); END",
+        "CREATE TRIGGER stamp AFTER UPDATE ON people BEGIN UPDATE people SET role = 'x' WHERE id = 1; END",
+    )
+    assert running(app, "UPDATE people SET name = 'Al' WHERE id = 1")["summary"] == "1 row changed"
+    assert running(app, "DELETE FROM grants WHERE id = 1")["summary"] == "1 row added, 2 rows deleted"
+    hidden = running(app, "UPDATE OR -- why\n REPLACE invoices SET id = 2 WHERE id = 1")
+    assert hidden["summary"] == "1 row changed, 1 row deleted"
+
+
+def test_a_guarantee_cannot_write_and_a_postcondition_must_be_true_in_every_row(app):
+    before, writing = app.rows(), {"it is tidy": "DELETE FROM invoices RETURNING 1"}
+    app.land(running(app, "SELECT 1", protect=["invoices"], ensure=writing))
+    assert app.rows() == before
+    for query in ("SELECT id = 1 FROM grants ORDER BY id", "SELECT 'false'", "SELECT 1 WHERE 1 = 0"):
+        assert "not true afterwards" in running(app, query, ensure={"all is well": query})["detail"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "key"), [("INTEGER", "id"), ("TEXT", "'0123456789abcdef0123456789abcde' || id")]
+)
+def test_a_key_that_the_function_supplies_is_shown_and_must_stay_the_same(app, kind, key):
+    app.sql(f"CREATE TABLE admins (who {kind} PRIMARY KEY)", reinstall=True)
+    plan = running(app, f"INSERT INTO admins SELECT {key} FROM people WHERE role = 'admin'")
+    assert "(new" not in plan["document"]["effects"][0]["text"]
+    assert app.do("approve", plan)["status"] == "approved"
+    app.sql("UPDATE people SET role = CASE id WHEN 2 THEN 'admin' ELSE 'employee' END")
+    assert (app.commit(plan)["code"], app.sql("SELECT * FROM admins")) == ("stale", [])
+
+
+@on_sqlite
+def test_a_reversal_leaves_no_orphan_even_where_foreign_keys_are_not_enforced(app):
+    app.land(plan := running(app, "INSERT INTO projects (name, owner_id) VALUES ('New', 1)"))
+    app.sql("INSERT INTO grants (person_id, project_id, level) VALUES (1, 4, 'read')")
+    app.engine.dispose()
+    event.listen(app.engine, "connect", lambda raw, _: raw.execute("PRAGMA foreign_keys = OFF"))
+    assert "Newer rows of grants" in app.do("reversal", plan, "agent")["detail"]

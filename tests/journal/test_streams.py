@@ -83,6 +83,7 @@ while left:
 """
 
 
+@pytest.mark.slow
 def test_many_processes_create_one_journal_at_once_and_lose_nothing(tmp_path, url):
     command = [sys.executable, "-c", WRITER, tmp_path, "10", url or ""]
     with ExitStack() as stack:

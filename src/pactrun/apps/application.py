@@ -58,5 +58,6 @@ class Application:
             arguments = operation.parse(sealed.input)
         except Problem:
             return ("The operation's input has changed.",)
+        bench.follow(sealed.trial)
         trial = bench.run(operation, arguments, Run(plan.id, plan.proposed.by, plan.proposed.at))
         return differences(sealed.trial, trial, self.secrets) or trial

@@ -92,7 +92,7 @@ def _spend(app: Application, caller: Caller, plan_id: str, reason: str) -> Plan:
 
 
 def _require_own(plan: Plan, caller: Caller, plan_hash: str) -> None:
-    if caller.name != plan.proposed.by:
+    if (caller.name, caller.person) != (plan.proposed.by, plan.proposed.person):
         raise Problem("no_authority", f"Only {plan.proposed.by}, who proposed the plan, can commit it.")
     if plan_hash != plan.transaction.plan_hash:
         raise Problem("no_authority", "That is not the hash of this plan.")

@@ -12,6 +12,7 @@ _TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d")
 _UUID = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}")
 # Clocks round to seconds, and the database's may be on another machine.
 _SLACK = timedelta(seconds=5)
+_SHORTEST_TOKEN = 8
 
 
 def is_uuid(value: Any) -> bool:
@@ -71,12 +72,21 @@ class Generated:
             )
         if mine == theirs or (self.is_now(mine) and other.is_now(theirs)):
             return True
-        return any(
+        moved = any(
             place in other.cells
             and spelling(other.cells[place]) == spelling(theirs)
             and (isinstance(mine, str) or self._names(name, table, place[:2]))
             for place in self._places.get(spelling(mine), ())
         )
+        texts = isinstance(mine, str) and isinstance(theirs, str)
+        return moved or (texts and self._around(mine) == other._around(theirs))
+
+    def _around(self, text: str) -> str:
+        """A text without the generated tokens in it, such as a link. Short ones could be there by chance."""
+        for place, value in self.cells.items():
+            if isinstance(value, str) and len(value) >= _SHORTEST_TOKEN:
+                text = text.replace(value, f"\0{place}\0")
+        return text
 
     def _names(self, name: str, table: str, source: tuple[str, str]) -> bool:
         """A number can equal a new key by chance, as a count does. So it must also be called like one."""

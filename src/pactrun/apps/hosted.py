@@ -57,7 +57,7 @@ def writing(connection: Connection) -> Iterator[Streams]:
             try:
                 connection.commit()
             except DBAPIError:
-                # SQLite keeps the transaction open, and SQLAlchemy would pool it so, effects and lock and all.
+                # SQLite keeps the transaction open, and SQLAlchemy would pool it with its effects.
                 connection.rollback()
                 connection.invalidate()
                 raise

@@ -21,7 +21,8 @@ class Keys:
 
     def tag(self, purpose: str, value: object) -> bytes:
         """A hash that nobody without the key can compute, or use to test a guess at a secret."""
-        return hmac.digest(self._root, msgspec.json.encode([purpose, value]), "sha256")
+        # Another process must get the same bytes, though its sets come in another order.
+        return hmac.digest(self._root, msgspec.json.encode([purpose, value], order="deterministic"), "sha256")
 
     def seal(self, value: object) -> str:
         return self._fernet.encrypt(msgspec.json.encode(value)).decode()

@@ -1,4 +1,4 @@
-"""Keeping secrets out of what is shown: by the name of their column, and by value wherever they are copied."""
+"""Keeping secrets out of what is shown: by their column's name, and by value where they are copied."""
 
 import json
 import re
@@ -11,7 +11,7 @@ from pactrun.apps.effects import Row, Trial
 MASK = "••••••"
 _LOOKS_SECRET = re.compile(r"password|passwd|secret|token|api_?key|private_?key", re.IGNORECASE)
 # A shorter value turns up in other text by chance, and masking that would give it away.
-_SHORTEST = 6
+_SHORTEST = 4
 
 
 class Secrets:

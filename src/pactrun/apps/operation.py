@@ -14,6 +14,7 @@ from typing import Any, get_type_hints
 import msgspec
 from sqlalchemy import ClauseElement, Executable, text
 
+from pactrun.apps.capture import Capture
 from pactrun.apps.effects import Change, Message, Row
 from pactrun.apps.errors import Problem
 from pactrun.core.errors import UsageError
@@ -56,7 +57,7 @@ class Operation:
     ensure: Mapping[str, Query]
     step_up: bool
     lasts: timedelta
-    verify: Callable[[list[Change]], list[str]] = field(default=lambda changes: [])
+    verify: Callable[[Capture, list[Change]], list[str]] = field(default=lambda capture, changes: [])
     """Further broken guarantees, for Pact's own operations."""
 
     def parse(self, given: Any) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import json
 import secrets
+from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
 
@@ -15,6 +16,7 @@ from pactrun.apps.masking import MASK
 from pactrun.apps.operation import Run, as_json
 from pactrun.apps.plans import PLAN_VERSION, Plan, Proposed, Sealed
 from pactrun.apps.principals import Caller
+from pactrun.apps.trial import Bench
 from pactrun.apps.wording import describe
 from pactrun.core import transaction as tx
 from pactrun.core.text import one_line
@@ -67,18 +69,17 @@ def _propose(
 
     with rehearsing(app.engine) as capture:
         bench = app.bench(capture)
-        bench.require([*operation.protect, *app.secrets.columns, *app.generated])
-        # Twice, so that a function that cannot repeat itself is found now, and not after every approval.
-        savepoint = capture.connection.begin_nested()
-        first = bench.run(operation, operation.parse(real_input), Run(plan_id, caller.name, now))
-        savepoint.rollback()
-        if objections := _objections(first):
-            raise Refusal(" ".join(objections))
-        trial = bench.run(operation, operation.parse(real_input), Run(plan_id, caller.name, now))
+        bench.require(operation.protect, [*app.secrets.columns, *app.generated])
+
+        def run() -> Trial:
+            return bench.run(operation, operation.parse(real_input), Run(plan_id, caller.name, now))
+
+        first, trial = _twice(bench, run)
         if unsteady := differences(first, trial, app.secrets) or _objections(trial):
             raise Refusal(
                 f"{name} does something else each time it runs. {unsteady[0]}"
-                " Use run.now and run.uuid(), or list the column under `generated`."
+                " Use run.now and run.uuid(), list the column under `generated`,"
+                " or keep a new key in a field of its own, named like ticket_id."
             )
         hidden = app.secrets.seen_in(trial, real_input)
         effects = describe(trial, hidden, bench.lookup(trial))
@@ -103,6 +104,24 @@ def _propose(
     )
     with writing(app.engine.connect()) as journal:
         return plans.create(journal, proposed, app.keys.seal(sealed))
+
+
+def _twice(bench: Bench, run: Callable[[], Trial]) -> tuple[Trial, Trial]:
+    """So that a function that cannot repeat itself is found now. The second trial's effects stay in place."""
+
+    def pair() -> tuple[Trial, Trial]:
+        with bench.undone():
+            first = run()
+        if objections := _objections(first):
+            raise Refusal(" ".join(objections))
+        return first, run()
+
+    savepoint = bench.connection.begin_nested()
+    first, second = pair()
+    if not bench.learn_supplied(first, second):
+        return first, second
+    savepoint.rollback()
+    return pair()
 
 
 def _objections(trial: Trial) -> tuple[str, ...]:

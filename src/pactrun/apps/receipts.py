@@ -61,7 +61,8 @@ def read_back(app: Application, caller: Caller, plan: Plan) -> Plan:
         mismatches = ["The key or the operation changed before the rows were read back."]
         if sealed and operation and operation.rules() == sealed.rules:
             mismatches = [f"{row} differs." for row in moved_rows(bench.capture, sealed.trial, app.secrets)]
-            mismatches += bench.failed_queries(operation, operation.parse(sealed.input))
+            with bench.undone():
+                mismatches += bench.failed_queries(operation, operation.parse(sealed.input))
         plan = plans.record(journal, plan, tx.ReadBack(tuple(mismatches)))
         account, key = msgspec.to_builtins(_account(plan, journal.head(plan.stream))), app.keys.signing
         return plans.record(

@@ -49,12 +49,13 @@ def reversing(original: Operation, done: Trial, secrets: Secrets) -> Operation:
                 )
             waiting = blocked
 
-    def verify(changes: list[Change]) -> list[str]:
+    def verify(capture: Capture, changes: list[Change]) -> list[str]:
         added = {(change.table, change.images[1]) for change in done.changes if change.kind == "added"}
         doomed = {c.table for c in changes if c.kind == "deleted" and (c.table, c.images[0]) not in added}
-        return (
-            [f"It would delete rows of {some(sorted(doomed))} that the plan did not add."] if doomed else []
-        )
+        if doomed:
+            return [f"It would delete rows of {some(sorted(doomed))} that the plan did not add."]
+        orphans = sorted(set(_orphaned(capture, changes)))
+        return [f"Newer rows of {some(orphans)} point at rows that it would delete."] if orphans else []
 
     return replace(
         original,
@@ -64,6 +65,19 @@ def reversing(original: Operation, done: Trial, secrets: Secrets) -> Operation:
         ensure={},
         verify=verify,
     )
+
+
+def _orphaned(capture: Capture, changes: list[Change]) -> Iterator[str]:
+    """By default SQLite does not enforce the foreign keys that a schema declares."""
+    deleted = [change for change in changes if change.kind == "deleted"]
+    if not deleted or capture.connection.dialect.name != "sqlite":
+        return
+    tables = {name: capture.reflect(name) for name in capture.tables()}
+    for table in tables.values():
+        for column, (parent, key) in table.references.items():
+            gone = [c.row[key] for c in deleted if c.table == parent and tables[parent].key == (key,)]
+            if any(capture.images(table, [column], {column: value}) for value in gone):
+                yield table.name
 
 
 def _put_back(session: Session, capture: Capture, done: Trial, change: Change) -> bool:

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Engine
 from sqlalchemy.ext.asyncio import AsyncEngine
 from starlette.types import ASGIApp
 
-from pactrun.apps import principals, receipts
+from pactrun.apps import plans, principals, receipts
 from pactrun.apps.application import Application
 from pactrun.apps.capture import CAPTURES
 from pactrun.apps.capture.statements import refuse_second_connections
@@ -23,6 +23,7 @@ from pactrun.apps.principals import Caller, Principal, agent_name, person_name
 from pactrun.apps.web.gate import Gate, Login
 from pactrun.apps.web.routes import build
 from pactrun.core.errors import UsageError
+from pactrun.core.transaction import Revoked
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -71,6 +72,9 @@ class Transactions:
         to a query that must answer true. `lasts` is the life of an approval.
         """
 
+        if not isinstance(lasts, timedelta):
+            raise UsageError("lasts is a timedelta, such as timedelta(minutes=15).")
+
         def register(function: F) -> F:
             operation = read_function(
                 function,
@@ -105,12 +109,20 @@ class Transactions:
         lasts: timedelta = timedelta(days=30),
     ) -> str:
         """A bearer token with which `agent` can preview, and commit what a person has approved."""
+        # A name that matches nobody would quietly let the person approve with a click.
+        if not isinstance(acts_for, str | int | None) or str(acts_for).startswith("person:"):
+            raise UsageError('acts_for is the id of a Principal, such as "ada".')
+        person = None if acts_for is None else person_name(acts_for)
         allowed = None if operations is None else _names(operations)
-        caller = Caller(agent_name(agent), False, allowed, person_name(acts_for) if acts_for else None)
+        caller = Caller(agent_name(agent), False, allowed, person)
         return principals.issue(journal_in(connection), "token", caller, lasts)
 
     def revoke_tokens(self, connection: Connection, agent: str) -> None:
-        principals.withdraw(journal_in(connection), agent_name(agent), "tokens revoked")
+        """Its approvals end too, so that a later token of that name inherits none."""
+        journal, caller = journal_in(connection), Caller(agent_name(agent), False, None, None)
+        principals.withdraw(journal, caller.name, "tokens revoked")
+        for plan in plans.authorised(journal, caller):
+            plans.record(journal, plan, Revoked("The agent's tokens were revoked."))
 
     def enrolment_code(
         self, connection: Connection, person: str, *, lasts: timedelta = timedelta(hours=1)

@@ -3,7 +3,10 @@
 import inspect
 import logging
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import UTC, datetime
+from itertools import islice
+from numbers import Number
 from typing import Any
 
 from msgspec.structs import replace
@@ -16,7 +19,7 @@ from pactrun.apps.capture import Capture
 from pactrun.apps.capture.statements import watching
 from pactrun.apps.effects import Change, Read, Row, Table, Trial, Write, net
 from pactrun.apps.errors import Refusal
-from pactrun.apps.generated import is_uuid
+from pactrun.apps.generated import Generated, is_uuid
 from pactrun.apps.operation import Operation, Run, statement
 from pactrun.apps.wording import Lookup
 from pactrun.core.errors import UsageError
@@ -33,6 +36,7 @@ class Bench:
         self.capture, self.connection = capture, capture.connection
         self._generated, self._async_engine = generated, async_engine
         self._tables: dict[str, Table] = {}
+        self._supplied: set[tuple[str, str]] = set()
 
     def table(self, name: str) -> Table:
         if name not in self._tables:
@@ -41,10 +45,29 @@ class Bench:
             self._tables[name] = replace(table, generated=table.generated | declared)
         return self._tables[name]
 
-    def require(self, resources: Sequence[str]) -> None:
+    def learn_supplied(self, first: Trial, second: Trial) -> bool:
+        """Find the would-be generated columns that got one value twice: the function chose it."""
+        then, now = Generated(first).cells, Generated(second).cells
+        steady = {place[:2] for place, value in then.items() if now.get(place) == value}
+        self._supplied = {
+            place for place in steady - self.capture.reused if ".".join(place) not in self._generated
+        }
+        return bool(self._supplied)
+
+    def follow(self, planned: Trial) -> None:
+        """Take no more for generated than the preview did."""
+        self._supplied = {
+            (table.name, column)
+            for table in planned.tables.values()
+            for column in {*table.columns} - table.generated
+        }
+
+    def require(self, resources: Sequence[str], columns: Sequence[str]) -> None:
         """A misspelt name would promise to protect or to mask, and do neither."""
-        known = self.capture.tables() if resources else []
-        for resource in resources:
+        known = self.capture.tables() if resources or columns else []
+        if whole := [name for name in columns if name in known]:
+            raise UsageError(f'`secret` and `generated` take columns, and "{whole[0]}" is a table.')
+        for resource in (*resources, *columns):
             table, _, column = resource.rpartition(".")
             if resource not in known and not (table in known and column in self.table(table).columns):
                 raise UsageError(
@@ -74,14 +97,28 @@ class Bench:
             return Trial(began, datetime.now(UTC), {}, [], [], reads, [], refusal or "It was refused.")
         tables = self._written_tables(writes)
         changes = net(writes, tables, self.capture.decode)
-        broken = (*_violations(operation, changes), *self.failed_queries(operation, arguments))
-        touched = self.capture.touched()
+        # Nothing captures a guarantee's query, so nothing that it writes may stay.
+        with self.undone():
+            broken = (
+                *_violations(operation, changes),
+                *operation.verify(self.capture, changes),
+                *self.failed_queries(operation, arguments),
+            )
+            touched = self.capture.touched()
         return Trial(began, datetime.now(UTC), tables, changes, run.messages, reads, touched, None, broken)
 
+    @contextmanager
+    def undone(self) -> Iterator[None]:
+        """Roll the block back. An error is left to end the whole transaction."""
+        savepoint = self.connection.begin_nested()
+        yield
+        savepoint.rollback()
+
     def failed_queries(self, operation: Operation, arguments: Row) -> Iterator[str]:
-        def first(sentence: str, query: Any) -> Any:
+        def answers(sentence: str, query: Any, most: int | None = None) -> list[Any]:
             try:
-                return self.connection.execute(statement(query, arguments), arguments).first()
+                with self.connection.execute(statement(query, arguments), arguments) as result:
+                    return [row[0] for row in islice(result, most)]
             except SQLAlchemyError as error:
                 if is_outage(error):
                     raise
@@ -89,10 +126,11 @@ class Bench:
                 raise Refusal(f'The query for "{sentence}" fails. The application\'s log says why.') from None
 
         for sentence, rule in operation.never.items():
-            if not callable(rule) and first(sentence, rule) is not None:
+            if not callable(rule) and answers(sentence, rule, 1):
                 yield f"It would {sentence}."
         for sentence, query in operation.ensure.items():
-            if not (first(sentence, query) or [False])[0]:
+            found = answers(sentence, query)
+            if not found or not all(isinstance(each, Number) and each for each in found):
                 yield f"It is not true afterwards that {sentence}."
 
     def lookup(self, trial: Trial) -> Lookup:
@@ -117,7 +155,10 @@ class Bench:
             table, row = tables[name], self.capture.decode(tables[name], image)
             if len(table.key) == 1 and is_uuid(row[table.key[0]]) and table.key[0] not in table.references:
                 tables[name] = replace(table, generated=table.generated | {*table.key})
-        return tables
+        return {
+            name: replace(table, generated=table.generated - {c for t, c in self._supplied if t == name})
+            for name, table in tables.items()
+        }
 
     def _call(self, function: Callable[..., Any], arguments: Row) -> None:
         # In this mode the function's own commit() and rollback() act on a savepoint.
@@ -175,4 +216,3 @@ def _violations(operation: Operation, changes: list[Change]) -> Iterator[str]:
         except Exception:
             log.exception("An invariant of %s failed", operation.name)
             yield f'The test for "{sentence}" fails. The application\'s log says why.'
-    yield from operation.verify(changes)

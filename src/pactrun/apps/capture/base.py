@@ -21,6 +21,8 @@ class Capture(ABC):
         self.connection = connection
         self.escapes: list[str] = []
         """What the function tried that cannot be previewed. Catching the error does not clear it."""
+        self.reused: set[tuple[str, str]] = set()
+        """Key columns that the database filled in the last recording, and would fill alike again."""
 
     @abstractmethod
     def begin(self, *, alone: bool) -> None:

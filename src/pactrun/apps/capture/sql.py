@@ -17,12 +17,12 @@ _VARYING = re.compile(
 
 
 def verb(sql: str) -> str:
-    found = _VERB.match(_bare(sql))
+    found = _VERB.match(code(sql))
     return " ".join(found[1].upper().split()) if found else ""
 
 
 def is_several(sql: str) -> bool:
-    return ";" in _bare(sql).rstrip().rstrip(";")
+    return ";" in code(sql).rstrip().rstrip(";")
 
 
 def source(sql: str) -> str:
@@ -36,7 +36,7 @@ def is_steady(sql: str) -> bool:
 
 def subqueries(sql: str, parameters: Any, style: str) -> Iterator[tuple[str, Any]]:
     """Each steady subquery whose rows are an operand, with its share of the driver's parameters."""
-    bare = _bare(sql)
+    bare = code(sql)
     for found in _OPERAND.finditer(bare):
         start, end = found.end(), _closing(bare, found.end())
         query = sql[start:end]
@@ -53,7 +53,7 @@ def subqueries(sql: str, parameters: Any, style: str) -> Iterator[tuple[str, Any
             yield query, tuple(parameters[int(mark[1]) - 1] for mark in marks)
 
 
-def _bare(sql: str) -> str:
+def code(sql: str) -> str:
     """Literals, quoted names and comments become spaces, so that all else keeps its place."""
     return _INERT.sub(lambda found: " " * len(found[0]), sql)
 

@@ -11,10 +11,12 @@ from sqlalchemy import text
 from sqlalchemy.util import await_only
 
 from pactrun.apps.capture.base import Capture
+from pactrun.apps.capture.sql import code
 from pactrun.apps.effects import Row, Table, Write
 from pactrun.core.errors import UsageError
 
 _REPLACES = re.compile(r"\b(REPLACE\s+INTO|(OR|CONFLICT)\s+REPLACE)\b", re.IGNORECASE)
+_CASCADES = re.compile(r"\bON\s+(DELETE|UPDATE)\s+(CASCADE|SET)\b", re.IGNORECASE)
 _WRITES = (sqlite3.SQLITE_INSERT, sqlite3.SQLITE_UPDATE, sqlite3.SQLITE_DELETE)
 _HARMLESS = (
     sqlite3.SQLITE_SELECT,
@@ -58,8 +60,13 @@ class SqliteCapture(Capture):
         self._kinds = dict(run("SELECT name, type FROM pragma_table_list WHERE schema = 'main'"))
         tables = self.tables()
         run("CREATE TEMP TABLE pact_changes (name, old, new)")
+        keys = {}
         for number, name in enumerate(tables):
-            columns = [column for (column,) in run("SELECT name FROM pragma_table_xinfo(:name)", name=name)]
+            described = run("SELECT name, pk FROM pragma_table_xinfo(:name)", name=name)
+            columns, key = [column for column, _ in described], [column for column, pk in described if pk]
+            if len(key) == 1:
+                keys[number] = key[0]
+                self._mark_supplied(number, name, key[0])
             for verb, sides in _SIDES.items():
                 images = ", ".join(self._image(columns, side) if side else "NULL" for side in sides)
                 run(
@@ -67,8 +74,8 @@ class SqliteCapture(Capture):
                     f" BEGIN INSERT INTO pact_changes VALUES ({number}, {images}); END"
                 )
         [(usual,)] = run("PRAGMA recursive_triggers")
-        schema = " ".join(sql for (sql,) in run("SELECT sql FROM sqlite_master WHERE sql NOT NULL"))
-        self._always_recursive, self._recursive = bool(usual or _REPLACES.search(schema)), bool(usual)
+        self._usual = self._recursive = bool(usual)
+        self._replacing = _replacing(run("SELECT tbl_name, type, sql FROM sqlite_master WHERE sql NOT NULL"))
         self._authorize(self._authorizer)
         try:
             yield
@@ -77,18 +84,20 @@ class SqliteCapture(Capture):
             if not self._driver().in_transaction:
                 self.escapes.append("meets a trigger or a constraint that ends the transaction")
             run(f"PRAGMA recursive_triggers = {usual}")
-        writes += [
-            (tables[number], *images) for number, *images in run("SELECT * FROM pact_changes ORDER BY rowid")
-        ]
-        for number in range(len(tables)):
-            for verb in _SIDES:
-                run(f"DROP TRIGGER pact_{verb}_{number}")
+        for number, old, new in run("SELECT * FROM pact_changes ORDER BY rowid"):
+            if old or new:
+                writes.append((tables[number], old, new))
+            else:
+                keys.pop(number, None)
+        self.reused = {(tables[number], key) for number, key in keys.items()}
+        for (trigger,) in run("SELECT name FROM sqlite_temp_master WHERE name GLOB 'pact_[A-Z]*'"):
+            run(f"DROP TRIGGER {trigger}")
         run("DROP TABLE pact_changes")
 
     def before_statement(self, sql: str) -> None:
         # Only with recursive triggers does REPLACE report the row that it deletes. They are off otherwise,
         # since the usual trigger that stamps `updated_at` would never end.
-        wanted = self._always_recursive or bool(_REPLACES.search(sql))
+        wanted = self._usual or _may_replace(sql, self._replacing)
         if wanted != self._recursive:
             self._recursive = wanted
             self.connection.connection.cursor().execute(f"PRAGMA recursive_triggers = {int(wanted)}")
@@ -117,6 +126,15 @@ class SqliteCapture(Capture):
             where = f"rowid = (SELECT rowid FROM {name} WHERE {where})"
         action = f"UPDATE {name} SET ({names}) = ({marks})" if wanted else f"DELETE FROM {name}"
         self._run(f"{action} WHERE {where}", **bound, **key)
+
+    def _mark_supplied(self, number: int, name: str, key: str) -> None:
+        """A row without images says that a statement gave the key. One yet to be assigned reads as -1."""
+        key = self.quote(key)
+        for verb, usual in {"INSERT": "-1", "UPDATE": f"OLD.{key}"}.items():
+            self._run(
+                f"CREATE TEMP TRIGGER pact_KEY_{verb}_{number} BEFORE {verb} ON main.{self.quote(name)}"
+                f" WHEN NEW.{key} IS NOT {usual} BEGIN INSERT INTO pact_changes (name) VALUES ({number}); END"
+            )
 
     def _run(self, sql: str, /, **values: Any) -> list[Any]:
         result = self.connection.execute(text(sql), values)
@@ -160,6 +178,29 @@ class SqliteCapture(Capture):
             return sqlite3.SQLITE_OK
         self.escapes.append(f"writes to {name}, where Pact cannot capture changes")
         return sqlite3.SQLITE_DENY
+
+
+def _replacing(schema: list[Any]) -> set[str]:
+    """The tables where a write can lead to a REPLACE: by a constraint, a trigger or a cascade."""
+    names, found = {name for name, _, _ in schema}, set[str]()
+    while True:
+        more = {name for name, _, sql in schema if _REPLACES.search(code(sql))}
+        for name, kind, sql in schema:
+            if kind == "trigger" and _mentioned(sql, found):
+                more.add(name)
+            if kind == "table" and name in found and _CASCADES.search(code(sql)):
+                more |= _mentioned(sql, names)
+        if more <= found:
+            return found
+        found |= more
+
+
+def _may_replace(sql: str, replacing: set[str]) -> bool:
+    return bool(_REPLACES.search(code(sql)) or _mentioned(sql, replacing))
+
+
+def _mentioned(sql: str, names: set[str]) -> set[str]:
+    return {name for name in names if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", sql, re.IGNORECASE)}
 
 
 def _reserved(table: str) -> bool:
