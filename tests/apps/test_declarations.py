@@ -92,7 +92,17 @@ def test_a_changed_value_is_stale_even_if_it_moved_just_as_a_new_key_did(app):
     assert app.do("check", plan)["reasons"] == ["In locks, a row has changed: holder_id."]
 
 
-@pytest.mark.parametrize("form", ["sql", "construct"])
+@pytest.mark.parametrize(
+    ("app", "form"),
+    [
+        ("sqlite", "sql"),
+        ("sqlite+aiosqlite", "construct"),
+        ("postgres", "sql"),
+        ("postgres+psycopg", "construct"),
+        ("postgres+asyncpg", "construct"),
+    ],
+    indirect=["app"],
+)
 def test_a_phantom_that_only_a_subquery_reads_is_stale_and_a_row_that_it_skips_is_not(app, form):
     def demote(session, role: str):
         if form == "sql":
@@ -101,7 +111,8 @@ def test_a_phantom_that_only_a_subquery_reads_is_stale_and_a_row_that_it_skips_i
             session.execute(query, {"role": role, "level": "none"})
         else:
             chosen = select(Person.id).where(Person.role.in_([role, "intern"]))
-            billed = select(Invoice.id).where(Invoice.person_id == Grant.person_id).exists()
+            theirs = select(Invoice.person_id).where(Invoice.person_id == Grant.person_id)
+            billed = Grant.person_id.in_(theirs)  # Correlated, so it fails when it is run alone.
             session.query(Grant).filter(billed, Grant.person_id.in_(chosen)).update({"level": "none"}, False)
 
     app.pact.operation()(demote)

@@ -7,6 +7,7 @@ import pytest
 from sqlalchemy import inspect
 
 from pactrun.apps import install, uninstall
+from pactrun.settings.extras import how_to_install
 from pactrun.settings.signing import fresh_pem
 
 ROOT = Path(__file__).parents[2]
@@ -76,3 +77,16 @@ def test_an_alembic_migration_can_remove_and_install_pact(app):
         install(op.get_bind())
         app.tokens["agent"] = app.pact.issue_token(connection, "agent")
     app.land(app.offboard())
+
+
+@pytest.mark.parametrize(
+    ("missing", "extra", "use"),
+    [
+        ("sqlalchemy", "apps", "import pactrun.apps"),
+        ("psycopg", "postgres", "from pactrun.journal import Journal; Journal(None, url='postgresql://')"),
+    ],
+)
+def test_a_missing_extra_is_named_in_the_usual_words(missing, extra, use):
+    script = f"import sys; sys.modules['{missing}'] = None; {use}"
+    failed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert failed.stderr.endswith(f"UsageError: {how_to_install(extra)}\n")
