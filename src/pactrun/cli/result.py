@@ -136,7 +136,9 @@ def _verdict(receipt: Receipt) -> list[Line]:
     if judged.confidence is not None:
         by += f", confidence {judged.confidence}"
     said: list[Line] = (
-        [] if judged.evidence in receipt.reason else [Span(one_line(judged.evidence, 400), "dim")]
+        []
+        if judged.evidence in receipt.reason
+        else [Span(one_line(" ".join(judged.evidence.split()), 400), "dim")]
     )
     return [[Span(judged.verdict, style), by], *said]
 

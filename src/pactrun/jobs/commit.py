@@ -102,7 +102,7 @@ def _question(engine: Engine) -> r.Question:
         concerns["protected"] = f"The agent changed what decides whether the work passes: {some(protected)}."
     if job.judged and job.judged.verdict == "INCONCLUSIVE":
         concerns["verdict"] = (
-            f"The verdict is INCONCLUSIVE. {one_line(job.judged.evidence, 400).rstrip('.')}."
+            f"The verdict is INCONCLUSIVE. {one_line(' '.join(job.judged.evidence.split()), 400).rstrip('.')}."
         )
     changes = count(len(significant(job.plan)), "change")
     request = f"Land {changes}{' all the same' if concerns else ''}?" if job.changes else "Accept it as done?"

@@ -115,7 +115,9 @@ class Engine:
         must_be_seen = self.job.created.review or self.job.merged_unseen
         covered = {"contract": True, "action": not question.danger, "landing": not must_be_seen}
         if self.job.yes and covered.get(question.kind):
-            self.record(answer := r.Answer(question.kind, question.subject, approved=True, by="--yes"))
+            self.record(
+                answer := r.Answer(question.kind, question.subject, approved=True, by=self.job.yes_by)
+            )
             return answer
         self.record(question)
         return None

@@ -58,6 +58,7 @@ class Job:
         self.created_at = self.updated_at = at
         self.seq, self.epoch = 1, 0
         self.budget, self.yes = created.budget, created.yes
+        self.yes_by = "--yes"
         self.notes: list[str] = []
         self.confinements: list[r.Confined] = []
         self.question: r.Question | None = None
@@ -207,6 +208,7 @@ class Job:
                 self.answers.pop((record.kind, record.subject), None)
             case r.Answer():
                 self.question, self.yes = None, self.yes or record.rest
+                self.yes_by = f"{record.by}, for the whole task" if record.rest else self.yes_by
                 self.answers[record.kind, record.subject] = record, at
             case r.Began():
                 self.began = self.rests_on_since = at.timestamp()

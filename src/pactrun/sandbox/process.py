@@ -18,6 +18,7 @@ from msgspec import Struct
 
 from pactrun.core.text import duration, size
 from pactrun.sandbox import launchers
+from pactrun.sandbox.entry.kernel import call
 from pactrun.sandbox.launchers import MOUNTING, SandboxError, Wiring
 from pactrun.sandbox.orphans import end_orphans, private_folder, sign_of_life
 from pactrun.sandbox.output import Recording, Redactor
@@ -28,6 +29,8 @@ if TYPE_CHECKING:
 
 _TICK = 0.2
 _KEEPER_PATIENCE = 10
+# Portable builds of Python, such as conda's, leave these calls out of `os`.
+_PIDFD_SEND_SIGNAL, _PIDFD_OPEN, _CLOSE_ON_EXEC = 424, 434, 1
 
 
 class Outcome(Struct, frozen=True):
@@ -202,8 +205,11 @@ def _end_namespaces(process: subprocess.Popen[bytes], status: IO[bytes]) -> None
         os.killpg(process.pid, signal.SIGKILL)
         process.wait()
     if pid := _reported(status, "child-pid"):
-        with suppress(ProcessLookupError), open(os.pidfd_open(pid), "rb", buffering=0) as first:
-            signal.pidfd_send_signal(first.fileno(), signal.SIGKILL)
+        with (
+            suppress(ProcessLookupError),
+            open(call("syscall", _PIDFD_OPEN, pid, 0), "rb", buffering=0) as first,
+        ):
+            call("syscall", _PIDFD_SEND_SIGNAL, first.fileno(), signal.SIGKILL, None, 0)
             death = select.poll()
             death.register(first, select.POLLIN)
             death.poll()
@@ -218,7 +224,9 @@ def _reported(status: IO[bytes], key: str) -> int | None:
 def _readable(data: bytes) -> Iterator[int]:
     """A descriptor that yields `data`, which has no name on any disk."""
     with (
-        open(os.memfd_create("pact"), "w+b") if sys.platform == "linux" else tempfile.TemporaryFile() as file
+        open(call("memfd_create", "pact", _CLOSE_ON_EXEC), "w+b")
+        if sys.platform == "linux"
+        else tempfile.TemporaryFile() as file
     ):
         file.write(data)
         file.seek(0)
