@@ -101,9 +101,8 @@ def _question(engine: Engine) -> r.Question:
     if protected := needing_approval(job, engine.blobs):
         concerns["protected"] = f"The agent changed what decides whether the work passes: {some(protected)}."
     if job.judged and job.judged.verdict == "INCONCLUSIVE":
-        concerns["verdict"] = (
-            f"The verdict is INCONCLUSIVE. {one_line(' '.join(job.judged.evidence.split()), 400).rstrip('.')}."
-        )
+        evidence = one_line(" ".join(job.judged.evidence.split()), 400)
+        concerns["verdict"] = f"The verdict is INCONCLUSIVE. {evidence.rstrip('.')}."
     changes = count(len(significant(job.plan)), "change")
     request = f"Land {changes}{' all the same' if concerns else ''}?" if job.changes else "Accept it as done?"
     if job.merged_unseen:
