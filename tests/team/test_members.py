@@ -173,3 +173,24 @@ def test_a_job_says_that_its_token_is_refused_and_lands_all_the_same(team, ada):
     team.admin.revoke(*team.admin.tokens)
     done = ada.pact("run", ada.contract("## Steps\n1. run: `touch a`"), "--yes")
     assert done.returncode == 0 and "or it was revoked" in " ".join((done.stdout + done.stderr).split())
+
+
+def test_a_break_stands_when_one_side_commits_it_and_is_found_against_the_fetched_branch(team, ada, bob):
+    bob.write(CALLER)
+    ada.commit(RENAMED)
+    hers, his = ada.log_in(team).join(), bob.log_in(team).join()
+    assert [each.to for each in hers.sync().actions] == [("ada", "bob")]
+    ada.git("push", "-q")
+    hers.sync()
+    bob.git("fetch", "-q")
+    (action,) = his.sync().actions
+    assert "branch:origin/main removes or renames price" in action.text
+
+
+def test_an_overlay_brings_its_own_patch_and_not_the_commits_that_it_rests_on(team, ada, bob):
+    hers, his = (each.log_in(team, git_remote="origin").join() for each in (ada, bob))
+    ada.commit(RENAMED)
+    ada.git("push", "-q")
+    ada.write({"new.txt": "new\n"})
+    his.apply(hers.overlay("Add a file").item.id)
+    assert bob.git("status", "--short") == "?? new.txt\n"

@@ -1,3 +1,6 @@
+import socket
+
+import httpx2
 import pytest
 
 from pactrun.board import protocol as p
@@ -85,7 +88,9 @@ def test_a_job_lands_while_the_service_is_down_and_its_planner_is_told(team, ada
     ada.log_in(team).use(provider, "planner")
     provider.script("planner", plan(write("a.txt", "")))
     team.stop()
-    assert ada.run("# T\n## Steps\n1. Add a.txt.\n## Done when\n- `test -e a.txt` passes\n").state == "landed"
+    contract = ada.contract("# T\n## Steps\n1. Add a.txt.\n## Done when\n- `test -e a.txt` passes\n")
+    done = ada.pact("run", contract, "--yes")
+    assert done.returncode == 0 and "starts without the board" in done.stdout + done.stderr
     assert "Cannot reach the team service" in provider.calls("planner")[0].text
     team.start()
     standing = ada.clone.standing()
@@ -100,3 +105,23 @@ def test_a_test_of_the_merge_that_failed_offline_is_not_lost_to_a_later_observat
     hers.call(p.Observe("a" * 40, Footprint()))
     team.start()
     assert hers.look().findings == (failure,)
+
+
+def test_a_timeout_spares_the_clones_next_process_the_wait(team, ada, monkeypatch):
+    monkeypatch.setattr("pactrun.board.remote_line._TIMEOUT", httpx2.Timeout(0.05))
+    monkeypatch.setattr("pactrun.board.remote_line._REST_SECONDS", 3600)
+    with monkeypatch.context() as patient:
+        patient.setattr("pactrun.board.remote_line._TIMEOUT", httpx2.Timeout(60))
+        ada.log_in(team)
+    team.stop()
+    with socket.create_server(("127.0.0.1", team.port)):
+        assert "timed out" in ada.driver().look().notice
+        assert "does not answer" in ada.driver().look().notice
+
+
+@pytest.mark.slow
+def test_logging_out_says_what_is_still_queued(team, ada):
+    hers = ada.log_in(team).join()
+    team.stop()
+    hers.leave()
+    assert "Not delivered: 1 call." in ada.pact("team", "logout").stdout

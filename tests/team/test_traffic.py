@@ -28,6 +28,7 @@ def test_an_agents_source_output_keys_and_paths_do_not_travel(team, wiretap, ada
     ada.env["OPENROUTER_API_KEY"] = KEY
     ada.write({"lib.py": SOURCE, "check.sh": "echo SECRET output; pwd"})
     bob.write({"use.py": "from lib import price\nprice()\nprint('SECRET argument')\n"})
+    bob.write({"keys.ts": 'export class K { "SECRET"() {} ["SECRET" + 1]() {} }\nenum E { "SECRET" = 1 }'})
     hers, his = (each.log_in(team, wiretap.url, git_remote="origin").join() for each in (ada, bob))
 
     hers.refine(f"Edit {ada.root}/lib.py with {KEY}")

@@ -179,7 +179,8 @@ class Driver:
         local = self.repository.commit_at(view.item.revision)
         theirs = [each for each in seen.items if isinstance(each, p.Overlay) and each.by == view.item.by]
         older = [each.revision for each in dropwhile(lambda each: each.id != overlay, theirs)][1:]
-        patch = self._patch_to_merge(local, older[:_MOST_VERSIONS]) if local else view.patch.encode()
+        base = self.repository.commit_at(view.item.base)
+        patch = self._patch_to_merge(local, older[:_MOST_VERSIONS], base) if local else view.patch.encode()
         self._change_files(patch)
         return view if patch else replace(view, notice="It was already applied, so no file was changed.")
 
@@ -251,11 +252,11 @@ class Driver:
             )
         return shown.id if shown else None
 
-    def _patch_to_merge(self, revision: str, older: Sequence[str] = ()) -> bytes:
-        """If this worktree holds one of the `older` versions of `revision`, only what is new since that."""
+    def _patch_to_merge(self, revision: str, older: Sequence[str] = (), base: str | None = None) -> bytes:
+        """What `revision` adds to `base`, or to one of its `older` versions if this worktree holds that."""
         repository = self.repository
         mine = repository.snapshot()
-        held = next((each for each in older if repository.holds(mine, each)), None)
+        held = next((each for each in older if repository.holds(mine, each)), base)
         sides = (
             repository.commit(f"{each}^{{tree}}", each, held) if held else each for each in (mine, revision)
         )
@@ -289,7 +290,7 @@ class Driver:
     def _lookout(self) -> "Lookout":
         from pactrun.board.lookout import Lookout
 
-        return Lookout(self.repository)
+        return Lookout(self.repository, in_team=isinstance(self.board, client.Remote))
 
 
 def _many(texts: Sequence[str]) -> tuple[str, ...]:

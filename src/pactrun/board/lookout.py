@@ -14,21 +14,22 @@ _MOST_ENTRIES = 8000
 
 
 class Lookout:
-    def __init__(self, repository: Repository) -> None:
+    def __init__(self, repository: Repository, *, in_team: bool = False) -> None:
+        self._trunk = repository.shared_branch if in_team else repository.default_branch
         self.repository, self._deriver = repository, Deriver(repository)
         self._merge_base = lru_cache(maxsize=256)(repository.merge_base)
         self._merge = lru_cache(maxsize=256)(repository.merge)
 
     def base_of(self, revision: str) -> str:
         """Where the work began: where it leaves the default branch, or with none, the last commit."""
-        default = self.repository.default_branch()
+        default = self._trunk()
         parting = default and self._merge_base(revision, default[1])
         return parting or self.repository.commit_at("HEAD") or revision
 
     def observe(
         self, me: Work, peers: Sequence[p.Agent], *, base: str | None = None, tester: Tester | None = None
     ) -> p.Observe:
-        base, default = base or self.base_of(me.revision), self.repository.default_branch()
+        base, default = base or self.base_of(me.revision), self._trunk()
         whole = self._deriver.footprint(base, me.revision)
         fork = self.repository.ask("rev-list", "--first-parent", f"{base}..{me.revision}").rpartition("\n")[2]
         # Files come first among the edits, so a huge change loses detail before it loses paths.

@@ -38,11 +38,10 @@ _GATHER_SECONDS = 0.5
 class RemoteBoard:
     def __init__(self, login: Login, folder: Path, top: Path, environ: Mapping[str, str]) -> None:
         """`folder` is the clone's own, in PACT_HOME, and `top` is the worktree."""
-        self.login, self.member, self._line = login, login.member, Line(login.access)
+        self.login, self.member = login, login.member
         # What was queued for one board is never delivered to another.
-        self.outbox = Outbox(
-            folder / digest(f"{self._line.url} {login.project} {login.member}".encode())[:16]
-        )
+        own = folder / digest(f"{login.access.url} {login.project} {login.member}".encode())[:16]
+        self.outbox, self._line = Outbox(own), Line(login.access, own / "silence")
         secrets = (login.access.token, *secret_values(Settings(top, environ)))
         self._discretion = Discretion(login.member, folder.name, top, Path.home(), secrets)
         self._courier = Courier(Repository(top), login.git_remote, secrets)

@@ -4,13 +4,14 @@ import ssl
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import httpx2
 import msgspec
 
 from pactrun.board import protocol as p
-from pactrun.board.remote_login import Access, service_address
+from pactrun.board.remote_login import Access, service_address, write_private
 from pactrun.board.remote_wire import BOARD, EVENTS, KEEPALIVE_SECONDS, ME, Membership, Problem
 from pactrun.core.errors import Unavailable, UsageError
 from pactrun.core.text import one_line
@@ -23,9 +24,10 @@ _PAUSES = (0.1, 0.4)
 class Line:
     """Raises Unavailable for what may pass by itself, and UsageError for a token that is refused."""
 
-    def __init__(self, access: Access) -> None:
+    def __init__(self, access: Access, silence: Path | None = None) -> None:
+        """`silence` is a file whose age tells all of a clone's processes when a call last timed out."""
         self.url = service_address(access.url)
-        self._silent_until = 0.0
+        self._silence = silence
         secure = self.url.startswith("https")
         try:
             # An empty context trusts nobody, and spares plain HTTP the loading of the system's certificates.
@@ -80,7 +82,7 @@ class Line:
         return self._ask_once(method, path, body, kind)
 
     def _ask_once(self, method: str, path: str, body: bytes | None, kind: Any) -> Any:
-        if time.monotonic() < self._silent_until:
+        if self._timed_out_lately():
             raise Unavailable(f"The team service at {self.url} does not answer.")
         try:
             response = self._http.request(method, path, content=body)
@@ -91,6 +93,11 @@ class Line:
             return msgspec.json.decode(response.content, type=kind)
         except (msgspec.DecodeError, UnicodeDecodeError):
             raise Unavailable(f"What answers at {self.url} is not a Pact team service.") from None
+
+    def _timed_out_lately(self) -> bool:
+        with suppress(FileNotFoundError):
+            return bool(self._silence and abs(time.time() - self._silence.stat().st_mtime) < _REST_SECONDS)
+        return False
 
     def _require_success(self, response: httpx2.Response) -> None:
         if (status := response.status_code) == 200:
@@ -107,9 +114,9 @@ class Line:
         raise kind(f"The team service at {self.url} answers with HTTP {status}. {said}")
 
     def _unreachable(self, error: httpx2.RequestError) -> Unavailable:
-        if isinstance(error, httpx2.TimeoutException):
+        if self._silence and isinstance(error, httpx2.TimeoutException):
             # Otherwise each of an agent's tool calls would wait for the whole timeout.
-            self._silent_until = time.monotonic() + _REST_SECONDS
+            write_private(self._silence, b"")
         cut = isinstance(error, httpx2.ReadError | httpx2.WriteError | httpx2.RemoteProtocolError)
         reason = one_line(str(error), 200).rstrip(".") or type(error).__name__
         return (_Hiccup if cut else Unavailable)(f"Cannot reach the team service at {self.url}: {reason}.")

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from msgspec import Struct
@@ -48,6 +48,12 @@ class Clone:
         login = Login(1, Access(line.url, token, trusted), membership.project, membership.member, remote)
         save_login(self._folder, login)
         return login
+
+    def queued(self) -> int:
+        """How many calls wait for the service. It is not asked."""
+        with suppress(UsageError), closing(self._board()) as board:
+            return len(board.outbox.waiting())
+        return 0
 
     def log_out(self) -> bool:
         return forget_login(self._folder)

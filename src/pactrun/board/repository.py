@@ -87,6 +87,12 @@ class Repository:
                 return head.removeprefix("refs/heads/"), refs[head][0]
         return None
 
+    def shared_branch(self) -> tuple[str, str] | None:
+        """The default branch as origin had it at the last fetch. Other clones lack any later local commit."""
+        default = self.default_branch()
+        commit = default and self.commit_at(f"refs/remotes/origin/{default[0]}")
+        return (f"origin/{default[0]}", commit) if default and commit else default
+
     def stamp(self) -> object:
         """Something that differs whenever the work does, at a fraction of the cost of a snapshot."""
         options = ("--porcelain=v2", "--branch", "--no-ahead-behind", "--no-renames", "-uall", "-z")

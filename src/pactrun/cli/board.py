@@ -124,6 +124,7 @@ def scan(test: str | None, as_json: bool) -> int:
         print_json({"findings": report.findings, "compared": names})
     elif len(names) < 2:
         screen.say("There is only one line of work here. Add another with: git worktree add PATH")
+        screen.say("A scan sees only this clone. For a team's other clones, use: pact board sync")
     else:
         print_findings(screen, report.findings)
         doubt = ", but not all could be judged" * any(each.kind == "inconclusive" for each in report.findings)

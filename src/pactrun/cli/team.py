@@ -154,7 +154,11 @@ def login(url: str, git_remote: str | None, ca: Path | None) -> None:
 @team.command()
 def logout() -> None:
     """Forget the token, and use the local board again."""
-    Screen().say("This clone uses its local board again." if _clone().log_out() else "It was not logged in.")
+    clone, screen = _clone(), Screen()
+    queued = clone.queued()
+    screen.say("This clone uses its local board again." if clone.log_out() else "It was not logged in.")
+    if queued:
+        screen.say(f"Not delivered: {count(queued, 'call')}. The queue is sent after your next login.")
 
 
 @team.command()

@@ -35,7 +35,7 @@ def advance(
         with closing(Engine(store, job, settings, observer)) as engine, engine.board:
             engine.record(r.EngineStarted())
             if engine.board.refusal:
-                observer.notice(f"This job runs without the board. {engine.board.refusal}")
+                observer.notice(f"This job starts without the board. {engine.board.refusal}")
             while not (job.ended or job.question or until(job)):
                 engine.board.follow()
                 _attempt(engine, next_work(job))

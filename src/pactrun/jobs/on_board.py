@@ -36,7 +36,7 @@ class OnBoard:
         takes_part = project.common_dir and job.created.kind != "draft" and not job.created.parent
         self._board: p.Board | None = None
         self.refusal: str | None = None
-        """What keeps the job off a team's board until a person mends it, such as a revoked token."""
+        """What keeps the job off a team's board, such as a revoked token or an outage."""
         with self._noting_refusal():
             self._board = board_of(journal, project, settings.environ) if takes_part else None
         self._staged: tuple[Change, ...] = ()
@@ -52,7 +52,8 @@ class OnBoard:
         if self._board:
             self.follow()
             with self._noting_refusal():
-                self._join(self._board)
+                view = self._join(self._board)
+                self.refusal = view.notice if view.offline else None
             self._beating.start()
         return self
 
@@ -152,4 +153,4 @@ class OnBoard:
         from pactrun.board.lookout import Lookout
         from pactrun.board.repository import Repository
 
-        return Lookout(Repository(self._project.top))
+        return Lookout(Repository(self._project.top), in_team=isinstance(self._board, Remote))

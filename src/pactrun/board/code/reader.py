@@ -93,6 +93,8 @@ class Reader(ABC):
         return Reference(None, parts)
 
     def define(self, owner: str, name: str, node: Node, new: Definition, variant: str | None = "") -> str:
+        if re.search(r"""["'`\[]""", name):  # A quoted or computed key is source, and names are shared.
+            name = f"#{digest(name.encode(errors='replace'))[:8]}"
         name = f"{owner}.{name}" if owner else name
         body = node.child_by_field_name("body") if new.bases is not None else None
         # A class's members are definitions of their own, so its hash covers only its heading.
