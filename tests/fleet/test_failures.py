@@ -146,3 +146,15 @@ def test_a_wrong_address_or_password_is_named_and_nothing_is_submitted(site):
         refused = site.ada.pact(*run, env={"PACT_FLEET_TEMPORAL": address})
     assert refused.returncode == 3 and f"Cannot use Temporal at {address}" in refused.stderr
     assert site.ada.json("log", "--fleet")["jobs"] == []
+
+
+def test_a_queued_job_says_so_and_a_push_that_the_remote_declines_is_not_tried_again(site):
+    hook = site.remote / "hooks" / "pre-receive"
+    hook.write_text("#!/bin/sh\nexit 1\n")
+    hook.chmod(0o755)
+    job = site.submit("## Steps\n1. run: `touch a`")
+    assert "No worker has it now" in site.ada.pact("show", job).stdout
+    site.worker(site.machine("one"))
+    with site.fleet() as fleet:
+        assert "git apply" in fleet.watch(job).reason
+    assert len(site.events(job, "job.taken")) == 1

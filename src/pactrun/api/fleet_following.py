@@ -38,7 +38,9 @@ class Follower:
                     return
                 reached = time.monotonic()
                 held = reached if is_held else held
-                news = "Waiting for a worker to take the job." * (reached - held > _QUIET_SECONDS)
+                failed = self._job and self._job.interruption
+                news = "It will be tried again." if failed else "Waiting for a worker to take the job."
+                news *= reached - held > _QUIET_SECONDS
             except Unavailable as error:
                 if time.monotonic() - reached > _LONGEST_OUTAGE:
                     raise
@@ -65,7 +67,9 @@ class Follower:
             show_output_before(event.seq)
             observer.event(job, event, record)
             if isinstance(record, r.Interrupted):
-                observer.notice(record.reason)
+                # A message may speak of a key or a file, which is the worker's and not the reader's.
+                where = f"On {job.taken.worker}: " if job.taken else ""
+                observer.notice(where + record.reason.removeprefix(where))
         assert self._job
         show_output_before(self._job.seq + 1)
         return self._job.state

@@ -66,5 +66,5 @@ def _require_new_branch(settings: Settings, remote: Remote, branch: str) -> None
         raise UsageError(f'"{one_line(branch)}" is not a name that git allows for a branch.')
     if taken := in_the_way(remote.refs(top), branch):
         raise UsageError(
-            f"Branch {taken[0]} exists on {remote.name}. Pact lands only on a new one: choose another name."
+            f"Branch {taken[0]} exists on {remote.name}, so {branch} cannot be made. Choose another name."
         )

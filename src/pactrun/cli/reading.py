@@ -31,7 +31,9 @@ def status(as_json: bool) -> None:
         return print_json({"jobs": listings, "today": today, "daily_cap_usd": cap, **fleet})
     for listing in listings:
         _print_listing(screen, listing)
-    if not listings:
+    if not listings and pact.settings.get("fleet_database") and fleet_today is None:
+        screen.say("No local job has run in this project.")
+    elif not listings:
         screen.say("No job has run in this project. Start one with: pact run contract.md")
     screen.say(Span(f"Today: {today} of {dollars(cap)}, in {count(today.calls, 'model call')}", "dim"))
     if fleet_today:

@@ -32,10 +32,13 @@ def print_result(
         if step.finished and step.finished.answer and not job.changes:
             screen.prose(step.finished.summary.strip())
     heading = state_span(receipt.state)._replace(text=receipt.state.upper() + "  ")
-    screen.hang(
-        [heading],
-        receipt.reason or ("It stopped before it was finished." if receipt.state == "interrupted" else ""),
-    )
+    unexplained = receipt.state == "interrupted" and not receipt.reason
+    stopped = "It stopped before it was finished."
+    if job.created.remote:
+        stopped = (
+            f"No worker has it now. A queued job goes on when a pact worker is free: pact watch {job.id}"
+        )
+    screen.hang([heading], stopped if unexplained else receipt.reason)
     if job.question and job.question.kind == "action" and (whole or not is_attended()):
         from pactrun.cli.questions import print_action
 

@@ -97,5 +97,5 @@ def _unavailable(settings: Settings, error: Exception) -> Unavailable:
     cause = quoted[-1] if quoted and not isinstance(error, RPCError) else str(error) or "no answer"
     return Unavailable(
         f"Cannot use Temporal at {_address(settings)}: {one_line(cause, 200).rstrip('.')}."
-        " Check fleet_temporal, and that the server runs."
+        " Check fleet_temporal and TEMPORAL_NAMESPACE, and that the server runs."
     )

@@ -15,6 +15,10 @@ _SECRET_IN_PATH = re.compile(r"\w[\w+]*://[^/]+(/.*@|.*\?)")
 _OBJECTS_ONLY = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc")
 
 
+class Declined(Unavailable):
+    """The remote's own rules refuse the push, so another try would only be refused again."""
+
+
 class Remote:
     def __init__(self, url: str, relative_to: Path) -> None:
         if _SECRET_IN_PATH.match(url):  # The name goes into the journal, receipts and messages.
@@ -68,7 +72,11 @@ class Remote:
         try:
             return os.fsdecode(git(repository, *arguments, stdin=stdin, env=UNATTENDED))
         except GitError as error:
-            raise Unavailable(f"Cannot use the remote {self.name}: {one_line(str(error), 400)}") from None
+            said = " ".join(str(error).split())
+            message = f"Cannot use the remote {self.name}: {one_line(said, 400).rstrip('.')}"
+            if re.search(r"\[remote rejected\].*(declined|denied|prohibited)", said):
+                raise Declined(f"{message}. To take the work instead: pact diff JOB | git apply") from None
+            raise Unavailable(f"{message}.") from None
 
 
 def project_of(name: str) -> str:

@@ -145,4 +145,4 @@ class _Relay(Observer):
 
     def tick(self) -> None:
         if self._stopping.is_set():
-            raise Unavailable(f"Worker {self._machine.name} was told to stop.")
+            raise Unavailable(f"Worker {self._machine.name} is stopping, or has lost the job to another.")

@@ -9,14 +9,17 @@ from datetime import timedelta
 
 from temporalio import activity
 from temporalio.exceptions import ApplicationError
-from temporalio.worker import Worker
+from temporalio.worker import PollerBehaviorSimpleMaximum, Worker
 
 from pactrun.core.errors import Damaged, PactError, UsageError
 from pactrun.fleet.dispatch import connect, task_queue
+from pactrun.fleet.remote import Declined
 from pactrun.fleet.turn import Machine, Turn
 from pactrun.fleet.workflow import TURN, JobWorkflow
+from pactrun.models.call import ProviderRefusal
 
 _BEAT_SECONDS = 0.5
+_NEEDS_A_PERSON = (UsageError, Damaged, ProviderRefusal, Declined)
 
 
 async def work(machine: Machine, at_once: int) -> None:
@@ -34,6 +37,8 @@ async def work(machine: Machine, at_once: int) -> None:
             activities=[_Turns(machine, threads).take],
             identity=machine.name,
             max_concurrent_activities=at_once,
+            # Each open poll of a frozen worker swallows a try, and a whole patience with it.
+            activity_task_poller_behavior=PollerBehaviorSimpleMaximum(1),
             max_heartbeat_throttle_interval=timedelta(seconds=_BEAT_SECONDS),
             # A cached workflow sticks to its worker, and would wait for one that has died.
             max_cached_workflows=0,
@@ -64,9 +69,8 @@ class _Turns:
             log(f"Job {job_id} is {running.result()}.")
         except PactError as error:
             log(f"Job {job_id} let go. {error}")
-            raise ApplicationError(
-                error.code, non_retryable=isinstance(error, UsageError | Damaged)
-            ) from None
+            lasting = any(isinstance(each, _NEEDS_A_PERSON) for each in (error, error.__cause__))
+            raise ApplicationError(error.code, non_retryable=lasting) from None
         except Exception:
             log(f"Job {job_id} let go.\n{traceback.format_exc()}")
             raise ApplicationError("unexpected") from None

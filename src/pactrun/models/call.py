@@ -45,6 +45,10 @@ class ProviderError(Unavailable):
     code = "provider"
 
 
+class ProviderRefusal(ProviderError):
+    """Waiting will not help: a person has to mend the key, the credit, the address or the model's name."""
+
+
 class ContextTooLong(PactError):
     """The request is larger than the model's context. A shorter one may work."""
 

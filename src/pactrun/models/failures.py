@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from pactrun.core.errors import PactError
 from pactrun.core.text import duration, one_line
-from pactrun.models.call import ContextTooLong, ProviderError
+from pactrun.models.call import ContextTooLong, ProviderError, ProviderRefusal
 from pactrun.models.keys import Endpoint
 from pactrun.models.providers import PROVIDERS
 
@@ -116,7 +116,7 @@ def explain(failure: Failure, endpoint: Endpoint, model: str) -> PactError:
             message = f"{name} rejected the request for {model} {said}."
         case "outage":
             message = f"{endpoint.base_url} gave no reply for {model} {said}. Try again later.{reset}"
-    return ProviderError(message)
+    return (ProviderError if failure.kind in ("busy", "outage") else ProviderRefusal)(message)
 
 
 def _error_in(body: str) -> dict[str, Any]:
