@@ -1,22 +1,21 @@
 """The operations on jobs. Each records what the caller decided, and then calls `advance()`."""
 
-import getpass
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from msgspec.structs import replace
 
+from pactrun.api import replies
 from pactrun.api.summary import Summary, summary_of
 from pactrun.core.errors import PactError, UsageError
 from pactrun.core.record import Record
-from pactrun.core.transaction import Denied
 from pactrun.jobs import records as r
 from pactrun.jobs.job import Job
 from pactrun.jobs.observer import Observer
@@ -106,21 +105,8 @@ class Pact:
     ) -> Summary:
         """Continue an interrupted or waiting job. `budget` is its new total, in US dollars."""
         amount = None if budget is None else parse_money("budget", budget)
-
-        def adjust(loaded: Job) -> list[Record]:
-            total = amount
-            if (
-                total is None
-                and loaded.question
-                and loaded.question.kind == "budget"
-                and loaded.contract.terms.budget is None
-            ):
-                # Nobody chose its budget: it was what was left of the day, so it is that again.
-                governor = Governor(self.store.journal, self.settings)
-                total = max(loaded.budget, governor.spend(loaded.id).counted_usd + governor.left_today())
-            return [] if loaded.ended else [r.Adjusted(user_name(), yes, total, note)]
-
-        return self._continue(job, _if_as_shown(plan, seq, adjust), until)
+        reply = partial(replies.resumption, Governor(self.store.journal, self.settings), yes, amount, note)
+        return self._continue(job, replies.if_as_shown(plan, seq, reply), until)
 
     def approve(
         self,
@@ -134,33 +120,8 @@ class Pact:
         until: Callable[[Job], bool] = lambda _: False,
     ) -> Summary:
         """Say yes to what the job waits for. With `plan`, only if that is still what it asks about."""
-
-        def approval(loaded: Job) -> list[Record]:
-            question = _question_of(loaded)
-            if question.kind in ("budget", "question"):
-                how = (
-                    f"resume {loaded.id} --budget USD"
-                    if question.kind == "budget"
-                    else f'answer {loaded.id} "TEXT"'
-                )
-                raise UsageError(f"Job {loaded.id} needs more than a yes. Use: pact {how}")
-            if assume_done and question.kind != "in_doubt":
-                raise UsageError(f"--assume-done is for a step in doubt, and job {loaded.id} has none.")
-            if keep and question.kind != "stale":
-                raise UsageError(f"--keep is for a stale plan, and that of job {loaded.id} is not.")
-            return [
-                r.Answer(
-                    question.kind,
-                    question.subject,
-                    True,
-                    user_name(),
-                    rest=rest,
-                    assume_done=assume_done,
-                    keep=keep,
-                )
-            ]
-
-        return self._continue(job, _if_as_shown(plan, seq, approval), until)
+        reply = partial(replies.approval, rest, assume_done, keep)
+        return self._continue(job, replies.if_as_shown(plan, seq, reply), until)
 
     def deny(
         self,
@@ -172,17 +133,7 @@ class Pact:
         until: Callable[[Job], bool] = lambda _: False,
     ) -> Summary:
         """Say no. A refused action goes back to the planner, with `reason`; anything else ends the job."""
-
-        def denial(loaded: Job) -> list[Record]:
-            question = _question_of(loaded)
-            answer = r.Answer(question.kind, question.subject, False, user_name(), reason)
-            if question.kind == "action":
-                return [answer]
-            state: r.Ending = "failed" if question.kind == "in_doubt" else "cancelled"
-            why = f"{user_name()} said no, and nothing landed. {reason}"
-            return [answer, Denied(user_name()), r.Ended(state, why.strip())]
-
-        return self._continue(job, _if_as_shown(plan, seq, denial), until)
+        return self._continue(job, replies.if_as_shown(plan, seq, partial(replies.denial, reason)), until)
 
     def answer(
         self,
@@ -194,15 +145,7 @@ class Pact:
         until: Callable[[Job], bool] = lambda _: False,
     ) -> Summary:
         """Reply to the agent's question."""
-
-        def reply(loaded: Job) -> list[Record]:
-            if (question := _question_of(loaded)).kind != "question":
-                raise UsageError(f"Job {loaded.id} waits for {question.kind}, not for an answer.")
-            if not text.strip():
-                raise UsageError("The answer is empty.")
-            return [r.Answer(question.kind, question.subject, True, user_name(), text)]
-
-        return self._continue(job, _if_as_shown(plan, seq, reply), until)
+        return self._continue(job, replies.if_as_shown(plan, seq, partial(replies.answer, text)), until)
 
     def cancel(self, job: str) -> Summary:
         """End the job and stop its step. Nothing of it lands."""
@@ -215,7 +158,7 @@ class Pact:
                     f"Job {loaded.id} is {'already ' + loaded.state if loaded.ended else 'landing'}."
                 )
             with suppress(Conflict):
-                self._append(loaded, r.Ended("cancelled", f"{user_name()} cancelled it."))
+                self._append(loaded, r.Ended("cancelled", f"{replies.user_name()} cancelled it."))
             loaded = self.load(job)
         self._tidy(loaded)
         return self.show(job)
@@ -293,7 +236,7 @@ class Pact:
             return self._advance(job, self.observer, until)
 
     def _continue(
-        self, job: str, decide: Callable[[Job], list[Record]], until: Callable[[Job], bool] = lambda _: False
+        self, job: str, decide: replies.Reply, until: Callable[[Job], bool] = lambda _: False
     ) -> Summary:
         from pactrun.jobs.storage import tidy_after
         from pactrun.models.keys import refuse_keys
@@ -358,37 +301,3 @@ class Pact:
         return summary_of(
             self.store, advance(self.store, job, self.settings.environ, observer, until), self.settings
         )
-
-
-def plan_in_question(job: Job) -> str:
-    return (job.question.plan_hash if job.question else None) or job.plan_hash
-
-
-def _if_as_shown(
-    plan: str | None, seq: int | None, decide: Callable[[Job], list[Record]]
-) -> Callable[[Job], list[Record]]:
-    """Two questions can be about one plan. `seq`, the number of the job's last event, tells them apart."""
-
-    def checked(job: Job) -> list[Record]:
-        if seq not in (None, job.seq):
-            raise PactError(f"Job {job.id} has moved on since it was shown, so nothing was done.")
-        records, current = decide(job), plan_in_question(job)
-        if plan is not None and not (len(plan) >= 8 and current.startswith(plan.lower())):
-            raise PactError(f"Job {job.id} now asks about plan {current[:12]}, not that one.")
-        return records
-
-    return checked
-
-
-def _question_of(job: Job) -> r.Question:
-    if job.question is None:
-        state = job.state if job.ended else f"interrupted. Continue it with: pact resume {job.id}"
-        raise UsageError(f"Job {job.id} is not waiting for anything: it is {state}")
-    return job.question
-
-
-def user_name() -> str:
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError):
-        return f"uid {os.getuid()}"

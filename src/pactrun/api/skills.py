@@ -9,7 +9,8 @@ from msgspec.structs import replace
 
 from pactrun.api import starting
 from pactrun.api.brief import Brief, flag_terms
-from pactrun.api.client import Pact, user_name
+from pactrun.api.client import Pact
+from pactrun.api.replies import user_name
 from pactrun.api.summary import Summary
 from pactrun.core.errors import Unavailable, UsageError
 from pactrun.skills.schedule import SCHEDULERS, parse_when

@@ -56,7 +56,7 @@ def summary_of(store: Store, job: Job, settings: Settings) -> Summary:
         state=store.state(job.id, job.state),
         waiting_for=job.question.kind if job.question else None,
         verdict=job.judged.verdict if job.judged else None,
-        plan_hash=(job.question.plan_hash if job.question else None) or job.plan_hash,
+        plan_hash=job.plan_in_question,
         steps=[
             StepSummary(step.title, progress.state, progress.attempts)
             for step, progress in zip(job.contract.steps, job.steps, strict=True)

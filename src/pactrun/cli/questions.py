@@ -29,7 +29,7 @@ def ask(pact: Pact, screen: Screen, job_id: str) -> Callable[[], Summary] | None
         return None
     if question.kind != "contract":
         termios.tcflush(sys.stdin, termios.TCIFLUSH)  # What was typed before a question is no answer to it.
-    approve = partial(pact.approve, job.id, plan=question.plan_hash)
+    approve = partial(pact.approve, job.id, seq=job.seq)
     if question.kind == "question":
         screen.hang([Span(f"{(question.asker or 'the agent').capitalize()} asks: ", "accent")], question.text)
         text = read_line(screen, "Your answer (nothing to answer later):")

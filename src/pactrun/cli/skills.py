@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from pactrun.api import Pact, UsageError, skills
-from pactrun.api.client import user_name
+from pactrun.api.replies import user_name
 from pactrun.cli.options import given
 from pactrun.cli.screen import Line, Screen, Span, json_option, print_json
 from pactrun.cli.session import drive, is_attended, open_pact

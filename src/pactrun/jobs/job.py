@@ -156,6 +156,11 @@ class Job:
         return self._plan_hash
 
     @property
+    def plan_in_question(self) -> str:
+        """The hash that an approval names: an action's or the contract's own, and otherwise the job's."""
+        return (self.question.plan_hash if self.question else None) or self.plan_hash
+
+    @property
     def current(self) -> tuple[int, Step, Progress]:
         assert self.cursor is not None
         return self.cursor, self.contract.steps[self.cursor], self.steps[self.cursor]

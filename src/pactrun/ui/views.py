@@ -10,7 +10,6 @@ from typing import Any, NamedTuple, get_args
 from starlette.exceptions import HTTPException
 
 from pactrun.api import Pact, PactError, UsageError
-from pactrun.api.client import plan_in_question
 from pactrun.api.permissions import Permissions, permissions
 from pactrun.api.receipt_page import Contents
 from pactrun.api.timeline import Timeline
@@ -175,7 +174,7 @@ def _standing(pact: Pact, job: Job) -> Standing:
         settings, created = Settings(job.root, pact.settings.environ), job.created
         confined = job.confinements[-1] if job.confinements else None
         allowed = permissions(pact.store, settings, job.contract, created.models, confined, created.branch)
-    return Standing(job, receipt_of(pact.store, job, pact.settings), plan_in_question(job), allowed)
+    return Standing(job, receipt_of(pact.store, job, pact.settings), job.plan_in_question, allowed)
 
 
 def _costs(pact: Pact, line: Timeline) -> dict[int, Spend]:

@@ -1,0 +1,86 @@
+"""What a person's word on a job means, as the records to journal. Every way of answering comes here."""
+
+import getpass
+import os
+from collections.abc import Callable
+from decimal import Decimal
+from typing import Literal
+
+from pactrun.core.errors import PactError, UsageError
+from pactrun.core.record import Record
+from pactrun.core.transaction import Denied
+from pactrun.jobs import records as r
+from pactrun.jobs.job import Job
+from pactrun.models.governor import Governor
+
+Reply = Callable[[Job], list[Record]]
+
+
+def resumption(
+    governor: Governor, yes: bool, budget: Decimal | None, note: str | None, job: Job
+) -> list[Record]:
+    if job.ended:
+        return []
+    at_a_cap = job.question is not None and job.question.kind == "budget"
+    if budget is None and at_a_cap and job.contract.terms.budget is None:
+        # Nobody chose its budget: it was what was left of the day, so it is that again.
+        budget = max(job.budget, governor.spend(job.id).counted_usd + governor.left_today())
+    return [r.Adjusted(user_name(), yes, budget, note)]
+
+
+def approval(rest: bool, assume_done: bool, keep: Literal["mine", "job"] | None, job: Job) -> list[Record]:
+    question = _question_of(job)
+    needs_more = {"budget": f"resume {job.id} --budget USD", "question": f'answer {job.id} "TEXT"'}
+    if how := needs_more.get(question.kind):
+        raise UsageError(f"Job {job.id} needs more than a yes. Use: pact {how}")
+    if assume_done and question.kind != "in_doubt":
+        raise UsageError(f"--assume-done is for a step in doubt, and job {job.id} has none.")
+    if keep and question.kind != "stale":
+        raise UsageError(f"--keep is for a stale plan, and that of job {job.id} is not.")
+    return [r.Answer(question.kind, question.subject, True, user_name(), "", rest, assume_done, keep)]
+
+
+def denial(reason: str, job: Job) -> list[Record]:
+    question = _question_of(job)
+    refusal = r.Answer(question.kind, question.subject, False, user_name(), reason)
+    if question.kind == "action":
+        return [refusal]
+    state: r.Ending = "failed" if question.kind == "in_doubt" else "cancelled"
+    why = f"{user_name()} said no, and nothing landed. {reason}"
+    return [refusal, Denied(user_name()), r.Ended(state, why.strip())]
+
+
+def answer(text: str, job: Job) -> list[Record]:
+    if (question := _question_of(job)).kind != "question":
+        raise UsageError(f"Job {job.id} waits for {question.kind}, not for an answer.")
+    if not text.strip():
+        raise UsageError("The answer is empty.")
+    return [r.Answer(question.kind, question.subject, True, user_name(), text)]
+
+
+def if_as_shown(plan: str | None, seq: int | None, reply: Reply) -> Reply:
+    """Two questions can be about one plan. `seq`, the number of the job's last event, tells them apart."""
+
+    def checked(job: Job) -> list[Record]:
+        if seq not in (None, job.seq):
+            raise PactError(f"Job {job.id} has moved on since it was shown, so nothing was done.")
+        records, current = reply(job), job.plan_in_question
+        if plan is not None and not (len(plan) >= 8 and current.startswith(plan.lower())):
+            raise PactError(f"Job {job.id} now asks about plan {current[:12]}, not that one.")
+        return records
+
+    return checked
+
+
+def user_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        return f"uid {os.getuid()}"
+
+
+def _question_of(job: Job) -> r.Question:
+    if job.question is None:
+        state = job.state if job.ended else f"interrupted. Continue it with: pact resume {job.id}"
+        raise UsageError(f"Job {job.id} is not waiting for anything: it is {state}")
+    return job.question
