@@ -8,7 +8,7 @@ import pytest
 
 from support.desk import eventually, read_until
 from support.planning import answer, plan, verdict, write
-from support.provider import KEY
+from support.provider import KEY, Status
 from support.temporal import temporal
 
 pytestmark = pytest.mark.slow
@@ -145,6 +145,15 @@ def test_the_caps_count_a_call_in_flight_on_another_worker_and_keys_stay_on_the_
         assert fleet.watch(poor).waiting_for == "budget"
         assert fleet.resume(poor, budget="1").state == "landed"
         assert KEY not in everything_in(fleet.store.journal)
+
+
+def test_a_key_that_the_provider_refuses_is_not_tried_again(site, provider):
+    provider.always("planner", Status(401, "Incorrect key"))
+    (one := site.machine("one")).use(provider, "planner", "verifier")
+    site.worker(one)
+    watched = site.ada.pact("watch", site.submit("# Write a"))
+    assert watched.returncode == 3 and "On one: " in watched.stdout + watched.stderr
+    assert len(provider.calls("planner")) == 1
 
 
 def test_sub_jobs_run_on_their_parents_worker(site, provider):

@@ -6,13 +6,14 @@ from typing import get_args
 from pactrun.api.brief import Brief
 from pactrun.core.errors import UsageError
 from pactrun.core.text import one_line
-from pactrun.fleet.remote import Remote, in_the_way
+from pactrun.fleet.remote import Remote
 from pactrun.jobs.records import Created
 from pactrun.jobs.store import Store
 from pactrun.models.call import Role
 from pactrun.models.roles import choose_models
 from pactrun.settings.git import GitError, git
 from pactrun.settings.sources import Settings
+from pactrun.stage.branch import in_the_way, require_branch_name
 
 
 def for_the_fleet(
@@ -57,14 +58,8 @@ def _commit(settings: Settings, remote: Remote, revision: str) -> str:
 
 
 def _require_new_branch(settings: Settings, remote: Remote, branch: str) -> None:
-    top = settings.project.top
-    try:
-        valid = git(top, "check-ref-format", "--branch", branch).strip() == os.fsencode(branch)
-    except GitError:
-        valid = False
-    if not valid:
-        raise UsageError(f'"{one_line(branch)}" is not a name that git allows for a branch.')
-    if taken := in_the_way(remote.refs(top), branch):
+    require_branch_name(settings.project, branch)
+    if taken := in_the_way(remote.refs(settings.project.top), branch):
         raise UsageError(
             f"Branch {taken[0]} exists on {remote.name}, so {branch} cannot be made. Choose another name."
         )

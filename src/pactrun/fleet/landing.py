@@ -9,12 +9,12 @@ from functools import cached_property
 
 from pactrun.core.change import basis_hash
 from pactrun.fleet.journal import FleetJournal
-from pactrun.fleet.remote import Remote, in_the_way
+from pactrun.fleet.remote import Remote
 from pactrun.jobs.job import Job
 from pactrun.journal.faults import durable
 from pactrun.settings.git import git
 from pactrun.settings.places import Project
-from pactrun.stage.branch import BranchLanding
+from pactrun.stage.branch import BranchLanding, in_the_way
 
 
 class RemoteLanding(BranchLanding):

@@ -84,12 +84,6 @@ def project_of(name: str) -> str:
     return digest(os.fsencode(name))[:32]
 
 
-def in_the_way(refs: dict[str, str], branch: str) -> list[str]:
-    """The branches that keep `branch` from being made. Refs are files, so `a` and `a/b` cannot both exist."""
-    names = (ref.removeprefix("refs/heads/") for ref in refs if ref.startswith("refs/heads/"))
-    return [name for name in names if f"{name}/".startswith(f"{branch}/") or branch.startswith(f"{name}/")]
-
-
 def _reaches(repository: Path, tips: set[str], revision: str) -> bool:
     beyond = "".join(f"^{tip}\n" for tip in tips).encode()
     return not git(repository, "rev-list", "-1", "--ignore-missing", revision, "--stdin", stdin=beyond)

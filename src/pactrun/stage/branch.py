@@ -5,13 +5,14 @@ All of it goes through a private index and a private folder, so the user's own a
 
 import os
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
 from pactrun.core.change import Change, basis_hash, is_folder
 from pactrun.core.errors import UsageError
+from pactrun.core.text import one_line
 from pactrun.journal import Blobs
 from pactrun.journal.faults import durable
 from pactrun.settings.git import GitError, git, names
@@ -23,18 +24,26 @@ def starting_revision(project: Project, branch: str) -> str:
     """HEAD, once it is clear that `branch` can be made from it."""
     if not project.git_dir:
         raise UsageError(f"--branch needs a git repository, and {project.root} is not in one.")
-    try:
-        valid = git(project.top, "check-ref-format", "--branch", branch).strip() == os.fsencode(branch)
-    except GitError:
-        valid = False
-    if not valid:
-        raise UsageError(f'"{branch}" is not a name that git allows for a branch.')
+    require_branch_name(project, branch)
     if taken := _branches_in_the_way(project, branch):
         raise UsageError(f"Branch {taken[0]} exists. Pact lands only on a new branch: choose another name.")
     try:
         return git(project.top, "rev-parse", "--verify", "HEAD^{commit}").decode().strip()
     except GitError:
         raise UsageError("--branch starts from HEAD, and this repository has no commit yet.") from None
+
+
+def require_branch_name(project: Project, branch: str) -> None:
+    with suppress(GitError):
+        if git(project.top, "check-ref-format", "--branch", branch).strip() == os.fsencode(branch):
+            return
+    raise UsageError(f'"{one_line(branch)}" is not a name that git allows for a branch.')
+
+
+def in_the_way(refs: Iterable[str], branch: str) -> list[str]:
+    """The branches that keep `branch` from being made. Refs are files, so `a` and `a/b` cannot both exist."""
+    existing = (ref.removeprefix("refs/heads/") for ref in refs if ref.startswith("refs/heads/"))
+    return [name for name in existing if f"{name}/".startswith(f"{branch}/") or branch.startswith(f"{name}/")]
 
 
 def check_out(project: Project, revision: str, folder: Path) -> list[str]:
@@ -146,7 +155,5 @@ class BranchLanding:
 
 
 def _branches_in_the_way(project: Project, branch: str) -> list[str]:
-    """Refs are files, so `a` and `a/b` cannot both exist."""
-    listed = git(project.top, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads")
-    existing = os.fsdecode(listed).splitlines()
-    return [name for name in existing if f"{name}/".startswith(f"{branch}/") or branch.startswith(f"{name}/")]
+    listed = git(project.top, "for-each-ref", "--format=%(refname)", "refs/heads")
+    return in_the_way(os.fsdecode(listed).splitlines(), branch)
