@@ -13,6 +13,7 @@ from pactrun.core.change import significant
 from pactrun.core.text import count
 from pactrun.jobs import records as r
 from pactrun.jobs.job import Job
+from pactrun.journal import timestamp
 from pactrun.models.governor import Governor
 from pactrun.models.ledger import Spend, total
 
@@ -48,7 +49,7 @@ def digest(pact: Pact, days: int) -> Digest:
     midnight = datetime.combine(since, time()).astimezone(UTC)
     listings = store.listings(
         "project = ? AND (updated >= ? OR state IN ('running', 'waiting'))",
-        (pact.settings.project.identity(), midnight.isoformat(timespec="microseconds")),
+        (pact.settings.project.identity(), timestamp(midnight)),
     )
     states: Counter[str] = Counter()
     landed: set[str] = set()

@@ -16,13 +16,13 @@ from pactrun.apps.approving import refuse_stale
 from pactrun.apps.capture import capture_for
 from pactrun.apps.effects import Trial
 from pactrun.apps.errors import Problem
-from pactrun.apps.hosted import stamp, writing
+from pactrun.apps.hosted import writing
 from pactrun.apps.plans import Applied, Plan
 from pactrun.apps.principals import Caller
 from pactrun.apps.receipts import read_back
 from pactrun.apps.wording import describe
 from pactrun.core import transaction as tx
-from pactrun.journal import Streams
+from pactrun.journal import Streams, timestamp
 
 _WITHOUT_AUTHORITY = {
     "previewed": "Nobody has approved the plan yet.",
@@ -74,7 +74,7 @@ def _apply(app: Application, connection: Connection, journal: Streams, plan: Pla
     for message in found.messages:
         journal.execute(
             "INSERT INTO pact_outbox VALUES (?, ?, ?)",
-            (message.id, stamp(), msgspec.json.encode(message).decode()),
+            (message.id, timestamp(), msgspec.json.encode(message).decode()),
         )
     # Reading back and reversing need the real rows, and no longer those that were only read.
     kept = replace(sealed, trial=replace(found, reads=[], messages=[]))

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from datetime import UTC, datetime
 from itertools import count
 from typing import Any
 
@@ -82,8 +81,3 @@ def fresh_connection(engine: Engine) -> Iterator[Connection]:
             yield connection
     finally:
         pool.dispose()
-
-
-def stamp(moment: datetime | None = None) -> str:
-    """A time, by default the present, as text that sorts as time does."""
-    return (moment or datetime.now(UTC)).isoformat(timespec="microseconds")

@@ -9,7 +9,6 @@ from msgspec.structs import replace
 
 from pactrun.apps.effects import Row, Trial
 from pactrun.apps.errors import Problem
-from pactrun.apps.hosted import stamp
 from pactrun.apps.principals import Caller
 from pactrun.apps.wording import Effect
 from pactrun.core import transaction as tx
@@ -17,7 +16,7 @@ from pactrun.core.digest import canonical_digest
 from pactrun.core.errors import Damaged, UsageError
 from pactrun.core.record import Record
 from pactrun.core.text import one_line
-from pactrun.journal import Event, Streams
+from pactrun.journal import Event, Streams, timestamp
 from pactrun.journal.audit import audit_stream
 
 PLAN_VERSION = 1
@@ -142,7 +141,7 @@ def create(journal: Streams, proposed: Proposed, sealed: str) -> Plan:
     journal.append(plan.stream, proposed, after=0)
     journal.execute(
         "INSERT INTO pact_plans VALUES (?, ?, ?, ?, ?, ?)",
-        (plan.id, proposed.by, proposed.operation, plan.state.value, stamp(proposed.at), sealed),
+        (plan.id, proposed.by, proposed.operation, plan.state.value, timestamp(proposed.at), sealed),
     )
     return record(journal, plan, tx.Previewed(proposed.hash, proposed.basis))
 

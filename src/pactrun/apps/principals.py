@@ -8,10 +8,9 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from pactrun.apps.hosted import stamp
 from pactrun.core.digest import digest
 from pactrun.core.record import Record
-from pactrun.journal import Streams
+from pactrun.journal import Streams, timestamp
 
 TOKEN_PREFIX = "pact_"
 CREDENTIALS = "credentials"
@@ -71,7 +70,7 @@ def issue(journal: Streams, kind: Kind, caller: Caller, lasts: timedelta) -> str
             kind,
             caller.name,
             msgspec.json.encode(caller).decode(),
-            stamp(datetime.now(UTC) + lasts),
+            timestamp(datetime.now(UTC) + lasts),
         ),
     )
     return secret
@@ -80,7 +79,7 @@ def issue(journal: Streams, kind: Kind, caller: Caller, lasts: timedelta) -> str
 def holder(journal: Streams, kind: Kind, secret: str) -> Caller | None:
     rows = journal.execute(
         "SELECT terms FROM pact_credentials WHERE hash = ? AND kind = ? AND expires > ?",
-        (_hash(secret), kind, stamp()),
+        (_hash(secret), kind, timestamp()),
     )
     return msgspec.json.decode(rows[0][0], type=Caller) if rows else None
 

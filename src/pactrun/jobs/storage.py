@@ -14,6 +14,7 @@ from pactrun.core.text import some
 from pactrun.jobs.job import Job
 from pactrun.jobs.observer import Observer
 from pactrun.jobs.store import Busy, Listing, Store
+from pactrun.journal import timestamp
 from pactrun.settings.sources import Settings
 from pactrun.stage.scratch import is_disposable
 from pactrun.stage.tree import remove
@@ -60,7 +61,7 @@ def collect(
 
     What open jobs and `spare` hold does not count: no loss of others' undo could make up for it.
     """
-    cutoff = (datetime.now(UTC) - older_than).isoformat() if older_than is not None else ""
+    cutoff = timestamp(datetime.now(UTC) - older_than) if older_than is not None else ""
     busy = [spare, *(job.job for job in store.listings(f"NOT ({_ENDED})", ()))]
     stages = {path.name: _disk_use(path) for path in store.home.glob("stages/*") if path.name not in busy}
     mirrors = {path: _disk_use(path) for path in store.home.glob("mirrors/*") if path.is_dir()}

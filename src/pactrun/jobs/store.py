@@ -20,7 +20,7 @@ from pactrun.core.transaction import Move
 from pactrun.jobs import records
 from pactrun.jobs.job import Job
 from pactrun.jobs.records import JOB_VERSION, Created
-from pactrun.journal import Event, Journal
+from pactrun.journal import Event, Journal, timestamp
 
 if TYPE_CHECKING:
     from pactrun.settings.places import Project
@@ -170,7 +170,7 @@ class Store:
 
     def landed_since(self, job: Job, since: datetime) -> list[Listing]:
         """The other jobs that have landed in the same working tree."""
-        when = since.isoformat(timespec="microseconds")
+        when = timestamp(since)
         landed = self.listings(
             "project = ? AND state = 'landed' AND updated > ? AND kind != 'sub'", (job.created.project, when)
         )

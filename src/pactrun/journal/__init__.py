@@ -5,8 +5,8 @@ Every other table can be rebuilt from the events, and changes in the same transa
 """
 
 from pactrun.journal.blobs import Blobs
-from pactrun.journal.event import Event, Head
+from pactrun.journal.event import Event, Head, timestamp
 from pactrun.journal.journal import Journal
 from pactrun.journal.streams import Conflict, Streams
 
-__all__ = ["Blobs", "Conflict", "Event", "Head", "Journal", "Streams"]
+__all__ = ["Blobs", "Conflict", "Event", "Head", "Journal", "Streams", "timestamp"]

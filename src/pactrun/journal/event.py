@@ -2,7 +2,7 @@
 
 import builtins
 import json
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any, TypeVar
 
 import msgspec
@@ -51,6 +51,11 @@ class Event(msgspec.Struct, frozen=True):
             raise Damaged(
                 f"Event {self.seq} of {self.stream} is damaged ({error}). Run pact audit."
             ) from None
+
+
+def timestamp(moment: datetime | None = None) -> str:
+    """A time, by default the present, as the journal writes it: text that sorts as time does."""
+    return (moment or datetime.now(UTC)).astimezone(UTC).isoformat(timespec="microseconds")
 
 
 def encode(value: Any) -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from datetime import UTC, datetime
 from typing import Any
 
 import msgspec
@@ -10,7 +9,7 @@ import msgspec
 from pactrun.core.errors import PactError, UsageError
 from pactrun.core.record import Record
 from pactrun.journal.database import Database
-from pactrun.journal.event import EVENT_VERSION, Event, Head, encode
+from pactrun.journal.event import EVENT_VERSION, Event, Head, encode, timestamp
 
 COLUMNS = "v, stream, seq, epoch, type, at, prev, data"
 
@@ -49,7 +48,7 @@ class Streams:
                 raise Conflict(f"Another process has written to {stream}. Try again.")
             if not records:
                 return []
-            at = datetime.now(UTC).isoformat(timespec="microseconds")
+            at = timestamp()
             events = []
             for record in records:
                 data = msgspec.to_builtins(record)

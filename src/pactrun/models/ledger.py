@@ -5,7 +5,7 @@ A reservation counts in full until a settlement says otherwise, so a crash can o
 
 import fcntl
 from collections.abc import Iterable, Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 from decimal import Decimal
 from pathlib import Path
 from typing import IO, Any, Literal
@@ -14,7 +14,7 @@ from msgspec import Struct
 
 from pactrun.core.record import Record
 from pactrun.core.text import dollars
-from pactrun.journal import Event, Journal
+from pactrun.journal import Event, Journal, timestamp
 from pactrun.models.rates import Usage
 
 
@@ -139,13 +139,13 @@ class Ledger:
         return self._calls("job = ?", job)
 
     def since(self, moment: datetime) -> list[Call]:
-        return self._calls("at >= ?", _stamp(moment))
+        return self._calls("at >= ?", timestamp(moment))
 
     def tally_of_job(self, job: str) -> Tally:
         return self._tally("job = ?", job)
 
     def tally_since(self, moment: datetime) -> Tally:
-        return self._tally("at >= ?", _stamp(moment))
+        return self._tally("at >= ?", timestamp(moment))
 
     def recorded(self, job: str, key: str) -> tuple[Call, Recorded] | None:
         rows = self._journal.execute(
@@ -241,8 +241,3 @@ class Ledger:
             pass
         # The lock is also gone when the call has ended since its row was read.
         return bool(self._journal.execute("SELECT 1 FROM calls WHERE id = ? AND open", (call,)))
-
-
-def _stamp(moment: datetime) -> str:
-    """A time as the journal writes it, so that text compares as time does."""
-    return moment.astimezone(UTC).isoformat(timespec="microseconds")

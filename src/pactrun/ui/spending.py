@@ -6,11 +6,11 @@ A call without a cost is counted beside the money, never as zero dollars.
 import math
 from collections import Counter
 from collections.abc import Iterable
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from typing import NamedTuple
 
-from pactrun.journal import Journal
+from pactrun.journal import Journal, timestamp
 from pactrun.models.ledger import Ledger, add_up
 
 COLOURS = 5
@@ -67,7 +67,7 @@ def days_of(journal: Journal, ledger: Ledger, days: int) -> list[Day]:
 
 def start_of(day: date) -> str:
     """Local midnight, as the journal writes a time."""
-    return datetime.combine(day, time()).astimezone(UTC).isoformat(timespec="microseconds")
+    return timestamp(datetime.combine(day, time()))
 
 
 def _day(journal: Journal, day: date, live: Counter[tuple[date, str]]) -> Day:

@@ -22,6 +22,7 @@ from pactrun.jobs.job import Job
 from pactrun.jobs.receipt import Receipt, receipt_of
 from pactrun.jobs.records import Ending
 from pactrun.jobs.store import Listing
+from pactrun.journal import timestamp
 from pactrun.models.governor import Governor
 from pactrun.models.ledger import Call, Spend, total
 from pactrun.settings.sources import Settings
@@ -63,7 +64,7 @@ def inbox(pact: Pact, given: Given) -> dict[str, Any]:
         except PactError as error:  # One job's trouble must not hide the others' questions.
             unreadable.append(Unreadable(each, str(error)))
     unsettled = store.listings(listing.UNSETTLED, ())
-    since = ((datetime.now(UTC) - timedelta(days=1)).isoformat(timespec="microseconds"),)
+    since = (timestamp(datetime.now(UTC) - timedelta(days=1)),)
     ended = "updated > ? AND kind != 'sub' AND state NOT IN ('running', 'waiting')"
     running, interrupted = (
         [e for e in unsettled if e.state == state] for state in ("running", "interrupted")
