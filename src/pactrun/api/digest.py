@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import date, timedelta
 from decimal import Decimal
 from typing import Literal
 
@@ -15,7 +15,7 @@ from pactrun.jobs import records as r
 from pactrun.jobs.job import Job
 from pactrun.journal import timestamp
 from pactrun.models.governor import Governor
-from pactrun.models.ledger import Spend, total
+from pactrun.models.ledger import Spend, midnight, total
 
 Concern = Literal[
     "waiting", "interrupted", "refused", "failed", "inconclusive", "overridden", "high", "unpriced"
@@ -46,10 +46,9 @@ def digest(pact: Pact, days: int) -> Digest:
     """The last `days` local days, today included. A job that has not ended counts however old it is."""
     store, governor = pact.store, Governor(pact.store.journal, pact.settings)
     since = date.today() - timedelta(days=days - 1)
-    midnight = datetime.combine(since, time()).astimezone(UTC)
     listings = store.listings(
         "project = ? AND (updated >= ? OR state IN ('running', 'waiting'))",
-        (pact.settings.project.identity(), timestamp(midnight)),
+        (pact.settings.project.identity(), timestamp(midnight(since))),
     )
     states: Counter[str] = Counter()
     landed: set[str] = set()
@@ -66,7 +65,7 @@ def digest(pact: Pact, days: int) -> Digest:
         concerns = _concerns(job, listing.state, questions, governor.spend(job.id))
         review += [Item(job.id, listing.title, *each) for each in dict.fromkeys(concerns)]
     ours = {listing.job for listing in listings}
-    spend = total([call for call in governor.ledger.since(midnight) if call.job in ours])
+    spend = total([call for call in governor.ledger.since(midnight(since)) if call.job in ours])
     return Digest(since, dict(states), len(landed), spend, governor.today(), governor.daily_cap(), review)
 
 

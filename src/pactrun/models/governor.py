@@ -8,7 +8,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from datetime import date, datetime, timedelta
+from datetime import date, timedelta
 from decimal import Decimal
 from functools import cached_property
 from typing import TypeVar
@@ -29,6 +29,7 @@ from pactrun.models.ledger import (
     Settled,
     Spend,
     add_up,
+    midnight,
     spend_stream,
     total,
 )
@@ -106,13 +107,13 @@ class Governor:
         return max(self.daily_cap() - self.today().counted_usd, Decimal(0))
 
     def today(self) -> Spend:
-        return total(self.ledger.since(_midnight()))
+        return total(self.ledger.since(midnight(date.today())))
 
     def spend(self, job: str) -> Spend:
         return total(self.ledger.of_job(job))
 
     def report(self, days: int = 30) -> Report:
-        calls = self.ledger.since(_midnight(days_ago=days - 1))
+        calls = self.ledger.since(midnight(date.today() - timedelta(days=days - 1)))
         return Report(
             total(calls),
             dict(sorted(_grouped(calls, lambda call: call.at.astimezone().date()).items(), reverse=True)),
@@ -184,7 +185,7 @@ class Governor:
 
     def _caps(self, account: Account) -> list[Cap]:
         """The daily cap is first, so that it is the one named when no job's budget would help."""
-        day, job = self.ledger.tally_since(_midnight()), self.ledger.tally_of_job(account.job)
+        day, job = self.ledger.tally_since(midnight(date.today())), self.ledger.tally_of_job(account.job)
         daily_cap, override = self._daily_cap()
         token_cap = account.token_cap or self._settings.get("token_cap")
         resume = f"pact resume {account.job}"
@@ -225,9 +226,3 @@ def _grouped(calls: Sequence[Call], by: Callable[[Call], K]) -> dict[K, Spend]:
         groups[by(call)].append(call)
     totals = [(name, total(group)) for name, group in groups.items()]
     return dict(sorted(totals, key=lambda pair: pair[1].counted_usd, reverse=True))
-
-
-def _midnight(days_ago: int = 0) -> datetime:
-    """The start of a local day."""
-    day = date.today() - timedelta(days=days_ago)
-    return datetime(day.year, day.month, day.day).astimezone()

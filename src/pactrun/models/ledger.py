@@ -5,7 +5,7 @@ A reservation counts in full until a settlement says otherwise, so a crash can o
 
 import fcntl
 from collections.abc import Iterable, Sequence
-from datetime import datetime
+from datetime import date, datetime, time
 from decimal import Decimal
 from pathlib import Path
 from typing import IO, Any, Literal
@@ -241,3 +241,8 @@ class Ledger:
             pass
         # The lock is also gone when the call has ended since its row was read.
         return bool(self._journal.execute("SELECT 1 FROM calls WHERE id = ? AND open", (call,)))
+
+
+def midnight(day: date) -> datetime:
+    """The start of a local day, which is when a day's spending begins."""
+    return datetime.combine(day, time()).astimezone()

@@ -6,12 +6,12 @@ A call without a cost is counted beside the money, never as zero dollars.
 import math
 from collections import Counter
 from collections.abc import Iterable
-from datetime import date, datetime, time, timedelta
+from datetime import date, timedelta
 from decimal import Decimal
 from typing import NamedTuple
 
 from pactrun.journal import Journal, timestamp
-from pactrun.models.ledger import Ledger, add_up
+from pactrun.models.ledger import Ledger, add_up, midnight
 
 COLOURS = 5
 """The last colour is for all the remaining models."""
@@ -67,7 +67,7 @@ def days_of(journal: Journal, ledger: Ledger, days: int) -> list[Day]:
 
 def start_of(day: date) -> str:
     """Local midnight, as the journal writes a time."""
-    return timestamp(datetime.combine(day, time()))
+    return timestamp(midnight(day))
 
 
 def _day(journal: Journal, day: date, live: Counter[tuple[date, str]]) -> Day:
