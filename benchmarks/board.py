@@ -6,12 +6,13 @@ Exits 1 if a quiet hook costs more than five Python starts, or a scan more than 
 import json
 import os
 import shlex
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
+
+from measure import medians
 
 from pactrun.board import protocol as p
 from pactrun.board.client import call
@@ -22,17 +23,6 @@ from pactrun.bridge.presence import Presence
 from pactrun.journal import Journal
 
 FILES, EDITED, EVENTS = 2000, 10, 100_000
-
-
-def medians(rounds, **actions):
-    """Milliseconds. The actions take turns, so that a busy moment hits them alike."""
-    times = {name: [] for name in actions}
-    for _ in range(rounds):
-        for name, action in actions.items():
-            began = time.perf_counter()
-            action()
-            times[name].append((time.perf_counter() - began) * 1000)
-    return {name: statistics.median(each) for name, each in times.items()}
 
 
 def git(folder, *arguments):
