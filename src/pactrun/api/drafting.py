@@ -62,7 +62,8 @@ def flaw_in(text: str) -> str | None:
 def write_draft(root: Path, task: str, text: str, chosen: Path | None) -> Path:
     """Save the draft at `chosen`, or under a free name made from the task. Nothing is overwritten."""
     stem = "-".join(re.findall(r"\w+", task.lower())[:5])[:60] or "contract"
-    for path in [chosen] if chosen else (Path(f"{stem}{f'-{n}' * (n > 1)}.md") for n in count(1)):
+    numbered = (Path(f"{stem}-{n}.md" if n > 1 else f"{stem}.md") for n in count(1))
+    for path in [chosen] if chosen else numbered:
         try:
             with (root / path).open("x", encoding="utf-8") as file:
                 file.write(text)

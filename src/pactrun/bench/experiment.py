@@ -73,5 +73,6 @@ def _own_commit() -> str | None:
     package = Repository(Path(pactrun.__file__).parent)
     with suppress(GitError):
         package.ask("ls-files", "--error-unmatch", "__init__.py")
-        return package.ask("rev-parse", "HEAD") + "-dirty" * bool(package.ask("status", "--porcelain", "."))
+        commit = package.ask("rev-parse", "HEAD")
+        return f"{commit}-dirty" if package.ask("status", "--porcelain", ".") else commit
     return None

@@ -76,8 +76,8 @@ def _measure(
             row = replace(
                 row,
                 integrated_at_first=passed,
-                detections=alerts * (not passed),
-                false_alerts=alerts * passed,
+                detections=0 if passed else alerts,
+                false_alerts=alerts if passed else 0,
             )
         for player, briefing, played in zip(players, briefings, turns, strict=True):
             played.append(turn := player.play(briefing, review=review))
@@ -131,7 +131,10 @@ class Lab:
         if review and self._scenario.check:
             self.drivers[0].observe(self._scenario.check)
         views = [driver.look() for driver in self.drivers]
-        return [view.context + self._overlay(view.agents[0].revision) * bool(view.actions) for view in views]
+        return [
+            view.context + self._overlay(view.agents[0].revision) if view.actions else view.context
+            for view in views
+        ]
 
     def integrates(self) -> bool:
         revisions = [driver.repository.snapshot() for driver in self.drivers]

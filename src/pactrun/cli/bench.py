@@ -92,9 +92,8 @@ def _print_tallies(rows: Sequence["Row"], as_json: bool) -> None:
     for each in tally(rows):
         if heading != (heading := one_line(f"{each.agents} on {each.dataset}")):
             screen.say(Span(heading, "strong"))
-            screen.warn(
-                ["Scripted: this tests the harness, and says nothing about real agents."] * each.scripted
-            )
+            if each.scripted:
+                screen.warn(["Scripted: this tests the harness, and says nothing about real agents."])
             screen.say(
                 Span("  condition  integrated  failed  invalid  detections  false alerts     cost", "dim")
             )

@@ -127,7 +127,8 @@ def scan(test: str | None, as_json: bool) -> int:
         screen.say("A scan sees only this clone. For a team's other clones, use: pact board sync")
     else:
         print_findings(screen, report.findings)
-        doubt = ", but not all could be judged" * any(each.kind == "inconclusive" for each in report.findings)
+        inconclusive = any(each.kind == "inconclusive" for each in report.findings)
+        doubt = ", but not all could be judged" if inconclusive else ""
         verdict = (
             Span(f"{count(urgent, 'finding')} to act on.", "bad") if urgent else f"Nothing to act on{doubt}."
         )

@@ -229,7 +229,8 @@ def _ending(ran: r.Ran) -> str:
 
 def _activity(job: Job, record: Record) -> str:
     if isinstance(record, r.Started):
-        return f"{'before the work: ' * (record.kind == 'baseline')}{one_line(record.label, 60)}"
+        label = one_line(record.label, 60)
+        return f"before the work: {label}" if record.kind == "baseline" else label
     if job.began is None:
         return "preparing the sandbox"
     if job.cursor is not None and job.current[2].state == "running":

@@ -144,7 +144,7 @@ def receipt_of(store: Store, job: Job, settings: Settings) -> Receipt:
         saw_all_files=job.saw_all_files,
         mismatches=list(job.transaction.mismatches),
         connections=sorted(
-            {f"{each.host}:{each.port}" + " (refused)" * (not each.allowed) for each in job.connections}
+            {f"{each.host}:{each.port}" + ("" if each.allowed else " (refused)") for each in job.connections}
         ),
         sandbox=job.confinements,
         approvals=list(dict.fromkeys(approvals)),
@@ -194,7 +194,7 @@ def envelope_of(store: Store, job: Job, settings: Settings) -> dict[str, Any]:
 
 def next_commands(job: Job, state: str) -> list[str]:
     """What a person would most likely type next."""
-    diff = [f"diff {job.id}"] * bool(job.changes)
+    diff = [f"diff {job.id}"] if job.changes else []
     if job.created.parent:
         commands = [*diff, f"show {job.created.parent}"]
     elif job.question and job.question.conflict:
@@ -212,7 +212,7 @@ def next_commands(job: Job, state: str) -> list[str]:
             return [f"git fetch --all && git switch {shlex.quote(job.created.branch)}"]
         commands = diff
     elif state in ("landed", "answered"):
-        commands = [f"undo {job.id}"] * (state == "landed" and not job.created.branch)
+        commands = [f"undo {job.id}"] if state == "landed" and not job.created.branch else []
         commands += [f"land {job.id} --with {shlex.quote(path)}" for path in job.left if _is_output(path)][:1]
     elif not job.has_work or job.began is None:
         commands = diff
@@ -223,7 +223,7 @@ def next_commands(job: Job, state: str) -> list[str]:
             else ""
         )
         landable = any(not job.contract.scope.objection(change.path) for change in significant(job.plan))
-        commands = [*diff, again, f'land {job.id} --override "REASON"' * landable]
+        commands = [*diff, again, f'land {job.id} --override "REASON"' if landable else ""]
     on_branch = (
         [f"git switch {shlex.quote(job.created.branch)}"] if job.created.branch and state == "landed" else []
     )

@@ -45,9 +45,9 @@ def describe(app: Application, caller: Caller, base: str) -> dict[str, Any]:
 
     paths = {}
     for method, path, summary, given, result in routes:
-        parameters = [("plan", "path")] * ("{plan}" in path) + [("Idempotency-Key", "header")] * (
-            given is Commit
-        )
+        parameters = [("plan", "path")] if "{plan}" in path else []
+        if given is Commit:
+            parameters.append(("Idempotency-Key", "header"))
         described = {
             "operationId": "_".join([method, *path.replace("{plan}", "one").split("/")[1:]]),
             "summary": summary,

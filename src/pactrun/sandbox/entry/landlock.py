@@ -29,9 +29,14 @@ def version() -> int:
 
 def make_ruleset(grants: list[tuple[str, str]]) -> int:
     abi = version()
-    handled = (TRUNCATE - 1) | TRUNCATE * (abi >= KNOWS_TRUNCATE) | IOCTL_DEV * (abi >= KNOWS_IOCTL)
-    scopes = (ABSTRACT_SOCKETS | SIGNALS) * (abi >= KNOWS_SCOPES)
-    attributes = struct.pack("QQQ", handled, CONNECT_TCP * (abi >= KNOWS_TCP), scopes)
+    handled = TRUNCATE - 1
+    if abi >= KNOWS_TRUNCATE:
+        handled |= TRUNCATE
+    if abi >= KNOWS_IOCTL:
+        handled |= IOCTL_DEV
+    network = CONNECT_TCP if abi >= KNOWS_TCP else 0
+    scopes = (ABSTRACT_SOCKETS | SIGNALS) if abi >= KNOWS_SCOPES else 0
+    attributes = struct.pack("QQQ", handled, network, scopes)
     ruleset = call("syscall", SYS_CREATE_RULESET, attributes, len(attributes), 0)
     for path, access in grants:
         try:
