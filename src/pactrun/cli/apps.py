@@ -16,7 +16,7 @@ def apps() -> None:
 
 
 @apps.command()
-@click.option("--port", type=click.IntRange(0, 65535), default=0, help="Default: any free one.")
+@click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="Default: any free one.")
 def demo(port: int) -> None:
     """Serve a sample admin application, in which you can play the agent."""
     from pactrun.apps.demo.site import serve

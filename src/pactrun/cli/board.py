@@ -18,8 +18,12 @@ if TYPE_CHECKING:
 Operation = Callable[..., "View"]
 
 _test_option = click.option("--test", metavar="COMMAND", help="Also run this on each merge, in the sandbox.")
-_changes_option = click.option("--changes", metavar="SURFACE", multiple=True, help="What it will change.")
-_relies_option = click.option("--relies", metavar="SURFACE", multiple=True, help="What it relies on.")
+_changes_option = click.option(
+    "--changes", metavar="SURFACE", multiple=True, help="What the agent will change. Can repeat."
+)
+_relies_option = click.option(
+    "--relies", metavar="SURFACE", multiple=True, help="What the agent relies on. Can repeat."
+)
 
 
 @click.group()
@@ -43,15 +47,15 @@ def _operation(*, anonymous: bool = False, judges: bool = False) -> Callable[[Op
             required=not anonymous,
             help="The agent. Default: $PACT_AGENT.",
         )
-        @click.option("--cursor", metavar="CURSOR", help="Show only what is new since this.")
+        @click.option("--cursor", metavar="CURSOR", help="Show only what is new since an earlier reply.")
         @click.option(
             "--tokens",
             type=click.IntRange(100, 100_000),
             default=2000,
             metavar="N",
-            help="The size of the context in JSON.",
+            help="With --json: the most tokens of context. Default: 2000.",
         )
-        @click.option("--id", "request_id", metavar="ID", help="Repeated with this id, it takes effect once.")
+        @click.option("--id", "request_id", metavar="ID", help="Repeats with the same id take effect once.")
         @json_option
         @wraps(operation)
         def run(
@@ -148,7 +152,7 @@ def status(driver: "Driver") -> "View":
 @click.argument("objective")
 @_changes_option
 @_relies_option
-@click.option("--ttl", default="15m", metavar="DURATION", help="It expires after this long with no call.")
+@click.option("--ttl", default="15m", metavar="DURATION", help="Expire when idle this long. Default: 15m.")
 def join(driver: "Driver", objective: str, ttl: str, **surfaces: tuple[str, ...]) -> "View":
     """Come onto the board, from this worktree."""
     from pactrun.settings.terms import parse_duration
@@ -174,7 +178,7 @@ def sync(driver: "Driver", test: str | None) -> "View":
 
 @_operation()
 def leave(driver: "Driver") -> "View":
-    """Go, and give up all leases."""
+    """Leave the board, and give up all leases."""
     return driver.leave()
 
 
@@ -247,10 +251,17 @@ def resolve(driver: "Driver", action: str, reason: str | None, evidence: str | N
 
 @_operation()
 @click.argument("summary")
-@click.option("--kind", type=click.Choice(["continue", "integrate", "review"]), default="continue")
+@click.option(
+    "--kind",
+    type=click.Choice(["continue", "integrate", "review"]),
+    default="continue",
+    help="What the taker is to do. Default: continue.",
+)
 @click.option("--to", metavar="NAME", help="Who may take it. Default: anyone.")
-@click.option("--surface", "surfaces", metavar="SURFACE", multiple=True, help="What goes with it.")
-@click.option("--remaining", metavar="TEXT", multiple=True, help="What is left to do.")
+@click.option(
+    "--surface", "surfaces", metavar="SURFACE", multiple=True, help="A lease to pass on. Can repeat."
+)
+@click.option("--remaining", metavar="TEXT", multiple=True, help="What is left to do. Can repeat.")
 @click.option("--check", metavar="COMMAND", help="What the taker runs to verify it.")
 def handoff(driver: "Driver", summary: str, **terms: Any) -> "View":
     """Leave the work, pinned, for another agent."""

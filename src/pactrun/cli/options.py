@@ -9,12 +9,12 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 _FLAGS = (
     ("check", "COMMAND", True, "Add a check."),
-    ("scope", "PATTERN", True, 'Add a path that may change, or "never PATH".'),
+    ("scope", "PATTERN", True, 'Add a path that may change, or "never PATTERN".'),
     ("budget", "USD", False, "The most that the job may spend."),
-    ("timeout", "DURATION", False, "For each step, as in 90s or 30m."),
+    ("timeout", "DURATION", False, "The time limit for each step, as in 90s or 30m."),
     ("attempts", "N", False, "Tries of an agent step, the first included."),
-    ("backend", "NAME", False, "What does the agent steps."),
-    ("setup", "COMMAND", True, "Run before the first step."),
+    ("backend", "NAME", False, "The agent: builtin, claude, codex, their -login forms, or your own."),
+    ("setup", "COMMAND", True, "A command to run before the first step."),
     ("network", "HOST", True, "A host, or host:port, that steps may reach."),
     ("env", "NAME", True, "A variable to pass to steps."),
     ("read", "FOLDER", True, "A folder outside the project that steps may read."),

@@ -12,7 +12,10 @@ from pactrun.cli.screen import Screen, Span, json_option, print_json
 from pactrun.cli.session import drive, is_attended, open_holder, open_pact, report
 from pactrun.jobs.job import Job
 
-_YES = "Approve the contract, its actions and its landing. Never covers HIGH risk, protected files or doubt."
+_YES = (
+    "Approve the contract, its actions and its landing. The job still waits at HIGH risk, "
+    "a protected file, an INCONCLUSIVE verdict, a stale plan or a step in doubt."
+)
 
 
 @click.command()

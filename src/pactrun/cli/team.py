@@ -32,10 +32,14 @@ def team() -> None:
 @_database_option
 @click.option("--host", default="127.0.0.1", metavar="ADDRESS", help="Where to listen. Default: loopback.")
 @click.option(
-    "--port", type=click.IntRange(0, 65535), default=8750, help="Default: 8750. 0 takes a free one."
+    "--port", type=click.IntRange(0, 65535), default=8750, metavar="N", help="Default: 8750. 0 is any port."
 )
 @click.option(
-    "--rate", type=click.IntRange(1), default=100, help="A member's requests a second. Default: 100."
+    "--rate",
+    type=click.IntRange(1),
+    default=100,
+    metavar="N",
+    help="The most requests a second from one member. Default: 100.",
 )
 def serve(database: str, host: str, port: int, rate: int) -> None:
     """Run the service."""

@@ -44,7 +44,7 @@ def init(as_json: bool) -> None:
 @click.command()
 @json_option
 def config(as_json: bool) -> None:
-    """Show the settings in force here, and where each key comes from."""
+    """Show the settings in force here, and where each API key comes from."""
     from pactrun.api.overview import configuration
 
     rows = configuration(open_pact())
