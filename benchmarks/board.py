@@ -68,7 +68,7 @@ def hooks(top, env):
             assert hook("PostToolUse", "Bash")
             figures = medians(
                 41,
-                python=lambda: subprocess.run([sys.executable, "-c", "pass"], check=True),
+                python=lambda: subprocess.run([sys.executable, "-I", "-S", "-c", "pass"], check=True),
                 before_an_edit=lambda: quiet("PreToolUse", "Write", file_path="a.py", content=""),
                 after_a_read=lambda: quiet("PostToolUse", "Read"),
                 after_a_command=lambda: quiet("PostToolUse", "Bash"),
@@ -81,9 +81,12 @@ def hooks(top, env):
 
 def scans(top, env):
     def pact(*arguments):
-        return subprocess.run(
+        done = subprocess.run(
             [sys.executable, "-m", "pactrun", *arguments], cwd=top / "main", env=env, stdout=-1
         )
+        if done.returncode > 1:  # 1 is a finding.
+            sys.exit(f"pact {' '.join(arguments)} failed")
+        return done
 
     def scan():
         assert len(json.loads(pact("board", "scan", "--json").stdout)["findings"]) == EDITED

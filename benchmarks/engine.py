@@ -87,7 +87,7 @@ def further_step(top):
 
 
 def large_project(top):
-    edit = "for n in 0 1 2 3 4 5 6 7 8 9; do echo $PACT_JOB >> p0/q0/f$n; done"
+    edit = "for n in 0 1 2 3 4 5 6 7 8 9; do echo edited >> p0/q0/f$n; done"
     projects = {"small": Project(top, 1_000), "large": Project(top, 100_000)}
     os.sync()
     time.sleep(2)  # Until the folders count as settled.
@@ -100,7 +100,7 @@ def large_project(top):
             [
                 "sh",
                 "-c",
-                f"{edit}; git --git-dir=../shadow --work-tree=. add -A; git --git-dir=../shadow write-tree",
+                f"{edit} && git --git-dir=../shadow --work-tree=. add -A && git --git-dir=../shadow write-tree",
             ],
             **project.where,
         )
@@ -185,7 +185,8 @@ def scale(top):
         return Project(top).job(f"for n in $(seq {number}); do echo $n > f$n; done")
 
     for work, make, few in (("steps", steps, 100), ("changed files", files, 1_000)):
-        ms = medians(1, few=make(few), many=make(10 * few))
+        fresh = {number: [make(number) for _ in range(3)] for number in (few, 10 * few)}
+        ms = medians(3, few=lambda: fresh[few].pop()(), many=lambda: fresh[10 * few].pop()())  # noqa: B023
         beside = f"{ms['few'] / 1000:.1f} s for {few:,}"
         yield Figure(f"{10 * few:,} {work}", f"{ms['many'] / 1000:.1f} s", beside, ms["many"] / ms["few"], 13)
 

@@ -1,7 +1,7 @@
 """Every benchmark, each figure beside its peer: `python benchmarks/run.py [NAME...]`.
 
-The first run installs the peers into .tools/peers. Everything is then measured in a network namespace
-that has only loopback. It needs a bubblewrap with --overlay, npm, and for `srt`, socat and ripgrep.
+The first run installs the peers into .tools/peers. What has a peer is then measured in a network
+namespace that has only loopback. It needs a bubblewrap with --overlay, npm, and for `srt`, socat and ripgrep.
 Exits 1 if a figure is beyond its reach.
 """
 
@@ -31,9 +31,7 @@ def install_peers():
 
 
 def measure(names):
-    print(
-        f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}\n"
-    )
+    print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}\n")
     print("| Work | Pact | Beside | Ratio | Reach |\n|---|---|---|---|---|", flush=True)
     missed = False
     for benchmark in (each for each in engine.ALL if each.__name__ in names):

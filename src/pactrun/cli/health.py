@@ -59,9 +59,7 @@ def digest(days: int, as_json: bool) -> None:
         "Jobs": [states or "none"],
         "Landed": [count(found.files_landed, "file")],
         "Spend": [f"{spend} in {count(spend.calls, 'model call')}"],
-        "Daily cap": [
-            f"{found.today} of {dollars(found.daily_cap_usd)}, in all projects"
-        ],
+        "Daily cap": [f"{found.today} of {dollars(found.daily_cap_usd)}, in all projects"],
     }
     screen.table(rows)
     screen.say()

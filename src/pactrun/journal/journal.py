@@ -45,7 +45,7 @@ def _shared(url: str) -> tuple["Postgres", type[Blobs]]:
         from pactrun.journal.postgres import Postgres
     except ModuleNotFoundError:
         raise UsageError(
-            'This needs the postgres extra. Install Pact again from its source folder, as ".[postgres]".'
+            'This needs the postgres extra. In Pact\'s source folder, run: uv tool install ".[postgres]"'
         ) from None
     from pactrun.journal.shared_blobs import SharedBlobs
 

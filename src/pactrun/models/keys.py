@@ -5,7 +5,6 @@ is trusted. The project's address is used only with the project's key, or with n
 """
 
 import re
-import subprocess
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -18,6 +17,7 @@ from pactrun.core.errors import UsageError
 from pactrun.models.call import Role
 from pactrun.models.providers import PROVIDERS, Provider
 from pactrun.settings.files import read_text
+from pactrun.settings.git import GitError, git
 from pactrun.settings.sources import Settings, read_dotenv
 from pactrun.settings.trust import is_trusted
 
@@ -204,8 +204,8 @@ def _trusted(settings: Settings) -> bool:
 
 def _git_ignores(path: Path) -> bool:
     """A tracked file is never ignored, so one that came with a clone fails this."""
-    argv = ["git", "-c", "core.fsmonitor=false", "check-ignore", "--quiet", path.name]
     try:
-        return subprocess.run(argv, cwd=path.parent, capture_output=True).returncode == 0
-    except OSError:
+        git(path.parent, "check-ignore", "--quiet", path.name, env={"GIT_LITERAL_PATHSPECS": "0"})
+    except GitError:
         return False
+    return True

@@ -26,7 +26,7 @@ def has_extra(name: str) -> bool:
 
 
 def how_to_install(name: str) -> str:
-    return f'This needs the {name} extra. Install Pact again from its source folder, as ".[{name}]".'
+    return f'This needs the {name} extra. In Pact\'s source folder, run: uv tool install ".[{name}]"'
 
 
 def require_extra(name: str) -> None:

@@ -16,7 +16,9 @@ class Leftovers:
 
     def paths(self, path: str) -> Iterator[str]:
         """`path` and all below it. The marks that say what a step removed are not files."""
-        if self._tree.stat(path) and not any(layer.is_whiteout(f"{self._tree.root}/{path}") for layer in self._marks):
+        if self._tree.stat(path) and not any(
+            layer.is_whiteout(f"{self._tree.root}/{path}") for layer in self._marks
+        ):
             yield path
             for name in self._tree.names(path):
                 yield from self.paths(f"{path}/{name}")
