@@ -96,14 +96,8 @@ def large_project(top):
     ms = medians(9, **jobs)
 
     def snapshot(project):
-        run(
-            [
-                "sh",
-                "-c",
-                f"{edit} && git --git-dir=../shadow --work-tree=. add -A && git --git-dir=../shadow write-tree",
-            ],
-            **project.where,
-        )
+        git = "git --git-dir=../shadow --work-tree=."
+        run(["sh", "-c", f"{edit} && {git} add -A && {git} write-tree"], **project.where)
 
     for project in projects.values():
         run(["git", "init", "-q", "--bare", "../shadow"], **project.where)
