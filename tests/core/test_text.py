@@ -31,7 +31,7 @@ def test_an_unknown_cost_reads_as_unknown():
 
 
 def test_quantities_read_as_a_person_would_write_them():
-    assert [duration(seconds) for seconds in (0.54, 90, 7200)] == ["0.5s", "1m30s", "2h"]
+    assert [duration(seconds) for seconds in (0.54, 90, 7200)] == ["0.54s", "1m30s", "2h"]
     assert [size(number) for number in (12, 1536, 1 << 40)] == ["12 bytes", "1.5 KiB", "1 TiB"]
     assert (count(1, "step"), count(5000, "step")) == ("1 step", "5,000 steps")
     assert some("abcd", 2) == "a, b and 2 more"

@@ -102,7 +102,7 @@ def test_a_server_that_rejects_the_newer_fields_gets_a_plain_request_from_then_o
     caller = user.caller()
     replies = [caller.call("openai:m", Request(TALK, SCHEMA, max_output=700), key=key) for key in "ab"]
     assert [reply.text for reply in replies] == ["plain", "plain"]
-    assert (len(provider.requests), user.spend.calls) == (5, 2)
+    assert (len(provider.requests), user.spend.calls) == (6, 2)
     assert provider.requests[-1].body["max_tokens"] == 700
     assert '"actions"' in provider.requests[-1].text
 
