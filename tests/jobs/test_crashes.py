@@ -116,13 +116,18 @@ def random_script(rng):
     def path():
         return "/".join(rng.choices("abc", k=rng.randint(1, 3)))
 
+    def copy():
+        source, target = path(), path()
+        # How far `cp` gets with a folder into itself depends on the order of the disk's listing.
+        return f"cp -R {source} {target}" if source[0] != target[0] else "true"
+
     moves = [
         lambda: f"echo {rng.random()} >> {path()}",
         lambda: f"mkdir -p {path()}",
         lambda: f"rm -rf {path()}",
         lambda: f"rm -rf {(p := path())} && mkdir {p} && echo new > {p}/{rng.choice('abc')}",
         lambda: f"mv {path()} {path()}",
-        lambda: f"cp -R {path()} {path()}",
+        copy,
         lambda: f"chmod {rng.choice(['755', '700', '744'])} {path()}",
         lambda: f"rm -rf {(p := path())} && ln -s nowhere/{rng.choice('abc')} {p}",
         lambda: f"touch {path()}",

@@ -82,7 +82,7 @@ def test_through_nginx_tls_is_verified_changes_are_pushed_and_a_stopped_service_
 def test_a_call_that_a_stricter_proxy_finds_too_large_is_refused_and_not_queued(team, nginx, ada, tmp_path):
     hers = ada.log_in(team, nginx, ca=tmp_path / "fullchain.pem").join()
     with pytest.raises(BoardError, match="larger than the team service"):
-        hers.refine(changes=["a" * 500] * 200)
+        hers.refine(changes=[f"{n}".ljust(500, "a") for n in range(200)])
     assert ada.clone.standing().queued == 0
 
 
