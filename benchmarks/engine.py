@@ -148,12 +148,13 @@ def _beside_the_engines(work, ms, reach):
 def status(top):
     from pactrun.api import Pact
     from pactrun.jobs import records
+    from pactrun.jobs.index import Which
 
     small, large = Project(top), Project(top)
     for project in (small, large):
         project.job("touch f")()
     with Pact(large.root, environ=large.env) as pact, pact.store.journal.transaction():
-        created = pact.load(pact.store.listings("1 = 1", ())[0].job).created
+        created = pact.load(pact.store.listings(Which())[0].job).created
         for _ in range(10_000):
             job = pact.store.create(pact.store.new_id(), created)
             pact.store.append(job, *[records.Started("command", "true")] * 98, records.Ended("answered", ""))

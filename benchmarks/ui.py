@@ -18,6 +18,7 @@ import httpx2
 from msgspec.structs import replace
 
 from pactrun.api import Pact
+from pactrun.jobs.index import Which
 from pactrun.models.ledger import Ledger, Reserved, Settled
 from pactrun.models.rates import Usage
 
@@ -53,7 +54,7 @@ def fill(pact: Pact, folder: Path, jobs: int) -> str:
             aged = then.isoformat(timespec="microseconds"), job.id
             store.journal.execute("UPDATE jobs SET created = ?1, updated = ?1 WHERE id = ?2", aged)
             store.journal.execute("UPDATE calls SET at = ? WHERE job = ?", aged)
-    return store.listings("state = 'landed'", (), 1)[0].job
+    return store.listings(Which(states=("landed",)), 1)[0].job
 
 
 def measure(url: str, paths: dict[str, str]) -> float:

@@ -6,6 +6,7 @@ import pytest
 
 from pactrun.api import UsageError
 from pactrun.jobs.delegation import AT_ONCE
+from pactrun.jobs.index import Which
 from support.planning import answer, plan, shell, verdict, write
 
 
@@ -87,7 +88,7 @@ def test_concurrency_is_bounded(desk, cast):
     def meet():
         gate.wait(60)
         with desk.api() as pact:
-            inside.append(sum(each.state == "running" for each in pact.store.listings("kind = 'sub'", ())))
+            inside.append(sum(each.state == "running" for each in pact.store.listings(Which(kinds=("sub",)))))
         return answer("nothing to do")
 
     cast(part=[meet])

@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 from decimal import Decimal
 
+from pactrun.jobs.index import Which
 from pactrun.jobs.store import Store
 from pactrun.models.ledger import Ledger, Recorded, Released, Reserved, Settled, Tally
 from pactrun.models.rates import Usage
@@ -31,6 +32,12 @@ def test_a_job_that_has_run_can_be_stored_again_found_and_listed(desk, journal, 
         created, *rest = (record for _, _, record in pact.store.replay(job_id))
     store.append(store.create(job_id, created), *rest)
     assert store.load(store.find(job_id[:4])).state == "landed"
-    for where in ("1", "committing = 0", "title = 'Greet' AND +state NOT IN ('running', 'waiting?')"):
-        assert [each.job for each in store.listings(where, ())] == [job_id]
-    assert store.listings("1", (), 0) == journal.execute("PRAGMA incremental_vacuum") == []
+    for which in (
+        Which(),
+        Which(ended=True, id_starts=job_id[:3]),
+        Which(states=("landed",), kinds=("contract",)),
+    ):
+        assert [each.job for each in store.listings(which)] == [job_id]
+    assert store.count_by_state(Which()) == {"landed": 1}
+    assert store.listings(Which(ended=False)) == store.listings(Which(), offset=1) == []
+    assert store.listings(Which(), 0) == journal.execute("PRAGMA incremental_vacuum") == []

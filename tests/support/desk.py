@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 from pactrun.api import Pact
+from pactrun.jobs.index import Which
 
 PACT = [sys.executable, "-P", "-m", "pactrun"]
 PATIENCE = 60
@@ -113,7 +114,7 @@ class Desk:
     def jobs(self):
         """The ids of all jobs, oldest first."""
         with self.api() as pact:
-            return [each.job for each in reversed(pact.store.listings("1", ()))]
+            return [each.job for each in reversed(pact.store.listings(Which(with_subjobs=True)))]
 
     def events(self, job, kind=None):
         with self.api() as pact:

@@ -17,6 +17,7 @@ from pactrun.api.summary import Summary, summary_of
 from pactrun.core.errors import PactError, UsageError
 from pactrun.core.record import Record
 from pactrun.jobs import records as r
+from pactrun.jobs.index import Which
 from pactrun.jobs.job import Job
 from pactrun.jobs.observer import Observer
 from pactrun.jobs.store import Busy, Store
@@ -215,7 +216,7 @@ class Pact:
         if not (self.settings.home / "journal.db").exists():
             return []
         here, cut_off = self.settings.project.top, []
-        for listing in self.store.listings("committing = 1", ()):
+        for listing in self.store.listings(Which(committing=True, with_subjobs=True)):
             if Path(listing.root).is_relative_to(here) or here.is_relative_to(listing.root):
                 with suppress(Busy), self.store.own(listing.job, patience=0):
                     if (job := self.store.load(listing.job)).landing_begun:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import date, timedelta
 from decimal import Decimal
+from functools import partial
 from typing import Literal
 
 from msgspec import Struct
@@ -12,6 +13,7 @@ from pactrun.api.client import Pact
 from pactrun.core.change import significant
 from pactrun.core.text import count
 from pactrun.jobs import records as r
+from pactrun.jobs.index import Which
 from pactrun.jobs.job import Job
 from pactrun.journal import timestamp
 from pactrun.models.governor import Governor
@@ -46,10 +48,11 @@ def digest(pact: Pact, days: int) -> Digest:
     """The last `days` local days, today included. A job that has not ended counts however old it is."""
     store, governor = pact.store, Governor(pact.store.journal, pact.settings)
     since = date.today() - timedelta(days=days - 1)
-    listings = store.listings(
-        "project = ? AND (updated >= ? OR state IN ('running', 'waiting'))",
-        (pact.settings.project.identity(), timestamp(midnight(since))),
+    own = partial(Which, project=pact.project_id, with_subjobs=True)
+    listings = store.listings(own(ended=False)) + store.listings(
+        own(ended=True, updated_after=timestamp(midnight(since)))
     )
+    listings.sort(key=lambda each: each.created, reverse=True)
     states: Counter[str] = Counter()
     landed: set[str] = set()
     review: list[Item] = []

@@ -13,6 +13,7 @@ from pactrun.api.client import Pact
 from pactrun.api.replies import user_name
 from pactrun.api.summary import Summary
 from pactrun.core.errors import Unavailable, UsageError
+from pactrun.jobs.index import Which
 from pactrun.skills.schedule import SCHEDULERS, parse_when
 from pactrun.skills.shelf import Shelf, exported_path, from_file, to_text
 from pactrun.skills.skill import Skill, compose, from_job
@@ -27,10 +28,9 @@ def shelf_of(pact: Pact) -> Shelf:
 
 def save(pact: Pact, name: str, job: str | None, paths: Sequence[str], *, replace: bool) -> Skill:
     """Without `job`, the latest typed task that finished."""
-    finished = "project = ? AND kind = 'task' AND state IN ('landed', 'answered')"
-    job = job or next(
-        (each.job for each in pact.store.listings(finished, (pact.settings.project.identity(),), 1)), None
-    )
+    finished = Which(project=pact.project_id, kinds=("task",), states=("landed", "answered"))
+    if not job and (latest := pact.store.latest(finished)):
+        job = latest.job
     if job is None:
         raise UsageError('No typed task has finished in this project. Run one first: pact run "TASK"')
     origin = pact.load(job)

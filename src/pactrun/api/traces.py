@@ -51,7 +51,7 @@ def _is_wanted(environ: Mapping[str, str]) -> bool:
 
 
 def _has_ended(store: Store, job_id: str) -> bool:
-    return bool(store.listings("id = ? AND state NOT IN ('running', 'waiting')", (job_id,)))
+    return bool((listing := store.listing(job_id)) and listing.ended)
 
 
 def _require_exporter(environ: Mapping[str, str]) -> None:

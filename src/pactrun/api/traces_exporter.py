@@ -51,8 +51,7 @@ class Exporter:
                 seen = position
         if self._send(self._own):
             for name in os.listdir(self._outbox):
-                ended = self._store.listings("id = ? AND state NOT IN ('running', 'waiting')", (name,))
-                if ended and not self._send(name):
+                if (listing := self._store.listing(name)) and listing.ended and not self._send(name):
                     return
 
     def _send(self, job_id: str) -> bool:
@@ -60,7 +59,7 @@ class Exporter:
         path = self._outbox / job_id
         with suppress(FileNotFoundError), path.open("r+") as file:
             fcntl.flock(file, fcntl.LOCK_EX)
-            if not path.exists() or not self._store.listings("id = ?", (job_id,)):
+            if not path.exists() or not self._store.listing(job_id):
                 return True
             sent, spans = set(file.read().split()), spans_of(self._store, job_id)
             trace = int(trace_id(job_id), 16)

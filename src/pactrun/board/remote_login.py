@@ -1,6 +1,5 @@
 """Which team service a clone uses. It is kept in PACT_HOME, so nothing in the project can change it."""
 
-import ipaddress
 import os
 from pathlib import Path
 from typing import Literal
@@ -11,6 +10,7 @@ from msgspec import Struct
 
 from pactrun.core.digest import digest
 from pactrun.core.errors import UsageError
+from pactrun.core.loopback import is_loopback
 from pactrun.settings.places import Project, make_home
 
 
@@ -67,7 +67,7 @@ def service_address(text: str) -> str:
         host = None
     if not host or parts.scheme not in ("http", "https") or any(mark in text for mark in "@?# "):
         raise UsageError("That is not a service's address. Write https://HOST or https://HOST:PORT.")
-    if parts.scheme == "http" and not _is_loopback(host):
+    if parts.scheme == "http" and not is_loopback(host):
         raise UsageError(f"A token does not travel over plain HTTP, except to loopback. Use https://{host}.")
     return parts.geturl().rstrip("/")
 
@@ -81,10 +81,3 @@ def write_private(path: Path, data: bytes) -> None:
         file.flush()
         os.fsync(file.fileno())
     partial.replace(path)
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

@@ -9,6 +9,7 @@ from pactrun.api import Pact, PactError
 from pactrun.cli.screen import Screen, Span, json_option, print_json
 from pactrun.cli.session import open_pact
 from pactrun.core.text import count, dollars, one_line
+from pactrun.jobs.index import Which
 
 _MARKS = {
     "ok": Span("✓ ", "good"),
@@ -100,8 +101,9 @@ class JobId(click.types.StringParamType):
         self, ctx: click.Context, param: click.Parameter, incomplete: str
     ) -> list[CompletionItem]:
         with suppress(PactError, OSError), Pact() as pact:
-            where = "project = ? AND id LIKE ?", (pact.settings.project.identity(), f"{incomplete}%")
-            listings = pact.store.listings(*where, _COMPLETED_JOBS)
+            listings = pact.store.listings(
+                Which(project=pact.project_id, id_starts=incomplete), _COMPLETED_JOBS
+            )
             return [CompletionItem(each.job, help=f"{each.state}: {each.title[:60]}") for each in listings]
         return []
 

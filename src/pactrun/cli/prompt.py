@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 import click
+from msgspec.structs import replace
 
 from pactrun import __version__
 from pactrun.api import Pact, PactError, Summary, UsageError
@@ -20,6 +21,7 @@ from pactrun.cli.screen import Screen, Span
 from pactrun.cli.session import open_pact, report, see_through
 from pactrun.cli.upkeep import offer_trust
 from pactrun.core.text import clip, dollars, one_line, some
+from pactrun.jobs.index import Which
 from pactrun.models.governor import Governor
 
 COMMANDS = {
@@ -38,6 +40,7 @@ COMMANDS = {
     "/help": ("", "this list"),
     "/exit": ("", "leave"),
 }
+_UNDOABLE = Which(kinds=("contract", "task", "skill", "land"), states=("landed",))
 _WORDMARK = ("┏━┓┏━┓┏━╸╺┳╸", "┣━┛┣━┫┃   ┃ ", "╹  ╹ ╹┗━╸ ╹ ")
 _KEYS = "Enter runs it · Alt-Enter adds a line · Ctrl-C stops a task · Ctrl-D leaves"
 _FOLLOWED = 4
@@ -93,7 +96,7 @@ class Prompt:
                 return app.invoke(
                     [
                         word[1:],
-                        self._latest("state = 'landed' AND kind != 'undo'" if word == "/undo" else "1 = 1"),
+                        self._latest(_UNDOABLE if word == "/undo" else Which()),
                     ]
                 )
             case _ if word[1:] not in app.MODULES:
@@ -121,10 +124,9 @@ class Prompt:
         agreed = choose(self._screen, "Run it as a task?", {"y": "yes", "n": "no"}, default="n") == "y"
         return self._task(heard) if agreed else 0
 
-    def _latest(self, condition: str) -> str:
+    def _latest(self, which: Which) -> str:
         with Pact() as pact:
-            where = f"project = ? AND kind != 'sub' AND {condition}"
-            for listing in pact.store.listings(where, (pact.settings.project.identity(),), 1):
+            if listing := pact.store.latest(replace(which, project=pact.project_id)):
                 return listing.job
         raise PactError("There is no such job in this project yet.")
 
@@ -153,7 +155,7 @@ class Prompt:
 
 def _recollection(pact: Pact, summary: Summary) -> str:
     job = pact.load(summary.job)
-    undone = pact.store.listings("origin = ? AND kind = 'undo' AND state = 'landed'", (job.id,), 1)
+    undone = pact.store.latest(Which(origin=job.id, kinds=("undo",), states=("landed",)))
     said = next((step.finished.summary for step in reversed(job.steps) if step.finished), "")
     changed = some(change.path for change in summary.changes) if summary.state == "landed" else ""
     task = job.contract.steps[0].text if job.created.kind == "task" else job.contract.title

@@ -10,7 +10,7 @@ from pactrun.cli.screen import Screen, Span, json_option, print_json, state_span
 from pactrun.cli.session import drive, open_fleet, open_holder, open_pact
 from pactrun.core.change import significant
 from pactrun.core.text import count, dollars, one_line
-from pactrun.jobs.store import Listing
+from pactrun.jobs.index import Listing, Which
 from pactrun.models.governor import Governor, Spend
 
 _RECENT = 5
@@ -49,7 +49,7 @@ def status(as_json: bool) -> None:
 def log(last: int, fleet: bool, as_json: bool) -> None:
     """List this project's latest jobs, with their actions."""
     pact, screen = open_fleet() if fleet else open_pact(), Screen()
-    listings = pact.store.listings("project = ? AND kind != 'sub'", (pact.project_id,), last)
+    listings = pact.store.listings(Which(project=pact.project_id), last)
     entries = []
     for listing in listings:
         job = pact.store.load(listing.job)
@@ -126,8 +126,8 @@ def watch(job: str, as_json: bool) -> int:
 
 def _open_and_recent(pact: Pact) -> list[Listing]:
     project = pact.project_id
-    ended = "project = ? AND +state NOT IN ('running', 'waiting') AND kind != 'sub'"
-    return pact.store.unfinished(project) + pact.store.listings(ended, (project,), _RECENT)
+    open_jobs = pact.store.listings(Which(project=project, ended=False))
+    return open_jobs + pact.store.listings(Which(project=project, ended=True), _RECENT)
 
 
 def _fleet_status() -> tuple[list[Listing], Spend | None]:

@@ -10,6 +10,7 @@ from pactrun.api import Pact, Summary, UsageError
 from pactrun.cli.options import contract_options, given
 from pactrun.cli.screen import Screen, Span, json_option, print_json
 from pactrun.cli.session import drive, is_attended, open_holder, open_pact, report
+from pactrun.jobs.index import Which
 from pactrun.jobs.job import Job
 
 _YES = (
@@ -92,7 +93,7 @@ def resume(job: str | None, yes: bool, budget: str | None, note: str | None, as_
 
 def _latest_unfinished(pact: Pact) -> str:
     project = pact.settings.project
-    unfinished = pact.store.unfinished(project.identity())
+    unfinished = pact.store.listings(Which(project=project.identity(), ended=False))
     here = [each for each in unfinished if each.root == str(project.root)] or unfinished
     if not here:
         raise UsageError("No job in this project is interrupted or waiting.")

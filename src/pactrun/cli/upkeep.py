@@ -111,11 +111,7 @@ def budget(context: click.Context, days: int, as_json: bool) -> None:
     if as_json:
         groups = {"by_day": by_day, "by_job": spent.by_job, "by_model": spent.by_model}
         return print_json({"daily_cap_usd": cap, "left_today_usd": left, "today": governor.today(), **groups})
-    titles = {
-        each.job: each.title
-        for job in list(spent.by_job)[:10]
-        for each in pact.store.listings("id = ?", (job,))
-    }
+    titles = {each.job: each.title for job in list(spent.by_job)[:10] if (each := pact.store.listing(job))}
     screen.say(
         Span(f"{dollars(left)} of today's {dollars(cap)} is left.", "strong"),
         Span("  pact budget set USD", "dim"),

@@ -4,7 +4,6 @@ Clones are used again, so a fetch brings only what is new. Stages never are: ano
 the job on since.
 """
 
-import fcntl
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +15,7 @@ from msgspec import Struct
 from pactrun.core.errors import Damaged, UsageError
 from pactrun.fleet.remote import Remote
 from pactrun.settings.git import git
+from pactrun.settings.locks import try_lock
 from pactrun.settings.places import make_home
 from pactrun.stage.tree import remove
 
@@ -53,11 +53,9 @@ def free_checkout(home: Path, remote: Remote) -> Iterator[Checkout]:
     clones = make_home(home.with_name(f"{home.name}-clones"))
     for number in count(1):
         name = f"{remote.project[:12]}-{number}"
-        with (clones / f"{name}.lock").open("a") as lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                continue
+        if not (lock := try_lock(clones / f"{name}.lock")):
+            continue
+        with lock:
             checkout = Checkout(clones / name, home / "fleet" / "stages" / name)
             checkout.top.mkdir(exist_ok=True)
             remove(str(checkout.stages))

@@ -1,6 +1,5 @@
 """Keeping PACT_HOME within bounds. Events and receipts stay; stages and blobs of ended jobs can go."""
 
-import fcntl
 import os
 import time
 from contextlib import suppress
@@ -11,15 +10,16 @@ from msgspec import Struct
 
 from pactrun.core.errors import Unavailable
 from pactrun.core.text import some
+from pactrun.jobs.index import Listing, Which
 from pactrun.jobs.job import Job
 from pactrun.jobs.observer import Observer
-from pactrun.jobs.store import Busy, Listing, Store
+from pactrun.jobs.store import Busy, Store
 from pactrun.journal import timestamp
+from pactrun.settings.locks import try_lock
 from pactrun.settings.sources import Settings
 from pactrun.stage.scratch import is_disposable
 from pactrun.stage.tree import remove
 
-_ENDED = "state NOT IN ('running', 'waiting')"
 _LOOK_EVERY = 3600
 _LARGE = 64 << 20
 _ABANDONED = 24 * 3600
@@ -62,7 +62,7 @@ def collect(
     What open jobs and `spare` hold does not count: no loss of others' undo could make up for it.
     """
     cutoff = timestamp(datetime.now(UTC) - older_than) if older_than is not None else ""
-    busy = [spare, *(job.job for job in store.listings(f"NOT ({_ENDED})", ()))]
+    busy = [spare, *(job.job for job in store.listings(Which(ended=False, with_subjobs=True)))]
     stages = {path.name: _disk_use(path) for path in store.home.glob("stages/*") if path.name not in busy}
     mirrors = {path: _disk_use(path) for path in store.home.glob("mirrors/*") if path.is_dir()}
     stored = int(store.journal.execute("SELECT coalesce(sum(size), 0) FROM blobs")[0][0])
@@ -76,12 +76,14 @@ def collect(
         return Collected(0, used, no_undo, no_scratch)
 
     for mirror, size in mirrors.items():
-        with suppress(BlockingIOError), open(f"{mirror}.lock", "a") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            used -= size
-            if not dry_run:
-                remove(str(mirror))
-    oldest_first = [job for job in reversed(store.listings(_ENDED, ())) if job.job != spare]
+        if lock := try_lock(f"{mirror}.lock"):
+            with lock:
+                used -= size
+                if not dry_run:
+                    remove(str(mirror))
+    oldest_first = [
+        job for job in reversed(store.listings(Which(ended=True, with_subjobs=True))) if job.job != spare
+    ]
     for job in oldest_first:
         if job.job in stages and (used > limit or job.updated < cutoff):
             with suppress(Busy), store.own(job.job, patience=0):

@@ -1,26 +1,25 @@
 """Jobs in the journal: reading, appending, listing, and the lock that makes an engine the only one."""
 
-import fcntl
 import os
 import re
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
-from msgspec import Struct
-
 from pactrun.core.errors import Damaged, PactError, UsageError
 from pactrun.core.record import Record
 from pactrun.core.text import one_line, some
 from pactrun.core.transaction import Move
 from pactrun.jobs import records
+from pactrun.jobs.index import Listing, Which
 from pactrun.jobs.job import Job
 from pactrun.jobs.records import JOB_VERSION, Created
 from pactrun.journal import Event, Journal, timestamp
+from pactrun.settings.locks import is_locked, try_lock
 
 if TYPE_CHECKING:
     from pactrun.settings.places import Project
@@ -39,20 +38,6 @@ class Busy(PactError):
 
     code = "busy"
     exit_code = 3
-
-
-class Listing(Struct, frozen=True):
-    """A job as the index has it, without its events."""
-
-    job: str
-    kind: str
-    title: str
-    state: str
-    waiting_for: str | None
-    root: str
-    origin: str | None
-    created: str
-    updated: str
 
 
 def decode(event: Event) -> Record:
@@ -139,8 +124,10 @@ class Store:
     def matching(self, prefix: str) -> list[str]:
         if not re.fullmatch(r"[0-9a-f]{3,}", prefix := prefix.strip().lower()):
             return []
-        rows = self.journal.execute("SELECT id FROM jobs WHERE id >= ? AND id < ?", (prefix, prefix + "g"))
-        return [job_id for (job_id,) in rows]
+        where, parameters = Which(id_starts=prefix, with_subjobs=True).where()
+        return [
+            job_id for (job_id,) in self.journal.execute(f"SELECT id FROM jobs WHERE {where}", parameters)
+        ]
 
     def find(self, prefix: str) -> str:
         """The id that starts with `prefix`."""
@@ -153,26 +140,35 @@ class Store:
             )
         return found[0]
 
-    def listings(self, where: str, parameters: Sequence[Any], limit: int = -1) -> list[Listing]:
+    def listings(self, which: Which, limit: int = -1, offset: int = 0) -> list[Listing]:
         """Newest first."""
+        where, parameters = which.where()
         rows = self.journal.execute(
             "SELECT id, kind, title, state, waiting_for, root, origin, created, updated"
-            f" FROM jobs WHERE {where} ORDER BY created DESC LIMIT ?",
-            (*parameters, limit),
+            f" FROM jobs WHERE {where} ORDER BY created DESC LIMIT ? OFFSET ?",
+            (*parameters, limit, offset),
         )
         return [
             Listing(job, kind, title, self.state(job, state), waiting_for, os.fsdecode(root), *rest)
             for job, kind, title, state, waiting_for, root, *rest in rows
         ]
 
-    def unfinished(self, project: str) -> list[Listing]:
-        return self.listings("project = ? AND state IN ('running', 'waiting') AND kind != 'sub'", (project,))
+    def latest(self, which: Which) -> Listing | None:
+        return next(iter(self.listings(which, 1)), None)
+
+    def listing(self, job_id: str) -> Listing | None:
+        return self.latest(Which(id_starts=job_id, with_subjobs=True))
+
+    def count_by_state(self, which: Which) -> dict[str, int]:
+        where, parameters = which.where()
+        return dict(
+            self.journal.execute(f"SELECT state, count(*) FROM jobs WHERE {where} GROUP BY 1", parameters)
+        )
 
     def landed_since(self, job: Job, since: datetime) -> list[Listing]:
         """The other jobs that have landed in the same working tree."""
-        when = timestamp(since)
         landed = self.listings(
-            "project = ? AND state = 'landed' AND updated > ? AND kind != 'sub'", (job.created.project, when)
+            Which(project=job.created.project, states=("landed",), updated_after=timestamp(since))
         )
         return [
             each
@@ -182,33 +178,20 @@ class Store:
 
     def state(self, job_id: str, journaled: str) -> str:
         """`running` is what the journal says. Whether an engine is alive, only its lock can say."""
-        if journaled != "running":
-            return journaled
-        try:
-            with self._lock_path(job_id).open() as lock:
-                fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
-        except BlockingIOError:
-            return "running"
-        except FileNotFoundError:
-            pass
-        return "interrupted"
+        return (
+            "interrupted" if journaled == "running" and not is_locked(self._lock_path(job_id)) else journaled
+        )
 
     @contextmanager
     def own(self, job_id: str, patience: float = _LOCK_PATIENCE) -> Iterator[None]:
         """Be the job's only engine. The patience outlasts a process that is merely looking."""
         self._lock_path(job_id).parent.mkdir(exist_ok=True)
         deadline = time.monotonic() + patience
-        with self._lock_path(job_id).open("a") as lock:
-            while True:
-                try:
-                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                    break
-                except BlockingIOError:
-                    if time.monotonic() >= deadline:
-                        raise Busy(
-                            f"Job {job_id} is already running. Follow it with: pact watch {job_id}"
-                        ) from None
-                    time.sleep(0.02)
+        while not (lock := try_lock(self._lock_path(job_id))):
+            if time.monotonic() >= deadline:
+                raise Busy(f"Job {job_id} is already running. Follow it with: pact watch {job_id}")
+            time.sleep(0.02)
+        with lock:
             yield
 
     def folder(self, job_id: str) -> Path:

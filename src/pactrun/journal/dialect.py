@@ -17,9 +17,8 @@ _SPELLINGS = {
     r"\bLIMIT (\$\d+)": r"LIMIT nullif(\1, -1)",
     # Two nulls have no type that says how to add them.
     r"(\$\d+) \+ (\$\d+)": r"\1::bigint + \2::bigint",
-    # A number alone as a condition, and the plus that keeps SQLite off an index.
+    # A number alone as a condition.
     r"\b(WHERE|AND|OR) (\w+)(?= (?:AND|OR|ORDER|LIMIT)\b|$)": r"\1 \2 <> 0",
-    r"\b(WHERE|AND|OR) \+": r"\1 ",
     r"^PRAGMA incremental_vacuum$": "VACUUM blobs, blob_parts",
 }
 

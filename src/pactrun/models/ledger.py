@@ -16,6 +16,7 @@ from pactrun.core.record import Record
 from pactrun.core.text import dollars
 from pactrun.journal import Event, Journal, timestamp
 from pactrun.models.rates import Usage
+from pactrun.settings.locks import is_locked
 
 
 class Reserved(Record, frozen=True, tag="call.reserved"):
@@ -229,16 +230,9 @@ class Ledger:
         )
 
     def _orphaned(self, call: str) -> bool:
-        if self._journal.in_flight_elsewhere(call):
+        if self._journal.in_flight_elsewhere(call) or is_locked(self._in_flight / call):
             return False
-        try:
-            with (self._in_flight / call).open("rb") as lock:
-                fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
-            (self._in_flight / call).unlink()
-        except BlockingIOError:
-            return False
-        except FileNotFoundError:
-            pass
+        (self._in_flight / call).unlink(missing_ok=True)
         # The lock is also gone when the call has ended since its row was read.
         return bool(self._journal.execute("SELECT 1 FROM calls WHERE id = ? AND open", (call,)))
 

@@ -3,7 +3,6 @@
 Redirects are not followed, and keys are removed from whatever comes back.
 """
 
-import ipaddress
 import queue
 import socket
 import threading
@@ -18,6 +17,7 @@ from msgspec import Struct
 
 from pactrun import __version__
 from pactrun.core.errors import UsageError
+from pactrun.core.loopback import is_loopback
 from pactrun.core.text import duration, size
 from pactrun.models.keys import Endpoint, redact
 from pactrun.models.providers import PROVIDERS
@@ -58,7 +58,7 @@ class Upstream:
             self._client = httpx2.Client(
                 headers=_headers(endpoint),
                 verify=self._root.lower().startswith("https:") and _trust_store(),
-                trust_env=not is_loopback(endpoint.base_url),
+                trust_env=not is_loopback(urlsplit(endpoint.base_url).hostname or ""),
                 follow_redirects=False,
             )
         except (ImportError, OSError, ValueError, httpx2.InvalidURL) as error:
@@ -162,15 +162,6 @@ class _Line:
             self._abandoned = True
             if self._socket:
                 self._socket.shutdown(socket.SHUT_RDWR)
-
-
-def is_loopback(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    try:
-        address = ipaddress.ip_address(host)
-    except ValueError:
-        return host == "localhost" or host.endswith(".localhost")
-    return address.is_loopback or address.is_unspecified
 
 
 def _headers(endpoint: Endpoint) -> dict[str, str]:

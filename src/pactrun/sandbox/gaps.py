@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from pactrun.core.loopback import is_loopback
 from pactrun.sandbox.launchers import MOUNTING
 
 
@@ -62,10 +63,10 @@ def _none() -> list[str]:
 
 
 def _named_doors(network: Iterable[str], mechanism: str) -> list[str]:
-    from pactrun.sandbox.hosts import Hosts, is_local, literal
+    from pactrun.sandbox.hosts import Hosts, literal
 
     return [
         f"{door.host}:{door.port}"
         for door in Hosts(network).doors()
-        if not (is_local(door.host) or (mechanism == "landlock" and literal(door.host)))
+        if not (is_loopback(door.host) or (mechanism == "landlock" and literal(door.host)))
     ]

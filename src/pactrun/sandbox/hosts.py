@@ -6,6 +6,8 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
+from pactrun.core.loopback import is_loopback
+
 _WEB_PORTS = (80, 443)
 _NAME = re.compile(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*")
 
@@ -29,7 +31,7 @@ class Hosts:
             pairs = [(host, each) for each in ((port,) if port else _WEB_PORTS)]
             self._allowed += pairs
             # Programs are told to reach loopback without the proxy, so that a step's own servers work.
-            if (port or is_local(host)) and not host.startswith("*."):
+            if (port or is_loopback(host)) and not host.startswith("*."):
                 self._plain += pairs
 
     def allows(self, host: str, port: int) -> bool:
@@ -63,10 +65,6 @@ def literal(host: str) -> Address | None:
         return ipaddress.ip_address(host)
     except ValueError:
         return None
-
-
-def is_local(host: str) -> bool:
-    return host == "localhost" or bool((address := literal(host)) and address.is_loopback)
 
 
 def may_lead_to(host: str, resolved: str) -> bool:

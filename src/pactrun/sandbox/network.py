@@ -19,7 +19,8 @@ from typing import IO
 from msgspec.structs import replace
 
 from pactrun.core.change import within
-from pactrun.sandbox.hosts import Hosts, is_local, literal
+from pactrun.core.loopback import is_loopback
+from pactrun.sandbox.hosts import Hosts, literal
 from pactrun.sandbox.launchers import MOUNTING
 from pactrun.sandbox.policy import Command, Policy
 from pactrun.sandbox.proxy import Passage
@@ -70,7 +71,7 @@ class Network:
         for door in self._hosts.doors():
             if not literal(door.host):
                 self._names[door.host] = door.address
-            if self._private or (is_local(door.host) and self._allows(door.host, door.port)):
+            if self._private or (is_loopback(door.host) and self._allows(door.host, door.port)):
                 self._add(door.address, door.port, partial(Passage.to_host, host=door.host, port=door.port))
             if not self._private:
                 connecting(door.host, door.port, True)  # It will not be seen, so it is taken as made.

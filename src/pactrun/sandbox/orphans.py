@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from pactrun.sandbox.launchers import SandboxError
+from pactrun.settings.locks import is_locked
 
 _PATIENCE = 10
 
@@ -25,12 +26,7 @@ def sign_of_life(kit: str) -> Iterator[int]:
 
 
 def has_processes(kit: str) -> bool:
-    try:
-        with open(f"{kit}.lock") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except (BlockingIOError, FileNotFoundError) as error:
-        return isinstance(error, BlockingIOError)
-    return False
+    return is_locked(f"{kit}.lock", shared=True)
 
 
 def end_orphans(kit: str) -> None:

@@ -9,7 +9,8 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from urllib.parse import SplitResult, unquote, urlsplit
 
-from pactrun.sandbox.hosts import is_host, is_local, may_lead_to, split_authority
+from pactrun.core.loopback import is_loopback
+from pactrun.sandbox.hosts import is_host, may_lead_to, split_authority
 from pactrun.sandbox.resolver import answer
 
 _PATIENCE = 30
@@ -110,7 +111,7 @@ class Passage:
     def _upstream(self, scheme: str, host: str, port: int) -> SplitResult | None:
         """The user's own proxy for this host."""
         variables = {name.lower(): value for name, value in sorted(self._environ.items())}
-        if not (proxy := variables.get(f"{scheme}_proxy")) or is_local(host):
+        if not (proxy := variables.get(f"{scheme}_proxy")) or is_loopback(host):
             return None
         exempt = (entry.strip().lower().lstrip("*.") for entry in variables.get("no_proxy", "").split(","))
         if variables.get("no_proxy") == "*" or any(

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from pactrun.sandbox.hosts import literal
+from pactrun.core.loopback import is_loopback
+from pactrun.settings.locks import is_locked
 
 
 @contextmanager
@@ -21,18 +22,7 @@ def reserve(home: Path, port: int) -> Iterator[None]:
 
 def is_reserved(home: Path, host: str, port: int) -> bool:
     """Other names than localhost never lead to this machine: see `may_lead_to`."""
-    address = literal("127.0.0.1" if host == "localhost" else host)
-    address = getattr(address, "ipv4_mapped", None) or address
-    if not address or not (address.is_loopback or address.is_unspecified):
-        return False
-    try:
-        with _lock_path(home, port).open() as lock:
-            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return True
-    except FileNotFoundError:
-        pass
-    return False
+    return is_loopback(host) and is_locked(_lock_path(home, port))
 
 
 def _lock_path(home: Path, port: int) -> Path:

@@ -5,7 +5,6 @@ a folder and a file trade places. So after a crash every path is in a state that
 and the same list finishes the landing or, reversed, puts it back.
 """
 
-import fcntl
 import os
 import shutil
 from collections import Counter
@@ -22,6 +21,7 @@ from pactrun.core.text import size
 from pactrun.journal import Blobs
 from pactrun.journal.blobs import sync_folder
 from pactrun.journal.faults import durable
+from pactrun.settings.locks import try_lock
 from pactrun.settings.places import Project
 from pactrun.stage.tree import Tree, is_real_folder, lstat, remove, unlocked, write_entry
 
@@ -32,13 +32,7 @@ _HUGE = 64 << 20
 def try_landing_lock(home: Path, project: Project) -> IO[str] | None:
     """One landing at a time in a working tree. The lock lasts until the file is closed."""
     (home / "locks").mkdir(exist_ok=True)
-    lock = (home / "locks" / f"tree-{digest(os.fsencode(project.top))[:32]}").open("w")
-    try:
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        lock.close()
-        return None
-    return lock
+    return try_lock(home / "locks" / f"tree-{digest(os.fsencode(project.top))[:32]}")
 
 
 class Landing:

@@ -8,7 +8,6 @@ holds the inode's change time, which no process can set. So a note is true or it
 a step or a crash did in between.
 """
 
-import fcntl
 import itertools
 import marshal
 import os
@@ -23,6 +22,7 @@ from typing import IO
 from pactrun.core.digest import digest
 from pactrun.sandbox.orphans import has_processes
 from pactrun.sandbox.policy import Policy
+from pactrun.settings.locks import try_lock
 from pactrun.settings.places import Project
 from pactrun.stage.layer import PlainLayer
 from pactrun.stage.relocation import Relocation
@@ -229,9 +229,10 @@ def _claim(mirrors: Path, project: str, kit: str) -> tuple[Path, IO[str]]:
     mirrors.mkdir(exist_ok=True)
     for number in itertools.count():
         folder = mirrors / f"{project}-{number}"
-        with ExitStack() as stack, suppress(BlockingIOError):
-            lock = stack.enter_context(open(f"{folder}.lock", "w"))
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        if not (lock := try_lock(f"{folder}.lock")):
+            continue
+        with ExitStack() as stack:
+            stack.enter_context(lock)
             named, last = lstat(lock.name), folder / "last-kit"
             if not (named and os.path.samestat(named, os.fstat(lock.fileno()))):
                 continue  # It was collected as garbage just now.

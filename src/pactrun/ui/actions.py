@@ -7,6 +7,7 @@ from functools import partial
 from pactrun.api import Pact, Summary, UsageError
 from pactrun.api.following import detach
 from pactrun.core.text import one_line
+from pactrun.jobs.index import Which
 
 
 def perform(pact: Pact, name: str, action: str, form: Mapping[str, str]) -> str:
@@ -38,7 +39,7 @@ def perform(pact: Pact, name: str, action: str, form: Mapping[str, str]) -> str:
 
 def _undo(pact: Pact, job_id: str) -> str:
     """An undo stops at once, to show its plan and ask. A second press leads to the same question."""
-    for each in pact.store.listings("origin = ? AND kind = 'undo' AND state = 'waiting'", (job_id,)):
+    for each in pact.store.listings(Which(origin=job_id, kinds=("undo",), states=("waiting",))):
         if each.title.startswith(f"Undo {job_id}:"):  # Not one of some paths, or of one action.
             return each.job
     return pact.undo(job_id).job

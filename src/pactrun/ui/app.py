@@ -123,7 +123,7 @@ class _Site:
 def _version(pact: Pact, page: str) -> str:
     """Equal for as long as no page would change. Output and the death of an engine are not events."""
     [(position,)] = pact.store.journal.execute("SELECT max(position) FROM events")
-    running = any(each.state == "running" for each in pact.store.listings(listing.UNSETTLED, ()))
+    running = any(each.state == "running" for each in pact.store.listings(listing.UNSETTLED))
     # Nor is what happens on a team's board, in this journal.
     seconds = 3 if page == "board" else 30
     return f'"{position}-{time.time_ns() if running else int(time.time() // seconds)}"'

@@ -18,10 +18,10 @@ from pactrun.board.client import Remote, board_of, call
 from pactrun.board.page import picture_of
 from pactrun.board.stored import StoredBoard
 from pactrun.core.text import one_line
+from pactrun.jobs.index import Listing, Which
 from pactrun.jobs.job import Job
 from pactrun.jobs.receipt import Receipt, receipt_of
 from pactrun.jobs.records import Ending
-from pactrun.jobs.store import Listing
 from pactrun.journal import timestamp
 from pactrun.models.governor import Governor
 from pactrun.models.ledger import Call, Spend, total
@@ -56,20 +56,19 @@ class Unreadable(NamedTuple):
 
 def inbox(pact: Pact, given: Given) -> dict[str, Any]:
     store, governor = pact.store, Governor(pact.store.journal, pact.settings)
-    paged = listing.page_of(store, listing.WAITING, (), _page_number(given), _QUESTIONS_A_PAGE)
+    paged = listing.page_of(store, listing.WAITING, _page_number(given), _QUESTIONS_A_PAGE)
     questions, unreadable = [], []
     for each in paged.listings:
         try:
             questions.append(_standing(pact, store.load(each.job)))
         except PactError as error:  # One job's trouble must not hide the others' questions.
             unreadable.append(Unreadable(each, str(error)))
-    unsettled = store.listings(listing.UNSETTLED, ())
-    since = (timestamp(datetime.now(UTC) - timedelta(days=1)),)
-    ended = "updated > ? AND kind != 'sub' AND state NOT IN ('running', 'waiting')"
+    unsettled = store.listings(listing.UNSETTLED)
+    ended = Which(ended=True, updated_after=timestamp(datetime.now(UTC) - timedelta(days=1)))
     running, interrupted = (
         [e for e in unsettled if e.state == state] for state in ("running", "interrupted")
     )
-    recent, reasons = store.listings(ended, since, _RECENT), {}
+    recent, reasons = store.listings(ended, _RECENT), {}
     for each in recent:
         if each.state in ("refused", "failed", "cancelled"):
             with suppress(PactError):
@@ -84,9 +83,7 @@ def inbox(pact: Pact, given: Given) -> dict[str, Any]:
         "interruptions": len(interrupted),
         "recent": listing.rows_of(pact, recent),
         "reasons": reasons,
-        "endings": dict(
-            store.journal.execute(f"SELECT state, count(*) FROM jobs WHERE {ended} GROUP BY 1", since)
-        ),
+        "endings": store.count_by_state(ended),
         "today": spending.days_of(store.journal, governor.ledger, 1)[0].total,
         "cap": governor.daily_cap(),
     }
@@ -96,8 +93,8 @@ def jobs(pact: Pact, given: Given) -> dict[str, Any]:
     query, state = given.get("q", ""), _choice(given, "state", _STATES, "")
     if len(query) > _LONGEST_SEARCH or len(query.split()) > _MOST_WORDS or "\0" in query:
         raise UsageError(f"Search for at most {_MOST_WORDS} words of text, in {_LONGEST_SEARCH} characters.")
-    where, parameters = listing.search(query.split(), state)
-    paged = listing.page_of(pact.store, where, parameters, _page_number(given), _JOBS_A_PAGE)
+    which = Which(words=tuple(query.split()), states=(state,) if state else ())
+    paged = listing.page_of(pact.store, which, _page_number(given), _JOBS_A_PAGE)
     rows = listing.rows_of(pact, paged.listings)
     return {"paged": paged, "rows": rows, "query": query, "state": state, "states": _STATES}
 
@@ -115,7 +112,7 @@ def job(pact: Pact, given: Given) -> dict[str, Any]:
         "costs": _costs(pact, line),
         "live": _end_of(store.folder(job_id) / "output") if state in ("running", "interrupted") else None,
         "subjobs": {each.job: each for each in listing.subjobs_of(store, job_id)},
-        "followers": store.listings("origin = ? AND kind != 'sub'", (job_id,)),
+        "followers": store.listings(Which(origin=job_id)),
         "contents": Contents(store.journal.blobs, None if "whole" in given else _DIFF_ROWS["job"]),
     }
 
@@ -128,7 +125,7 @@ def spend(pact: Pact, given: Given) -> dict[str, Any]:
         "SELECT job FROM calls WHERE at >= ? GROUP BY job ORDER BY sum(counted_usd) DESC LIMIT 5",
         (spending.start_of(days[0].date),),
     )
-    listings = [each for (job_id,) in dearest for each in pact.store.listings("id = ?", (job_id,))]
+    listings = [each for (job_id,) in dearest if (each := pact.store.listing(job_id))]
     return {
         "plot": spending.Plot(days, governor.daily_cap()),
         "dearest": listing.rows_of(pact, listings),
@@ -145,8 +142,8 @@ def board(pact: Pact, given: Given) -> dict[str, Any]:
         "SELECT stream FROM streams WHERE stream > 'board/' AND stream < 'board0'"
     ):
         if "/" not in (identity := stream.removeprefix("board/")):
-            worked = pact.store.listings("project = ?", (identity,), 1)
-            projects.setdefault(identity, Path(worked[0].root).name if worked else identity[:8])
+            worked = pact.store.latest(Which(project=identity))
+            projects.setdefault(identity, Path(worked.root).name if worked else identity[:8])
     chosen = _choice(given, "project", tuple(projects), project.identity())
     view = _board_view(pact, chosen)
     return {"view": view, "picture": picture_of(view), "projects": projects, "chosen": chosen}
