@@ -17,7 +17,7 @@ from measure import medians
 from pactrun.board import protocol as p
 from pactrun.board.client import call
 from pactrun.board.driver import Driver
-from pactrun.board.stored import StoredBoard
+from pactrun.board.stored.board import StoredBoard
 from pactrun.bridge.host import hosting
 from pactrun.bridge.presence import Presence
 from pactrun.journal import Journal

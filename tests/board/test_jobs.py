@@ -2,7 +2,7 @@ import subprocess
 import sys
 import threading
 
-from pactrun.board.repository import Repository
+from pactrun.board.work.repository import Repository
 from pactrun.jobs import on_board
 from support.planning import plan, write
 
@@ -36,7 +36,7 @@ import pathlib, sys
 from pactrun.api import Pact
 pact = Pact()
 print(pact.run(pathlib.Path("{contract}"), yes=True).state, "tree_sitter" in sys.modules)
-print("pactrun.board.repository" in sys.modules, pact.store.journal.head(f"board/{{pact.settings.project.identity()}}").seq)
+print("pactrun.board.work.repository" in sys.modules, pact.store.journal.head(f"board/{{pact.settings.project.identity()}}").seq)
 """
     done = subprocess.run(
         [sys.executable, "-c", program], cwd=desk.root, env=desk.env, capture_output=True, text=True

@@ -2,9 +2,9 @@
 
 import pytest
 
-from pactrun.board.derive import Deriver
-from pactrun.board.repository import Repository
-from pactrun.board.scan import Work, examine
+from pactrun.board.work.deriver import Deriver
+from pactrun.board.work.repository import Repository
+from pactrun.board.work.scan import Work, examine
 from support.desk import Desk
 
 GAP = "\n" * 8

@@ -14,8 +14,8 @@ from pactrun.board.conformance import replay, schemas
 from pactrun.board.errors import BoardError
 from pactrun.board.findings import Finding
 from pactrun.board.footprint import Edit, Footprint
-from pactrun.board.state import REMEMBERED_AGENTS, REMEMBERED_ITEMS
-from pactrun.board.stored import SNAPSHOT_EVERY, StoredBoard
+from pactrun.board.stored.board import SNAPSHOT_EVERY, StoredBoard
+from pactrun.board.stored.state import REMEMBERED_AGENTS, REMEMBERED_ITEMS
 from pactrun.core.digest import digest
 from pactrun.journal import Journal
 from pactrun.journal.audit import audit
@@ -122,7 +122,7 @@ from pathlib import Path
 from pactrun.board import protocol as p
 from pactrun.board.client import call
 from pactrun.board.errors import BoardError
-from pactrun.board.stored import StoredBoard
+from pactrun.board.stored.board import StoredBoard
 from pactrun.journal import Journal
 
 home, name = Path(sys.argv[1]), sys.argv[2]

@@ -5,9 +5,9 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from pactrun.board.remote_git import Courier
-from pactrun.board.remote_member import Clone
-from pactrun.board.repository import Repository
+from pactrun.board.remote.clone import Clone
+from pactrun.board.remote.courier import Courier
+from pactrun.board.work.repository import Repository
 from pactrun.bridge.presence import Presence, free_name
 from pactrun.core.errors import PactError, Unavailable, UsageError
 from support.desk import eventually
@@ -105,7 +105,7 @@ def test_a_redirect_is_not_followed(wiretap, ada, stack):
 
 
 def test_plain_http_is_only_for_loopback():
-    from pactrun.board.remote_login import service_address
+    from pactrun.board.remote.login import service_address
 
     for address in ("http://127.0.0.1:1", "http://[::1]", "http://localhost", "https://team.invalid/pact"):
         assert service_address(f"{address}/") == address

@@ -8,7 +8,7 @@ from pactrun.board import protocol as p
 from pactrun.board.errors import BoardError
 from pactrun.board.findings import Finding
 from pactrun.board.footprint import Footprint
-from pactrun.board.remote_record import Discretion
+from pactrun.board.remote.discretion import Discretion
 from support.planning import plan, write
 
 KEY = "sk-or-SECRET-provider-key"

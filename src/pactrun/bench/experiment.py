@@ -12,7 +12,7 @@ from pactrun.bench.design import SCRIPTED, trials
 from pactrun.bench.players import binary_digest
 from pactrun.bench.scenario import Scenario
 from pactrun.bench.trial import INTERRUPTED, run_trial
-from pactrun.board.repository import Repository
+from pactrun.board.work.repository import Repository
 from pactrun.core.digest import canonical_digest
 from pactrun.core.errors import UsageError
 from pactrun.settings.config import AGENT_CLIS

@@ -19,9 +19,9 @@ from pactrun.bench.results import Row, total
 from pactrun.bench.scenario import Scenario
 from pactrun.board.client import open_journal
 from pactrun.board.driver import Driver
-from pactrun.board.pins import pin
-from pactrun.board.repository import Repository
-from pactrun.board.testing import tester
+from pactrun.board.work.pins import pin
+from pactrun.board.work.repository import Repository
+from pactrun.board.work.tester import tester
 from pactrun.core.errors import PactError
 from pactrun.core.text import clip
 

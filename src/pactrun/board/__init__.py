@@ -1,8 +1,7 @@
 """The board: what agents have in flight, before and between commits.
 
-It has two sides. The board itself (`protocol`, `rules`, `state`, `view`, `stored`) is a fold over one
-journal stream, and touches no repository. An agent's side (`repository`, `code`, `derive`, `scan`)
-reads the real work and sends facts about it; it changes no index, worktree or branch unless asked to.
+An agent's `driver` reads its `work`, with the names in its `code`, and sends facts about that in the
+`protocol`. They go to a board that is `stored` in the user's journal, or to a team's `remote` one.
 
 Only `pactrun.board.driver` is public.
 """

@@ -11,8 +11,8 @@ import msgspec
 
 from pactrun.board import protocol as p
 from pactrun.board.errors import BoardError
-from pactrun.board.remote_login import clone_folder, find_login
-from pactrun.board.stored import StoredBoard
+from pactrun.board.remote.login import clone_folder, find_login
+from pactrun.board.stored.board import StoredBoard
 from pactrun.journal import Journal
 from pactrun.settings.places import Project, find_home, make_home
 
@@ -54,7 +54,7 @@ def board_of(journal: Journal, project: Project, environ: Mapping[str, str]) -> 
     """The board that all worktrees of `project` share: their team's, after `pact team login`."""
     folder = clone_folder(find_home(environ), project)
     if login := find_login(folder):
-        from pactrun.board.remote import RemoteBoard
+        from pactrun.board.remote.board import RemoteBoard
 
         return RemoteBoard(login, folder, project.top, environ)
     return StoredBoard(journal, project.identity(create=True))

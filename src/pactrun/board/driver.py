@@ -17,20 +17,21 @@ from typing import TYPE_CHECKING, Self
 
 from msgspec.structs import replace
 
-from pactrun.board import client, pins
+from pactrun.board import client
 from pactrun.board import protocol as p
 from pactrun.board.errors import BoardError
 from pactrun.board.protocol import View
-from pactrun.board.repository import Repository
-from pactrun.board.rules import may_accept
+from pactrun.board.stored.rules import may_accept
+from pactrun.board.work import pins
+from pactrun.board.work.repository import Repository
 from pactrun.core.errors import PactError, UsageError
 from pactrun.core.text import clip, some
 from pactrun.settings.git import GitError
 from pactrun.settings.places import Project, find_home
 
 if TYPE_CHECKING:
-    from pactrun.board.lookout import Lookout
-    from pactrun.board.scan import Tester
+    from pactrun.board.work.lookout import Lookout
+    from pactrun.board.work.scan import Tester
 
 __all__ = ["BoardError", "Driver", "View"]
 
@@ -116,7 +117,7 @@ class Driver:
 
     def observe(self, test: str | None = None) -> str:
         """Tell the board what the worktree really holds, and return that as a revision."""
-        from pactrun.board.scan import Work
+        from pactrun.board.work.scan import Work
 
         seen = self._look_from_home()
         me = Work(self.name or "", self.repository.snapshot(), self.repository.folder)
@@ -282,13 +283,13 @@ class Driver:
         )
 
     def _tester(self, command: str) -> "Tester":
-        from pactrun.board.testing import tester
+        from pactrun.board.work.tester import tester
 
         return tester(command, self._environ, self._journal.blobs)
 
     @cached_property
     def _lookout(self) -> "Lookout":
-        from pactrun.board.lookout import Lookout
+        from pactrun.board.work.lookout import Lookout
 
         return Lookout(self.repository, in_team=isinstance(self.board, client.Remote))
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pactrun.board.context import describe
 from pactrun.board.driver import Driver
-from pactrun.board.repository import Repository
+from pactrun.board.work.repository import Repository
 from pactrun.bridge.host import hosting
 from pactrun.bridge.presence import Presence, free_name
 from pactrun.bridge.wiring import WIRING, Bridge

@@ -116,7 +116,7 @@ def _print(view: "View") -> None:
 @json_option
 def scan(test: str | None, as_json: bool) -> int:
     """Compare all worktrees, uncommitted work included."""
-    from pactrun.board.scan import scan_here
+    from pactrun.board.work.scan import scan_here
     from pactrun.cli.board_screen import print_findings
 
     report, screen = scan_here(Path(), os.environ, test), Screen()

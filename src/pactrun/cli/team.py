@@ -12,7 +12,7 @@ from pactrun.cli.screen import Screen, Span, json_option, print_json
 from pactrun.core.text import count
 
 if TYPE_CHECKING:
-    from pactrun.board.remote_member import Clone
+    from pactrun.board.remote.clone import Clone
 
 _database_option = click.option(
     "--database",
@@ -194,6 +194,6 @@ def watch(as_json: bool) -> None:
 
 
 def _clone() -> "Clone":
-    from pactrun.board.remote_member import Clone
+    from pactrun.board.remote.clone import Clone
 
     return Clone(Path(), os.environ)

@@ -20,7 +20,7 @@ from pactrun.journal import Journal
 from pactrun.settings.sources import Settings
 
 if TYPE_CHECKING:
-    from pactrun.board.lookout import Lookout
+    from pactrun.board.work.lookout import Lookout
 
 _TTL = 120
 _BEAT = 3.0
@@ -129,7 +129,7 @@ class OnBoard:
         return call(board, self._name, p.Join(objective, stage, ttl=_TTL))
 
     def _observation(self, staged: tuple[Change, ...], peers: tuple[p.Agent, ...]) -> p.Observe:
-        from pactrun.board.scan import Work
+        from pactrun.board.work.scan import Work
 
         repository = self._lookout.repository
         base = self._job.created.revision or repository.snapshot()
@@ -150,7 +150,7 @@ class OnBoard:
 
     @cached_property
     def _lookout(self) -> "Lookout":
-        from pactrun.board.lookout import Lookout
-        from pactrun.board.repository import Repository
+        from pactrun.board.work.lookout import Lookout
+        from pactrun.board.work.repository import Repository
 
         return Lookout(Repository(self._project.top), in_team=isinstance(self._board, Remote))

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from pactrun.board import protocol as p
 from pactrun.board.errors import BoardError
-from pactrun.board.stored import StoredBoard
+from pactrun.board.stored.board import StoredBoard
 from pactrun.core.record import Record
 from pactrun.journal import Conflict, Journal
 from pactrun.team.roster import Token

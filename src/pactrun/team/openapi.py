@@ -6,7 +6,7 @@ import msgspec
 
 from pactrun import __version__
 from pactrun.board import protocol as p
-from pactrun.board.remote_wire import BOARD, EVENTS, ME, Membership, Problem
+from pactrun.board.remote.wire import BOARD, EVENTS, ME, Membership, Problem
 
 
 def document() -> dict[str, Any]:

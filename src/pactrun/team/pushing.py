@@ -9,7 +9,7 @@ import time
 from collections import Counter
 from collections.abc import AsyncIterator, Iterable
 
-from pactrun.board.remote_wire import KEEPALIVE_SECONDS
+from pactrun.board.remote.wire import KEEPALIVE_SECONDS
 from pactrun.core.errors import PactError
 from pactrun.team.boards import Boards
 from pactrun.team.clerk import Clerk

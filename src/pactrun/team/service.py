@@ -17,7 +17,7 @@ from starlette.routing import Route
 from pactrun.board.client import call
 from pactrun.board.page import STANDALONE_POLICY, board_page
 from pactrun.board.protocol import LARGEST_REQUEST, Sync
-from pactrun.board.remote_wire import BOARD, EVENTS, ME, Membership, Problem
+from pactrun.board.remote.wire import BOARD, EVENTS, ME, Membership, Problem
 from pactrun.core.errors import PactError
 from pactrun.team.boards import Boards
 from pactrun.team.clerk import Clerk

@@ -16,7 +16,7 @@ from pactrun.api.timeline import Timeline
 from pactrun.board import protocol
 from pactrun.board.client import Remote, board_of, call
 from pactrun.board.page import picture_of
-from pactrun.board.stored import StoredBoard
+from pactrun.board.stored.board import StoredBoard
 from pactrun.core.text import one_line
 from pactrun.jobs.index import Listing, Which
 from pactrun.jobs.job import Job

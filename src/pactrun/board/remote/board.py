@@ -15,12 +15,12 @@ from msgspec.structs import replace
 
 from pactrun.board import protocol as p
 from pactrun.board.errors import BoardError
-from pactrun.board.remote_git import Courier
-from pactrun.board.remote_line import Line
-from pactrun.board.remote_login import Login
-from pactrun.board.remote_outbox import Outbox
-from pactrun.board.remote_record import Discretion
-from pactrun.board.repository import Repository
+from pactrun.board.remote.courier import Courier
+from pactrun.board.remote.discretion import Discretion
+from pactrun.board.remote.line import Line
+from pactrun.board.remote.login import Login
+from pactrun.board.remote.outbox import Outbox
+from pactrun.board.work.repository import Repository
 from pactrun.core.digest import digest
 from pactrun.core.errors import PactError, Unavailable
 from pactrun.models.keys import secret_values

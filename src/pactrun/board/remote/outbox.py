@@ -16,7 +16,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from pactrun.board import protocol as p
-from pactrun.board.remote_login import write_private
+from pactrun.board.remote.login import write_private
 from pactrun.core.errors import Damaged
 
 Send = Callable[[p.Request], p.Reply]

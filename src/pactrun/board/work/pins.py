@@ -4,7 +4,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
-from pactrun.board.repository import Repository
+from pactrun.board.work.repository import Repository
 from pactrun.settings.git import GitError
 
 _PINS = "refs/pact/pins"

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from pactrun.board.findings import Finding, Side, compare
 from pactrun.board.footprint import Footprint
 from pactrun.board.protocol import Action, Agent, Handoff, Lease, Resolution
-from pactrun.board.state import Compared, Fact, Member, Posted, State
+from pactrun.board.stored.state import Compared, Fact, Member, Posted, State
 from pactrun.board.surfaces import parse_surface
 from pactrun.core.digest import digest
 

@@ -13,7 +13,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from pactrun.board.git_scripts import Scripts
+from pactrun.board.work.git_scripts import Scripts
 from pactrun.core.change import parents
 from pactrun.core.errors import UsageError
 from pactrun.settings.git import GitError, git, names

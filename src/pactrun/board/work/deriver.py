@@ -12,7 +12,7 @@ from pactrun.board.code.languages import outline_of, reader_for
 from pactrun.board.code.outline import Definition, Outline, Reference
 from pactrun.board.code.resolve import Symbol, Trail
 from pactrun.board.footprint import Edit, Footprint, Use
-from pactrun.board.repository import Repository
+from pactrun.board.work.repository import Repository
 from pactrun.settings.git import git, names
 
 _MOST_PARSED = 500

@@ -11,8 +11,8 @@ import httpx2
 import msgspec
 
 from pactrun.board import protocol as p
-from pactrun.board.remote_login import Access, service_address, write_private
-from pactrun.board.remote_wire import BOARD, EVENTS, KEEPALIVE_SECONDS, ME, Membership, Problem
+from pactrun.board.remote.login import Access, service_address, write_private
+from pactrun.board.remote.wire import BOARD, EVENTS, KEEPALIVE_SECONDS, ME, Membership, Problem
 from pactrun.core.errors import Unavailable, UsageError
 from pactrun.core.text import one_line
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from pactrun.board import protocol as p
-from pactrun.board.derive import Deriver
 from pactrun.board.footprint import Footprint
-from pactrun.board.repository import Repository
-from pactrun.board.scan import Tester, Work, conflicts, examine, tested
+from pactrun.board.work.deriver import Deriver
+from pactrun.board.work.repository import Repository
+from pactrun.board.work.scan import Tester, Work, conflicts, examine, tested
 
 _MOST_FINDINGS = 50
 _MOST_ENTRIES = 8000

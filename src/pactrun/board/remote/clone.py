@@ -9,11 +9,11 @@ from msgspec import Struct
 
 from pactrun.board import protocol as p
 from pactrun.board.client import call
-from pactrun.board.remote import RemoteBoard
-from pactrun.board.remote_git import address_of
-from pactrun.board.remote_line import Line
-from pactrun.board.remote_login import Access, Login, clone_folder, find_login, forget_login, save_login
-from pactrun.board.repository import Repository
+from pactrun.board.remote.board import RemoteBoard
+from pactrun.board.remote.courier import address_of
+from pactrun.board.remote.line import Line
+from pactrun.board.remote.login import Access, Login, clone_folder, find_login, forget_login, save_login
+from pactrun.board.work.repository import Repository
 from pactrun.core.errors import UsageError
 from pactrun.settings.files import read_text
 from pactrun.settings.places import Project, find_home

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from pactrun.board import protocol as p
-from pactrun.board.repository import Repository
+from pactrun.board.work.repository import Repository
 from pactrun.core.errors import PactError, Unavailable, UsageError
 from pactrun.core.text import one_line, some
 from pactrun.settings.git import UNATTENDED, GitError, git, names

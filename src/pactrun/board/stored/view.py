@@ -7,7 +7,7 @@ from pactrun.board import context
 from pactrun.board import protocol as p
 from pactrun.board.errors import BoardError
 from pactrun.board.findings import RANK, Finding
-from pactrun.board.state import State
+from pactrun.board.stored.state import State
 from pactrun.core.digest import digest
 
 

@@ -13,11 +13,11 @@ import msgspec
 from msgspec.structs import replace
 
 from pactrun.board import protocol as p
-from pactrun.board import rules
 from pactrun.board.errors import BoardError
 from pactrun.board.footprint import Footprint
-from pactrun.board.state import Answered, Called, Observed, State
-from pactrun.board.view import position_of, view_of
+from pactrun.board.stored import rules
+from pactrun.board.stored.state import Answered, Called, Observed, State
+from pactrun.board.stored.view import position_of, view_of
 from pactrun.core.digest import digest
 from pactrun.core.errors import Damaged, UsageError
 from pactrun.core.record import Record

@@ -8,14 +8,14 @@ from itertools import combinations
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from pactrun.board.derive import Deriver
 from pactrun.board.findings import RANK, Finding, Side, compare, distinct
 from pactrun.board.footprint import Edit
-from pactrun.board.repository import Repository
+from pactrun.board.work.deriver import Deriver
+from pactrun.board.work.repository import Repository
 from pactrun.core.text import clip
 
 if TYPE_CHECKING:
-    from pactrun.board.testing import Result
+    from pactrun.board.work.tester import Result
 
 
 class Work(NamedTuple):
@@ -38,7 +38,7 @@ def scan_here(folder: Path, environ: Mapping[str, str], test: str | None = None)
     if test is None:
         return scan(repository)
     from pactrun.board.client import open_journal
-    from pactrun.board.testing import tester
+    from pactrun.board.work.tester import tester
     from pactrun.settings.places import find_home
 
     with closing(open_journal(find_home(environ))) as journal:

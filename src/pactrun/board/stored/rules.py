@@ -7,12 +7,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from pactrun.board import protocol as p
-from pactrun.board import watch
 from pactrun.board.errors import BoardError
 from pactrun.board.findings import Side
-from pactrun.board.state import Compared, Declared, Fact, Holds, Member, Observed, Posted, State
+from pactrun.board.stored import watch
+from pactrun.board.stored.state import Compared, Declared, Fact, Holds, Member, Observed, Posted, State
+from pactrun.board.stored.watch import PACT, Footprints, new_id
 from pactrun.board.surfaces import canonical, parse_surface
-from pactrun.board.watch import PACT, Footprints, new_id
 from pactrun.core.digest import digest
 
 _MOST_LEASES = 500
