@@ -19,11 +19,11 @@ PYTHONS = {"3.11": shutil.which("python3.11"), "3.13": str(TOP / ".tools/python3
 # The code that uses each extra. Importing it shows a dependency that only another extra brings.
 USES = {
     "apps": "import pactrun.apps",
-    "browser": "import playwright.sync_api, pactrun.jobs.browsing",
+    "browser": "import playwright.sync_api, pactrun.jobs.builtin.browsing",
     "fleet": "import pkgutil, pactrun.fleet as p; [__import__(m.name) for m in pkgutil.walk_packages(p.__path__, 'pactrun.fleet.')]",
     "mcp": "import pkgutil, pactrun.bridge as p; [__import__(m.name) for m in pkgutil.walk_packages(p.__path__, 'pactrun.bridge.')]",
     "notify": "import desktop_notifier, pactrun.api.notifications",
-    "otel": "import pactrun.api.traces_exporter",
+    "otel": "import pactrun.api.traces.exporter",
     "postgres": "import pactrun.journal.postgres",
     "team": "import pkgutil, pactrun.team as p; [__import__(m.name) for m in pkgutil.walk_packages(p.__path__, 'pactrun.team.')]",
     "ui": "import pkgutil, pactrun.ui as p; [__import__(m.name) for m in pkgutil.walk_packages(p.__path__, 'pactrun.ui.')]",

@@ -16,9 +16,9 @@ from pactrun.api.notifications import notifier
 from pactrun.api.permissions import probe_sandbox
 from pactrun.api.voice import DEFAULT_MODEL
 from pactrun.backends.browser.session import find_chromium
+from pactrun.backends.outside.choice import choose_backend
 from pactrun.core.errors import PactError, UsageError
 from pactrun.core.text import dollars, some
-from pactrun.jobs.outside_choice import choose_backend
 from pactrun.models.keys import Endpoint, find_endpoint, secret_values
 from pactrun.models.prices import price_of
 from pactrun.models.providers import PROVIDERS

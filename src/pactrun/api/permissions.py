@@ -79,7 +79,7 @@ def require_ready(settings: Settings, contract: Contract, models: Mapping[Role, 
 
 
 def _outside(settings: Settings, name: str) -> "Backend":
-    from pactrun.jobs.outside_choice import choose_backend
+    from pactrun.backends.outside.choice import choose_backend
 
     return choose_backend(settings, name)
 

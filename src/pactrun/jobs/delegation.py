@@ -20,8 +20,8 @@ from pactrun.core.record import Record
 from pactrun.core.text import clip, some
 from pactrun.jobs import receipt
 from pactrun.jobs import records as r
-from pactrun.jobs.acting import hold_to_grant
 from pactrun.jobs.advance import advance
+from pactrun.jobs.builtin.acting import hold_to_grant
 from pactrun.jobs.commit import AUTHORITY_LASTS
 from pactrun.jobs.derived import hold_contents
 from pactrun.jobs.engine import Engine, StepRefused

@@ -73,11 +73,11 @@ def run_step(engine: Engine) -> None:
     elif step.command is not None:
         _run_command(engine, step.command)
     elif backend_of(job.contract, step) == "builtin":
-        from pactrun.jobs.builtin_agent import work
+        from pactrun.jobs.builtin.agent import work
 
         work(engine)
     else:
-        from pactrun.jobs import outside_agent
+        from pactrun.jobs.outside import agent as outside_agent
 
         outside_agent.work(engine)
 

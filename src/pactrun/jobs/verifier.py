@@ -42,7 +42,7 @@ def verify(engine: Engine) -> None:
             reason = f"The verifier gave {tried} invalid replies (the last: {invalid})"
             return engine.record(r.Judged(job.plan_hash, "INCONCLUSIVE", reason, name))
     if name in AGENT_CLIS:
-        from pactrun.jobs import outside_verifier
+        from pactrun.jobs.outside import verifier as outside_verifier
 
         return outside_verifier.consult(engine, name, _request(engine, complaint, _ROOMS[0]))
     try:

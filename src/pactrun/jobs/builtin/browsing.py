@@ -21,7 +21,7 @@ from pactrun.backends.builtin.actions import (
 )
 from pactrun.core.text import clip, one_line, some
 from pactrun.jobs import records as r
-from pactrun.jobs.acting import conclude, declined, permission
+from pactrun.jobs.builtin.acting import conclude, declined, permission
 from pactrun.jobs.engine import Engine
 from pactrun.jobs.needs import hosts_of, needs_of
 from pactrun.jobs.steps import settle_doubt

@@ -11,7 +11,7 @@ from pactrun.jobs.assign import assignment
 from pactrun.jobs.confine import within_scope
 from pactrun.jobs.engine import Engine, StepFailed
 from pactrun.jobs.needs import AGENT_SECONDS, backend_of, timeout_of
-from pactrun.jobs.outside_run import Run, ready_backend, run_outside
+from pactrun.jobs.outside.run import Run, ready_backend, run_outside
 from pactrun.jobs.steps import finish_agent_step, settle_doubt
 
 

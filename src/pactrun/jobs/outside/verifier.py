@@ -3,7 +3,7 @@
 from pactrun.core.text import one_line
 from pactrun.jobs import records as r
 from pactrun.jobs.engine import Engine
-from pactrun.jobs.outside_run import ready_backend, run_outside
+from pactrun.jobs.outside.run import ready_backend, run_outside
 from pactrun.models.call import Request
 
 _SECONDS = 10 * 60

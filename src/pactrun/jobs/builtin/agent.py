@@ -8,8 +8,8 @@ from pactrun.backends.builtin.actions import hands
 from pactrun.backends.builtin.prompt import planner_request
 from pactrun.core.text import some
 from pactrun.jobs import records as r
-from pactrun.jobs.acting import act
 from pactrun.jobs.assign import abilities, assignment, turns
+from pactrun.jobs.builtin.acting import act
 from pactrun.jobs.engine import Engine, StepFailed, StepRefused
 from pactrun.jobs.needs import readable_folders, timeout_of
 from pactrun.jobs.steps import finish_agent_step

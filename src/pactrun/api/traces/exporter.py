@@ -22,7 +22,7 @@ from opentelemetry.sdk.util.instrumentation import InstrumentationScope
 from opentelemetry.trace import SpanContext, SpanKind, Status, StatusCode, TraceFlags
 
 from pactrun import __version__
-from pactrun.api.traces_spans import Span, spans_of, trace_id
+from pactrun.api.traces.spans import Span, spans_of, trace_id
 from pactrun.core.text import clip, printable
 from pactrun.jobs.store import Store
 from pactrun.journal import Journal

@@ -6,12 +6,12 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from pactrun.backends.outside.backend import Backend
+from pactrun.backends.outside.choice import choose_backend
 from pactrun.backends.outside.transcript import Ending
 from pactrun.core.errors import PactError, Unavailable, UsageError
 from pactrun.core.text import count, dollars, one_line
 from pactrun.jobs import records as r
 from pactrun.jobs.engine import Engine
-from pactrun.jobs.outside_choice import choose_backend
 from pactrun.models.call import ProviderError
 from pactrun.models.gateway import Gateway
 from pactrun.models.governor import Governor, Spend

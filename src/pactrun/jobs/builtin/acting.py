@@ -33,7 +33,7 @@ def act(engine: Engine, action: Action) -> None:
     if isinstance(action, Shell):
         _shell(engine, action)
     elif isinstance(action, BrowserAction):
-        from pactrun.jobs.browsing import browse
+        from pactrun.jobs.builtin.browsing import browse
 
         browse(engine, action)
     else:

@@ -1,0 +1,1 @@
+"""Carrying out what `backends.builtin` decides. Each move is journaled before the next is made."""
