@@ -13,11 +13,12 @@ from pactrun.jobs.job import Job
 from pactrun.journal import Blobs
 from pactrun.stage.scratch import is_cache, is_disposable
 
-_TEST = re.compile(
+# Compiled on first use: a job with no agent needs none of them.
+_TEST = (
     r"(^|/)((tests?|specs?|__tests__|__snapshots__|__mocks__|testdata|e2e)/|test_[^/]*$|tests?\.\w+$)"
     r"|[._-](test|spec)s?\.\w+$|[a-z_]Tests?\.\w+$"
 )
-_RUNNER = re.compile(
+_RUNNER = (
     r"(^|/)(\.pact/|\.ci/|\.github/workflows/|\.cargo/|(conftest|sitecustomize|usercustomize|noxfile|pytest|unittest)\.py$|[^/]*\.pth$"
     r"|([Mm]ake|GNUmake|[Jj]ust|Rake)file$|Taskfile\.ya?ml$|\.?(pytest|tox|mypy|ruff)\.(ini|toml)$"
     r"|setup\.cfg$|\.(coveragerc|flake8|rspec|npmrc|pylintrc)$|pyrightconfig\.json$|tsconfig[^/]*\.json$"
@@ -25,11 +26,11 @@ _RUNNER = re.compile(
     r"|\.(eslintrc|mocharc|nycrc|golangci|pre-commit-config|rubocop)[^/]*$|phpunit\.xml[^/]*$)"
 )
 # `python -m pytest` looks in the project before it looks for the real one.
-_SHADOWS_A_TOOL = re.compile(
+_SHADOWS_A_TOOL = (
     r"(_?pytest|pluggy|unittest|doctest|coverage|mypy|ruff|flake8|pylint|black|tox|nox)(/|\.py$)"
 )
-_CHECK_SCRIPT = re.compile(r"check|test|verif|valid|lint|accept|smoke|grade|(^|\W)ci\W", re.IGNORECASE)
-_DEPENDENCIES = re.compile(r"dependenc|^(group|sources?|index|features)$")
+_CHECK_SCRIPT = r"(?i)check|test|verif|valid|lint|accept|smoke|grade|(^|\W)ci\W"
+_DEPENDENCIES = r"dependenc|^(group|sources?|index|features)$"
 
 
 def _toml(text: str) -> Any:
@@ -63,13 +64,13 @@ def needing_approval(job: Job, blobs: Blobs) -> list[str]:
 
 
 def _is_protected_name(job: Job, path: str) -> bool:
-    return bool(_TEST.search(path) or _defines_checks(job, path) or os.path.basename(path) in _MANIFESTS)
+    return bool(re.search(_TEST, path) or _defines_checks(job, path) or os.path.basename(path) in _MANIFESTS)
 
 
 def _defines_checks(job: Job, path: str) -> bool:
     if (
-        _RUNNER.search(path)
-        or _SHADOWS_A_TOOL.match(path)
+        re.search(_RUNNER, path)
+        or re.match(_SHADOWS_A_TOOL, path)
         or is_cache(path)
         or path == job.created.contract_path
     ):
@@ -78,7 +79,9 @@ def _defines_checks(job: Job, path: str) -> bool:
         word for each in job.contract.all_criteria for word in re.findall(r"[\w./-]+", each.command or "")
     )
     return (
-        bool(_CHECK_SCRIPT.search(path)) and not _TEST.search(path) and path in map(os.path.normpath, words)
+        bool(re.search(_CHECK_SCRIPT, path))
+        and not re.search(_TEST, path)
+        and path in map(os.path.normpath, words)
     )
 
 
@@ -91,7 +94,7 @@ def _alters_checks(job: Job, change: Change, read: Callable[[Entry | None], str]
         if manifest := _MANIFESTS.get(os.path.basename(change.path)):
             before, after = (_settings(*manifest, read(entry)) for entry in (change.before, change.after))
             return bool(before != after)
-        if not (change.before and _TEST.search(change.path)):
+        if not (change.before and re.search(_TEST, change.path)):
             return False
         return not (change.path.endswith(".py") and _only_adds_tests(read(change.before), read(change.after)))
     except (ValueError, SyntaxError, RecursionError, AttributeError):
@@ -103,7 +106,9 @@ def _settings(parse: Callable[[str], Any], keys: tuple[str, ...], text: str) -> 
         if not isinstance(value, dict):
             return value
         rest = {
-            key: without_dependencies(item) for key, item in value.items() if not _DEPENDENCIES.search(key)
+            key: without_dependencies(item)
+            for key, item in value.items()
+            if not re.search(_DEPENDENCIES, key)
         }
         return {key: item for key, item in rest.items() if item not in ({}, None)}
 

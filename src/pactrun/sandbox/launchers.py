@@ -74,7 +74,7 @@ def mounting_orders(policy: Policy, stage: Overlay | Folder, command: Command, w
         *("--chdir", policy.cwd, "--json-status-fd", str(wiring.status), "--sync-fd", str(wiring.alive)),
         *(("--block-fd", str(wiring.control)) if wiring.addresses else ()),
     ]
-    return b"".join(os.fsencode(word) + b"\0" for word in words)
+    return os.fsencode("\0".join([*words, ""]))
 
 
 def keeper_orders(mechanism: str, policy: Policy, command: Command, wiring: Wiring, private: str) -> bytes:

@@ -64,7 +64,7 @@ class Sandbox:
         began = time.monotonic()  # This clock stops while the machine sleeps.
         recording = Recording()
         with ExitStack() as stack:
-            status = stack.enter_context(tempfile.TemporaryFile("a+b", dir=self.policy.kit))
+            status = stack.enter_context(_nameless_file())
             selector = stack.enter_context(selectors.DefaultSelector())
             network = None
             if command.network or command.gateway:
@@ -220,14 +220,16 @@ def _reported(status: IO[bytes], key: str) -> int | None:
     return int(found[1]) if found else None
 
 
+def _nameless_file() -> IO[bytes]:
+    if sys.platform == "linux":
+        return open(call("memfd_create", "pact", _CLOSE_ON_EXEC), "w+b")
+    return tempfile.TemporaryFile()
+
+
 @contextmanager
 def _readable(data: bytes) -> Iterator[int]:
-    """A descriptor that yields `data`, which has no name on any disk."""
-    with (
-        open(call("memfd_create", "pact", _CLOSE_ON_EXEC), "w+b")
-        if sys.platform == "linux"
-        else tempfile.TemporaryFile() as file
-    ):
+    """A descriptor that yields `data`."""
+    with _nameless_file() as file:
         file.write(data)
         file.seek(0)
         yield file.fileno()

@@ -9,7 +9,7 @@ import glob
 import os
 import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -50,7 +50,7 @@ def toolchains(environ: Mapping[str, str], project: Project) -> tuple[list[str],
     home, top = Path.home(), str(project.top)
     env = {name: value for name, value in environ.items() if name in _PASSED or name.startswith("LC_")}
     env.setdefault("PATH", os.defpath)
-    paths = [sys.base_prefix, *_program(os.path.realpath(sys.executable), top)]
+    paths = [sys.base_prefix, *_programs([os.path.realpath(sys.executable)], top)]
     paths += [environ[name] for name in ("GOROOT", "JAVA_HOME", "CONDA_PREFIX") if name in environ]
 
     go_path = environ.get("GOPATH", "").split(os.pathsep)[0] or "go"
@@ -74,14 +74,14 @@ def toolchains(environ: Mapping[str, str], project: Project) -> tuple[list[str],
 
     existing = (path for path in set(paths) if os.path.exists(path) and not _steered(path, top))
     both = {os.path.normpath(each) for path in existing for each in _hops(path)}
-    return [path for path in both if os.path.exists(path) and not _too_wide(path)], env
+    return [path for path in both if os.path.exists(path) and not _too_wide(os.path.realpath(path))], env
 
 
 def _steered(path: str, top: str, patience: int = 40) -> bool:
     """Whether the way to `path` leads through the project, whose links could then send it anywhere."""
     reached, parts = "/", os.path.join(os.getcwd(), path).split("/")
     for number, part in enumerate(parts):
-        reached = os.path.normpath(os.path.join(reached, part))
+        reached = os.path.normpath(f"{reached.rstrip('/')}/{part}")
         if within(reached, top):
             return True
         if os.path.islink(reached):
@@ -98,24 +98,29 @@ def _without_credentials(config: str) -> list[str]:
 
 
 def _bin_folder(folder: str, top: str) -> Iterator[str]:
+    """A folder on PATH, and the installations that its links lead to."""
     yield from _installation(folder, top)
+    programs: list[str] = []
     with suppress(OSError):
         for entry in os.scandir(folder):
             leads_away = entry.is_symlink() and "/" in os.readlink(entry) and entry.is_file()
             if leads_away and not _steered(entry.path, top):
-                for hop in _hops(entry.path)[1:]:
-                    yield from _program(hop, top)
+                programs += _hops(entry.path)[1:]
+    yield from _programs(programs, top)
 
 
-def _program(path: str, top: str) -> Iterator[str]:
-    folder = os.path.dirname(path)
-    package, separator, _ = path.partition("/node_modules/")
-    if separator:
-        yield package + "/node_modules"
-    elif os.path.basename(folder) == "bin":
+def _programs(paths: Iterable[str], top: str) -> Iterator[str]:
+    bin_folders = set()
+    for path in paths:
+        package, separator, _ = path.partition("/node_modules/")
+        if separator:
+            yield package + "/node_modules"
+        elif os.path.basename(folder := os.path.dirname(path)) == "bin":
+            bin_folders.add(folder)
+        else:
+            yield path
+    for folder in bin_folders:
         yield from _installation(folder, top)
-    else:
-        yield path
 
 
 def _installation(bin_folder: str, top: str) -> Iterator[str]:
@@ -152,8 +157,8 @@ def _hops(path: str) -> list[str]:
     return [*hops, os.path.realpath(path)]
 
 
-def _too_wide(path: str) -> bool:
-    """Whether `path` holds more than a toolchain: HOME, a shared folder, or one of the sandbox's own."""
-    home, real = os.path.realpath(Path.home()), os.path.realpath(path)
+def _too_wide(real: str) -> bool:
+    """Whether a real path holds more than a toolchain: HOME, a shared folder, or one of the sandbox's own."""
+    home = os.path.realpath(os.path.expanduser("~"))
     shared = (f"{home}/.local/share", f"{home}/.config", "/var/tmp", "/run", "/tmp", "/opt", "/etc", "/home")
     return any(within(folder, real) for folder in shared) or within(real, "/proc") or within(real, "/dev")
