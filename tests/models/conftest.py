@@ -43,8 +43,8 @@ class User:
     def spend(self):
         return self.governor.spend("job1")
 
-    def caller(self, budget="1", job="job1", token_cap=None, tick=lambda: None):
-        account = Account(job, Decimal(budget), token_cap)
+    def caller(self, budget="1", job="job1", tick=lambda: None):
+        account = Account(job, Decimal(budget))
         return Caller(self.journal, self.settings, account, tick=tick, notice=self.notices.append)
 
     def ask(

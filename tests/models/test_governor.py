@@ -9,7 +9,8 @@ import pytest
 
 from pactrun.models.call import CapReached
 from pactrun.models.caps import Demand
-from pactrun.models.governor import Account, Spend, spend_stream
+from pactrun.models.governor import Account
+from pactrun.models.ledger import Spend, spend_stream
 from pactrun.models.prices import price_of
 from pactrun.settings.trust import trust
 from support.provider import Cut, NoUsage, Stall, Status, Text
@@ -147,15 +148,16 @@ def test_that_wait_is_bounded(user, monkeypatch):
 
 
 def test_an_unpriced_model_runs_under_the_token_cap_and_its_cost_is_unknown(user, provider):
+    user.configure("token_cap = 8000")
     provider.always("local", "word" * 5000)
-    assert user.ask("ollama:local", budget="0", token_cap=8000).cost_usd is None
+    assert user.ask("ollama:local", budget="0").cost_usd is None
     with pytest.raises(CapReached, match="token cap of 8,000"):
-        user.ask("ollama:local", token_cap=8000)
+        user.ask("ollama:local")
     assert provider.input_tokens + provider.output_tokens <= 8000
     assert (user.spend.cost_usd, user.spend.counted_usd, user.spend.unpriced_calls) == (None, 0, 2)
 
 
-def test_the_token_cap_defaults_to_the_setting_and_keeps_what_was_not_reported(user, provider):
+def test_the_token_cap_keeps_what_was_not_reported(user, provider):
     user.configure("token_cap = 5000")
     provider.always("local", NoUsage("fine"))
     user.ask("ollama:local")

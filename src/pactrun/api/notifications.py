@@ -18,7 +18,7 @@ from pactrun.core.errors import PactError, Unavailable, UsageError
 from pactrun.core.text import duration, one_line
 from pactrun.jobs.observer import Observer
 from pactrun.jobs.store import Store
-from pactrun.models.keys import KEY_VARIABLES
+from pactrun.models.keys import without_keys
 from pactrun.settings.extras import require_extra
 from pactrun.settings.sources import Settings
 
@@ -76,7 +76,7 @@ def _send(settings: Settings, command: tuple[str, ...], job: Summary) -> None:
     with subprocess.Popen(
         [*command, title, body],
         cwd=settings.home,
-        env={name: value for name, value in settings.environ.items() if name not in KEY_VARIABLES},
+        env=without_keys(settings.environ),
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

@@ -67,7 +67,7 @@ def limit_fields(endpoint: Endpoint) -> tuple[str, ...]:
     """The names of Chat's output limit. A compatible server may ignore either in silence, so it gets both."""
     if endpoint.provider == "openrouter":
         return ("max_tokens",)
-    return ("max_completion_tokens",) if endpoint.official else _LIMITS
+    return ("max_completion_tokens",) if endpoint.provider == "openai" and endpoint.official else _LIMITS
 
 
 def adapt(dialect: Dialect, body: Body, limit: int, failure: Failure) -> Dialect | None:

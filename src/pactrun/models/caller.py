@@ -1,22 +1,23 @@
-"""Pact's own model calls: each attempt passes the governor, and each reply is recorded as it is paid for."""
+"""Pact's own model calls: retried while that can help, and each reply recorded as it is paid for."""
 
 import random
 import time
 from collections.abc import Callable
 from contextlib import closing
+from functools import partial
 
 from pactrun.core.text import duration
 from pactrun.journal import Journal
-from pactrun.models.bodies import Body, Dialect, adapt, encode, most_input_tokens, write_body
+from pactrun.models.bodies import Dialect, adapt, most_input_tokens, write_body
 from pactrun.models.call import Reply, Request
 from pactrun.models.caps import Demand
 from pactrun.models.failures import Failure, explain, retry_delay
-from pactrun.models.governor import Account, Governor, Reservation
+from pactrun.models.governor import Account, Governor
 from pactrun.models.keys import find_endpoint, redact, secret_values
 from pactrun.models.ledger import Recorded
-from pactrun.models.meter import Meter, Outcome
 from pactrun.models.prices import PriceBook
-from pactrun.models.providers import PROVIDERS, ROUTES, split_model
+from pactrun.models.providers import PROVIDERS, split_model
+from pactrun.models.spender import Outgoing, Sent, Spender
 from pactrun.models.upstream import TICK_SECONDS, Upstream
 from pactrun.settings.sources import Settings
 
@@ -41,6 +42,7 @@ class Caller:
         self._notice = notice
         self._waiting = waiting
         self._governor = Governor(journal, settings)
+        self._spender = Spender(self._governor, account, notice)
         self._prices = PriceBook(settings)
         self._refused: dict[str, frozenset[str]] = {}
 
@@ -55,25 +57,24 @@ class Caller:
         return Reply(call.model, text, call.input_tokens, call.output_tokens, call.cost_usd, reply.incomplete)
 
     def _ask(self, upstream: Upstream, model: str, request: Request, key: str) -> None:
-        """Make attempts until one's reply is recorded, or raise."""
+        """Send the request until a reply to it is recorded, or raise."""
         endpoint, name = upstream.endpoint, split_model(model)[1]
         price = self._prices.price(model, upstream, self._tick)
         dialect = Dialect(self._refused.get(model, frozenset()))
         retries, may_wait = 0, self._settings.get("wait_for_reset") or 0.0
         while True:
             self._tick()
+            write = partial(write_body, endpoint, name, request, dialect=dialect)
             wanted = dialect.max_output or request.max_output
-            inputs = most_input_tokens(write_body(endpoint, name, request, wanted, dialect))
-            demand = Demand(model, price, inputs, wanted)
-            reservation = self._governor.reserve(self._account, demand, tick=self._tick, notice=self._notice)
-            body = write_body(endpoint, name, request, reservation.max_output, dialect)
-            outcome = self._attempt(upstream, reservation, body, key)
-            if outcome.ending == "length" and (cap_reached := reservation.cut_short()):
+            demand = Demand(model, price, most_input_tokens(write(wanted)), wanted)
+            outgoing = Outgoing(demand, PROVIDERS[endpoint.provider].wire, write)
+            sent = self._spender.send(upstream, outgoing, tick=self._tick, ended=partial(self._keep, key))
+            if cap_reached := sent.cut_short():
                 raise cap_reached
-            if (failure := outcome.failure) is None:
+            if (failure := sent.outcome.failure) is None:
                 self._refused[model] = dialect.refused
                 return
-            if plainer := adapt(dialect, body, reservation.max_output, failure):
+            if plainer := adapt(dialect, sent.body, sent.reservation.max_output, failure):
                 dialect = plainer
             elif (delay := retry_delay(failure, retries, may_wait)) is not None:
                 self._pause(model, failure, delay)
@@ -81,26 +82,10 @@ class Caller:
             else:
                 raise explain(failure, endpoint, model)
 
-    def _attempt(self, upstream: Upstream, reservation: Reservation, body: Body, key: str) -> Outcome:
-        wire = PROVIDERS[upstream.endpoint.provider].wire
-        meter = Meter(wire)
-        try:
-            with closing(upstream.send(ROUTES[wire], encode(body), self._tick)) as parts:
-                for part in parts:
-                    meter.feed(part)
-                    if meter.over:
-                        break
-        finally:
-            outcome = meter.outcome()
-            if outcome.free:
-                self._governor.release(reservation)
-            else:
-                self._governor.settle(reservation, outcome.usage, self._keep(reservation, outcome, key))
-        return outcome
-
-    def _keep(self, reservation: Reservation, outcome: Outcome, key: str) -> Recorded | None:
+    def _keep(self, key: str, sent: Sent) -> Recorded | None:
         """The reply, unless there is none, or a higher cap would get a better one."""
-        if outcome.ending is None or (outcome.ending == "length" and reservation.lowered_by):
+        outcome = sent.outcome
+        if outcome.ending is None or sent.cut_short():
             return None
         # The stream was redacted as it came, but a key can be spread over several events.
         text = redact(outcome.text.encode(errors="replace"), secret_values(self._settings))

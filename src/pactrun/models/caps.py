@@ -12,7 +12,7 @@ from pactrun.models.rates import Price
 
 
 class Demand(Struct, frozen=True):
-    """The bounds of one attempt."""
+    """The bounds of one call."""
 
     model: str
     price: Price | None

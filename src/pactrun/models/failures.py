@@ -74,7 +74,7 @@ def classify(status: int, headers: Mapping[str, str], body: str, now: datetime) 
 
 
 def retry_delay(failure: Failure, retries: int, may_wait: float) -> float | None:
-    """Seconds to wait before another attempt, or None to give up.
+    """Seconds to wait before trying again, or None to give up.
 
     `may_wait` is what is left of the time that the user allows for a stated reset.
     """

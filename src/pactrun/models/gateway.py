@@ -9,7 +9,8 @@ import json
 import re
 import secrets
 from collections.abc import Callable, Mapping
-from contextlib import closing, suppress
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -24,20 +25,15 @@ from pactrun.models.bounds import bound, with_limit
 from pactrun.models.call import ProviderError
 from pactrun.models.caps import Demand
 from pactrun.models.failures import Failure, explain
-from pactrun.models.governor import Account, Governor, Reservation
+from pactrun.models.governor import Account, Governor
 from pactrun.models.keys import find_endpoint, secret_values
 from pactrun.models.listener import Client, Listener
-from pactrun.models.meter import Meter, Outcome
 from pactrun.models.prices import PriceBook
-from pactrun.models.providers import ROUTES, Wire
-from pactrun.models.upstream import Head, Upstream
+from pactrun.models.providers import GATEWAY_PROVIDERS, PROVIDERS, ROUTES, Wire
+from pactrun.models.spender import Outgoing, Sent, Spender
+from pactrun.models.upstream import Head, Part, Upstream
 from pactrun.settings.sources import Settings
 
-_WIRES: dict[str, tuple[Wire, ...]] = {
-    "anthropic": ("messages",),
-    "openai": ("chat", "responses"),
-    "openrouter": ("chat", "responses", "messages"),
-}
 _COUNT_ROUTES: dict[Wire, str] = {
     "messages": "/messages/count_tokens",
     "responses": "/responses/input_tokens",
@@ -65,9 +61,10 @@ class Gateway:
         model: str | None = None,
     ) -> None:
         """`model` is the one that the user was shown. No other may be called without a price."""
-        if provider not in _WIRES:
-            # Ollama's compatible routes cut a long context in silence.
-            raise UsageError(f'An agent CLI cannot use "{provider}". Use one of {", ".join(_WIRES)}.')
+        if provider not in GATEWAY_PROVIDERS:
+            raise UsageError(
+                f'An agent CLI cannot use "{provider}". Use one of {", ".join(GATEWAY_PROVIDERS)}.'
+            )
         self.token = f"pact-step-{secrets.token_hex(24)}"
         self._endpoint = find_endpoint(settings, provider)
         self._settings = settings
@@ -75,6 +72,7 @@ class Gateway:
         self._socket_path = socket_path
         self._notice = notice
         self._governor = Governor(journal, settings)
+        self._spender = Spender(self._governor, account, notice)
         self._prices = PriceBook(settings)
         self._lasting: PactError | None = None
         self._latest: PactError | None = None
@@ -96,7 +94,7 @@ class Gateway:
 
     def _serve(self, client: Client) -> None:
         route = "/" + client.path.partition("?")[0].removeprefix("/").removeprefix("v1/")
-        wires = _WIRES[self._endpoint.provider]
+        wires = PROVIDERS[self._endpoint.provider].gateway
         wire = next((wire for wire in wires if ROUTES[wire] == route), None)
         try:
             data = client.read_body()
@@ -106,7 +104,7 @@ class Gateway:
                 self._call(client, wire, _document(data))
             elif client.command == "POST" and route == _COUNT_ROUTES["messages"] and "messages" in wires:
                 body = _document(data)
-                bound("messages", body)
+                bound("messages", body)  # What could not be sent is not counted either.
                 client.answer(*self._count(client, "messages", body))
             else:
                 _refuse(
@@ -130,19 +128,22 @@ class Gateway:
         demand, dialect = self._demand(client, wire, body), Dialect()
         # Usage is always asked for. A client that did not ask may not expect a chunk with no choices.
         hide_usage = wire == "chat" and not (body.get("stream_options") or {}).get("include_usage")
+        relay = partial(_relay, client, hide_usage)
+        query = "?beta=true" if client.path.endswith("?beta=true") else ""
         while True:
-            reservation = self._governor.reserve(
-                self._account, demand, tick=client.still_there, notice=self._notice
+            write = partial(with_limit, wire, body, endpoint=self._endpoint, dialect=dialect)
+            outgoing = Outgoing(demand, wire, write, query, _asked(client))
+            sent = self._spender.send(
+                self._upstream, outgoing, tick=client.still_there, ended=self._remember, relay=relay
             )
-            sent = with_limit(wire, body, reservation.max_output, self._endpoint, dialect)
-            head, outcome = self._relay(client, wire, reservation, sent, hide_usage)
-            plainer = outcome.failure and adapt(dialect, sent, reservation.max_output, outcome.failure)
+            failure = sent.outcome.failure
+            plainer = failure and adapt(dialect, sent.body, sent.reservation.max_output, failure)
             # The limit and the request for usage are the gateway's to adjust. A schema is the client's.
             if not plainer or "schema" in plainer.refused:
                 break
             dialect, demand = plainer, replace(demand, max_output=plainer.max_output or demand.max_output)
-        if outcome.failure:
-            self._fail(client, head, outcome.failure, demand.model)
+        if failure:
+            self._fail(client, sent.head, failure, demand.model)
         else:
             client.end()
 
@@ -177,40 +178,15 @@ class Gateway:
             return 502, *_error(502, f"{self._endpoint.base_url} gave no reply.")
         return parts[0].status, _told(parts[0]), b"".join(part for part in parts if isinstance(part, bytes))
 
-    def _relay(
-        self, client: Client, wire: Wire, reservation: Reservation, body: Body, hide_usage: bool
-    ) -> tuple[Head | None, Outcome]:
-        """Send one attempt and settle it. A 200 is passed on as it arrives; an error is held back."""
-        meter, heard_out = Meter(wire), False
-        route = ROUTES[wire] + ("?beta=true" if client.path.endswith("?beta=true") else "")
-        try:
-            with closing(
-                self._upstream.send(route, encode(body), client.still_there, _asked(client))
-            ) as parts:
-                for part in parts:
-                    meter.feed(part)
-                    if isinstance(part, Head) and part.status == 200:
-                        client.begin(_told(part))
-                    elif isinstance(part, bytes) and client.answered:
-                        client.write(_USAGE_CHUNK.sub(b"", part) if hide_usage else part)
-            heard_out = True
-        finally:
-            # A client may hang up as soon as it has the last event, so nothing here can wait for later.
-            outcome = meter.outcome()
-            if outcome.free:
-                self._governor.release(reservation)
-            else:
-                self._governor.settle(reservation, outcome.usage)
-            if outcome.ending:
-                self._latest = reservation.cut_short() if outcome.ending == "length" else None
-            elif outcome.failure and (heard_out or outcome.failure.body):
-                self._remember(outcome.failure, reservation.demand.model)
-        return meter.head, outcome
-
-    def _remember(self, failure: Failure, model: str) -> None:
-        if failure.kind in ("credit", "key"):
+    def _remember(self, sent: Sent) -> None:
+        """A client may hang up as soon as it has the last event, so this cannot wait until `send` returns."""
+        failure, model = sent.outcome.failure, sent.reservation.demand.model
+        if failure is None:
+            self._latest = sent.cut_short()
+        elif failure.kind in ("credit", "key"):
             self._lasting = explain(failure, self._endpoint, model)
-        elif failure.kind != "context":  # The client deals with that, by making its history shorter.
+        # A client deals with a full context itself, by making its history shorter.
+        elif failure.kind != "context" and (failure.body or not sent.abandoned):
             self._latest = explain(failure, self._endpoint, model)
 
     def _fail(self, client: Client, head: Head | None, failure: Failure, model: str) -> None:
@@ -227,6 +203,14 @@ class Gateway:
 
 class _Count(msgspec.Struct):
     input_tokens: int
+
+
+def _relay(client: Client, hide_usage: bool, part: Part) -> None:
+    """A 200 is passed on as it arrives. An error is held back, since another dialect may mend it."""
+    if isinstance(part, Head) and part.status == 200:
+        client.begin(_told(part))
+    elif isinstance(part, bytes) and client.answered:
+        client.write(_USAGE_CHUNK.sub(b"", part) if hide_usage else part)
 
 
 def _document(data: bytes) -> Body:

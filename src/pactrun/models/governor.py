@@ -18,7 +18,6 @@ from msgspec import Struct
 from pactrun.core.errors import UsageError
 from pactrun.core.record import Record
 from pactrun.journal import Journal
-from pactrun.models.call import CapReached
 from pactrun.models.caps import Cap, Demand, tightest
 from pactrun.models.ledger import (
     Call,
@@ -54,8 +53,6 @@ class Account(Struct, frozen=True):
 
     job: str
     budget: Decimal
-    token_cap: int | None = None
-    """Bounds the job's unpriced calls. None means the `token_cap` setting."""
 
 
 class Reservation(Struct, frozen=True):
@@ -64,10 +61,6 @@ class Reservation(Struct, frozen=True):
     demand: Demand
     max_output: int
     lowered_by: Cap | None
-
-    def cut_short(self) -> CapReached | None:
-        """The error for a reply that ran into its limit, if a cap and not the caller chose that limit."""
-        return self.lowered_by.cut_short(self.demand, self.max_output) if self.lowered_by else None
 
 
 class Report(Struct, frozen=True):
@@ -139,10 +132,8 @@ class Governor:
             time.sleep(_POLL_SECONDS)
         return reservation
 
-    def settle(
-        self, reservation: Reservation, usage: Usage | None, reply: Recorded | None = None
-    ) -> Decimal | None:
-        """Count what the call cost, and return that. If it is unknown, the reservation stays counted."""
+    def settle(self, reservation: Reservation, usage: Usage | None, reply: Recorded | None) -> None:
+        """Count what the call cost. If that is unknown, the reservation stays counted."""
         price = reservation.demand.price
         cost = usage.reported_usd if usage else None
         if cost is None and usage and price:
@@ -151,10 +142,9 @@ class Governor:
             cost = Decimal(0)  # No usage could have made it more.
         cost = None if cost is None else add_up([cost])
         self.ledger.close(reservation.job, Settled(reservation.call, cost, usage, reply))
-        return cost
 
     def release(self, reservation: Reservation) -> None:
-        """Give back the reservation of an attempt that certainly cost nothing."""
+        """Give back the reservation of a call that certainly cost nothing."""
         self.ledger.close(reservation.job, Released(reservation.call))
 
     @contextmanager
@@ -187,7 +177,7 @@ class Governor:
         """The daily cap is first, so that it is the one named when no job's budget would help."""
         day, job = self.ledger.tally_since(midnight(date.today())), self.ledger.tally_of_job(account.job)
         daily_cap, override = self._daily_cap()
-        token_cap = account.token_cap or self._settings.get("token_cap")
+        token_cap = self._settings.get("token_cap")
         resume = f"pact resume {account.job}"
         raise_day = f"Raise daily_cap in {override}" if override else "Raise it with pact budget set N"
         raise_tokens = f"Raise token_cap or give the model a price, then run: {resume}"

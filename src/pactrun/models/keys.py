@@ -26,6 +26,8 @@ _VARIABLES = KEY_VARIABLES | {provider.url_variable for provider in PROVIDERS.va
 
 # Anything shorter is a placeholder for a local server, such as "x" or "none". Hiding it would garble text.
 _SHORTEST_SECRET = 7
+# A longer placeholder is worth hiding, but may still be a word of what a person types.
+_SHORTEST_REAL_KEY = 16
 
 
 class Endpoint(Struct, frozen=True):
@@ -80,7 +82,7 @@ def is_configured(settings: Settings, provider: str) -> bool:
 
 
 def default_provider(settings: Settings) -> str | None:
-    """The provider of the first key that is present."""
+    """The provider of the first key that is present, among those that have default models."""
     return _first_with_key(_sources(settings))
 
 
@@ -101,8 +103,7 @@ def untrusted_dotenv(settings: Settings, providers: Iterable[str] = ()) -> Path 
 
 
 def holds_a_key(settings: Settings, text: str) -> bool:
-    """A short value is a placeholder for a local server, and may well be a word of the text."""
-    return any(len(key) >= 16 and key in text for key in secret_values(settings))
+    return any(len(key) >= _SHORTEST_REAL_KEY and key in text for key in secret_values(settings))
 
 
 def refuse_keys(settings: Settings, *texts: str | None) -> None:
@@ -116,6 +117,10 @@ def secret_values(settings: Settings) -> set[str]:
     places = [*(source.values for source in _own_sources(settings)), _project_values(settings)]
     values = {place.get(variable, "").strip() for place in places for variable in KEY_VARIABLES}
     return {value for value in values if len(value) >= _SHORTEST_SECRET}
+
+
+def without_keys(environ: Mapping[str, str]) -> dict[str, str]:
+    return {name: value for name, value in environ.items() if name not in KEY_VARIABLES}
 
 
 def redact(data: bytes, secrets: Iterable[str]) -> bytes:
@@ -141,7 +146,7 @@ def _first(variable: str | None, sources: Sequence[_Source]) -> _Found | None:
 def _first_with_key(sources: Sequence[_Source]) -> str | None:
     for source in sources:
         for name, provider in PROVIDERS.items():
-            if _first(provider.key_variable, [source]):
+            if provider.small and provider.strong and _first(provider.key_variable, [source]):
                 return name
     return None
 

@@ -46,7 +46,7 @@ class Settled(Record, frozen=True, tag="call.settled"):
 
 
 class Released(Record, frozen=True, tag="call.released"):
-    """The attempt certainly cost nothing."""
+    """The call certainly cost nothing."""
 
     call: str
 

@@ -1,4 +1,4 @@
-"""Following one response, as it passes, to what it came to. The caller and the gateway share this."""
+"""Following one response, as it passes, to what it came to. No I/O."""
 
 import json
 from datetime import UTC, datetime
@@ -23,7 +23,7 @@ class Outcome(Struct, frozen=True):
     text: str = ""
     usage: Usage | None = None
     free: bool = False
-    """The attempt certainly cost nothing."""
+    """The call certainly cost nothing."""
 
 
 class Meter:

@@ -10,8 +10,6 @@ from pactrun.models.rates import Price
 from pactrun.models.upstream import Upstream
 from pactrun.settings.sources import Settings
 
-__all__ = ["Price", "PriceBook", "price_of"]
-
 
 class PriceBook:
     """Prices for calls that are about to be made: each is looked up once, from a fresh list."""

@@ -13,6 +13,8 @@ Wire = Literal["chat", "responses", "messages", "ollama"]
 class Provider(Struct, frozen=True):
     wire: Wire
     """What Pact's own calls speak."""
+    gateway: tuple[Wire, ...]
+    """What the gateway forwards to it for an agent CLI."""
     key_variable: str | None
     url_variable: str
     default_url: str
@@ -20,37 +22,48 @@ class Provider(Struct, frozen=True):
     """What the provider's own clients put between the address and a route."""
     small: str | None = None
     strong: str | None = None
+    """With both, its key alone is enough to choose the models of all roles."""
 
 
 # Of several keys in one source, the first in this order chooses the models.
 PROVIDERS = {
     "openrouter": Provider(
-        "chat",
-        "OPENROUTER_API_KEY",
-        "OPENROUTER_BASE_URL",
-        "https://openrouter.ai/api/v1",
+        wire="chat",
+        gateway=("chat", "responses", "messages"),
+        key_variable="OPENROUTER_API_KEY",
+        url_variable="OPENROUTER_BASE_URL",
+        default_url="https://openrouter.ai/api/v1",
         small="anthropic/claude-haiku-4.5",
         strong="anthropic/claude-sonnet-4.6",
     ),
     "anthropic": Provider(
-        "messages",
-        "ANTHROPIC_API_KEY",
-        "ANTHROPIC_BASE_URL",
-        "https://api.anthropic.com",
+        wire="messages",
+        gateway=("messages",),
+        key_variable="ANTHROPIC_API_KEY",
+        url_variable="ANTHROPIC_BASE_URL",
+        default_url="https://api.anthropic.com",
         prefix="/v1",
         small="claude-haiku-4-5",
         strong="claude-sonnet-4-6",
     ),
     "openai": Provider(
-        "chat",
-        "OPENAI_API_KEY",
-        "OPENAI_BASE_URL",
-        "https://api.openai.com/v1",
+        wire="chat",
+        gateway=("chat", "responses"),
+        key_variable="OPENAI_API_KEY",
+        url_variable="OPENAI_BASE_URL",
+        default_url="https://api.openai.com/v1",
         small="gpt-5.4-mini",
         strong="gpt-5.4",
     ),
-    "ollama": Provider("ollama", None, "OLLAMA_HOST", "http://127.0.0.1:11434"),
+    "ollama": Provider(
+        wire="ollama",
+        gateway=(),  # Its compatible routes cut a long context in silence.
+        key_variable=None,
+        url_variable="OLLAMA_HOST",
+        default_url="http://127.0.0.1:11434",
+    ),
 }
+GATEWAY_PROVIDERS = tuple(name for name, provider in PROVIDERS.items() if provider.gateway)
 
 ROUTES: dict[Wire, str] = {
     "chat": "/chat/completions",

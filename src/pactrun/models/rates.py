@@ -53,16 +53,10 @@ class Price(Struct, frozen=True, omit_defaults=True):
     def worst(self, input_tokens: int, *, long_cache: bool = False) -> tuple[Decimal, Decimal]:
         """The most that up to `input_tokens` can cost, and the most that each output token can."""
         prices = self._reached(input_tokens)
-        dearest = max(
-            rate or Decimal(0)
-            for price in prices
-            for rate in (
-                price.input,
-                price.cache_read,
-                price.cache_write,
-                long_cache and price.cache_write_1h,
-            )
-        )
+        rates = [rate for price in prices for rate in (price.input, price.cache_read, price.cache_write)]
+        if long_cache:
+            rates += [price.cache_write_1h for price in prices]
+        dearest = max(rate for rate in rates if rate is not None)
         fixed = input_tokens * dearest / MILLION + max(price.per_call for price in prices)
         return fixed, max(price.output for price in prices) / MILLION
 

@@ -34,4 +34,5 @@ def choose_models(settings: Settings) -> dict[Role, str]:
 def how_to_get_a_model(settings: Settings) -> str:
     if dotenv := untrusted_dotenv(settings):
         return f"{dotenv} has a key, which Pact uses only once you have run: pact trust"
-    return "Set OPENROUTER_API_KEY, ANTHROPIC_API_KEY or OPENAI_API_KEY, or PACT_PLANNER=ollama:NAME."
+    *others, last = (each.key_variable for each in PROVIDERS.values() if each.key_variable and each.small)
+    return f"Set {', '.join(others)} or {last}, or PACT_PLANNER=ollama:NAME."

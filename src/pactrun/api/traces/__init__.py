@@ -15,7 +15,7 @@ from pactrun.core.digest import digest
 from pactrun.core.errors import PactError, UsageError
 from pactrun.jobs.observer import Observer
 from pactrun.jobs.store import Store
-from pactrun.models.keys import KEY_VARIABLES
+from pactrun.models.keys import without_keys
 from pactrun.settings.extras import require_extra
 from pactrun.settings.sources import Settings
 
@@ -73,7 +73,7 @@ def _start_exporter(settings: Settings, outbox: Path, job_id: str, stack: ExitSt
         subprocess.Popen(
             [sys.executable, "-P", "-m", "pactrun.api.traces.exporter", settings.home, outbox, job_id],
             cwd=settings.home,
-            env={name: value for name, value in settings.environ.items() if name not in KEY_VARIABLES},
+            env=without_keys(settings.environ),
             stdin=lifeline,
             stdout=log,
             stderr=log,

@@ -16,41 +16,42 @@ from pactrun.backends.outside.login import Login, claude_login, codex_login
 from pactrun.core.errors import UsageError
 from pactrun.core.text import one_line
 from pactrun.models.keys import default_provider, find_endpoint, is_configured
-from pactrun.models.providers import PROVIDERS, split_model
+from pactrun.models.providers import GATEWAY_PROVIDERS, PROVIDERS, split_model
 from pactrun.settings.config import AGENT_CLIS
 from pactrun.settings.files import read_text
 from pactrun.settings.sources import Settings
 
 _LOGIN_TURNS = 200
-_GATEWAY_PROVIDERS = ("openrouter", "anthropic", "openai")
+
+
+class _LoginFile(NamedTuple):
+    folder_variable: str
+    name: str
+    read: Callable[[str, Any], Login | None]
 
 
 class _Cli(NamedTuple):
-    backend: type[Claude | Codex]
-    package: str
+    backend: type[Backend]
+    install: str
+    """The command that installs it."""
     models: Mapping[str, str]
     """For each provider that speaks its format, best first. Its own default may be too new for a price."""
-    folder_variable: str
-    login_file: str
-    read_login: Callable[[str, Any], Login | None]
+    login: _LoginFile | None = None
+    """What NAME-login needs."""
 
 
 _CLIS = {
     "claude": _Cli(
         Claude,
-        "@anthropic-ai/claude-code",
+        "npm install -g @anthropic-ai/claude-code",
         {"anthropic": "claude-sonnet-4-6", "openrouter": "anthropic/claude-sonnet-4.6"},
-        "CLAUDE_CONFIG_DIR",
-        ".credentials.json",
-        claude_login,
+        _LoginFile("CLAUDE_CONFIG_DIR", ".credentials.json", claude_login),
     ),
     "codex": _Cli(
         Codex,
-        "@openai/codex",
+        "npm install -g @openai/codex",
         {"openai": "gpt-5.4", "openrouter": "openai/gpt-5.4"},
-        "CODEX_HOME",
-        "auth.json",
-        codex_login,
+        _LoginFile("CODEX_HOME", "auth.json", codex_login),
     ),
 }
 
@@ -64,9 +65,9 @@ def choose_backend(settings: Settings, name: str) -> Backend:
         raise UsageError(_unknown(settings, name, tables))
     program = name.removesuffix("-login")
     cli = _CLIS[program]
-    _require_program(settings, name, program, f"Install it with: npm install -g {cli.package}")
-    if name != program:
-        login = _login(settings, program, cli)
+    _require_program(settings, name, program, f"Install it with: {cli.install}")
+    if cli.login and name != program:
+        login = _login(settings, program, cli.login)
         return cli.backend(name, table.get("model"), login=login, turns=table.get("turns", _LOGIN_TURNS))
     provider, model = _paid_model(settings, name, cli, table.get("model"))
     return cli.backend(name, model, provider, turns=table.get("turns"))
@@ -76,12 +77,14 @@ def _custom(settings: Settings, name: str, table: Mapping[str, Any]) -> Custom:
     argv = table["command"]
     _require_program(settings, name, argv[0], f"Install it, or correct [backends.{name}].")
     if "model" in table:
-        provider, model = _named_model(settings, name, table["model"], _GATEWAY_PROVIDERS)
+        provider, model = _named_model(settings, name, table["model"], GATEWAY_PROVIDERS)
         return Custom(name, model, provider, argv=argv)
     if any("{model}" in word for word in argv):
         raise UsageError(f'[backends.{name}] uses {{model}}, and sets none. Add model = "provider:name".')
-    if keyed := default_provider(settings):
-        find_endpoint(settings, keyed)
+    keyed = default_provider(settings)
+    if keyed is None or keyed not in GATEWAY_PROVIDERS:
+        return Custom(name, argv=argv)
+    find_endpoint(settings, keyed)  # A malformed key or address is refused before anything runs.
     return Custom(name, provider=keyed, argv=argv)
 
 
@@ -92,9 +95,8 @@ def _paid_model(settings: Settings, name: str, cli: _Cli, wanted: str | None) ->
     try:
         find_endpoint(settings, provider)
     except UsageError as error:
-        raise UsageError(
-            f"{name} cannot start. {error} To use your subscription, choose {name}-login."
-        ) from None
+        otherwise = f" To use your subscription, choose {name}-login." if cli.login else ""
+        raise UsageError(f"{name} cannot start. {error}{otherwise}") from None
     return provider, wanted or cli.models[provider]
 
 
@@ -115,12 +117,12 @@ def _require_program(settings: Settings, name: str, program: str, advice: str) -
         raise UsageError(f"The backend {name} runs {one_line(program)}, which is not installed. {advice}")
 
 
-def _login(settings: Settings, program: str, cli: _Cli) -> Login:
+def _login(settings: Settings, program: str, file: _LoginFile) -> Login:
     environ = settings.environ
-    folder = environ.get(cli.folder_variable) or Path(environ.get("HOME") or Path.home(), f".{program}")
-    path = Path(folder, cli.login_file)
+    folder = environ.get(file.folder_variable) or Path(environ.get("HOME") or Path.home(), f".{program}")
+    path = Path(folder, file.name)
     try:
-        login = cli.read_login(str(path), json.loads(read_text(path))) if path.is_file() else None
+        login = file.read(str(path), json.loads(read_text(path))) if path.is_file() else None
     except (ValueError, RecursionError):
         login = None
     if login is None:

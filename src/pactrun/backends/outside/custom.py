@@ -5,13 +5,11 @@ from dataclasses import dataclass
 from pactrun.backends.outside.backend import Backend, Launch
 from pactrun.backends.outside.launch import GATEWAY, TASK
 from pactrun.backends.outside.transcript import PlainTranscript
+from pactrun.models.providers import PROVIDERS
 
 _ARGUMENT_ROOM = 100_000  # Linux allows one argument 128 KiB.
-_ADDRESSES = {
-    "anthropic": {"ANTHROPIC": GATEWAY},
-    "openai": {"OPENAI": f"{GATEWAY}/v1"},
-    "openrouter": {"OPENROUTER": f"{GATEWAY}/v1", "OPENAI": f"{GATEWAY}/v1", "ANTHROPIC": GATEWAY},
-}
+# The providers whose variables a client of each format reads, whoever serves it.
+_ORIGINATORS = {"chat": "openai", "responses": "openai", "messages": "anthropic"}
 
 
 @dataclass(frozen=True)
@@ -19,11 +17,20 @@ class Custom(Backend):
     argv: tuple[str, ...] = ()
 
     def launch(self, token: str, *, read_only: bool) -> Launch:
-        env: dict[str, str] = {}
-        for prefix, address in _ADDRESSES[self.provider].items() if self.provider else ():
-            env |= {f"{prefix}_BASE_URL": address, f"{prefix}_API_KEY": token}
+        env = _gateway_variables(self.provider, token) if self.provider else {}
         argv = tuple(word.replace("{task}", TASK).replace("{model}", self.model or "") for word in self.argv)
         return Launch(argv, env, room=_ARGUMENT_ROOM if any(TASK in word for word in argv) else None)
 
     def transcript(self) -> PlainTranscript:
         return PlainTranscript()
+
+
+def _gateway_variables(name: str, token: str) -> dict[str, str]:
+    env = {}
+    for each in (name, *(_ORIGINATORS[wire] for wire in PROVIDERS[name].gateway)):
+        provider = PROVIDERS[each]
+        # A client that knows of a prefix adds it itself.
+        env[provider.url_variable] = GATEWAY if provider.prefix else f"{GATEWAY}/v1"
+        if provider.key_variable:
+            env[provider.key_variable] = token
+    return env
