@@ -1,4 +1,3 @@
-import socket
 import threading
 from contextlib import ExitStack, contextmanager
 from uuid import uuid4
@@ -11,7 +10,6 @@ from support.postgres import fresh_database
 pytest.importorskip("sqlalchemy", reason="the apps extra is not installed")
 
 import httpx2
-import uvicorn
 from sqlalchemy import create_engine, event, inspect
 from sqlalchemy.ext.asyncio import create_async_engine
 from starlette.applications import Starlette
@@ -20,6 +18,7 @@ from starlette.routing import Mount, Route
 
 from pactrun.apps import Principal, Transactions, install
 from pactrun.apps.demo import company
+from pactrun.pages.serving import Listener, Server
 from pactrun.settings.signing import fresh_pem
 
 PAGE = '<script type="module" src="/pact/static/webmcp.js"></script>'
@@ -53,22 +52,19 @@ class Company:
 
     @contextmanager
     def _serving(self):
-        with socket.create_server(("127.0.0.1", 0)) as listener:
-            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            origin = f"http://localhost:{listener.getsockname()[1]}"
-            routes = [
-                Route("/", HTMLResponse(PAGE)),
-                Mount("/pact", self.pact.routes(origin=origin, login=login)),
-            ]
-            server = uvicorn.Server(
-                uvicorn.Config(Starlette(routes=routes), log_config=None, ws="none", lifespan="off")
-            )
-            thread = threading.Thread(target=server.run, args=([listener],))
-            thread.start()
-            eventually(lambda: server.started)
-            yield origin
-            server.should_exit = server.force_exit = True
-            thread.join()
+        listener = Listener(0)
+        origin = f"http://localhost:{listener.port}"
+        routes = [
+            Route("/", HTMLResponse(PAGE)),
+            Mount("/pact", self.pact.routes(origin=origin, login=login)),
+        ]
+        server = Server(Starlette(routes=routes), listener, log_config=None, lifespan="off")
+        thread = threading.Thread(target=server.serve_forever)
+        thread.start()
+        eventually(lambda: server.started)
+        yield origin
+        server.should_exit = server.force_exit = True
+        thread.join()
 
     def headers(self, who):
         if who in self.tokens:

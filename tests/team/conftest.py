@@ -27,15 +27,16 @@ class Team:
         stack.callback(self.stop)
 
     def start(self, rate=1000):
+        from pactrun.pages.serving import Listener
         from pactrun.team.boards import Boards
         from pactrun.team.roster import open_roster
-        from pactrun.team.server import Server
         from pactrun.team.service import Service
 
         roster = self._stack.enter_context(open_roster(self.database))
         boards = Boards(roster.journal, lambda: time.time() + self.skew)
-        self.server = Server(Service(roster, boards, rate), "127.0.0.1", self.port)
-        self.url, self.port = self.server.url, int(self.server.url.rpartition(":")[2])
+        listener = Listener(self.port)
+        self.server = Service(roster, boards, rate).server(listener)
+        self.url, self.port = listener.url, listener.port
         self._thread = threading.Thread(target=self.server.serve_forever)
         self._thread.start()
         assert self.http().get("/health").status_code == 200

@@ -1,6 +1,5 @@
 import html
 import re
-import socket
 import subprocess
 import threading
 from urllib.parse import urlsplit
@@ -54,24 +53,23 @@ class Site:
 @pytest.fixture
 def site(desk):
     """The application in a thread of this process, which starts sooner than the command."""
-    uvicorn = pytest.importorskip("uvicorn", reason='The ui extra is not installed: pip install ".[ui]"')
+    pytest.importorskip("uvicorn", reason='The ui extra is not installed: pip install ".[ui]"')
+    from pactrun.pages.serving import Listener, Server
     from pactrun.ui.app import application
     from pactrun.ui.guard import Launch
 
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        launch = Launch(listener.getsockname()[1])
-        app = application(desk.api().settings, launch)
-        server = uvicorn.Server(uvicorn.Config(app, log_config=None, lifespan="off", ws="none"))
-        server.force_exit = True
-        thread = threading.Thread(target=server.run, args=([listener],))
-        thread.start()
-        site = Site(desk, launch.url)
-        with site.http:
-            yield site
-        eventually(lambda: server.started)
-        server.should_exit = True
-        thread.join()
+    listener = Listener(0)
+    launch = Launch(listener.port)
+    server = Server(application(desk.api().settings, launch), listener, log_config=None, lifespan="off")
+    server.force_exit = True
+    thread = threading.Thread(target=server.serve_forever)
+    thread.start()
+    site = Site(desk, launch.url)
+    with site.http:
+        yield site
+    eventually(lambda: server.started)
+    server.should_exit = True
+    thread.join()
 
 
 @pytest.fixture

@@ -73,7 +73,7 @@ def test_a_reserved_port_is_known_under_each_name_of_this_machine(tmp_path, host
 def test_each_launch_has_its_own_secret_and_a_taken_port_is_a_clear_error(desk, launch):
     first = launch()
     taken = desk.pact("ui", "--port", first.port)
-    assert taken.returncode == 2 and f"Cannot listen on port {first.port}" in taken.stderr
+    assert taken.returncode == 2 and f"Cannot listen on 127.0.0.1:{first.port}" in taken.stderr
     first.process.terminate()
     first.process.wait()
     second = launch("--port", first.port)

@@ -43,6 +43,18 @@ def test_an_approval_lands_the_plan_on_the_page_and_an_undo_asks_first(desk, sit
     assert desk.read("a.txt") == "fresh\n"
 
 
+def test_a_job_offers_undo_only_while_some_of_its_work_is_in_place(desk, site):
+    job = desk.run("## Steps\n1. run: `touch a b`\n").job
+    with desk.api() as pact:
+        pact.undo(job, ["a"], yes=True)
+        assert "Undo…" in site.text(f"jobs/{job}")
+        rest = pact.undo(job, yes=True)
+        page = site.text(f"jobs/{job}")
+        assert "landed undone" in page and "Undo…" not in page
+        pact.undo(rest.job, yes=True)
+        assert "Undo…" in site.text(f"jobs/{job}")
+
+
 def test_the_inbox_has_the_questions_of_other_projects(desk, site):
     desk.root = desk.folder / "elsewhere"
     desk.root.mkdir()

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,13 +13,14 @@ from pactrun.core.text import count
 
 if TYPE_CHECKING:
     from pactrun.board.remote.clone import Clone
+    from pactrun.team.roster import Roster
 
 _database_option = click.option(
     "--database",
     envvar="PACT_TEAM_DATABASE",
     metavar="URL",
     required=True,
-    help="The service's PostgreSQL. Default: $PACT_TEAM_DATABASE.",
+    help="The service's PostgreSQL database. Default: $PACT_TEAM_DATABASE.",
 )
 
 
@@ -32,7 +33,11 @@ def team() -> None:
 @_database_option
 @click.option("--host", default="127.0.0.1", metavar="ADDRESS", help="Where to listen. Default: loopback.")
 @click.option(
-    "--port", type=click.IntRange(0, 65535), default=8750, metavar="N", help="Default: 8750. 0 is any port."
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8750,
+    metavar="N",
+    help="The port; 0 is any that is free. Default: 8750.",
 )
 @click.option(
     "--rate",
@@ -42,16 +47,18 @@ def team() -> None:
     help="The most requests a second from one member. Default: 100.",
 )
 def serve(database: str, host: str, port: int, rate: int) -> None:
-    """Run the service."""
-    from pactrun.team.roster import open_roster
+    """Run the service, and print its address.
 
-    with open_roster(database) as roster, suppress(KeyboardInterrupt):
+    It speaks plain HTTP. For members on other machines, put TLS in front of it.
+    """
+    with _open_roster(database) as roster, suppress(KeyboardInterrupt):
+        from pactrun.pages.serving import Listener
         from pactrun.team.boards import Boards
-        from pactrun.team.server import Server
         from pactrun.team.service import Service
 
-        server = Server(Service(roster, Boards(roster.journal), rate), host, port)
-        Screen().say(server.url)
+        listener = Listener(port, host)
+        server = Service(roster, Boards(roster.journal), rate).server(listener)
+        Screen().say(listener.url)
         server.serve_forever()
 
 
@@ -65,9 +72,7 @@ def project() -> None:
 @_database_option
 def create(name: str, database: str) -> None:
     """Create a project."""
-    from pactrun.team.roster import open_roster
-
-    with open_roster(database) as roster:
+    with _open_roster(database) as roster:
         roster.create(name)
     Screen().say(f"Created {name}. Add a member with: pact team token issue {name} MEMBER")
 
@@ -77,13 +82,12 @@ def create(name: str, database: str) -> None:
 @json_option
 def projects(database: str, as_json: bool) -> None:
     """List the projects."""
-    from pactrun.team.roster import open_roster
-
-    with open_roster(database) as roster:
+    with _open_roster(database) as roster:
         names = roster.projects
-    print_json({"projects": names}) if as_json else Screen().say(
-        "\n".join(names) or "There is no project yet."
-    )
+    if as_json:
+        print_json({"projects": names})
+    else:
+        Screen().say("\n".join(names) or "There is no project yet. Run: pact team project create NAME")
 
 
 @team.group()
@@ -97,13 +101,14 @@ def token() -> None:
 @_database_option
 @json_option
 def issue(project: str, member: str, database: str, as_json: bool) -> None:
-    """Print a new token. It cannot be shown again."""
-    from pactrun.team.roster import open_roster
-
-    with open_roster(database) as roster:
+    """Print a new token for MEMBER in PROJECT. It cannot be shown again."""
+    with _open_roster(database) as roster:
         issued, secret = roster.issue(project, member)
     Screen(err=True).say(f"Token {issued.id} is for {member} in {project}. It is shown only this once.")
-    print_json({"id": issued.id, "token": secret}) if as_json else Screen().say(secret)
+    if as_json:
+        print_json({"id": issued.id, "token": secret})
+    else:
+        Screen().say(secret)
 
 
 @token.command("list")
@@ -111,17 +116,17 @@ def issue(project: str, member: str, database: str, as_json: bool) -> None:
 @json_option
 def tokens(database: str, as_json: bool) -> None:
     """List the tokens, by id."""
-    from pactrun.team.roster import open_roster
-
-    with open_roster(database) as roster:
+    with _open_roster(database) as roster:
         issued = list(roster.tokens.values())
     if as_json:
-        return print_json({"tokens": issued})
+        print_json({"tokens": issued})
+        return
     screen = Screen()
+    if not issued:
+        screen.say("There is no token yet. Run: pact team token issue PROJECT MEMBER")
     for each in issued:
         state = Span(f"revoked {each.revoked[:10]}", "dim") if each.revoked else f"issued {each.issued[:10]}"
         screen.say(Span(each.id.ljust(6), "accent"), f"{each.member} in {each.project}, ", state)
-    return None if issued else screen.say("There is no token yet.")
 
 
 @token.command()
@@ -129,9 +134,7 @@ def tokens(database: str, as_json: bool) -> None:
 @_database_option
 def revoke(token_id: str, database: str) -> None:
     """Refuse a token from now on, and end its streams."""
-    from pactrun.team.roster import open_roster
-
-    with open_roster(database) as roster:
+    with _open_roster(database) as roster:
         revoked = roster.revoke(token_id)
     Screen().say(f"Revoked {revoked.id}, of {revoked.member} in {revoked.project}.")
 
@@ -141,7 +144,7 @@ def revoke(token_id: str, database: str) -> None:
 @click.option("--git-remote", metavar="NAME", help="Exchange overlays and handoffs through this git remote.")
 @click.option("--ca", type=Path, metavar="FILE", help="Trust this certificate, in place of the system's.")
 def login(url: str, git_remote: str | None, ca: Path | None) -> None:
-    """Use a team's board in this clone.
+    """Use the board of the team service at URL, in this clone.
 
     The token is asked for, or read from standard input.
     """
@@ -190,7 +193,16 @@ def watch(as_json: bool) -> None:
     """Print the board's news as the service pushes it."""
     with suppress(KeyboardInterrupt):
         for view in _clone().news():
-            print_json(view) if as_json else Screen().say(view.context or "Nobody is on the board.")
+            if as_json:
+                print_json(view)
+            else:
+                Screen().say(view.context or "Nobody is on the board.")
+
+
+def _open_roster(database: str) -> AbstractContextManager["Roster"]:
+    from pactrun.team.roster import open_roster
+
+    return open_roster(database)
 
 
 def _clone() -> "Clone":

@@ -27,8 +27,8 @@ class FileDiff(NamedTuple):
 
 def file_diff(path: str, kind: str, patch: str) -> FileDiff:
     rows = _rows(patch)
-    added, deleted = (sum(row.kind == each for row in rows) for each in ("added", "deleted"))
-    return FileDiff(path, kind, rows, added, deleted, 0)
+    kinds = [row.kind for row in rows]
+    return FileDiff(path, kind, rows, kinds.count("added"), kinds.count("deleted"), hidden=0)
 
 
 def fitted(diffs: list[FileDiff], room: int) -> list[FileDiff]:
@@ -49,7 +49,8 @@ def _rows(patch: str) -> list[Row]:
             old, new, in_header = int(hunk[1]), int(hunk[2]), False
             rows.append(Row("note", line))
         elif in_header:
-            rows += [] if line.startswith(_UNREMARKABLE) else [Row("note", line)]
+            if not line.startswith(_UNREMARKABLE):
+                rows.append(Row("note", line))
         elif line.startswith("+"):
             rows.append(Row("added", line[1:], None, new))
             new += 1

@@ -15,7 +15,7 @@ from pactrun.team.boards import Boards
 from pactrun.team.clerk import Clerk
 from pactrun.team.roster import Roster, Token
 
-LOOK_SECONDS = 0.2
+_LOOK_SECONDS = 0.2
 _SPACING_SECONDS = 1
 """On a busy board, the changes within this time are one event."""
 
@@ -24,15 +24,20 @@ class Pusher:
     def __init__(self, roster: Roster, boards: Boards, clerk: Clerk) -> None:
         self._roster, self._boards, self._clerk = roster, boards, clerk
         self.listeners: Counter[Token] = Counter()
-        self.closing = False
+        self._closing = False
         self._positions: dict[str, int] | None = {}
         """None while the database does not answer."""
         self._looked = asyncio.Event()
 
+    def close(self) -> None:
+        """End every stream at the next look. None ends by itself, and a server that stops waits for them."""
+        self._closing = True
+
     async def run(self) -> None:
         while True:
-            await asyncio.sleep(LOOK_SECONDS)
-            if projects := {token.project for token in +self.listeners}:
+            await asyncio.sleep(_LOOK_SECONDS)
+            projects = {token.project for token, streams in self.listeners.items() if streams}
+            if projects:
                 try:
                     self._positions = await self._clerk.do(self._look, projects)
                 except PactError:
@@ -47,7 +52,7 @@ class Pusher:
         try:
             while True:
                 await self._looked.wait()
-                if self.closing or self._positions is None:
+                if self._closing or self._positions is None:
                     return
                 if self._roster.tokens[token.id].revoked:
                     yield "event: revoked\ndata: {}\n\n"

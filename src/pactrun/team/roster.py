@@ -18,7 +18,7 @@ from pactrun.core.text import one_line
 from pactrun.journal import Event, Journal
 from pactrun.settings.extras import require_extra
 
-STREAM = "team/roster"
+_STREAM = "team/roster"
 
 
 class ProjectCreated(Record, frozen=True, tag="team.project_created"):
@@ -56,7 +56,7 @@ class Roster:
 
     def refresh(self) -> None:
         """Learn what any admin has done since the last look."""
-        for event in self.journal.read(STREAM, self._seq):
+        for event in self.journal.read(_STREAM, self._seq):
             self._apply(event)
 
     def admit(self, secret: str) -> Token | None:
@@ -66,18 +66,21 @@ class Roster:
         return token if token and not token.revoked else None
 
     def create(self, project: str) -> None:
+        _require_name("project", project)
         with self._changing():
-            if _name("project", project) in self.projects:
+            if project in self.projects:
                 raise UsageError(f"The project {project} already exists.")
-            self.journal.append(STREAM, ProjectCreated(project))
+            self.journal.append(_STREAM, ProjectCreated(project))
 
     def issue(self, project: str, member: str) -> tuple[Token, str]:
         """A new token, and its secret, which nothing can tell again."""
+        _require_name("project", project)
+        _require_name("member", member)
         secret = f"pact_{secrets.token_urlsafe(32)}"
         with self._changing():
-            if _name("project", project) not in self.projects:
-                raise UsageError(f"There is no project {project}. Make it with: pact team project create")
-            self.journal.append(STREAM, TokenIssued(_hashed(secret), project, _name("member", member)))
+            if project not in self.projects:
+                raise UsageError(f"There is no project {project}. Run: pact team project create {project}")
+            self.journal.append(_STREAM, TokenIssued(_hashed(secret), project, member))
         return self.tokens[self._ids[_hashed(secret)]], secret
 
     def revoke(self, token_id: str) -> Token:
@@ -85,7 +88,7 @@ class Roster:
             if token_id not in self.tokens:
                 raise UsageError("No token has that id. See the ids with: pact team token list")
             if not self.tokens[token_id].revoked:
-                self.journal.append(STREAM, TokenRevoked(token_id))
+                self.journal.append(_STREAM, TokenRevoked(token_id))
         return self.tokens[token_id]
 
     @contextmanager
@@ -127,7 +130,7 @@ def _hashed(secret: str) -> str:
     return digest(secret.encode())
 
 
-def _name(of: str, text: str) -> str:
+def _require_name(of: str, text: str) -> None:
     try:
         msgspec.convert(text, Name)
     except msgspec.ValidationError:
@@ -135,4 +138,3 @@ def _name(of: str, text: str) -> str:
             f'"{one_line(text, 80)}" cannot name a {of}. Use up to 64 letters, digits, dots, dashes and '
             "underscores, and start with a letter or a digit."
         ) from None
-    return text

@@ -15,10 +15,12 @@ from starlette.responses import HTMLResponse, Response, StreamingResponse
 from starlette.routing import Route
 
 from pactrun.board.client import call
-from pactrun.board.page import STANDALONE_POLICY, board_page
+from pactrun.board.page import board_page
 from pactrun.board.protocol import LARGEST_REQUEST, Sync
 from pactrun.board.remote.wire import BOARD, EVENTS, ME, Membership, Problem
 from pactrun.core.errors import PactError
+from pactrun.pages.guards import DATA_HEADERS, STANDALONE_HEADERS
+from pactrun.pages.serving import Listener, Server
 from pactrun.team.boards import Boards
 from pactrun.team.clerk import Clerk
 from pactrun.team.openapi import document
@@ -26,13 +28,14 @@ from pactrun.team.pushing import Pusher
 from pactrun.team.rates import Rates
 from pactrun.team.roster import Roster, Token
 
-MOST_STREAMS = 200
+_MOST_STREAMS = 200
 _STRANGERS_PER_SECOND = 10
-_PRIVATE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
+# Longer than nginx's and the client's, so neither sends on a connection that is closing.
+_IDLE_SECONDS = 75
 _REFRESH_SECONDS = 10
 _SOON = {"Retry-After": "1"}
 
-log = logging.getLogger(__name__)
+_log = logging.getLogger(__name__)
 
 
 class Service:
@@ -41,8 +44,8 @@ class Service:
         self._roster, self._boards, self._clerk = roster, boards, Clerk()
         self._members, self._strangers = Rates(rate), Rates(_STRANGERS_PER_SECOND)
         self._openapi = document()
-        self.pusher = Pusher(roster, boards, self._clerk)
-        self.app = Starlette(
+        self._pusher = Pusher(roster, boards, self._clerk)
+        self._app = Starlette(
             routes=[
                 Route("/", self.page),
                 Route(BOARD, self.board, methods=["POST"]),
@@ -56,23 +59,27 @@ class Service:
             max_body_size=LARGEST_REQUEST,
         )
 
+    def server(self, listener: Listener) -> Server:
+        return Server(self._app, listener, on_stop=self._pusher.close, timeout_keep_alive=_IDLE_SECONDS)
+
     async def board(self, request: Request) -> Response:
         token = await self._admit(request)
         reply = await self._clerk.do(self._boards.exchange, token, await request.body())
-        return Response(reply, headers=_PRIVATE, media_type="application/json")
+        return Response(reply, headers=DATA_HEADERS, media_type="application/json")
 
     async def page(self, request: Request) -> Response:
         project = (await self._admit(request)).project
         view = await self._clerk.do(call, self._boards.of(project), None, Sync())
         page = await run_in_threadpool(board_page, view, project, refresh=_REFRESH_SECONDS)
-        policy = {"Content-Security-Policy": f"{STANDALONE_POLICY}; frame-ancestors 'none'"}
-        return HTMLResponse(page, headers=_PRIVATE | policy)
+        return HTMLResponse(page, headers=STANDALONE_HEADERS)
 
     async def events(self, request: Request) -> Response:
         token = await self._admit(request)
-        if self.pusher.listeners[token] >= MOST_STREAMS:
-            raise HTTPException(429, f"This token already has {MOST_STREAMS} open streams.", _SOON)
-        return StreamingResponse(self.pusher.stream(token), headers=_PRIVATE, media_type="text/event-stream")
+        if self._pusher.listeners[token] >= _MOST_STREAMS:
+            raise HTTPException(429, f"This token already has {_MOST_STREAMS} open streams.", _SOON)
+        return StreamingResponse(
+            self._pusher.stream(token), headers=DATA_HEADERS, media_type="text/event-stream"
+        )
 
     async def me(self, request: Request) -> Response:
         token = await self._admit(request)
@@ -88,7 +95,8 @@ class Service:
         return _json(self._openapi)
 
     async def _admit(self, request: Request) -> Token:
-        if not (token := await self._clerk.do(self._roster.admit, _secret(request))):
+        token = await self._clerk.do(self._roster.admit, _secret(request))
+        if not token:
             self._limit_stranger(request)
             challenge = {"WWW-Authenticate": 'Basic realm="Pact: any name, and your token as the password"'}
             raise HTTPException(401, "The token is missing, unknown or revoked.", challenge)
@@ -102,7 +110,7 @@ class Service:
 
     @asynccontextmanager
     async def _lifespan(self, _: Starlette) -> AsyncIterator[None]:
-        pushing = asyncio.create_task(self.pusher.run())
+        pushing = asyncio.create_task(self._pusher.run())
         yield
         pushing.cancel()
         self._clerk.shutdown(cancel_futures=True)
@@ -120,7 +128,7 @@ def _secret(request: Request) -> str:
 
 
 def _unavailable(request: Request, error: Exception) -> Response:
-    log.warning("%s", error)  # It names the database, which is the admin's business alone.
+    _log.warning("%s", error)  # It names the database, which is the admin's business alone.
     return _problem(request, HTTPException(503, "The service cannot use its database.", _SOON))
 
 
@@ -132,4 +140,4 @@ def _problem(_: Request, error: Exception) -> Response:
 
 
 def _json(value: object, status: int = 200) -> Response:
-    return Response(msgspec.json.encode(value), status, _PRIVATE, "application/json")
+    return Response(msgspec.json.encode(value), status, DATA_HEADERS, "application/json")

@@ -7,7 +7,7 @@ from functools import partial
 from pactrun.api import Pact, Summary, UsageError
 from pactrun.api.following import detach
 from pactrun.core.text import one_line
-from pactrun.jobs.index import Which
+from pactrun.ui.undoing import undo
 
 
 def perform(pact: Pact, name: str, action: str, form: Mapping[str, str]) -> str:
@@ -15,7 +15,7 @@ def perform(pact: Pact, name: str, action: str, form: Mapping[str, str]) -> str:
     if action == "cancel":
         return pact.cancel(name).job
     if action == "undo":
-        return _undo(pact, pact.store.find(name))
+        return undo(pact, pact.store.find(name))
     replies: dict[str, Callable[..., Summary]] = {
         "approve": pact.approve,
         "approve-rest": partial(pact.approve, rest=True),
@@ -35,11 +35,3 @@ def perform(pact: Pact, name: str, action: str, form: Mapping[str, str]) -> str:
     if summary.state in ("running", "interrupted"):
         detach(pact, summary.job)
     return summary.job
-
-
-def _undo(pact: Pact, job_id: str) -> str:
-    """An undo stops at once, to show its plan and ask. A second press leads to the same question."""
-    for each in pact.store.listings(Which(origin=job_id, kinds=("undo",), states=("waiting",))):
-        if each.title.startswith(f"Undo {job_id}:"):  # Not one of some paths, or of one action.
-            return each.job
-    return pact.undo(job_id).job

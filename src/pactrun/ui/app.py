@@ -19,7 +19,8 @@ from pactrun.api import Pact, PactError
 from pactrun.api.receipt_markdown import receipt_markdown
 from pactrun.api.receipt_page import receipt_page
 from pactrun.core.text import size
-from pactrun.pages.rendering import STANDALONE_POLICY, STYLE, templates
+from pactrun.pages.guards import STANDALONE_HEADERS, body_within
+from pactrun.pages.rendering import STYLE, templates
 from pactrun.settings.sources import Settings
 from pactrun.ui import listing, views
 from pactrun.ui.actions import perform
@@ -82,8 +83,7 @@ class _Site:
             job = views.find_job(pact, request.path_params["job"])
             match request.path_params["form"]:
                 case "html":
-                    policy = {"Content-Security-Policy": f"{STANDALONE_POLICY}; frame-ancestors 'none'"}
-                    return HTMLResponse(receipt_page(pact, job), headers=policy)
+                    return HTMLResponse(receipt_page(pact, job), headers=STANDALONE_HEADERS)
                 case "md":
                     return PlainTextResponse(receipt_markdown(pact, job))
                 case "json":
@@ -105,11 +105,10 @@ class _Site:
     def problem(self, request: Request, error: Exception) -> Response:
         if isinstance(error, HTTPException):
             status, message = error.status_code, _HTTP_PROBLEMS.get(error.detail, error.detail)
+        elif isinstance(error, PactError):
+            status, message = _STATUS.get(error.code, 409), str(error)
         else:
-            status, message = (
-                _STATUS.get(error.code, 409) if isinstance(error, PactError) else 503,
-                str(error),
-            )
+            status, message = 503, str(error)
         job = request.path_params.get("job") if request.method == "POST" else None
         return HTMLResponse(
             self._render("problem", version=None, waiting=0, message=message, job=job), status
@@ -121,17 +120,18 @@ class _Site:
 
 
 def _version(pact: Pact, page: str) -> str:
-    """Equal for as long as no page would change. Output and the death of an engine are not events."""
-    [(position,)] = pact.store.journal.execute("SELECT max(position) FROM events")
-    running = any(each.state == "running" for each in pact.store.listings(listing.UNSETTLED))
-    # Nor is what happens on a team's board, in this journal.
+    """Equal for as long as the page would not change."""
+    position = listing.last_position(pact.store)
+    # Neither output nor the death of an engine is an event.
+    if any(each.state == "running" for each in pact.store.listings(listing.UNSETTLED)):
+        return f'"{position}-{time.time_ns()}"'
+    # Nor is the passing of time, or what happens on a team's board.
     seconds = 3 if page == "board" else 30
-    return f'"{position}-{time.time_ns() if running else int(time.time() // seconds)}"'
+    return f'"{position}-{int(time.time() // seconds)}"'
 
 
 async def _read_form(request: Request) -> dict[str, str]:
-    body = b""
-    async for chunk in request.stream():
-        if len(body := body + chunk) > _LARGEST_FORM:
-            raise HTTPException(413, f"The form holds more than {size(_LARGEST_FORM)}. Nothing was done.")
+    body = await body_within(request, _LARGEST_FORM)
+    if body is None:
+        raise HTTPException(413, f"The form holds more than {size(_LARGEST_FORM)}. Nothing was done.")
     return {name: value.replace("\r\n", "\n") for name, value in parse_qsl(body.decode(errors="replace"))}

@@ -11,19 +11,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-_HEADERS = {
-    "Content-Security-Policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self';"
-        " form-action 'self'; base-uri 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
-    ),
-    # With no-referrer, a browser would also blank the Origin of the page's own forms.
-    "Referrer-Policy": "same-origin",
-    "Cache-Control": "no-store",
-    "Cross-Origin-Opener-Policy": "same-origin",
-    "Cross-Origin-Resource-Policy": "same-origin",
-    "X-Content-Type-Options": "nosniff",
-    "X-Frame-Options": "DENY",
-}
+from pactrun.pages.guards import PAGE_HEADERS, is_secret
 
 
 @dataclass(frozen=True)
@@ -37,7 +25,7 @@ class Launch:
         return f"http://127.0.0.1:{self.port}/{self.secret}/"
 
     def issued(self, form_token: str) -> bool:
-        return _same(form_token, self.form_token)
+        return is_secret(form_token, self.form_token)
 
 
 class Guard:
@@ -50,7 +38,7 @@ class Guard:
         async def send_guarded(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
-                for name, value in _HEADERS.items():
+                for name, value in PAGE_HEADERS.items():
                     headers.setdefault(name, value)
             await send(message)
 
@@ -63,13 +51,10 @@ class Guard:
         headers = Headers(scope=scope)
         if (host := headers.get("host")) not in self._hosts:
             return f"this server answers only as {' or '.join(self._hosts)}."
-        if not _same(scope["path"].removeprefix("/").partition("/")[0], self._launch.secret):
+        if not is_secret(scope["path"].removeprefix("/").partition("/")[0], self._launch.secret):
             return "open the whole address that pact ui printed. It is new at each launch."
-        acts, origin = scope["method"] not in ("GET", "HEAD"), headers.get("origin")
+        origin = headers.get("origin")
+        acts = scope["method"] not in ("GET", "HEAD")
         if (acts or origin) and origin != f"http://{host}":
             return "this request did not come from Pact's own page."
         return None
-
-
-def _same(given: str, secret: str) -> bool:
-    return secrets.compare_digest(given.encode(errors="replace"), secret.encode())

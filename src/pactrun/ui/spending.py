@@ -48,14 +48,15 @@ class Block(NamedTuple):
 
 
 def sum_of(amounts: Iterable[Amount]) -> Amount:
-    return Amount._make(map(sum, zip(Amount(), *amounts, strict=True)))
+    columns = zip(Amount(), *amounts, strict=True)
+    return Amount(*map(sum, columns))
 
 
 def days_of(journal: Journal, ledger: Ledger, days: int) -> list[Day]:
     """Oldest first. The sums are the database's, since a record for each call would be too slow."""
     today = date.today()
     open_calls = "SELECT DISTINCT job FROM calls WHERE at >= ? AND open"
-    calling = journal.execute(open_calls, (start_of(today - timedelta(days - 1)),))
+    calling = journal.execute(open_calls, (_start_of(today - timedelta(days - 1)),))
     live = Counter(
         (call.at.astimezone().date(), call.model)
         for (job,) in calling
@@ -65,7 +66,12 @@ def days_of(journal: Journal, ledger: Ledger, days: int) -> list[Day]:
     return [_day(journal, today - timedelta(ago), live) for ago in reversed(range(days))]
 
 
-def start_of(day: date) -> str:
+def dearest_jobs(journal: Journal, since: date, limit: int) -> list[str]:
+    query = "SELECT job FROM calls WHERE at >= ? GROUP BY job ORDER BY sum(counted_usd) DESC LIMIT ?"
+    return [job for (job,) in journal.execute(query, (_start_of(since), limit))]
+
+
+def _start_of(day: date) -> str:
     """Local midnight, as the journal writes a time."""
     return timestamp(midnight(day))
 
@@ -77,7 +83,7 @@ def _day(journal: Journal, day: date, live: Counter[tuple[date, str]]) -> Day:
         " count(*), count(*) - count(cost_usd),"
         " coalesce(sum(input_tokens), 0), coalesce(sum(output_tokens), 0)"
         " FROM calls WHERE at >= ? AND at < ? GROUP BY model",
-        (start_of(day), start_of(day + timedelta(1))),
+        (_start_of(day), _start_of(day + timedelta(1))),
     )
     by_model = {}
     for model, known, held, calls, costless, *tokens in rows:

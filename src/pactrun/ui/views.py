@@ -1,8 +1,9 @@
 """What each page shows. A view takes the request's parameters, and returns the values for its template."""
 
+import os
 import re
 from collections.abc import Mapping
-from contextlib import closing, nullcontext, suppress
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
@@ -13,10 +14,7 @@ from pactrun.api import Pact, PactError, UsageError
 from pactrun.api.permissions import Permissions, permissions
 from pactrun.api.receipt_page import Contents
 from pactrun.api.timeline import Timeline
-from pactrun.board import protocol
-from pactrun.board.client import Remote, board_of, call
 from pactrun.board.page import picture_of
-from pactrun.board.stored.board import StoredBoard
 from pactrun.core.text import one_line
 from pactrun.jobs.index import Listing, Which
 from pactrun.jobs.job import Job
@@ -26,13 +24,15 @@ from pactrun.journal import timestamp
 from pactrun.models.governor import Governor
 from pactrun.models.ledger import Call, Spend, total
 from pactrun.settings.sources import Settings
-from pactrun.ui import listing, spending
+from pactrun.ui import boards, listing, spending
+from pactrun.ui.undoing import is_undone
 
 Given = Mapping[str, str]
 
 _QUESTIONS_A_PAGE = 10
 _JOBS_A_PAGE = 25
 _RECENT = 12
+_DEAREST = 5
 _DIFF_ROWS = {"inbox": 300, "job": 2_000}
 _LIVE_BYTES = 16 << 10
 _MOST_WORDS, _LONGEST_SEARCH = 6, 200
@@ -65,14 +65,9 @@ def inbox(pact: Pact, given: Given) -> dict[str, Any]:
             unreadable.append(Unreadable(each, str(error)))
     unsettled = store.listings(listing.UNSETTLED)
     ended = Which(ended=True, updated_after=timestamp(datetime.now(UTC) - timedelta(days=1)))
-    running, interrupted = (
-        [e for e in unsettled if e.state == state] for state in ("running", "interrupted")
-    )
-    recent, reasons = store.listings(ended, _RECENT), {}
-    for each in recent:
-        if each.state in ("refused", "failed", "cancelled"):
-            with suppress(PactError):
-                reasons[each.job] = store.load(each.job).reason
+    running = [each for each in unsettled if each.state == "running"]
+    interrupted = [each for each in unsettled if each.state == "interrupted"]
+    recent = store.listings(ended, _RECENT)
     return {
         "paged": paged,
         "questions": [each for each in questions if each.job.question],
@@ -82,7 +77,7 @@ def inbox(pact: Pact, given: Given) -> dict[str, Any]:
         "interrupted": listing.rows_of(pact, interrupted[:_RECENT]),
         "interruptions": len(interrupted),
         "recent": listing.rows_of(pact, recent),
-        "reasons": reasons,
+        "reasons": _reasons(pact, recent),
         "endings": store.count_by_state(ended),
         "today": spending.days_of(store.journal, governor.ledger, 1)[0].total,
         "cap": governor.daily_cap(),
@@ -112,6 +107,7 @@ def job(pact: Pact, given: Given) -> dict[str, Any]:
         "costs": _costs(pact, line),
         "live": _end_of(store.folder(job_id) / "output") if state in ("running", "interrupted") else None,
         "subjobs": {each.job: each for each in listing.subjobs_of(store, job_id)},
+        "undone": is_undone(store, line.job),
         "followers": store.listings(Which(origin=job_id)),
         "contents": Contents(store.journal.blobs, None if "whole" in given else _DIFF_ROWS["job"]),
     }
@@ -121,11 +117,8 @@ def spend(pact: Pact, given: Given) -> dict[str, Any]:
     journal, period = pact.store.journal, _choice(given, "days", _PERIODS, "30")
     governor = Governor(journal, pact.settings)
     days = spending.days_of(journal, governor.ledger, int(period))
-    dearest = journal.execute(
-        "SELECT job FROM calls WHERE at >= ? GROUP BY job ORDER BY sum(counted_usd) DESC LIMIT 5",
-        (spending.start_of(days[0].date),),
-    )
-    listings = [each for (job_id,) in dearest if (each := pact.store.listing(job_id))]
+    dearest = spending.dearest_jobs(journal, days[0].date, _DEAREST)
+    listings = [each for each in map(pact.store.listing, dearest) if each]
     return {
         "plot": spending.Plot(days, governor.daily_cap()),
         "dearest": listing.rows_of(pact, listings),
@@ -135,17 +128,9 @@ def spend(pact: Pact, given: Given) -> dict[str, Any]:
 
 
 def board(pact: Pact, given: Given) -> dict[str, Any]:
-    """The board of the project that the server was started in, or of another that has one."""
-    journal, project = pact.store.journal, pact.settings.project
-    projects = {project.identity(create=True): project.top.name}
-    for (stream,) in journal.execute(
-        "SELECT stream FROM streams WHERE stream > 'board/' AND stream < 'board0'"
-    ):
-        if "/" not in (identity := stream.removeprefix("board/")):
-            worked = pact.store.latest(Which(project=identity))
-            projects.setdefault(identity, Path(worked.root).name if worked else identity[:8])
-    chosen = _choice(given, "project", tuple(projects), project.identity())
-    view = _board_view(pact, chosen)
+    projects = boards.projects_with_boards(pact)
+    chosen = _choice(given, "project", tuple(projects), pact.settings.project.identity())
+    view = boards.view_of(pact, chosen)
     return {"view": view, "picture": picture_of(view), "projects": projects, "chosen": chosen}
 
 
@@ -156,14 +141,14 @@ def find_job(pact: Pact, name: str) -> str:
         raise HTTPException(404, str(error)) from None
 
 
-def _board_view(pact: Pact, identity: str) -> protocol.View:
-    """Only the server's own project can be asked for its team's board."""
-    journal, project = pact.store.journal, pact.settings.project
-    if identity != project.identity():
-        return call(StoredBoard(journal, identity), None, protocol.Sync())
-    own = board_of(journal, project, pact.settings.environ)
-    with closing(own) if isinstance(own, Remote) else nullcontext():
-        return call(own, None, protocol.Sync())
+def _reasons(pact: Pact, ended: list[Listing]) -> dict[str, str]:
+    """Why those that did not succeed did not, by job."""
+    reasons = {}
+    for each in ended:
+        if each.state in ("refused", "failed", "cancelled"):
+            with suppress(PactError):
+                reasons[each.job] = pact.store.load(each.job).reason
+    return reasons
 
 
 def _standing(pact: Pact, job: Job) -> Standing:
@@ -186,7 +171,7 @@ def _costs(pact: Pact, line: Timeline) -> dict[int, Spend]:
 
 def _end_of(tap: Path) -> str:
     with suppress(FileNotFoundError), tap.open("rb") as output:
-        output.seek(max(output.seek(0, 2) - _LIVE_BYTES, 0))
+        output.seek(max(output.seek(0, os.SEEK_END) - _LIVE_BYTES, 0))
         return output.read().decode(errors="replace")
     return ""
 
