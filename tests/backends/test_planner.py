@@ -6,11 +6,12 @@ import pytest
 
 from pactrun.backends.assignment import Assignment
 from pactrun.backends.builtin.actions import Shell
-from pactrun.backends.builtin.planner import MOST_TURNS, Act, GiveUp, Result, Think, Turn, next_move
+from pactrun.backends.builtin.planner import MOST_TURNS, Act, Finish, GiveUp, Result, Think, Turn, next_move
 from pactrun.backends.builtin.prompt import planner_request
 from pactrun.backends.builtin.replies import Abilities, read_decision
 from pactrun.backends.builtin.risk import danger, needs_network
 from pactrun.contract.model import task_contract
+from pactrun.core.replies import InvalidReply
 from support.planning import plan, shell, write
 
 
@@ -24,6 +25,27 @@ def turn(reply, *results):
 def test_a_reply_is_found_inside_what_models_wrap_it_in(wrapping):
     reply = json.dumps({**plan(write("a", "{}")), "paths": None})
     assert read_decision(wrapping.format(reply), Abilities()).actions[0].content == "{}"
+
+
+@pytest.mark.parametrize(("action", "then"), [(write("a", "1"), Finish), (shell("cat a"), Think)])
+def test_a_read_of_nothing_that_carries_actions_is_a_plan(action, then):
+    reply = {"mode": "read", "actions": [action], "paths": [], "search": [], "more": False}
+    assert isinstance(next_move([turn(reply)]), Act)
+    assert isinstance(next_move([turn(reply, Result(True, ""))]), then)
+
+
+@pytest.mark.parametrize(
+    ("reply", "abilities"),
+    [
+        ({"mode": "answer", "text": "Done."}, Abilities()),
+        ({"mode": "ask", "text": "May I?"}, Abilities()),
+        ({"mode": "read", "paths": ["a"]}, Abilities()),
+        ({"mode": "read"}, Abilities(act=False)),
+    ],
+)
+def test_no_other_reply_can_carry_actions(reply, abilities):
+    with pytest.raises(InvalidReply, match="cannot carry actions"):
+        read_decision(json.dumps(reply | {"actions": [write("a", "1")]}), abilities)
 
 
 def test_running_the_tests_again_after_each_fix_is_no_repeat():
