@@ -53,6 +53,12 @@ def test_a_sub_job_that_goes_beyond_the_scope_fails_the_whole_skill(desk, provid
     assert skills.run(pact, "parts").state == "refused" and "a" not in desk.tree()
 
 
+@pytest.mark.parametrize("words", ["pact skill run n", "pact skill compose both other n"])
+def test_a_shell_completes_a_skills_name(desk, pact, words):
+    asking = {"_PACT_COMPLETE": "bash_complete", "COMP_WORDS": words, "COMP_CWORD": str(words.count(" "))}
+    assert desk.pact(env=asking).stdout.split() == ["plain,notes"]
+
+
 def test_composed_skills_each_keep_their_own_scope(desk, provider, pact):
     skills.save_composed(pact, "both", ["notes", "other"], replace=False)
     provider.script("planner", plan(write("notes.md", "2")), plan(write("notes.md", "3")))

@@ -26,6 +26,11 @@ def shelf_of(pact: Pact) -> Shelf:
     return Shelf(pact.store.journal, pact.settings.project.identity(create=True))
 
 
+def names(pact: Pact) -> list[str]:
+    """Unlike `shelf_of`, this leaves a project that Pact has never worked in untouched."""
+    return list(Shelf(pact.store.journal, pact.project_id).skills())
+
+
 def save(pact: Pact, name: str, job: str | None, paths: Sequence[str], *, replace: bool) -> Skill:
     """Without `job`, the latest typed task that finished."""
     finished = Which(project=pact.project_id, kinds=("task",), states=("landed", "answered"))
@@ -39,9 +44,9 @@ def save(pact: Pact, name: str, job: str | None, paths: Sequence[str], *, replac
     return skill
 
 
-def save_composed(pact: Pact, name: str, names: Sequence[str], *, replace: bool) -> Skill:
+def save_composed(pact: Pact, name: str, chained: Sequence[str], *, replace: bool) -> Skill:
     shelf = shelf_of(pact)
-    parts = [shelf.get(each) for each in names]
+    parts = [shelf.get(each) for each in chained]
     skill = compose(name, parts)
     shelf.save(skill, approved_by=user_name() if all(map(shelf.approver, parts)) else None, replace=replace)
     return skill

@@ -15,7 +15,11 @@ from pactrun.core.text import dollars
 @click.command()
 @click.argument("task")
 @click.option(
-    "--out", "-o", type=click.Path(path_type=Path), help="Default: a new file named after the task."
+    "--out",
+    "-o",
+    metavar="FILE",
+    type=click.Path(path_type=Path),
+    help="The new file to write. Default: one named after the task.",
 )
 @click.option("--budget", metavar="USD", help="The most that drafting may spend.")
 @json_option
@@ -28,8 +32,10 @@ def draft(task: str, out: Path | None, budget: str | None, as_json: bool) -> int
     from pactrun.cli.progress import Progress
 
     pact, screen = open_pact(), Screen(err=True)
-    if out and (out.exists() or not out.parent.is_dir()):
-        raise UsageError(f"{out} exists, or its folder does not. Name a new file.")
+    if out and out.exists():
+        raise UsageError(f"{out} exists, and a draft overwrites nothing. Give --out a new file.")
+    if out and not out.parent.is_dir():
+        raise UsageError(f"There is no folder {out.parent} to write the draft in. Make it, or change --out.")
     start = partial(drafting.draft, pact, task, **given({"budget": budget}))
     summary = see_through(pact, Progress(pact, as_json, screen), start)
     if summary.state != "answered":

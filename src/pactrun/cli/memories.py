@@ -22,18 +22,20 @@ def memory(context: click.Context) -> None:
 @click.option("--pin", is_flag=True, help="Give it to the agent every time.")
 @json_option
 def add(text: tuple[str, ...], pin: bool, as_json: bool) -> None:
-    """Remember a fact."""
-    refuse_keys(Pact().settings, *text)
-    _report("Remembered", _memory().add(" ".join(text), pinned=pin), as_json)
+    """Remember a fact, for the steps that it bears on."""
+    pact = open_pact()
+    refuse_keys(pact.settings, *text)
+    _report("Remembered", _memory(pact).add(" ".join(text), pinned=pin), as_json)
 
 
 @memory.command("list")
 @json_option
 def list_facts(as_json: bool) -> None:
     """List the facts, with their numbers."""
-    facts, screen = list(_memory().facts().values()), Screen()
+    facts, screen = list(_memory(open_pact()).facts().values()), Screen()
     if as_json:
-        return print_json({"memories": facts})
+        print_json({"memories": facts})
+        return
     for fact in facts:
         screen.hang(
             [Span(f"{fact.id:>3}  ", "accent")], [fact.text, Span("  pinned" if fact.pinned else "", "warn")]
@@ -46,8 +48,11 @@ def list_facts(as_json: bool) -> None:
 @click.argument("number")
 @json_option
 def forget(number: str, as_json: bool) -> None:
-    """Stop giving a fact to the agent."""
-    _report("Forgot", _memory().forget(number), as_json)
+    """Stop giving a fact to the agent.
+
+    NUMBER is from pact memory list.
+    """
+    _report("Forgot", _memory(open_pact()).forget(number), as_json)
 
 
 @memory.command()
@@ -55,12 +60,14 @@ def forget(number: str, as_json: bool) -> None:
 @click.option("--off", is_flag=True, help="Unpin it: use it only when it bears on the task.")
 @json_option
 def pin(number: str, off: bool, as_json: bool) -> None:
-    """Give a fact to the agent every time."""
-    _report("Unpinned" if off else "Pinned", _memory().pin(number, pinned=not off), as_json)
+    """Give a fact to the agent every time.
+
+    NUMBER is from pact memory list.
+    """
+    _report("Unpinned" if off else "Pinned", _memory(open_pact()).pin(number, pinned=not off), as_json)
 
 
-def _memory() -> Memory:
-    pact = open_pact()
+def _memory(pact: Pact) -> Memory:
     return Memory(pact.store.journal, pact.settings.project.identity(create=True))
 
 

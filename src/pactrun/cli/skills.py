@@ -1,12 +1,13 @@
 """`pact skill`."""
 
 import sys
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 import click
 
-from pactrun.api import Pact, UsageError, skills
+from pactrun.api import Pact, PactError, UsageError, skills
 from pactrun.api.replies import user_name
 from pactrun.cli.options import given
 from pactrun.cli.screen import Line, Screen, Span, json_option, print_json
@@ -16,6 +17,14 @@ from pactrun.skills.schedule import SCHEDULERS
 from pactrun.skills.shelf import exported_path, from_file, to_text
 from pactrun.skills.skill import Skill
 
+
+def _complete(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
+    with suppress(PactError, OSError), Pact() as pact:
+        return [name for name in skills.names(pact) if name.startswith(typed)]
+    return []
+
+
+skill_argument = click.argument("name", shell_complete=_complete)
 replace_option = click.option("--replace", is_flag=True, help="Replace a skill of the same name.")
 
 
@@ -34,7 +43,11 @@ def skill(context: click.Context) -> None:
 @replace_option
 @json_option
 def save(name: str, job: str | None, scope: tuple[str, ...], replace: bool, as_json: bool) -> None:
-    """Save a finished task, by default the latest, with the scope that it used."""
+    """Save a finished task as the skill NAME.
+
+    JOB is a typed task, by default the latest. The skill may use the actions, paths, programs and hosts
+    that the task used, and no others.
+    """
     pact = open_pact()
     _report(pact, skills.save(pact, name, job, scope, replace=replace), as_json)
 
@@ -47,21 +60,23 @@ def list_skills(as_json: bool) -> None:
     shelf = skills.shelf_of(pact)
     saved = shelf.skills().values()
     if as_json:
-        return print_json(
-            {"skills": [{"skill": each, "approved_by": shelf.approver(each)} for each in saved]}
-        )
-    for each in saved:
-        _report(pact, each, as_json=False)
-    if not saved:
+        print_json({"skills": [{"skill": each, "approved_by": shelf.approver(each)} for each in saved]})
+    elif not saved:
         Screen().say("This project has no skills. After a task has landed: pact skill save NAME")
+    else:
+        for each in saved:
+            _report(pact, each, as_json=False)
 
 
 @skill.command()
-@click.argument("name")
+@skill_argument
 @click.option("--budget", metavar="USD", help="The most that this run may spend.")
 @json_option
 def run(name: str, budget: str | None, as_json: bool) -> int:
-    """Plan the task afresh. One step beyond its scope, and nothing is applied."""
+    """Run a skill, without asking about each action.
+
+    Its task is planned afresh. If that goes beyond the skill's scope, the job is refused and nothing lands.
+    """
     pact = open_pact()
     _offer_approval(pact, skills.shelf_of(pact).get(name))
     return drive(pact, as_json, partial(skills.run, pact, name, **given({"budget": budget})))
@@ -69,24 +84,31 @@ def run(name: str, budget: str | None, as_json: bool) -> int:
 
 @skill.command()
 @click.argument("name")
-@click.argument("names", metavar="SKILL...", nargs=-1, required=True)
+@click.argument("names", metavar="SKILL...", nargs=-1, required=True, shell_complete=_complete)
 @replace_option
 @json_option
 def compose(name: str, names: tuple[str, ...], replace: bool, as_json: bool) -> None:
-    """Chain skills into a new one. Each keeps its own scope."""
+    """Chain skills into a new one, NAME.
+
+    They run in turn as one job, and each keeps its own scope.
+    """
     pact = open_pact()
     _report(pact, skills.save_composed(pact, name, names, replace=replace), as_json)
 
 
 @skill.command()
-@click.argument("name")
+@skill_argument
 @click.argument("file", required=False, type=click.Path(dir_okay=False, allow_dash=True, path_type=Path))
 @click.option("--replace", is_flag=True, help="Overwrite a file that holds something else.")
 def export(name: str, file: Path | None, replace: bool) -> None:
-    """Write a skill to FILE, by default .pact/skills/NAME.json."""
+    """Write a skill to a file.
+
+    FILE is .pact/skills/NAME.json by default, and - is standard output.
+    """
     text = to_text(skills.shelf_of(open_pact()).get(name))
     if file == Path("-"):
-        return click.echo(text, nl=False)
+        click.echo(text, nl=False)
+        return
     file = file or exported_path(name)
     if file.exists() and file.read_bytes() != text.encode() and not replace:
         raise UsageError(f"{file} holds something else. To overwrite it, add --replace.")
@@ -107,18 +129,19 @@ def import_skill(file: Path, replace: bool, as_json: bool) -> None:
 
 
 @skill.command()
-@click.argument("name")
+@skill_argument
 @json_option
 def approve(name: str, as_json: bool) -> None:
-    """Let a skill run as it now stands."""
+    """Let an imported skill run, as it now stands."""
     pact = open_pact()
     shelf = skills.shelf_of(pact)
-    shelf.approve(chosen := shelf.get(name), user_name())
+    chosen = shelf.get(name)
+    shelf.approve(chosen, user_name())
     _report(pact, chosen, as_json)
 
 
 @skill.command()
-@click.argument("name")
+@skill_argument
 def remove(name: str) -> None:
     """Remove a skill."""
     skills.shelf_of(open_pact()).remove(name)
@@ -126,8 +149,10 @@ def remove(name: str) -> None:
 
 
 @skill.command()
-@click.argument("name")
-@click.option("--every", default="day", metavar="WHEN", help="hour, day (the default), or a weekday.")
+@skill_argument
+@click.option(
+    "--every", default="day", metavar="WHEN", help="hour, day (the default), or a weekday such as monday."
+)
 @click.option("--at", default="09:00", metavar="HH:MM", help="Local time. Default: 09:00.")
 @click.option(
     "--for", "scheduler", type=click.Choice(list(SCHEDULERS)), help="Default: cron; on macOS, launchd."
