@@ -30,7 +30,8 @@ def draft(pact: Pact, task: str, **terms: Any) -> Summary:
         created = starting.from_brief(pact.store, pact.settings, job_id, replace(brief, contract=contract))
         planners = {role: model for role, model in created.models.items() if role != "verifier"}
         summary = pact.start(job_id, replace(created, kind="draft", models=planners))
-        if summary.state != "answered" or not tries_left or not (flaw := flaw_in(contract_in(summary))):
+        flaw = flaw_in(contract_in(summary)) if summary.state == "answered" else None
+        if not flaw or not tries_left:
             break
         left = max(created.budget - Decimal(summary.cost_usd or 0), Decimal(0))
         brief = replace(
@@ -51,11 +52,12 @@ def flaw_in(text: str) -> str | None:
         contract = parse_contract(text, "the draft")
     except UsageError as error:
         return str(error)
-    has = {"Scope": contract.scope.write, "Steps": contract.steps}
-    has_check = any(criterion.command for criterion in contract.all_criteria)
-    missing = [name for name, present in has.items() if not present] + (
-        ["check under Done when"] if not has_check else []
-    )
+    has = {
+        "Scope": contract.scope.write,
+        "Steps": contract.steps,
+        "check under Done when": any(criterion.command for criterion in contract.all_criteria),
+    }
+    missing = [name for name, present in has.items() if not present]
     return f"It has no {' and no '.join(missing)}." if missing else None
 
 

@@ -55,9 +55,8 @@ class Assignment(Struct, frozen=True):
         return "\n".join(filter(None, lines))
 
     def _outline(self) -> str:
-        near = list(enumerate(self.contract.steps, 1))[
-            max(self.step - _OUTLINE_REACH, 0) : self.step + _OUTLINE_REACH
-        ]
+        numbered = list(enumerate(self.contract.steps, 1))
+        near = numbered[max(self.step - _OUTLINE_REACH, 0) : self.step + _OUTLINE_REACH]
         return "\n".join(f"{number}. {one_line(step.title, 120)}" for number, step in near)
 
 
@@ -71,7 +70,8 @@ def _most_recent(records: tuple[str, ...], room: int) -> str:
     kept: list[str] = []
     for record in reversed(records):
         kept.insert(0, clip(record, max(room // 4, 200)))
-        if (room := room - len(kept[0])) <= 0:
+        room -= len(kept[0])
+        if room <= 0:
             break
     left_out = len(records) - len(kept)
     return "\n\n".join(([f"({left_out} earlier ones are left out)"] if left_out else []) + kept)

@@ -70,9 +70,9 @@ class Memory:
             fact = next(fact for fact in self.facts().values() if fact.text == text)
             return self.pin(str(fact.id)) if pinned else fact
 
-    def pin(self, name: str, *, pinned: bool = True) -> Fact:
+    def pin(self, number: str, *, pinned: bool = True) -> Fact:
         with self._journal.transaction():
-            fact = self._find(name)
+            fact = self._find(number)
             others = sum(
                 len(each.text) for each in self.facts().values() if each.pinned and each.id != fact.id
             )
@@ -83,9 +83,10 @@ class Memory:
             self._journal.append(self._stream, Pinned(fact.id, pinned))
         return replace(fact, pinned=pinned)
 
-    def forget(self, name: str) -> Fact:
+    def forget(self, number: str) -> Fact:
         with self._journal.transaction():
-            self._journal.append(self._stream, Forgotten((fact := self._find(name)).id))
+            fact = self._find(number)
+            self._journal.append(self._stream, Forgotten(fact.id))
         return fact
 
     def recall(self, task: str) -> list[Fact]:
@@ -98,10 +99,13 @@ class Memory:
                 room -= len(fact.text)
         return recalled
 
-    def _find(self, name: str) -> Fact:
-        if fact := next((each for each in self.facts().values() if str(each.id) == name.lstrip("#")), None):
-            return fact
-        raise UsageError(f'There is no memory "{one_line(name, 40)}". pact memory list gives their numbers.')
+    def _find(self, number: str) -> Fact:
+        for fact in self.facts().values():
+            if str(fact.id) == number.lstrip("#"):
+                return fact
+        raise UsageError(
+            f'There is no memory "{one_line(number, 40)}". pact memory list gives their numbers.'
+        )
 
 
 def _by_relevance(facts: dict[int, Fact], task: str) -> list[Fact]:

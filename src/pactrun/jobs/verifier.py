@@ -1,6 +1,5 @@
 """Asking the verifier, which sees the criteria and recorded evidence, and never the worker's own account."""
 
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, get_args
 
@@ -26,33 +25,39 @@ class _Reply(msgspec.Struct, frozen=True):
 
 
 def verify(engine: Engine) -> None:
-    """Ask once. Either the plan is judged, or the reply was unusable and this is called again."""
-    job, name = engine.job, engine.models["verifier"]
-    tried = len(job.verifier_replies)
+    """Judge the plan by the verifier's last reply. While it has given no usable one, ask it."""
+    job = engine.job
+    if not job.verifier_replies:
+        _ask(engine, complaint="")
+        return
     try:
-        if tried:
-            last = job.verifier_replies[-1]
-            if last.incomplete:
-                raise InvalidReply("it was not complete")
-            return engine.record(_judgement(job.plan_hash, last.model, engine.read(last.text)))
-        complaint = ""
+        judged = _judgement(engine, job.verifier_replies[-1])
     except InvalidReply as invalid:
-        complaint = f"\n\nYour last reply was rejected: {invalid}. Reply with one valid JSON object."
-        if tried >= _MOST_REPLIES:
-            reason = f"The verifier gave {tried} invalid replies (the last: {invalid})"
-            return engine.record(r.Judged(job.plan_hash, "INCONCLUSIVE", reason, name))
-    if name in AGENT_CLIS:
-        from pactrun.jobs.outside import verifier as outside_verifier
+        tried = len(job.verifier_replies)
+        if tried < _MOST_REPLIES:
+            _ask(engine, f"\n\nYour last reply was rejected: {invalid}. Reply with one valid JSON object.")
+        else:
+            _give_up(engine, f"The verifier gave {tried} invalid replies (the last: {invalid})")
+    else:
+        engine.record(judged)
 
-        return outside_verifier.consult(engine, name, _request(engine, complaint, _ROOMS[0]))
+
+def _ask(engine: Engine, complaint: str) -> None:
+    job, name = engine.job, engine.models["verifier"]
+    requests = (_request(engine, complaint, room) for room in _ROOMS)
+    if name in AGENT_CLIS:
+        from pactrun.jobs.outside.verifier import consult
+
+        consult(engine, name, next(requests))
+        return
     try:
-        engine.consult(
-            "verifier", map(partial(_request, engine, complaint), _ROOMS), f"verdict/{job.plan_hash}/{tried}"
-        )
+        engine.consult("verifier", requests, f"verdict/{job.plan_hash}/{len(job.verifier_replies)}")
     except ContextTooLong:
-        engine.record(
-            r.Judged(job.plan_hash, "INCONCLUSIVE", "The evidence does not fit the verifier's context", name)
-        )
+        _give_up(engine, "The evidence does not fit the verifier's context")
+
+
+def _give_up(engine: Engine, reason: str) -> None:
+    engine.record(r.Judged(engine.job.plan_hash, "INCONCLUSIVE", reason, engine.models["verifier"]))
 
 
 def _request(engine: Engine, complaint: str, room: int) -> Request:
@@ -70,10 +75,13 @@ def _request(engine: Engine, complaint: str, room: int) -> Request:
     return Request(messages, schema, "verdict", max_output=4_000)
 
 
-def _judgement(plan_hash: str, model: str, text: str) -> r.Judged:
-    reply = decode_reply(text, _Reply)
+def _judgement(engine: Engine, replied: r.Replied) -> r.Judged:
+    if replied.incomplete:
+        raise InvalidReply("it was not complete")
+    reply = decode_reply(engine.read(replied.text), _Reply)
     verdicts: tuple[r.Verdict, ...] = ("CONTRADICTED", "INCONCLUSIVE", "CONFIRMED")
-    if (stated := reply.verdict.strip().upper()) not in verdicts:
+    stated = reply.verdict.strip().upper()
+    if stated not in verdicts:
         raise InvalidReply(f'"verdict" is one of {", ".join(verdicts)}')
     try:
         findings = msgspec.convert(reply.findings, tuple[r.Finding, ...], strict=False)
@@ -82,4 +90,5 @@ def _judgement(plan_hash: str, model: str, text: str) -> r.Judged:
     # The whole is no better than its worst part.
     verdict = next(each for each in verdicts if each == stated or any(f.verdict == each for f in findings))
     confidence = None if reply.confidence is None else round(reply.confidence)
-    return r.Judged(plan_hash, verdict, clip(reply.evidence, 4_000), model, confidence, findings)
+    evidence = clip(reply.evidence, 4_000)
+    return r.Judged(engine.job.plan_hash, verdict, evidence, replied.model, confidence, findings)

@@ -1,4 +1,4 @@
-"""Whether a job is traced, and the start of its exporter.
+"""OpenTelemetry traces: `spans` makes them from a job's events, and `traced` starts the `exporter`.
 
 The exporter is a process of its own that reads the journal. The engine never imports OpenTelemetry and
 never waits for it, so no collector can slow a job or its exit.

@@ -70,10 +70,8 @@ class Exporter:
                 due = [replace(span, content={}) for span in due]
             for at in range(0, len(due), _BATCH):
                 batch = due[at : at + _BATCH]
-                if (
-                    self._collector.export([self._readable(trace, span) for span in batch])
-                    is not SpanExportResult.SUCCESS
-                ):
+                result = self._collector.export([self._readable(trace, span) for span in batch])
+                if result is not SpanExportResult.SUCCESS:
                     return False
                 print(*(span.id for span in batch), file=file, flush=True)
             if spans and spans[-1].parent is None:

@@ -132,7 +132,8 @@ class Session:
             self._news.put(error)
 
     def _connecting(self, host: str, port: int, allowed: bool) -> None:
-        self._news.put(connection := _Connection(host, port, allowed, Future()))
+        connection = _Connection(host, port, allowed, Future())
+        self._news.put(connection)
         while not wait([connection.journaled], _TICK).done:
             self._stop_if_closing()
 
@@ -145,7 +146,9 @@ def _package_folders() -> list[str]:
     """Where the process's imports come from: it runs on the base interpreter."""
     folders = set()
     for spec in filter(None, map(find_spec, _PACKAGES)):
-        folders.add(Path(spec.origin or "").resolve().parents[bool(spec.submodule_search_locations)])
+        folder = Path(spec.origin or "").resolve().parent
+        is_package = bool(spec.submodule_search_locations)
+        folders.add(folder.parent if is_package else folder)
     return sorted(map(str, folders))
 
 

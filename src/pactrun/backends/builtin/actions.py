@@ -88,9 +88,8 @@ def target_of(action: Action) -> str:
         case BrowserClick() | BrowserFill():
             return action.target
         case BrowserTool():
-            return (
-                f"{action.name} {action.input if isinstance(action.input, str) else json.dumps(action.input)}"
-            )
+            given = action.input if isinstance(action.input, str) else json.dumps(action.input)
+            return f"{action.name} {given}"
         case _:
             return action.path
 

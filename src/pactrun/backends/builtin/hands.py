@@ -52,9 +52,11 @@ def writable(name: str, *, follow: bool = True) -> Path:
 
 
 def text_of(path: Path) -> str:
-    if path.stat().st_size > LARGEST_TEXT or not path.is_file() or b"\0" in (data := path.read_bytes()):
-        raise Refusal(f"{os.path.relpath(path)} is not a text file of at most {LARGEST_TEXT >> 20} MiB.")
-    return data.decode(errors="surrogateescape")
+    if path.stat().st_size <= LARGEST_TEXT and path.is_file():
+        data = path.read_bytes()
+        if b"\0" not in data:
+            return data.decode(errors="surrogateescape")
+    raise Refusal(f"{os.path.relpath(path)} is not a text file of at most {LARGEST_TEXT >> 20} MiB.")
 
 
 def file_write(path: str, content: str) -> str:
@@ -73,18 +75,18 @@ def file_edit(path: str, old: str, new: str) -> str:
     if (places := text.count(old)) > 1:
         raise Refusal(f'"old" is in {path} {places} times. Quote more of the lines around it.')
     before, _, after = text.partition(old) if old else ("", "", "")
-    margin = before.rpartition("\n")[2]
-    # A match that starts inside the indentation would leave the added lines short of it.
-    if places and not (
-        margin.isspace() and "\n" in new.strip() and "\n" not in old.strip() and _flush(old, new)
-    ):
+    if places and not _would_lose_indentation(before, old, new):
         return file_write(path, before + new + after)
     file_write(path, _edit_by_lines(path, text, old, new))
     return "Matched with different white space, and indented to fit."
 
 
-def _flush(old: str, new: str) -> bool:
-    return any(_indent(line) == _indent(old) for line in new.splitlines()[1:] if line.strip())
+def _would_lose_indentation(before: str, old: str, new: str) -> bool:
+    """A match that starts inside a line's indentation leaves the added lines short of it."""
+    inside_indentation = before.rpartition("\n")[2].isspace()
+    adds_lines = "\n" in new.strip() and "\n" not in old.strip()
+    added = [line for line in new.splitlines()[1:] if line.strip()]
+    return inside_indentation and adds_lines and any(_indent(line) == _indent(old) for line in added)
 
 
 def _edit_by_lines(path: str, text: str, old: str, new: str) -> str:
@@ -154,11 +156,11 @@ def project_files() -> list[str]:
 
 def show(name: str, room: int, readable: Sequence[str] = ()) -> str:
     span = None if os.path.lexists(name) else re.fullmatch(r"(.+):(\d{1,9})(?:-(\d{1,9})?)?", name)
-    path = inside(name := span[1] if span else name, also=readable)
+    name = span[1] if span else name
+    path = inside(name, also=readable)
     if path.is_dir():
-        return "\n".join(sorted(entry.name + ("/" if entry.is_dir() else "") for entry in path.iterdir()))[
-            :room
-        ]
+        entries = sorted(entry.name + ("/" if entry.is_dir() else "") for entry in path.iterdir())
+        return "\n".join(entries)[:room]
     lines = text_of(path).splitlines(keepends=True)
     first = max(int(span[2]), 1) if span else 1
     wanted = "".join(lines[first - 1 : int(span[3]) if span and span[3] else None])
@@ -238,10 +240,12 @@ def survey(mentions: str, up: int) -> str:
     return "\n\n".join(parts)
 
 
+OPERATIONS: tuple[Callable[..., str], ...] = (file_write, file_edit, file_move, file_delete, read, survey)
+
+
 def main() -> int:
-    operations: list[Callable[..., str]] = [file_write, file_edit, file_move, file_delete, read, survey]
     request = json.load(sys.stdin.buffer)
-    operation = {each.__name__: each for each in operations}[request.pop("action")]
+    operation = {each.__name__: each for each in OPERATIONS}[request.pop("action")]
     try:
         said, code = operation(**request), 0
     except (OSError, Refusal) as error:

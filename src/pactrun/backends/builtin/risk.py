@@ -45,13 +45,9 @@ _LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
 
 
 def risk_of(action: Action) -> Risk:
-    return (
-        "HIGH"
-        if danger(action)
-        else "LOW"
-        if isinstance(action, FileWrite | FileEdit | BrowserRead)
-        else "MEDIUM"
-    )
+    if danger(action):
+        return "HIGH"
+    return "LOW" if isinstance(action, FileWrite | FileEdit | BrowserRead) else "MEDIUM"
 
 
 def danger(action: Action) -> str | None:

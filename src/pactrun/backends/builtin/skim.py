@@ -40,8 +40,10 @@ def commands_in(argv: Sequence[str], depth: int = 8) -> Iterator[Sequence[str]]:
     """`argv`, and every command that it would run in turn."""
     while argv and (argv[0] in _KEYWORDS or re.match(r"\w+=", argv[0])):
         argv = argv[1:]
-    if not argv or not depth:
-        yield from [[UNREADABLE]] if argv else []
+    if not argv:
+        return
+    if not depth:
+        yield [UNREADABLE]
         return
     yield argv
     program, rest = os.path.basename(argv[0]), argv[1:]

@@ -94,7 +94,8 @@ class _Transcript(EventTranscript[_Event]):
         match event:
             case _Event(type="assistant", message=_Message(id=message)):
                 # Each block of one reply is an event of its own.
-                self.turns += not message or message != self._message
+                if not message or message != self._message:
+                    self.turns += 1
                 self._message = message
                 return [_call(block) if block.type == "tool_use" else block.text for block in blocks]
             case _Event(type="user"):

@@ -85,7 +85,8 @@ class _Transcript(EventTranscript[_Event]):
 
     def _completed(self, item: _Item) -> list[str]:
         # What Codex calls a turn is the whole run. The nearest thing to a model's turn is a use of a tool.
-        self.turns += item.type not in ("agent_message", "reasoning", "error")
+        if item.type not in ("agent_message", "reasoning", "error"):
+            self.turns += 1
         match item.type:
             case "agent_message":
                 self._last_message = item.text

@@ -29,8 +29,8 @@ def main() -> None:
     env = {name: value.replace(GATEWAY, gateway) for name, value in orders["env"].items()}
 
     task = "\n\n".join([*_guidance(orders["guides"]), orders["task"]]).replace("\0", "")
-    if orders["room"] and len(whole := task.encode()) > orders["room"]:
-        (home / "task.md").write_bytes(whole)
+    if orders["room"] and len(task.encode()) > orders["room"]:
+        (home / "task.md").write_bytes(task.encode())
         task = f"Your task is too long for this message. Read all of {home}/task.md, and do what it says."
     argv = [word.replace(TASK, task) for word in orders["argv"]]
     with tempfile.TemporaryFile(dir=home) as stdin:

@@ -1,6 +1,8 @@
 """Doing one action of the built-in agent: may it, does a person agree, and what came of it."""
 
 import time
+from collections.abc import Iterable
+from typing import assert_never
 
 from pactrun.backends.builtin import risk
 from pactrun.backends.builtin.actions import (
@@ -36,22 +38,27 @@ def act(engine: Engine, action: Action) -> None:
         from pactrun.jobs.builtin.browsing import browse
 
         browse(engine, action)
-    else:
+    elif isinstance(action, FileAction):
         _file_action(engine, action)
+    else:
+        assert_never(action)
 
 
-def permission(
+def approved(
     engine: Engine,
     action: Action,
     *,
     danger: str | None = None,
     detail: str = "",
     changes: tuple[Change, ...] = (),
-) -> r.Answer | None:
-    """A typed task asks for each action. Anything else was approved whole, and asks only about a `danger`."""
+) -> bool:
+    """Whether `action` may go ahead. If not, the job now waits for the answer, or the refusal is journaled.
+
+    A typed task asks for each action. Anything else was approved whole, and asks only about a `danger`.
+    """
     job, danger = engine.job, danger or risk.danger(action)
     if job.created.kind != "task" and not danger:
-        return r.Answer("action", "", approved=True, by="the contract")
+        return True
     text = f"{name_of(action)} {target_of(action)}" + (f" ({detail})" if detail else "")
     # An approval is for all that was shown. One given before a danger came to light does not cover it.
     subject = digest(ascii((job.id, len(job.actions), plan_hash(changes), text, action, danger)).encode())
@@ -72,7 +79,14 @@ def permission(
         planned=tuple(planned),
         position=len(turn.results),
     )
-    return engine.decide(question)
+    answer = engine.decide(question)
+    if answer and answer.approved:
+        return True
+    if isinstance(action, FileAction):
+        engine.stage.discard()  # It has run already, as its own preview.
+    if answer:
+        conclude(engine, action, False, f"The user refused this. {answer.text}".strip())
+    return False
 
 
 def conclude(
@@ -88,30 +102,32 @@ def conclude(
     """Journal how `action` ended, and keep the live layer. `told` goes to the planner."""
     job = engine.job
     shown = job.created.kind == "task" and isinstance(action, FileAction)
-    what = len(job.actions) + 1, name_of(action), target_of(action)
-    programs = tuple(sorted(risk.programs_of(action))) if ran else ()
-    engine.keep(
-        "work", r.ActionFinished(*what, ok, engine.text(told), effects, ran, shown, objection, programs)
+    finished = r.ActionFinished(
+        len(job.actions) + 1,
+        name_of(action),
+        target_of(action),
+        ok,
+        engine.text(told),
+        effects,
+        ran,
+        shown,
+        objection,
+        programs=tuple(sorted(risk.programs_of(action))) if ran else (),
     )
-
-
-def declined(engine: Engine, action: Action, answer: r.Answer) -> None:
-    conclude(engine, action, False, f"The user refused this. {answer.text}".strip())
+    engine.keep("work", finished)
 
 
 def hold_to_grant(
     engine: Engine,
     *,
-    kinds: set[str] | None = None,
-    programs: set[str] | None = None,
+    kinds: Iterable[str] = (),
+    programs: Iterable[str] = (),
     changes: tuple[Change, ...] = (),
 ) -> None:
     """A skill runs with nobody watching, so one step beyond what was approved ends it."""
     if grant := engine.job.created.grants.get(engine.job.current[0]):
-        beyond = [f"the action {kind}" for kind in sorted((kinds or set()) - set(grant.actions))]
-        beyond += [
-            f"the program {one_line(name)}" for name in sorted((programs or set()) - set(grant.programs))
-        ]
+        beyond = [f"the action {kind}" for kind in sorted(set(kinds) - set(grant.actions))]
+        beyond += [f"the program {one_line(name)}" for name in sorted(set(programs) - set(grant.programs))]
         beyond += [f"the path {one_line(c.path)}" for c in significant(changes) if not grant.covers(c.path)]
         if beyond:
             raise StepRefused(f"needs {some(beyond)}, which the skill was not approved for")
@@ -122,15 +138,16 @@ def _shell(engine: Engine, action: Shell) -> None:
     if reason := risk.needs_network(action, hosts_of(job.contract, job.current[1])):
         if job.created.grants:
             raise StepRefused(f"needs more than the skill was approved for: {reason}")
-        return conclude(engine, action, False, f"Refused without running: {reason}.")
-    if not (answer := permission(engine, action)):
+        conclude(engine, action, False, f"Refused without running: {reason}.")
         return
-    if not answer.approved:
-        return declined(engine, action, answer)
-    if not (go := settle_doubt(engine, f"`{one_line(target_of(action), 200)}`")):
+    if not approved(engine, action):
+        return
+    go = settle_doubt(engine, f"`{one_line(target_of(action), 200)}`")
+    if go is None:
         return
     if go.assume_done:
-        return conclude(engine, action, True, "It was cut off, and the user says that it took effect.")
+        conclude(engine, action, True, "It was cut off, and the user says that it took effect.")
+        return
 
     engine.record(r.Started("action", target_of(action)))
     command = Command(action.argv, timeout=min(_SHELL_SECONDS, engine.deadline - time.monotonic() - 1))
@@ -158,10 +175,6 @@ def _file_action(engine: Engine, action: FileAction) -> None:
     if objection or ran.exit_code != 0:
         engine.stage.discard()
         told = f"Not allowed: {objection}." if objection else told or f"It {ran.ending}."
-        return conclude(engine, action, False, told, objection=objection)
-    answer = permission(engine, action, changes=effects.changes)
-    if answer and answer.approved:
-        return conclude(engine, action, True, told, effects=effects)
-    engine.stage.discard()
-    if answer:
-        declined(engine, action, answer)
+        conclude(engine, action, False, told, objection=objection)
+    elif approved(engine, action, changes=effects.changes):
+        conclude(engine, action, True, told, effects=effects)

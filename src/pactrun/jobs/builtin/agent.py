@@ -1,4 +1,4 @@
-"""Carrying out the built-in planner's moves. Each is journaled before the next, so none is made twice."""
+"""An agent step that the built-in agent does, one move of the planner at a time."""
 
 import time
 from functools import partial
@@ -25,10 +25,15 @@ def work(engine: Engine) -> None:
     engine.deadline = time.monotonic() + (timeout_of(job.contract, step) or 0) - progress.attempt.seconds
     engine.tick()
     if job.created.tasks and progress.attempts == 1:
-        return _delegate_as_asked(engine)
-    if progress.attempt.survey is None:
-        return _survey(engine)
-    match move := planner.next_move(turns(engine)):
+        _delegate_as_asked(engine)
+    elif progress.attempt.survey is None:
+        _survey(engine)
+    else:
+        _carry_out(engine, planner.next_move(turns(engine)))
+
+
+def _carry_out(engine: Engine, move: planner.Move) -> None:
+    match move:
         case planner.Think():
             _think(engine, move)
         case planner.Look():
@@ -43,9 +48,9 @@ def work(engine: Engine) -> None:
         case planner.Finish():
             finish_agent_step(engine, move.text, answer=move.answer)
         case planner.GiveUp():
-            for action in progress.attempt.actions[-1:]:
-                if action.objection:
-                    raise StepRefused(f"insists on a change, but {action.objection}")
+            actions = engine.job.current[2].attempt.actions
+            if actions and actions[-1].objection:
+                raise StepRefused(f"insists on a change, but {actions[-1].objection}")
             raise StepFailed(f"was stopped: {move.reason}")
 
 
@@ -87,12 +92,10 @@ def _read_only(engine: Engine, request: dict[str, object]) -> r.Ran:
 
 def _think(engine: Engine, move: planner.Think) -> None:
     progress = engine.job.current[2]
-    signal = (
-        progress.reopened[-1].reason if progress.reopened else move.struggling and "Its replies were invalid"
-    )
-    stronger = engine.models.get("escalation")
-    if signal and not progress.escalated and stronger and stronger != engine.models["planner"]:
-        engine.record(r.Escalated(stronger, signal))
+    if progress.reopened:
+        _escalate(engine, progress.reopened[-1].reason)
+    elif move.struggling:
+        _escalate(engine, "Its replies were invalid")
     assert progress.attempt.survey
     request = partial(
         planner_request,
@@ -109,8 +112,14 @@ def _think(engine: Engine, move: planner.Think) -> None:
         raise StepFailed(f"does not fit the model's context, even when shortened: {error}") from None
 
 
+def _escalate(engine: Engine, reason: str) -> None:
+    stronger = engine.models.get("escalation")
+    if stronger and stronger != engine.models["planner"] and not engine.job.current[2].escalated:
+        engine.record(r.Escalated(stronger, reason))
+
+
 def _delegate(engine: Engine, tasks: tuple[str, ...]) -> None:
-    from pactrun.jobs.delegation import delegate
+    from pactrun.jobs.delegation import delegate  # Few steps delegate.
 
     delegate(engine, tasks)
 
@@ -119,7 +128,8 @@ def _delegate_as_asked(engine: Engine) -> None:
     """The user has split the task, so no planner is needed unless the result comes back."""
     tasks, done = engine.job.created.tasks, engine.job.actions
     if len(done) < len(tasks):
-        return _delegate(engine, tasks)
+        _delegate(engine, tasks)
+        return
     for action in done:
         if not action.ok:
             raise StepFailed(f"lacks sub-job {action.number}. {engine.read(action.told).rstrip('.')}")

@@ -21,7 +21,7 @@ from pactrun.backends.builtin.actions import (
 )
 from pactrun.core.text import clip, one_line, some
 from pactrun.jobs import records as r
-from pactrun.jobs.builtin.acting import conclude, declined, permission
+from pactrun.jobs.builtin.acting import approved, conclude
 from pactrun.jobs.engine import Engine
 from pactrun.jobs.needs import hosts_of, needs_of
 from pactrun.jobs.steps import settle_doubt
@@ -40,26 +40,27 @@ class _Unfit(Exception):
 
 def browse(engine: Engine, action: BrowserAction) -> None:
     job = engine.job
-    if not (go := settle_doubt(engine, f"`{name_of(action)} {one_line(target_of(action), 200)}`")):
-        return None
+    go = settle_doubt(engine, f"`{name_of(action)} {one_line(target_of(action), 200)}`")
+    if go is None:
+        return
     if go.assume_done:
         told = "It was cut off, and the user says that it took effect. Open the page again to see the result."
-        return conclude(engine, action, True, told)
+        conclude(engine, action, True, told)
+        return
     try:
         deed = _deed(engine, action)
     except _Unfit as reason:
-        return conclude(engine, action, False, f"Refused without running: {reason}.")
+        conclude(engine, action, False, f"Refused without running: {reason}.")
+        return
 
     began, earlier = time.monotonic(), len(job.connections)
     report = _ask(engine, Order(deed), step=None)
     if preview := report.preview:
         reads = deed.verb == "read"
-        detail = engine.scrub(preview.detail) + ("; this cannot be undone" if not reads else "")
+        detail = engine.scrub(preview.detail) + ("" if reads else "; this cannot be undone")
         danger = preview.danger and engine.scrub(preview.danger)
-        if not (answer := permission(engine, action, danger=danger, detail=detail)):
-            return None
-        if not answer.approved:
-            return declined(engine, action, answer)
+        if not approved(engine, action, danger=danger, detail=detail):
+            return
         step = None if reads else job.cursor
         if not reads:
             # The page may use a connection that is already open, so the intent cannot wait for a new one.
@@ -68,9 +69,10 @@ def browse(engine: Engine, action: BrowserAction) -> None:
         report = _ask(engine, Order(deed, preview), step)
     if report.held:
         # The engine comes back to this action, whose preview now has that as its danger.
-        return engine.record(r.HeldBack(engine.scrub(report.held)))
+        engine.record(r.HeldBack(engine.scrub(report.held)))
+        return
     refused = {f"{each.host}:{each.port}" for each in job.connections[earlier:] if not each.allowed}
-    return _conclude(engine, action, report, sorted(refused), round(time.monotonic() - began, 3))
+    _conclude(engine, action, report, sorted(refused), round(time.monotonic() - began, 3))
 
 
 def _deed(engine: Engine, action: BrowserAction) -> Deed:

@@ -28,10 +28,12 @@ def work(engine: Engine) -> None:
     elif last.ending == "asked":
         if engine.decide(r.Question("question", _subject(last), last.text)):
             _run(engine, name)
-    elif not (objection := attempt.actions[-1].objection):
+    elif not attempt.actions[-1].objection:
         finish_agent_step(engine, last.text, answer=last.ending == "answered")
     elif any(action.objection for action in attempt.actions[:-1]):
-        engine.record(r.Ended("refused", f"The agent insists on a change, but {objection}."))
+        engine.record(
+            r.Ended("refused", f"The agent insists on a change, but {attempt.actions[-1].objection}.")
+        )
     else:
         _run(engine, name)
 
@@ -39,12 +41,17 @@ def work(engine: Engine) -> None:
 def _run(engine: Engine, name: str) -> None:
     job = engine.job
     index, step, progress = job.current
-    if not _approved(engine, name) or not (go := settle_doubt(engine, f"{name}, in step {index + 1},")):
+    if not _approved(engine, name):
+        return
+    go = settle_doubt(engine, f"{name}, in step {index + 1},")
+    if go is None:
         return
     if go.assume_done:
-        return finish_agent_step(engine, f"Assumed done by {go.by}; files of its last run were not kept.")
+        finish_agent_step(engine, f"Assumed done by {go.by}; files of its last run were not kept.")
+        return
     backend = ready_backend(engine, name)
-    if (seconds := (timeout_of(job.contract, step) or AGENT_SECONDS) - progress.attempt.seconds) <= 0:
+    seconds = (timeout_of(job.contract, step) or AGENT_SECONDS) - progress.attempt.seconds
+    if seconds <= 0:
         raise StepFailed("ran out of time (raise it with timeout:)")
     run = run_outside(engine, backend, _task(engine), step=index, timeout=seconds)
 
@@ -79,8 +86,9 @@ def _task(engine: Engine) -> str:
     so_far = []
     if actions := progress.attempt.actions:
         changed = some((change.path for change in significant(progress.attempt.changes.values())), 50)
-        so_far += [f"Your last run:\n{clip(engine.read(actions[-1].told), 6_000)}"]
-        so_far += [f"Your changes to these are in place: {changed}"] if changed else []
+        so_far.append(f"Your last run:\n{clip(engine.read(actions[-1].told), 6_000)}")
+        if changed:
+            so_far.append(f"Your changes to these are in place: {changed}")
         so_far += [
             f"Undone, because it is not allowed: {action.objection}. Make the work hold without that."
             for action in actions
@@ -102,17 +110,19 @@ def _account(number: int, backend: Backend, run: Run) -> r.AgentRan:
 
 def _without_login(engine: Engine, backend: Backend, effects: Effects) -> tuple[Effects, str | None]:
     """Take back, and forget, the files that the login's tokens were copied into."""
-    tokens = [secret.encode() for secret in backend.login.secrets] if backend.login else []
-    leaks = {
-        change: change.after.blob
-        for change in effects.changes
-        if tokens and change.after and change.after.blob
-        if any(map(engine.blobs.get(change.after.blob).__contains__, tokens))
-    }
+    if not backend.login:
+        return effects, None
+    tokens = [secret.encode() for secret in backend.login.secrets]
+    leaks = {}
+    for change in effects.changes:
+        if change.after and change.after.blob:
+            content = engine.blobs.get(change.after.blob)
+            if any(token in content for token in tokens):
+                leaks[change] = change.after.blob
     if not leaks:
         return effects, None
     engine.take_back(leaks)
-    engine.store.journal.release(engine.job.stream, "it held a login's token", [*{*leaks.values()}])
+    engine.store.journal.release(engine.job.stream, "it held a login's token", list(set(leaks.values())))
     kept = tuple(change for change in effects.changes if change not in leaks)
     return replace(effects, changes=kept), f"{some(change.path for change in leaks)} held the login's token"
 

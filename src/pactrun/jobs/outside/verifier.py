@@ -18,7 +18,8 @@ def consult(engine: Engine, name: str, request: Request) -> None:
     engine.stage.discard()
     if obstacle:
         raise obstacle
-    if incomplete := None if ending.kind == "finished" else one_line(ending.text):
+    incomplete = None if ending.kind == "finished" else one_line(ending.text)
+    if incomplete:
         engine.observer.notice(f"The verifier, {name}, {incomplete}")
     usage = spend.input_tokens, spend.output_tokens, spend.cost_usd
     engine.record(r.Replied("verifier", name, engine.text(ending.text), *usage, incomplete, ran.seconds))

@@ -115,7 +115,7 @@ class Tab:
         elif not (self._trail.url and page.url.startswith(("http://", "https://"))):
             raise Impossible("No page is open. Use browser_open first.")
         elif deed.verb == "read":
-            return _Prepared(Preview(f"reads {self._url}"), str, self._traffic.may_send)
+            return _Prepared(Preview(f"reads {self._url}"), lambda: "", self._traffic.may_send)
         elif deed.verb == "tool":
             (preview, harmless), act = reading.preview_of_tool(page, deed), partial(_call, page, deed)
         else:
@@ -141,9 +141,10 @@ class Tab:
 
     def _answer(self, dialog: Dialog) -> None:
         if self._approved or dialog.type in ("alert", "beforeunload"):
-            return dialog.accept()
-        self._traffic.held.append(f"says yes to {json.dumps(dialog.message, ensure_ascii=False)}")
-        return dialog.dismiss()
+            dialog.accept()
+        else:
+            self._traffic.held.append(f"says yes to {json.dumps(dialog.message, ensure_ascii=False)}")
+            dialog.dismiss()
 
     def _look(self, result: str = "", download: Download | None = None) -> Seen | None:
         page, text, screenshot = self._page, "", None

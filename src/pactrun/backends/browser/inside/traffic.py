@@ -84,7 +84,8 @@ class Traffic:
     def _route_socket(self, socket: WebSocketRoute) -> None:
         if self._recorded is not None:
             socket.on_message(lambda _: None)
-            return self._postponed.append(partial(self._route_socket, socket))
+            self._postponed.append(partial(self._route_socket, socket))
+            return
         server = socket.connect_to_server()
 
         def forward(message: str | bytes) -> None:
@@ -93,7 +94,7 @@ class Traffic:
             else:
                 self.held.append(f"sends a message to {socket.url}")
 
-        return socket.on_message(forward)
+        socket.on_message(forward)
 
     def _arrive(self, response: Response) -> None:
         """A new document may load as it likes, whether it was opened or a link led to it."""

@@ -42,7 +42,8 @@ class Trail(Struct):
         return msgspec.json.decode(_FILE.read_bytes(), type=cls) if _FILE.exists() else cls()
 
     def save(self) -> None:
-        with open(draft := _FILE.with_suffix(".new"), "wb") as file:
+        draft = _FILE.with_suffix(".new")
+        with draft.open("wb") as file:
             file.write(msgspec.json.encode(self))
             os.fsync(file.fileno())
         draft.replace(_FILE)
