@@ -148,12 +148,34 @@ def test_a_wrong_address_or_password_is_named_and_nothing_is_submitted(site):
     assert site.ada.json("log", "--fleet")["jobs"] == []
 
 
+def test_tables_and_a_dispatch_of_a_newer_pact_are_refused(site, monkeypatch):
+    worker = site.worker(site.machine("one"))
+    monkeypatch.setattr("pactrun.fleet.dispatch.DISPATCH_VERSION", 2)
+    job = site.submit("## Steps\n1. run: `touch a`")
+    eventually(lambda: f"Job {job} was sent by a newer Pact" in worker.log.read_text())
+    assert not site.events(job, "job.taken")
+
+    with site.fleet() as fleet:
+        fleet.store.journal.execute("UPDATE fleet_format SET version = version + 1")
+    refused = site.ada.pact("log", "--fleet")
+    assert refused.returncode == 2 and "written by a newer Pact" in refused.stderr
+
+
+def test_a_provider_key_in_a_reply_stays_out_of_the_fleets_journal(site):
+    job = site.submit("## Steps\n1. run: `touch a`")
+    key = site.ada.env["OPENAI_API_KEY"] = "sk-made-up-for-this-test"
+    refused = site.ada.pact("resume", job, "--note", f"Use {key}")
+    assert refused.returncode == 2 and "one of your provider keys" in refused.stderr
+    assert key not in str(site.events(job))
+
+
 def test_a_queued_job_says_so_and_a_push_that_the_remote_declines_is_not_tried_again(site):
     hook = site.remote / "hooks" / "pre-receive"
     hook.write_text("#!/bin/sh\nexit 1\n")
     hook.chmod(0o755)
     job = site.submit("## Steps\n1. run: `touch a`")
-    assert "No worker has it now" in site.ada.pact("show", job).stdout
+    assert site.ada.json("show", job)["reason"] == "It is queued, and no worker has taken it yet."
+    assert "queued" in site.ada.pact("show", job).stdout
     site.worker(site.machine("one"))
     with site.fleet() as fleet:
         assert "git apply" in fleet.watch(job).reason

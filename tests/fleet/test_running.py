@@ -1,5 +1,6 @@
 import json
 import socket
+import sys
 import threading
 from base64 import b64decode
 from decimal import Decimal
@@ -58,7 +59,7 @@ def test_a_job_waits_with_no_worker_and_lands_on_the_remote_with_a_receipt(site)
         if isinstance(attributes, dict)
         for payload in attributes.get("input", {}).get("payloads", ())
     ]
-    assert set(carried) == {job, 4.0}
+    assert carried and all(each == {"v": 1, "job": job, "patience": 4.0} for each in carried)
 
 
 def test_a_running_job_shows_its_output_and_a_cancel_kills_its_step(site):
@@ -145,6 +146,19 @@ def test_the_caps_count_a_call_in_flight_on_another_worker_and_keys_stay_on_the_
         assert fleet.watch(poor).waiting_for == "budget"
         assert fleet.resume(poor, budget="1").state == "landed"
         assert KEY not in everything_in(fleet.store.journal)
+
+
+def test_a_worker_tells_its_notifier_when_a_job_waits_and_when_it_ends(site):
+    one = site.machine("one")
+    (heard := one.folder / "heard").touch()
+    notify = [sys.executable, "-c", f"import sys; print(sys.argv[1], file=open({str(heard)!r}, 'a'))"]
+    one.home.mkdir(exist_ok=True)
+    (one.home / "config.toml").write_text(f"notify = {json.dumps(notify)}\n")
+    site.worker(one)
+    job = site.submit("## Steps\n1. run: `touch a`", review=True)
+    eventually(heard.read_text)
+    assert site.ada.json("approve", job)["state"] == "landed"
+    eventually(lambda: heard.read_text() == "Pact: waiting (landing)\nPact: landed\n")
 
 
 def test_a_key_that_the_provider_refuses_is_not_tried_again(site, provider):

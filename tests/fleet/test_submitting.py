@@ -8,7 +8,7 @@ import pytest
 from pactrun.api import UsageError
 from pactrun.api.brief import read_brief
 from pactrun.api.fleet import Fleet
-from pactrun.api.fleet_submitting import for_the_fleet
+from pactrun.api.fleet.submitting import fleet_job
 from pactrun.api.overview import configuration
 from pactrun.fleet.allowance import Allowance
 from pactrun.fleet.remote import Remote
@@ -19,7 +19,7 @@ from pactrun.settings.terms import DEFAULTS
 def created(desk, contract="# Task", branch="work", revision="HEAD"):
     with desk.api() as pact:
         brief = read_brief(pact.settings, desk.contract(contract), (), (), {})
-        return for_the_fleet(pact.store, pact.settings, "abc", brief, branch, revision)
+        return fleet_job(pact.store, pact.settings, "abc", brief, branch, revision)
 
 
 @pytest.mark.parametrize(

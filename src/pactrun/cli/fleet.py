@@ -10,12 +10,13 @@ import click
 from pactrun.api import Pact, UsageError
 from pactrun.cli.screen import Screen, Span, print_json
 from pactrun.cli.session import drive
+from pactrun.core.text import printable
 
 
 @click.command()
 @click.option("--remote", "url", metavar="URL", help="The repository to work for. Default: this clone's.")
 @click.option(
-    "--jobs", type=click.IntRange(1, 256), default=1, metavar="N", help="How many at once. Default: 1."
+    "--jobs", type=click.IntRange(1, 256), default=1, metavar="N", help="How many jobs at once. Default: 1."
 )
 @click.option("--name", metavar="NAME", help="What the journal calls this worker. Default: HOST:PID.")
 @click.option("--allow-env", "env", metavar="NAME", multiple=True, help="A variable that jobs may ask for.")
@@ -27,12 +28,16 @@ from pactrun.cli.session import drive
 def worker(**options: Any) -> None:
     """Run the jobs that pact run --fleet submits.
 
-    Jobs get no variable, folder, host or login of this machine that you do not allow. Each flag can repeat.
+    Jobs get no variable, folder, host or login of this machine that you do not allow.
+    --allow-env, --allow-read and --allow-network can repeat.
     """
-    from pactrun.api.fleet_worker import serve
-    from pactrun.core.text import printable
+    from pactrun.api.fleet.working import serve
 
-    serve(Pact().settings, lambda text: click.echo(f"{datetime.now():%F %T} {printable(text)}"), **options)
+    serve(Pact().settings, _log, **options)
+
+
+def _log(text: str) -> None:
+    click.echo(f"{datetime.now():%F %T} {printable(text)}")
 
 
 def submit(source: str | Path, detach: bool, as_json: bool, **options: Any) -> int:
@@ -44,7 +49,9 @@ def submit(source: str | Path, detach: bool, as_json: bool, **options: Any) -> i
     if not detach:
         return drive(fleet, as_json, partial(fleet.run, source, **options))
     summary = fleet.submit(source, **options)
-    Screen(err=as_json).say(f"Job {summary.job} is submitted. ", Span(f"pact watch {summary.job}", "accent"))
+    Screen(err=as_json).say(
+        f"Job {summary.job} is queued for a worker. ", Span(f"pact watch {summary.job}", "accent")
+    )
     if as_json:
         print_json(summary)
     return 0

@@ -12,7 +12,7 @@ from temporalio.service import RPCError, RPCStatusCode
 
 from pactrun.core.errors import Unavailable, UsageError
 from pactrun.core.text import one_line
-from pactrun.fleet.workflow import WAKE, JobWorkflow
+from pactrun.fleet.workflow import DISPATCH_VERSION, WAKE, Dispatch, JobWorkflow
 from pactrun.settings.sources import Settings
 
 _SECONDS = 15
@@ -46,7 +46,7 @@ async def connect(settings: Settings) -> Client:
 
 
 class Dispatcher:
-    """For callers that are not async."""
+    """For callers that are not async. Making one connects."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
@@ -58,8 +58,8 @@ class Dispatcher:
         self._call(
             lambda: self._client.start_workflow(
                 JobWorkflow.run,
-                args=[job_id, patience],
-                id=f"pact-{job_id}",
+                Dispatch(DISPATCH_VERSION, job_id, patience),
+                id=_workflow_id(job_id),
                 task_queue=task_queue(project),
                 task_timeout=timedelta(seconds=min(patience, 10)),
                 start_signal=WAKE,
@@ -71,7 +71,7 @@ class Dispatcher:
 
         async def look() -> bool:
             try:
-                found = await self._client.get_workflow_handle(f"pact-{job_id}").describe()
+                found = await self._client.get_workflow_handle(_workflow_id(job_id)).describe()
             except RPCError as error:
                 if error.status is RPCStatusCode.NOT_FOUND:
                     return False
@@ -85,6 +85,10 @@ class Dispatcher:
             return asyncio.run(asyncio.wait_for(call(), _SECONDS))
         except (RPCError, TimeoutError) as error:
             raise _unavailable(self._settings, error) from None
+
+
+def _workflow_id(job_id: str) -> str:
+    return f"pact-{job_id}"
 
 
 def _address(settings: Settings) -> str:

@@ -1,34 +1,34 @@
-"""The fleet's journal, and two tables beside it: whose turn each job is in, and what its steps print."""
+"""The fleet's journal, which also knows whose turn each job is in, and what its steps print."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
+from typing import NamedTuple
 
 from pactrun.core.errors import PactError, UsageError
+from pactrun.fleet.schema import migrate
 from pactrun.journal import Journal
 from pactrun.settings.places import make_home
 from pactrun.settings.sources import Settings
-
-_TABLES = (
-    # `until` is by the database's clock, so the machines' clocks need not agree. It only informs readers:
-    # Temporal decides when a job moves. `orphans` are the model calls that earlier turns left open.
-    """CREATE TABLE IF NOT EXISTS fleet_turns (
-        job TEXT PRIMARY KEY, epoch INTEGER NOT NULL, dispatched TIMESTAMPTZ NOT NULL,
-        until TIMESTAMPTZ NOT NULL, orphans VARCHAR[] NOT NULL
-    )""",
-    # Only for those who watch: the evidence is in the journal. `seq` is the event that it follows.
-    """CREATE UNLOGGED TABLE IF NOT EXISTS fleet_output (
-        position INTEGER PRIMARY KEY, job TEXT NOT NULL, seq INTEGER NOT NULL, data BLOB NOT NULL,
-        at TIMESTAMPTZ NOT NULL DEFAULT now()
-    )""",
-    "CREATE INDEX IF NOT EXISTS fleet_output_by_job ON fleet_output (job, position)",
-)
 
 
 class Fenced(PactError):
     """The turn is over for good. It is no Conflict, which a caller may answer by reading and trying again."""
 
     code = "fenced"
+
+
+class _Turn(NamedTuple):
+    job: str
+    epoch: int
+    patience: float
+
+
+class Output(NamedTuple):
+    position: int
+    seq: int
+    """Of the event that it follows."""
+    data: bytes
 
 
 class FleetJournal(Journal):
@@ -40,11 +40,12 @@ class FleetJournal(Journal):
             )
         # A folder of its own: a journal deletes the blob files that it does not know.
         super().__init__(make_home(settings.home) / "fleet", url=url)
-        self._turn: tuple[str, int, float] | None = None
-        if self.execute("SELECT to_regclass('fleet_output')") == [(None,)]:
-            with self.transaction():
-                for statement in _TABLES:
-                    self.execute(statement)
+        self._turn: _Turn | None = None
+        try:
+            migrate(self)
+        except PactError:
+            self.close()
+            raise
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -80,7 +81,7 @@ class FleetJournal(Journal):
         if not begun:
             raise Fenced(f"Another worker has taken job {job}.")
         self.execute("DELETE FROM fleet_output WHERE at < now() - interval '10 minutes'")
-        self._turn = job, epoch, patience
+        self._turn = _Turn(job, epoch, patience)
 
     def vouch(self, job: str, epoch: int, seconds: float) -> None:
         """Say that the turn is alive for `seconds` more, or with 0 that it is over."""
@@ -114,12 +115,13 @@ class FleetJournal(Journal):
         self.execute(
             "INSERT INTO fleet_output (job, seq, data)"
             " SELECT job, ?, ? FROM fleet_turns WHERE job = ? AND epoch = ?",
-            (seq, data, job, self._turn[1]),
+            (seq, data, job, self._turn.epoch),
         )
 
-    def output(self, job: str, after: int) -> list[tuple[int, int, bytes]]:
-        """Each piece beyond the position `after`: its position, the seq that it follows, and its bytes."""
-        return self.execute(
+    def output(self, job: str, after: int) -> list[Output]:
+        """The pieces beyond the position `after`."""
+        rows = self.execute(
             "SELECT position, seq, data FROM fleet_output WHERE job = ? AND position > ? ORDER BY position",
             (job, after),
         )
+        return [Output(*row) for row in rows]

@@ -10,7 +10,8 @@ from pactrun.core.text import one_line
 from pactrun.settings.git import UNATTENDED, GitError, git
 from pactrun.settings.sources import Settings
 
-_ADDRESS = re.compile(r"(?:\w[\w+]*://(?:[^/]*@)?([^/]*?)(?::\d+)?(?:/|$)|(?:[^/]*@)?([^/:]+):)(.*)")
+_URL = re.compile(r"\w[\w+]*://(?:[^/]*@)?(?P<host>[^/]*?)(?::\d+)?(?:/|$)(?P<path>.*)")
+_SCP = re.compile(r"(?:[^/]*@)?(?P<host>[^/:]+):(?P<path>.*)")
 _SECRET_IN_PATH = re.compile(r"\w[\w+]*://[^/]+(/.*@|.*\?)")
 _OBJECTS_ONLY = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc")
 
@@ -26,12 +27,15 @@ class Remote:
                 "The remote's URL has a query, or an @ in its path, which may be part of a password."
                 " In a password, write / as %2F and ? as %3F. In a path, write @ as %40."
             )
-        found = _ADDRESS.fullmatch(url)
-        self._url = url if found else str((relative_to / url).resolve())
-        name = f"{(found[1] or found[2] or '').lower()}/{found[3].lstrip('/')}" if found else self._url
+        if found := _URL.fullmatch(url) or _SCP.fullmatch(url):
+            self._url = url
+            name = f"{found['host'].lower()}/{found['path'].lstrip('/')}"
+        else:
+            self._url = name = str((relative_to / url).resolve())
         self.name = name.rstrip("/").removesuffix(".git")
         """The same over ssh and https, and free of credentials. Each machine uses its own URL."""
-        self.project = project_of(self.name)
+        self.project = digest(os.fsencode(self.name))[:32]
+        """The id under which every clone of the remote finds its jobs."""
 
     @classmethod
     def of(cls, settings: Settings) -> "Remote":
@@ -77,11 +81,6 @@ class Remote:
             if re.search(r"\[remote rejected\].*(declined|denied|prohibited)", said):
                 raise Declined(f"{message}. To take the work instead: pact diff JOB | git apply") from None
             raise Unavailable(f"{message}.") from None
-
-
-def project_of(name: str) -> str:
-    """The id under which every clone of a remote finds its jobs."""
-    return digest(os.fsencode(name))[:32]
 
 
 def _reaches(repository: Path, tips: set[str], revision: str) -> bool:

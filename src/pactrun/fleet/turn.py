@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from datetime import datetime
 
 from msgspec import Struct
@@ -19,6 +19,7 @@ from pactrun.jobs import records as r
 from pactrun.jobs.advance import advance
 from pactrun.jobs.job import Job
 from pactrun.jobs.observer import Observer
+from pactrun.jobs.store import Store
 from pactrun.journal import Event
 from pactrun.models.call import Role
 from pactrun.settings.signing import SigningKey
@@ -37,6 +38,8 @@ class Machine(Struct, frozen=True):
     """For signs of life, which must get through while a turn's own connection waits for a lock."""
     choose_models: Callable[[r.Created], dict[Role, str]]
     require_ready: Callable[[Settings, Contract, dict[Role, str]], None]
+    noticed: Callable[[Store, str], AbstractContextManager[None]]
+    """Around a turn, it tells the owner how the turn left the job."""
     log: Callable[[str], None]
 
 
@@ -55,19 +58,22 @@ class Turn:
             free_checkout(home, machine.remote) as checkout,
         ):
             store = TurnStore(journal, home, checkout, machine.remote, machine.allowance)
-            job = self._take(store)
-            if job.ended or job.question:
-                return job.state
-            machine.log(f"Job {job.id} taken.")
-            with self._vouching(job.epoch):
-                try:
-                    job = self._advance(store, checkout, job)
-                except Exception as error:
-                    self._say_why(store, error)
-                    raise
-            if not (job.ended or job.question):
-                raise Unavailable("Another process has written to it, or this worker was told to stop.")
-            return job.state
+            with machine.noticed(store, self._job_id):
+                job = self._take(store)
+                if job.state == "running":
+                    job = self._hold(store, checkout, job)
+        if job.state == "running":
+            raise Unavailable("Another process has written to it, or this worker was told to stop.")
+        return job.state
+
+    def _hold(self, store: TurnStore, checkout: Checkout, job: Job) -> Job:
+        self._machine.log(f"Job {job.id} taken.")
+        with self._vouching(job.epoch):
+            try:
+                return self._advance(store, checkout, job)
+            except Exception as error:
+                self._say_why(store, error)
+                raise
 
     def _take(self, store: TurnStore) -> Job:
         """Read and fence in one transaction, so that no earlier worker can write in between."""
@@ -77,7 +83,7 @@ class Turn:
             job = store.load(self._job_id)
             if job.created.remote != machine.remote.name:
                 raise UsageError(f"Job {job.id} is not for {machine.remote.name}.")
-            if not (job.ended or job.question):
+            if job.state == "running":
                 taken = r.Taken(machine.name, key, machine.choose_models(job.created))
                 store.append(job, taken, epoch=job.epoch + 1)
                 store.journal.begin_turn(job.id, job.epoch, self._dispatched, self._patience)
@@ -94,7 +100,7 @@ class Turn:
             checkout.require_inside(settings.project_config, settings.project_dotenv)
             machine.require_ready(settings, job.contract, job.taken.models)
             relay = _Relay(machine, store.journal, job, self.stopping)
-            return advance(store, job, environ, relay, until=lambda _: self.stopping.is_set())
+            return advance(store, job, environ, relay)
 
     def _say_why(self, store: TurnStore, error: Exception) -> None:
         """The submitter cannot see this machine's log, so the reason goes in the journal."""
@@ -142,6 +148,9 @@ class _Relay(Observer):
 
     def notice(self, text: str) -> None:
         self.output(f"pact: {text}\n".encode(errors="replace"))
+
+    def pauses(self, job: Job) -> bool:
+        return self._stopping.is_set()
 
     def tick(self) -> None:
         if self._stopping.is_set():

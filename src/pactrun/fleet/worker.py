@@ -15,7 +15,7 @@ from pactrun.core.errors import Damaged, PactError, UsageError
 from pactrun.fleet.dispatch import connect, task_queue
 from pactrun.fleet.remote import Declined
 from pactrun.fleet.turn import Machine, Turn
-from pactrun.fleet.workflow import TURN, JobWorkflow
+from pactrun.fleet.workflow import DISPATCH_VERSION, TURN, Dispatch, JobWorkflow
 from pactrun.models.call import ProviderRefusal
 
 _BEAT_SECONDS = 0.5
@@ -53,10 +53,12 @@ class _Turns:
         self._machine, self._threads = machine, threads
 
     @activity.defn(name=TURN)
-    async def take(self, job_id: str) -> None:
-        info, log = activity.info(), self._machine.log
-        assert info.heartbeat_timeout
-        turn = Turn(self._machine, job_id, info.started_time, info.heartbeat_timeout.total_seconds())
+    async def take(self, dispatch: Dispatch) -> None:
+        job_id, log = dispatch.job, self._machine.log
+        if dispatch.v > DISPATCH_VERSION:
+            log(f"Job {job_id} was sent by a newer Pact. Upgrade Pact on this worker.")
+            raise ApplicationError("too_new")  # It is tried again, perhaps by a worker that is new enough.
+        turn = Turn(self._machine, job_id, activity.info().started_time, dispatch.patience)
         running = asyncio.get_running_loop().run_in_executor(self._threads, turn.run)
         while not running.done():
             activity.heartbeat()

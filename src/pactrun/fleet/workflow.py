@@ -4,6 +4,7 @@ A run lasts only while there is work. A job that waits has none, and the signal 
 """
 
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import timedelta
 
 from temporalio import workflow
@@ -12,10 +13,21 @@ from temporalio.exceptions import ActivityError
 
 TURN = "pact.turn"
 WAKE = "wake"
+DISPATCH_VERSION = 1
 
 # About five minutes of an outage. After that the job is interrupted, until a person resumes it.
 _RETRIES = RetryPolicy(maximum_interval=timedelta(seconds=30), maximum_attempts=15)
 _LONGEST_TURN = timedelta(days=30)
+
+
+@dataclass(frozen=True)
+class Dispatch:
+    """The one payload, and a stored format: a field may be added with a default, and is never renamed."""
+
+    v: int
+    job: str
+    patience: float
+    """The seconds of silence after which a worker loses the job."""
 
 
 @workflow.defn(name="pact.job")
@@ -28,14 +40,14 @@ class JobWorkflow:
         self._woken = True
 
     @workflow.run
-    async def run(self, job_id: str, patience: float) -> None:
+    async def run(self, dispatch: Dispatch) -> None:
         while self._woken:
             self._woken = False
             with suppress(ActivityError):  # The journal says why.
                 await workflow.execute_activity(
                     TURN,
-                    job_id,
+                    dispatch,
                     start_to_close_timeout=_LONGEST_TURN,
-                    heartbeat_timeout=timedelta(seconds=patience),
+                    heartbeat_timeout=timedelta(seconds=dispatch.patience),
                     retry_policy=_RETRIES,
                 )

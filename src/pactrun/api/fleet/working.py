@@ -9,12 +9,14 @@ from functools import partial
 from pathlib import Path
 from typing import get_args
 
+from pactrun.api.notifications import noticed, notifier
 from pactrun.api.permissions import models_for, require_ready
 from pactrun.fleet.allowance import Allowance
 from pactrun.fleet.journal import FleetJournal
 from pactrun.fleet.remote import Remote
 from pactrun.fleet.turn import Machine
 from pactrun.jobs.needs import passed_variables, readable_folders
+from pactrun.jobs.observer import Observer
 from pactrun.jobs.records import Created
 from pactrun.models.call import Role
 from pactrun.models.roles import choose_models
@@ -55,11 +57,29 @@ def serve(
     # What would stop every job is said now, to the person who can mend it.
     passed_variables(own, allowance.env)
     choose_models(own)
+    notifier(own)
     with closing(FleetJournal(own)) as journal:
         remote.refs(own.home)
-        name = name or f"{socket.gethostname()}:{os.getpid()}"
-        machine = Machine(name, own, remote, allowance, journal, partial(_models, own), require_ready, log)
+        machine = Machine(
+            name=name or f"{socket.gethostname()}:{os.getpid()}",
+            settings=own,
+            remote=remote,
+            allowance=allowance,
+            journal=journal,
+            choose_models=partial(_models, own),
+            require_ready=require_ready,
+            noticed=lambda store, job_id: noticed(store, own, _Logger(log), job_id),
+            log=log,
+        )
         asyncio.run(work(machine, jobs))
+
+
+class _Logger(Observer):
+    def __init__(self, log: Callable[[str], None]) -> None:
+        self._log = log
+
+    def notice(self, text: str) -> None:
+        self._log(text)
 
 
 def _models(own: Settings, created: Created) -> dict[Role, str]:

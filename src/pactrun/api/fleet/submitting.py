@@ -16,7 +16,7 @@ from pactrun.settings.sources import Settings
 from pactrun.stage.branch import in_the_way, require_branch_name
 
 
-def for_the_fleet(
+def fleet_job(
     store: Store, settings: Settings, job_id: str, brief: Brief, branch: str, revision: str
 ) -> Created:
     project, remote = settings.project, Remote.of(settings)

@@ -1,0 +1,38 @@
+"""The permission table of a job on the fleet.
+
+What this machine has, of variables, folders and keys, has no bearing on the job.
+"""
+
+from msgspec.structs import replace
+
+from pactrun.api.permissions import Permissions, backends_in_use, permissions, roles_in_use
+from pactrun.core.text import dollars
+from pactrun.jobs.job import Job
+from pactrun.jobs.records import Confined
+from pactrun.jobs.store import Store
+from pactrun.settings.sources import Settings
+
+_SAME_ON_ANY_MACHINE = ("May change", "Never", "Network", "Sandbox", "Limits")
+
+
+def permissions_on_worker(store: Store, settings: Settings, job: Job, confined: Confined) -> Permissions:
+    assert job.taken and job.created.revision
+    created, terms, models = job.created, job.contract.terms, job.taken.models
+    without_variables = replace(job.contract, terms=replace(terms, env=()))
+    here = permissions(store, settings, without_variables, models, confined)
+    agents: dict[str, str] = {
+        **{role.title(): model for role, model in roles_in_use(job.contract, models).items()},
+        "Backend": ", ".join(name for name in backends_in_use(job.contract) if name != "builtin"),
+    }
+    paid = {role: [f"{name}, paid for by the worker"] for role, name in agents.items() if name}
+    cap = f"{dollars(job.budget)} at most, within the fleet's daily cap"
+    rows = {
+        "Project": [f"{created.remote} at {job.created.revision[:12]}; uncommitted work is left out"],
+        "Lands on": [f"new branch {created.branch} of that remote"],
+        **{name: here.rows[name] for name in _SAME_ON_ANY_MACHINE},
+        "May read": [", ".join(["the project", "the worker's system and toolchains", *(terms.read or ())])],
+        "Variables": [f"{', '.join(terms.env)} (the worker's)"] if terms.env else [],
+        **paid,
+        "Budget": [cap if paid else "no model is called"],
+    }
+    return Permissions({name: lines for name, lines in rows.items() if lines}, here.warnings)
