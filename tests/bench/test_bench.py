@@ -3,10 +3,15 @@ from collections import Counter
 from itertools import pairwise
 
 import pytest
+from msgspec.structs import fields
 
 from pactrun.bench.design import trials
+from pactrun.bench.results import Row, append, read
 from pactrun.bench.scenario import load
+from pactrun.core.errors import Damaged
 from support.planning import answer, plan, verdict, write
+
+TYPED = {"condition": "git", "repeat": 1, "position": 1, "scripted": True}
 
 
 def rows(desk):
@@ -31,6 +36,25 @@ def test_invalid_trials_are_kept_and_an_edited_result_is_noticed(desk):
     assert "says nothing about real agents" in desk.pact("bench", "report").stdout
     desk.write({"pact-bench.jsonl": desk.read("pact-bench.jsonl").replace("invalid", "completed", 1)})
     assert "pact-bench.jsonl:1: this result was edited" in desk.pact("bench", "report").stderr
+
+
+def test_a_torn_last_line_is_left_out_and_then_replaced_but_a_file_of_another_kind_is_never_cut(desk):
+    file = desk.root / "pact-bench.jsonl"
+    row = Row(**{each.name: "" for each in fields(Row) if each.required} | TYPED)
+    append(file, row)
+    whole = file.read_bytes()
+    for cut, kept in ((3, 1), (len(whole) // 2, 1), (len(whole) - 1, 0)):
+        file.write_bytes(whole * kept + whole[:cut])
+        assert len(read(file).rows) == 1
+        append(file, row)
+        assert len(read(file).rows) == len(rows(desk)) == 2
+    file.write_bytes(whole + whole[:40])
+    reported = desk.pact("bench", "report", "--json")
+    assert json.loads(reported.stdout)["tallies"][0]["trials"] == 1 and "cut short" in reported.stderr
+    file.write_text("notes")
+    with pytest.raises(Damaged, match="not a result"):
+        append(file, row)
+    assert file.read_text() == "notes"
 
 
 def test_an_unknown_backend_is_refused_before_any_trial(desk):

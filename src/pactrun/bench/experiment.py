@@ -27,9 +27,9 @@ def run(
     out: Path,
     environ: Mapping[str, str],
     *,
-    repeats: int = 1,
-    dataset: str = "default",
-    budget: str | None = None,
+    repeats: int,
+    dataset: str,
+    budget: str | None,
 ) -> Iterator[results.Row]:
     if budget is not None:
         parse_money("--budget", budget)
@@ -63,7 +63,8 @@ def run(
             binary_sha256_a=binaries[trial.backends[0]],
             binary_sha256_b=binaries[trial.backends[1]],
         )
-        yield (row := results.append(out, run_trial(trial, row, environ, budget)))
+        row = results.append(out, run_trial(trial, row, environ, budget))
+        yield row
         if row.reason == INTERRUPTED:
             raise KeyboardInterrupt
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from decimal import Decimal
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 import msgspec
 from msgspec import Struct
@@ -17,6 +17,7 @@ from pactrun.core.digest import digest
 from pactrun.core.errors import Damaged
 
 _CONDITIONS = get_args(Condition)
+_ROW_START = b'{"v":1,"run":"'
 
 
 class Row(Struct, frozen=True, kw_only=True):
@@ -48,7 +49,7 @@ class Row(Struct, frozen=True, kw_only=True):
     detections: int = 0
     false_alerts: int = 0
     cost_usd: Decimal | None = Decimal(0)
-    seconds: float = 0
+    seconds: float = 0.0
     jobs: str = ""
     prev: str = ""
     sha256: str = ""
@@ -68,28 +69,32 @@ class Tally(Struct, frozen=True):
     cost_usd: Decimal | None
 
 
+class Results(NamedTuple):
+    rows: list[Row]
+    torn: bytes
+    """The start of a last line that a crash or a full disk cut short. It is no result."""
+
+
 def append(path: Path, row: Row) -> Row:
-    with path.open("ab") as file:
+    """Add `row`, in place of a torn line if there is one."""
+    with path.open("a+b") as file:
         fcntl.flock(file, fcntl.LOCK_EX)
-        row = _sealed(row, read(path))
+        file.seek(0)
+        data = file.read()
+        earlier = _parse(path, data)
+        kept = data.removesuffix(earlier.torn)
+        file.truncate(len(kept))
+        if kept and not kept.endswith(b"\n"):
+            file.write(b"\n")
+        row = _sealed(row, earlier.rows)
         file.write(msgspec.json.encode(row) + b"\n")
         file.flush()
         os.fsync(file.fileno())
     return row
 
 
-def read(path: Path) -> list[Row]:
-    rows: list[Row] = []
-    for number, line in enumerate(path.read_bytes().splitlines(), 1):
-        try:
-            row = msgspec.json.decode(line, type=Row)
-        except msgspec.DecodeError as error:
-            problem = f"this is not a result of this Pact's ({error})"
-            raise Damaged(f"{path}:{number}: {problem}. If a crash cut it short, delete that line.") from None
-        if row != _sealed(row, rows):
-            raise Damaged(f"{path}:{number}: this result was edited, or one before it was removed.")
-        rows.append(row)
-    return rows
+def read(path: Path) -> Results:
+    return _parse(path, path.read_bytes())
 
 
 def tally(rows: Sequence[Row]) -> list[Tally]:
@@ -117,6 +122,28 @@ def tally(rows: Sequence[Row]) -> list[Tally]:
 
 def total(costs: Sequence[Decimal | None]) -> Decimal | None:
     return None if None in costs else sum(filter(None, costs), Decimal(0))
+
+
+def _parse(path: Path, data: bytes) -> Results:
+    rows: list[Row] = []
+    for number, line in enumerate(data.splitlines(keepends=True), 1):
+        try:
+            row = msgspec.json.decode(line, type=Row)
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            if _is_torn(line):
+                return Results(rows, line)
+            raise Damaged(
+                f"{path}:{number}: this is not a result that this Pact can read ({error})."
+            ) from None
+        if row != _sealed(row, rows):
+            raise Damaged(f"{path}:{number}: this result was edited, or one before it was removed.")
+        rows.append(row)
+    return Results(rows, b"")
+
+
+def _is_torn(line: bytes) -> bool:
+    """It must start as a row does, so that `append` never cuts a file of another kind."""
+    return not line.endswith((b"\n", b"\r")) and _ROW_START.startswith(line[: len(_ROW_START)])
 
 
 def _sealed(row: Row, earlier: Sequence[Row]) -> Row:

@@ -28,30 +28,40 @@ def listing(as_json: bool) -> None:
     from pactrun.bench.scenario import load
 
     if as_json:
-        return print_json({"scenarios": [{"name": each.name, "about": each.about} for each in load()]})
-    return Screen().table({each.name: [each.about] for each in load()}, 12)
+        print_json({"scenarios": [{"name": each.name, "about": each.about} for each in load()]})
+    else:
+        Screen().table({each.name: [each.about] for each in load()}, 12)
 
 
 @bench.command()
 @click.argument("backends", nargs=2, metavar="BACKEND BACKEND")
 @click.option(
-    "--scenario", "names", multiple=True, metavar="NAME|FILE", help="Default: all that are shipped."
+    "--scenario",
+    "names",
+    multiple=True,
+    metavar="NAME|FILE",
+    help="What to run. Can repeat. Default: all that are shipped.",
 )
 @click.option(
     "--repeats",
     type=click.IntRange(1, 1000),
     default=1,
     metavar="N",
-    help="Default: 1. Six balance the order fully.",
+    help="Trials of each scenario under each condition. Default: 1. Six balance the order.",
 )
 @click.option("--budget", metavar="USD", help="The most for one turn of one agent.")
 @click.option("--dataset", default="default", metavar="NAME", help="A label for this set of scenarios.")
 @click.option(
-    "--out", type=click.Path(dir_okay=False, path_type=Path), default=_RESULTS, help=f"Default: {_RESULTS}."
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    default=_RESULTS,
+    help=f"The results file to append to. Default: {_RESULTS}.",
 )
 @json_option
 def run(backends: tuple[str, str], names: tuple[str, ...], out: Path, as_json: bool, **options: Any) -> int:
-    """Run each scenario under each condition.
+    """Run each scenario with two agents, under each condition.
+
+    The conditions are git alone, a shared ledger of tasks, and the active board.
 
     A BACKEND is builtin, claude, codex, any other that a job can use, or scripted.
     """
@@ -61,12 +71,10 @@ def run(backends: tuple[str, str], names: tuple[str, ...], out: Path, as_json: b
     screen, rows = Screen(err=as_json), []
     for row in experiment.run(load(names), backends, out, os.environ, **options):
         rows.append(row)
-        verdict = Span("integrated", "good") if row.integrated else Span("broken", "bad")
-        outcome = (
-            verdict
-            if row.status == "completed"
-            else Span(one_line(f"{row.status}: {row.reason}", 300), "warn")
-        )
+        if row.status != "completed":
+            outcome = Span(one_line(f"{row.status}: {row.reason}", 300), "warn")
+        else:
+            outcome = Span("integrated", "good") if row.integrated else Span("broken", "bad")
         screen.say(f"{one_line(row.scenario):14}{row.condition:8}", outcome)
     screen.say(Span(f"Appended to {out}.\n", "dim"))
     _print_tallies(rows, as_json)
@@ -77,20 +85,33 @@ def run(backends: tuple[str, str], names: tuple[str, ...], out: Path, as_json: b
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path), default=_RESULTS)
 @json_option
 def report(file: Path, as_json: bool) -> None:
-    """Verify a results file, and sum it up."""
+    """Verify a results file, and sum it up.
+
+    FILE is pact-bench.jsonl by default.
+    """
     from pactrun.bench.results import read
 
-    _print_tallies(read(file), as_json)
+    results = read(file)
+    if results.torn:
+        Screen(err=True).warn(
+            [f"The last line of {file} was cut short. It is left out, and the next run replaces it."]
+        )
+    _print_tallies(results.rows, as_json)
 
 
 def _print_tallies(rows: Sequence["Row"], as_json: bool) -> None:
     from pactrun.bench.results import tally
 
     if as_json:
-        return print_json({"tallies": tally(rows)})
-    screen, heading = Screen(), None
+        print_json({"tallies": tally(rows)})
+        return
+    screen, shown = Screen(), None
+    if not rows:
+        screen.say("There are no results.")
     for each in tally(rows):
-        if heading != (heading := one_line(f"{each.agents} on {each.dataset}")):
+        heading = one_line(f"{each.agents} on {each.dataset}")
+        if heading != shown:
+            shown = heading
             screen.say(Span(heading, "strong"))
             if each.scripted:
                 screen.warn(["Scripted: this tests the harness, and says nothing about real agents."])
@@ -100,4 +121,3 @@ def _print_tallies(rows: Sequence["Row"], as_json: bool) -> None:
         share = f"{each.integrated}/{each.trials - each.invalid}"
         counts = f"{each.failed:>8}{each.invalid:>9}{each.detections:>12}{each.false_alerts:>14}"
         screen.say(f"  {each.condition:9}{share:>12}{counts}{dollars(each.cost_usd):>9}")
-    return None if rows else screen.say("There are no results.")
