@@ -60,7 +60,7 @@ class Gateway:
         notice: Callable[[str], None],
         model: str | None = None,
     ) -> None:
-        """`model` is the one that the user was shown. No other may be called without a price."""
+        """`model` is the provider's name for the one that the user was shown. Any other must have a price."""
         if provider not in GATEWAY_PROVIDERS:
             raise UsageError(
                 f'An agent CLI cannot use "{provider}". Use one of {", ".join(GATEWAY_PROVIDERS)}.'
@@ -68,7 +68,8 @@ class Gateway:
         self.token = f"pact-step-{secrets.token_hex(24)}"
         self._endpoint = find_endpoint(settings, provider)
         self._settings = settings
-        self._account, self._model = account, model
+        self._account = account
+        self._approved = f"{provider}:{model}" if model else None
         self._socket_path = socket_path
         self._notice = notice
         self._governor = Governor(journal, settings)
@@ -151,9 +152,9 @@ class Gateway:
         bounds = bound(wire, body)
         model = f"{self._endpoint.provider}:{bounds.name}"
         price = self._prices.price(model, self._upstream, client.still_there)
-        if price is None and self._model not in (None, model):
+        if price is None and self._approved not in (None, model):
             raise UsageError(
-                f"{one_line(model, 80)} has no price, and this step was approved for {self._model}."
+                f"{one_line(model, 80)} has no price, and this step was approved for {self._approved}."
             )
         demand = Demand(
             model, price, bounds.input_tokens, bounds.max_output, bounds.min_output, bounds.long_cache
