@@ -11,7 +11,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from pactrun.api.doctor import examine
+from pactrun.api.reports.doctor import examine
 from support.provider import KEY
 
 CONTRACT = "# Greet\n\n## Steps\n1. run: `echo hi > a.txt`\n"

@@ -9,7 +9,7 @@ from pactrun.api import UsageError
 from pactrun.api.brief import read_brief
 from pactrun.api.fleet import Fleet
 from pactrun.api.fleet.submitting import fleet_job
-from pactrun.api.overview import configuration
+from pactrun.api.reports.overview import configuration
 from pactrun.fleet.allowance import Allowance
 from pactrun.fleet.remote import Remote
 from pactrun.jobs.job import Job

@@ -5,8 +5,8 @@ import re
 import pytest
 from markdown_it import MarkdownIt
 
-from pactrun.api.receipt_markdown import receipt_markdown
-from pactrun.api.receipt_page import receipt_page
+from pactrun.api.reports.receipt_markdown import receipt_markdown
+from pactrun.api.reports.receipt_page import receipt_page
 from support.planning import plan, verdict, write
 
 HOSTILE = "`` ``` <img src=x> @everyone Fixes #1 [a](http:b) \u202e"

@@ -76,7 +76,7 @@ def pact(context: click.Context) -> int:
     if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
         click.echo(context.get_help(), err=True)
         return 2
-    from pactrun.cli.prompt import Prompt
+    from pactrun.cli.terminal.prompt import Prompt
 
     return Prompt().run()
 

@@ -29,7 +29,7 @@ def draft(task: str, out: Path | None, budget: str | None, as_json: bool) -> int
     from decimal import Decimal
 
     from pactrun.api import drafting
-    from pactrun.cli.progress import Progress
+    from pactrun.cli.terminal.progress import Progress
 
     pact, screen = open_pact(), Screen(err=True)
     if out and out.exists():

@@ -26,7 +26,7 @@ _COMPLETED_JOBS = 30
 @json_option
 def doctor(offline: bool, as_json: bool) -> int:
     """Check that Pact can work here, and say how to mend what cannot."""
-    from pactrun.api.doctor import examine
+    from pactrun.api.reports.doctor import examine
 
     screen, findings = Screen(err=as_json), []
     # Not `open_pact`, which would stop at a damaged journal before it is examined.
@@ -49,7 +49,7 @@ def doctor(offline: bool, as_json: bool) -> int:
 @json_option
 def digest(days: int, as_json: bool) -> None:
     """Sum up recent jobs and spend, and list what deserves review."""
-    from pactrun.api.digest import digest as digest_of
+    from pactrun.api.reports.digest import digest as digest_of
 
     found, screen = digest_of(open_pact(), days), Screen()
     if as_json:

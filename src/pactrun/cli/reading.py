@@ -86,7 +86,7 @@ def show(job: str, as_json: bool) -> None:
     pact = open_holder(job)
     if as_json:
         return print_json(pact.show(job))
-    from pactrun.cli.result import print_result
+    from pactrun.cli.terminal.result import print_result
 
     return print_result(Screen(), pact, job, whole=True)
 

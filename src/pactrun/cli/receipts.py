@@ -19,14 +19,14 @@ def receipt(job: str, as_json: bool, html: bool, markdown: bool) -> None:
         raise click.UsageError("Choose one of --json, --html and --markdown.")
     pact = open_holder(job)
     if html or markdown:
-        from pactrun.api.receipt_markdown import receipt_markdown
-        from pactrun.api.receipt_page import receipt_page
+        from pactrun.api.reports.receipt_markdown import receipt_markdown
+        from pactrun.api.reports.receipt_page import receipt_page
 
         # As bytes: a file is UTF-8, whatever the terminal's encoding.
         return click.echo((receipt_page if html else receipt_markdown)(pact, job).encode(), nl=False)
     if as_json:
         return print_json(pact.receipt(job))
-    from pactrun.cli.result import print_result
+    from pactrun.cli.terminal.result import print_result
 
     return print_result(Screen(), pact, job, whole=True)
 
@@ -41,7 +41,7 @@ def receipt(job: str, as_json: bool, html: bool, markdown: bool) -> None:
 def audit(receipt_file: Path | None, key_file: Path | None, fleet: bool, as_json: bool) -> int:
     """Verify the journal, or one signed receipt."""
     from pactrun.api import Pact
-    from pactrun.api.audit import audit_journal, audit_receipt
+    from pactrun.api.reports.audit import audit_journal, audit_receipt
 
     if key_file and not receipt_file:
         raise click.UsageError("--key is for checking a receipt. Name the receipt's file too.")

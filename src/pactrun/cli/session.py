@@ -11,7 +11,7 @@ from pactrun.api import Pact, PactError, Summary
 from pactrun.cli.screen import Screen, Span, print_json
 
 if TYPE_CHECKING:
-    from pactrun.cli.progress import Progress
+    from pactrun.cli.terminal.progress import Progress
 
 
 def open_pact() -> Pact:
@@ -44,7 +44,7 @@ def is_attended() -> bool:
 
 def drive(pact: Pact, as_json: bool, start: Callable[[], Summary], *, asks: bool = True) -> int:
     """See a job through, print its result, and return its exit code."""
-    from pactrun.cli.progress import Progress
+    from pactrun.cli.terminal.progress import Progress
 
     return report(pact, see_through(pact, Progress(pact, as_json), start, asks=asks), as_json)
 
@@ -53,7 +53,7 @@ def see_through(
     pact: Pact, progress: "Progress", start: Callable[[], Summary], *, asks: bool = True
 ) -> Summary:
     """Show the job's progress, and put its questions to the person at the terminal."""
-    from pactrun.cli.questions import ask
+    from pactrun.cli.terminal.questions import ask
 
     pact.observer = progress
     try:
@@ -86,7 +86,7 @@ def see_through(
 
 
 def report(pact: Pact, summary: Summary, as_json: bool, *, slashes: bool = False) -> int:
-    from pactrun.cli.result import print_result
+    from pactrun.cli.terminal.result import print_result
 
     print_result(Screen(err=as_json), pact, summary.job, slashes=slashes)
     if as_json:

@@ -173,7 +173,7 @@ def schedule(name: str, every: str, at: str, scheduler: str | None) -> None:
 
 
 def _offer_approval(pact: Pact, chosen: Skill) -> None:
-    from pactrun.cli.questions import choose
+    from pactrun.cli.terminal.questions import choose
 
     shelf, screen = skills.shelf_of(pact), Screen(err=True)
     if is_attended() and not shelf.approver(chosen):

@@ -45,7 +45,7 @@ def init(as_json: bool) -> None:
 @json_option
 def config(as_json: bool) -> None:
     """Show the settings in force here, and where each API key comes from."""
-    from pactrun.api.overview import configuration
+    from pactrun.api.reports.overview import configuration
 
     rows = configuration(open_pact())
     print_json(rows) if as_json else Screen().table({key: [value] for key, value in rows.items()}, 15)
@@ -77,7 +77,7 @@ def offer_trust(screen: Screen, source: str | Path) -> None:
     from pactrun.api.brief import read_brief
     from pactrun.api.permissions import backends_in_use
     from pactrun.api.trusting import untrusted_files
-    from pactrun.cli.questions import choose
+    from pactrun.cli.terminal.questions import choose
 
     settings = Pact().settings
     contract = read_brief(settings, source, (), (), {}).contract

@@ -16,8 +16,8 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from pactrun.api import Pact, PactError
-from pactrun.api.receipt_markdown import receipt_markdown
-from pactrun.api.receipt_page import receipt_page
+from pactrun.api.reports.receipt_markdown import receipt_markdown
+from pactrun.api.reports.receipt_page import receipt_page
 from pactrun.core.text import size
 from pactrun.pages.guards import STANDALONE_HEADERS, body_within
 from pactrun.pages.rendering import STYLE, templates
@@ -28,7 +28,7 @@ from pactrun.ui.guard import Guard, Launch
 
 View = Callable[[Pact, dict[str, str]], dict[str, Any]]
 
-_TEMPLATES = templates("pactrun.ui", "pactrun.api", "pactrun.board")
+_TEMPLATES = templates("pactrun.ui", "pactrun.api.reports", "pactrun.board")
 _LARGEST_FORM = 256 << 10
 _STATUS = {"usage": 400, "unavailable": 503, "damaged": 503}
 _HTTP_PROBLEMS = {

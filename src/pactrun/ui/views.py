@@ -12,8 +12,8 @@ from starlette.exceptions import HTTPException
 
 from pactrun.api import Pact, PactError, UsageError
 from pactrun.api.permissions import Permissions, permissions
-from pactrun.api.receipt_page import Contents
-from pactrun.api.timeline import Timeline
+from pactrun.api.reports.receipt_page import Contents
+from pactrun.api.reports.timeline import Timeline
 from pactrun.board.page import picture_of
 from pactrun.core.text import one_line
 from pactrun.jobs.index import Listing, Which

@@ -9,7 +9,7 @@ from decimal import Decimal
 
 from msgspec import Struct
 
-from pactrun.api.timeline import Entry, Phase, Timeline
+from pactrun.api.reports.timeline import Entry, Phase, Timeline
 from pactrun.core.digest import digest
 from pactrun.jobs.needs import backend_of
 from pactrun.jobs.store import Store

@@ -12,13 +12,13 @@ from msgspec.structs import replace
 
 from pactrun import __version__
 from pactrun.api import Pact, PactError, Summary, UsageError
-from pactrun.api.overview import overview
+from pactrun.api.reports.overview import overview
 from pactrun.cli import app
-from pactrun.cli.line_editor import LineEditor
-from pactrun.cli.progress import Progress
-from pactrun.cli.questions import choose
 from pactrun.cli.screen import Screen, Span
 from pactrun.cli.session import open_pact, report, see_through
+from pactrun.cli.terminal.line_editor import LineEditor
+from pactrun.cli.terminal.progress import Progress
+from pactrun.cli.terminal.questions import choose
 from pactrun.cli.upkeep import offer_trust
 from pactrun.core.text import clip, dollars, one_line, some
 from pactrun.jobs.index import Which

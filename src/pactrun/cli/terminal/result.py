@@ -4,11 +4,12 @@ import os
 import re
 
 from pactrun.api import Pact
+from pactrun.api.advice import next_commands
 from pactrun.cli.screen import Line, Screen, Span, state_span
 from pactrun.cli.session import is_attended
 from pactrun.core.text import count, dollars, one_line, some
 from pactrun.jobs.job import Job
-from pactrun.jobs.receipt import CriterionAccount, Receipt, next_commands, receipt_of
+from pactrun.jobs.receipt import CriterionAccount, Receipt, receipt_of
 from pactrun.stage.scratch import is_disposable
 
 _MOST_ROWS = 12
@@ -40,7 +41,7 @@ def print_result(
         )
     screen.hang([heading], stopped if unexplained else receipt.reason)
     if job.question and job.question.kind == "action" and (whole or not is_attended()):
-        from pactrun.cli.questions import print_action
+        from pactrun.cli.terminal.questions import print_action
 
         print_action(screen, pact, job.question)
     screen.table(

@@ -9,11 +9,11 @@ from typing import Literal
 
 from msgspec import Struct
 
-from pactrun.api.audit import audit_journal
 from pactrun.api.brief import read_brief
 from pactrun.api.client import Pact
 from pactrun.api.notifications import notifier
 from pactrun.api.permissions import probe_sandbox
+from pactrun.api.reports.audit import audit_journal
 from pactrun.api.voice import DEFAULT_MODEL
 from pactrun.backends.browser.session import find_chromium
 from pactrun.backends.outside.choice import choose_backend

@@ -19,7 +19,7 @@ from pactrun.journal import Event
 from pactrun.models.governor import Governor
 
 if TYPE_CHECKING:
-    from pactrun.cli.spinner import Spinner
+    from pactrun.cli.terminal.spinner import Spinner
 
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _LONGEST_LINE = 2_000
@@ -42,7 +42,7 @@ class Progress(Observer):
 
     def __enter__(self) -> Self:
         if self.screen.is_terminal:
-            from pactrun.cli.spinner import Spinner
+            from pactrun.cli.terminal.spinner import Spinner
 
             self._spinner = Spinner(err=self.screen.err)
         return self

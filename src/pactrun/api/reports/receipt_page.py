@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 
 from pactrun.api.client import Pact
-from pactrun.api.receipt_markdown import failure_output
+from pactrun.api.reports.receipt_markdown import failure_output
 from pactrun.core.change import Change, significant
 from pactrun.core.errors import Damaged
 from pactrun.core.text import clip
@@ -42,7 +42,7 @@ class Contents:
 
 def receipt_page(pact: Pact, name: str) -> str:
     job = pact.load(name)
-    page = templates("pactrun.api").get_template("receipt_page.html")
+    page = templates("pactrun.api.reports").get_template("receipt_page.html")
     return page.render(
         job=job,
         receipt=receipt_of(pact.store, job, pact.settings),

@@ -1,0 +1,1 @@
+"""A person at a terminal: what they see of a job, the questions put to them, and the prompt."""
