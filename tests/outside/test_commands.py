@@ -4,6 +4,7 @@ import socket
 
 import pytest
 
+from pactrun.api import Observer
 from support.desk import read_until
 from support.planning import verdict
 from support.provider import KEY, Status
@@ -199,8 +200,12 @@ def test_a_crash_repeats_only_the_cut_run_and_asks_if_that_reached_the_network(d
 
 
 def test_a_run_that_was_journaled_is_not_repeated_when_the_engine_stops_right_after(desk, mine):
+    class AfterTheRun(Observer):
+        def pauses(self, job):
+            return bool(job.actions)
+
     mine("Path('hello.txt').touch()")
-    stopped = desk.run(CONTRACT, until=lambda job: bool(job.actions))
+    stopped = desk.api(observer=AfterTheRun()).run(desk.contract(CONTRACT), yes=True)
     assert stopped.steps[0].state == "running"
     with desk.api() as pact:
         assert pact.resume(stopped.job).state == "landed"

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from decimal import Decimal
 from functools import cached_property, partial
@@ -75,7 +75,6 @@ class Pact:
         scope: Sequence[str] = (),
         context: str = "",
         tasks: Sequence[str] = (),
-        until: Callable[[Job], bool] = lambda _: False,
         **terms: Any,
     ) -> Summary:
         """Run the contract at a Path, or the task in a str, until it ends or waits.
@@ -89,9 +88,7 @@ class Pact:
         job_id, old = self.store.new_id(), self.load(reuse) if reuse else None
         created = starting.from_brief(self.store, self.settings, job_id, read, branch=branch, reuse=old)
         told = replace(read.contract, context=f"{read.contract.context}\n\n{context}".strip())
-        return self.start(
-            job_id, replace(created, contract=told, yes=yes, review=review, tasks=tuple(tasks)), until
-        )
+        return self.start(job_id, replace(created, contract=told, yes=yes, review=review, tasks=tuple(tasks)))
 
     def resume(
         self,
@@ -102,12 +99,11 @@ class Pact:
         note: str | None = None,
         plan: str | None = None,
         seq: int | None = None,
-        until: Callable[[Job], bool] = lambda _: False,
     ) -> Summary:
         """Continue an interrupted or waiting job. `budget` is its new total, in US dollars."""
         amount = None if budget is None else parse_money("budget", budget)
         reply = partial(replies.resumption, Governor(self.store.journal, self.settings), yes, amount, note)
-        return self._continue(job, replies.if_as_shown(plan, seq, reply), until)
+        return self._continue(job, replies.if_as_shown(plan, seq, reply))
 
     def approve(
         self,
@@ -118,11 +114,10 @@ class Pact:
         rest: bool = False,
         assume_done: bool = False,
         keep: Literal["mine", "job"] | None = None,
-        until: Callable[[Job], bool] = lambda _: False,
     ) -> Summary:
         """Say yes to what the job waits for. With `plan`, only if that is still what it asks about."""
         reply = partial(replies.approval, rest, assume_done, keep)
-        return self._continue(job, replies.if_as_shown(plan, seq, reply), until)
+        return self._continue(job, replies.if_as_shown(plan, seq, reply))
 
     def deny(
         self,
@@ -131,10 +126,9 @@ class Pact:
         *,
         plan: str | None = None,
         seq: int | None = None,
-        until: Callable[[Job], bool] = lambda _: False,
     ) -> Summary:
         """Say no. A refused action goes back to the planner, with `reason`; anything else ends the job."""
-        return self._continue(job, replies.if_as_shown(plan, seq, partial(replies.denial, reason)), until)
+        return self._continue(job, replies.if_as_shown(plan, seq, partial(replies.denial, reason)))
 
     def answer(
         self,
@@ -143,10 +137,9 @@ class Pact:
         *,
         plan: str | None = None,
         seq: int | None = None,
-        until: Callable[[Job], bool] = lambda _: False,
     ) -> Summary:
         """Reply to the agent's question."""
-        return self._continue(job, replies.if_as_shown(plan, seq, partial(replies.answer, text)), until)
+        return self._continue(job, replies.if_as_shown(plan, seq, partial(replies.answer, text)))
 
     def cancel(self, job: str) -> Summary:
         """End the job and stop its step. Nothing of it lands."""
@@ -204,7 +197,7 @@ class Pact:
 
     def receipt(self, job: str) -> dict[str, Any]:
         """The signed receipt: a DSSE envelope."""
-        from pactrun.jobs.receipt import envelope_of
+        from pactrun.jobs.sealing import envelope_of
 
         return envelope_of(self.store, self.load(job), self.settings)
 
@@ -223,22 +216,18 @@ class Pact:
                         cut_off.append(job.id)
                         # One that cannot be settled says why in its summary, and stops no other command.
                         with suppress(PactError):
-                            self._advance(job, Observer(), until=lambda _: False)
+                            self._advance(job, Observer())
         return [self.show(job_id) for job_id in cut_off]
 
-    def start(
-        self, job_id: str, created: r.Created, until: Callable[[Job], bool] = lambda _: False
-    ) -> Summary:
+    def start(self, job_id: str, created: r.Created) -> Summary:
         self.finish_landings()
         with self._owning(job_id):
             self.store.create(job_id, created)
             ((job, event, record),) = self.store.replay(job_id)
             self.observer.event(job, event, record)
-            return self._advance(job, self.observer, until)
+            return self._advance(job, self.observer)
 
-    def _continue(
-        self, job: str, decide: replies.Reply, until: Callable[[Job], bool] = lambda _: False
-    ) -> Summary:
+    def _continue(self, job: str, decide: replies.Reply) -> Summary:
         from pactrun.jobs.storage import tidy_after
         from pactrun.models.keys import refuse_keys
 
@@ -250,7 +239,7 @@ class Pact:
                 self._append(loaded, *records)
             if loaded.ended:
                 tidy_after(self.store, loaded, self.settings, self.observer)
-            return self._advance(loaded, self.observer, until)
+            return self._advance(loaded, self.observer)
 
     def _tidy(self, job: Job) -> None:
         from pactrun.api.traces import traced
@@ -291,14 +280,14 @@ class Pact:
             yield
 
     def _append(self, job: Job, *records: Record) -> None:
-        from pactrun.jobs.receipt import record
+        from pactrun.jobs.sealing import record
 
         for event, each in zip(record(self.store, job, self.settings, *records), records, strict=True):
             self.observer.event(job, event, each)
 
-    def _advance(self, job: Job, observer: Observer, until: Callable[[Job], bool]) -> Summary:
+    def _advance(self, job: Job, observer: Observer) -> Summary:
         from pactrun.jobs.advance import advance
 
         return summary_of(
-            self.store, advance(self.store, job, self.settings.environ, observer, until), self.settings
+            self.store, advance(self.store, job, self.settings.environ, observer), self.settings
         )

@@ -56,17 +56,18 @@ def run(
 
 def _detached(pact: Pact, start: Callable[..., Summary], as_json: bool) -> int:
     from pactrun.api.following import detach
-    from pactrun.cli.progress import Progress
-    from pactrun.cli.questions import choose
+    from pactrun.cli.terminal.progress import Progress
+    from pactrun.cli.terminal.questions import choose
 
-    def begun(job: Job) -> bool:
-        return job.began is not None
+    class UntilBegun(Progress):
+        def pauses(self, job: Job) -> bool:
+            return job.began is not None
 
-    pact.observer = Progress(pact, as_json)
-    summary = start(until=begun)
+    pact.observer = UntilBegun(pact, as_json)
+    summary = start()
     if summary.waiting_for and is_attended():
         agreed = choose(Screen(err=True), summary.reason, {"y": "yes", "n": "no"}, default="n") == "y"
-        summary = pact.approve(summary.job, until=begun) if agreed else pact.deny(summary.job)
+        summary = pact.approve(summary.job) if agreed else pact.deny(summary.job)
     if summary.state not in ("running", "interrupted"):
         return report(pact, summary, as_json)
     summary = detach(pact, summary.job)

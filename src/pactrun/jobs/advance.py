@@ -18,15 +18,9 @@ from pactrun.models.call import CapReached
 from pactrun.settings.sources import Settings
 
 
-def advance(
-    store: Store,
-    job: Job,
-    environ: Mapping[str, str],
-    observer: Observer,
-    until: Callable[[Job], bool] = lambda _: False,
-) -> Job:
+def advance(store: Store, job: Job, environ: Mapping[str, str], observer: Observer) -> Job:
     """Work on `job` until it ends or waits. The caller owns it (`Store.own`)."""
-    if job.ended or job.question:
+    if job.ended or job.question or observer.pauses(job):
         return job
     if not job.root.is_dir():
         raise UsageError(f"Job {job.id} works in {job.root}, which is gone. Put it back, or cancel the job.")
@@ -36,13 +30,13 @@ def advance(
             engine.record(r.EngineStarted())
             if engine.board.refusal:
                 observer.notice(f"This job starts without the board. {engine.board.refusal}")
-            while not (job.ended or job.question or until(job)):
+            while not (job.ended or job.question or observer.pauses(job)):
                 engine.board.follow()
                 _attempt(engine, next_work(job))
     except NeedsMirror:
         observer.notice("An overlay cannot do that, so it runs again on a mirror of the project.")
         store.append(job, r.MirrorNeeded())
-        return advance(store, job, environ, observer, until)
+        return advance(store, job, environ, observer)
     except Conflict:
         job = store.load(job.id)  # It was cancelled.
     except (OSError, PactError) as error:

@@ -2,6 +2,8 @@
 
 import time
 from datetime import UTC, datetime, timedelta
+from functools import partial
+from typing import Literal
 
 from pactrun.core import transaction as tx
 from pactrun.core.change import Effects, basis_hash, significant
@@ -20,41 +22,30 @@ _FILES_AT_LEAST, _FILES_A_SECOND = 2_000, 20_000
 
 
 def land(engine: Engine) -> None:
+    """Take the plan as far as the intent to commit it, unless it is stale or has to wait for a person."""
     job = engine.job
     if not job.changes:
-        inconclusive = job.judged and job.judged.verdict == "INCONCLUSIVE"
-        if not inconclusive or job.only_answered or engine.decide(_question(engine)):
-            engine.record(r.Ended("answered", "No file changed."))
-        return None
-
+        _end_without_changes(engine)
+        return
     engine.lock_tree()
     destination = _destination(engine)
     previewed = tx.Previewed(job.plan_hash, basis_hash((change.path, change.before) for change in job.plan))
     if job.transaction.state is not tx.State.PREVIEWED or job.transaction.plan_hash != job.plan_hash:
         engine.record(previewed)
-    basis, stale = destination.inspect()
-    if stale := sorted({*stale, *(job.moved & job.changes.keys())}):
-        return _resolve_stale(engine, stale)
-    if others := _landed_since_the_checks(engine):
+    basis, differing = destination.inspect()
+    if stale := sorted({*differing, *(job.moved & job.changes.keys())}):
+        _resolve_stale(engine, stale)
+    elif others := _landed_since_the_checks(engine):
         # The lock is held until the commit, so nothing else can land before the checks have run again.
-        return engine.record(r.Rechecking(f"Job {some(others)} landed meanwhile", landed=others))
-
-    question = _question(engine)
-    if question.kind == "landing" and job.all_shown and not job.created.review and not job.round:
-        by, at = ", ".join(dict.fromkeys(answer.by for answer, _ in job.answers.values())), datetime.now(UTC)
-    elif engine.decide(question):
-        answer, at = job.answers[question.kind, question.subject]
-        by = answer.by
-    else:
-        return None
-    destination.prepare()
-    moved = engine.others_moved(_FILES_AT_LEAST + _FILES_A_SECOND * (time.time() - (job.began or 0)))
-    if moved.paths or not moved.complete:
-        engine.record(moved)
-    engine.record(tx.Approved(job.plan_hash, previewed.basis, by, at + AUTHORITY_LASTS))
-    if not job.transaction.has_authority(datetime.now(UTC) + timedelta(seconds=5)):
-        return engine.record(tx.Revoked("The approval expired before it was used."))
-    engine.record(tx.CommitBegan(job.plan_hash, basis))
+        engine.record(r.Rechecking(f"Job {some(others)} landed meanwhile", landed=others))
+    elif approval := _approval(engine, previewed):
+        destination.prepare()
+        _note_what_others_moved(engine)
+        engine.record(approval)
+        if job.transaction.has_authority(datetime.now(UTC) + timedelta(seconds=5)):
+            engine.record(tx.CommitBegan(job.plan_hash, basis))
+        else:
+            engine.record(tx.Revoked("The approval expired before it was used."))
 
 
 def finish(engine: Engine) -> None:
@@ -63,27 +54,59 @@ def finish(engine: Engine) -> None:
     engine.lock_tree()
     destination = _destination(engine)
     if job.transaction.state is tx.State.COMMITTING:
-        if changed := destination.inspect(begun=True)[1]:
+        _, changed = destination.inspect(begun=True)
+        if changed:
             destination.put_back()
-            return engine.record(tx.RolledBack(f"{some(changed)} changed before the landing was finished."))
-        try:
-            destination.apply()
-        except (OSError, PactError) as error:
-            destination.put_back()
-            cause = (
-                f"{error.filename or job.root}: {error.strerror}"
-                if isinstance(error, OSError)
-                else str(error)
-            )
-            engine.record(tx.RolledBack(cause))
-            raise Unavailable(f"Could not land, and the project is as it was. {cause}.") from error
-        engine.record(tx.Committed())
+            engine.record(tx.RolledBack(f"{some(changed)} changed before the landing was finished."))
+            return
+        _apply(engine, destination)
     engine.store.journal.release(job.stream, "moved into the project", only=destination.moved_blobs())
     mismatches = tuple(destination.mismatches())
     where = f" on branch {job.created.branch}" if job.created.branch else ""
     reason = f"{count(len(significant(job.plan)), 'change')} landed{where}"
     reason += f", but on reading back, {some(mismatches)} did not match." if mismatches else " and read back."
-    return engine.record(tx.ReadBack(mismatches), r.Ended("landed", reason))
+    engine.record(tx.ReadBack(mismatches), r.Ended("landed", reason))
+
+
+def _apply(engine: Engine, destination: Landing | BranchLanding) -> None:
+    try:
+        destination.apply()
+    except (OSError, PactError) as error:
+        destination.put_back()
+        cause = str(error)
+        if isinstance(error, OSError):
+            cause = f"{error.filename or engine.job.root}: {error.strerror}"
+        engine.record(tx.RolledBack(cause))
+        raise Unavailable(f"Could not land, and the project is as it was. {cause}.") from error
+    engine.record(tx.Committed())
+
+
+def _end_without_changes(engine: Engine) -> None:
+    job = engine.job
+    inconclusive = job.judged and job.judged.verdict == "INCONCLUSIVE"
+    if not inconclusive or job.only_answered or engine.decide(_question(engine)):
+        engine.record(r.Ended("answered", "No file changed."))
+
+
+def _approval(engine: Engine, previewed: tx.Previewed) -> tx.Approved | None:
+    """None: the job now waits for it. Changes that were each shown and approved need no second yes."""
+    job, question = engine.job, _question(engine)
+    if question.kind == "landing" and job.all_shown and not job.created.review and not job.round:
+        by = ", ".join(dict.fromkeys(answer.by for answer, _ in job.answers.values()))
+        at = datetime.now(UTC)
+    elif engine.decide(question):
+        answer, at = job.answers[question.kind, question.subject]
+        by = answer.by
+    else:
+        return None
+    return tx.Approved(previewed.plan_hash, previewed.basis, by, at + AUTHORITY_LASTS)
+
+
+def _note_what_others_moved(engine: Engine) -> None:
+    seconds = time.time() - (engine.job.began or 0)
+    moved = engine.others_moved(_FILES_AT_LEAST + _FILES_A_SECOND * seconds)
+    if moved.paths or not moved.complete:
+        engine.record(moved)
 
 
 def _landed_since_the_checks(engine: Engine) -> tuple[str, ...]:
@@ -116,34 +139,34 @@ def _question(engine: Engine) -> r.Question:
 def _resolve_stale(engine: Engine, stale: list[str]) -> None:
     job = engine.job
     engine.record(tx.WentStale(tuple(stale)))
+    question = partial(r.Question, "stale", job.plan_hash, plan_hash=job.plan_hash)
+    news = f"{some(stale)} changed since the job began, so nothing was overwritten."
     if job.created.kind == "undo":
-        return engine.record(
-            r.Ended("refused", f"{some(stale)} changed, and undoing would overwrite newer work.")
-        )
-    text = f"{some(stale)} changed since the job began, so nothing was overwritten."
-    if job.created.branch:
-        text = f"The {some(stale)} now exists. Delete or rename it, then resume."
-        return engine.record(r.Question("stale", job.plan_hash, text, job.plan_hash))
-    if not (
-        answer := engine.decide(
-            r.Question("stale", job.plan_hash, f"{text} Merge, and check again?", job.plan_hash)
-        )
-    ):
-        return
+        engine.record(r.Ended("refused", f"{some(stale)} changed, and undoing would overwrite newer work."))
+    elif job.created.branch:
+        engine.record(question(f"The {some(stale)} now exists. Delete or rename it, then resume."))
+    elif answer := engine.decide(question(f"{news} Merge, and check again?")):
+        conflicts = _merge(engine, answer.keep)
+        if conflicts:
+            text = f"{news} It cannot be merged:\n\n{conflicts}\nEdit your file, or keep one side."
+            engine.record(question(text, conflict=True))
 
+
+def _merge(engine: Engine, keep: Literal["mine", "job"] | None) -> str:
+    """Move the plan onto the user's new state, or return the conflicts that prevent it."""
     from pactrun.stage.merge import merge
 
-    merged, conflicts = merge(
-        engine.settings.project, job.plan, job.raced, engine.blobs, job.stream, answer.keep
-    )
+    job = engine.job
+    merged, conflicts = merge(engine.settings.project, job.plan, job.raced, engine.blobs, job.stream, keep)
     if conflicts:
-        text += f" It cannot be merged:\n\n{engine.scrub(conflicts)}\nEdit your file, or keep one side."
-        return engine.record(r.Question("stale", job.plan_hash, text, job.plan_hash, conflict=True))
+        return engine.scrub(conflicts)
     record = r.Merged(tuple(change.path for change in merged), Effects(tuple(merged)))
-    if job.created.kind == "land":
-        return engine.record(record)
-    engine.stage.write(merged)
-    return engine.keep("kept", record)
+    if job.has_work:
+        engine.stage.write(merged)
+        engine.keep("kept", record)
+    else:
+        engine.record(record)
+    return ""
 
 
 def _destination(engine: Engine) -> Landing | BranchLanding:

@@ -18,8 +18,8 @@ from pactrun.core.change import Change, Effects, accumulate, basis_hash, is_fold
 from pactrun.core.digest import digest
 from pactrun.core.record import Record
 from pactrun.core.text import clip, some
-from pactrun.jobs import receipt
 from pactrun.jobs import records as r
+from pactrun.jobs import sealing
 from pactrun.jobs.advance import advance
 from pactrun.jobs.builtin.acting import hold_to_grant
 from pactrun.jobs.commit import AUTHORITY_LASTS
@@ -47,7 +47,8 @@ def delegate(engine: Engine, tasks: Sequence[str]) -> None:
     if waiting := next((sub for sub in subjobs if sub.question), None):
         assert waiting.question
         number = job.subjobs.index(waiting.id) + 1
-        return engine.record(replace(waiting.question, subject=_subject(waiting), asker=f"sub-job {number}"))
+        engine.record(replace(waiting.question, subject=_subject(waiting), asker=f"sub-job {number}"))
+        return
     for sub in subjobs:
         if sub.state == "refused" and sub.created.grants:
             raise StepRefused(f"has a sub-job that was refused. {sub.reason.rstrip('.')}")
@@ -93,11 +94,7 @@ def _run(engine: Engine, subjobs: list[Job]) -> list[Job]:
     def work(sub: Job) -> Job:
         with engine.store.own(sub.id):
             _pass_down(engine, sub)
-            return (
-                sub
-                if _is_ready(sub)
-                else advance(engine.store, sub, engine.settings.environ, relay, _is_ready)
-            )
+            return advance(engine.store, sub, engine.settings.environ, relay)
 
     with ThreadPoolExecutor(AT_ONCE) as pool:
         running = [pool.submit(work, sub) for sub in subjobs]
@@ -107,10 +104,6 @@ def _run(engine: Engine, subjobs: list[Job]) -> list[Job]:
         finally:
             relay.stopping.set()
     return [each.result() for each in running]
-
-
-def _is_ready(sub: Job) -> bool:
-    return sub.judged is not None and sub.judged.verdict != "CONTRADICTED"
 
 
 def _pass_down(engine: Engine, sub: Job) -> None:
@@ -161,7 +154,7 @@ def _commit(engine: Engine, sub: Job) -> None:
     with engine.stage.keeping(job.effects_count + 1, "work"), engine.store.journal.transaction():
         hold_contents(effects.changes, engine.blobs, job.stream)
         if ending:
-            receipt.record(engine.store, sub, engine.settings, *ending)
+            sealing.record(engine.store, sub, engine.settings, *ending)
         reached = dict.fromkeys(replace(each, step=job.cursor) for each in sub.connections)
         engine.record(*reached, r.ActionFinished(*what, ok, engine.text(told), effects, shown=sub.all_shown))
     tidy_after(engine.store, sub, engine.settings, engine.observer)
@@ -204,6 +197,10 @@ class _Relay(Observer):
         with self._turn:
             self._observer.event(job, event, record)
         self.tick()
+
+    def pauses(self, job: Job) -> bool:
+        """A sub-job stops short of its commit, which is the parent's to make."""
+        return job.judged is not None and job.judged.verdict != "CONTRADICTED"
 
     def notice(self, text: str) -> None:
         with self._turn:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import partial
 
-from pactrun.contract.model import Contract
+from pactrun.contract.model import Contract, Step
 from pactrun.core.change import Change, Effects, accumulate, is_folder, parents, significant, within
 from pactrun.core.errors import PactError, UsageError
 from pactrun.core.scope import Scope
@@ -104,23 +104,16 @@ def reusable_steps(
         return reusable
     tree = Tree(str(old.root))
     net: dict[str, Change] = {}
-    for index, (step, earlier, progress) in enumerate(
-        zip(contract.steps, old.contract.steps, old.steps, strict=False)
-    ):
+    for index, (step, earlier) in enumerate(zip(contract.steps, old.contract.steps, strict=False)):
         if step.ticked and earlier.ticked:
             continue
-        same = (step.command or step.text, step.backend, step.ticked) == (
-            earlier.command or earlier.text,
-            earlier.backend,
-            False,
-        )
-        if not same or progress.state != "done" or not progress.finished:
+        progress = old.steps[index]
+        if step.ticked or not _same_work(step, earlier) or progress.state != "done" or not progress.finished:
             break
         changes = tuple(progress.changes.values())
-        fresh = [change for change in changes if change.path not in net and not revision]
-        if objection_to(contract.scope, changes) or any(
-            c.path in old.raced or tree.entry(c.path) != c.before for c in fresh
-        ):
+        from_tree = [change for change in changes if change.path not in net and not revision]
+        touched = any(c.path in old.raced or tree.entry(c.path) != c.before for c in from_tree)
+        if touched or objection_to(contract.scope, changes):
             break
         accumulate(net, changes)
         effects = _held(Effects(changes, progress.finished.effects.left), blobs, holder)
@@ -128,6 +121,10 @@ def reusable_steps(
             blobs.hold(ran.output.blob, holder)
         reusable[index] = r.Reusable(progress.finished.summary, effects, ran, progress.reached_network)
     return reusable
+
+
+def _same_work(one: Step, other: Step) -> bool:
+    return (one.command or one.text) == (other.command or other.text) and one.backend == other.backend
 
 
 def _select(job: Job, changes: list[Change], paths: Sequence[str]) -> list[Change]:

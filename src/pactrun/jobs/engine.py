@@ -15,8 +15,8 @@ from msgspec.structs import replace
 from pactrun.core.change import Change, Effects
 from pactrun.core.errors import PactError, Unavailable
 from pactrun.core.record import Record
-from pactrun.jobs import receipt
 from pactrun.jobs import records as r
+from pactrun.jobs import sealing
 from pactrun.jobs.job import Job
 from pactrun.jobs.needs import hosts_of, needs_of, passed_variables, timeout_of
 from pactrun.jobs.observer import LiveOutput, Observer
@@ -85,7 +85,7 @@ class Engine:
     # The journal
 
     def record(self, *records: Record) -> None:
-        events = receipt.record(self.store, self.job, self.settings, *records, epoch=self._epoch)
+        events = sealing.record(self.store, self.job, self.settings, *records, epoch=self._epoch)
         for event, record in zip(events, records, strict=True):
             self.observer.event(self.job, event, record)
 

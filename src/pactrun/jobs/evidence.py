@@ -6,9 +6,11 @@ from pactrun.jobs import records as r
 from pactrun.jobs.engine import Engine
 from pactrun.jobs.job import Job
 from pactrun.jobs.protected import protected_changes
+from pactrun.sandbox.output import KEPT_BYTES
 from pactrun.stage.diff import unified_diff
 
 _WORKER_COMMANDS = 5
+_CHANGES = 500
 _PAGES = 5
 _SMALLEST_PIECE = 300
 
@@ -16,18 +18,17 @@ _SMALLEST_PIECE = 300
 def dossier(engine: Engine, room: int) -> str:
     job = engine.job
     changes = significant(job.changes.values())
-    diffs, diffs_cut = _fit(
-        [unified_diff(change, engine.blobs, context=12) for change in changes[:500]], room * 3 // 5
-    )
-    outputs, outputs_cut = _fit(
-        [f"{heading}\n{engine.read(ran.output)}" for heading, ran in _runs(job)], room // 4
-    )
-    pages, pages_cut = _fit(
-        [f"After {page.action}:\n{engine.read(page.text)}" for page in job.pages[-_PAGES:]], room // 4
-    )
-    outputs_cut |= pages_cut or len(job.pages) > _PAGES
+    runs = _runs(job)
+    all_diffs = [unified_diff(change, engine.blobs, context=12) for change in changes[:_CHANGES]]
+    all_outputs = [f"{heading}\n{engine.read(ran.output)}" for heading, ran in runs]
+    all_pages = [f"After {page.action}:\n{engine.read(page.text)}" for page in job.pages[-_PAGES:]]
+    diffs = _fit(all_diffs, room * 3 // 5)
+    outputs, pages = _fit(all_outputs, room // 4), _fit(all_pages, room // 4)
     cut = (
-        diffs_cut or outputs_cut or len(changes) > 500 or any(ran.printed > 1 << 20 for _, ran in _runs(job))
+        (diffs, outputs, pages) != (all_diffs, all_outputs, all_pages)
+        or len(changes) > _CHANGES
+        or len(job.pages) > _PAGES
+        or any(ran.printed > KEPT_BYTES for _, ran in runs)
     )
     sections = {
         "Criteria": _criteria(job, room // 6),
@@ -88,7 +89,7 @@ def _cautions(engine: Engine, cut: bool) -> list[str]:
     return cautions + [f"- Step {index + 1} changed no file." for index in job.idle_agent_steps()]
 
 
-def _fit(pieces: list[str], room: int) -> tuple[list[str], bool]:
+def _fit(pieces: list[str], room: int) -> list[str]:
     """Share `room` so that small pieces stay whole and only the largest are cut."""
     kept, share = pieces[: max(room // _SMALLEST_PIECE, 1)], room
     for at, length in enumerate(sorted(map(len, kept))):
@@ -97,9 +98,7 @@ def _fit(pieces: list[str], room: int) -> tuple[list[str], bool]:
             break
         room -= length
     more = [f"[... {len(pieces) - len(kept)} more cut ...]"] if len(kept) < len(pieces) else []
-    return [*(clip(piece, share) for piece in kept), *more], bool(more) or any(
-        len(piece) > share for piece in kept
-    )
+    return [*(clip(piece, share) for piece in kept), *more]
 
 
 def _quoted(pieces: list[str]) -> str:

@@ -1,49 +1,16 @@
 """A job's state: a fold over its events, with no I/O."""
 
 from collections import deque
-from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from pactrun.contract.model import Criterion, Step
 from pactrun.core import transaction as tx
 from pactrun.core.change import Change, Effects, accumulate, in_order, plan_hash
 from pactrun.core.record import Record
 from pactrun.jobs import records as r
-
-StepState = Literal["pending", "running", "done", "skipped", "failed"]
-
-
-@dataclass
-class Attempt:
-    """One try of a step. An agent starts each with a fresh context."""
-
-    began: float = 0
-    seconds: float = 0
-    survey: r.Text | None = None
-    memories: tuple[str, ...] = ()
-    turns: list[tuple[r.Replied, list[r.Told | r.ActionFinished]]] = field(default_factory=list)
-    actions: list[r.ActionFinished] = field(default_factory=list)
-    changes: dict[str, Change] = field(default_factory=dict)
-    rechecked: bool = False
-
-
-@dataclass
-class Progress:
-    """How far one step has come."""
-
-    state: StepState
-    attempts: int = 0
-    attempt: Attempt = field(default_factory=Attempt)
-    changes: dict[str, Change] = field(default_factory=dict)
-    finished: r.StepFinished | None = None
-    reopened: list[r.StepReopened] = field(default_factory=list)
-    escalated: r.Escalated | None = None
-    runs: list[r.AgentRan] = field(default_factory=list)
-    reached_network: bool = False
-    unsettled: int = 0
-    """The seq of a connection whose process has not been seen to finish. The step is then in doubt."""
+from pactrun.jobs.step_progress import Attempt, StepProgress
 
 
 class Due(NamedTuple):
@@ -57,6 +24,8 @@ class Job:
         self.root = root or Path(created.root)
         self.created_at = self.updated_at = at
         self.seq, self.epoch = 1, 0
+
+        # People and engines
         self.budget, self.yes = created.budget, created.yes
         self.yes_by = "--yes"
         self.notes: list[str] = []
@@ -67,9 +36,10 @@ class Job:
         self.interruption = ""
         self.taken: r.Taken | None = None
 
+        # The work
         self.began: float | None = None
         self.rests_on_since = 0.0
-        self.steps = [Progress("skipped" if step.ticked else "pending") for step in self.contract.steps]
+        self.steps = [StepProgress("skipped" if step.ticked else "pending") for step in self.contract.steps]
         self.cursor = self._next_step(0)
         self.last_finished: int | None = None
         self.setup_due = deque(self.contract.terms.setup or ())
@@ -82,6 +52,7 @@ class Job:
         self.delegated: list[str] = []
         """The sub-jobs whose results are still to come."""
 
+        # Its effects
         self.changes: dict[str, Change] = {}
         self.left: dict[str, None] = {}
         self.moved: set[str] = set()
@@ -99,6 +70,7 @@ class Job:
         self.effects_count = 0
         self._plan_hash: str | None = None
 
+        # Checks and the verdict
         commands = (each.command for each in self.contract.all_criteria if each.command)
         self.baseline_due = deque(dict.fromkeys(commands) if self.cursor is not None else ())
         self.baseline: dict[str, r.Ran] = {}
@@ -112,6 +84,7 @@ class Job:
         self.verified: dict[str, r.Judged] = {}
         self.verifier_replies: list[r.Replied] = []
 
+        # The commit
         self.transaction = tx.Transaction()
         self.round = 0
         """Counts the times that an approval to land stopped holding, even for an equal plan."""
@@ -123,12 +96,16 @@ class Job:
 
     @property
     def state(self) -> str:
-        return self.ended.state if self.ended else "waiting" if self.question else "running"
+        if self.ended:
+            return self.ended.state
+        return "waiting" if self.question else "running"
 
     @property
     def reason(self) -> str:
         """Why the job is not running."""
-        return self.ended.reason if self.ended else self.question.text if self.question else self.interruption
+        if self.ended:
+            return self.ended.reason
+        return self.question.text if self.question else self.interruption
 
     @property
     def landing_begun(self) -> bool:
@@ -161,7 +138,7 @@ class Job:
         return (self.question.plan_hash if self.question else None) or self.plan_hash
 
     @property
-    def current(self) -> tuple[int, Step, Progress]:
+    def current(self) -> tuple[int, Step, StepProgress]:
         assert self.cursor is not None
         return self.cursor, self.contract.steps[self.cursor], self.steps[self.cursor]
 

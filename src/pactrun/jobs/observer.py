@@ -24,6 +24,10 @@ class Observer:
     def notice(self, text: str) -> None:
         """Something worth a line that is no event, such as a retry."""
 
+    def pauses(self, job: Job) -> bool:
+        """Asked before each piece of work. On a yes the engine stops, and the job can be resumed."""
+        return False
+
     def tick(self) -> None:
         """Called several times a second while the engine waits. Raising interrupts the job."""
 
@@ -45,10 +49,8 @@ class LiveOutput:
             if (now := time.monotonic()) - self._glimpsed < _GLIMPSE_SECONDS:
                 return
             last_line = data[-400:].rpartition(b"\n")[0].rpartition(b"\n")[2]
-            data = (b"\n" if not self._glimpsed else b"") + b"[... %d bytes so far] %b\n" % (
-                self._total,
-                last_line,
-            )
+            line_break = b"" if self._glimpsed else b"\n"
+            data = b"%b[... %d bytes so far] %b\n" % (line_break, self._total, last_line)
             self._glimpsed = now
         with self._tap.open("ab") as tap:
             if tap.tell() > _TAP_LIMIT:

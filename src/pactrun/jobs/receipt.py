@@ -1,31 +1,21 @@
-"""The account of a job. It is signed in the transaction that ends the job, and never again."""
+"""The account of a job. This is a stored format: it is the predicate of the signed receipt."""
 
-import json
-import os
-import shlex
 from datetime import datetime
 from decimal import Decimal
-from typing import Any
 
-import msgspec
 from msgspec import Struct
 
 from pactrun.contract.model import Criterion
 from pactrun.core.change import significant
-from pactrun.core.errors import Damaged
-from pactrun.core.receipt import seal
-from pactrun.core.record import Record
 from pactrun.core.text import some
 from pactrun.jobs import records as r
 from pactrun.jobs.job import Due, Job
 from pactrun.jobs.protected import protected_changes
 from pactrun.jobs.spend import spend_of
 from pactrun.jobs.store import Store
-from pactrun.journal import Event, Head
+from pactrun.journal import Head
 from pactrun.models.governor import spend_stream
 from pactrun.settings.sources import Settings
-from pactrun.stage.scratch import is_cache
-from pactrun.stage.secrets import is_secret_name
 
 
 class CriterionAccount(Struct, frozen=True):
@@ -114,10 +104,6 @@ class Receipt(Struct, frozen=True):
         return [note for note, applies in notes.items() if applies]
 
 
-class Signed(Record, frozen=True, tag="receipt.signed"):
-    envelope: str
-
-
 def receipt_of(store: Store, job: Job, settings: Settings) -> Receipt:
     spend = spend_of(store, job, settings)
     approvals = [Approval(answer.kind, answer.by) for answer, _ in job.answers.values() if answer.approved]
@@ -163,87 +149,6 @@ def receipt_of(store: Store, job: Job, settings: Settings) -> Receipt:
         started=job.created_at,
         stopped=job.updated_at,
     )
-
-
-def record(
-    store: Store, job: Job, settings: Settings, *records: Record, epoch: int | None = None
-) -> list[Event]:
-    """Make `records` durable, all or none. The event that ends a job brings its receipt with it."""
-    with store.journal.transaction():
-        events = store.append(job, *records, epoch=epoch)
-        if job.ended:
-            store.journal.append(
-                f"receipt/{job.id}", Signed(json.dumps(_envelope(store, job, settings))), after=0
-            )
-            for sub in map(store.load, job.delegated):
-                if not sub.ended:
-                    record(
-                        store, sub, settings, r.Ended("cancelled", f"Its parent, job {job.id}, has ended.")
-                    )
-    return events
-
-
-def envelope_of(store: Store, job: Job, settings: Settings) -> dict[str, Any]:
-    """The receipt that was signed when the job ended, or one of the job as it stands."""
-    if not job.ended:
-        return _envelope(store, job, settings)
-    for event in store.journal.read(f"receipt/{job.id}"):
-        return dict(json.loads(event.decode(Signed).envelope))
-    raise Damaged(f"The receipt of job {job.id} is missing from the journal. Run pact audit.")
-
-
-def next_commands(job: Job, state: str) -> list[str]:
-    """What a person would most likely type next."""
-    diff = [f"diff {job.id}"] if job.changes else []
-    if job.created.parent:
-        commands = [*diff, f"show {job.created.parent}"]
-    elif job.question and job.question.conflict:
-        commands = [f"approve {job.id}{side}" for side in ("", " --keep mine", " --keep job")]
-    elif job.question:
-        commands = {
-            "budget": [],  # Its text says which cap it is, and how to raise that one.
-            "question": [f'answer {job.id} "TEXT"'],
-            "in_doubt": [f"approve {job.id}", f"approve {job.id} --assume-done", f"deny {job.id}"],
-        }.get(job.question.kind, [*diff, f"approve {job.id}", f"deny {job.id}"])
-    elif not job.ended:
-        commands = [f"{'watch' if state == 'running' else 'resume'} {job.id}"]
-    elif job.created.remote:
-        if state == "landed" and job.created.branch:
-            return [f"git fetch --all && git switch {shlex.quote(job.created.branch)}"]
-        commands = diff
-    elif state in ("landed", "answered"):
-        commands = [f"undo {job.id}"] if state == "landed" and not job.created.branch else []
-        commands += [f"land {job.id} --with {shlex.quote(path)}" for path in job.left if _is_output(path)][:1]
-    elif not job.has_work or job.began is None:
-        commands = diff
-    else:
-        again = (
-            f"run {shlex.quote(_shortest(job, path))} --from {job.id}"
-            if (path := job.created.contract_path)
-            else ""
-        )
-        landable = any(not job.contract.scope.objection(change.path) for change in significant(job.plan))
-        commands = [*diff, again, f'land {job.id} --override "REASON"' if landable else ""]
-    on_branch = (
-        [f"git switch {shlex.quote(job.created.branch)}"] if job.created.branch and state == "landed" else []
-    )
-    return on_branch or [f"pact {command}" for command in commands if command]
-
-
-def _shortest(job: Job, path: str) -> str:
-    return min(path, os.path.normpath(job.root / path), key=len)
-
-
-def _is_output(path: str) -> bool:
-    return not is_cache(path) and not any(name == ".git" or is_secret_name(name) for name in path.split("/"))
-
-
-def _envelope(store: Store, job: Job, settings: Settings) -> dict[str, Any]:
-    from pactrun.settings.signing import SigningKey
-
-    key, receipt = SigningKey(store.home), receipt_of(store, job, settings)
-    subjects = {"plan": receipt.plan_hash, "contract": receipt.contract_hash}
-    return seal(subjects, msgspec.to_builtins(receipt), key.public.id, key.sign)
 
 
 def _steps(job: Job) -> list[StepAccount]:

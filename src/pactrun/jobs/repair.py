@@ -9,7 +9,7 @@ from pactrun.jobs import records as r
 from pactrun.jobs.engine import Engine
 from pactrun.jobs.job import Job
 from pactrun.stage.diff import unified_diff
-from pactrun.stage.merge import Conflict, three_way
+from pactrun.stage.merge import MergeConflict, three_way
 from pactrun.stage.tree import Tree
 
 _DIFF_ROOM = 8_000
@@ -30,7 +30,7 @@ def reopen(engine: Engine, reason: str, evidence: str) -> bool:
 
     try:
         undone = _take_back_after(engine, index)
-    except Conflict:
+    except MergeConflict:
         return False
     engine.stage.write([*undone, *(Change(path, None, None) for path in _scratch_made_after(job, index))])
     engine.keep(

@@ -27,13 +27,14 @@ def judge_failed_checks(engine: Engine) -> None:
         # Somebody else's half-made edit can fail a check, and a second look is cheaper than a repair.
         first_look = job.last_finished is not None and not job.steps[job.last_finished].attempt.rechecked
         if first_look and (moved := engine.others_moved().paths):
-            return engine.record(r.Rechecking(f"{reason}, but {some(moved)} changed meanwhile", moved))
+            engine.record(r.Rechecking(f"{reason}, but {some(moved)} changed meanwhile", moved))
+            return
         engine.record(r.Judged(job.plan_hash, "CONTRADICTED", reason))
     reason += f" (meanwhile somebody else changed {some(job.others_moved)})" if job.others_moved else ""
     evidence = "\n\n".join(
         f"$ {due.check.command}\n{engine.read(ran.output)}[{ran.ending}]" for due, ran in failed
     )
-    return _repair_or_refuse(engine, reason, evidence)
+    _repair_or_refuse(engine, reason, evidence)
 
 
 def judge(engine: Engine) -> None:

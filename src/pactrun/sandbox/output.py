@@ -7,6 +7,7 @@ from collections.abc import Iterable
 REDACTED = b"[redacted]"
 _SHORTEST_SECRET = 6
 _HEAD, _TAIL = 256 << 10, 768 << 10
+KEPT_BYTES = _HEAD + _TAIL
 
 
 class Redactor:

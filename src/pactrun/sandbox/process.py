@@ -87,7 +87,10 @@ class Sandbox:
                     if stopped is None:
                         process.wait()
                 finally:
-                    _end_namespaces(process, status) if self._mounts else self._end_keeper(process, control)
+                    if self._mounts:
+                        _end_namespaces(process, status)
+                    else:
+                        self._end_keeper(process, control)
             if network and stopped is None:
                 network.finish()
             exit_code = _reported(status, "exit-code")

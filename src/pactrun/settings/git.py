@@ -18,6 +18,11 @@ UNATTENDED = {"GIT_TERMINAL_PROMPT": "0", "GIT_HTTP_LOW_SPEED_LIMIT": "1", "GIT_
 class GitError(PactError):
     code = "git"
 
+    def __init__(self, message: str, status: int | None = None, output: bytes = b"") -> None:
+        """Some commands, such as a merge, exit with an error and still have a result. None: git never ran."""
+        super().__init__(message)
+        self.status, self.output = status, output
+
 
 def git(folder: Path, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
     """What git prints. It runs no hook and never refreshes the user's index."""
@@ -35,7 +40,7 @@ def git(folder: Path, *arguments: str, stdin: bytes = b"", env: Mapping[str, str
     if done.returncode:
         # git quotes a URL's user name, which is where a token is often put.
         said = re.sub(r"://[^/\s]*@", "://", done.stderr.decode(errors="replace").strip())
-        raise GitError(f"git {arguments[0]}: {said}")
+        raise GitError(f"git {arguments[0]}: {said}", done.returncode, done.stdout)
     return done.stdout
 
 

@@ -106,10 +106,8 @@ class BranchLanding:
 
     def mismatches(self) -> list[str]:
         with suppress(GitError):
-            if self._git("rev-parse", f"{self._ref}^", f"{self._ref}^{{tree}}").split() == [
-                self._revision,
-                self._tree,
-            ]:
+            parent, tree = self._git("rev-parse", f"{self._ref}^", f"{self._ref}^{{tree}}").split()
+            if (parent, tree) == (self._revision, self._tree):
                 return []
         return [f"branch {self._branch}"]
 
@@ -139,15 +137,8 @@ class BranchLanding:
             }
             git(files, "read-tree", self._revision, env=env)
             for flag, paths in (("--force-remove", gone), ("--add", written)):
-                git(
-                    files,
-                    "update-index",
-                    flag,
-                    "-z",
-                    "--stdin",
-                    stdin=b"\0".join([*paths, b""]) if paths else b"",
-                    env=env,
-                )
+                listed = b"".join(path + b"\0" for path in paths)
+                git(files, "update-index", flag, "-z", "--stdin", stdin=listed, env=env)
             return git(files, "write-tree", env=env).decode().strip()
 
     def _git(self, *arguments: str) -> str:

@@ -132,18 +132,29 @@ class Capture:
     def _record(self, path: str, after: Entry | None) -> bool:
         name = self._name(path)
         if known := self._rules.known.get(name):
-            before, written = known.after, 0.0
-        else:
-            written = self._last_written(path)
-            before = self._tree.entry(path)
-        if before == after:
+            if known.after != after:
+                self._changes.append(Change(name, known.after, after))
+            return known.after != after
+        written = self._last_written(path)
+        if (before := self._tree.entry(path)) == after:
             return False
-        self._changes.append(Change(name, before if known else self._tree.entry(path, self._store), after))
+        self._changes.append(Change(name, self._tree.entry(path, self._store), after))
         # The stage is no snapshot. The tree holds the before state only if nobody has written there since.
-        if not known and (written := max(written, 0 if _is_locked(before) else self._last_written(path))):
-            self._moved += [name] if written > self._rules.job_began else []
-            self._raced += [name] if written > self._rules.step_began else []
+        if before is None and not is_folder(after):
+            written = self._deleted_during_the_step(path)
+        elif not _is_locked(before):
+            written = max(written, self._last_written(path))
+        if written > self._rules.job_began:
+            self._moved.append(name)
+        if written > self._rules.step_began:
+            self._raced.append(name)
         return True
+
+    def _deleted_during_the_step(self, path: str) -> float:
+        """When the user deleted a file that looks new, or 0. Only git knows that there was one."""
+        folder = next(filter(self._tree.has_folder, parents(path)), "")
+        changed = os.stat(f"{self._tree.root}/{folder}").st_mtime
+        return changed if changed > self._rules.step_began and path in self._scratch.tracked else 0
 
     def _last_written(self, path: str) -> float:
         """When the user's file was last written, or came to be here because a folder above it was moved."""

@@ -144,7 +144,10 @@ class Landing:
             return
         if change.after is None or is_real_folder(full) != is_folder(change.after):
             with self._writable(change), durable("landing.remove"):
-                os.rmdir(full) if is_real_folder(full) else os.unlink(full)
+                if is_real_folder(full):
+                    os.rmdir(full)
+                else:
+                    os.unlink(full)
 
     def _place(self, change: Change) -> None:
         full, after = self._full(change), change.after

@@ -6,7 +6,7 @@ from pathlib import Path
 from pactrun.core.change import Entry
 from pactrun.settings.places import Project
 from pactrun.stage.layer import Layer, PlainLayer
-from pactrun.stage.tree import Store, Tree
+from pactrun.stage.tree import Intake, Tree
 
 
 class Leftovers:
@@ -23,5 +23,5 @@ class Leftovers:
             for name in self._tree.names(path):
                 yield from self.paths(f"{path}/{name}")
 
-    def entry(self, path: str, store: Store) -> Entry | None:
+    def entry(self, path: str, store: Intake) -> Entry | None:
         return self._tree.entry(path, store)

@@ -1,6 +1,5 @@
 """Moving a stale plan onto the user's new state, by a three-way merge of each path."""
 
-import subprocess
 import tempfile
 from collections.abc import Collection, Sequence
 from contextlib import suppress
@@ -21,9 +20,11 @@ from pactrun.stage.landing import feasible
 from pactrun.stage.secrets import is_secret_name
 from pactrun.stage.tree import Tree
 
+_THEIRS = ">>>>>>> job"
 
-class Conflict(Exception):
-    pass
+
+class MergeConflict(Exception):
+    """The message completes a line that starts with the path."""
 
 
 def merge(
@@ -51,7 +52,7 @@ def merge(
             base = _committed(project, change, blobs, holder) if change.path in raced else change.before
             try:
                 merged.append(Change(change.path, mine, three_way(base, mine, change.after, blobs, holder)))
-            except Conflict as conflict:
+            except MergeConflict as conflict:
                 merged.append(Change(change.path, mine, change.after if keep == "job" else mine))
                 conflicts += [] if keep else [f"{one_line(change.path)}: {conflict}\n"]
 
@@ -85,11 +86,11 @@ def three_way(
     if mine == base and base is not None:
         return jobs
     if mine is None or jobs is None:
-        raise Conflict(
+        raise MergeConflict(
             "you deleted it, and the job changes it" if jobs else "you changed it, and the job deletes it"
         )
     if not (mine.blob and jobs.blob) or max(mine.size, jobs.size) > LARGEST_TEXT:
-        raise Conflict("you and the job both changed it, and it is not a text file")
+        raise MergeConflict("you and the job both changed it, and it is not a text file")
     mode = mine.mode if base and jobs.mode == base.mode else jobs.mode
     versions = blobs.get(mine.blob), blobs.get(base.blob) if base and base.blob else b"", blobs.get(jobs.blob)
     data = _merge_text(*versions)
@@ -101,15 +102,12 @@ def _merge_text(mine: bytes, base: bytes, jobs: bytes) -> bytes:
         for name, data in (("yours", mine), ("before", base), ("job", jobs)):
             Path(folder, name).write_bytes(data)
         try:
-            done = subprocess.run(
-                ["git", "merge-file", "-p", "yours", "before", "job"], cwd=folder, capture_output=True
-            )
-        except FileNotFoundError:
-            raise Unavailable("Merging needs git, which is not installed.") from None
-    if done.returncode > 127:
-        raise Conflict("you and the job both changed it, and it is not a text file")
-    if done.returncode:
-        text = done.stdout.decode(errors="replace")
-        disputed = text[text.find("<<<<<<< yours") : text.rfind(">>>>>>> job")]
-        raise Conflict(f"you and the job changed the same lines\n{clip(disputed, 2_000)}>>>>>>> job")
-    return done.stdout
+            return git(Path(folder), "merge-file", "-p", "yours", "before", "job")
+        except GitError as error:
+            if error.status is None:
+                raise Unavailable(f"Merging needs git. {error}") from None
+            text = error.output.decode(errors="replace")
+    if _THEIRS not in text:
+        raise MergeConflict("you and the job both changed it, and it is not a text file")
+    disputed = text[text.find("<<<<<<< yours") : text.rfind(_THEIRS)]
+    raise MergeConflict(f"you and the job changed the same lines\n{clip(disputed, 2_000)}{_THEIRS}")

@@ -14,7 +14,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Literal
@@ -29,7 +29,7 @@ from pactrun.stage.branch import check_out
 from pactrun.stage.capture import Capture, Ground, Rules
 from pactrun.stage.layer import Layer, PlainLayer
 from pactrun.stage.scratch import Scratch
-from pactrun.stage.tree import remove
+from pactrun.stage.tree import is_empty_folder, remove
 
 STAGE_VERSION = 1
 
@@ -142,11 +142,9 @@ class Stage:
         remove(upper)
 
     def _clear(self, layer: Layer) -> None:
-        with suppress(OSError):
-            if not os.listdir(layer.path):
-                return layer.create()
-        remove(layer.path)
-        return layer.create()
+        if not is_empty_folder(layer.path):
+            remove(layer.path)
+        layer.create()
 
     def _from_top(self, path: str) -> str:
         return os.path.relpath(f"{self._project.root}/{path}", self._project.top)

@@ -5,7 +5,7 @@ import os
 import shutil
 import stat
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from io import BufferedIOBase
 from typing import Literal
 
@@ -19,7 +19,7 @@ _TYPES: dict[int, Literal["file", "folder", "link"]] = {
     stat.S_IFLNK: "link",
 }
 
-Store = Callable[[BufferedIOBase], tuple[str, int]]
+Intake = Callable[[BufferedIOBase], tuple[str, int]]
 """Takes an open file, and returns its hash and size."""
 
 
@@ -39,7 +39,13 @@ def is_real_folder(path: str) -> bool:
     return found is not None and stat.S_ISDIR(found.st_mode)
 
 
-def read_entry(path: str, store: Store = only_hash) -> Entry | None:
+def is_empty_folder(path: str) -> bool:
+    with suppress(OSError):
+        return not os.listdir(path)
+    return False
+
+
+def read_entry(path: str, store: Intake = only_hash) -> Entry | None:
     found = lstat(path)
     if found is None:
         return None
@@ -58,7 +64,8 @@ def read_entry(path: str, store: Store = only_hash) -> Entry | None:
 def write_entry(path: str, entry: Entry, blobs: Blobs, *, sync: bool = False) -> None:
     """Create a file or a link at `path`, where nothing is."""
     if entry.target is not None:
-        return os.symlink(entry.target, path)
+        os.symlink(entry.target, path)
+        return
     assert entry.blob
     written = hashlib.sha256()
     with (
@@ -124,7 +131,7 @@ class Tree:
     def stat(self, path: str) -> os.stat_result | None:
         return lstat(f"{self.root}/{path}") if self.reaches(path) else None
 
-    def entry(self, path: str, store: Store = only_hash) -> Entry | None:
+    def entry(self, path: str, store: Intake = only_hash) -> Entry | None:
         return read_entry(f"{self.root}/{path}", store) if self.reaches(path) else None
 
     def outline(self, path: str) -> Entry | None:

@@ -4,10 +4,18 @@ import re
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from pactrun.api import Pact, Summary, UsageError
+from pactrun.api import Observer, Pact, Summary, UsageError
 from pactrun.api.following import detach
 from pactrun.core.text import one_line
+from pactrun.jobs.job import Job
 from pactrun.ui.undoing import undo
+
+
+class _RecordsOnly(Observer):
+    """Only the decision is recorded here. The work is left to an engine that outlives the server."""
+
+    def pauses(self, job: Job) -> bool:
+        return True
 
 
 def perform(pact: Pact, name: str, action: str, form: Mapping[str, str]) -> str:
@@ -30,8 +38,8 @@ def perform(pact: Pact, name: str, action: str, form: Mapping[str, str]) -> str:
         raise UsageError(f'There is no action "{one_line(action, 40)}".')
     if not (form.get("plan") and re.fullmatch("[0-9]{1,18}", form.get("seq", ""))):
         raise UsageError("The form does not say which question it answers. Nothing was done.")
-    # Only the decision is recorded here. The work is left to an engine that outlives the server.
-    summary = replies[action](name, plan=form["plan"], seq=int(form["seq"]), until=lambda _: True)
+    pact.observer = _RecordsOnly()
+    summary = replies[action](name, plan=form["plan"], seq=int(form["seq"]))
     if summary.state in ("running", "interrupted"):
         detach(pact, summary.job)
     return summary.job
