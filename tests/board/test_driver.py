@@ -1,4 +1,7 @@
+import inspect
 import json
+import re
+from pathlib import Path
 
 import pytest
 
@@ -8,6 +11,17 @@ from pactrun.core.errors import PactError
 LIB = {"lib.py": "def price():\n    return 1\n"}
 RENAMED = {"lib.py": "def cost():\n    return 1\n"}
 CALLER = {"use.py": "from lib import price\n"}
+
+
+def test_the_manual_gives_each_public_method_with_its_real_parameters():
+    manual = (Path(__file__).parents[2] / "docs/board.md").read_text().partition("## Python")[2]
+    listed = dict(re.findall(r"`([a-z]+)\(([^)]*)\)`", manual))
+    methods = {name for name, each in vars(Driver).items() if callable(each) and not name.startswith("_")}
+    assert methods - listed.keys() == {"call", "observe"}
+    for name, parameters in listed.items():
+        assert ["self", *re.findall(r"\w+", parameters)] == list(
+            inspect.signature(getattr(Driver, name)).parameters
+        )
 
 
 def test_a_break_stays_open_after_its_author_leaves_and_ends_when_it_is_mended(pair):

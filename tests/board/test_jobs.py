@@ -36,7 +36,7 @@ import pathlib, sys
 from pactrun.api import Pact
 pact = Pact()
 print(pact.run(pathlib.Path("{contract}"), yes=True).state, "tree_sitter" in sys.modules)
-print("pactrun.board.work.repository" in sys.modules, pact.store.journal.head(f"board/{{pact.settings.project.identity()}}").seq)
+print(any(f"pactrun.board.{{part}}" in sys.modules for part in ("work", "remote")), pact.store.journal.head(f"board/{{pact.settings.project.identity()}}").seq)
 """
     done = subprocess.run(
         [sys.executable, "-c", program], cwd=desk.root, env=desk.env, capture_output=True, text=True

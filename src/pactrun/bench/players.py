@@ -13,6 +13,8 @@ from pactrun.bench.design import SCRIPTED
 from pactrun.bench.scenario import Files, Role
 from pactrun.settings.sources import Settings
 
+_REVIEW = "You have done this task. Look it over once more before the merge, and change it only if you must"
+
 
 class Turn(NamedTuple):
     state: str = "landed"
@@ -31,8 +33,10 @@ class Player(NamedTuple):
 
     def play(self, briefing: str, *, review: bool) -> Turn:
         if self.backend == SCRIPTED:
-            alerted = "REQUIRED" in briefing
-            write(self.folder, self.role.script if not review else self.role.mended if alerted else {})
+            if not review:
+                write(self.folder, self.role.script)
+            elif "REQUIRED" in briefing:
+                write(self.folder, self.role.mended)
             return Turn()
         contract = self.folder.with_suffix(".md")
         contract.write_text(_contract(self.role.task, briefing, review))
@@ -59,9 +63,8 @@ def binary_digest(backend: str, settings: Settings) -> str | None:
     """The hash of the program that an outside backend starts."""
     configured = (settings.get("backends") or {}).get(backend, {}).get("command")
     program = configured[0] if configured else backend.removesuffix("-login")
-    if backend in (SCRIPTED, "builtin") or not (
-        path := shutil.which(program, path=settings.environ.get("PATH"))
-    ):
+    path = shutil.which(program, path=settings.environ.get("PATH"))
+    if backend in (SCRIPTED, "builtin") or not path:
         return None
     with open(path, "rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
@@ -76,11 +79,11 @@ def write(folder: Path, files: Files) -> None:
 def _contract(task: str, briefing: str, review: bool) -> str:
     """The briefing is indented as code, so that nothing in it reads as a step or a check."""
     quoted = "".join(f"    {line}\n" for line in briefing.splitlines())
-    again = (
-        "You have done this task. Look it over once more before the merge, and change it only if you must: "
-    )
+    step = " ".join(task.split())
+    if review:
+        step = f"{_REVIEW}: {step}"
     return (
         "# A change beside another\n\n## Context\n"
         "Another agent is changing its own copy of this project. git will merge its work with yours.\n\n"
-        f"{quoted}\n## Steps\n1. {again * review}{' '.join(task.split())}\n"
+        f"{quoted}\n## Steps\n1. {step}\n"
     )

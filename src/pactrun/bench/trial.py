@@ -17,13 +17,14 @@ from pactrun.bench.design import Condition, Trial
 from pactrun.bench.players import Player, Turn, write
 from pactrun.bench.results import Row, total
 from pactrun.bench.scenario import Scenario
-from pactrun.board.client import open_journal
 from pactrun.board.driver import Driver
 from pactrun.board.work.pins import pin
 from pactrun.board.work.repository import Repository
 from pactrun.board.work.tester import tester
 from pactrun.core.errors import PactError
 from pactrun.core.text import clip
+from pactrun.journal import Journal
+from pactrun.settings.places import make_home
 
 INTERRUPTED = "It was interrupted."
 _NAMES = ("a", "b")
@@ -80,7 +81,8 @@ def _measure(
                 false_alerts=alerts if passed else 0,
             )
         for player, briefing, played in zip(players, briefings, turns, strict=True):
-            played.append(turn := player.play(briefing, review=review))
+            turn = player.play(briefing, review=review)
+            played.append(turn)
             if turn.state not in ("landed", "answered"):
                 reason = f"Agent {player.folder.name} is {turn.state}. {turn.reason}".strip()
                 if turn.state in ("interrupted", "waiting for budget"):
@@ -91,6 +93,8 @@ def _measure(
 
 
 class Lab:
+    """A trial's repositories and its board, under `top`."""
+
     def __init__(self, top: Path, scenario: Scenario, environ: Mapping[str, str], stack: ExitStack) -> None:
         self.top, self._scenario = top, scenario
         write(top / "lab", {".gitignore": "__pycache__/\n", **scenario.files})
@@ -104,12 +108,13 @@ class Lab:
             lab.ask("clone", ".", str(top / name))
             lab.ask("worktree", "add", "--detach", str(top / f"mirror-{name}"))
             self.drivers.append(stack.enter_context(Driver(name, top / f"mirror-{name}", environ=private)))
-        journal = stack.enter_context(closing(open_journal(top / "home")))
+        journal = stack.enter_context(closing(Journal(make_home(top / "home"))))
         self._test = tester(scenario.test, environ, journal.blobs)
 
     def mirror(self) -> None:
         for name, driver in zip(_NAMES, self.drivers, strict=True):
-            revision = (own := Repository(self.top / name)).snapshot()
+            own = Repository(self.top / name)
+            revision = own.snapshot()
             driver.repository.ask("fetch", str(own.folder), pin(own, revision))
             driver.repository.ask("read-tree", "--reset", "-u", revision)
 
@@ -132,7 +137,7 @@ class Lab:
             self.drivers[0].observe(self._scenario.check)
         views = [driver.look() for driver in self.drivers]
         return [
-            view.context + self._overlay(view.agents[0].revision) if view.actions else view.context
+            view.context + self._peers_patch(view.agents[0].revision) if view.actions else view.context
             for view in views
         ]
 
@@ -145,6 +150,6 @@ class Lab:
         hidden = {name: ("100644", text.encode()) for name, text in self._scenario.hidden.items()}
         return self._test(self._repository.with_files(revision, hidden), self._repository.folder).passed
 
-    def _overlay(self, revision: str | None) -> str:
+    def _peers_patch(self, revision: str | None) -> str:
         patch = self._repository.patch(self.base, revision or self.base).decode(errors="replace")
         return f"\nThe other agent's overlay:\n{clip(patch, _PATCH_ROOM)}"

@@ -11,10 +11,10 @@ import msgspec
 
 from pactrun.board import protocol as p
 from pactrun.board.errors import BoardError
-from pactrun.board.remote.login import clone_folder, find_login
 from pactrun.board.stored.board import StoredBoard
+from pactrun.core.digest import digest
 from pactrun.journal import Journal
-from pactrun.settings.places import Project, find_home, make_home
+from pactrun.settings.places import Project, find_home
 
 
 @runtime_checkable
@@ -37,6 +37,7 @@ def call(
     budget: int = p.DEFAULT_BUDGET,
     request_id: str | None = None,
 ) -> p.View:
+    """Raises BoardError for what the board refuses."""
     request = p.Request(1, request_id or os.urandom(8).hex(), operation, agent, cursor, budget)
     # The protocol is Unicode, and a file's name or an argument need not be.
     data = json.dumps(msgspec.to_builtins(request), ensure_ascii=False).encode(errors="replace")
@@ -46,17 +47,21 @@ def call(
     return reply
 
 
-def open_journal(home: Path) -> Journal:
-    return Journal(make_home(home))
+def clone_folder(project: Project, environ: Mapping[str, str]) -> Path:
+    """Where a clone keeps what it has to do with a team. All of its worktrees share it."""
+    return find_home(environ) / "team" / digest(project.identity(create=True).encode())[:32]
 
 
 def board_of(journal: Journal, project: Project, environ: Mapping[str, str]) -> p.Board:
     """The board that all worktrees of `project` share: their team's, after `pact team login`."""
-    folder = clone_folder(find_home(environ), project)
-    if login := find_login(folder):
-        from pactrun.board.remote.board import RemoteBoard
+    folder = clone_folder(project, environ)
+    if folder.exists():  # Every job comes this way, and most have no team to load a client for.
+        from pactrun.board.remote.login import find_login
 
-        return RemoteBoard(login, folder, project.top, environ)
+        if login := find_login(folder):
+            from pactrun.board.remote.board import RemoteBoard
+
+            return RemoteBoard(login, folder, project.top, environ)
     return StoredBoard(journal, project.identity(create=True))
 
 

@@ -90,7 +90,8 @@ def surface(text: str) -> str:
 
 
 def _finding(finding: Finding) -> str:
-    return f"{' and '.join(finding.between)}{', ' + finding.place if finding.place else ''}: {finding.detail}"
+    where = f", {finding.place}" if finding.place else ""
+    return f"{' and '.join(finding.between)}{where}: {finding.detail}"
 
 
 def _agent(agent: p.Agent) -> str:

@@ -28,7 +28,8 @@ class Test(unittest.TestCase):
 def play(environ: Mapping[str, str]) -> Iterator[tuple[str, str]]:
     """Who does or says what, as it happens."""
     with tempfile.TemporaryDirectory(prefix="pact-demo-") as scratch:
-        top, private = _set_up(Path(scratch)), {**environ, "PACT_HOME": f"{scratch}/home"}
+        top, private = Path(scratch), {**environ, "PACT_HOME": f"{scratch}/home"}
+        _set_up(top)
         with (
             Driver("ada", top / "ada", environ=private) as ada,
             Driver("bob", top / "bob", environ=private) as bob,
@@ -68,18 +69,17 @@ def play(environ: Mapping[str, str]) -> Iterator[tuple[str, str]]:
             yield "board", "The merge is clean and its tests pass. Try your own worktrees: pact board scan"
 
 
-def _set_up(top: Path) -> Path:
-    (shop := top / "shop").mkdir()
+def _set_up(top: Path) -> None:
+    shop = top / "shop"
+    shop.mkdir()
     _write_cart(shop, "total")
     own = {"GIT_CONFIG_GLOBAL": os.devnull}
     git(shop, "init", "-b", "main", env=own)
     git(shop, "add", "-A", env=own)
-    git(
-        shop, "-c", "user.name=Pact", "-c", "user.email=pact@localhost", "commit", "-m", "Add a cart", env=own
-    )
+    author = ("-c", "user.name=Pact", "-c", "user.email=pact@localhost")
+    git(shop, *author, "commit", "-m", "Add a cart", env=own)
     for name in ("ada", "bob"):
         git(shop, "worktree", "add", str(top / name), env=own)
-    return top
 
 
 def _write_cart(folder: Path, name: str) -> None:

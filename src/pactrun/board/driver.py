@@ -5,7 +5,8 @@
         ...
         print(board.sync().context)
 
-Every method returns a View. What the board refuses is a BoardError; any other failure is a PactError.
+Each command of `pact board` is a method that returns a View. What the board refuses is a BoardError, and any
+other failure a PactError. The public names are those in docs/board.md; the rest serve Pact's own hosts.
 """
 
 import os
@@ -22,12 +23,13 @@ from pactrun.board import protocol as p
 from pactrun.board.errors import BoardError
 from pactrun.board.protocol import View
 from pactrun.board.stored.rules import may_accept
-from pactrun.board.work import pins
+from pactrun.board.work import patches, pins
 from pactrun.board.work.repository import Repository
 from pactrun.core.errors import PactError, UsageError
-from pactrun.core.text import clip, some
+from pactrun.core.text import clip
+from pactrun.journal import Journal
 from pactrun.settings.git import GitError
-from pactrun.settings.places import Project, find_home
+from pactrun.settings.places import find_home, make_home
 
 if TYPE_CHECKING:
     from pactrun.board.work.lookout import Lookout
@@ -49,22 +51,18 @@ class Driver:
         cursor: str | None = None,
         budget: int = p.DEFAULT_BUDGET,
         environ: Mapping[str, str] | None = None,
-        board: p.Board | None = None,
     ) -> None:
         if not os.path.isdir(workspace):
             raise UsageError(f"{workspace} is not a folder.")
         self.name, self.budget = name, budget
         self.cursor = cursor
-        """How far `sync` has read. Keep it, and a restarted agent reads only what is new."""
+        """How far `sync` and `status` have read. Keep it, and a restarted agent reads only what is new."""
         self.request_id: str | None = None
         """Set it before a method, and to the same before a retry, and that takes effect only once."""
         self._environ = os.environ if environ is None else environ
-        self.repository = Repository(Repository.around(Path(workspace)).folder.resolve())
-        home, top = find_home(self._environ), self.repository.folder
-        common = top / self.repository.ask("rev-parse", "--git-common-dir")
-        self._journal = client.open_journal(home)
-        project = Project(top, top, common_dir=common.resolve())
-        self.board = board or client.board_of(self._journal, project, self._environ)
+        self.repository = Repository.around(Path(workspace))
+        self._journal = Journal(make_home(find_home(self._environ)))
+        self.board = client.board_of(self._journal, self.repository.project, self._environ)
         self._observed: p.Observe | None = None
 
     def __enter__(self) -> Self:
@@ -112,14 +110,15 @@ class Driver:
         changes: Sequence[str] | None = None,
         relies: Sequence[str] | None = None,
     ) -> View:
-        declared = (None if each is None else _many(each) for each in (changes, relies))
-        return self.call(p.Refine(objective, *declared))
+        changes = None if changes is None else _many(changes)
+        relies = None if relies is None else _many(relies)
+        return self.call(p.Refine(objective, changes, relies))
 
     def observe(self, test: str | None = None) -> str:
         """Tell the board what the worktree really holds, and return that as a revision."""
         from pactrun.board.work.scan import Work
 
-        seen = self._look_from_home()
+        seen = self._look_from_workspace()
         me = Work(self.name or "", self.repository.snapshot(), self.repository.folder)
         observation = self._lookout.observe(
             me, seen.agents, tester=None if test is None else self._tester(test)
@@ -137,6 +136,10 @@ class Driver:
         """Observe, stay alive, and read what is new. With `test`, run that command on each merge."""
         if self.name:
             self.observe(test)
+        return self.status()
+
+    def status(self) -> View:
+        """Stay alive, and read what is new. It reads no files."""
         view = self.call(p.Sync())
         self.cursor = view.cursor
         return view
@@ -154,12 +157,12 @@ class Driver:
         """Publish all that this worktree has and the default branch lacks."""
         revision = self._pinned()
         base = self._lookout.base_of(revision)
-        patch = self.repository.patch(base, revision)
+        patch = self.repository.patch(base, revision).decode(errors="replace")
         if not patch:
             raise UsageError("This worktree has no change to publish.")
-        if self._holds_a_key(patch.decode(errors="replace")):
+        if self._holds_a_key(patch):
             raise UsageError("The change holds a provider key, so it was not published. Take the key out.")
-        return self.call(p.Propose(summary, base, revision, self.repository.as_text(patch, base, revision)))
+        return self.call(p.Propose(summary, base, revision, patches.as_text(self.repository, base, revision)))
 
     def checkpoint(self, summary: str) -> View:
         return self.call(p.Mark(summary, self._pinned()))
@@ -173,15 +176,15 @@ class Driver:
 
     def apply(self, overlay: str) -> View:
         """Bring a peer's overlay into this worktree's files, or change nothing."""
-        seen, view = self._look_from_home(), self.show(overlay)
+        seen, view = self._look_from_workspace(), self.show(overlay)
         if not isinstance(view.item, p.Overlay) or view.patch is None:
             raise BoardError("unknown_item", f"{overlay} is not an overlay.")
         # A merge copes with nearby edits and with a retry. A peer on another machine has only its patch.
-        local = self.repository.commit_at(view.item.revision)
-        theirs = [each for each in seen.items if isinstance(each, p.Overlay) and each.by == view.item.by]
-        older = [each.revision for each in dropwhile(lambda each: each.id != overlay, theirs)][1:]
-        base = self.repository.commit_at(view.item.base)
-        patch = self._patch_to_merge(local, older[:_MOST_VERSIONS], base) if local else view.patch.encode()
+        if local := self.repository.commit_at(view.item.revision):
+            base = self.repository.commit_at(view.item.base)
+            patch = patches.to_merge(self.repository, local, _older_versions(view.item, seen), base)
+        else:
+            patch = view.patch.encode()
         self._change_files(patch)
         return view if patch else replace(view, notice="It was already applied, so no file was changed.")
 
@@ -206,21 +209,23 @@ class Driver:
 
     def accept(self, handoff: str) -> View:
         """Verify a handoff, take it, and unless it is for review, merge its work into this worktree."""
-        self._look_from_home()
+        self._look_from_workspace()
         item = self.show(handoff).item
         assert item
-        resumed = isinstance(item, p.Handoff) and item.accepted_by == self.name
-        offer = item if resumed and isinstance(item, p.Handoff) else may_accept(item, self.name or "")
+        if isinstance(item, p.Handoff) and item.accepted_by == self.name:
+            offer = item  # An earlier try took it, and may have been cut off before the merge.
+        else:
+            offer = may_accept(item, self.name or "")
         if not self.repository.commit_at(offer.revision):
             raise BoardError("unverified", f"This repository lacks {offer.revision[:12]}. Fetch it first.")
         own = offer.by == self.name  # Taking it back withdraws it.
-        patch = b"" if own or offer.kind == "review" else self._patch_to_merge(offer.revision)
-        if not resumed:
+        patch = b"" if own or offer.kind == "review" else patches.to_merge(self.repository, offer.revision)
+        if not offer.accepted_by:
             self.call(p.Accept(handoff, offer.revision, None if own else self._verify(offer)))
         self._change_files(patch)
         return self.show(handoff)
 
-    def _look_from_home(self) -> View:
+    def _look_from_workspace(self) -> View:
         """`look`, unless the agent joined elsewhere: these files would then pass for its work."""
         seen = self.look()
         if seen.me and seen.me.workspace != str(self.repository.folder).encode(errors="replace").decode():
@@ -229,7 +234,8 @@ class Driver:
 
     def _pinned(self) -> str:
         """The work as it is now, as a revision that will last."""
-        pins.pin(self.repository, revision := self.observe())
+        revision = self.observe()
+        pins.pin(self.repository, revision)
         if old := pins.old_pins(self.repository):
             whole = client.call(self.board, None, p.Sync())
             if not whole.offline:
@@ -252,21 +258,6 @@ class Driver:
                 "unverified", f"The check of {offer.id} fails at its revision.\n{attested.output}"
             )
         return shown.id if shown else None
-
-    def _patch_to_merge(self, revision: str, older: Sequence[str] = (), base: str | None = None) -> bytes:
-        """What `revision` adds to `base`, or to one of its `older` versions if this worktree holds that."""
-        repository = self.repository
-        mine = repository.snapshot()
-        held = next((each for each in older if repository.holds(mine, each)), base)
-        sides = (
-            repository.commit(f"{each}^{{tree}}", each, held) if held else each for each in (mine, revision)
-        )
-        merge = repository.merge(*sides)
-        if merge.conflicts:
-            raise PactError(
-                f"It conflicts with this worktree in {some(merge.conflicts)}. Nothing was changed."
-            )
-        return self.repository.patch(mine, merge.tree)
 
     def _change_files(self, patch: bytes) -> None:
         try:
@@ -292,6 +283,13 @@ class Driver:
         from pactrun.board.work.lookout import Lookout
 
         return Lookout(self.repository, in_team=isinstance(self.board, client.Remote))
+
+
+def _older_versions(overlay: p.Overlay, seen: View) -> list[str]:
+    """The revisions of its author's earlier overlays, the newest first."""
+    theirs = [each for each in seen.items if isinstance(each, p.Overlay) and each.by == overlay.by]
+    older = list(dropwhile(lambda each: each.id != overlay.id, theirs))[1:]
+    return [each.revision for each in older[:_MOST_VERSIONS]]
 
 
 def _many(texts: Sequence[str]) -> tuple[str, ...]:

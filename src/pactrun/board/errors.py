@@ -21,7 +21,8 @@ Code = Literal[
     "unverified",
 ]
 
-_WELL_FORMED = {"agent_gone", "name_taken", "lease_held", "not_yours", "closed", "unverified"}
+# A sound call met a board in the wrong state. Any other code is bad usage.
+_OF_THE_STATE = {"agent_gone", "name_taken", "lease_held", "not_yours", "closed", "unverified"}
 
 
 class BoardError(PactError):
@@ -32,4 +33,4 @@ class BoardError(PactError):
     def __init__(self, code: Code, message: str) -> None:
         super().__init__(message)
         self.code = code
-        self.exit_code = 1 if code in _WELL_FORMED else 2
+        self.exit_code = 1 if code in _OF_THE_STATE else 2

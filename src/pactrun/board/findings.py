@@ -19,6 +19,8 @@ RANK: dict[Kind, int] = {
     "dependency": 4,
     "overlap": 5,
 }
+MOST_FINDINGS = 50
+"""Of one comparison, the board keeps only so many of the gravest."""
 
 
 class Finding(Struct, frozen=True):

@@ -10,9 +10,7 @@ from typing import NamedTuple
 from pactrun.board import protocol as p
 from pactrun.board.findings import RANK
 from pactrun.core.text import one_line
-from pactrun.pages.rendering import STANDALONE_POLICY, templates
-
-__all__ = ["STANDALONE_POLICY", "board_page", "picture_of"]
+from pactrun.pages.rendering import templates
 
 ANYONE = "(anyone)"
 """Where a handoff goes that names nobody. No agent can have this name."""
@@ -57,7 +55,7 @@ class Picture(NamedTuple):
 def board_page(view: p.View, title: str, *, refresh: int | None = None) -> str:
     """One document that loads nothing. `view` is of a `Sync` with no agent and no cursor.
 
-    Serve it under `STANDALONE_POLICY`. With `refresh`, it reloads itself after that many seconds.
+    With `refresh`, it reloads itself after that many seconds.
     """
     page = templates("pactrun.board").get_template("page.html")
     return page.render(view=view, picture=picture_of(view), title=title, refresh=refresh)

@@ -4,6 +4,7 @@ These types are the source of the published JSON Schemas. Within a version a fie
 default, and is never renamed or removed.
 """
 
+from collections.abc import Callable
 from typing import Annotated, Literal, Protocol
 
 import msgspec
@@ -18,9 +19,12 @@ VERSION = 1
 LARGEST_REQUEST = 4 << 20
 DEFAULT_BUDGET = 2000
 DEFAULT_TTL = 900
+LONGEST_PROSE = 2000
+BRANCH = "branch:"
+"""Starts the name of a side that is a branch, and no agent."""
 
 Name = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$(?!\n)")]
-Prose = Annotated[str, Meta(pattern=r"\S", max_length=2000)]
+Prose = Annotated[str, Meta(pattern=r"\S", max_length=LONGEST_PROSE)]
 Label = Annotated[str, Meta(min_length=1, max_length=1000)]
 Revision = Annotated[str, Meta(pattern=r"^([0-9a-f]{40}|[0-9a-f]{64})$(?!\n)")]
 Surfaces = Annotated[tuple[str, ...], Meta(max_length=200)]
@@ -110,7 +114,7 @@ class Attest(_Operation, frozen=True):
     command: Prose
     passed: bool
     revision: Revision
-    output: Annotated[str, Meta(max_length=2000)] = ""
+    output: Annotated[str, Meta(max_length=LONGEST_PROSE)] = ""
 
 
 class Fetch(_Operation, frozen=True):
@@ -295,6 +299,15 @@ class Board(Protocol):
 
     def exchange(self, request: bytes) -> bytes:
         """A Request in JSON, answered by a Reply in JSON."""
+
+
+def exchange(request: bytes, answer: Callable[[Request], Reply]) -> bytes:
+    """`Board.exchange`, for a board that answers in types and raises what it refuses."""
+    try:
+        reply = answer(decode_request(request))
+    except BoardError as error:
+        reply = Failure(1, error.code, str(error))
+    return msgspec.json.encode(reply)
 
 
 def decode_request(data: bytes) -> Request:

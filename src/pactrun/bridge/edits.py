@@ -13,6 +13,8 @@ _EDITORS = {"Edit", "MultiEdit", "Write", "NotebookEdit"}
 
 
 class Intent(NamedTuple):
+    """One file's new content, or the replacements to make in it. With neither, it changes somehow."""
+
     path: str
     content: str | None = None
     replacements: Sequence[tuple[str, str]] = ()

@@ -8,13 +8,13 @@ import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from io import BufferedIOBase
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from pactrun.board.context import surface
-from pactrun.board.protocol import Sync
 from pactrun.bridge.edits import blocking, intents
 from pactrun.bridge.presence import Presence
 from pactrun.core.errors import PactError
@@ -42,8 +42,7 @@ def answer(presence: Presence, event: Event) -> dict[str, str]:
             presence.alive(presence.share)
     if event.hook_event_name == "SessionStart":
         driver.cursor = None  # Its context is new, or has just been compacted.
-    view = presence.alive(lambda: driver.call(Sync()))
-    driver.cursor = view.cursor
+    view = presence.alive(driver.status)
     told = presence.with_warning(view.context if view.news else "")
     return {"additionalContext": told} if told else {}
 
@@ -63,6 +62,16 @@ def _guard(presence: Presence, event: Event) -> dict[str, str]:
     return {}
 
 
+def _output(presence: Presence, source: BufferedIOBase) -> dict[str, object]:
+    try:
+        event = msgspec.json.decode(source.read(), type=Event)
+        with presence.turn:
+            said = answer(presence, event)
+    except (PactError, OSError, ValueError, TypeError, AttributeError) as error:
+        return {"systemMessage": f"Pact could not consult the board: {one_line(str(error), 300)}"}
+    return {"hookSpecificOutput": {"hookEventName": event.hook_event_name, **said}} if said else {}
+
+
 @contextmanager
 def hosting(presence: Presence) -> Iterator[str]:
     """Answer hooks on a private socket. Yields the shell command that is the hook."""
@@ -71,16 +80,7 @@ def hosting(presence: Presence) -> Iterator[str]:
         timeout = 10
 
         def handle(self) -> None:
-            output: dict[str, object]
-            try:
-                event = msgspec.json.decode(self.rfile.read(), type=Event)
-                with presence.turn:
-                    said = answer(presence, event)
-                output = (
-                    {"hookSpecificOutput": {"hookEventName": event.hook_event_name, **said}} if said else {}
-                )
-            except (PactError, OSError, ValueError, TypeError, AttributeError) as error:
-                output = {"systemMessage": f"Pact could not consult the board: {one_line(str(error), 300)}"}
+            output = _output(presence, self.rfile)
             with suppress(OSError):  # The agent CLI has given up on the hook.
                 self.wfile.write(json.dumps(output).encode() if output else b"")
 

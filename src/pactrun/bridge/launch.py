@@ -37,7 +37,7 @@ def launch(
     cwd = _worktree(Repository.around(Path.cwd()), worktree) if worktree else Path.cwd()
     with Driver(None, cwd, environ=environ) as driver:
         driver.name = name = name or free_name(driver, worktree or kind)
-        presence = Presence(driver, objective or f"A {kind} session that has not said what it is for")
+        presence = Presence(driver, objective or f"A {kind} agent that has not said what it is for")
         presence.start()
         try:
             say(f"{name} is on the board, in {cwd}. Pact does not sandbox {kind}: its own rules apply.")
@@ -65,8 +65,7 @@ def _worktree(repository: Repository, name: str) -> Path:
         raise UsageError("--worktree takes a name of letters, digits, dots, dashes and underscores.")
     if existing := next((each for each in repository.worktrees() if each.branch == name), None):
         return existing.path
-    top = repository.folder.resolve()
-    path = top.with_name(f"{top.name}-{name}")
+    path = repository.folder.with_name(f"{repository.folder.name}-{name}")
     target = (str(path), name) if repository.commit_at(f"refs/heads/{name}") else ("-b", name, str(path))
     try:
         repository.ask("worktree", "add", *target)

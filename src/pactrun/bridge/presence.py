@@ -4,12 +4,13 @@ import os
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import chain, count
 
 from pactrun.board.client import Remote, beats
 from pactrun.board.driver import BoardError, Driver
 from pactrun.board.protocol import Agent, View
 
-TTL = 60
+_TTL = 60
 _BEAT = 5.0
 _LAPSED = (
     "Pact board: you were silent for too long, and any leases that you held have ended. Take them again."
@@ -19,7 +20,7 @@ _LAPSED = (
 class Presence:
     """While this process lives, the agent's leases are renewed and its work is shared."""
 
-    def __init__(self, driver: Driver, objective: str, ttl: int = TTL) -> None:
+    def __init__(self, driver: Driver, objective: str, ttl: int = _TTL) -> None:
         self.driver, self._ttl = driver, ttl
         self.turn = threading.RLock()
         """Held by whoever uses the driver."""
@@ -99,6 +100,5 @@ def free_name(driver: Driver, stem: str) -> str:
         # On a team a name is one member's for good, and offline nobody can say which are in use.
         stem = f"{driver.board.member[:24]}-{stem[:30]}" + (f"-{os.getpid()}" if seen.offline else "")
     taken = {agent.name for agent in seen.agents if agent.state == "active"}
-    return next(
-        name for n in range(1, len(taken) + 2) if (name := f"{stem}-{n}" if n > 1 else stem) not in taken
-    )
+    numbered = (f"{stem}-{number}" for number in count(2))
+    return next(name for name in chain([stem], numbered) if name not in taken)

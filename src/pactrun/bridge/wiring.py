@@ -71,7 +71,8 @@ def _listed_hooks(argv: list[str], cwd: Path, environ: Mapping[str, str]) -> lis
         argv, cwd=cwd, env=environ, stdin=pipe, stdout=pipe, stderr=null, bufsize=0
     ) as server:
         assert server.stdin and server.stdout
-        (watchdog := threading.Timer(_PATIENCE, server.terminate)).start()
+        watchdog = threading.Timer(_PATIENCE, server.terminate)
+        watchdog.start()
         try:
             server.stdin.write("".join(json.dumps(message) + "\n" for message in messages).encode())
             for line in server.stdout:
@@ -92,8 +93,6 @@ def _setting(key: str, value: Any) -> list[str]:
 def _toml(value: Any) -> str:
     if isinstance(value, dict):
         return "{" + ",".join(f"{_toml(key)}={_toml(each)}" for key, each in value.items()) + "}"
-    return (
-        f"[{','.join(map(_toml, value))}]"
-        if isinstance(value, list)
-        else json.dumps(value, ensure_ascii=False)
-    )
+    if isinstance(value, list):
+        return "[" + ",".join(map(_toml, value)) + "]"
+    return json.dumps(value, ensure_ascii=False)

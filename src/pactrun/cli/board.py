@@ -10,14 +10,15 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from pactrun.cli.screen import Screen, Span, json_option, print_json
-from pactrun.core.text import count, some
 
 if TYPE_CHECKING:
     from pactrun.board.driver import Driver, View
 
 Operation = Callable[..., "View"]
 
-_test_option = click.option("--test", metavar="COMMAND", help="Also run this on each merge, in the sandbox.")
+_test_option = click.option(
+    "--test", metavar="COMMAND", help="Also run these tests on each merge, in the sandbox."
+)
 _changes_option = click.option(
     "--changes", metavar="SURFACE", multiple=True, help="What the agent will change. Can repeat."
 )
@@ -34,8 +35,20 @@ def board() -> None:
     """
 
 
-def _operation(*, anonymous: bool = False, judges: bool = False) -> Callable[[Operation], click.Command]:
-    """A command from a call of the driver. One that `judges` exits 1 while action is needed."""
+def _needs_action(view: "View") -> bool:
+    return any(view.me is None or view.me.name in each.to for each in view.actions)
+
+
+def _test_failed(view: "View") -> bool:
+    from pactrun.board.protocol import Evidence
+
+    return isinstance(view.item, Evidence) and not view.item.passed
+
+
+def _operation(
+    *, anonymous: bool = False, fails: Callable[["View"], bool] | None = None
+) -> Callable[[Operation], click.Command]:
+    """A command from a call of the driver. It exits 1 if the reply `fails`."""
 
     def command(operation: Operation) -> click.Command:
         @board.command()
@@ -45,7 +58,7 @@ def _operation(*, anonymous: bool = False, judges: bool = False) -> Callable[[Op
             envvar="PACT_AGENT",
             metavar="NAME",
             required=not anonymous,
-            help="The agent. Default: $PACT_AGENT.",
+            help="The agent's name on the board. Default: $PACT_AGENT.",
         )
         @click.option("--cursor", metavar="CURSOR", help="Show only what is new since an earlier reply.")
         @click.option(
@@ -67,7 +80,8 @@ def _operation(*, anonymous: bool = False, judges: bool = False) -> Callable[[Op
             **given: Any,
         ) -> int:
             from pactrun.board.driver import BoardError, Driver
-            from pactrun.board.protocol import Evidence, Failure
+            from pactrun.board.protocol import Failure
+            from pactrun.cli.board_screen import print_view
 
             try:
                 with Driver(name, cursor=cursor, budget=tokens) as driver:
@@ -80,72 +94,40 @@ def _operation(*, anonymous: bool = False, judges: bool = False) -> Callable[[Op
             if as_json:
                 print_json(view)
             else:
-                _print(view)
-            failed = (
-                operation.__name__ == "evidence" and isinstance(view.item, Evidence) and not view.item.passed
-            )
-            return int(failed or (judges and any(name is None or name in each.to for each in view.actions)))
+                print_view(Screen(), view)
+            return int(fails is not None and fails(view))
 
         return run
 
     return command
 
 
-def _print(view: "View") -> None:
-    from pactrun.board.context import describe
-    from pactrun.board.protocol import Evidence
-    from pactrun.cli.board_screen import print_view
-
-    screen = Screen()
-    screen.warn([view.notice] if view.notice else [])
-    if view.offline:
-        return None
-    if view.me and view.me.state == "left":
-        return screen.say(f"{view.me.name} has left the board.")
-    if view.item is None:
-        print_view(screen, view)
-        return screen.say(Span(f"Cursor: {view.cursor}", "dim"))
-    screen.hang([], describe(view.item))
-    if isinstance(view.item, Evidence):
-        screen.hang(["  "], Span(view.item.output, "dim"))
-    return screen.diff(view.patch or "")
-
-
 @board.command()
 @_test_option
 @json_option
 def scan(test: str | None, as_json: bool) -> int:
-    """Compare all worktrees, uncommitted work included."""
-    from pactrun.board.work.scan import scan_here
-    from pactrun.cli.board_screen import print_findings
+    """Compare all worktrees, uncommitted work included.
 
-    report, screen = scan_here(Path(), os.environ, test), Screen()
-    names, urgent = (
-        [work.name for work in report.compared],
-        sum(each.needs_action for each in report.findings),
-    )
+    Nobody has to join first. Exits 1 for a conflict, a break, or tests that fail only on a merge.
+    """
+    from pactrun.board.work import scan as scanning
+    from pactrun.cli.board_screen import print_report
+
+    report = scanning.scan(Path(), os.environ, test)
     if as_json:
-        print_json({"findings": report.findings, "compared": names})
-    elif len(names) < 2:
-        screen.say("There is only one line of work here. Add another with: git worktree add PATH")
-        screen.say("A scan sees only this clone. For a team's other clones, use: pact board sync")
+        print_json({"findings": report.findings, "compared": [work.name for work in report.compared]})
     else:
-        print_findings(screen, report.findings)
-        inconclusive = any(each.kind == "inconclusive" for each in report.findings)
-        doubt = ", but not all could be judged" if inconclusive else ""
-        verdict = (
-            Span(f"{count(urgent, 'finding')} to act on.", "bad") if urgent else f"Nothing to act on{doubt}."
-        )
-        screen.say(f"Compared {some(names)}. ", verdict)
-    return int(urgent > 0)
+        print_report(Screen(), report)
+    return int(any(each.needs_action for each in report.findings))
 
 
-@_operation(anonymous=True, judges=True)
+@_operation(anonymous=True, fails=_needs_action)
 def status(driver: "Driver") -> "View":
-    """Show who is active, and what is open."""
-    from pactrun.board.protocol import Sync
+    """Show who is active, and what is open.
 
-    return driver.call(Sync())
+    Without a name it shows the whole board. Exits 1 while a required action is open.
+    """
+    return driver.status()
 
 
 @_operation()
@@ -154,7 +136,10 @@ def status(driver: "Driver") -> "View":
 @_relies_option
 @click.option("--ttl", default="15m", metavar="DURATION", help="Expire when idle this long. Default: 15m.")
 def join(driver: "Driver", objective: str, ttl: str, **surfaces: tuple[str, ...]) -> "View":
-    """Come onto the board, from this worktree."""
+    """Come onto the board, from this worktree.
+
+    OBJECTIVE tells peers, in a sentence, what the agent is doing.
+    """
     from pactrun.settings.terms import parse_duration
 
     return driver.join(objective, ttl=round(parse_duration("--ttl", ttl)), **surfaces)
@@ -169,10 +154,13 @@ def refine(driver: "Driver", objective: str | None, **surfaces: tuple[str, ...])
     return driver.refine(objective, **{name: given or None for name, given in surfaces.items()})
 
 
-@_operation(judges=True)
+@_operation(fails=_needs_action)
 @_test_option
 def sync(driver: "Driver", test: str | None) -> "View":
-    """Share the real diff, renew leases, and read the news."""
+    """Share the real diff, renew leases, and read the news.
+
+    Exits 1 while a required action is open for this agent.
+    """
     return driver.sync(test)
 
 
@@ -186,7 +174,10 @@ def leave(driver: "Driver") -> "View":
 @click.argument("surfaces", nargs=-1, required=True)
 @click.option("--shared", is_flag=True, help="Others may hold it too, but not exclusively.")
 def lease(driver: "Driver", surfaces: tuple[str, ...], shared: bool) -> "View":
-    """Hold surfaces for as long as this agent lives."""
+    """Hold surfaces until this agent releases them, leaves or expires.
+
+    Each is src/app.py, src/ (a folder), src/app.py::Cart.total, interface:NAME or service:NAME.
+    """
     return driver.lease(*surfaces, shared=shared)
 
 
@@ -207,26 +198,29 @@ def overlay(driver: "Driver", summary: str) -> "View":
 @_operation()
 @click.argument("summary")
 def checkpoint(driver: "Driver", summary: str) -> "View":
-    """Pin the work as it is now."""
+    """Publish the work as it is now, as a pinned revision."""
     return driver.checkpoint(summary)
 
 
-@_operation()
+@_operation(fails=_test_failed)
 @click.argument("command")
 def evidence(driver: "Driver", command: str) -> "View":
-    """Run a test command in the sandbox, and publish the result."""
+    """Run a test command in the sandbox, and publish the result.
+
+    Exits 1 if COMMAND fails.
+    """
     return driver.evidence(command)
 
 
 @_operation(anonymous=True)
-@click.argument("item")
+@click.argument("item", metavar="ID")
 def show(driver: "Driver", item: str) -> "View":
-    """Show one item; an overlay comes with its patch."""
+    """Show an overlay with its patch, or any other item."""
     return driver.show(item)
 
 
 @_operation(anonymous=True)
-@click.argument("overlay")
+@click.argument("overlay", metavar="ID")
 def apply(driver: "Driver", overlay: str) -> "View":
     """Bring a peer's overlay into this worktree."""
     return driver.apply(overlay)
@@ -241,9 +235,9 @@ def require(driver: "Driver", peer: str, text: str) -> "View":
 
 
 @_operation()
-@click.argument("action")
+@click.argument("action", metavar="ID")
 @click.argument("reason", required=False)
-@click.option("--evidence", metavar="ID", help="Evidence that passed.")
+@click.option("--evidence", metavar="ID", help="Evidence that passed, in place of a REASON.")
 def resolve(driver: "Driver", action: str, reason: str | None, evidence: str | None) -> "View":
     """Close a required action, with a reason or evidence."""
     return driver.resolve(action, reason, evidence=evidence)
@@ -269,15 +263,18 @@ def handoff(driver: "Driver", summary: str, **terms: Any) -> "View":
 
 
 @_operation()
-@click.argument("handoff")
+@click.argument("handoff", metavar="ID")
 def accept(driver: "Driver", handoff: str) -> "View":
-    """Verify a handoff, and resume it in this worktree."""
+    """Verify a handoff, take it, and merge its work into this worktree.
+
+    One for review is not merged. Accepting your own withdraws it.
+    """
     return driver.accept(handoff)
 
 
 @board.command()
 def call() -> None:
-    """Answer protocol requests, one JSON object a line."""
+    """Answer protocol requests on standard input, one JSON object a line."""
     from pactrun.board.driver import Driver
 
     with Driver() as driver:

@@ -1,17 +1,52 @@
 """How the board's findings and views look in a terminal."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from pactrun.board import protocol as p
 from pactrun.board.context import describe
 from pactrun.board.findings import Finding
 from pactrun.cli.screen import Screen, Span
-from pactrun.core.text import one_line, some
+from pactrun.core.text import count, one_line, some
+
+if TYPE_CHECKING:
+    from pactrun.board.work.scan import Report
 
 _MOST_ITEMS = 10
 
 
-def print_findings(screen: Screen, findings: Sequence[Finding]) -> None:
+def print_report(screen: Screen, report: "Report") -> None:
+    if len(report.compared) < 2:
+        screen.say("There is only one line of work here. Add another with: git worktree add PATH")
+        screen.say("A scan sees only this clone. For a team's other clones, use: pact board sync")
+        return
+    _print_findings(screen, report.findings)
+    verdict: Span | str = "Nothing to act on."
+    if urgent := sum(each.needs_action for each in report.findings):
+        verdict = Span(f"{count(urgent, 'finding')} to act on.", "bad")
+    elif any(each.kind == "inconclusive" for each in report.findings):
+        verdict = "Nothing to act on, but not all could be judged."
+    screen.say(f"Compared {some(work.name for work in report.compared)}. ", verdict)
+
+
+def print_view(screen: Screen, view: p.View) -> None:
+    if view.notice:
+        screen.warn([view.notice])
+    if view.offline:
+        return
+    if view.me and view.me.state == "left":
+        screen.say(f"{view.me.name} has left the board.")
+    elif view.item:
+        screen.hang([], describe(view.item))
+        if isinstance(view.item, p.Evidence):
+            screen.hang(["  "], Span(view.item.output, "dim"))
+        screen.diff(view.patch or "")
+    else:
+        _print_news(screen, view)
+        screen.say(Span(f"Cursor: {view.cursor}", "dim"))
+
+
+def _print_findings(screen: Screen, findings: Sequence[Finding]) -> None:
     for finding in findings:
         style = "bad" if finding.needs_action else "warn" if finding.kind == "inconclusive" else "dim"
         pair = Span(one_line(" + ".join(finding.between)), "accent")
@@ -19,7 +54,7 @@ def print_findings(screen: Screen, findings: Sequence[Finding]) -> None:
         screen.hang([" " * 13], finding.detail)
 
 
-def print_view(screen: Screen, view: p.View) -> None:
+def _print_news(screen: Screen, view: p.View) -> None:
     waiting: list[p.Item] = [*view.actions, *view.handoffs]
     rows = {
         "Agents": [_agent(agent) for agent in view.agents],
@@ -30,7 +65,7 @@ def print_view(screen: Screen, view: p.View) -> None:
     screen.table(rows)
     if advice := [finding for finding in view.findings if not finding.needs_action]:
         screen.say()
-        print_findings(screen, advice)
+        _print_findings(screen, advice)
     if not (advice or any(rows.values())):
         screen.say(f"{view.me.name} is on the board. There is no news." if view.me else "There is no news.")
 

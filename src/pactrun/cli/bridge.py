@@ -7,7 +7,9 @@ import click
 
 from pactrun.cli.screen import Screen, Span
 
-_name_option = click.option("--as", "name", metavar="NAME", help="Its name on the board.")
+_name_option = click.option(
+    "--as", "name", metavar="NAME", help="The agent's name on the board. Default: one that is free."
+)
 
 
 @click.command()
@@ -37,7 +39,7 @@ def _launcher(kind: str, title: str) -> click.Command:
         },
     )
     @_name_option
-    @click.option("--objective", metavar="TEXT", help="What it is for, until it says so itself.")
+    @click.option("--objective", metavar="TEXT", help="What the agent is doing, until it says so itself.")
     @click.option("--worktree", metavar="NAME", help="Work on this branch, in a worktree made if need be.")
     @click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
     def command(arguments: tuple[str, ...], **options: Any) -> int:

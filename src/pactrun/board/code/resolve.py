@@ -66,10 +66,8 @@ class Trail:
             target = reader.unit(path, self._code)
         for part in parts:
             if isinstance(target, Symbol) and target.definition.gives:
-                target, self.through_instance = (
-                    self._aside(target.path, target.definition.gives) or Beyond(),
-                    True,
-                )
+                target = self._aside(target.path, target.definition.gives) or Beyond()
+                self.through_instance = True
             if isinstance(target, Module):
                 target = self._once(target, part, path)
             elif isinstance(target, Symbol):
@@ -130,11 +128,11 @@ class Trail:
     def _below(self, module: Module, name: str, origin: str) -> Target:
         if module.folder is None or not (reader := reader_for(origin)):
             return None
-        if (path := reader.file_for(module.folder, name, self._code)) and (
-            found := self._defined(path, name)
-        ):
+        path = reader.file_for(module.folder, name, self._code)
+        if path and (found := self._defined(path, name)):
             return self._arrive(found)
-        self._pass_through(below := reader.submodule(module.folder, name, self._code))
+        below = reader.submodule(module.folder, name, self._code)
+        self._pass_through(below)
         return below
 
     def _in_class(self, holder: Symbol, name: str) -> Target:

@@ -10,7 +10,6 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing, suppress
 from pathlib import Path
 
-import msgspec
 from msgspec.structs import replace
 
 from pactrun.board import protocol as p
@@ -47,12 +46,7 @@ class RemoteBoard:
         self._courier = Courier(Repository(top), login.git_remote, secrets)
 
     def exchange(self, request: bytes) -> bytes:
-        reply: p.Reply
-        try:
-            reply = self._call(p.decode_request(request))
-        except BoardError as error:
-            reply = p.Failure(1, error.code, str(error))
-        return msgspec.json.encode(reply)
+        return p.exchange(request, self._answer)
 
     def close(self) -> None:
         self._line.close()
@@ -87,7 +81,7 @@ class RemoteBoard:
                 due = time.monotonic() + seconds
                 yield
 
-    def _call(self, asked: p.Request) -> p.Reply:
+    def _answer(self, asked: p.Request) -> p.Reply:
         call, cursor = asked.call, asked.cursor
         was_offline = cursor is not None and cursor.startswith(_OFFLINE)
         if cursor and was_offline:
@@ -102,7 +96,8 @@ class RemoteBoard:
         if isinstance(reply, p.Failure):
             return reply
         self.outbox.remember(request)
-        if notice := _STAYS if stays else _BACK if was_offline else None:
+        if stays or was_offline:
+            notice = _STAYS if stays else _BACK
             reply = replace(reply, notice=notice, news=True, context=f"{notice}\n{reply.context}".strip())
         return self._completed(call, reply)
 
@@ -111,11 +106,25 @@ class RemoteBoard:
             raise Unavailable(f"{error} This call cannot be queued. Keep working, and ask again later.")
         if not isinstance(request.call, p.Sync):
             if request.agent is None:
-                raise BoardError("bad_request", "This call needs an agent.")
+                raise BoardError("bad_request", "This call needs the name of the agent that makes it.")
             self.outbox.add(replace(request, cursor=None))
             self.outbox.remember(request)
         notice, cursor = f"{error} {_AWAY}", _OFFLINE + (request.cursor or "")
-        return p.View(1, cursor, news, notice, None, (), (), (), (), (), (), notice=notice, offline=True)
+        return p.View(
+            v=1,
+            cursor=cursor,
+            news=news,
+            context=notice,
+            me=None,
+            agents=(),
+            findings=(),
+            actions=(),
+            handoffs=(),
+            leases=(),
+            items=(),
+            notice=notice,
+            offline=True,
+        )
 
     def _completed(self, call: p.Operation, view: p.View) -> p.View:
         """`view`, with what the service never had put back from this machine and from git."""

@@ -8,15 +8,14 @@ from pathlib import Path
 from msgspec import Struct
 
 from pactrun.board import protocol as p
-from pactrun.board.client import call
+from pactrun.board.client import call, clone_folder
 from pactrun.board.remote.board import RemoteBoard
 from pactrun.board.remote.courier import address_of
 from pactrun.board.remote.line import Line
-from pactrun.board.remote.login import Access, Login, clone_folder, find_login, forget_login, save_login
+from pactrun.board.remote.login import Access, Login, find_login, forget_login, save_login
 from pactrun.board.work.repository import Repository
 from pactrun.core.errors import UsageError
 from pactrun.settings.files import read_text
-from pactrun.settings.places import Project, find_home
 
 
 class Standing(Struct, frozen=True):
@@ -32,10 +31,8 @@ class Standing(Struct, frozen=True):
 
 class Clone:
     def __init__(self, folder: Path, environ: Mapping[str, str]) -> None:
-        self._repository = Repository(Repository.around(folder).folder.resolve())
-        top, self._environ = self._repository.folder, environ
-        common = (top / self._repository.ask("rev-parse", "--git-common-dir")).resolve()
-        self._folder = clone_folder(find_home(environ), Project(top, top, common_dir=common))
+        self._repository, self._environ = Repository.around(folder), environ
+        self._folder = clone_folder(self._repository.project, environ)
 
     def log_in(self, url: str, token: str, ca: Path | None = None, git_remote: str | None = None) -> Login:
         """Nothing is saved unless the service takes the token."""
@@ -62,8 +59,16 @@ class Clone:
         """It first delivers what is queued, if it can."""
         with closing(self._board()) as board:
             view, login, outbox = call(board, None, p.Sync()), board.login, board.outbox
-        who = login.access.url, login.project, login.member, login.git_remote is not None
-        return Standing(*who, not view.offline, view.notice, len(outbox.waiting()), outbox.refusals())
+        return Standing(
+            url=login.access.url,
+            project=login.project,
+            member=login.member,
+            shares_code=login.git_remote is not None,
+            online=not view.offline,
+            notice=view.notice,
+            queued=len(outbox.waiting()),
+            refused=outbox.refusals(),
+        )
 
     def news(self) -> Iterator[p.View]:
         """The board, and then what is new each time that the service pushes a change."""

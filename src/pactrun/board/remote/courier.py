@@ -73,16 +73,9 @@ class Courier:
 
     def _history_holds_a_secret(self, revision: str) -> bool:
         """A push takes every earlier commit along, with its message and whatever a later one removed."""
-        shown = (
-            "--format=%w(0,1,1)%B",
-            "-m",
-            "-U0",
-            "--text",
-            "--no-ext-diff",
-            "--no-textconv",
-            "--no-color",
-        )
-        log = git(self._repository.folder, "log", "--root", *shown, revision, "--not", "--remotes", "--")
+        shown = ("--format=%w(0,1,1)%B", "-m", "-U0", "--text", "--no-ext-diff", "--no-textconv")
+        unpushed = (revision, "--not", "--remotes")
+        log = git(self._repository.folder, "log", "--root", "--no-color", *shown, *unpushed, "--")
         added = b"\n".join(line for line in log.split(b"\n") if not line.startswith(b"-"))
         return any(secret.encode(errors="replace") in added for secret in self._secrets)
 

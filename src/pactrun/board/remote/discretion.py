@@ -11,8 +11,7 @@ from pactrun.board import protocol as p
 from pactrun.board.surfaces import canonical
 from pactrun.core.digest import digest
 
-NO_PATCH = "The patch is not on the team service."
-_LONGEST_PROSE = 2000
+_NO_PATCH = "The patch is not on the team service."
 
 
 class Discretion:
@@ -51,7 +50,7 @@ class Discretion:
             case p.Observe():
                 return replace(call, trials=tuple(map(_without_output, call.trials)))
             case p.Propose():
-                return replace(call, summary=self._said(call.summary), patch=NO_PATCH)
+                return replace(call, summary=self._said(call.summary), patch=_NO_PATCH)
             case p.Mark():
                 return replace(call, summary=self._said(call.summary))
             case p.Attest():
@@ -86,7 +85,7 @@ class Discretion:
         text = self._without_secrets(text)
         for folder, short in self._folders:
             text = folder.sub(short, text)
-        return text[:_LONGEST_PROSE]
+        return text[: p.LONGEST_PROSE]
 
     def _surfaces(self, surfaces: tuple[str, ...]) -> tuple[str, ...]:
         """An absolute path is refused here: the service would refuse it only once it had travelled."""

@@ -8,10 +8,10 @@ from urllib.parse import urlsplit
 import msgspec
 from msgspec import Struct
 
-from pactrun.core.digest import digest
 from pactrun.core.errors import UsageError
 from pactrun.core.loopback import is_loopback
-from pactrun.settings.places import Project, make_home
+from pactrun.settings.files import write_once
+from pactrun.settings.places import make_home
 
 
 class Access(Struct, frozen=True):
@@ -28,11 +28,6 @@ class Login(Struct, frozen=True):
     member: str
     git_remote: str | None = None
     """The address that overlays and handoffs are pushed to. Without one, no code leaves the clone."""
-
-
-def clone_folder(home: Path, project: Project) -> Path:
-    """All worktrees of a clone share it."""
-    return home / "team" / digest(project.identity(create=True).encode())[:32]
 
 
 def find_login(folder: Path) -> Login | None:
@@ -76,8 +71,5 @@ def write_private(path: Path, data: bytes) -> None:
     """Replace `path` whole, with a file that only its owner can read."""
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     partial = path.with_name(f"{os.urandom(8).hex()}.partial")
-    with open(os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
-        file.write(data)
-        file.flush()
-        os.fsync(file.fileno())
+    write_once(partial, data)
     partial.replace(path)

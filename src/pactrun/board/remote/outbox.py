@@ -88,7 +88,8 @@ class Outbox:
             send(p.Request(1, os.urandom(8).hex(), entry.join, agent))
             reply = send(request)
         if isinstance(reply, p.Failure):
-            text = f"The {_operation(request)} that {agent} made offline was refused. {reply.message}"[:2000]
+            text = f"The {_operation(request)} that {agent} made offline was refused. {reply.message}"
+            text = text[: p.LONGEST_PROSE]
             # As a required action it reaches the agent by every route. The log is for one that has gone.
             send(p.Request(1, f"{request.id[:56]}.refused", p.Require(agent or "", text), agent))
             with (self._folder / "refused.log").open("a") as log:

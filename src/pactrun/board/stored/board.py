@@ -45,20 +45,15 @@ class StoredBoard:
         self._footprints = lru_cache(maxsize=1024)(self._read_footprint)
 
     def exchange(self, request: bytes) -> bytes:
-        reply: p.Reply
-        try:
-            reply = self._call(p.decode_request(request))
-        except BoardError as error:
-            reply = p.Failure(1, error.code, str(error))
-        return msgspec.json.encode(reply)
+        return p.exchange(request, self._answer)
 
-    def _call(self, request: p.Request) -> p.View:
+    def _answer(self, request: p.Request) -> p.View:
         reads = isinstance(request.call, p.Sync | p.Fetch)
         with self._turn:
             while True:
                 self._catch_up()
                 try:
-                    self._bury()
+                    self._expire()
                     # A transaction makes writers queue, where they would otherwise race and retry.
                     with nullcontext() if reads else self._journal.transaction():
                         self._catch_up()
@@ -97,10 +92,12 @@ class StoredBoard:
             return decision.item, Called(now, request.agent, ())
         return decision.item, None
 
-    def _bury(self) -> None:
+    def _expire(self) -> None:
         """Expiry is an event of its own, so it stands even if the call that noticed it is refused."""
-        if facts := rules.lapses(self._state, now := self._clock()):
-            self._append(event := Called(now, None, tuple(facts)))
+        now = self._clock()
+        if facts := rules.expiries(self._state, now):
+            event = Called(now, None, tuple(facts))
+            self._append(event)
             self._committed(event)
 
     def _append(self, event: Called) -> None:

@@ -26,7 +26,7 @@ class Decision(Struct, frozen=True):
     """Content that the facts name by its hash."""
 
 
-def lapses(state: State, now: float) -> list[Fact]:
+def expiries(state: State, now: float) -> list[Fact]:
     """The end of every agent that has been silent for too long."""
     return _depart(state, [each for each in state.active() if now >= each.heard + each.ttl], expired=True)
 
@@ -37,7 +37,7 @@ def decide(state: State, name: str | None, call: p.Operation, footprints: Footpr
     if name is None:
         if isinstance(call, p.Sync):
             return Decision()
-        raise BoardError("bad_request", "This call needs an agent.")
+        raise BoardError("bad_request", "This call needs the name of the agent that makes it.")
     if isinstance(call, p.Join):
         return _join(state, name, call, footprints)
     me = _member(state, name)
@@ -74,17 +74,16 @@ def decide(state: State, name: str | None, call: p.Operation, footprints: Footpr
         case p.Mark():
             return _post(p.Checkpoint(new_id("c", state), name, call.summary, call.revision))
         case p.Attest():
-            ran = (call.command, call.passed, call.revision, call.output)
-            return _post(p.Evidence(new_id("e", state), name, *ran))
+            return _post(
+                p.Evidence(new_id("e", state), name, call.command, call.passed, call.revision, call.output)
+            )
         case p.Require():
             _require_room(state, name)
             return _post(p.Action(new_id("a", state), name, (_member(state, call.to).agent.name,), call.text))
         case p.Resolve():
             return _resolve(state, name, call)
         case p.Offer():
-            _require_room(state, name)
-            terms = (call.revision, call.to, canonical(call.surfaces), call.remaining, call.check)
-            return _post(p.Handoff(new_id("h", state), name, call.kind, call.summary, *terms))
+            return _offer(state, name, call)
         case p.Accept():
             return _accept(state, me, call)
 
@@ -92,10 +91,12 @@ def decide(state: State, name: str | None, call: p.Operation, footprints: Footpr
 def _join(state: State, name: str, call: p.Join, footprints: Footprints) -> Decision:
     known = state.members.get(name)
     returning = known if known and known.agent.workspace == call.workspace else None
-    if name == PACT or (known and known.is_active and not returning):
+    if name == PACT:
+        raise BoardError("name_taken", f"The name {PACT} is the board's own. Choose another.")
+    if known and known.is_active and not returning:
         raise BoardError("name_taken", f"The name {name} is in use in another workspace. Choose another.")
-    surfaces = canonical(call.changes), canonical(call.relies)
-    agent = p.Agent(name, call.objective, call.workspace, call.revision, *surfaces)
+    changes, relies = canonical(call.changes), canonical(call.relies)
+    agent = p.Agent(name, call.objective, call.workspace, call.revision, changes, relies)
     return _declare(state, agent, call.ttl, returning.footprint if returning else None, footprints)
 
 
@@ -126,7 +127,7 @@ def _observe(state: State, me: Member, call: p.Observe, footprints: Footprints) 
     side = Side(name, call.footprint, me.agent.changes, me.agent.relies)
     comparisons = list(watch.with_peers(state, side, me.agent.workspace, footprints))
     for trial in call.trials:
-        if not trial.against.startswith("branch:"):
+        if not trial.against.startswith(p.BRANCH):
             _member(state, trial.against)
         if any(set(finding.between) != {name, trial.against} for finding in trial.findings):
             raise BoardError("bad_request", f"A trial's findings must be between {name} and its other side.")
@@ -176,6 +177,22 @@ def _resolve(state: State, name: str, call: p.Resolve) -> Decision:
     elif not call.reason:
         raise BoardError("bad_request", "Resolving an action takes a reason or evidence.")
     return _post(replace(action, resolution=p.Resolution(name, call.reason, call.evidence)))
+
+
+def _offer(state: State, name: str, call: p.Offer) -> Decision:
+    _require_room(state, name)
+    handoff = p.Handoff(
+        id=new_id("h", state),
+        by=name,
+        kind=call.kind,
+        summary=call.summary,
+        revision=call.revision,
+        to=call.to,
+        surfaces=canonical(call.surfaces),
+        remaining=call.remaining,
+        check=call.check,
+    )
+    return _post(handoff)
 
 
 def may_accept(handoff: p.Item, name: str) -> p.Handoff:

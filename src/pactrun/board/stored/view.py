@@ -77,6 +77,9 @@ def _concerns(item: p.Item, me: str | None) -> bool:
 
 
 def _last_hand(item: p.Item) -> str:
+    """Who last changed the item, and so need not be told of it."""
     if isinstance(item, p.Action) and item.resolution:
         return item.resolution.by
-    return item.accepted_by or item.by if isinstance(item, p.Handoff) else item.by
+    if isinstance(item, p.Handoff) and item.accepted_by:
+        return item.accepted_by
+    return item.by

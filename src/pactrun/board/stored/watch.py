@@ -4,15 +4,14 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 
 from msgspec.structs import replace
 
-from pactrun.board.findings import Finding, Side, compare
+from pactrun.board.findings import MOST_FINDINGS, Finding, Side, compare
 from pactrun.board.footprint import Footprint
-from pactrun.board.protocol import Action, Agent, Handoff, Lease, Resolution
+from pactrun.board.protocol import BRANCH, Action, Agent, Handoff, Lease, Resolution
 from pactrun.board.stored.state import Compared, Fact, Member, Posted, State
 from pactrun.board.surfaces import parse_surface
 from pactrun.core.digest import digest
 
 PACT = "pact"
-_MOST_FINDINGS = 50
 _DAY = 24 * 60 * 60
 
 Footprints = Callable[[str | None], Footprint]
@@ -44,7 +43,7 @@ def with_peers(state: State, me: Side, workspace: str, footprints: Footprints) -
             # Their footprints are one piece of work, seen at two times.
             sides = [replace(side, footprint=Footprint()) for side in sides]
         first, second = sorted(sides, key=lambda side: side.name)
-        found = compare(first, second)[:_MOST_FINDINGS]
+        found = compare(first, second)[:MOST_FINDINGS]
         # A peer's work outlives it, so trouble with that work is followed until it is mended.
         yield replace(pair, findings=tuple(each for each in found if peer.is_active or each.needs_action))
 
@@ -88,8 +87,9 @@ def settle(state: State, comparisons: Iterable[Compared], why: str = "It is no l
     after = _troubles((known | {key: each.findings for key, each in changed.items()}).values())
     for cause, finding in after.items():
         if cause not in before and cause not in raised:
-            to = tuple(sorted(name for name in finding.between if not name.startswith("branch:")))
-            text = f"{finding.kind}{' in ' + finding.place if finding.place else ''}: {finding.detail}"
+            to = tuple(sorted(name for name in finding.between if not name.startswith(BRANCH)))
+            where = f" in {finding.place}" if finding.place else ""
+            text = f"{finding.kind}{where}: {finding.detail}"
             facts.append(Posted(Action(new_id("a", state, cause), PACT, to, text, cause)))
     return facts + [_closed(raised[cause], why) for cause in before if cause not in after and cause in raised]
 

@@ -2,14 +2,14 @@
 
 import posixpath
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property, lru_cache
 
 from msgspec.structs import replace
 
 from pactrun.board.code.languages import outline_of, reader_for
-from pactrun.board.code.outline import Definition, Outline, Reference
+from pactrun.board.code.outline import Definition, Module, Outline, Reference
 from pactrun.board.code.resolve import Symbol, Trail
 from pactrun.board.footprint import Edit, Footprint, Use
 from pactrun.board.work.repository import Repository
@@ -66,14 +66,17 @@ class Deriver:
         return Footprint(tuple(edits), tuple(uses.values()))
 
     def _changed(self, base: str, revision: str) -> Iterator[tuple[str | None, str | None]]:
+        """Each changed file's path before and after."""
         options = ("-r", "-z", "-M", "--name-status", "--ignore-submodules=none")
         entries = iter(names(git(self.repository.folder, "diff-tree", *options, base, revision)))
         for status in entries:
             path = next(entries)
-            yield (
-                None if status == "A" else path,
-                next(entries) if status[0] == "R" else None if status == "D" else path,
-            )
+            if status == "A":
+                yield None, path
+            elif status == "D":
+                yield path, None
+            else:
+                yield path, next(entries) if status.startswith("R") else path
 
 
 class Tree:
@@ -90,10 +93,10 @@ class Tree:
         return path in self.blobs
 
     def named(self, name: str) -> list[str]:
-        return self._index[1].get(name, [])
+        return self._by_name.get(name, [])
 
     def inside(self, folder: str) -> list[str]:
-        return self._index[0].get(folder, [])
+        return self._by_folder.get(folder, [])
 
     def source(self, path: str) -> bytes:
         return self._deriver.source(self.blobs[path])
@@ -104,13 +107,19 @@ class Tree:
         )
 
     @cached_property
-    def _index(self) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
-        by_folder, by_name = defaultdict(list), defaultdict(list)
-        for path in self.blobs:
-            folder, name = posixpath.split(path)
-            by_folder[folder].append(path)
-            by_name[name].append(path)
-        return by_folder, by_name
+    def _by_name(self) -> dict[str, list[str]]:
+        return _grouped(self.blobs, posixpath.basename)
+
+    @cached_property
+    def _by_folder(self) -> dict[str, list[str]]:
+        return _grouped(self.blobs, posixpath.dirname)
+
+
+def _grouped(paths: Iterable[str], key: Callable[[str], str]) -> dict[str, list[str]]:
+    groups = defaultdict(list)
+    for path in paths:
+        groups[key(path)].append(path)
+    return groups
 
 
 def _successor(before: Tree, after: Tree, path: str) -> str | None:
@@ -158,7 +167,8 @@ def _reachable(before: Tree, path: str, old: Outline, new: Outline) -> dict[str,
             for member in Trail(before).inherited(Symbol(path, name, was)):
                 found.setdefault(f"{name}.{member}", Definition())
     for star in set(old.stars) - set(new.stars):
-        for file in getattr(Trail(before).follow(path, star), "files", ()):
+        module = Trail(before).follow(path, star)
+        for file in module.files if isinstance(module, Module) else ():
             for name in (before.outline(file) or Outline()).definitions:
                 found.setdefault(name, Definition())
     return found

@@ -4,7 +4,6 @@ Only objects are added to the repository, and no script of the project is run.
 """
 
 import os
-import re
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
@@ -17,6 +16,7 @@ from pactrun.board.work.git_scripts import Scripts
 from pactrun.core.change import parents
 from pactrun.core.errors import UsageError
 from pactrun.settings.git import GitError, git, names
+from pactrun.settings.places import Project
 from pactrun.stage.secrets import is_secret_name
 
 # With a fixed author and time, the same work is always the same commit.
@@ -25,12 +25,18 @@ _AUTHOR = {
     for role in ("AUTHOR", "COMMITTER")
     for key, value in {"NAME": "Pact", "EMAIL": "pact@localhost", "DATE": "2000-01-01T00:00:00Z"}.items()
 }
+_ORIGIN = "refs/remotes/origin/"
 _PATHS_ON_STDIN = ("--pathspec-from-file=-", "--pathspec-file-nul")
 
 
 class Worktree(NamedTuple):
     path: Path
     branch: str | None
+
+
+class Branch(NamedTuple):
+    name: str
+    revision: str
 
 
 class Merge(NamedTuple):
@@ -46,9 +52,15 @@ class Repository:
     @classmethod
     def around(cls, folder: Path) -> "Repository":
         try:
-            return cls(folder / os.fsdecode(git(folder, "rev-parse", "--show-cdup")).strip())
+            way_up = cls(folder).ask("rev-parse", "--show-cdup")
         except GitError as error:
             raise UsageError(f"The board needs a git repository. {error}") from None
+        return cls((folder / way_up).resolve())
+
+    @cached_property
+    def project(self) -> Project:
+        common = self.folder / self.ask("rev-parse", "--git-common-dir")
+        return Project(self.folder, self.folder, common_dir=common.resolve())
 
     def ask(self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> str:
         return os.fsdecode(git(self.folder, *arguments, stdin=stdin, env=env)).removesuffix("\n")
@@ -67,31 +79,30 @@ class Repository:
                 found.append(Worktree(Path(fields["worktree"]), branch or None))
         return found
 
-    def default_branch(self) -> tuple[str, str] | None:
-        """Its name and commit: what origin calls its default, else a usual name, else the main HEAD."""
-        listed = self.ask("for-each-ref", "--format=%(refname) %(objectname) %(symref)", *_BRANCHES)
-        refs = {name: rest for name, *rest in (line.split(" ") for line in listed.splitlines())}
-        remote = refs.get("refs/remotes/origin/HEAD", ("", ""))
-        named = remote[1].removeprefix("refs/remotes/origin/")
-        for name in (named, "main", "master"):
-            if f"refs/heads/{name}" in refs:
-                return name, refs[f"refs/heads/{name}"][0]
-            if name == named and named:
-                return f"origin/{named}", remote[0]
-        for name in (self.ask("config", "--default=", "init.defaultBranch"), "develop", "trunk"):
-            if f"refs/heads/{name}" in refs:
-                return name, refs[f"refs/heads/{name}"][0]
-        common = Repository(self.folder / self.ask("rev-parse", "--git-common-dir"))
-        with suppress(GitError):
-            if (head := common.ask("symbolic-ref", "HEAD")) in refs:
-                return head.removeprefix("refs/heads/"), refs[head][0]
-        return None
+    def default_branch(self) -> Branch | None:
+        """What origin calls its default, else a branch with a usual name, else the main worktree's."""
+        listed = self.ask(
+            "for-each-ref", "--format=%(refname) %(objectname) %(symref)", "refs/heads", _ORIGIN + "HEAD"
+        )
+        local: dict[str, Branch] = {}
+        origins = None
+        for line in listed.splitlines():
+            ref, revision, target = line.split(" ")
+            if ref.startswith("refs/heads/"):
+                name = ref.removeprefix("refs/heads/")
+                local[name] = Branch(name, revision)
+            elif target:
+                origins = Branch(target.removeprefix(_ORIGIN), revision)
+        if origins:
+            return local.get(origins.name, Branch(f"origin/{origins.name}", origins.revision))
+        return next((local[name] for name in self._usual_branches() if name in local), None)
 
-    def shared_branch(self) -> tuple[str, str] | None:
+    def shared_branch(self) -> Branch | None:
         """The default branch as origin had it at the last fetch. Other clones lack any later local commit."""
         default = self.default_branch()
-        commit = default and self.commit_at(f"refs/remotes/origin/{default[0]}")
-        return (f"origin/{default[0]}", commit) if default and commit else default
+        if default and (fetched := self.commit_at(_ORIGIN + default.name)):
+            return Branch(f"origin/{default.name}", fetched)
+        return default
 
     def stamp(self) -> object:
         """Something that differs whenever the work does, at a fraction of the cost of a snapshot."""
@@ -171,22 +182,6 @@ class Repository:
     def patch(self, base: str, revision: str, env: Mapping[str, str] | None = None) -> bytes:
         return git(self.folder, "diff-tree", "-p", "--binary", "--full-index", "-M", base, revision, env=env)
 
-    def as_text(self, patch: bytes, base: str, revision: str) -> str:
-        """`patch`, in which a file that is not UTF-8 is written as a binary one."""
-        with suppress(UnicodeDecodeError):
-            return patch.decode()
-        binary = self.patch(base, revision, {"GIT_CONFIG_PARAMETERS": "'diff.default.binary=true'"})
-        parts = []
-        for plain, packed in zip(
-            *(re.split(rb"(?m)^(?=diff --git )", each) for each in (patch, binary)), strict=True
-        ):
-            part = next(filter(_is_utf8, (plain, packed)), None)
-            if part is None:
-                name = plain.splitlines()[0].decode(errors="replace").rpartition(" b/")[2]
-                raise UsageError(f"{name} is not UTF-8, so it cannot be in a patch. Leave a handoff instead.")
-            parts.append(part.decode())
-        return "".join(parts)
-
     def apply(self, patch: bytes) -> None:
         """Change the worktree's files, wholly or not at all. The index stays as it is."""
         self.ask("apply", "--whitespace=nowarn", "--allow-empty", stdin=patch, env=self._config())
@@ -200,6 +195,13 @@ class Repository:
                 raise GitError(f"The object {name[:12]} is missing from the repository.")
             yield name, data[start : start + int(length)]
             at = start + int(length) + 1
+
+    def _usual_branches(self) -> Iterator[str]:
+        yield from ("main", "master")
+        yield from (self.ask("config", "--default=", "init.defaultBranch"), "develop", "trunk")
+        common = Repository(self.folder / self.ask("rev-parse", "--git-common-dir"))
+        with suppress(GitError):  # Its HEAD is detached.
+            yield common.ask("symbolic-ref", "HEAD").removeprefix("refs/heads/")
 
     def _withheld(self, env: Mapping[str, str]) -> set[str]:
         """What a snapshot leaves as it is in HEAD: secrets, and files whose filter is not run."""
@@ -235,10 +237,3 @@ class Repository:
                 "LC_ALL": "C",
                 **self._config(),
             }
-
-
-def _is_utf8(data: bytes) -> bool:
-    return data.decode(errors="ignore").encode() == data
-
-
-_BRANCHES = ("refs/heads", "refs/remotes/origin/HEAD")

@@ -13,6 +13,7 @@ from pactrun.board.footprint import Edit
 from pactrun.board.work.deriver import Deriver
 from pactrun.board.work.repository import Repository
 from pactrun.core.text import clip
+from pactrun.settings.places import find_home, make_home
 
 if TYPE_CHECKING:
     from pactrun.board.work.tester import Result
@@ -26,6 +27,7 @@ class Work(NamedTuple):
 
 
 Tester = Callable[[str, Path], "Result"]
+"""Runs the tests at a revision, over what is installed in a worktree."""
 
 
 class Report(NamedTuple):
@@ -33,26 +35,25 @@ class Report(NamedTuple):
     findings: list[Finding]
 
 
-def scan_here(folder: Path, environ: Mapping[str, str], test: str | None = None) -> Report:
+def scan(folder: Path, environ: Mapping[str, str], test: str | None = None) -> Report:
+    """Compare every pair among the worktrees around `folder` and the default branch."""
     repository = Repository.around(folder)
     if test is None:
-        return scan(repository)
-    from pactrun.board.client import open_journal
+        return _scan(repository, None)
     from pactrun.board.work.tester import tester
-    from pactrun.settings.places import find_home
+    from pactrun.journal import Journal
 
-    with closing(open_journal(find_home(environ))) as journal:
-        return scan(repository, tester(test, environ, journal.blobs))
+    with closing(Journal(make_home(find_home(environ)))) as journal:
+        return _scan(repository, tester(test, environ, journal.blobs))
 
 
-def scan(repository: Repository, tester: Tester | None = None) -> Report:
-    """Every pair among the worktrees and the default branch."""
-    works, deriver = all_work(repository), Deriver(repository)
+def _scan(repository: Repository, tester: Tester | None) -> Report:
+    works, deriver = _all_work(repository), Deriver(repository)
     found = [each for pair in combinations(works, 2) for each in examine(deriver, *pair, tester)]
     return Report(works, sorted(found, key=lambda each: (RANK[each.kind], each.between, each.place)))
 
 
-def all_work(repository: Repository) -> list[Work]:
+def _all_work(repository: Repository) -> list[Work]:
     worktrees = repository.worktrees()
     labels = [each.branch or each.path.name for each in worktrees]
     repeated = {label for label, times in Counter(labels).items() if times > 1}
@@ -63,8 +64,9 @@ def all_work(repository: Repository) -> list[Work]:
         for label, revision, each in zip(labels, revisions, worktrees, strict=True)
     ]
     # A worktree on the default branch already holds all of it.
-    if (default := repository.default_branch()) and default[0] not in (each.branch for each in worktrees):
-        works.append(Work(*default))
+    default = repository.default_branch()
+    if default and default.name not in (each.branch for each in worktrees):
+        works.append(Work(default.name, default.revision))
     return works
 
 
