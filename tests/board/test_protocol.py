@@ -14,6 +14,7 @@ from pactrun.board.conformance import replay, schemas
 from pactrun.board.errors import BoardError
 from pactrun.board.findings import Finding
 from pactrun.board.footprint import Edit, Footprint
+from pactrun.board.page import board_page
 from pactrun.board.stored.board import SNAPSHOT_EVERY, StoredBoard
 from pactrun.board.stored.state import REMEMBERED_AGENTS, REMEMBERED_ITEMS
 from pactrun.core.digest import digest
@@ -108,11 +109,11 @@ def test_a_snapshot_gives_the_same_board_as_the_whole_stream_and_is_only_a_cache
     with journal.transaction():
         for number in range(2 * SNAPSHOT_EVERY + 5):
             call(board, "ada", p.Mark(f"{number}", REVISION))
-    expected = call(board, "bob", p.Sync())
-    assert expected.actions and call(joined(journal), "bob", p.Sync()) == expected
+    expected = call(board, None, p.Sync())
+    assert expected.actions and call(joined(journal), None, p.Sync()) == expected
     assert journal.head("board/b/snapshots").seq == 2
     journal.release("board/b/snapshots", "lost")
-    assert call(joined(journal), "bob", p.Sync()) == expected
+    assert call(joined(journal), None, p.Sync()) == expected
     assert audit(journal).problems == ()
 
 
@@ -206,3 +207,19 @@ def test_a_patch_and_a_footprint_are_deleted_once_the_board_has_forgotten_them(j
                 call(board, f"job-{number}", p.Join("work", "/"))
                 call(board, f"job-{number}", p.Leave())
     assert not any(map(journal.blobs.has, blobs)) and audit(journal).problems == ()
+
+
+def test_the_page_tells_when_agents_came_and_went_and_what_they_found_and_published(journal):
+    now = [0]
+    board = joined(journal, "ada", "bob", clock=lambda: now[0])
+    for name in ("ada", "bob", "bob"):
+        call(board, name, p.Refine(changes=("<i>.py",)))
+    now[0] = 60
+    assert call(board, "ada", p.Mark("Half way", REVISION)).activity == ()
+    now[0] = p.DEFAULT_TTL
+    view = call(board, None, p.Sync())
+    assert [each.at.timestamp() for each in view.activity] == [p.DEFAULT_TTL, 60, 0, 0, 0]
+    feed = board_page(view, "Shop").partition("Activity")[2]
+    assert 'datetime="1970-01-01T00:01:00+00:00"' in feed and "<i>" not in feed
+    told = " ".join(re.sub("<[^>]*>", "", feed).split())
+    assert re.search("bob expired.*ada published.*overlap ada and bob.*bob joined: work.*ada joined", told)

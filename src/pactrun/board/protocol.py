@@ -5,6 +5,7 @@ default, and is never renamed or removed.
 """
 
 from collections.abc import Callable
+from datetime import datetime
 from typing import Annotated, Literal, Protocol
 
 import msgspec
@@ -258,6 +259,17 @@ class Handoff(_Item, frozen=True):
 Item = Overlay | Checkpoint | Evidence | Action | Handoff
 
 
+class Activity(Struct, frozen=True, omit_defaults=True):
+    """One thing that happened. It has one of `agent`, `finding` and `item`, as that was at the time."""
+
+    at: datetime
+    agent: Agent | None = None
+    """It joined or, by its state, went."""
+    finding: Finding | None = None
+    """New advice. A finding that needs action appears as its required action."""
+    item: Item | None = None
+
+
 class View(Struct, frozen=True, tag_field="type", tag="view"):
     """The board as one agent sees it. With a cursor, `agents`, `findings` and `items` hold only what is new.
 
@@ -283,6 +295,8 @@ class View(Struct, frozen=True, tag_field="type", tag="view"):
     """What a team's client has to say about the call. `context` starts with it."""
     offline: bool = False
     """The team service was not reached, so the view is empty whatever the board holds."""
+    activity: tuple[Activity, ...] = ()
+    """Newest first, and only for a sync with no agent and no cursor."""
 
 
 class Failure(Struct, frozen=True, tag_field="type", tag="error"):

@@ -4,16 +4,20 @@ One call is one event, which lists the facts that it made true. The state holds 
 tail of what is not, so its size does not grow with the length of the stream.
 """
 
+from collections.abc import Iterator
+from datetime import UTC, datetime
+
 from msgspec import Struct
 from msgspec.structs import replace
 
 from pactrun.board.findings import Finding
-from pactrun.board.protocol import Action, Agent, Handoff, Item, Lease, Overlay
+from pactrun.board.protocol import Action, Activity, Agent, Handoff, Item, Lease, Overlay
 from pactrun.core.record import Record
 
 REMEMBERED_REQUESTS = 128
 REMEMBERED_ITEMS = 200
 REMEMBERED_AGENTS = 50
+REMEMBERED_ACTIVITY = 200
 
 
 class _Fact(Struct, frozen=True, tag_field="fact", tag=str.lower):
@@ -92,6 +96,7 @@ class State(Struct):
     """For each comparison, when each of its findings first appeared."""
     open: dict[str, tuple[int, Action | Handoff]] = {}
     past: dict[str, tuple[int, Item]] = {}
+    activity: list[Activity] = []
 
     def item(self, item_id: str) -> Item | None:
         entry = self.open.get(item_id) or self.past.get(item_id)
@@ -111,13 +116,29 @@ class State(Struct):
 
     def apply(self, event: Called) -> None:
         self.seq += 1
+        at = datetime.fromtimestamp(event.at, UTC)
         for fact in event.facts:
+            self.activity += self._activity_in(fact, at)
             self._learn(fact)
+        del self.activity[:-REMEMBERED_ACTIVITY]
         if member := self.members.get(event.agent or ""):
             member.heard = event.at
             if event.request:
                 member.requests.append(event.request)
                 del member.requests[:-REMEMBERED_REQUESTS]
+
+    def _activity_in(self, fact: Fact, at: datetime) -> Iterator[Activity]:
+        """What `fact` adds to the state as it was before it."""
+        match fact:
+            case Declared(agent) if agent.state != "active" or not self.is_active(agent.name):
+                yield Activity(at, agent=agent)
+            case Compared(findings=findings):
+                known = self.found_at.get(fact.key, {})
+                for finding in findings:
+                    if not finding.needs_action and finding.key not in known:
+                        yield Activity(at, finding=finding)
+            case Posted(item):
+                yield Activity(at, item=item)
 
     def _learn(self, fact: Fact) -> None:
         match fact:

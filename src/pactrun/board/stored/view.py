@@ -46,6 +46,7 @@ def view_of(state: State, board: str, request: p.Request, since: int) -> p.View:
     ]
     fresh = [item for seq, item in waiting if seq > since and item.by != me]
     unseen_handoffs = [item for item in fresh if isinstance(item, p.Handoff)]
+    whole = me is None and not resumed and isinstance(request.call, p.Sync)
     return p.View(
         v=1,
         cursor=cursor_at(board, state.seq),
@@ -61,6 +62,7 @@ def view_of(state: State, board: str, request: p.Request, since: int) -> p.View:
         handoffs=tuple(handoffs),
         leases=tuple(lease for member in state.members.values() for lease in member.leases),
         items=tuple(past),
+        activity=tuple(reversed(state.activity)) if whole else (),
     )
 
 
