@@ -40,7 +40,7 @@ def read_brief(
     terms: Mapping[str, Any],
 ) -> Brief:
     """`source` is a contract's path, or a task."""
-    flags = flag_terms(terms)
+    flags, checks, scope = flag_terms(terms), several(checks), several(scope)
     if isinstance(source, Path):
         from pactrun.contract.reading import parse_contract
 
@@ -49,12 +49,19 @@ def read_brief(
         brief = Brief(parse_contract(text, str(source)), text, path.resolve())
     elif len(source) > TEXT_LIMIT or "\0" in source:
         raise UsageError("A task is at most 1 MiB of text.")
+    elif re.fullmatch(r"\S+\.(md|markdown)", source, re.IGNORECASE):
+        raise UsageError(f'A str is a task. To run that contract, pass Path("{one_line(source)}").')
     else:
         text = source.encode(errors="replace").decode()
         brief = Brief(task_contract(text), text, None)
     refuse_keys(settings, text, *checks, *(flags.setup or ()))
     contract = extend(brief.contract, checks=checks, scope=scope, terms=flags)
     return replace(brief, contract=replace(contract, terms=contract.terms.over(settings.terms)))
+
+
+def several(values: Sequence[str]) -> tuple[str, ...]:
+    """A str is a Sequence[str] too, and a caller who passes one never means its letters."""
+    return (values,) if isinstance(values, str) else tuple(values)
 
 
 def flag_terms(terms: Mapping[str, Any]) -> Terms:

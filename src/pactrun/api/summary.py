@@ -39,6 +39,8 @@ class Summary(Struct, frozen=True, tag_field="type", tag="summary"):
     answer: str | None
     left: list[str]
     branch: str | None
+    seq: int
+    """The number of its last event. An answer that names it counts only if nothing has happened since."""
 
     @property
     def exit_code(self) -> int:
@@ -69,4 +71,5 @@ def summary_of(store: Store, job: Job, settings: Settings) -> Summary:
         answer=answers[-1] if answers else None,
         left=[path for path in job.left if path not in job.changes],
         branch=job.created.branch,
+        seq=job.seq,
     )
