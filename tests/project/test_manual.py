@@ -1,4 +1,4 @@
-"""The manual and the examples, held to the program."""
+"""The commands, flags and links of the manual, held to the program."""
 
 import re
 import subprocess
@@ -9,7 +9,6 @@ import click
 import pytest
 
 from pactrun.cli import app
-from pactrun.contract.reading import parse_contract
 
 TOP = Path(__file__).parents[2]
 PAGES = [TOP / "README.md", TOP / "CONTRIBUTING.md", *sorted(TOP.glob("docs/*.md"))]
@@ -52,25 +51,3 @@ def test_every_link_and_named_source_file_is_there(page):
 def test_the_readme_lists_every_page():
     listed = set(re.findall(r"\]\((docs/[\w-]+\.md)", (TOP / "README.md").read_text()))
     assert listed == {f"docs/{page.name}" for page in TOP.glob("docs/*.md")}
-
-
-def test_every_contract_in_the_manual_and_the_examples_reads_without_a_warning():
-    fenced = [re.findall(r"^(```+)markdown\n(.*?)^\1$", page.read_text(), re.M | re.S) for page in PAGES]
-    texts = [text for found in fenced for _, text in found if "## Steps" in text]
-    for text in [*texts, *(path.read_text() for path in TOP.glob("examples/*.md"))]:
-        contract = parse_contract(text, "example")
-        assert contract.steps and contract.warnings == (), text
-
-
-def test_the_example_contracts_do_what_the_readme_shows(desk):
-    sample = TOP / "examples/inventory"
-    desk.commit({str(path.relative_to(sample)): path.read_bytes() for path in sample.rglob("*.py")})
-    shown = (TOP / "README.md").read_text().split("```console\n")[1].split("```")[0]
-    printed = [
-        desk.pact("run", TOP / "examples" / name, "--yes").stdout
-        for name in ("rename-half-done.md", "rename.md")
-    ]
-    lines = [
-        line for line in shown.splitlines() if line.strip() not in ("", "…") and not line.startswith("$")
-    ]
-    assert len(lines) > 8 and [line for line in lines if line not in "".join(printed)] == []

@@ -1,0 +1,81 @@
+"""What a release stored, frozen as text by `scripts/sample`, and thawed for today's program to open."""
+
+import fcntl
+import re
+import shutil
+import sqlite3
+import subprocess
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
+
+from support.desk import Desk
+
+SAMPLES = Path(__file__).parents[1] / "project/samples"
+# A job's events name its folder, and are hashed. So a sample is made and opened in this one place.
+PLACE = Path("/tmp/pact-sample")
+# Made from a seed, so that no sample holds a private key.
+KEY = (
+    Ed25519PrivateKey.from_private_bytes(bytes(range(32)))
+    .private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
+    .decode()
+)
+_CACHES = ("stages", "mirrors", "census", "locks", "*.lock", "collected")
+
+
+@contextmanager
+def empty_desk():
+    """A desk at PLACE, with the signing key. Test processes take turns."""
+    with PLACE.with_suffix(".lock").open("a") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        shutil.rmtree(PLACE, ignore_errors=True)
+        PLACE.mkdir(mode=0o700)
+        with closing(Desk(PLACE)) as desk:
+            desk.home.mkdir(mode=0o700)
+            (desk.home / "signing-key.pem").write_text(KEY)
+            yield desk
+        shutil.rmtree(PLACE, ignore_errors=True)
+
+
+def freeze(desk, sample):
+    """Keep PACT_HOME without its caches, the project's commits, and the application's database."""
+    left_out = shutil.ignore_patterns(*_CACHES, "journal.db*", "signing-key.pem")
+    shutil.copytree(desk.home, sample / "home", ignore=left_out)
+    (sample / "journal.sql").write_text(_dump(desk.home / "journal.db"))
+    (sample / "application.sql").write_text(_dump(desk.folder / "notes.db"))
+    (sample / "project.git-export").write_text(desk.git("fast-export", "--glob=refs/*"))
+    shutil.copy(desk.root / ".git/pact-id", sample)
+
+
+def thaw(sample, desk):
+    shutil.copytree(sample / "home", desk.home, dirs_exist_ok=True)
+    _restore(sample / "journal.sql", desk.home / "journal.db")
+    _restore(sample / "application.sql", desk.folder / "notes.db")
+    with (sample / "project.git-export").open() as commits:
+        subprocess.run(
+            ["git", "fast-import", "--quiet"], stdin=commits, cwd=desk.root, env=desk.env, check=True
+        )
+    desk.git("reset", "-q", "--hard")
+    shutil.copy(sample / "pact-id", desk.root / ".git")
+
+
+def _dump(database):
+    with closing(sqlite3.connect(database)) as connection:
+        lines = [
+            f"PRAGMA {name} = {connection.execute(f'PRAGMA {name}').fetchone()[0]};"
+            for name in ("application_id", "auto_vacuum", "journal_mode", "user_version")
+        ]
+        lines += connection.iterdump()
+    return re.sub(r"(?<=,)X'([0-9A-F]*)'", _readable, "\n".join(lines)) + "\n"
+
+
+def _readable(blob):
+    text = bytes.fromhex(blob[1]).decode().replace("'", "''")
+    return f"CAST('{text}' AS BLOB)"
+
+
+def _restore(dump, database):
+    with closing(sqlite3.connect(database)) as connection:
+        connection.executescript(dump.read_text())
