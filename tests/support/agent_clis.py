@@ -21,7 +21,7 @@ MODEL = {"claude": "claude-sonnet-4-6", "codex": "gpt-5.4"}
 def agent_cli(name):
     """The path of `claude` or `codex`. Skips the test if it is not installed."""
     if not (BIN / name).exists():
-        pytest.skip(f"{name} is not installed in .tools/npm; docs/agents.md says how")
+        pytest.skip(f"{name} is not installed in .tools/npm; CONTRIBUTING.md says how")
     return BIN / name
 
 

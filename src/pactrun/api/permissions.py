@@ -10,9 +10,9 @@ from msgspec import Struct
 from pactrun.contract.model import Contract
 from pactrun.core.errors import UsageError
 from pactrun.core.text import count, dollars, duration, size, some
+from pactrun.jobs.judging.rules import verdict_by_rule
 from pactrun.jobs.needs import AGENT_SECONDS, backend_of, hosts_of, needs_of, own_verifier, passed_variables
 from pactrun.jobs.records import Confined
-from pactrun.jobs.rules import verdict_by_rule
 from pactrun.jobs.store import Store
 from pactrun.models.call import Role
 from pactrun.models.governor import Governor

@@ -11,7 +11,8 @@ from pactrun.cli.session import drive, open_fleet, open_holder, open_pact
 from pactrun.core.change import significant
 from pactrun.core.text import count, dollars, one_line
 from pactrun.jobs.index import Listing, Which
-from pactrun.models.governor import Governor, Spend
+from pactrun.models.governor import Governor
+from pactrun.models.ledger import Spend
 
 _RECENT = 5
 

@@ -10,7 +10,8 @@ from pactrun.api import Pact, UsageError
 from pactrun.cli.screen import Line, Screen, Span, json_option, print_json
 from pactrun.cli.session import open_pact
 from pactrun.core.text import count, dollars, one_line, size, some
-from pactrun.models.governor import Governor, Spend
+from pactrun.models.governor import Governor
+from pactrun.models.ledger import Spend
 from pactrun.settings import trust as trusted
 from pactrun.settings.terms import parse_duration, parse_money, parse_size
 

@@ -6,10 +6,11 @@ from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
 
 from pactrun.core.errors import PactError, Unavailable, UsageError
-from pactrun.jobs import checks, commit, steps, verdict
+from pactrun.jobs import commit, steps
 from pactrun.jobs import records as r
 from pactrun.jobs.engine import Engine, NeedsMirror, StepFailed
 from pactrun.jobs.job import Job
+from pactrun.jobs.judging import checks, verdict
 from pactrun.jobs.observer import Observer
 from pactrun.jobs.storage import tidy_after
 from pactrun.jobs.store import Store

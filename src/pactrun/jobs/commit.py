@@ -12,7 +12,7 @@ from pactrun.core.text import count, one_line, some
 from pactrun.jobs import records as r
 from pactrun.jobs.engine import Engine
 from pactrun.jobs.job import Job
-from pactrun.jobs.protected import needing_approval
+from pactrun.jobs.judging.protected import needing_approval
 from pactrun.stage.branch import BranchLanding
 from pactrun.stage.landing import Landing
 

@@ -40,6 +40,7 @@ from pactrun.stage.stage import Stage, Target
 from pactrun.stage.workshop import Needs, Workshop
 
 if TYPE_CHECKING:
+    from pactrun.backends.browser.session import Session
     from pactrun.models.caller import Caller
 
 _FULL_DISK = 4 << 20
@@ -72,6 +73,8 @@ class Engine:
         self.leaving = ExitStack()
         """What ends when this engine stops."""
         self.board = OnBoard(store.journal, settings, job)
+        self.browser: Session | None = None
+        """That of the latest attempt that has browsed."""
         self._waited = 0.0
         self._epoch = job.epoch + 1
         self._inherited = {change.path: change for change in job.created.inherited}

@@ -10,11 +10,11 @@ from pactrun.core.change import significant
 from pactrun.core.text import some
 from pactrun.jobs import records as r
 from pactrun.jobs.job import Due, Job
-from pactrun.jobs.protected import protected_changes
+from pactrun.jobs.judging.protected import protected_changes
 from pactrun.jobs.spend import spend_of
 from pactrun.jobs.store import Store
 from pactrun.journal import Head
-from pactrun.models.governor import spend_stream
+from pactrun.models.ledger import spend_stream
 from pactrun.settings.sources import Settings
 
 

@@ -4,7 +4,8 @@ from decimal import Decimal
 
 from pactrun.jobs.job import Job
 from pactrun.jobs.store import Store
-from pactrun.models.governor import Governor, Spend
+from pactrun.models.governor import Governor
+from pactrun.models.ledger import Spend
 from pactrun.settings.sources import Settings
 
 

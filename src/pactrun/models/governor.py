@@ -29,15 +29,12 @@ from pactrun.models.ledger import (
     Spend,
     add_up,
     midnight,
-    spend_stream,
     total,
 )
 from pactrun.models.rates import Usage
 from pactrun.settings.config import parse_config
 from pactrun.settings.files import read_text
 from pactrun.settings.sources import Settings
-
-__all__ = ["Account", "Governor", "Report", "Reservation", "Spend", "spend_stream"]
 
 BUDGET_STREAM = "budget"
 WAIT_SECONDS = 120.0

@@ -75,6 +75,7 @@ class Session:
         hosts: tuple[str, ...],
         limits: Limits,
     ) -> None:
+        self.folder = folder
         chromium, packages = find_chromium(settings), _package_folders()
         policy = _policy(settings, folder, [os.path.dirname(chromium), *packages], limits)
         # Reports are scrubbed by their reader: a preview has to come back exactly as it was given.

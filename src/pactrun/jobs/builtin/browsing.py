@@ -5,7 +5,6 @@ import os
 import time
 from typing import Any
 from urllib.parse import urlsplit
-from weakref import WeakKeyDictionary
 
 from pactrun.backends.browser.messages import Deed, Order, Report
 from pactrun.backends.browser.session import Session
@@ -30,8 +29,6 @@ from pactrun.sandbox.process import Watcher
 
 _RESULT_ROOM = 12_000
 _PORTS = {"http": 80, "https": 443}
-
-_sessions: WeakKeyDictionary[Engine, tuple[str, Session]] = WeakKeyDictionary()
 
 
 class _Unfit(Exception):
@@ -129,18 +126,16 @@ def _session(engine: Engine) -> Session:
     """Each attempt of a step has a profile of its own, as it has a context of its own."""
     job = engine.job
     index, step, progress = job.current
-    name = f"step-{index + 1}-{progress.attempts}"
-    if engine in _sessions:
-        known, session = _sessions[engine]
-        if known == name:
-            return session
-        session.close()
+    folder = engine.store.folder(job.id) / "browser" / f"step-{index + 1}-{progress.attempts}"
+    if engine.browser and engine.browser.folder == folder:
+        return engine.browser
+    if engine.browser:
+        engine.browser.close()
+    mechanism, hosts = engine.workshop.confinement.mechanism, hosts_of(job.contract, step)
     limits = needs_of(engine.settings, job.contract, None).limits
-    folder, mechanism = engine.store.folder(job.id) / "browser" / name, engine.workshop.confinement.mechanism
-    session = Session(engine.settings, folder, mechanism, hosts_of(job.contract, step), limits)
-    engine.leaving.callback(session.close)
-    _sessions[engine] = name, session
-    return session
+    engine.browser = Session(engine.settings, folder, mechanism, hosts, limits)
+    engine.leaving.callback(engine.browser.close)
+    return engine.browser
 
 
 def _conclude(

@@ -14,8 +14,8 @@ from pactrun.jobs import records as r
 from pactrun.jobs.engine import Engine
 from pactrun.models.call import ProviderError
 from pactrun.models.gateway import Gateway
-from pactrun.models.governor import Governor, Spend
-from pactrun.models.ledger import total
+from pactrun.models.governor import Governor
+from pactrun.models.ledger import Spend, total
 from pactrun.sandbox.output import Recording, Redactor
 from pactrun.sandbox.policy import Command
 from pactrun.sandbox.process import Outcome, Watcher

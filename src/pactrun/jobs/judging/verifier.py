@@ -9,7 +9,7 @@ from pactrun.core.replies import InvalidReply, decode_reply, strict_object
 from pactrun.core.text import clip
 from pactrun.jobs import records as r
 from pactrun.jobs.engine import Engine
-from pactrun.jobs.evidence import dossier
+from pactrun.jobs.judging.evidence import dossier
 from pactrun.models.call import ContextTooLong, Message, Request
 from pactrun.settings.config import AGENT_CLIS
 

@@ -3,12 +3,12 @@
 import re
 
 from pactrun.core.text import count, one_line, some
-from pactrun.jobs import checks
 from pactrun.jobs import records as r
 from pactrun.jobs.engine import Engine
 from pactrun.jobs.job import Job
-from pactrun.jobs.repair import reopen, why_not_again
-from pactrun.jobs.rules import verdict_by_rule
+from pactrun.jobs.judging import checks
+from pactrun.jobs.judging.repair import reopen, why_not_again
+from pactrun.jobs.judging.rules import verdict_by_rule
 
 _QUESTION = re.compile(
     r"[?\uff1f]\s*$|^\W*(wh(at|y|ere|ich|o|en)|how|is|are|does|explain|describe|summari[sz]e|tell|show|list)\b",
@@ -51,7 +51,7 @@ def judge(engine: Engine) -> None:
     elif job.plan_hash in job.verified:
         engine.record(job.verified[job.plan_hash])
     else:
-        from pactrun.jobs.verifier import verify
+        from pactrun.jobs.judging.verifier import verify
 
         verify(engine)
 

@@ -5,7 +5,7 @@ from pactrun.core.text import clip, one_line, some
 from pactrun.jobs import records as r
 from pactrun.jobs.engine import Engine
 from pactrun.jobs.job import Job
-from pactrun.jobs.protected import protected_changes
+from pactrun.jobs.judging.protected import protected_changes
 from pactrun.sandbox.output import KEPT_BYTES
 from pactrun.stage.diff import unified_diff
 
