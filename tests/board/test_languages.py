@@ -50,6 +50,16 @@ JAVA_HEIR = {"src/main/java/p/B.java": "package p;\nclass B extends A {\n  void 
 JAVA_USE = {
     "src/main/java/q/C.java": "package q;\nimport p.A;\nclass C {\n  void go() { A a = new A(1); a.m(1); }\n}\n"
 }
+SYNC, ASYNC = {"l.py": "def f():\n    return 1\n"}, {"l.py": "async def f():\n    return 1\n"}
+AWAITS = {"u.py": "from l import f\nasync def g():\n    await f()\n"}
+GO_STRUCT = {**GO, "p/a.go": "package p\n\ntype T struct {\n\tA int\n}\n"}
+GO_LITERAL = {"main.go": 'package main\n\nimport "x.test/m/p"\n\nvar t = &p.T{A: 1}\n'}
+RS_STRUCT = {
+    **RS,
+    "src/a.rs": "pub struct T { pub a: i32 }\npub enum E { V { a: i32 } }\npub fn f() -> i32 { 1 }\n",
+}
+RS_LITERAL = {"src/b.rs": "use crate::a::T;\nfn g(a: i32) -> T { T { a } }\n"}
+RS_GROWN = {"src/a.rs": ("pub a: i32", "pub a: i32, pub b: i32")}
 
 CASES = {
     "a renamed function": (PY, {CART: ("def total", "def sum_")}, CALL, ["total"]),
@@ -107,6 +117,29 @@ CASES = {
     "rust: an implementer": ({**RS, "src/a.rs": "pub trait R { fn x(&self); }\n"}, {"src/a.rs": ("&self", "&self, a: i32")}, {"src/b.rs": "struct Q;\nimpl crate::a::R for Q { fn x(&self) {} }\n"}, ["R.x"]),
     "java: a method through a field": (JAVA, {A: ("void m", "void n")}, {"src/main/java/p/B.java": "package p;\nclass B { A a; void go() { a.m(1); } }\n"}, ["A.m"]),
     "java: an overrider": (JAVA, {A: ("void m", "void n")}, {"src/main/java/p/B.java": "package p;\nclass B extends A { @Override public void m(int a) {} }\n"}, ["A.m"]),
+    "made async, with its result dropped": (SYNC, ASYNC, {"u.py": "from l import f\nf()\n"}, ["f"]),
+    "made async, with its result used": (SYNC, ASYNC, {"u.py": "import l\nx = l.f() + 1\n"}, ["f"]),
+    "made async, with its result passed on": (SYNC, ASYNC, {"u.py": "import asyncio, l\nasyncio.run(l.f())\n"}, []),
+    "made async, and already awaited": ({"l.py": "def f():\n    return g()\n"}, ASYNC, AWAITS, []),
+    "made async behind a decorator": (SYNC, {"l.py": ("def", "@blocking\nasync def")}, {"u.py": "from l import f\nf()\n"}, []),
+    "no longer async": (ASYNC, SYNC, AWAITS, ["f"]),
+    "no longer async, but it may return a coroutine": (ASYNC, {"l.py": "def f():\n    return g()\n"}, AWAITS, []),
+    "a renamed class that gains a method": (PY, {BASE: ("class Base", "class Stem")}, {BASE: ("a):\n        pass\n", "a):\n        pass\n\n    def go(self):\n        self.save(1)\n")}, []),
+    "a renamed class that gains an heir": (PY, {BASE: ("class Base", "class Stem")}, HEIR, ["Base"]),
+    "made async, and its result awaited first": ({"l.py": "def f():\n    return g()\n"}, ASYNC, {"u.py": "from l import f\nasync def g():\n    return await f() + 1, await f() > 1\n"}, []),
+    "rust: a renamed type that gains a method": (RS, {"src/a.rs": ("S;\nimpl S", "Z;\nimpl Z")}, {"src/a.rs": ("    pub fn m(&self, a: i32) {}\n", "    pub fn m(&self, a: i32) {}\n    fn n(&self) { Self::m(self, 1) }\n")}, []),
+    "java: a renamed class that gains a method": ({A: f"class A {{{GAP}  void m() {{}}\n}}\n"}, {A: ("class A", "class Z")}, {A: ("m() {}", "m() {}\n  void n() { m(); }")}, []),
+    "go: a literal names a renamed field": (GO_STRUCT, {"p/a.go": ("A int", "B int")}, GO_LITERAL, ["T.A"]),
+    "go: a literal lacks a new field": (GO_STRUCT, {"p/a.go": ("A int", "A, B int")}, GO_LITERAL, []),
+    "rust: a literal lacks a new field": (RS_STRUCT, RS_GROWN, RS_LITERAL, ["T"]),
+    "rust: a literal names a renamed field": (RS_STRUCT, {"src/a.rs": ("pub a:", "pub b:")}, RS_LITERAL, ["T"]),
+    "rust: a literal with a base": (RS_STRUCT, RS_GROWN, {"src/b.rs": "use crate::a::T;\nfn g(t: T) -> T { T { a: 1, ..t } }\n"}, []),
+    "rust: a new conditional field": (RS_STRUCT, {"src/a.rs": ("pub a: i32", "pub a: i32, #[cfg(windows)] pub b: i32")}, RS_LITERAL, []),
+    "rust: a variant's new field": (RS_STRUCT, {"src/a.rs": ("V { a: i32", "V { a: i32, b: i32")}, {"src/b.rs": "fn g() { crate::a::E::V { a: 1 }; }\n"}, ["E.V"]),
+    "rust: a call inside a literal": (RS_STRUCT, {"src/a.rs": ("fn f", "fn h")}, {"src/b.rs": "use crate::a;\nfn g() { a::T { a: a::f() }; }\n"}, ["f"]),
+    "rust: made async": (RS_STRUCT, {"src/a.rs": ("fn f", "async fn f")}, {"src/b.rs": "fn g() { crate::a::f(); }\n"}, ["f"]),
+    "rust: no longer async": ({**RS, "src/a.rs": "pub async fn f() {}\n"}, {"src/a.rs": ("async ", "")}, {"src/b.rs": "async fn g() { crate::a::f().await; }\n"}, ["f"]),
+    "rust: it returns a future instead": ({**RS, "src/a.rs": "pub async fn f() {}\n"}, {"src/a.rs": "pub fn f() -> impl Future<Output = ()> { async {} }\n"}, {"src/b.rs": "async fn g() { crate::a::f().await; }\n"}, []),
 }  # fmt: skip
 
 

@@ -102,7 +102,10 @@ def _uses(changer: Side, user: Side) -> Iterator[Finding]:
             continue
         name, where = use.symbol or use.path, f"{use.site}:{use.line}"
         between = (changer.name, user.name)
-        if harm := _harm(edit, use):
+        # If its class has gone, that may only have a new name. A use of the class itself is then the break.
+        owner = changer.edits.get((use.path, name.rpartition(".")[0])) if use.symbol else None
+        harm = None if owner and owner.change == "removed" else _harm(edit, use)
+        if harm:
             detail = f"{changer.name} {harm[0]} {name}; {user.name} newly uses it at {where}{harm[1]}."
             yield Finding("break", between, use.path, use.symbol, detail)
         elif use.symbol:

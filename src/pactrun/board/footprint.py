@@ -12,6 +12,8 @@ class Arguments(Struct, frozen=True, omit_defaults=True):
     keywords: tuple[str, ...] = ()
     spread: bool = False
     """It passes more than can be counted."""
+    awaited: bool | None = None
+    """False if the result is dropped or used on the spot, and None if it may be awaited elsewhere."""
 
 
 class Parameter(Struct, frozen=True, omit_defaults=True):
@@ -22,6 +24,7 @@ class Parameter(Struct, frozen=True, omit_defaults=True):
 
 
 Signature = tuple[Parameter, ...]
+Manner = Literal["async", "sync"]
 
 
 class Edit(Struct, frozen=True, omit_defaults=True):
@@ -38,6 +41,7 @@ class Edit(Struct, frozen=True, omit_defaults=True):
     """The places that it newly fills, each of which holds only one definition."""
     moved: bool = False
     """It went with its file, which was renamed, so git will carry uses inside that file along."""
+    becomes: Manner | None = None
 
 
 class Use(Struct, frozen=True, omit_defaults=True):
@@ -79,6 +83,10 @@ def mismatch(call: Arguments, signature: Signature) -> str | None:
 
 def incompatibility(call: Arguments, edit: Edit) -> str | None:
     """How `edit` breaks a call that used to fit, or None if it does not."""
+    if edit.becomes == "async" and call.awaited is False:
+        return "is not awaited"
+    if edit.becomes == "sync" and call.awaited:
+        return "is awaited"
     fitted = [signature for signature in edit.before if mismatch(call, signature) is None]
     if not (fitted and edit.after):
         return None

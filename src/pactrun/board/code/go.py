@@ -90,6 +90,12 @@ class Go(Reader):
     def is_store(self, parent: Node, role: str | None) -> bool:
         return role in ("name", "key")
 
+    def fields_named(self, node: Node) -> Iterator[tuple[str, ...]]:
+        struct = self.chain(node.child_by_field_name("type")) if node.type == "composite_literal" else None
+        if struct:
+            for each in children(node.child_by_field_name("body"), "keyed_element"):
+                yield (*struct, field(each, "key"))
+
     def arguments(self, call: Node) -> Arguments | None:
         """`f(g())` passes as many values as g returns."""
         shape, given = super().arguments(call), children(call.child_by_field_name("arguments"))
@@ -101,6 +107,8 @@ class Go(Reader):
         if node.type in ("parameter_declaration", "variadic_parameter_declaration", "var_spec", "const_spec"):
             for name in node.children_by_field_name("name"):
                 yield text(name), self.instance(node.child_by_field_name("type"))
+        elif node.type in ("type_spec", "type_alias"):
+            yield field(node, "name"), None
         elif node.type in ("short_var_declaration", "range_clause", "receive_statement"):
             names, values = (
                 words(node.child_by_field_name("left")),

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from pactrun.board.footprint import Arguments, Signature
+from pactrun.board.footprint import Arguments, Manner, Signature
 
 
 class Reference(NamedTuple):
@@ -24,6 +24,7 @@ class Mention(NamedTuple):
     """The class that it is inside."""
     within: str
     """The definition that it is inside."""
+    through_self: bool = False
 
 
 @dataclass
@@ -31,6 +32,8 @@ class Definition:
     hash: str = ""
     signatures: tuple[Signature, ...] = ()
     """Empty if it is not callable, or if nobody can say how."""
+    manner: Manner | None = None
+    """None if it is not async, and may still return something to await."""
     takes_receiver: bool = False
     bases: tuple[Reference, ...] | None = None
     """None unless it is a class or a type."""

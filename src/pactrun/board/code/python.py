@@ -1,13 +1,14 @@
 """Python."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
 
 from pactrun.board.code.outline import Definition, Module, Reference
 from pactrun.board.code.reader import Files, Local, Reader, children, descendants, field, text, words
-from pactrun.board.footprint import Parameter, Signature
+from pactrun.board.footprint import Manner, Parameter, Signature
 from pactrun.core.change import parents
 
 _BLOCKS = {"block", "if_statement", "elif_clause", "else_clause", "try_statement", "except_clause"}
@@ -15,6 +16,9 @@ _BLOCKS |= {"finally_clause", "with_statement", "expression_statement", "ERROR"}
 # Any other decorator may change how a function is called.
 _TRANSPARENT = {"staticmethod", "classmethod", "abstractmethod", "override", "overload", "final"}
 _TRANSPARENT |= {"cache", "lru_cache", "contextmanager", "asynccontextmanager", "dataclass"}
+_NOT_AWAITING = {"expression_statement", "attribute", "subscript", "binary_operator", "comparison_operator"}
+_PLAIN_TYPE = re.compile(r"(None|bool|int|float|str|bytes|(list|dict|set|tuple)(\[.*\])?)( \| None)?")
+_LITERALS = {"none", "true", "false", "integer", "float", "string", "list", "dictionary", "set", "tuple"}
 
 
 class Python(Reader):
@@ -58,6 +62,7 @@ class Python(Reader):
             signature = signature[1:]
         definition = Definition(
             signatures=(signature,) if decorators <= _TRANSPARENT else (),
+            manner=_manner(node) if decorators <= {"staticmethod", "classmethod"} else None,
             takes_receiver=bool(owner) and not decorators & {"staticmethod", "classmethod"},
         )
         self.define(owner, field(node, "name"), node, definition, None if "setter" in decorators else "")
@@ -96,6 +101,14 @@ class Python(Reader):
 
     def head(self, node: Node) -> tuple[str, ...] | None:
         return ("super",) if node.type == "call" and node.text == b"super()" else super().head(node)
+
+    def is_awaited(self, call: Node) -> bool | None:
+        around = call.parent
+        if around is None or field(around, "attribute") == "__await__":
+            return None
+        if around.type == "await":
+            return True
+        return False if around.type in _NOT_AWAITING else None
 
     def is_store(self, parent: Node, role: str | None) -> bool:
         if role == "left" and parent.type == "assignment":
@@ -178,6 +191,15 @@ def _signature(function: Node) -> Signature:
         else:
             found.append(Parameter(spelled, "keyword" if starred else "either", "default" in each.type))
     return tuple(found)
+
+
+def _manner(function: Node) -> Manner | None:
+    if function.children[0].type == "async":
+        return "async"
+    if written := field(function, "return_type"):
+        return "sync" if _PLAIN_TYPE.fullmatch(written) else None
+    returns = (each for each in descendants(function) if each.type == "return_statement")
+    return "sync" if all(value.type in _LITERALS for each in returns for value in children(each)) else None
 
 
 def _fields(dataclass: Node) -> Signature:

@@ -103,10 +103,11 @@ class Reader(ABC):
         new.variants = [] if variant is None or name.rpartition(".")[2] == "_" else [variant]
         new.overrides = re.search(rb"\bsuper\b|\b[Oo]verride\b", own) is not None
         if node.has_error:
-            new.signatures = ()
+            new.signatures, new.manner = (), None
         if (first := self.outline.definitions.setdefault(name, new)) is not new:
             first.hash = digest(f"{first.hash}{new.hash}".encode())[:12]
             first.signatures = first.signatures and new.signatures and first.signatures + new.signatures
+            first.manner = first.manner if first.manner == new.manner else None
             first.variants += new.variants
             first.public |= new.public
         self._defined[node.id] = name
@@ -144,6 +145,14 @@ class Reader(ABC):
     def callee(self, node: Node) -> tuple[str, ...] | None:
         return self.chain(node.child_by_field_name(self.calls[node.type]))
 
+    def is_awaited(self, call: Node) -> bool | None:
+        """As `Arguments.awaited`, judged by the expression around `call` alone."""
+        return None
+
+    def fields_named(self, node: Node) -> Iterable[tuple[str, ...]]:
+        """If `node` is a struct literal, the dotted name of each field that it sets."""
+        return ()
+
     def is_store(self, parent: Node, role: str | None) -> bool:
         """Whether the name in this field of `parent` is being defined, and not used."""
         return role == "name" and parent.type not in self.name_is_use
@@ -179,10 +188,16 @@ class Reader(ABC):
             named = parts or self._on_result(node)
             if named and (found := self._refer(named, owner, local or {})):
                 call = self.arguments(node) if is_call else None
-                mention = Mention(found[0], call, found[1] or not parts, owner, within)
+                mention = Mention(
+                    found[0], call, found[1] or not parts, owner, within, named[0] in self.selves
+                )
                 self.outline.mentions.append((mention, node.start_point.row + 1))
+            for name in self.fields_named(node):
+                if found := self._refer(name, owner, local or {}):
+                    mention = Mention(found[0], None, True, owner, within)
+                    self.outline.mentions.append((mention, node.start_point.row + 1))
             if parts:
-                children = [each for each in node.children_by_field_name("arguments") if is_call]
+                children = node.children_by_field_name("arguments") + node.children_by_field_name("body")
             elif node.type in self.members:
                 children = node.children_by_field_name(self.members[node.type][0])
             elif node.type in self.imports:
@@ -234,7 +249,7 @@ class Reader(ABC):
         given = [each for each in listed.named_children if not each.is_extra]
         keywords = tuple(field(each, "name") for each in given if each.type == "keyword_argument")
         spread = sum(each.type in self.spreads for each in given)
-        return Arguments(len(given) - len(keywords) - spread, keywords, bool(spread))
+        return Arguments(len(given) - len(keywords) - spread, keywords, bool(spread), self.is_awaited(call))
 
 
 _WRAPPERS = {"type", "type_annotation", "generic_type", "pointer_type", "reference_type", "subscript"}

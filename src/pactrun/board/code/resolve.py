@@ -47,7 +47,9 @@ class Trail:
             owner = tuple(mention.owner.split("."))
             for depth in range(len(owner), 0, -1):
                 if Trail(self._code).follow(path, Reference(None, (*owner[:depth], parts[0]))):
-                    return self.follow(path, Reference(None, (*owner[:depth], *parts)))
+                    target = self.follow(path, Reference(None, (*owner[:depth], *parts)))
+                    self.hops.pop((path, owner[0]), None)  # The source does not name its own class.
+                    return target
         return self.follow(path, mention.reference)
 
     def follow(self, path: str, reference: Reference) -> Target:

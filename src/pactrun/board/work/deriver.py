@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from pactrun.board.code.languages import outline_of, reader_for
 from pactrun.board.code.outline import Definition, Module, Outline, Reference
-from pactrun.board.code.resolve import Symbol, Trail
-from pactrun.board.footprint import Edit, Footprint, Use
+from pactrun.board.code.resolve import Symbol, Target, Trail
+from pactrun.board.footprint import Edit, Footprint, Manner, Use
 from pactrun.board.work.repository import Repository
 from pactrun.settings.git import git, names
 
@@ -150,13 +150,27 @@ def _lost_or_changed(before: Tree, after: Tree, path: str, new_path: str | None)
             moved = new_path != home and name in new.definitions
             yield Edit(path, "edited" if maybe_there and not moved else "removed", name, moved=moved)
             continue
-        signatures = earlier.signatures(earlier.follow(path, reference)), trail.signatures(target)
+        former = earlier.follow(path, reference)
+        signatures = earlier.signatures(former), trail.signatures(target)
         hidden = now is not None and was.public and not now.public and not new.unparsed
-        edit = Edit(path, "hidden" if hidden else "edited", name, now.hash if now else "")
+        edit = Edit(
+            path,
+            "hidden" if hidden else "edited",
+            name,
+            now.hash if now else "",
+            becomes=_becomes(former, target),
+        )
         if all(signatures) and signatures[0] != signatures[1]:
             yield replace(edit, before=signatures[0], after=signatures[1], slots=_slots(path, name, was, now))
         elif hidden or (edit.hash != was.hash and was.hash):
             yield edit
+
+
+def _becomes(before: Target, after: Target) -> Manner | None:
+    if not (isinstance(before, Symbol) and isinstance(after, Symbol) and before.definition.signatures):
+        return None
+    was, now = before.definition.manner, after.definition.manner
+    return now if (was == "async") != (now == "async") else None
 
 
 def _reachable(before: Tree, path: str, old: Outline, new: Outline) -> dict[str, Definition]:
@@ -201,11 +215,12 @@ def _new_uses(before: Tree, after: Tree, old_path: str | None, path: str) -> Ite
                 call = replace(call, positional=max(call.positional - 1, 0))
             trail.signatures(target)
         # What is called goes by its own name, by each import of it, and by its constructor's.
-        called = (
-            {mention.reference.parts[-1:], (target.name.rpartition(".")[2],)}
-            if isinstance(target, Symbol)
-            else set()
-        )
+        called = set()
+        if isinstance(target, Symbol):
+            called = {*mention.reference.parts[-1:], target.name.rpartition(".")[2]}
         for file, symbol in trail.hops:
-            is_called = (file, symbol) not in way or ((symbol or "").rpartition(".")[2],) in called
+            # It names only a member. Where the class is named, that is a use of its own.
+            if (mention.on_instance or mention.through_self) and "." not in (symbol or ""):
+                continue
+            is_called = (file, symbol) not in way or (symbol or "").rpartition(".")[2] in called
             yield Use(file, path, line, symbol, call if is_called else None)
