@@ -67,6 +67,13 @@ def test_a_command_that_will_not_be_run_is_pointed_out():
     assert "is not run" in warning
 
 
+@pytest.mark.parametrize("text", ["- `lint`, `typecheck` pass", "- `lint` and `typecheck` pass"])
+def test_two_commands_in_one_criterion_are_not_taken_for_the_first_alone(text):
+    contract = read(text)
+    assert [criterion.command for criterion in contract.criteria] == [None]
+    assert "Give each command a line of its own" in contract.warnings[0]
+
+
 def test_curly_quotes_in_a_command_are_kept_and_pointed_out():
     contract = read("- `grep “x” a.txt` passes")
     assert contract.criteria[0].command == "grep “x” a.txt"

@@ -2,7 +2,7 @@ from decimal import Decimal
 
 import pytest
 
-from pactrun.core.text import clip, count, dollars, duration, one_line, printable, size, some
+from pactrun.core.text import clip, closest, count, dollars, duration, one_line, printable, size, some
 
 
 def test_what_a_terminal_would_obey_is_spelled_out():
@@ -35,3 +35,7 @@ def test_quantities_read_as_a_person_would_write_them():
     assert [size(number) for number in (12, 1536, 1 << 40)] == ["12 bytes", "1.5 KiB", "1 TiB"]
     assert (count(1, "step"), count(5000, "step")) == ("1 step", "5,000 steps")
     assert some("abcd", 2) == "a, b and 2 more"
+
+
+def test_a_slip_is_matched_only_to_a_word_that_is_like_it():
+    assert (closest("budjet", ["timeout", "budget"]), closest("colour", ["budget"])) == ("budget", None)

@@ -7,28 +7,32 @@ block, `##Scope` is a heading, and of all HTML only comments mean anything.
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from typing import Literal
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
+from msgspec import Struct
 
 from pactrun.contract.inline import ODD_SPACE
 from pactrun.contract.source import Source
 
 _DEPTH_LIMIT = 20
 _TOKEN_LIMIT = 100_000
-_OPENER = re.compile(r"(?:[-*+]|\d{1,9}[.)])[ \t]|```|~~~")
-_LABEL = re.compile(
-    r"(\*\*|__)[^*\n]{1,100}(?::\1|\1 ?:|\1$)|[^\W\d][\w '’-]{0,40}:(?:$|\s+`)|[a-z]+ ?:(?!//)|\|"
+_OPENS_ITEM_OR_FENCE = r"(?:[-*+]|\d{1,9}[.)])[ \t]|```|~~~"
+_LABEL = (
+    r"(\*\*|__)[^*\n]{1,100}(?::\1|\1 ?:|\1$)"  # **Scope:**, **Scope**: or **Scope** alone
+    r"|[^\W\d][\w '’-]{0,40}:(?:$|\s+`)"  # a few words and a colon, alone or before code
+    r"|[a-z]+ ?:(?!//)"  # a key in lower case, but no URL
     r"|(?i:run|check|never)\b ?[:`]"
+    r"|\|"  # a row of a table
 )
-_MARK = re.compile(r"\[([ xX✓✔~/-]?|(?i:human))\]\\?\*?(?:\s+|$|(?=[`\w]))")
+# [ ], [x], [human] and the like. Kiro marks an optional task with a star after the box.
+_BOX = r"\[([ xX✓✔~/-]?|(?i:human))\]\\?\*?(?:\s+|$|(?=[`\w]))"
+_DRAWN_BOXES = {"☐": " ", "☑": "x", "☒": "x"}
 
 
-@dataclass
-class Block:
+class Block(Struct):
     kind: Literal["heading", "text", "item", "fence", "code"]
     start: int
     end: int
@@ -38,9 +42,22 @@ class Block:
     level: int = 0
     numbered: bool = False
     mark: str | None = None
+    """What stands in an item's checkbox, in lower case."""
     language: str = ""
     closed: bool = True
-    children: list["Block"] = field(default_factory=list)
+    children: list["Block"] = []
+
+    @property
+    def is_code(self) -> bool:
+        return self.kind in ("fence", "code")
+
+    @property
+    def is_table_rule(self) -> bool:
+        return self.text.startswith("|") and not self.text.strip("|:- ")
+
+    @property
+    def ends_in_colon(self) -> bool:
+        return self.text.rstrip("*_ ").endswith(":")
 
     @property
     def has_checkbox(self) -> bool:
@@ -55,6 +72,12 @@ def walk(blocks: Iterable[Block]) -> Iterator[Block]:
     for block in blocks:
         yield block
         yield from walk(block.children)
+
+
+def whole_text(source: Source, block: Block) -> str:
+    """The text of `block`, and the Markdown of all that is under it."""
+    below = source.text(block.children[0].start, block.end) if block.children else ""
+    return f"{block.text}\n{below}".strip()
 
 
 def read_blocks(source: Source, first: int) -> list[Block]:
@@ -76,7 +99,9 @@ def read_blocks(source: Source, first: int) -> list[Block]:
 def _unwrap(lines: list[str]) -> None:
     """ExecPlans, and briefs copied from a chat, come wrapped in one fence."""
     filled = [number for number, line in enumerate(lines) if line.strip()]
-    wrapper = re.fullmatch(r"(`{3,}) ?(?:md|markdown)\s*", lines[filled[0]]) if filled else None
+    if not filled or not lines[filled[0]].startswith("```"):
+        return
+    wrapper = re.fullmatch(r"(`{3,}) ?(?:md|markdown)\s*", lines[filled[0]])
     if wrapper and [number for number in filled if lines[number].rstrip() == wrapper[1]] == filled[-1:]:
         lines[filled[0]] = lines[filled[-1]] = ""
 
@@ -87,6 +112,7 @@ def _tidy(line: str) -> str:
         return line
 
     def in_code(span: str) -> str:
+        """In a command, what is quoted stays as it is."""
         return re.sub(rf"""('[^']*'|"[^"]*")|{ODD_SPACE}""", lambda found: found[1] or " ", span)
 
     pieces = re.split(r"(`[^`]+`)", line)
@@ -130,10 +156,10 @@ def _as_written(tidied: str, original: str) -> str:
 def _finish(item: Block) -> None:
     if item.children and item.children[0].kind in ("text", "heading"):
         item.text = item.children.pop(0).text
-    if box := _MARK.match(item.text):
+    if item.text.startswith("[") and (box := re.match(_BOX, item.text)):
         item.mark, item.text = box[1].lower(), item.text[box.end() :]
-    elif item.text[:1] in ("☐", "☑", "☒"):
-        item.mark, item.text = " " if item.text[0] == "☐" else "x", item.text[1:].lstrip("\ufe0f ")
+    elif item.text[:1] in _DRAWN_BOXES:
+        item.mark, item.text = _DRAWN_BOXES[item.text[0]], item.text[1:].lstrip("\ufe0f ")
     item.children = _nest(item.children)
 
 
@@ -142,8 +168,9 @@ def _nest(blocks: list[Block]) -> list[Block]:
     nested: list[Block] = []
     for block in blocks:
         item = nested[-1] if nested and nested[-1].kind == "item" else None
-        sibling = item is not None and block.kind == "item" and block.numbered == item.numbered
-        if item and block.indent > item.indent + sibling:
+        # Items of one list are often a space out of line.
+        slack = 1 if item and block.kind == "item" and block.numbered == item.numbered else 0
+        if item and block.indent > item.indent + slack:
             item.children.append(block)
             item.end = block.end
         else:
@@ -178,9 +205,10 @@ def _limits(state: StateBlock, start: int, end: int, silent: bool) -> bool:
 
 def _indented(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     """Indented code, unless it opens as a list or a fence does."""
-    if state.sCount[start] - state.blkIndent < 4 or _OPENER.match(line := _line(state, start)):
+    if state.sCount[start] - state.blkIndent < 4:
         return False
-    if state.level and _LABEL.match(line):
+    line = _line(state, start)
+    if re.match(_OPENS_ITEM_OR_FENCE, line) or (state.level and re.match(_LABEL, line)):
         return False
     stop = start + 1
     while stop < end and (state.isEmpty(stop) or state.sCount[stop] - state.blkIndent >= 4):
@@ -203,6 +231,7 @@ def _comment(state: StateBlock, start: int, end: int, silent: bool) -> bool:
 
 
 def _tight_heading(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """A heading with no space after its marks, such as `##Scope`."""
     found = re.fullmatch(r"(#{2,6})([^\W\d].*)", _line(state, start))
     if found and not silent:
         _push(state, "heading", start, start + 1, found[2]).meta["level"] = len(found[1])
@@ -210,19 +239,26 @@ def _tight_heading(state: StateBlock, start: int, end: int, silent: bool) -> boo
 
 
 def _text(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    lines, stop = [_line(state, start)], start + 1
+    """A paragraph, or a heading that is underlined."""
+    first, stop = _line(state, start), start + 1
     below = _line(state, stop) if stop < end and not state.level else ""
-    if re.fullmatch(r"={2,}|-{2,}", below) and not re.match(r"[a-z]+:\s", lines[0]):
-        _push(state, "heading", start, stop + 1, lines[0]).meta["level"] = 1 if "=" in below else 2
+    if len(below) > 1 and set(below) in ({"="}, {"-"}) and not re.match(r"[a-z]+:\s", first):
+        _push(state, "heading", start, stop + 1, first).meta["level"] = 1 if "=" in below else 2
         return True
-    enders = state.md.block.ruler.getRules("paragraph")
-    while stop < end and not state.isEmpty(stop) and not _LABEL.match(line := _line(state, stop)):
-        if (state.level and _OPENER.match(line)) or any(ends(state, stop, end, True) for ends in enders):
-            break
-        lines.append(line)
+    while stop < end and not _ends_text(state, stop, end):
         stop += 1
-    _push(state, "text", start, stop, "\n".join(lines))
+    _push(state, "text", start, stop, "\n".join(_line(state, number) for number in range(start, stop)))
     return True
+
+
+def _ends_text(state: StateBlock, number: int, end: int) -> bool:
+    line = _line(state, number)
+    return bool(
+        state.isEmpty(number)
+        or (state.level and re.match(_OPENS_ITEM_OR_FENCE, line))
+        or any(starts(state, number, end, True) for starts in state.md.block.ruler.getRules("paragraph"))
+        or re.match(_LABEL, line)
+    )
 
 
 def _push(state: StateBlock, kind: str, start: int, stop: int, content: str) -> Token:

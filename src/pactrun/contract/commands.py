@@ -1,7 +1,6 @@
 """Telling a command from other code, and finding the commands in a fence."""
 
 import re
-import shlex
 
 from pactrun.contract.blocks import Block
 from pactrun.contract.inline import ODD_SPACE
@@ -10,34 +9,49 @@ from pactrun.contract.source import Source
 SHELLS = ("sh", "bash", "shell", "zsh", "dash")
 TRANSCRIPTS = ("console", "shell-session", "sh-session", "terminal")
 
-_TOOLS = re.compile(
-    r"(?:pytest|python3?|uv|tox|ruff|mypy|make|just|npm|npx|pnpm|yarn|bun|node|cargo|go|mvn|gradle|dotnet"
-    r"|bundle|git|grep|test|curl|sh|bash|\./\S+)(?:\s|$)"
+_TOOLS = frozenset(
+    "pytest python python3 uv tox ruff mypy make just npm npx pnpm yarn bun node cargo go mvn gradle "  # noqa: SIM905
+    "dotnet bundle git grep test curl sh bash".split()
 )
-_NOT_A_PROGRAM = re.compile(
-    r"[-@<#/]*$|[-@<#]|(?:GET|POST|PUT|PATCH|DELETE|SELECT|def|class|function|fn|func|import|const|let)\s"
-    r"|[\w.:]+\(|\w+://|[\w.]+:\s|[\w.]+ [=!]?= |\{[\"']|\d+(?:\s|$)"
+_KEYWORDS = frozenset(
+    "GET POST PUT PATCH DELETE SELECT def class function fn func import const let".split()  # noqa: SIM905
 )
-_SHARES_STATE = re.compile(
-    r"<<|(?:^|[;&|(])\s*(?:(?:cd|pushd|export|unset|set|source|trap|umask|exec|exit|eval|alias|read|\."
-    r"|if|for|while|until|case)(?:\s|$)|\w+=\S*\s*(?:$|[;&])|\w+=[\"'$`])|[({|&]\s*$|^\s*[)}]|\$[?!]"
+# A call, a URL, `key: value`, an assignment or a comparison, JSON.
+_EXPRESSION = r"[\w.:]+\(|\w+://|[\w.]+:\s|[\w.]+ [=!]?= |\{[\"']"
+# `make`, `./build` or `/usr/bin/true`.
+_PROGRAM = r"[a-z][a-z0-9-]*|(?:\.|(?:/usr)?/bin)/[^*]*[^/*]"
+# `check.sh`, or a file in a folder such as bin/ or scripts/.
+_SCRIPT = r"[^*]*\.(?:sh|bash)|(?:.*/)?(?:[s.]?bin|scripts?|tools|\.?ci)/[^*]*\w"
+
+_COMMAND_START = r"(?:^|[;&|(])\s*"
+_SHARES_STATE = (
+    rf"{_COMMAND_START}(?:cd|pushd|export|unset|set|source|trap|umask|exec|exit|eval|alias|read|\.)(?:\s|$)"
+    rf"|{_COMMAND_START}(?:if|for|while|until|case)(?:\s|$)"
+    rf"|{_COMMAND_START}\w+=(?:\S*\s*(?:$|[;&])|[\"'$`])"  # a variable is set
+    r"|<<"  # a heredoc
+    r"|[({|&]\s*$|^\s*[)}]"  # it goes on in the next line, or ends a group
+    r"|\$[?!]"  # the last command's status or process
 )
+# An opening curly quote, a non-breaking space, or a dash where a flag's hyphens were.
+_TYPOGRAPHY = rf"(?<![^\s=])[“‘]|{ODD_SPACE}| [–—]\w"
 
 
 def is_command(code: str, *, expected: bool) -> bool:
     """Whether `code` is more than a path or a symbol. `expected`: the words around it say that it runs."""
     code = code.strip()
-    if _NOT_A_PROGRAM.match(code):
+    if not code.strip("-@<#/") or code.startswith(("-", "@", "<", "#")):
         return False
-    if re.search(r"[\s;|&>]", code) or re.fullmatch(r"[a-z][a-z0-9-]*|(?:\.|(?:/usr)?/bin)/[^*]*[^/*]", code):
+    first, *arguments = code.split(maxsplit=1)
+    if first.isdecimal() or (arguments and first in _KEYWORDS) or re.match(_EXPRESSION, code):
+        return False
+    if arguments or any(operator in code for operator in ";|&>") or re.fullmatch(_PROGRAM, code):
         return True
-    return expected and bool(
-        re.fullmatch(r"[^*]*\.(?:sh|bash)|(?:.*/)?(?:[s.]?bin|scripts?|tools|\.?ci)/[^*]*\w", code)
-    )
+    return expected and bool(re.fullmatch(_SCRIPT, code))
 
 
 def names_a_tool(text: str) -> bool:
-    return bool(_TOOLS.match(text))
+    first = re.split(r"\s", text, maxsplit=1)[0]
+    return first in _TOOLS or (first.startswith("./") and first != "./")
 
 
 def fence_text(source: Source, fence: Block) -> str:
@@ -60,7 +74,9 @@ def fence_checks(script: str) -> list[str]:
 
 
 def _stands_alone(line: str) -> bool:
-    if len(line) > 2000 or _SHARES_STATE.search(line):
+    import shlex
+
+    if len(line) > 2000 or re.search(_SHARES_STATE, line):
         return False
     try:
         shlex.split(line, comments=True)
@@ -70,5 +86,5 @@ def _stands_alone(line: str) -> bool:
 
 
 def warn_of_typography(source: Source, line: int, command: str) -> None:
-    if found := re.search(rf"(?<![^\s=])[“‘]|{ODD_SPACE}| [–—]\w", command):
+    if not command.isascii() and (found := re.search(_TYPOGRAPHY, command)):
         source.warn(line, f"the command holds {found[0].strip(' ')!a}, which the shell reads as plain text.")

@@ -4,13 +4,15 @@ YAML is composed and never constructed. Every value stays the text that was type
 `0.10`), and aliases are not expanded.
 """
 
-import difflib
 import re
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct
 
 from pactrun.contract.inline import ODD_SPACE
 from pactrun.contract.source import Source, quoted
 from pactrun.core.errors import UsageError
+from pactrun.core.text import closest
 from pactrun.settings.terms import DEFAULTS, TERMS, Terms, parse_term
 
 if TYPE_CHECKING:
@@ -22,7 +24,7 @@ _BELONGS_BELOW = ("scope", "never", "steps", "run", "check", "checks", "criteria
 _UNMISTAKABLE = ("budget", "timeout", "attempts", "backend", "setup", "network")
 
 
-class FrontMatter(NamedTuple):
+class FrontMatter(Struct, frozen=True):
     terms: Terms = Terms()
     title: str = ""
     end: int = 0
@@ -61,11 +63,15 @@ def read_front_matter(source: Source) -> FrontMatter:
 
 
 def _is_rule(line: str) -> bool:
-    return bool(re.fullmatch(r"-{3,}|[—–]-?", line.rstrip()))
+    """Three or more hyphens, or the dash that an editor makes of them."""
+    rule = line.rstrip()
+    return rule in ("—", "–", "—-", "–-") or (rule.startswith("---") and not rule.strip("-"))
 
 
 def _tidy(line: str) -> str:
     """YAML takes neither a tab nor a non-breaking space where people use them as spaces."""
+    if line.isascii() and "\t" not in line:
+        return line.rstrip()
     line = re.sub(ODD_SPACE, " ", line).rstrip()
     return re.sub(r"^\s*(?:-|[\w-]+\s*:)\s*", lambda found: found[0].replace("\t", "  "), line)
 
@@ -112,17 +118,23 @@ def _term(key: str, node: "Node", text: str) -> Any:
 
 def _consider_foreign(source: Source, line: int, key: str) -> None:
     """Keys of other tools are ignored, but not one that was probably meant for Pact."""
-    near = difflib.get_close_matches(key[:40], TERMS, n=1, cutoff=0.8)
-    if key == "<<" or (near and near[0] in _UNMISTAKABLE):
-        advice = f'Did you mean "{near[0]}"?' if near else "Write each key out."
-        raise source.error(line, f"there is no term {quoted(key)}. {advice}")
-    parts = re.split(r"[-_ ]", key)
-    near += [
-        term for term in TERMS if term in parts or sorted(term) == sorted(key) or key == f"{term}ironment"
-    ]
-    if near:
-        source.warn(line, f'{quoted(key)} is ignored. Did you mean "{near[0]}"?')
+    if key == "<<":
+        raise source.error(line, 'there is no term "<<". Write each key out.')
+    misspelt = closest(key[:40], TERMS, 0.8)
+    if misspelt in _UNMISTAKABLE:
+        raise source.error(line, f'there is no term {quoted(key)}. Did you mean "{misspelt}"?')
+    if meant := misspelt or next((term for term in TERMS if _resembles(key, term)), None):
+        source.warn(line, f'{quoted(key)} is ignored. Did you mean "{meant}"?')
     elif key in _BELONGS_BELOW:
         source.warn(
             line, f"{quoted(key)} is ignored in front matter. Write it under Scope, Steps or Done when."
         )
+
+
+def _resembles(key: str, term: str) -> bool:
+    """As `max_budget` does `budget`, `evn` does `env`, and `environment` does too."""
+    return (
+        term in re.split(r"[-_ ]", key)
+        or sorted(term) == sorted(key)
+        or (key, term) == ("environment", "env")
+    )

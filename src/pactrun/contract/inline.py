@@ -9,6 +9,9 @@ CODE = "\0"
 
 ODD_SPACE = "[\u00a0\u2000-\u200a\u202f\u3000]"
 
+# **text**, unless a name, a slash or another star touches it, as in `a/**/b/**`.
+_BOLD = r"(?<![\w/`*])\*\*(?=[\w`\[])([^*\n]{1,200})(?<![/ ])\*\*(?![/*])"
+
 
 class Line(NamedTuple):
     prose: str
@@ -31,15 +34,15 @@ def read_line(text: str) -> Line:
         spans.append(code[1:-1] if code[0] == code[-1] == " " and code.strip() else code)
         prose += [text[position : run.start()], CODE]
         position = later[0].end()
-    words = re.sub(r"<!--[^<>\0]*-->", "", "".join(prose) + text[position:])
-    return Line(" ".join(words.replace("’", "'").split()), spans)
+    shown = re.sub(r"<!--[^<>\0]*-->", "", "".join(prose) + text[position:])
+    return Line(" ".join(shown.replace("’", "'").split()), spans)
 
 
 def unemphasised(text: str) -> str:
     """`text` without bold marks. Stars and underscores that are part of a path or a name stay."""
-    return re.sub(r"(?<![\w/`*])\*\*(?=[\w`\[])([^*\n]{1,200})(?<![/ ])\*\*(?![/*])", r"\1", text)
+    return re.sub(_BOLD, r"\1", text) if "**" in text else text
 
 
 def words(text: str) -> str:
     """The lower-case words of `text`, without emoji, punctuation or emphasis."""
-    return " ".join(re.findall(r"[^\W_]+", re.sub("['’]", "", text.casefold())))
+    return " ".join(re.findall(r"[^\W_]+", text.casefold().replace("'", "").replace("’", "")))

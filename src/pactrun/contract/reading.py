@@ -16,16 +16,13 @@ from pactrun.contract.steps import listed_steps, step_from_item, step_from_secti
 from pactrun.core.scope import Scope
 from pactrun.settings.terms import TERMS
 
-STEP_LIMIT = 5000
+_STEP_LIMIT = 5000
 
 
 def parse_contract(text: str, name: str) -> Contract:
     """The contract in `text`, or a UsageError. `name` is the file's name in messages."""
     source = Source(text, name)
-    for line, content in enumerate(source.lines):
-        if found := re.search("[\0\x1b\ud800-\udfff]", content):
-            what = "a terminal's colour code" if found[0] == "\x1b" else "binary data"
-            raise source.error(line, f"this line holds {what}. Save the contract as plain UTF-8 text.")
+    _require_plain_text(source)
     front = read_front_matter(source)
     blocks = read_blocks(source, front.end)
     if not blocks:
@@ -34,21 +31,22 @@ def parse_contract(text: str, name: str) -> Contract:
 
     headed = step_sections(root, titled)
     listed = [] if headed else listed_steps(root)
-    if len(heads := [section.heading for section in headed] or listed) > STEP_LIMIT:
+    heads = [section.heading for section in headed] or listed
+    if len(heads) > _STEP_LIMIT:
         raise source.error(
-            heads[STEP_LIMIT].start, f"more than the limit of {STEP_LIMIT:,} steps. Split the contract."
+            heads[_STEP_LIMIT].start, f"more than the limit of {_STEP_LIMIT:,} steps. Split the contract."
         )
     steps = [step_from_section(source, section) for section in headed]
     steps += [step_from_item(source, item) for item in listed]
 
     in_steps = {part for section in headed for part in section.walk()}
     others = [section for section in root.walk() if section not in in_steps]
-    for section in others if headed else ():
-        if section.role == "steps" and any(block.kind == "item" for block in section.blocks):
-            where = f"the steps are the headings, such as line {headed[0].heading.start + 1}"
-            source.warn(section.heading.start, f"this list is only context, because {where}.")
+    if headed:
+        _warn_of_unused_lists(source, others, headed[0])
     criteria = _criteria(source, others)
     scope, advice = _scope(source, root, in_steps)
+
+    # What no step, criterion or pattern has taken is context.
     taken = {line for item in listed for line in range(item.start, item.end)}
     free = {
         section: [block for block in section.blocks if block.start not in taken]
@@ -71,6 +69,20 @@ def parse_contract(text: str, name: str) -> Contract:
     if not criteria and not any(step.criteria for step in steps):
         source.warn(None, NO_CRITERIA)
     return Contract(title, tuple(steps), context, scope, tuple(criteria), front.terms, source.warnings)
+
+
+def _require_plain_text(source: Source) -> None:
+    for line, content in enumerate(source.lines):
+        if not content.isprintable() and (found := re.search("[\0\x1b\ud800-\udfff]", content)):
+            what = "a terminal's colour code" if found[0] == "\x1b" else "binary data"
+            raise source.error(line, f"this line holds {what}. Save the contract as plain UTF-8 text.")
+
+
+def _warn_of_unused_lists(source: Source, sections: list[Section], first_step: Section) -> None:
+    where = f"the steps are the headings, such as line {first_step.heading.start + 1}"
+    for section in sections:
+        if section.role == "steps" and any(block.kind == "item" for block in section.blocks):
+            source.warn(section.heading.start, f"this list is only context, because {where}.")
 
 
 def _criteria(source: Source, sections: list[Section]) -> list[Criterion]:

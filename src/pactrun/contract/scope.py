@@ -8,11 +8,12 @@ from pactrun.contract.source import Source, quoted
 from pactrun.core.errors import UsageError
 from pactrun.core.scope import Scope, clean_pattern
 
-_NEGATION = re.compile(
-    r"\b(?:never|not|no|don'?t|mustn't|cannot|except|excluding|excluded?|avoid|forbidden|untouched|unchanged"
-    r"|read[- ]?only|off[- ]limits|out of scope|^out|other than|apart from|leave)\b|[❌🚫⛔✗]|^!",
-    re.IGNORECASE,
+_NEGATIONS = frozenset(
+    "never not no dont mustnt cannot except excluding exclude excluded avoid forbidden untouched unchanged "  # noqa: SIM905
+    "readonly leave".split()
 )
+_NEGATING_PHRASE = r"\b(?:read only|off limits|out of scope|other than|apart from)\b"
+_NEGATING_SIGNS = "❌🚫⛔✗"
 _FILLER = frozenset(
     "a add added all allowed alone also and any anything are be but can change changed changes changing "  # noqa: SIM905
     "create created delete directories directory do edit edited editing edits ever everything file files "
@@ -20,11 +21,26 @@ _FILLER = frozenset(
     "or path paths please remove scope should stay stays test tests the these this to touch touched touching "
     "under update within write you".split()
 )
-_PATHS = re.compile(rf"{CODE}(?:(?: ?\([^(){CODE}]{{0,80}}\))?(?:[,;/ &+]|\b(?:and|n?or)\b){{0,8}}{CODE})*+")
-_BARE_PATH = re.compile(r"[\w.*@\[\]()\\/{}~-]+")
-_ALLOWS = re.compile(r"\W{0,4}(?:allowed|only|may)\b", re.IGNORECASE)
-_CAMEL_CASE = re.compile(r"(?=.*[a-z][A-Z])\w+")
-_SET_OFF = re.compile(r" ?(?:[(:;,#→—–|]|-+ |\.(?: |$))")
+
+_JOINER = r"(?:[,;/ &+]|\b(?:and|n?or)\b){0,8}"
+_ASIDE = rf"(?: ?\([^(){CODE}]{{0,80}}\))?"
+_PATH_LIST = rf"{CODE}(?:{_ASIDE}{_JOINER}{CODE})*+"
+# What sets a remark off from the paths before it: punctuation, a dash, or the end of the sentence.
+_SET_OFF = r" ?(?:[(:;,#→—–|]|-+ |\.(?: |$))"
+_ALLOWS = r"(?i)\W{0,4}(?:allowed|only|may)\b"
+
+_LINK = r"\[([^\[\]]{1,200})\]\([^()\0]{1,200}\)(?!/)"
+_QUOTED = r"(?<!\w)[\"'“‘]([^\"'“”‘\0]{1,200})[\"'”]"
+_BARE_WORD = r"[\w.*@\[\]()\\/{}~-]+"
+# A slash, an extension or a name such as Makefile makes a bare word a path,
+_LIKE_A_PATH = r"[/\\]|\.[A-Za-z*]\w{0,11}$|^(?:Make|Docker|Just)file$"
+# except in CI/CD, and/or, e.g., 1.2, a lone star, Node.js and *emphasis*.
+_ONLY_LIKE_A_PATH = r"[A-Z]+(?:/[A-Z]+)+|and/or|e\.g|i\.e|[\d.]+|[*/]+|[A-Z]\w+\.js|\*+\w+\**"
+# In backticks: a flag, a URL, `a::b`, a call, `GET /x`, a command with a flag.
+_OTHER_CODE = r"^-|://|::|\w\(.*\)$|^[A-Z]{3,6} /| --?\w"
+# In backticks, with no slash or dot: `Makefile`, `LICENSE`, `docs`.
+_PLAIN_NAME = r"[A-Z][a-z]+file|[A-Z]+|[a-z][a-z0-9-]*"
+_CAMEL_CASE = r"(?=.*[a-z][A-Z])\w+"
 
 
 class ScopeReader:
@@ -39,11 +55,11 @@ class ScopeReader:
 
     def read(self, blocks: list[Block], *, never: bool) -> bool:
         """Take the patterns from `blocks`, and return whether they say more, which an agent should read."""
+        # A line such as "Do not touch:" decides for what is under it (`inner`) or after it (`forbidding`).
         says_more, forbidding = False, never
         for index, block in enumerate(blocks):
-            after = blocks[index + 1].text if index + 1 < len(blocks) else ""
-            if any(text.startswith("|") and not text.strip("|:- ") for text in (block.text, after)):
-                continue
+            if any(row.is_table_rule for row in blocks[index : index + 2]):
+                continue  # A table's header, or the rule under it.
             inner = forbidding
             if _introduces(block):
                 inner = never or forbids(block.text)
@@ -51,27 +67,29 @@ class ScopeReader:
                     forbidding = inner
             else:
                 for line, text in _lines(block):
-                    says_more |= self._read_line(
-                        line, text, forbidding and (never or not _ALLOWS.match(text))
-                    )
-                if block.text.rstrip("*_ ").endswith(":"):
-                    inner = (
-                        never or forbids(read_line(block.text).prose) or (forbidding and block.kind == "item")
-                    )
-                    forbidding = forbidding if block.children else inner
+                    forbidden = forbidding and (never or not re.match(_ALLOWS, text))
+                    says_more |= self._read_line(line, text, never=forbidden)
+                if block.ends_in_colon:
+                    inherits = never or (forbidding and block.kind == "item")
+                    inner = inherits or forbids(read_line(block.text).prose)
+                    if not block.children:
+                        forbidding = inner
             says_more |= self.read(block.children, never=inner)
         return says_more
 
-    def _read_line(self, line: int, text: str, never: bool) -> bool:
+    def _read_line(self, line: int, text: str, *, never: bool) -> bool:
+        """Read `text` as a lead, a list of paths and a rest, and return whether it says more than paths."""
         prose, paths = _paths_in(text)
-        first = _PATHS.search(prose)
+        first = re.search(_PATH_LIST, prose)
         lead, rest = (prose[: first.start()], prose[first.end() :]) if first else (prose, "")
         named = paths[: first[0].count(CODE)] if first else []
         never = never or forbids(lead) or (forbids(rest) and says_only_whether(rest) and CODE not in rest)
-        exact = says_only_whether(lead) and (never or says_only_whether(rest) or bool(_SET_OFF.match(rest)))
+        exact = says_only_whether(lead) and (
+            never or says_only_whether(rest) or bool(re.match(_SET_OFF, rest))
+        )
         fitting = [path for path in named if _is_path(path, never=never, alone=not words(rest))]
         # "Anything except `src/`" under "Never" means the opposite of what it names.
-        if re.search(r"except|other than|apart from", lead, re.I) and len(_NEGATION.findall(lead)) > 1:
+        if _negations(lead) > 1 and re.search(r"except|other than|apart from", lead, re.I):
             exact = False
         if not (exact and fitting):
             self._source.warn(line, f"{quoted(text)} is only advice. Pact enforces paths, such as `src/`.")
@@ -80,7 +98,7 @@ class ScopeReader:
         unread = [path for path in named if path not in fitting]
         others = paths[len(named) :]
         if not never and forbids(rest):
-            exception = _PATHS.search(rest)
+            exception = re.search(_PATH_LIST, rest)
             clause = re.split(r"[(;,.—–]", rest[: exception.start()])[-1] if exception else ""
             if not (exception and forbids(clause) and says_only_whether(clause)):
                 self._source.warn(
@@ -89,7 +107,8 @@ class ScopeReader:
                 return True
             self._add(line, others[: exception[0].count(CODE)], never=True)
             others = others[exception[0].count(CODE) :]
-        if unread := unread + [path for path in others if never or re.search(r"[/*]", path)]:
+        unread += [path for path in others if never or "/" in path or "*" in path]
+        if unread:
             self._source.warn(
                 line, f"{quoted(unread[0])} is only advice here. Give a path a line of its own."
             )
@@ -97,8 +116,9 @@ class ScopeReader:
 
     def _add(self, line: int, paths: list[str], never: bool) -> None:
         for path in paths:
+            without_lines = re.sub(r":\d+(?:-\d+)?$", "", path.removeprefix("!"))
             try:
-                pattern = clean_pattern(re.sub(r":\d+(?:-\d+)?$", "", path.removeprefix("!")))
+                pattern = clean_pattern(without_lines)
             except UsageError as error:
                 if not never:
                     raise self._source.error(line, str(error)) from None
@@ -106,22 +126,42 @@ class ScopeReader:
                 continue
             if re.search(r"\?|\{[^{}]*,", pattern):
                 self._source.warn(line, f"in {quoted(pattern)}, only * is a wildcard. The rest is literal.")
-            elif _CAMEL_CASE.fullmatch(pattern):
+            elif re.fullmatch(_CAMEL_CASE, pattern):
                 self._source.warn(line, f"{quoted(pattern)} is read as a path. Pact cannot guard a symbol.")
             elif re.fullmatch(r"\*\.\w+", pattern):
                 self._source.warn(
                     line, f"{pattern} covers only the top folder. **/{pattern} covers them all."
                 )
-            (self._never if never or path.startswith("!") else self._write)[pattern] = None
+            patterns = self._never if never or path.startswith("!") else self._write
+            patterns[pattern] = None
 
 
 def forbids(prose: str) -> bool:
-    return bool(_NEGATION.search(prose.replace("’", "'").replace("_", " ")))
+    return _negations(prose) > 0
+
+
+def says_only_whether(prose: str) -> bool:
+    """Whether `prose` says no more than that paths may, or may not, change."""
+    return all(word in _NEGATIONS or word in _FILLER for word in _plain_words(prose))
+
+
+def _negations(prose: str) -> int:
+    found = [word for word in _plain_words(prose) if word in _NEGATIONS]
+    found += [sign for sign in prose if sign in _NEGATING_SIGNS]
+    return len(found) + (1 if prose.startswith("!") else 0)
+
+
+def _plain_words(prose: str) -> list[str]:
+    """The words of `prose`, with "not" for each negating phrase and for the "Out" of "Out: `a/`"."""
+    said = re.sub(_NEGATING_PHRASE, "not", words(prose)).split()
+    if said[:1] == ["out"] and prose.lower().startswith("out"):
+        said[0] = "not"
+    return said
 
 
 def forbids_a_path(text: str) -> bool:
     """Whether `text`, which stands outside the scope, reads like one of its `never` lines."""
-    if not re.match(r"\W{0,4}(?:never|do not|don.t)\b", text, re.IGNORECASE):
+    if not re.match(r"\W{0,4}(?:never|do not|don.t)\b", text.lower()):
         return False
     prose, paths = _paths_in(text)
     return bool(paths) and says_only_whether(prose.partition(CODE)[0]) and bool(re.search(r"[/*.]", paths[0]))
@@ -129,19 +169,16 @@ def forbids_a_path(text: str) -> bool:
 
 def _introduces(block: Block) -> bool:
     """Whether `block` only says what kind of paths follow, as "Do not touch:" does."""
-    if (
-        block.kind in ("fence", "code")
-        or "`" in block.text
-        or not says_only_whether(re.sub("following", "", block.text))
-    ):
+    if block.is_code or "`" in block.text or not says_only_whether(block.text.replace("following", "")):
         return False
-    return block.text.rstrip("*_ ").endswith(":") or bool(block.children) or not block.text
+    return block.ends_in_colon or bool(block.children) or not block.text
 
 
 def _lines(block: Block) -> list[tuple[int, str]]:
+    """The statements in `block`, each with its line. A table's row is one, with its paths first."""
     lines = block.text.split("\n")
-    if block.kind in ("fence", "code"):
-        first = block.start + (block.kind == "fence")
+    if block.is_code:
+        first = block.start + 1 if block.kind == "fence" else block.start
         return [(first + n, text) for n, text in enumerate(lines) if text.strip()[:1] not in ("", "#")]
     if block.text.startswith("|"):
         cells = [cell.strip() for cell in block.text.strip("|").split("|")]
@@ -158,7 +195,11 @@ def _lines(block: Block) -> list[tuple[int, str]]:
 def _paths_in(text: str) -> tuple[str, list[str]]:
     """`text` with CODE for each path, whether it is in backticks, in quotes or bare."""
     prose, spans = read_line(text)
-    prose = re.sub(r"\[([^\[\]]{1,200})\]\([^()\0]{1,200}\)(?!/)", r"\1", unemphasised(prose))
+    prose = unemphasised(prose)
+    if "](" in prose:
+        prose = re.sub(_LINK, r"\1", prose)
+    if not any(sign in prose for sign in ("/", "\\", ".", "file")):
+        return prose, spans
     paths, queue = [], iter(spans)
 
     def replace(found: re.Match[str]) -> str:
@@ -167,31 +208,19 @@ def _paths_in(text: str) -> tuple[str, list[str]]:
             return CODE
         path = found[1] or found[0].rstrip(".")
         path = path[:-1] if path.endswith(")") and "(" not in path else path
-        if not _is_bare_path(path):
+        if not re.search(_LIKE_A_PATH, path) or re.fullmatch(_ONLY_LIKE_A_PATH, path):
             return found[0]
-        paths.append(re.sub(r"\\(?=[_\[\]])", "", path))
+        paths.append(re.sub(r"\\(?=[_\[\]])", "", path))  # Markdown's escapes are no part of it.
         return CODE + ("" if found[1] else found[0][len(path) :])
 
-    quotes = r"(?<!\w)[\"'“‘]([^\"'“”‘\0]{1,200})[\"'”]"
-    return re.sub(rf"{CODE}|{quotes}|{_BARE_PATH.pattern}", replace, prose), paths
-
-
-def _is_bare_path(text: str) -> bool:
-    if re.fullmatch(r"[A-Z]+(?:/[A-Z]+)+|and/or|e\.g|i\.e|[\d.]+|[*/]+|[A-Z]\w+\.js|\*+\w+\**", text):
-        return False
-    return bool(re.search(r"[/\\]|\.[A-Za-z*]\w{0,11}$|^(?:Make|Docker|Just)file$", text))
+    return re.sub(f"{CODE}|{_QUOTED}|{_BARE_WORD}", replace, prose), paths
 
 
 def _is_path(text: str, *, never: bool, alone: bool) -> bool:
     """Whether backticks hold a path, and not a symbol, a flag or a command."""
     text = text.strip()
-    if not text or len(text) > 1000 or re.search(r"^-|://|::|\w\(.*\)$|^[A-Z]{3,6} /| --?\w", text):
+    if not text or len(text) > 1000 or re.search(_OTHER_CODE, text):
         return False
-    if re.search(r"[/\\*.]", text) or re.fullmatch(r"[A-Z][a-z]+file|[A-Z]+|[a-z][a-z0-9-]*", text):
+    if any(sign in text for sign in "/\\*.") or re.fullmatch(_PLAIN_NAME, text):
         return True
-    return " " not in text and (never or (alone and not _CAMEL_CASE.fullmatch(text)))
-
-
-def says_only_whether(prose: str) -> bool:
-    """Whether `prose` says no more than that paths may, or may not, change."""
-    return set(words(_NEGATION.sub(" ", prose.replace("’", "'").replace("_", " "))).split()) <= _FILLER
+    return " " not in text and (never or (alone and not re.fullmatch(_CAMEL_CASE, text)))

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from pactrun.contract.blocks import Block
 from pactrun.contract.inline import words
@@ -14,49 +16,88 @@ Role = Literal["scope", "never", "steps", "wishes", "criteria", "manual", "log",
 """`wishes` are steps only where no section is `steps`. `manual` criteria and a `log` are never run."""
 
 LABEL_LEVEL = 7
-_NAMES: dict[Role, str] = {
-    "never": r"never(?: touch| modify| change| edit)?"
-    r"|(?:(?:explicitly|files|paths) )?(?:out of scope|not in scope|non ?goals?|off limits)(?: for .*)?"
-    r"|(?:(?:files|paths|what) (?:\w+ ){0,3})?(?:not|dont|never)(?: to| be)?"
-    r" (?:touch|modif|chang|edit)\w*(?: \w+){0,2}"
-    r"|(?:forbidden|excluded|protected|read only)(?: files| paths)?|exclusions",
-    "scope": r"(?:in |file |write )?scope(?: boundaries| of work| and (?:boundaries|constraints|non goals))?"
-    r"|(?:affected|allowed) (?:files|paths)|files (?:affected|in scope|(?:you may|you can|to) "
-    r"(?:modify|change|edit|touch|create)(?: (?:or |and )?(?:modify|create))?)",
-    "steps": r"(?:(?:implementation|concrete) )?(?:steps?|tasks)|implementation(?: plan)?|task list|to ?dos?"
-    r"|tasks (?:and )?subtasks",
-    "wishes": r"plan(?: of work)?|deliverables|(?:functional )?requirements|user stories",
-    "criteria": r"(?:(?:acceptance|success|exit|completion|done) )?criteria|done when|definition of done"
-    r"|acceptance(?: tests)?|(?:automated )?(?:checks|validation|verification)(?: commands| steps)?"
-    r"|validation (?:and )?acceptance",
-    "manual": r"(?:manual|human) (?:verification|validation|checks?|testing|tests?|qa)(?: steps)?",
-    "log": r"roll ?back(?: \w+)?|progress(?: log)?|(?:decision|change|work) ?log|log|open questions"
-    r"|post completion|(?:example|expected|sample) output|files you may (?:inspect|read)"
-    r"|surprises (?:and )?discoveries|outcomes (?:and )?retrospective|idempotence (?:and )?recovery"
-    r"|clean ?up|teardown|future work|implementation notes",
-    "context": r"context|background|overview|introduction(?: overview)?|summary|description|goals?|purpose"
-    r"|motivation|problem(?: statement)?|notes?|references",
-}
-_NAMED_STEP = re.compile(r"(?:(?:task|step|phase|priority|milestone|(?:user )?story) ?t?|us ?)\d+[a-z]?\b")
-_NUMBER = re.compile(r"[\W_]{0,9}?(?:\[[ xX]\] )?\d{1,4}(?:(?:\.\d{1,3})+\.?|\\?[.):])[*_]{0,2}(?:\s|$)")
-_BOLD = re.compile(r"[^\w*`]{0,4}(\*\*|__)([^*\n]{1,100}?)(?::\1|\1 ?:|\1(?=\n|$))")
-_PLAIN = re.compile(r"()([^\n:`]{1,40})(?::|$)")
+"""The level of a `Label:` line that stands for a heading."""
+
 DIRECTIVES = ("run", "check", "timeout", "backend", "network", "idempotent")
 
+_NAMES: dict[Role, str] = {
+    "never": "never, exclusions, forbidden, forbidden files, forbidden paths, excluded, excluded files,"
+    " excluded paths, protected, protected files, protected paths, read only, read only files,"
+    " read only paths",
+    "scope": "scope, affected files, affected paths, allowed files, allowed paths, files affected,"
+    " files in scope",
+    "steps": "step, steps, tasks, implementation, implementation plan, implementation step,"
+    " implementation steps, implementation tasks, concrete step, concrete steps, concrete tasks, task list,"
+    " todo, todos, to do, to dos, tasks subtasks, tasks and subtasks",
+    "wishes": "plan, plan of work, deliverables, requirements, functional requirements, user stories",
+    "criteria": "done when, definition of done, criteria, acceptance criteria, success criteria,"
+    " exit criteria, completion criteria, done criteria, acceptance, acceptance tests,"
+    " validation acceptance, validation and acceptance",
+    "log": "progress, progress log, log, decision log, decisionlog, change log, changelog, work log, worklog,"
+    " open questions, post completion, example output, expected output, sample output,"
+    " files you may inspect, files you may read, surprises discoveries, surprises and discoveries,"
+    " outcomes retrospective, outcomes and retrospective, idempotence recovery, idempotence and recovery,"
+    " clean up, cleanup, teardown, future work, implementation notes",
+    "context": "context, background, overview, introduction, introduction overview, summary, description,"
+    " goal, goals, purpose, motivation, problem, problem statement, note, notes, references",
+}
+_ROLE_BY_NAME = {name: role for role, names in _NAMES.items() for name in names.split(", ")}
 
-@dataclass(eq=False)
-class Section:
+# Names with too many forms to list: the role, words of which every form holds one, and the pattern.
+_FAMILIES: tuple[tuple[Role, set[str], str], ...] = (
+    (
+        "never",
+        {"scope", "non", "nongoal", "nongoals", "limits"},
+        r"(explicitly |files |paths )?(out of scope|not in scope|non ?goals?|off limits)( for .*)?",
+    ),
+    (
+        "never",
+        {"not", "dont", "never"},
+        r"((files|paths|what) (\w+ ){0,3})?(not|dont|never)( to| be)? (touch|modif|chang|edit)\w*( \w+){0,2}",
+    ),
+    (
+        "scope",
+        {"scope"},
+        r"(in |file |write )?scope( boundaries| of work| and (boundaries|constraints|non goals))?",
+    ),
+    (
+        "scope",
+        {"files"},
+        r"files (you may|you can|to) (modify|change|edit|touch|create)( (or |and )?(modify|create))?",
+    ),
+    (
+        "criteria",
+        {"checks", "validation", "verification"},
+        r"(automated )?(checks|validation|verification)( commands| steps)?",
+    ),
+    (
+        "manual",
+        {"manual", "human"},
+        r"(manual|human) (verification|validation|checks?|testing|tests?|qa)( steps)?",
+    ),
+    ("log", {"roll", "rollback"}, r"roll ?back( \w+)?"),
+)
+
+# "task 2", "phase 3b", "task t001" or "us 002", as `words` gives them.
+_NAMED_STEP = r"(?:(?:task|step|phase|priority|milestone|(?:user )?story) ?t?|us ?)\d+[a-z]?\b"
+# "2.", "2)", "2:" or "2.1", after any emoji, emphasis or checkbox.
+_NUMBER = r"[\W_]{0,9}?(?:\[[ xX]\] )?\d{1,4}(?:(?:\.\d{1,3})+\.?|\\?[.):])[*_]{0,2}(?:\s|$)"
+# **Name:**, **Name**: or **Name** alone on its line, after any emoji.
+_BOLD_LABEL = r"[^\w*`]{0,4}(\*\*|__)(?P<name>[^*\n]{1,100}?)(?::\1|\1 ?:|\1(?=\n|$))"
+_PLAIN_LABEL = r"(?P<name>[^\n:`]{1,40})(?::|$)"
+
+
+class Section(Struct, eq=False):
     heading: Block
-    blocks: list[Block] = field(default_factory=list)
+    blocks: list[Block] = []
     """What is in no subsection."""
-    sections: list["Section"] = field(default_factory=list)
+    sections: list["Section"] = []
     role: Role | None = None
 
     @property
     def end(self) -> int:
-        return max(
-            self.heading.end, *(b.end for b in self.blocks[-1:]), *(s.end for s in self.sections[-1:]), 0
-        )
+        last: list[Block | Section] = [self.heading, *self.blocks[-1:], *self.sections[-1:]]
+        return max(part.end for part in last)
 
     def walk(self) -> Iterator["Section"]:
         yield self
@@ -65,31 +106,53 @@ class Section:
 
 
 def role_of(heading: str) -> Role | None:
-    text = heading[number.end() :] if (number := _NUMBER.match(heading)) else heading
+    text = _without_number(heading)
     if len(text) > 100 or is_named_step(text):
         return None
-    name = words(re.sub(r"\([^()]*\)|\{#[^{}]*\}", "", text))
-    role = next((role for role, names in _NAMES.items() if re.fullmatch(names, name)), None)
+    if "(" not in text and "{" not in text:
+        return _role_named(words(text))
+    # An aside in brackets, or an {#anchor}, is no part of the name, though an aside can change the role.
+    role = _role_named(words(re.sub(r"\([^()]*\)|\{#[^{}]*\}", "", text)))
     aside = words(" ".join(re.findall(r"\(([^()]*)\)", text)))
     if role == "criteria" and aside in ("manual", "human"):
         return "manual"
-    return "never" if role in ("scope", None) and re.fullmatch(_NAMES["never"], aside) else role
+    return "never" if role in ("scope", None) and _role_named(aside) == "never" else role
+
+
+def _role_named(name: str) -> Role | None:
+    if name in _ROLE_BY_NAME:
+        return _ROLE_BY_NAME[name]
+    for role, cues, pattern in _FAMILIES:
+        if cues.intersection(name.split()) and re.fullmatch(pattern, name):
+            return role
+    return None
 
 
 def is_named_step(heading: str) -> bool:
-    return bool(_NAMED_STEP.match(words(heading[:80]).removeprefix("x ")))
+    return _has_digit(heading) and bool(re.match(_NAMED_STEP, words(heading[:80]).removeprefix("x ")))
 
 
 def is_numbered(heading: str) -> bool:
-    return bool(_NUMBER.match(heading))
+    return _without_number(heading) != heading
+
+
+def _without_number(heading: str) -> str:
+    number = re.match(_NUMBER, heading) if _has_digit(heading) else None
+    return heading[number.end() :] if number else heading
+
+
+def _has_digit(text: str) -> bool:
+    return any(map(str.isdecimal, text))
 
 
 def split_label(block: Block) -> tuple[str, str] | None:
     """The label that opens `block` and what follows it. Without bold, only a known name is a label."""
-    found = _BOLD.match(block.text)
-    if not found and not ((found := _PLAIN.match(block.text)) and role_of(found[2])):
+    text = block.text
+    bold = re.match(_BOLD_LABEL, text) if "**" in text or "__" in text else None
+    found = bold or re.match(_PLAIN_LABEL, text)
+    if not found or words(found["name"]) in DIRECTIVES or not (bold or role_of(found["name"])):
         return None
-    return None if words(found[2]) in DIRECTIVES else (found[2].strip(), block.text[found.end() :].strip())
+    return found["name"].strip(), text[found.end() :].strip()
 
 
 def outline(blocks: list[Block]) -> tuple[Section, Section | None]:
@@ -103,27 +166,33 @@ def outline(blocks: list[Block]) -> tuple[Section, Section | None]:
         elif label is None or _is_remark(path[-1], *label, following):
             path[-1].blocks.append(block)
         else:
-            name, rest = label
-            # A label that shares its line with content has no line of its own.
-            own_line = block.text.partition("\n")[2].strip() == rest
-            _open(path, Block("heading", block.start, block.start + own_line, name, level=LABEL_LEVEL))
-            if rest:
-                path[-1].blocks.append(replace(block, text=rest, start=block.start + own_line))
-            goes_on = own_line or rest.endswith(":") or (following is not None and following.kind == "fence")
-            if not goes_on and path[-1].role in ("scope", "never", "log"):
-                path.pop()
+            _open_label(path, block, *label, following)
     title = _title(root)
     for section in root.walk():
-        for inner in section.sections if section is not title else ():
-            inner.role = _inherited(section.role, inner)
+        if section is not title:
+            for inner in section.sections:
+                inner.role = _inherited(section.role, inner)
     return root, title
 
 
 def _open(path: list[Section], heading: Block) -> None:
     while path[-1].heading.level >= heading.level:
         path.pop()
-    path[-1].sections.append(section := Section(heading, role=role_of(heading.text)))
+    section = Section(heading, role=role_of(heading.text))
+    path[-1].sections.append(section)
     path.append(section)
+
+
+def _open_label(path: list[Section], block: Block, name: str, rest: str, following: Block | None) -> None:
+    own_line = block.text.partition("\n")[2].strip() == rest
+    content = block.start + 1 if own_line else block.start
+    _open(path, Block("heading", block.start, content, name, level=LABEL_LEVEL))
+    if rest:
+        path[-1].blocks.append(replace(block, text=rest, start=content))
+    # "Scope: `src/`" is whole in one line, and what comes next belongs to the section around it.
+    goes_on = own_line or rest.endswith(":") or (following is not None and following.kind == "fence")
+    if not goes_on and path[-1].role in ("scope", "never", "log"):
+        path.pop()
 
 
 def _is_remark(current: Section, name: str, rest: str, following: Block | None) -> bool:

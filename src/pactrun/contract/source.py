@@ -17,9 +17,12 @@ class Source:
 
     def __init__(self, text: str, name: str) -> None:
         self.name = name
-        text = re.sub(r"(?m)^[\ufeff\u200b]+", "", re.sub(r"\r\n?", "\n", text))
-        # Only where it is needed, because dedent also empties the lines of spaces in a heredoc.
-        self.lines = (text if re.search(r"(?m)^\S", text) else textwrap.dedent(text)).split("\n")
+        # Files that were joined have a byte-order mark in the middle, and pasted lines a zero-width space.
+        lines = [line.lstrip("\ufeff\u200b") for line in re.split(r"\r\n?|\n", text)]
+        # Only where every line is indented, because dedent also empties the lines of spaces in a heredoc.
+        if not any(line[:1].strip() for line in lines):
+            lines = textwrap.dedent("\n".join(lines)).split("\n")
+        self.lines = lines
         self._warnings: dict[tuple[int, str], None] = {}
 
     def text(self, start: int, end: int) -> str:

@@ -1,27 +1,33 @@
 """One step: its title, and the `run:`, `check:` and other directives under it."""
 
-import difflib
 import re
 from collections.abc import Iterator
-from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from pactrun.contract.blocks import Block, walk
 from pactrun.contract.commands import SHELLS, fence_text, warn_of_typography
 from pactrun.contract.criteria import manual_criteria, read_criteria
-from pactrun.contract.inline import CODE, read_line, unemphasised, words
+from pactrun.contract.inline import CODE, read_line, unemphasised
 from pactrun.contract.model import Criterion, Step, title_of
 from pactrun.contract.sections import DIRECTIVES, role_of, split_label
 from pactrun.contract.source import Source, quoted
 from pactrun.core.errors import UsageError
+from pactrun.core.text import closest
+from pactrun.settings.config import AGENT_CLIS
 from pactrun.settings.terms import parse_term
 
-_KEY = re.compile(r"([*_]{0,2})([A-Za-z]{2,12})(?:\1 ?[:\uff1a]|[:\uff1a]\1)(?!//)")
-_BACKENDS = ("builtin", "claude", "codex", "claude-login", "codex-login")
+# `key:`, `**key**:` or `**key:**`, but no URL.
+_KEY = r"([*_]{0,2})(?P<key>[A-Za-z]{2,12})(?:\1 ?:|:\1)(?!//)"
+# `run:` in the middle of a line, or `run` without its colon.
+_MISPLACED = rf"\b(run|check): ?{CODE}|^(run|check) ?{CODE}$"
+_FOR_THE_WHOLE_JOB = ("budget", "attempts", "setup", "env", "read", "scope", "memory")
 _HOW_TO_RUN = "Write run: `COMMAND`, or put a shell fence under run:."
 
 
-class Directive(NamedTuple):
+class Directive(Struct, frozen=True):
     key: str
     value: str
     block: Block
@@ -30,11 +36,17 @@ class Directive(NamedTuple):
 
 
 def directive_of(block: Block) -> Directive | None:
-    found = _KEY.match(block.text) if block.kind in ("item", "text") else None
-    key = found[2].lower().replace("checks", "check") if found else None
-    if not found or key not in DIRECTIVES:
+    found = _opening_key(block) if block.kind in ("item", "text") else None
+    if not found:
         return None
-    return Directive(key, block.text[found.end() :].strip(), block, found[2].islower())
+    key = found["key"].lower().replace("checks", "check")
+    if key not in DIRECTIVES:
+        return None
+    return Directive(key, block.text[found.end() :].strip(), block, exact=found["key"].islower())
+
+
+def _opening_key(block: Block) -> re.Match[str] | None:
+    return re.match(_KEY, block.text.replace("\N{FULLWIDTH COLON}", ":"))
 
 
 def read_step(source: Source, head: Block, text: str, criteria: list[Criterion], *, ticked: bool) -> Step:
@@ -46,12 +58,24 @@ def read_step(source: Source, head: Block, text: str, criteria: list[Criterion],
     rest: list[Block] = []
     found: list[Criterion] = []
     directives = list(_directives(source, blocks, rest, found))
+    fields = _fields(source, directives, has_prose=bool(rest))
+    _warn_of_slips(source, head, rest, fields)
+    command = fields.get("command", "")
+    named = command if command and own and own.key == "run" else unemphasised(head.text)
+    title = title_of(named or command or (rest[0].text if rest else ""))
+    if not title:
+        raise source.error(head.start, "this step is empty. Say what to do, or remove it.")
+    return Step(title, text, criteria=(*found, *criteria), ticked=ticked, **fields)
+
+
+def _fields(source: Source, directives: list[tuple[Directive, bool]], *, has_prose: bool) -> dict[str, Any]:
+    """The fields of a Step that `directives` set."""
     runs = sum(directive.key == "run" for directive, _ in directives)
     fields: dict[str, Any] = {}
     for directive, nested in directives:
         key, line = directive.key, directive.block.start
         if key == "run":
-            if not directive.exact and (rest or nested or runs > 1):
+            if not directive.exact and (has_prose or nested or runs > 1):
                 source.warn(line, '"Run:" is text for the agent. A command step says run:.')
                 continue
             if nested or "command" in fields:
@@ -61,11 +85,7 @@ def read_step(source: Source, head: Block, text: str, criteria: list[Criterion],
             if key in fields and key != "network":
                 raise source.error(line, f"this step sets {key} twice. Keep one.")
             fields[key] = fields.get(key, ()) + value if key == "network" else value
-    _warn_of_slips(source, head, rest, fields)
-    title = fields["command"] if own and own.key == "run" and "command" in fields else unemphasised(head.text)
-    if not (title := title_of(title or fields.get("command", "") or (rest[0].text if rest else ""))):
-        raise source.error(head.start, "this step is empty. Say what to do, or remove it.")
-    return Step(title, text, criteria=(*found, *criteria), ticked=ticked, **fields)
+    return fields
 
 
 def _directives(
@@ -76,16 +96,16 @@ def _directives(
     while index < len(blocks):
         block, index = blocks[index], index + 1
         directive = directive_of(block)
-        label = None if directive or block.kind in ("fence", "code") else split_label(block)
+        label = None if directive or block.is_code else split_label(block)
         role = role_of(label[0]) if label else None
-        value = directive.value if directive else label[1] if label else ""
+        value = directive.value if directive else (label[1] if label else "")
         if (directive or role in ("criteria", "manual")) and not value and not block.children:
             first = index
             while index < len(blocks) and _is_under(block, blocks[index], directive, index == first):
                 index += 1
             block = replace(block, children=blocks[first:index])
         if directive and directive.key != "check":
-            yield directive._replace(block=block), nested
+            yield replace(directive, block=block), nested
             inner = block.children if directive.value else block.children[1:]
             if directive.key == "run":
                 yield from _directives(source, inner, rest, criteria, nested)
@@ -100,7 +120,7 @@ def _directives(
         else:
             rest.append(block)
             if role != "log":
-                yield from _directives(source, block.children, rest, criteria, True)
+                yield from _directives(source, block.children, rest, criteria, nested=True)
 
 
 def _is_under(label: Block, block: Block, directive: Directive | None, first: bool) -> bool:
@@ -150,7 +170,7 @@ def _setting(source: Source, directive: Directive) -> Any:
         if directive.exact:
             raise source.error(block.start, str(error)) from None
         parsed = None
-    unlikely = (key == "backend" and parsed not in _BACKENDS) or (
+    unlikely = (key == "backend" and parsed not in ("builtin", *AGENT_CLIS)) or (
         key == "network" and not all(re.search(r"[.:]", host) for host in parsed or ())
     )
     if not directive.exact and (parsed is None or unlikely):
@@ -168,15 +188,23 @@ def _warn_of_slips(source: Source, head: Block, rest: list[Block], fields: dict[
         if "backend" in fields:
             source.warn(head.start, "this step is a command, so its backend: is not used.")
     for block in (head, *rest):
-        if block.kind in ("fence", "code") or directive_of(block):
+        if block.is_code or directive_of(block):
             continue
-        if found := re.search(rf"\b(run|check): ?{CODE}|^(run|check) ?{CODE}$", read_line(block.text).prose):
+        if found := re.search(_MISPLACED, read_line(block.text).prose):
             key = found[1] or found[2]
             source.warn(
                 block.start, f"this is text for the agent. To have Pact run it, start a line with {key}:."
             )
-        elif block is not head and (found := _KEY.match(block.text)) and found[2].islower():
-            if near := difflib.get_close_matches(words(found[2]), DIRECTIVES, n=1, cutoff=0.75):
-                source.warn(block.start, f'"{found[2]}:" is read as text. Did you mean "{near[0]}:"?')
-            elif found[2] in ("budget", "attempts", "setup", "env", "read", "scope", "memory"):
-                source.warn(block.start, f'"{found[2]}:" is read as text. It cannot be set for one step.')
+        elif block is not head:
+            _warn_of_unknown_key(source, block)
+
+
+def _warn_of_unknown_key(source: Source, block: Block) -> None:
+    found = _opening_key(block)
+    if not found or not found["key"].islower():
+        return
+    key = found["key"]
+    if meant := closest(key, DIRECTIVES, 0.75):
+        source.warn(block.start, f'"{key}:" is read as text. Did you mean "{meant}:"?')
+    elif key in _FOR_THE_WHOLE_JOB:
+        source.warn(block.start, f'"{key}:" is read as text. It cannot be set for one step.')

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
-from pactrun.contract.blocks import Block, walk
+from msgspec.structs import replace
+
+from pactrun.contract.blocks import Block, walk, whole_text
 from pactrun.contract.criteria import manual_criteria, read_criteria
 from pactrun.contract.model import Criterion, Step
 from pactrun.contract.sections import LABEL_LEVEL, Section, is_named_step, is_numbered
@@ -35,10 +36,16 @@ def step_sections(root: Section, title: Section | None) -> list[Section]:
     if chapters and (named := list(find(root, labels=False, numbers=False))):
         return named
     headed = list(find(root, labels=False, numbers=True))
-    if chapters and step_items(root) and not any(section.role in ("steps", "wishes") for section in headed):
+    if (
+        chapters
+        and _listing_sections(root)
+        and not any(section.role in ("steps", "wishes") for section in headed)
+    ):
         return []
     labelled = list(find(root, labels=True, numbers=True))
-    listed = any(section.role == "steps" and _items(section) for section in set(root.walk()) - set(labelled))
+    listed = any(
+        section.role == "steps" and _has_items(section) for section in set(root.walk()) - set(labelled)
+    )
     return headed or ([] if listed else labelled)
 
 
@@ -50,15 +57,15 @@ def _is_chapter(section: Section, outer: Section, chapters: bool) -> bool:
     return section.role in _NEVER_WORK and not plain
 
 
-def step_items(root: Section) -> list[Section]:
+def _listing_sections(root: Section) -> list[Section]:
     """The sections whose top-level items are the steps."""
     for role in ("steps", "wishes"):
-        if sections := [section for section in root.walk() if section.role == role and _items(section)]:
+        if sections := [section for section in root.walk() if section.role == role and _has_items(section)]:
             return sections
     return []
 
 
-def _items(section: Section) -> bool:
+def _has_items(section: Section) -> bool:
     return any(block.kind == "item" or _is_run(block) for block in section.blocks)
 
 
@@ -69,16 +76,18 @@ def _is_run(block: Block) -> bool:
 
 def listed_steps(root: Section) -> list[Block]:
     """The items that are steps, each with the directives that follow it unindented."""
-    sections = step_items(root)
+    sections = _listing_sections(root)
     heads: list[Block] = []
     for section in sections or [section for section in root.walk() if section.role not in _NEVER_WORK]:
         last: Block | None = None
         for block in section.blocks:
+            starts_a_step = (block.kind == "item" or _is_run(block)) if sections else block.has_checkbox
             if last and _continues(last, block):
                 last.children.append(block)
                 last.end = block.end
-            elif (block.kind == "item" or _is_run(block)) if sections else block.has_checkbox:
-                heads.append(last := replace(block, children=list(block.children)))
+            elif starts_a_step:
+                last = replace(block, children=list(block.children))
+                heads.append(last)
             else:
                 last = None
     return [head for head in heads if head.text or head.children]
@@ -96,8 +105,7 @@ def _continues(step: Block, block: Block) -> bool:
 
 
 def step_from_item(source: Source, item: Block) -> Step:
-    below = source.text(item.children[0].start, item.end) if item.children else ""
-    text = f"{item.text}\n{below}".strip() if item.text else source.text(item.start, item.end)
+    text = whole_text(source, item) if item.text else source.text(item.start, item.end)
     return read_step(source, item, text, [], ticked=item.ticked)
 
 
@@ -114,6 +122,7 @@ def step_from_section(source: Source, section: Section) -> Step:
     heading = section.heading
     boxes = [block.ticked for block in walk(work) if block.has_checkbox]
     marked = re.search(r"\[[xX]\]", heading.text) or re.fullmatch(r"~~.*~~", heading.text)
+    # "Step 2: run: `make`" is a command.
     run = re.match(r"[^`]{0,20}?\d[.:)] +(run:.*)", heading.text)
     head = replace(heading, kind="text", text=run[1] if run else heading.text, children=work)
     ticked = bool(marked) or (bool(boxes) and all(boxes))

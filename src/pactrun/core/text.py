@@ -1,18 +1,20 @@
 """Making text from users, models and commands safe to show and small enough to send."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from decimal import Decimal
 
 # Controls, direction overrides, invisible separators and undecodable bytes: each can disguise a line.
-_DECEPTIVE = re.compile(
+_DECEPTIVE = (
     r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff\ud800-\udfff]"
 )
 
 
 def printable(text: str) -> str:
     """`text` with everything that a terminal would obey spelled out. Newlines and tabs stay."""
-    return _DECEPTIVE.sub(lambda found: ascii(found[0])[1:-1], text)
+    if text.replace("\n", "").replace("\t", "").isprintable():
+        return text
+    return re.sub(_DECEPTIVE, lambda found: ascii(found[0])[1:-1], text)
 
 
 def one_line(text: str, limit: int | None = None) -> str:
@@ -34,9 +36,16 @@ def count(number: int, noun: str) -> str:
 
 def some(names: Iterable[str], limit: int = 5) -> str:
     """The first few names, and how many more there are."""
-    listed: Sequence[str] = list(names)
+    listed = list(names)
     shown = ", ".join(one_line(name) for name in listed[:limit])
     return shown if len(listed) <= limit else f"{shown} and {len(listed) - limit:,} more"
+
+
+def closest(typed: str, known: Iterable[str], likeness: float = 0.6) -> str | None:
+    """The one of `known` that `typed` may be a slip for. A `likeness` of 1 allows no difference."""
+    import difflib
+
+    return next(iter(difflib.get_close_matches(typed, list(known), n=1, cutoff=likeness)), None)
 
 
 def dollars(amount: Decimal | None) -> str:
