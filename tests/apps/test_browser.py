@@ -89,7 +89,7 @@ def test_a_visitor_of_the_demo_plays_the_agent_causes_a_stale_plan_and_reads_a_r
     for stale in (True, False):
         page.get_by_label("Offboard Cy Sample").click()
         page.get_by_role("button", name="Commit").click()
-        page.get_by_text("Nobody has approved").wait_for()
+        page.get_by_text("Refused: Nobody has approved").wait_for()
         page.screenshot(path=tmp_path / "demo.png", full_page=True)
         page.get_by_role("link", name="Review").first.click()
         page.screenshot(path=tmp_path / "review.png", full_page=True)
@@ -98,7 +98,7 @@ def test_a_visitor_of_the_demo_plays_the_agent_causes_a_stale_plan_and_reads_a_r
         page.goto(link)
         if stale:
             with page.expect_navigation():
-                page.get_by_role("button", name="more access").click()
+                page.get_by_role("button", name="contractors' access").click()
         page.get_by_role("button", name="Commit").click()
         page.get_by_text(re.compile("deleted too" if stale else "^offboarded$")).wait_for()
     page.get_by_role("link", name="Read the receipt").click()

@@ -28,7 +28,7 @@ def test_a_secret_stays_masked_wherever_it_is_copied_and_a_generated_column_may_
     plan = app.preview("recast", to="undercover")
     shown = str([plan, app.land(plan)["receipt"], app.sql("SELECT * FROM pact_events")])
     assert [s for s in ("contractor", "undercover", "sample-token", "hunter2") if s in shown] == []
-    assert "was ••••••" in shown and "(new grants level 1)" in shown
+    assert "was ••••••" in shown and "(new grants.level, assigned at commit)" in shown
     assert app.sql("SELECT month FROM invoices WHERE id = 1") == [("was contractor",)]
 
 

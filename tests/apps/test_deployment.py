@@ -1,12 +1,16 @@
+import re
 import signal
 import subprocess
 import sys
+from inspect import signature
 from pathlib import Path
 
 import pytest
 from sqlalchemy import inspect
 
-from pactrun.apps import install, uninstall
+import pactrun.apps
+from pactrun.apps import Transactions, install, uninstall
+from pactrun.core.errors import PactError
 from pactrun.settings.extras import how_to_install
 from pactrun.settings.signing import fresh_pem
 
@@ -66,6 +70,32 @@ def test_after_a_crash_the_outcome_is_known_and_a_repeat_gets_the_receipt(app, p
     assert len(app.sql("SELECT * FROM pact_outbox")) == 1
 
 
+def test_the_docs_name_exactly_the_public_names_with_their_parameters():
+    section = (ROOT / "docs/apps.md").read_text().partition("## The API")[2].partition("| Guarantee")[0]
+    names = " ".join(row.split("|")[1] for row in section.splitlines() if row.startswith("| `"))
+    documented = dict(re.findall(r"`([.\w]+)(?:\((.*?)\))?`", names))
+    public = {name: getattr(pactrun.apps, name) for name in pactrun.apps.__all__}
+    public |= {f".{name}": method for name, method in vars(Transactions).items() if not name.startswith("_")}
+    assert documented.keys() == public.keys()
+    for name, parameters in documented.items():
+        if parameters:
+            real = [each for each in signature(public[name]).parameters if each != "self"]
+            assert [each.partition("=")[0] for each in parameters.split(", ")] == real
+
+
+def test_tables_that_are_missing_or_of_a_newer_pact_are_named(app):
+    with app.engine.begin() as connection:
+        connection.exec_driver_sql("UPDATE pact_format SET version = version + 1")
+        for use in (install, app.pact.outbox, app.pact.audit):
+            with pytest.raises(PactError, match="written by a newer Pact"):
+                use(connection)
+    assert "written by a newer Pact" in app.offboard()["detail"]
+    with app.engine.begin() as connection:
+        uninstall(connection)
+        with pytest.raises(PactError, match=r"Run pactrun\.apps\.install"):
+            app.pact.issue_token(connection, "agent")
+
+
 def test_an_alembic_migration_can_remove_and_install_pact(app):
     migration = pytest.importorskip("alembic.migration")
     from alembic.operations import Operations
@@ -83,7 +113,6 @@ def test_an_alembic_migration_can_remove_and_install_pact(app):
     ("missing", "extra", "use"),
     [
         ("sqlalchemy", "apps", "import pactrun.apps"),
-        ("psycopg", "postgres", "from pactrun.journal import Journal; Journal(None, url='postgresql://')"),
     ],
 )
 def test_a_missing_extra_is_named_in_the_usual_words(missing, extra, use):

@@ -43,14 +43,14 @@ def test_a_schema_change_in_a_stored_function_or_a_second_statement_is_refused(a
     assert "changes the schema" in running(app, "SELECT tidy()")["detail"]
     assert "several statements" in running(app, "SELECT 1; ROLLBACK; DELETE FROM grants; COMMIT")["detail"]
     assert app.rows() == before
-    assert running(app, "UPDATE grants SET level = 'a;b' WHERE id = 1; -- c;d")["summary"] == "1 row changed"
+    assert running(app, "UPDATE grants SET level = 'a;b' WHERE id = 1; -- c;d")["summary"] == "changes 1 row"
 
 
 @on_postgres
 def test_writes_are_captured_while_ordinary_triggers_are_off(app):
     quiet = "SELECT set_config('session_replication_role', 'replica', true)"
     loud = quiet.replace("replica'", "origin'")
-    assert running(app, quiet, "DELETE FROM invoices", loud)["summary"] == "3 rows deleted"
+    assert running(app, quiet, "DELETE FROM invoices", loud)["summary"] == "deletes 3 rows"
 
 
 @on_postgres
@@ -97,7 +97,7 @@ def test_a_writer_that_races_a_commit_waits_for_it_or_makes_it_stale(app):
 def test_the_row_that_a_replace_pushes_out_is_in_the_plan_and_comes_back(app):
     app.sql("CREATE TABLE seats (id INTEGER PRIMARY KEY, place UNIQUE)", "INSERT INTO seats VALUES (1, 'a')")
     before, plan = app.rows(), running(app, "INSERT OR REPLACE INTO seats VALUES (2, 'a')")
-    assert plan["summary"] == "1 row added, 1 row deleted"
+    assert plan["summary"] == "adds 1 row, deletes 1 row"
     app.land(plan)
     app.land(app.do("reversal", plan, "agent"))
     assert app.rows() == before
@@ -126,10 +126,10 @@ def test_a_replace_is_seen_through_a_comment_or_a_trigger_and_disturbs_no_other_
         "CREATE TRIGGER seat AFTER DELETE ON grants BEGIN INSERT INTO seats VALUES ('a', 2); END",
         "CREATE TRIGGER stamp AFTER UPDATE ON people BEGIN UPDATE people SET role = 'x' WHERE id = 1; END",
     )
-    assert running(app, "UPDATE people SET name = 'Al' WHERE id = 1")["summary"] == "1 row changed"
-    assert running(app, "DELETE FROM grants WHERE id = 1")["summary"] == "1 row added, 2 rows deleted"
+    assert running(app, "UPDATE people SET name = 'Al' WHERE id = 1")["summary"] == "changes 1 row"
+    assert running(app, "DELETE FROM grants WHERE id = 1")["summary"] == "adds 1 row, deletes 2 rows"
     hidden = running(app, "UPDATE OR -- why\n REPLACE invoices SET id = 2 WHERE id = 1")
-    assert hidden["summary"] == "1 row changed, 1 row deleted"
+    assert hidden["summary"] == "changes 1 row, deletes 1 row"
 
 
 def test_a_guarantee_cannot_write_and_a_postcondition_must_be_true_in_every_row(app):

@@ -48,7 +48,7 @@ def commit(app: Application, caller: Caller, plan_id: str, plan_hash: str, key: 
                 (caller.name, key, plan.id),
             )
     except IntegrityError:
-        plan = _spend(app, caller, plan_id, "The effects break a deferred constraint.")
+        plan = _record_rollback(app, caller, plan_id, "The effects break a deferred constraint.")
     refuse_stale(plan)
     if plan.state is tx.State.ROLLED_BACK:
         raise Problem("rolled_back", f"{plan.reasons[0]} Nothing was changed.")
@@ -56,10 +56,10 @@ def commit(app: Application, caller: Caller, plan_id: str, plan_hash: str, key: 
 
 
 def _apply(app: Application, connection: Connection, journal: Streams, plan: Plan) -> Plan:
-    bench, sealed = app.bench(capture_for(connection)), app.unseal(journal, plan)
-    bench.capture.lock(sealed.trial.touched if sealed else ())
+    runner, sealed = app.runner(capture_for(connection)), app.sealed(journal, plan)
+    runner.capture.lock(sealed.trial.touched if sealed else ())
     savepoint = connection.begin_nested()
-    found = app.run_again(bench, plan, sealed)
+    found = app.run_again(runner, plan, sealed)
     if not isinstance(found, Trial):
         savepoint.rollback()
         return plans.record(journal, plan, tx.WentStale(found))
@@ -78,12 +78,12 @@ def _apply(app: Application, connection: Connection, journal: Streams, plan: Pla
         )
     # Reading back and reversing need the real rows, and no longer those that were only read.
     kept = replace(sealed, trial=replace(found, reads=[], messages=[]))
-    journal.execute("UPDATE pact_plans SET sealed = ? WHERE id = ?", (app.keys.seal(kept), plan.id))
-    effects = describe(found, app.secrets.seen_in(found, sealed.input), bench.lookup(found), final=True)
+    plans.keep_encrypted(journal, plan, app.keys.encrypt(kept))
+    effects = describe(found, app.secrets.seen_in(found, sealed.input), runner.lookup(found), final=True)
     return plans.record(journal, plan, began, Applied(effects), tx.Committed())
 
 
-def _spend(app: Application, caller: Caller, plan_id: str, reason: str) -> Plan:
+def _record_rollback(app: Application, caller: Caller, plan_id: str, reason: str) -> Plan:
     """The database refused the whole transaction, so its failure is journaled in another."""
     with writing(app.engine.connect()) as journal:
         plan = plans.load(journal, plan_id, caller)

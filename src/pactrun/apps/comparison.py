@@ -1,5 +1,6 @@
 """How a run differs from the one that was previewed. It names rows and columns, never a secret value."""
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import zip_longest
 
@@ -103,13 +104,11 @@ def _by_row(trial: Trial) -> dict[tuple[str, str, str, int], Change]:
 
 
 def _without(rows: list[Row], others: list[Row]) -> list[Row]:
-    spare: dict[str, int] = {}
-    for text in map(repr, others):
-        spare[text] = spare.get(text, 0) + 1
-    left = []
+    spare, left = Counter(map(repr, others)), []
     for row in rows:
-        spare[repr(row)] = spare.get(repr(row), 0) - 1
-        if spare[repr(row)] < 0:
+        if spare[repr(row)]:
+            spare[repr(row)] -= 1
+        else:
             left.append(row)
     return left
 

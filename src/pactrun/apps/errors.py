@@ -1,6 +1,11 @@
 """Why a request was refused: a stable code for the agent, and a sentence for the person."""
 
+import logging
+
 from pactrun.core.errors import PactError
+
+log = logging.getLogger("pactrun.apps")
+"""For what a refusal must not quote, since it may hold a secret."""
 
 PROBLEMS = {
     "bad_request": (400, "The request is malformed"),

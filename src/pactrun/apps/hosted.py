@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import Connection, Engine, text
 from sqlalchemy.exc import DBAPIError
 
-from pactrun.apps.capture import CAPTURES, Capture, capture_for
+from pactrun.apps.capture import Capture, capture_for
 from pactrun.journal import Streams
 from pactrun.journal.dialect import for_postgres
 from pactrun.journal.faults import durable
@@ -48,7 +48,7 @@ def journal_in(connection: Connection) -> Streams:
 def writing(connection: Connection) -> Iterator[Streams]:
     """One transaction, committed at the end, as the journal's only writer."""
     with connection:
-        connection.execution_options(isolation_level=CAPTURES[connection.dialect.name].ISOLATION[0])
+        connection.execution_options(isolation_level=capture_for(connection).WRITING_ISOLATION)
         journal = journal_in(connection)
         with journal.transaction():
             yield journal
@@ -67,7 +67,7 @@ def rehearsing(engine: Engine) -> Iterator[Capture]:
     """One transaction on a steady view of the data, which is always rolled back."""
     with engine.connect() as connection:
         capture = capture_for(connection)
-        connection.execution_options(isolation_level=capture.ISOLATION[1])
+        connection.execution_options(isolation_level=capture.REHEARSING_ISOLATION)
         capture.begin(alone=False)
         yield capture
 

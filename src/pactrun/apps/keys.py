@@ -24,12 +24,12 @@ class Keys:
         # Another process must get the same bytes, though its sets come in another order.
         return hmac.digest(self._root, msgspec.json.encode([purpose, value], order="deterministic"), "sha256")
 
-    def seal(self, value: object) -> str:
+    def encrypt(self, value: object) -> str:
         return self._fernet.encrypt(msgspec.json.encode(value)).decode()
 
-    def unseal(self, sealed: str | None, kind: type[T]) -> T | None:
-        """None if it was dropped, altered, or sealed with another key."""
+    def decrypt(self, encrypted: str | None, kind: type[T]) -> T | None:
+        """None if it was dropped, altered, or encrypted with another key."""
         try:
-            return msgspec.json.decode(self._fernet.decrypt(sealed or ""), type=kind)
+            return msgspec.json.decode(self._fernet.decrypt(encrypted or ""), type=kind)
         except InvalidToken:
             return None

@@ -20,7 +20,7 @@ from pactrun.apps.errors import Problem
 from pactrun.core.errors import UsageError
 
 Query = str | Executable
-Invariant = Query | Callable[[Change], bool]
+Never = Query | Callable[[Change], bool]
 
 _DEEPEST = 32
 _PLAIN = (str, int, float, Decimal, Enum, list)
@@ -29,19 +29,17 @@ _PLAIN = (str, int, float, Decimal, Enum, list)
 class Run:
     """What stays the same between the preview and the commit. Ask for it with a parameter of this type."""
 
-    def __init__(self, plan: str, by: str, now: datetime) -> None:
-        self.plan, self.by, self.now = plan, by, now
-        self.messages: list[Message] = []
-        self._numbers = count()
+    def __init__(self, plan: str, by: str, now: datetime, outbox: list[Message]) -> None:
+        self.by, self.now = by, now
+        self._plan, self._outbox, self._numbers = plan, outbox, count()
 
     def uuid(self) -> uuid.UUID:
         """A new id, and the same one in every run of this plan. It is no secret."""
-        return uuid.uuid5(uuid.NAMESPACE_URL, f"urn:pactrun:plan:{self.plan}:{next(self._numbers)}")
+        return uuid.uuid5(uuid.NAMESPACE_URL, f"urn:pactrun:plan:{self._plan}:{next(self._numbers)}")
 
     def send(self, topic: str, /, **payload: Any) -> None:
         """Put a message in the outbox, if and when the plan is committed."""
-        as_json = msgspec.json.decode(msgspec.json.encode(payload))
-        self.messages.append(Message(f"{self.plan}-{len(self.messages):06}", topic, as_json))
+        self._outbox.append(Message(f"{self._plan}-{len(self._outbox):06}", topic, as_json(payload)))
 
 
 @dataclass(frozen=True)
@@ -53,7 +51,7 @@ class Operation:
     input: type[msgspec.Struct]
     run_parameters: tuple[str, ...]
     protect: tuple[str, ...]
-    never: Mapping[str, Invariant]
+    never: Mapping[str, Never]
     ensure: Mapping[str, Query]
     step_up: bool
     lasts: timedelta
@@ -102,15 +100,18 @@ def read_function(function: Callable[..., Any], **guarantees: Any) -> Operation:
         raise UsageError(f"{name} must take a session as its first parameter.")
     hints = get_type_hints(function, include_extras=True)
     fields: list[Any] = []
+    run_parameters = []
     for each in parameters[1:]:
         if each.name not in hints or each.kind not in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY):
             raise UsageError(
                 f"{name}: {each.name} must be a named parameter with a type, such as {each.name}: int."
             )
-        if hints[each.name] is not Run:
-            fields.append(
-                (each.name, hints[each.name], *(() if each.default is each.empty else (each.default,)))
-            )
+        if hints[each.name] is Run:
+            run_parameters.append(each.name)
+        elif each.default is each.empty:
+            fields.append((each.name, hints[each.name]))
+        else:
+            fields.append((each.name, hints[each.name], each.default))
     description = inspect.getdoc(function) or name.replace("_", " ").capitalize()
     operation = Operation(
         name,
@@ -118,7 +119,7 @@ def read_function(function: Callable[..., Any], **guarantees: Any) -> Operation:
         description,
         function,
         msgspec.defstruct(f"{name}_input", fields, kw_only=True, forbid_unknown_fields=True),
-        tuple(each.name for each in parameters[1:] if hints[each.name] is Run),
+        tuple(run_parameters),
         **guarantees,
     )
     try:

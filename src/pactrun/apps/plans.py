@@ -1,5 +1,6 @@
 """Plans in the journal. Each is a stream, and its state is the core transaction folded over it."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any, get_args
 
@@ -20,7 +21,7 @@ from pactrun.journal import Event, Streams, timestamp
 from pactrun.journal.audit import audit_stream
 
 PLAN_VERSION = 1
-ENDED_UNDONE = (tx.State.STALE, tx.State.DENIED, tx.State.ROLLED_BACK)
+_ENDED_WITHOUT_EFFECT = (tx.State.STALE, tx.State.DENIED, tx.State.ROLLED_BACK)
 COMMITTED = (tx.State.COMMITTED, tx.State.READ_BACK)
 
 
@@ -55,7 +56,7 @@ class Sealed(Struct, frozen=True):
     input: Row
     rules: list[Any]
     trial: Trial
-    undoes: Trial | None = None
+    to_reverse: Trial | None = None
     v: int = PLAN_VERSION
 
 
@@ -136,22 +137,23 @@ class Plan(Struct, frozen=True):
         return plan
 
 
-def create(journal: Streams, proposed: Proposed, sealed: str) -> Plan:
+def create(journal: Streams, proposed: Proposed, encrypted: str) -> Plan:
     plan = Plan(proposed)
     journal.append(plan.stream, proposed, after=0)
     journal.execute(
         "INSERT INTO pact_plans VALUES (?, ?, ?, ?, ?, ?)",
-        (plan.id, proposed.by, proposed.operation, plan.state.value, timestamp(proposed.at), sealed),
+        (plan.id, proposed.by, proposed.operation, plan.state.value, timestamp(proposed.at), encrypted),
     )
     return record(journal, plan, tx.Previewed(proposed.hash, proposed.basis))
 
 
 def record(journal: Streams, plan: Plan, *records: Record) -> Plan:
-    """Journal and fold. If the state machine refuses, the error undoes the caller's transaction."""
+    """Journal and fold. If the state machine refuses, the error to_reverse the caller's transaction."""
     for each, event in zip(records, journal.append(plan.stream, *records, after=plan.seq), strict=True):
         plan = plan.after(each, event)
-    forget = ", sealed = NULL" if plan.state in ENDED_UNDONE else ""
-    journal.execute(f"UPDATE pact_plans SET state = ?{forget} WHERE id = ?", (plan.state.value, plan.id))
+    journal.execute("UPDATE pact_plans SET state = ? WHERE id = ?", (plan.state.value, plan.id))
+    if plan.state in _ENDED_WITHOUT_EFFECT:
+        keep_encrypted(journal, plan, None)
     return plan
 
 
@@ -164,8 +166,7 @@ def load(journal: Streams, plan_id: str, caller: Caller) -> Plan:
     if problems:
         raise Damaged(f"The journal is damaged: {problems[0]}.")
     plan = Plan(events[0].decode(Proposed))
-    if plan.proposed.v > PLAN_VERSION or any(event.type not in _RECORDS for event in events):
-        raise UsageError(f"Plan {plan_id} was made by a newer Pact. Upgrade Pact.")
+    require_readable(plan_id, plan.proposed.v, events)
     if not plan.visible_to(caller):
         raise missing
     for event in events[1:]:
@@ -173,17 +174,27 @@ def load(journal: Streams, plan_id: str, caller: Caller) -> Plan:
     return plan
 
 
-def sealed_part(journal: Streams, plan: Plan) -> str | None:
+def require_readable(plan_id: str, version: int, events: Sequence[Event] = ()) -> None:
+    if version > PLAN_VERSION or any(event.type not in _RECORDS for event in events):
+        raise UsageError(f"Plan {plan_id} was made by a newer Pact. Upgrade Pact.")
+
+
+def encrypted_part(journal: Streams, plan: Plan) -> str | None:
     rows = journal.execute("SELECT sealed FROM pact_plans WHERE id = ?", (plan.id,))
     return rows[0][0] if rows else None
 
 
+def keep_encrypted(journal: Streams, plan: Plan, encrypted: str | None) -> None:
+    journal.execute("UPDATE pact_plans SET sealed = ? WHERE id = ?", (encrypted, plan.id))
+
+
 def recent(journal: Streams, caller: Caller, limit: int = 30) -> list[Plan]:
-    conditions, values = ["TRUE = TRUE"], list[str]()
+    conditions, values = ["1 = 1"], list[str]()
     if not caller.may_approve:
-        conditions, values = ["proposer = ?"], [caller.name]
+        conditions.append("proposer = ?")
+        values.append(caller.name)
     if caller.operations is not None:
-        conditions.append(f"operation IN (''{', ?' * len(caller.operations)})")
+        conditions.append(f"operation IN ({', '.join(['?'] * len(caller.operations)) or 'NULL'})")
         values += caller.operations
     query = f"SELECT id FROM pact_plans WHERE {' AND '.join(conditions)} ORDER BY created DESC LIMIT {limit}"
     return [load(journal, plan_id, caller) for (plan_id,) in journal.execute(query, values)]

@@ -1,6 +1,5 @@
 """From an intent to a plan, and finding out whether a plan still holds."""
 
-import json
 import secrets
 from collections.abc import Callable
 from datetime import UTC, datetime
@@ -12,12 +11,11 @@ from pactrun.apps.comparison import differences
 from pactrun.apps.effects import Trial
 from pactrun.apps.errors import Problem, Refusal
 from pactrun.apps.hosted import rehearsing, writing
-from pactrun.apps.masking import MASK
-from pactrun.apps.operation import Run, as_json
+from pactrun.apps.operation import as_json
 from pactrun.apps.plans import PLAN_VERSION, Plan, Proposed, Sealed
 from pactrun.apps.principals import Caller
-from pactrun.apps.trial import Bench
-from pactrun.apps.wording import describe
+from pactrun.apps.trial import Runner
+from pactrun.apps.wording import describe, shown
 from pactrun.core import transaction as tx
 from pactrun.core.text import one_line
 
@@ -31,7 +29,7 @@ def preview(app: Application, caller: Caller, name: str, given: Any) -> Plan:
 def preview_reversal(app: Application, caller: Caller, plan_id: str) -> Plan:
     with app.reading() as journal:
         plan = plans.load(journal, plan_id, caller)
-        sealed = app.unseal(journal, plan)
+        sealed = app.sealed(journal, plan)
     if plan.state not in plans.COMMITTED:
         raise Problem("illegal_move", "Only a committed plan can be reversed.")
     if not sealed:
@@ -43,11 +41,11 @@ def check(app: Application, caller: Caller, plan_id: str) -> Plan:
     """Run an open plan again. If it could no longer be committed, it is stale from now on."""
     with app.reading() as journal:
         plan = plans.load(journal, plan_id, caller)
-        sealed = app.unseal(journal, plan)
+        sealed = app.sealed(journal, plan)
     if plan.state not in _OPEN:
         return plan
     with rehearsing(app.engine) as capture:
-        found = app.run_again(app.bench(capture), plan, sealed)
+        found = app.run_again(app.runner(capture), plan, sealed)
     changed = _objections(found) if isinstance(found, Trial) else found
     if not changed:
         return plan
@@ -58,9 +56,9 @@ def check(app: Application, caller: Caller, plan_id: str) -> Plan:
 
 
 def _propose(
-    app: Application, caller: Caller, name: str, given: Any, reverses: str | None, undoes: Trial | None
+    app: Application, caller: Caller, name: str, given: Any, reverses: str | None, to_reverse: Trial | None
 ) -> Plan:
-    operation = app.operation(name, undoes)
+    operation = app.operation(name, to_reverse)
     if not operation:
         raise Problem("not_found", f'There is no operation "{one_line(name, 60)}".')
     if not caller.may_use(name):
@@ -68,13 +66,13 @@ def _propose(
     plan_id, now, real_input = secrets.token_hex(8), datetime.now(UTC), as_json(operation.parse(given))
 
     with rehearsing(app.engine) as capture:
-        bench = app.bench(capture)
-        bench.require(operation.protect, [*app.secrets.columns, *app.generated])
+        runner = app.runner(capture)
+        runner.require(operation.protect, [*app.secrets.columns, *app.generated])
 
         def run() -> Trial:
-            return bench.run(operation, operation.parse(real_input), Run(plan_id, caller.name, now))
+            return runner.run(operation, operation.parse(real_input), plan_id, caller.name, now)
 
-        first, trial = _twice(bench, run)
+        first, trial = _twice(runner, run)
         if unsteady := differences(first, trial, app.secrets) or _objections(trial):
             raise Refusal(
                 f"{name} does something else each time it runs. {unsteady[0]}"
@@ -82,43 +80,42 @@ def _propose(
                 " or keep a new key in a field of its own, named like ticket_id."
             )
         hidden = app.secrets.seen_in(trial, real_input)
-        effects = describe(trial, hidden, bench.lookup(trial))
+        effects = describe(trial, hidden, runner.lookup(trial))
 
-    sealed = Sealed(plan_id, real_input, operation.rules(), trial, undoes)
-    shown = hidden.hide(None, real_input)
+    sealed = Sealed(plan_id, real_input, operation.rules(), trial, to_reverse)
     proposed = Proposed(
-        PLAN_VERSION,
-        plan_id,
-        name,
-        operation.title,
-        {key: MASK if v == MASK else one_line(json.dumps(v, ensure_ascii=False)) for key, v in shown.items()},
-        caller.name,
-        caller.person,
-        now,
-        effects,
-        operation.guarantees(),
-        [f"{sentence[:1].upper()}{sentence[1:]}." for sentence in operation.ensure],
-        operation.step_up,
-        reverses,
-        app.keys.tag("basis", sealed).hex(),
+        v=PLAN_VERSION,
+        id=plan_id,
+        operation=name,
+        title=operation.title,
+        input={key: shown(value) for key, value in hidden.hide(None, real_input).items()},
+        by=caller.name,
+        person=caller.person,
+        at=now,
+        effects=effects,
+        guarantees=operation.guarantees(),
+        postconditions=[f"{sentence[:1].upper()}{sentence[1:]}." for sentence in operation.ensure],
+        step_up=operation.step_up,
+        reverses=reverses,
+        basis=app.keys.tag("basis", sealed).hex(),
     )
     with writing(app.engine.connect()) as journal:
-        return plans.create(journal, proposed, app.keys.seal(sealed))
+        return plans.create(journal, proposed, app.keys.encrypt(sealed))
 
 
-def _twice(bench: Bench, run: Callable[[], Trial]) -> tuple[Trial, Trial]:
+def _twice(runner: Runner, run: Callable[[], Trial]) -> tuple[Trial, Trial]:
     """So that a function that cannot repeat itself is found now. The second trial's effects stay in place."""
 
     def pair() -> tuple[Trial, Trial]:
-        with bench.undone():
+        with runner.undone():
             first = run()
         if objections := _objections(first):
             raise Refusal(" ".join(objections))
         return first, run()
 
-    savepoint = bench.connection.begin_nested()
+    savepoint = runner.connection.begin_nested()
     first, second = pair()
-    if not bench.learn_supplied(first, second):
+    if not runner.learn_supplied(first, second):
         return first, second
     savepoint.rollback()
     return pair()

@@ -48,6 +48,13 @@ class Receipt(Struct, frozen=True):
     """What the read-back did not find as it was committed."""
 
 
+def settled(app: Application, caller: Caller, plan_id: str) -> Plan:
+    """The plan, with its receipt if it has been committed."""
+    with app.reading() as journal:
+        plan = plans.load(journal, plan_id, caller)
+    return read_back(app, caller, plan)
+
+
 def read_back(app: Application, caller: Caller, plan: Plan) -> Plan:
     """Give a committed plan its receipt, whether the commit was a moment ago or before a crash."""
     if plan.state is not tx.State.COMMITTED:
@@ -56,13 +63,13 @@ def read_back(app: Application, caller: Caller, plan: Plan) -> Plan:
         plan = plans.load(journal, plan.id, caller)
         if plan.state is not tx.State.COMMITTED:
             return plan
-        bench, sealed = app.bench(capture_for(connection)), app.unseal(journal, plan)
-        operation = sealed and app.operation(plan.proposed.operation, sealed.undoes)
+        runner, sealed = app.runner(capture_for(connection)), app.sealed(journal, plan)
+        operation = sealed and app.operation(plan.proposed.operation, sealed.to_reverse)
         mismatches = ["The key or the operation changed before the rows were read back."]
         if sealed and operation and operation.rules() == sealed.rules:
-            mismatches = [f"{row} differs." for row in moved_rows(bench.capture, sealed.trial, app.secrets)]
-            with bench.undone():
-                mismatches += bench.failed_queries(operation, operation.parse(sealed.input))
+            mismatches = [f"{row} differs." for row in moved_rows(runner.capture, sealed.trial, app.secrets)]
+            with runner.undone():
+                mismatches += runner.failed_queries(operation, operation.parse(sealed.input))
         plan = plans.record(journal, plan, tx.ReadBack(tuple(mismatches)))
         account, key = msgspec.to_builtins(_account(plan, journal.head(plan.stream))), app.keys.signing
         return plans.record(

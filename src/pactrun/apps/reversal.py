@@ -1,4 +1,4 @@
-"""Undoing a committed plan: an operation like any other, whose function puts the recorded rows back."""
+"""Reversing a committed plan: an operation like any other, whose function puts the recorded rows back."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -26,13 +26,15 @@ def moved_rows(capture: Capture, trial: Trial, secrets: Secrets) -> Iterator[str
     for change in trial.changes:
         table, (before, after) = trial.tables[change.table], change.images
         found = capture.images(table, table.key or table.columns, after or before or "")
+        missing = after and found.count(after) < copies[table.name, after]
         # Without a key, a twin of a deleted row may rightly remain.
-        if found.count(after) < copies[table.name, after] if after else found and table.key:
+        returned = not after and found and table.key
+        if missing or returned:
             yield f"{table.name} {name_of(secrets.hide(table.name, change.row), table.key)}"
 
 
 def reversing(original: Operation, done: Trial, secrets: Secrets) -> Operation:
-    """It takes the original's input, and keeps its protected resources and its invariants on the data."""
+    """It takes the original's input, and keeps its protected resources and the queries under `never`."""
 
     def put_back(session: Session, /, **_: Any) -> None:
         capture = capture_for(session.connection())

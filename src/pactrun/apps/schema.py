@@ -49,8 +49,9 @@ def install(connection: Connection) -> None:
         database.execute(statement)
     database.execute("UPDATE pact_format SET version = ?", (len(MIGRATIONS),))
     if postgres:
-        for statement in () if version else MACHINERY:
-            connection.exec_driver_sql(statement)
+        if not version:
+            for statement in MACHINERY:
+                connection.exec_driver_sql(statement)
         PostgresCapture(connection).add_triggers()
 
 

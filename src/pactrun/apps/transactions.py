@@ -18,14 +18,18 @@ from pactrun.apps.effects import Message
 from pactrun.apps.hosted import journal_in
 from pactrun.apps.keys import Keys
 from pactrun.apps.masking import Secrets
-from pactrun.apps.operation import Invariant, Query, read_function
+from pactrun.apps.operation import Never, Query, read_function
 from pactrun.apps.principals import Caller, Principal, agent_name, person_name
+from pactrun.apps.schema import require_installed
 from pactrun.apps.web.gate import Gate, Login
 from pactrun.apps.web.routes import build
 from pactrun.core.errors import UsageError
 from pactrun.core.transaction import Revoked
+from pactrun.journal import Streams
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+_CODE_LASTS = timedelta(hours=1)
 
 
 class Transactions:
@@ -60,7 +64,7 @@ class Transactions:
         self,
         *,
         protect: Iterable[str] = (),
-        never: Mapping[str, Invariant] | None = None,
+        never: Mapping[str, Never] | None = None,
         ensure: Mapping[str, Query] | None = None,
         step_up: bool = False,
         lasts: timedelta = timedelta(minutes=15),
@@ -71,7 +75,6 @@ class Transactions:
         to a query that must find no row, or to a test that no Change may pass. `ensure` maps a statement
         to a query that must answer true. `lasts` is the life of an approval.
         """
-
         if not isinstance(lasts, timedelta):
             raise UsageError("lasts is a timedelta, such as timedelta(minutes=15).")
 
@@ -89,7 +92,9 @@ class Transactions:
             if inspect.iscoroutinefunction(function) and not self._app.async_engine:
                 raise UsageError(f"{operation.name} is async, so Transactions needs an AsyncEngine.")
             if any(map(callable, operation.ensure.values())):
-                raise UsageError(f"{operation.name}: a post-condition is SQL or a select(), not a function.")
+                raise UsageError(
+                    f"{operation.name}: a query under `ensure` is SQL or a select(), not a function."
+                )
             self._app.operations[operation.name] = operation
             return function
 
@@ -115,31 +120,36 @@ class Transactions:
         person = None if acts_for is None else person_name(acts_for)
         allowed = None if operations is None else _names(operations)
         caller = Caller(agent_name(agent), False, allowed, person)
-        return principals.issue(journal_in(connection), "token", caller, lasts)
+        return principals.issue(_installed_journal(connection), "token", caller, lasts)
 
     def revoke_tokens(self, connection: Connection, agent: str) -> None:
         """Its approvals end too, so that a later token of that name inherits none."""
-        journal, caller = journal_in(connection), Caller(agent_name(agent), False, None, None)
+        journal, caller = _installed_journal(connection), Caller(agent_name(agent), False, None, None)
         principals.withdraw(journal, caller.name, "tokens revoked")
         for plan in plans.authorised(journal, caller):
             plans.record(journal, plan, Revoked("The agent's tokens were revoked."))
 
-    def enrolment_code(
-        self, connection: Connection, person: str, *, lasts: timedelta = timedelta(hours=1)
-    ) -> str:
+    def enrolment_code(self, connection: Connection, person: str) -> str:
         """A single-use code with which `person` can enrol a passkey. Deliver it outside their browser."""
-        return principals.issue(journal_in(connection), "code", Caller.of(Principal(person)), lasts)
+        return principals.issue(
+            _installed_journal(connection), "code", Caller.of(Principal(person)), _CODE_LASTS
+        )
 
     def outbox(self, connection: Connection) -> list[Message]:
         """Take the messages of committed plans, oldest first. If the transaction rolls back, they return."""
-        rows = journal_in(connection).execute("DELETE FROM pact_outbox RETURNING at, id, message")
+        rows = _installed_journal(connection).execute("DELETE FROM pact_outbox RETURNING at, id, message")
         return [msgspec.json.decode(message, type=Message) for _, _, message in sorted(rows)]
 
     def audit(self, connection: Connection, receipts_kept: Iterable[Any] = ()) -> list[str]:
         """What is wrong with the journal and its receipts. Envelopes kept elsewhere show a cut tail."""
         return list(
-            receipts.audit(journal_in(connection), self._app.keys.signing.public, list(receipts_kept))
+            receipts.audit(_installed_journal(connection), self._app.keys.signing.public, list(receipts_kept))
         )
+
+
+def _installed_journal(connection: Connection) -> Streams:
+    require_installed(connection)
+    return journal_in(connection)
 
 
 def _names(given: Iterable[str]) -> tuple[str, ...]:

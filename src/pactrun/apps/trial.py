@@ -1,7 +1,6 @@
 """Running an operation once under capture. Whether its effects stay is for the caller to say."""
 
 import inspect
-import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -17,19 +16,17 @@ from sqlalchemy.util import await_only
 
 from pactrun.apps.capture import Capture
 from pactrun.apps.capture.statements import watching
-from pactrun.apps.effects import Change, Read, Row, Table, Trial, Write, net
-from pactrun.apps.errors import Refusal
+from pactrun.apps.effects import Change, Message, Read, Row, Table, Trial, Write, net
+from pactrun.apps.errors import Refusal, log
 from pactrun.apps.generated import Generated, is_uuid
 from pactrun.apps.operation import Operation, Run, statement
 from pactrun.apps.wording import Lookup
 from pactrun.core.errors import UsageError
 
-log = logging.getLogger("pactrun.apps")
-
-MOST_ROWS = 10_000
+_MOST_ROWS = 10_000
 
 
-class Bench:
+class Runner:
     """A connection in a transaction, on which operations are tried."""
 
     def __init__(self, capture: Capture, generated: frozenset[str], async_engine: AsyncEngine | None) -> None:
@@ -75,9 +72,10 @@ class Bench:
                     " Name a table as a plan does: with its schema only if that is off the search path."
                 )
 
-    def run(self, operation: Operation, arguments: Row, run: Run) -> Trial:
+    def run(self, operation: Operation, arguments: Row, plan: str, by: str, now: datetime) -> Trial:
         """Call this inside a savepoint: a refusal leaves the transaction unusable until a rollback."""
-        began, writes, reads = datetime.now(UTC), list[Write](), list[Read]()
+        began, writes, reads, messages = datetime.now(UTC), list[Write](), list[Read](), list[Message]()
+        run = Run(plan, by, now, messages)
         escapes, refusal = self.capture.escapes, None
         try:
             with self.capture.recording(writes), watching(self.capture, reads):
@@ -85,14 +83,14 @@ class Bench:
         except Exception as error:
             if _lost_savepoint(error):
                 escapes.append("ends the transaction")
-            if is_outage(error) and not escapes:
+            if _is_outage(error) and not escapes:
                 raise
             refusal = "" if escapes else _reason(operation, error)
         if escapes:
             # No savepoint can be trusted now, so this ends the whole transaction.
             raise Refusal(f"{operation.name} {escapes[0]}, so it cannot be previewed.")
-        if refusal is None and len(writes) > MOST_ROWS:
-            refusal = f"It writes {len(writes):,} rows, and a plan holds at most {MOST_ROWS:,}."
+        if refusal is None and len(writes) > _MOST_ROWS:
+            refusal = f"It writes {len(writes):,} rows, and a plan holds at most {_MOST_ROWS:,}."
         if refusal is not None:
             return Trial(began, datetime.now(UTC), {}, [], [], reads, [], refusal or "It was refused.")
         tables = self._written_tables(writes)
@@ -105,7 +103,7 @@ class Bench:
                 *self.failed_queries(operation, arguments),
             )
             touched = self.capture.touched()
-        return Trial(began, datetime.now(UTC), tables, changes, run.messages, reads, touched, None, broken)
+        return Trial(began, datetime.now(UTC), tables, changes, messages, reads, touched, None, broken)
 
     @contextmanager
     def undone(self) -> Iterator[None]:
@@ -120,7 +118,7 @@ class Bench:
                 with self.connection.execute(statement(query, arguments), arguments) as result:
                     return [row[0] for row in islice(result, most)]
             except SQLAlchemyError as error:
-                if is_outage(error):
+                if _is_outage(error):
                     raise
                 log.exception("A query of %s failed", operation.name)
                 raise Refusal(f'The query for "{sentence}" fails. The application\'s log says why.') from None
@@ -174,7 +172,7 @@ class Bench:
                 session.commit()
 
 
-def is_outage(error: BaseException) -> bool:
+def _is_outage(error: BaseException) -> bool:
     """Whether trying again could help: a lost connection or a lock, as against a bad statement."""
     if not isinstance(error, DBAPIError):
         return False
@@ -214,5 +212,5 @@ def _violations(operation: Operation, changes: list[Change]) -> Iterator[str]:
             if callable(rule) and any(map(rule, changes)):
                 yield f"It would {sentence}."
         except Exception:
-            log.exception("An invariant of %s failed", operation.name)
+            log.exception("A test of %s failed", operation.name)
             yield f'The test for "{sentence}" fails. The application\'s log says why.'

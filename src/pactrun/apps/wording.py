@@ -1,6 +1,7 @@
 """A trial as a person sees it: plain words, no secrets, and placeholders for what is not known yet."""
 
 import json
+from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
@@ -12,6 +13,12 @@ from pactrun.apps.masking import MASK, Secrets
 from pactrun.core.text import count, one_line
 
 _NAMING = ("name", "title", "full_name", "display_name", "username", "label", "email")
+_SUMMARY_WORDS = {
+    "added": ("adds", "row"),
+    "modified": ("changes", "row"),
+    "deleted": ("deletes", "row"),
+    "sent": ("sends", "message"),
+}
 
 Lookup = Callable[[str, str, Any], Row | None]
 """The row of a table that holds a value in a column."""
@@ -44,7 +51,7 @@ def describe(trial: Trial, secrets: Secrets, lookup: Lookup, *, final: bool = Fa
     effects = [words.effect(change) for change in trial.changes]
     for message in trial.messages:
         fields = [
-            Field(name, None, _text(value)) for name, value in secrets.hide(None, message.payload).items()
+            Field(name, None, shown(value)) for name, value in secrets.hide(None, message.payload).items()
         ]
         text = f"Send {one_line(message.topic)}: {_listed(fields)}."
         effects.append(Effect("sent", "outbox", one_line(message.topic), fields, text))
@@ -52,14 +59,12 @@ def describe(trial: Trial, secrets: Secrets, lookup: Lookup, *, final: bool = Fa
 
 
 def summary(effects: list[Effect]) -> str:
-    kinds = [effect.kind for effect in effects]
-    verbs = {"added": "added", "modified": "changed", "deleted": "deleted", "sent": "sent"}
+    """In the present tense, which is as true of a plan as of its commit."""
+    counts = Counter(effect.kind for effect in effects)
     parts = [
-        f"{count(kinds.count(kind), 'message' if kind == 'sent' else 'row')} {verb}"
-        for kind, verb in verbs.items()
-        if kind in kinds
+        f"{verb} {count(counts[kind], noun)}" for kind, (verb, noun) in _SUMMARY_WORDS.items() if counts[kind]
     ]
-    return ", ".join(parts) or "nothing changes"
+    return ", ".join(parts) or "changes nothing"
 
 
 class _Words:
@@ -90,17 +95,18 @@ class _Words:
 
     def _value(self, table: str, column: str, value: Any, *, new: bool) -> str:
         if value is None or value == MASK:
-            return _text(value)
+            return shown(value)
         target = self._tables[table].references.get(column)
         if new and self._generated:
             source = target or (table, column)
             if number := self._generated.number(*source, value):
-                return f"(new {source[0]} {source[1]} {number})"
+                which = f" no. {number}" if number > 1 else ""
+                return f"(new {source[0]}.{source[1]}{which}, assigned at commit)"
             if self._generated.is_now(value):
                 return "(the current time)"
         if target and (row := self._lookup(*target, value)):
             return name_of(self._secrets.hide(target[0], row), target[1:])
-        return _text(value)
+        return shown(value)
 
 
 def _title(row: Row) -> str:
@@ -109,7 +115,7 @@ def _title(row: Row) -> str:
     )
 
 
-def _text(value: Any) -> str:
+def shown(value: Any) -> str:
     """Whole, and on one line. Text is quoted, so that it cannot pass for a placeholder or another field."""
     return MASK if value == MASK else one_line(json.dumps(value, ensure_ascii=False))
 

@@ -16,9 +16,18 @@ def apps() -> None:
 
 
 @apps.command()
-@click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="Default: any free one.")
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=0,
+    metavar="N",
+    help="The port. Default: any that is free.",
+)
 def demo(port: int) -> None:
-    """Serve a sample admin application, in which you can play the agent."""
+    """Serve a sample admin application, in which you can play the agent.
+
+    It listens on loopback and prints the address to open. Its data is discarded when it stops.
+    """
     from pactrun.apps.demo.site import serve
 
     serve(port, _announce)
@@ -28,5 +37,10 @@ def _announce(site: "Site") -> None:
     origin, screen = site.origins[0], Screen()
     screen.say(f"{origin}/?key={site.password}")
     screen.say("That link signs you in as the approver. Ctrl-C stops the demo and discards its data.")
-    rows = {"Guest page": f"{origin}/", "MCP": f"{origin}/pact/mcp", "Agent token": site.token}
-    screen.table({label: [value] for label, value in (rows | {"Passkey code": site.code}).items()}, 13)
+    rows = {
+        "Guest page": [f"{origin}/"],
+        "MCP": [f"{origin}/pact/mcp"],
+        "Agent token": [site.token],
+        "Enrolment code": [site.code],
+    }
+    screen.table(rows, 15)

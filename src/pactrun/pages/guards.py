@@ -6,7 +6,11 @@ from starlette.requests import Request
 
 from pactrun.pages.rendering import STANDALONE_POLICY
 
-DATA_HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
+DATA_HEADERS = {
+    "Cache-Control": "no-store",
+    "Content-Security-Policy": "default-src 'none'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+}
 """For a response that is no page."""
 
 PAGE_HEADERS = DATA_HEADERS | {

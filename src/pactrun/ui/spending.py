@@ -49,7 +49,7 @@ class Block(NamedTuple):
 
 def sum_of(amounts: Iterable[Amount]) -> Amount:
     columns = zip(Amount(), *amounts, strict=True)
-    return Amount(*map(sum, columns))
+    return Amount._make(sum(column) for column in columns)
 
 
 def days_of(journal: Journal, ledger: Ledger, days: int) -> list[Day]:

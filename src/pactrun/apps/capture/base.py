@@ -14,8 +14,10 @@ _VOLATILE = re.compile(r"nextval|random|uuid", re.IGNORECASE)
 
 
 class Capture(ABC):
-    ISOLATION: ClassVar[tuple[str, str]]
-    """For a transaction that writes the journal, and for one that only tries a function out."""
+    WRITING_ISOLATION: ClassVar[str]
+    """For a transaction that writes the journal."""
+    REHEARSING_ISOLATION: ClassVar[str]
+    """For one that only tries a function out."""
 
     def __init__(self, connection: Connection) -> None:
         self.connection = connection

@@ -43,7 +43,8 @@ MACHINERY = (
 
 
 class PostgresCapture(Capture):
-    ISOLATION = ("READ COMMITTED", "REPEATABLE READ")
+    WRITING_ISOLATION = "READ COMMITTED"
+    REHEARSING_ISOLATION = "REPEATABLE READ"
 
     def add_triggers(self) -> None:
         lacking = (

@@ -36,7 +36,7 @@ _READERS: dict[str, Callable[[str], Any]] = {
 
 
 class SqliteCapture(Capture):
-    ISOLATION = ("SERIALIZABLE", "SERIALIZABLE")
+    WRITING_ISOLATION = REHEARSING_ISOLATION = "SERIALIZABLE"
 
     def begin(self, *, alone: bool) -> None:
         # A first statement that writes is BEGIN IMMEDIATE, whoever sends the BEGIN in this application.

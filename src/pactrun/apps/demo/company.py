@@ -1,7 +1,7 @@
 """The demo's tables, its fictional sample data, and its three operations."""
 
-from collections.abc import Callable
 from datetime import datetime
+from functools import partial
 
 from sqlalchemy import Connection, ForeignKey, delete, func, insert, select, update
 from sqlalchemy.orm import DeclarativeBase, Mapped, Session, mapped_column
@@ -101,27 +101,35 @@ def revoke_access(session: Session, grant_id: int) -> None:
 
 
 def declare(pact: Transactions) -> None:
-    postconditions: dict[Callable[..., None], tuple[str, str]] = {
-        offboard_contractor: (
-            "they have no access left",
-            "count(*) = 0 FROM grants WHERE person_id = :person_id",
-        ),
-        transfer_ownership: (
-            "the project is theirs",
-            "owner_id = :owner_id FROM projects WHERE id = :project_id",
-        ),
-        revoke_access: ("the grant is gone", "count(*) = 0 FROM grants WHERE id = :grant_id"),
-    }
-    for function, (statement, query) in postconditions.items():
-        pact.operation(
-            protect=["invoices"],
-            never={
-                "delete a person or a project": lambda change: (
-                    change.kind == "deleted" and change.table != "grants"
-                ),
-                "leave a project without an active owner": (
-                    "SELECT 1 FROM projects JOIN people ON people.id = owner_id WHERE status <> 'active'"
-                ),
-            },
-            ensure={statement: f"SELECT {query}"},
-        )(function)
+    operation = partial(
+        pact.operation,
+        protect=["invoices"],
+        never={
+            "delete a person or a project": lambda change: (
+                change.kind == "deleted" and change.table != "grants"
+            ),
+            "leave a project without an active owner": (
+                "SELECT 1 FROM projects JOIN people ON people.id = owner_id WHERE status <> 'active'"
+            ),
+        },
+    )
+    no_access = "SELECT count(*) = 0 FROM grants WHERE person_id = :person_id"
+    operation(ensure={"they have no access left": no_access})(offboard_contractor)
+    owns_it = "SELECT owner_id = :owner_id FROM projects WHERE id = :project_id"
+    operation(ensure={"the project is theirs": owns_it})(transfer_ownership)
+    is_gone = "SELECT count(*) = 0 FROM grants WHERE id = :grant_id"
+    operation(ensure={"the grant is gone": is_gone})(revoke_access)
+
+
+def change_contractors_access(session: Session) -> None:
+    """A colleague's ordinary write, made without Pact. It makes a plan to offboard any of them stale."""
+    held = {(grant.person_id, grant.project_id) for grant in session.scalars(select(Grant))}
+    projects = session.scalars(select(Project.id)).all()
+    contractors = session.scalars(select(Person.id).filter_by(role="contractor", status="active")).all()
+    for person in contractors:
+        lacking = [project for project in projects if (person, project) not in held]
+        if lacking:
+            session.add(Grant(person_id=person, project_id=lacking[0], level="read"))
+        else:
+            grant = session.scalars(select(Grant).filter_by(person_id=person)).all()[-1]
+            grant.level = "write" if grant.level == "read" else "read"

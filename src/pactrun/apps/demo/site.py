@@ -5,14 +5,11 @@ propose and cannot approve.
 """
 
 import secrets
-import socket
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-import uvicorn
-from jinja2 import Environment, PackageLoader
 from sqlalchemy import create_engine, select
 from sqlalchemy.orm import Session
 from starlette.applications import Starlette
@@ -26,8 +23,9 @@ from starlette.staticfiles import StaticFiles
 from pactrun.apps import Principal, Transactions, install
 from pactrun.apps.demo import company
 from pactrun.apps.demo.company import Grant, Invoice, Person, Project
-from pactrun.apps.web.routes import HEADERS
-from pactrun.core.errors import UsageError
+from pactrun.pages.guards import PAGE_HEADERS, is_secret
+from pactrun.pages.rendering import templates
+from pactrun.pages.serving import Listener, Server
 from pactrun.settings.signing import fresh_pem
 
 
@@ -37,9 +35,6 @@ class Site:
         self.engine = create_engine(f"sqlite:///{folder}/demo.db")
         self.pact = Transactions(self.engine, key=fresh_pem())
         self.password, self._cookie = secrets.token_urlsafe(16), f"demo-{port}"
-        self._page = Environment(loader=PackageLoader("pactrun.apps.demo"), autoescape=True).get_template(
-            "admin.html"
-        )
         company.declare(self.pact)
         with self.engine.begin() as connection:
             company.create(connection)
@@ -51,21 +46,18 @@ class Site:
         routes = [
             Route("/", self._admin),
             Route("/colleague", self._colleague, methods=["POST"]),
-            Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
+            Mount("/static", StaticFiles(packages=[("pactrun.apps.demo", "static")])),
             Mount("/pact", self.pact.routes(origin=self.origins, login=self._login)),
         ]
         hosts = Middleware(TrustedHostMiddleware, allowed_hosts=["localhost", "127.0.0.1"])
         return Starlette(routes=routes, middleware=[hosts])
 
-    def _is_password(self, text: str) -> bool:
-        return secrets.compare_digest(text.encode(errors="replace"), self.password.encode())
-
     def _login(self, request: Request) -> Principal:
-        is_ada = self._is_password(request.cookies.get(self._cookie, ""))
+        is_ada = is_secret(request.cookies.get(self._cookie, ""), self.password)
         return Principal("ada", may_approve=True) if is_ada else Principal("guest")
 
     def _admin(self, request: Request) -> Response:
-        if self._is_password(request.query_params.get("key", "")):
+        if is_secret(request.query_params.get("key", ""), self.password):
             response = RedirectResponse("/", 303)
             response.set_cookie(self._cookie, self.password, httponly=True)
             return response
@@ -77,33 +69,20 @@ class Site:
         visitor = self._login(request)
         # To let the approver play the agent, their page holds its token. A real application's never would.
         token = self.token if visitor.may_approve else ""
-        return HTMLResponse(self._page.render(visitor=visitor, token=token, **tables), headers=HEADERS)
+        page = templates("pactrun.apps.demo").get_template("admin.html")
+        return HTMLResponse(page.render(visitor=visitor, token=token, **tables), headers=PAGE_HEADERS)
 
     def _colleague(self, request: Request) -> Response:
-        """An ordinary write, made without Pact: every active contractor gets other access."""
         if request.headers.get("origin") not in self.origins:
             return Response("The request comes from another site.", 403)
         with Session(self.engine) as session, session.begin():
-            held = {(grant.person_id, grant.project_id) for grant in session.scalars(select(Grant))}
-            projects = session.scalars(select(Project.id)).all()
-            for person in session.scalars(
-                select(Person.id).filter_by(role="contractor", status="active")
-            ).all():
-                lacking = [project for project in projects if (person, project) not in held]
-                if lacking:
-                    session.add(Grant(person_id=person, project_id=lacking[0], level="read"))
-                else:
-                    grant = session.scalars(select(Grant).filter_by(person_id=person)).all()[-1]
-                    grant.level = "write" if grant.level == "read" else "read"
+            company.change_contractors_access(session)
         return RedirectResponse("/", 303)
 
 
 def serve(port: int, announce: Callable[[Site], None]) -> None:
-    try:
-        listener = socket.create_server(("127.0.0.1", port))
-    except OSError as error:
-        raise UsageError(f"Cannot listen on port {port}: {error.strerror}. Choose another --port.") from None
-    with listener, tempfile.TemporaryDirectory(prefix="pact-demo-") as folder, suppress(KeyboardInterrupt):
-        site = Site(Path(folder), listener.getsockname()[1])
+    listener = Listener(port)
+    with tempfile.TemporaryDirectory(prefix="pact-demo-") as folder, suppress(KeyboardInterrupt):
+        site = Site(Path(folder), listener.port)
         announce(site)
-        uvicorn.Server(uvicorn.Config(site.application(), log_level="warning")).run([listener])
+        Server(site.application(), listener).serve_forever()

@@ -13,11 +13,12 @@ from starlette.requests import Request
 
 from pactrun.apps import principals
 from pactrun.apps.application import Application
-from pactrun.apps.errors import Problem
+from pactrun.apps.errors import Problem, log
 from pactrun.apps.principals import TOKEN_PREFIX, Caller, Principal
 from pactrun.apps.schema import require_installed
-from pactrun.apps.trial import log
 from pactrun.core.errors import UsageError
+from pactrun.core.text import size
+from pactrun.pages.guards import body_within
 
 T = TypeVar("T")
 Login = Callable[[Request], Principal | Awaitable[Principal | None] | None]
@@ -76,10 +77,9 @@ class Gate:
 
 
 async def body(request: Request, kind: Any) -> Any:
-    data = b""
-    async for chunk in request.stream():
-        if len(data := data + chunk) > LARGEST_BODY:
-            raise Problem("too_large", "A request holds at most 1 MiB.")
+    data = await body_within(request, LARGEST_BODY)
+    if data is None:
+        raise Problem("too_large", f"A request holds at most {size(LARGEST_BODY)}.")
     try:
         return msgspec.json.decode(data or b"{}", type=kind)
     except msgspec.ValidationError as error:

@@ -3,20 +3,10 @@
 from typing import Any
 
 import msgspec
-from msgspec import Struct
 
 from pactrun.apps.application import Application
 from pactrun.apps.principals import Caller
-from pactrun.apps.web.views import PlanView, ProblemView, ReceiptView
-
-
-class Commit(Struct, frozen=True, forbid_unknown_fields=True):
-    plan_hash: str
-
-
-class Approval(Commit, frozen=True, forbid_unknown_fields=True):
-    passkey: dict[str, Any] | None = None
-
+from pactrun.apps.web.views import Approval, Commit, PlanView, ProblemView, ReceiptView
 
 _ROUTES: list[tuple[str, str, str, Any, Any]] = [
     ("get", "/plans", "List recent plans", None, list[PlanView]),
@@ -37,7 +27,9 @@ def describe(app: Application, caller: Caller, base: str) -> dict[str, Any]:
         for name, operation in app.operations.items()
         if caller.may_use(name)
     ] + _ROUTES
-    kinds = list({kind: None for route in routes for kind in (*route[3:], ProblemView) if kind})
+    kinds = list(
+        dict.fromkeys(kind for *_, given, result in routes for kind in (given, result, ProblemView) if kind)
+    )
     references, schemas = msgspec.json.schema_components(kinds, ref_template="#/components/schemas/{name}")
 
     def content(kind: Any, media: str = "application/json") -> dict[str, Any]:

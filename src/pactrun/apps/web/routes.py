@@ -3,11 +3,9 @@
 import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import msgspec
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
@@ -15,27 +13,16 @@ from starlette.routing import Mount, Route, Router
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from pactrun.apps import approving, passkeys, previewing
+from pactrun.apps import approving, passkeys, plans, previewing, receipts
+from pactrun.apps.application import Application
 from pactrun.apps.committing import commit
 from pactrun.apps.errors import Problem
 from pactrun.apps.principals import Caller
 from pactrun.apps.web import openapi, tools, views
 from pactrun.apps.web.gate import Gate, body
 from pactrun.core.errors import PactError
-
-HEADERS = {
-    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self';"
-    " base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
-    "Cache-Control": "no-store",
-    "Referrer-Policy": "same-origin",
-    "X-Content-Type-Options": "nosniff",
-}
-_TEMPLATES = Environment(loader=PackageLoader("pactrun.apps.web"), autoescape=True, undefined=StrictUndefined)
-
-
-class _Enrolment(msgspec.Struct, frozen=True):
-    code: str
-    passkey: dict[str, Any] | None = None
+from pactrun.pages.guards import DATA_HEADERS, PAGE_HEADERS
+from pactrun.pages.rendering import STYLE, templates
 
 
 @dataclass(frozen=True)
@@ -64,22 +51,20 @@ def build(gate: Gate) -> ASGIApp:
                 result = await handler(_Visit(gate, request, caller, origin, origin + _root(request)))
             except PactError as error:
                 return _refuse(request, error)
+            # A callable is a response already.
             return result if callable(result) else _json(result)
 
         return Route(path, endpoint, methods=[method])
 
-    steps = {
-        "check": previewing.check,
-        "deny": approving.deny,
-        "revoke": approving.revoke,
-        "reversal": previewing.preview_reversal,
-    }
     router = Router(
         [
             route("POST", "/operations/{name}/preview", _preview),
             route("GET", "/plans", _plans),
-            route("GET", "/plans/{plan}", _step(views.show)),
-            *(route("POST", f"/plans/{{plan}}/{name}", _step(action)) for name, action in steps.items()),
+            route("GET", "/plans/{plan}", _on_plan(receipts.settled)),
+            route("POST", "/plans/{plan}/check", _on_plan(previewing.check)),
+            route("POST", "/plans/{plan}/deny", _on_plan(approving.deny)),
+            route("POST", "/plans/{plan}/revoke", _on_plan(approving.revoke)),
+            route("POST", "/plans/{plan}/reversal", _on_plan(previewing.preview_reversal)),
             route("POST", "/plans/{plan}/approve", _approve),
             route(
                 "POST", "/plans/{plan}/challenge", lambda v: v.on_plan(approving.step_up_options, v.origin)
@@ -95,7 +80,8 @@ def build(gate: Gate) -> ASGIApp:
             route("POST", "/mcp", _mcp),
             route("GET", "/", _inbox),
             route("GET", "/review/{plan}", _review),
-            Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
+            Route("/static/shared.css", lambda _: Response(STYLE, media_type="text/css")),
+            Mount("/static", StaticFiles(packages=[("pactrun.apps.web", "static")])),
         ]
     )
 
@@ -120,7 +106,9 @@ def _no_route(request: Request, error: HTTPException) -> Response:
     return response
 
 
-def _step(action: Callable[..., Any]) -> Handler:
+def _on_plan(action: Callable[..., Any]) -> Handler:
+    """For an action that takes nothing but the plan, and returns one."""
+
     async def handle(visit: _Visit) -> views.PlanView:
         return views.plan_view(await visit.on_plan(action), visit.base)
 
@@ -133,11 +121,16 @@ async def _preview(visit: _Visit) -> views.PlanView:
 
 
 async def _plans(visit: _Visit) -> list[views.PlanView]:
-    return [views.plan_view(plan, visit.base) for plan in await visit.gate.run(views.recent, visit.caller)]
+    return [views.plan_view(plan, visit.base) for plan in await visit.gate.run(_recent, visit.caller)]
+
+
+def _recent(app: Application, caller: Caller) -> list[plans.Plan]:
+    with app.reading() as journal:
+        return plans.recent(journal, caller)
 
 
 async def _approve(visit: _Visit) -> views.PlanView:
-    given = await body(visit.request, openapi.Approval)
+    given = await body(visit.request, views.Approval)
     plan = await visit.on_plan(approving.approve, given.plan_hash, given.passkey, visit.origin)
     return views.plan_view(plan, visit.base)
 
@@ -146,23 +139,23 @@ async def _commit(visit: _Visit) -> views.ReceiptView:
     key = visit.request.headers.get("idempotency-key", "").strip('"')
     if not re.fullmatch(r"[ -~]{1,200}", key):
         raise Problem("bad_request", "A commit needs an Idempotency-Key header of 1 to 200 ASCII characters.")
-    given = await body(visit.request, openapi.Commit)
+    given = await body(visit.request, views.Commit)
     return views.receipt_view(await visit.on_plan(commit, given.plan_hash, key))
 
 
 async def _receipt(visit: _Visit) -> views.ReceiptView:
-    return views.receipt_view(await visit.on_plan(views.show))
+    return views.receipt_view(await visit.on_plan(receipts.settled))
 
 
 async def _enrol(visit: _Visit) -> Any:
-    given = await body(visit.request, _Enrolment)
+    given = await body(visit.request, views.Enrolment)
     if given.passkey is None:
         return await visit.gate.run(passkeys.creation_options, visit.caller, given.code, visit.origin)
     return await visit.gate.run(passkeys.enrol, visit.caller, given.code, given.passkey, visit.origin)
 
 
 async def _key(visit: _Visit) -> Response:
-    return Response(visit.gate.app.keys.signing.public.pem(), media_type="text/plain", headers=HEADERS)
+    return Response(visit.gate.app.keys.signing.public.pem(), media_type="text/plain", headers=DATA_HEADERS)
 
 
 async def _tool(visit: _Visit) -> dict[str, Any]:
@@ -181,7 +174,7 @@ async def _inbox(visit: _Visit) -> Response:
 
 
 async def _review(visit: _Visit) -> Response:
-    plan = await visit.on_plan(views.show)
+    plan = await visit.on_plan(receipts.settled)
     return visit.page(
         "review.html",
         view=views.plan_view(plan, visit.base),
@@ -201,13 +194,12 @@ def _refuse(request: Request, error: PactError) -> Response:
 
 
 def _json(value: Any, status: int = 200, media: str = "application/json") -> Response:
-    return Response(msgspec.json.encode(value), status, HEADERS, media)
+    return Response(msgspec.json.encode(value), status, DATA_HEADERS, media)
 
 
 def _page(template: str, request: Request, status: int = 200, **values: Any) -> Response:
-    return HTMLResponse(
-        _TEMPLATES.get_template(template).render(root=_root(request), **values), status, HEADERS
-    )
+    page = templates("pactrun.apps.web").get_template(template)
+    return HTMLResponse(page.render(root=_root(request), **values), status, PAGE_HEADERS)
 
 
 def _root(request: Request) -> str:

@@ -17,7 +17,7 @@ from pactrun.core.errors import PactError
 
 _PREVIEW = "This only previews, and changes nothing. A person approves the plan at its approval_url."
 _OWN = {
-    "preview_reversal": (f"Undo a committed plan. {_PREVIEW}", ["plan"]),
+    "preview_reversal": (f"Reverse a committed plan. {_PREVIEW}", ["plan"]),
     "plan_status": ("Whether a plan is approved, stale or committed.", ["plan"]),
     "commit_plan": ("Commit a plan that a person has approved, and get its receipt.", ["plan", "plan_hash"]),
 }
@@ -72,4 +72,6 @@ def _call(app: Application, caller: Caller, base: str, name: str, given: dict[st
     if name == "commit_plan":
         # A tool call has no headers, so the plan is its own idempotency key.
         return receipt_view(commit(app, caller, given["plan"], given["plan_hash"], f"tool:{given['plan']}"))
-    return plan_view((check if name == "plan_status" else preview_reversal)(app, caller, given["plan"]), base)
+    if name == "plan_status":
+        return plan_view(check(app, caller, given["plan"]), base)
+    return plan_view(preview_reversal(app, caller, given["plan"]), base)

@@ -1,18 +1,28 @@
-"""What agents and pages are told about plans, and about refusals."""
+"""The bodies of requests and responses: what is asked of a plan, and what is told of it."""
 
 from datetime import UTC, datetime
 from typing import Any
 
 from msgspec import Struct
 
-from pactrun.apps import plans
-from pactrun.apps.application import Application
 from pactrun.apps.errors import PROBLEMS
 from pactrun.apps.plans import Plan, Proposed
-from pactrun.apps.principals import Caller
-from pactrun.apps.receipts import Receipt, read_back, receipt_in
+from pactrun.apps.receipts import Receipt, receipt_in
 from pactrun.apps.wording import summary
 from pactrun.core.errors import PactError
+
+
+class Commit(Struct, frozen=True, forbid_unknown_fields=True):
+    plan_hash: str
+
+
+class Approval(Commit, frozen=True, forbid_unknown_fields=True):
+    passkey: dict[str, Any] | None = None
+
+
+class Enrolment(Struct, frozen=True):
+    code: str
+    passkey: dict[str, Any] | None = None
 
 
 class PlanView(Struct, frozen=True):
@@ -69,14 +79,3 @@ def problem_view(error: PactError) -> ProblemView:
     return ProblemView(
         f"urn:pactrun:problem:{code}", title, status, str(error), code, getattr(error, "changed", ())
     )
-
-
-def show(app: Application, caller: Caller, plan_id: str) -> Plan:
-    with app.reading() as journal:
-        plan = plans.load(journal, plan_id, caller)
-    return read_back(app, caller, plan)
-
-
-def recent(app: Application, caller: Caller) -> list[Plan]:
-    with app.reading() as journal:
-        return plans.recent(journal, caller)

@@ -11,15 +11,17 @@ async function call(path, input) {
   return result;
 }
 
-function card({ plan, plan_hash, status, summary, approval_url, document: { title } }) {
+function card({ plan, plan_hash, status, summary, approval_url, document: { title, effects } }) {
   const made = document.querySelector("template").content.cloneNode(true);
   const fill = (selector, properties) => Object.assign(made.querySelector(selector), properties);
   const commit = () => call(`plans/${plan}/commit`, { plan_hash }).then(() => location.reload(), refused);
   fill("strong", { textContent: title });
   fill(".badge", { textContent: status, className: `badge ${status}` });
-  fill("p", { textContent: summary });
-  fill("a", { textContent: status === "committed" ? "Read the receipt" : "Review", href: approval_url });
-  fill("button", { onclick: commit, hidden: !["previewed", "approved"].includes(status) });
+  const changed = effects.filter(({ kind }) => kind === "modified").map(({ name }) => name);
+  fill(".about", { textContent: changed.join(", ") });
+  fill(".summary", { textContent: `This plan ${summary}.` });
+  fill("a", { textContent: status === "committed" ? "Read the receipt" : "Review the plan", href: approval_url });
+  fill("button", { onclick: commit, className: status === "approved" ? "primary" : "", hidden: !["previewed", "approved"].includes(status) });
   return made;
 }
 
