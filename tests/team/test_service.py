@@ -8,6 +8,7 @@ from pactrun.board.client import call
 from pactrun.board.conformance import replay
 from pactrun.board.errors import BoardError
 from pactrun.core.errors import UsageError
+from pactrun.core.record import Record
 from pactrun.journal.audit import audit
 from support.postgres import administer, cut_connections
 
@@ -151,3 +152,16 @@ def test_an_admins_mistakes_are_named(team):
         with pytest.raises(UsageError, match=message):
             mistake()
     assert (team.admin.projects, team.admin.tokens) == (["shop"], {})
+
+
+def test_a_roster_that_a_newer_pact_has_written_to_is_refused(team):
+    from pactrun.team.roster import open_roster
+
+    class Future(Record, frozen=True, tag="team.something_new"):
+        pass
+
+    token = team.token("ada")
+    team.admin.journal.append("team/roster", Future())
+    assert team.http(token).get("/v1/me").status_code == 503
+    with pytest.raises(UsageError, match="written by a newer Pact"), open_roster(team.database):
+        pass
