@@ -8,7 +8,6 @@ until the last one lets go.
 import hashlib
 import io
 import os
-import shutil
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -46,7 +45,7 @@ class Blobs:
             self._pending_bytes += len(data)
             if self._pending_bytes > _PENDING_LIMIT:
                 with self.transaction():
-                    pass
+                    pass  # Opening one writes what is pending.
         return name
 
     def put_file(
@@ -67,7 +66,7 @@ class Blobs:
         with self.transaction():
             if not self.has(name):
                 raise self._missing(name)
-            self._database.execute("INSERT INTO holds VALUES (?, ?) ON CONFLICT DO NOTHING", (holder, name))
+            self._add_hold(name, holder)
 
     def holders(self, name: str) -> list[str]:
         return [row[0] for row in self._database.execute("SELECT holder FROM holds WHERE hash = ?", (name,))]
@@ -132,6 +131,7 @@ class Blobs:
                         self.path(name).unlink(missing_ok=True)
 
     def _rows(self, sql: str, name: str) -> list[tuple[bytes | None]]:
+        """The rows of a query about one blob, which sees those that are pending too."""
         if not self._pending:
             return self._database.execute(sql, (name,))
         with self.transaction():
@@ -146,6 +146,8 @@ class Blobs:
     def _put_large(
         self, source: io.BufferedIOBase, holder: str, frozen_at: str | None = None
     ) -> tuple[str, int]:
+        import shutil
+
         self.folder.mkdir(exist_ok=True)
         partial = self.folder / f"partial-{os.urandom(8).hex()}"
         try:
@@ -171,6 +173,9 @@ class Blobs:
         self._database.execute(
             "INSERT INTO blobs VALUES (?, ?, ?) ON CONFLICT DO NOTHING", (name, size, data)
         )
+        self._add_hold(name, holder)
+
+    def _add_hold(self, name: str, holder: str) -> None:
         self._database.execute("INSERT INTO holds VALUES (?, ?) ON CONFLICT DO NOTHING", (holder, name))
 
     def _missing(self, name: str) -> Damaged:

@@ -26,7 +26,7 @@ _SPELLINGS = {
 @lru_cache(maxsize=512)
 def for_postgres(sql: str) -> str:
     numbers = count(1)
-    parts = _LITERAL.split(sql)
+    parts = _LITERAL.split(sql)  # Every second part is a string literal, which stays as it is.
     for at in range(0, len(parts), 2):
         parts[at] = _PLACEHOLDER.sub(lambda found: f"${found[1] or next(numbers)}", parts[at])
         for pattern, spelling in _SPELLINGS.items():

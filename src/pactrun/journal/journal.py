@@ -3,25 +3,28 @@
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from pactrun.core.errors import UsageError
 from pactrun.journal.blobs import Blobs, BlobsDeleted
 from pactrun.journal.sqlite import Sqlite
 from pactrun.journal.streams import Streams
 
-if TYPE_CHECKING:
-    from pactrun.journal.postgres import Postgres
-
 DELETIONS = "blobs"
+"""The stream that records each deleted blob."""
 
 
 class Journal(Streams):
     def __init__(self, home: Path, *, url: str | None = None) -> None:
-        """With `url`, everything is kept in that PostgreSQL database and nothing in `home`."""
-        database, blobs = _shared(url) if url else (Sqlite(home / "journal.db"), Blobs)
+        """With `url`, everything is kept in that PostgreSQL database. The caller checks for its extra."""
+        if url:
+            from pactrun.journal.postgres import Postgres
+            from pactrun.journal.shared_blobs import SharedBlobs
+
+            database: Postgres | Sqlite = Postgres(url)
+            self.blobs: Blobs = SharedBlobs(database, home / "blobs")
+        else:
+            database = Sqlite(home / "journal.db")
+            self.blobs = Blobs(database, home / "blobs")
         super().__init__(database)
-        self.blobs = blobs(database, home / "blobs")
         self.close = database.close
 
     def transaction(self) -> AbstractContextManager[None]:
@@ -38,15 +41,3 @@ class Journal(Streams):
             if unheld := self.blobs.let_go(holder, only):
                 self.append(DELETIONS, BlobsDeleted(tuple(unheld), reason))
         self.blobs.sweep(unheld)
-
-
-def _shared(url: str) -> tuple["Postgres", type[Blobs]]:
-    try:
-        from pactrun.journal.postgres import Postgres
-    except ModuleNotFoundError:
-        raise UsageError(
-            'This needs the postgres extra. In Pact\'s source folder, run: uv tool install ".[postgres]"'
-        ) from None
-    from pactrun.journal.shared_blobs import SharedBlobs
-
-    return Postgres(url), SharedBlobs

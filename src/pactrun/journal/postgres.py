@@ -112,9 +112,7 @@ class Postgres:
     def _migrate(self) -> None:
         with self.transaction():
             for statement in self._pending():
-                # A full-text index is SQLite's own.
-                if not statement.startswith("CREATE VIRTUAL TABLE"):
-                    self.execute(statement)
+                self.execute(statement)
             self.execute("CREATE TABLE IF NOT EXISTS format (version INTEGER NOT NULL UNIQUE)")
             self.execute("INSERT INTO format VALUES (?) ON CONFLICT DO NOTHING", (len(MIGRATIONS),))
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import math
 import shutil
 import tempfile
 from collections.abc import Sequence
@@ -11,7 +12,7 @@ from typing import IO
 from pactrun.journal.blobs import Blobs
 from pactrun.journal.database import Database
 
-PART = 1 << 20
+_PART_BYTES = 1 << 20
 
 
 class SharedBlobs(Blobs):
@@ -61,11 +62,12 @@ class SharedBlobs(Blobs):
         return name, size
 
     def _upload(self, name: str, size: int, copy: IO[bytes]) -> None:
-        for part in sorted(set(range(-(-size // PART))).difference(self._parts(name))):
-            copy.seek(part * PART)
+        needed = set(range(math.ceil(size / _PART_BYTES)))
+        for part in sorted(needed.difference(self._parts(name))):
+            copy.seek(part * _PART_BYTES)
             self._database.execute(
                 "INSERT INTO blob_parts VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
-                (name, part, copy.read(PART)),
+                (name, part, copy.read(_PART_BYTES)),
             )
 
     def _parts(self, name: str) -> list[int]:
