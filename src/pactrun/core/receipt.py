@@ -42,7 +42,10 @@ def unseal(envelope: Any, verify: Callable[[bytes, bytes], bool]) -> dict[str, A
         raise Damaged("The signature does not match: the receipt was altered, or another key signed it.")
     statement = json.loads(payload)
     if statement.get("predicateType") != PREDICATE_TYPE:
-        raise UsageError(f"This Pact reads {PREDICATE_TYPE}, not {statement.get('predicateType')}.")
+        raise UsageError(
+            f"The receipt is a {statement.get('predicateType')}, and this Pact reads {PREDICATE_TYPE}."
+            " If a newer Pact wrote it, upgrade Pact."
+        )
     return dict(statement["predicate"])
 
 

@@ -45,7 +45,9 @@ def clean_pattern(pattern: str) -> str:
     parts = [part for part in typed.split("/") if part not in ("", ".")]
     if not typed or ".." in parts or typed.startswith("~"):
         raise UsageError(f'scope "{pattern}" is not inside the project. Write a path such as src/.')
-    return "/".join(parts) + ("/" if typed.endswith("/") else "") if parts else "**"
+    if not parts:
+        return "**"
+    return "/".join(parts) + ("/" if typed.endswith("/") else "")
 
 
 def matches(pattern: str, path: str) -> bool:
@@ -61,7 +63,9 @@ def matches(pattern: str, path: str) -> bool:
             for end in range(min(ends), len(path)):
                 if end in ends and path[end] != "/":
                     ends.add(end + 1)
-        elif not (ends := {end + len(piece) for end in ends if path.startswith(piece, end)}):
+        else:
+            ends = {end + len(piece) for end in ends if path.startswith(piece, end)}
+        if not ends:
             return False
     return any(path[end : end + 1] in ("", "/") for end in ends)
 
@@ -69,6 +73,7 @@ def matches(pattern: str, path: str) -> bool:
 @cache
 def _pieces(pattern: str) -> tuple[str, ...]:
     """Wildcards and literals. An accent is the same whether it was stored composed or not."""
+    # More stars, or more `**/` in a row, mean no more. A folder's `/` or `/**` adds nothing.
     tidy = re.sub(r"(\*\*/)+", "**/", re.sub(r"\*{3,}", "**", pattern)).rstrip("/").removesuffix("/**")
     return tuple(filter(None, re.split(r"(\*\*/|\*\*|\*)", normalize("NFC", tidy))))
 
