@@ -8,6 +8,8 @@ from pactrun.settings.config import parse_config
 from pactrun.settings.files import read_text
 from pactrun.settings.terms import parse_term
 
+PRICED = '[prices."openai:a"]\ninput = 1\noutput = 2\n'
+
 
 @pytest.mark.parametrize(
     ("key", "typed", "value"),
@@ -35,6 +37,11 @@ def test_how_a_config_is_saved_changes_nothing(tmp_path):
     assert parse_config(path, read_text(path)) == {"daily_cap": Decimal("0.10")}
 
 
+def test_a_tables_keys_are_read_like_any_others():
+    prices = parse_config(Path("config.toml"), f"{PRICED}Cache-Read = 3")["prices"]
+    assert prices == {"openai:a": {"input": 1, "output": 2, "cache_read": 3}}
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -48,10 +55,23 @@ def test_how_a_config_is_saved_changes_nothing(tmp_path):
         ('network = ["https://a.test"]', "not a host"),
         ('network = ["a.test:70000"]', "not a host"),
         ('\n[prices."openai:m"]\ninput = 1', 'config.toml:2: prices."openai:m" needs output'),
-        ("version = 2", "newer Pact"),
+        ("colour = 1\nversion = 2", "config.toml:2: version 2 is for a newer Pact"),
+        (f'{PRICED}[prices."openai:b"]\ninput = 1', 'config.toml:4: prices."openai:b" needs output'),
+        (f'{PRICED}[prices."openai:b"]\noutput = "x"', 'config.toml:5: prices."openai:b".output "x"'),
+        (f"{PRICED}cached = 1", 'config.toml:4: prices."openai:a" has no "cached"'),
+        (f"{PRICED}daily_cap = 1", "config.toml:4: daily_cap is read as a part of [prices"),
+        (f"{PRICED}input = 2\n", "config.toml:4: Cannot overwrite a value. An earlier line sets it too"),
+        (
+            '[backends]\na.command = [\n  "x=1",\n]\nb = {command = "b"}',
+            'config.toml:5: backends."b".command',
+        ),
+        ("[prices]\ninput = 1", "config.toml:2: prices holds one table for each name"),
+        ("[prices.small]\ninput = 1\noutput = 1", 'prices."small" names no provider'),
+        ("[prices.openai:m]", "Put the name in straight quotes"),
+        (r'setup = "grep \d x"', "backslash in single quotes"),
         ("read = " + "[" * 2000, "config.toml"),
     ],
-    ids=lambda value: ascii(value[:25]),
+    ids=lambda value: ascii(value[-25:]),
 )
 def test_a_bad_config_is_refused_with_its_file_and_line(text, message):
     with pytest.raises(UsageError) as error:

@@ -2,7 +2,7 @@ from decimal import Decimal
 
 import pytest
 
-from pactrun.core.errors import UsageError
+from pactrun.core.errors import PactError, UsageError
 from pactrun.settings.sources import Settings, read_dotenv
 from pactrun.settings.terms import Terms
 from pactrun.settings.trust import trust
@@ -66,6 +66,16 @@ def test_trust_is_for_one_content_at_one_path(settings):
     assert settings(project="daily_cap = 50", folder="copy").get("daily_cap") == 2
 
 
+@pytest.mark.parametrize(("content", "message"), [('{"v": 2}', "newer Pact"), ("", "is damaged")])
+def test_trust_that_this_pact_cannot_read_grants_nothing(settings, content, message):
+    loaded = settings(project="daily_cap = 50")
+    trust(loaded.home, loaded.project_config)
+    [marker] = (loaded.home / "trusted").iterdir()
+    marker.write_text(content)
+    with pytest.raises(PactError, match=message):
+        loaded.get("daily_cap")
+
+
 def test_a_project_cannot_set_how_much_history_the_user_keeps(settings):
     with pytest.raises(UsageError, match="storage belongs in"):
         settings(project='storage = "1MB"').get("storage")
@@ -80,3 +90,11 @@ def test_a_dotenv_file_cannot_copy_another_variable(tmp_path, monkeypatch):
     monkeypatch.setenv("OTHER", "dummy")
     (tmp_path / ".env").write_text('export A="${OTHER}"\nEMPTY=\n')
     assert read_dotenv(tmp_path / ".env") == {"A": "${OTHER}"}
+
+
+def test_a_bad_line_in_a_dotenv_file_is_skipped_or_named_and_never_shown(tmp_path, caplog):
+    (path := tmp_path / ".env").write_text("A=1\n\nKEY: dummy-secret\nB=2\n")
+    assert (read_dotenv(path), caplog.text) == ({"A": "1", "B": "2"}, "")
+    with pytest.raises(UsageError, match=r"\.env:3: cannot read this line") as error:
+        read_dotenv(path, strict=True)
+    assert "dummy-secret" not in str(error.value)

@@ -184,7 +184,10 @@ def _sources(settings: Settings) -> list[_Source]:
 
 def _own_sources(settings: Settings) -> list[_Source]:
     dotenv = settings.home / ".env"
-    return [_Source("the environment", settings.environ), _Source(str(dotenv), read_dotenv(dotenv))]
+    return [
+        _Source("the environment", settings.environ),
+        _Source(str(dotenv), read_dotenv(dotenv, strict=True)),
+    ]
 
 
 def _project_source(settings: Settings) -> _Source | None:

@@ -1,14 +1,13 @@
-"""One `config.toml`: the user's, or a project's."""
+"""One `config.toml`, the user's or a project's: its keys, and what each one takes."""
 
-import difflib
 import re
-from collections.abc import Callable, Mapping
-from decimal import Decimal
-from functools import partial
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from pactrun.core.errors import UsageError
+from pactrun.core.text import closest
 from pactrun.settings.terms import (
     TERMS,
     parse_count,
@@ -18,14 +17,17 @@ from pactrun.settings.terms import (
     parse_size,
     parse_term,
 )
+from pactrun.settings.toml import line_of, read_toml
 
 CONFIG_VERSION = 1
 
 AGENT_CLIS = ("claude", "codex", "claude-login", "codex-login")
 """The backends that need no command in the config. Each can also be the verifier."""
 
+_Parser = Callable[[str, Any], Any]
 
-def _one_of(*choices: str) -> Callable[[str, Any], str]:
+
+def _one_of(*choices: str) -> _Parser:
     def parse(key: str, value: Any) -> str:
         if (choice := str(value).strip().lower()) not in choices:
             raise UsageError(f'{key} "{value}" is not one of {", ".join(choices)}.')
@@ -40,27 +42,18 @@ def _version(key: str, value: Any) -> int:
     return CONFIG_VERSION
 
 
-def _tables(fields: Mapping[str, Callable[[str, Any], Any]], *required: str) -> Callable[[str, Any], Any]:
-    """A parser for `[key.NAME]` tables that hold `fields`."""
+def _tables(key: str, value: Any) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise UsageError(f'{key} holds one table for each name: [{key}."NAME"].')
+    return value
 
-    def parse(key: str, value: Any) -> dict[str, dict[str, Any]]:
-        if not isinstance(value, dict) or not all(isinstance(table, dict) for table in value.values()):
-            raise UsageError(f'{key} holds one table for each name: [{key}."NAME"].')
-        for name, table in value.items():
-            if unknown := sorted(table.keys() - fields.keys()):
-                raise UsageError(f'{key}."{name}" has no "{unknown[0]}". It takes {", ".join(fields)}.')
-            if missing := [field for field in required if field not in table]:
-                raise UsageError(f'{key}."{name}" needs {" and ".join(missing)}.')
-        return {
-            name: {field: fields[field](f'{key}."{name}".{field}', item) for field, item in table.items()}
-            for name, table in value.items()
-        }
 
-    return parse
+def _is_argv(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and all(isinstance(word, str) for word in value)
 
 
 def _argv(key: str, value: Any) -> tuple[str, ...]:
-    if not isinstance(value, list) or not value or not all(isinstance(word, str) for word in value):
+    if not _is_argv(value):
         raise UsageError(f'{key} is a list of words, such as ["aider", "--message", "{{task}}"].')
     return tuple(value)
 
@@ -92,7 +85,7 @@ def _patience(key: str, value: Any) -> float:
 
 
 def _notify(key: str, value: Any) -> str | tuple[str, ...]:
-    if isinstance(value, list) and value and all(isinstance(word, str) for word in value):
+    if _is_argv(value):
         return tuple(value)
     if value not in ("desktop", "off"):
         raise UsageError(
@@ -101,21 +94,24 @@ def _notify(key: str, value: Any) -> str | tuple[str, ...]:
     return str(value)
 
 
-def _backends(key: str, value: Any) -> dict[str, dict[str, Any]]:
-    parse = _tables({"command": _argv, "model": parse_name, "turns": parse_count})
-    tables: dict[str, dict[str, Any]] = parse(key, value)
-    for name, table in tables.items():
-        known = name.lower() in AGENT_CLIS
-        if name.lower() == "builtin" or (known and "command" in table):
-            raise UsageError(f'{key}."{name}" is one of Pact\'s own. Give your command another name.')
-        if not known and "command" not in table:
-            raise UsageError(f'{key}."{name}" needs command.')
-        if not known and "turns" in table:
-            raise UsageError(f'{key}."{name}" has no "turns": Pact cannot count those of your command.')
-    return tables
+def _check_price(label: str, model: str, table: Mapping[str, Any]) -> None:
+    if ":" not in model:
+        raise UsageError(f'{label} names no provider. Write it as in [prices."openai:{model}"].')
+    if missing := [field for field in ("input", "output") if field not in table]:
+        raise UsageError(f"{label} needs {' and '.join(missing)}.")
 
 
-SCALARS: dict[str, Callable[[str, Any], Any]] = {
+def _check_backend(label: str, name: str, table: Mapping[str, Any]) -> None:
+    known = name.lower() in AGENT_CLIS
+    if name.lower() == "builtin" or (known and "command" in table):
+        raise UsageError(f"{label} is one of Pact's own. Give your command another name.")
+    if not known and "command" not in table:
+        raise UsageError(f"{label} needs command.")
+    if not known and "turns" in table:
+        raise UsageError(f'{label} has no "turns": Pact cannot count those of your command.')
+
+
+SCALARS: dict[str, _Parser] = {
     **dict.fromkeys(TERMS, parse_term),
     "planner": parse_name,
     "escalation": parse_name,
@@ -136,55 +132,76 @@ SCALARS: dict[str, Callable[[str, Any], Any]] = {
 }
 """The keys that are also variables, as PACT_KEY."""
 
-_PRICE = dict.fromkeys(("input", "output", "cache_read", "cache_write"), parse_money)
-_KEYS = SCALARS | {
-    "version": _version,
-    "prices": _tables(_PRICE, "input", "output"),
-    "backends": _backends,
+_TABLE_FIELDS: dict[str, dict[str, _Parser]] = {
+    "prices": dict.fromkeys(("input", "output", "cache_read", "cache_write"), parse_money),
+    "backends": {"command": _argv, "model": parse_name, "turns": parse_count},
 }
+_TABLE_CHECKS = {"prices": _check_price, "backends": _check_backend}
+_KEYS = SCALARS | {"version": _version, "prices": _tables, "backends": _tables}
 
 
 def parse_config(path: Path, text: str) -> dict[str, Any]:
-    import tomllib
+    return _ConfigReader(path, text).values()
 
-    try:
-        document = tomllib.loads(_plain_spaces(text), parse_float=_decimal)
-    except tomllib.TOMLDecodeError as error:
-        found = re.fullmatch(r"(.*) \(at line (\d+), column \d+\)", str(error))
-        cause, line = (found[1], int(found[2])) if found else (str(error), text.rstrip().count("\n") + 1)
-        hint = "Text goes in straight quotes" if "value" in cause or "newline" in cause else "Check the TOML"
-        raise UsageError(f'{path}:{line}: {cause}. {hint}, as in timeout = "30m".') from None
-    except (RecursionError, ValueError, ArithmeticError):
-        raise UsageError(f"{path}: a value is nested too deeply, or has too many digits.") from None
-    where = partial(_where, path, text)
-    values = {}
-    for written, value in document.items():
-        key = written.lower().replace("-", "_")
-        if key not in _KEYS:
-            near = difflib.get_close_matches(key, _KEYS, n=1)
-            advice = f'Did you mean "{near[0]}"?' if near else f"The keys are {', '.join(_KEYS)}."
-            raise UsageError(f'{where(written)}: there is no setting "{written}". {advice}')
-        if key in values:
-            raise UsageError(f"{where(written)}: {key} is set twice. Keep one.")
+
+class _ConfigReader:
+    def __init__(self, path: Path, text: str) -> None:
+        self._path, self._text = path, text
+
+    def values(self) -> dict[str, Any]:
+        document = read_toml(self._path, self._text)
+        values: dict[str, Any] = {}
+        # The version first: a newer file may well have keys that this Pact does not know.
+        for written in sorted(document, key=lambda written: _plain(written) != "version"):
+            with self._at(written):
+                key = _known_key(written)
+                if key in values:
+                    raise UsageError(f"{key} is set twice. Keep one.")
+                values[key] = _KEYS[key](key, document[written])
+            if key in _TABLE_FIELDS:
+                values[key] = {name: self._table(written, name, table) for name, table in values[key].items()}
+        return values
+
+    def _table(self, kind: str, name: str, table: Any) -> dict[str, Any]:
+        """The fields of `[kind.name]`."""
+        key = _plain(kind)
+        parsers, label = _TABLE_FIELDS[key], f'{key}."{name}"'
+        fields: dict[str, Any] = {}
+        with self._at(kind, name):
+            _tables(key, table)
+        for written, value in table.items():
+            field = _plain(written)
+            with self._at(kind, name, written):
+                if field in fields:
+                    raise UsageError(f"{label} sets {field} twice. Keep one.")
+                if field in parsers:
+                    fields[field] = parsers[field](f"{label}.{field}", value)
+                elif field in _KEYS:
+                    raise UsageError(
+                        f"{written} is read as a part of [{label}]. Move it above the first table."
+                    )
+                else:
+                    raise UsageError(f'{label} has no "{written}". It takes {", ".join(parsers)}.')
+        with self._at(kind, name):
+            _TABLE_CHECKS[key](label, name, fields)
+        return fields
+
+    @contextmanager
+    def _at(self, *keys: str) -> Iterator[None]:
         try:
-            values[key] = _KEYS[key](key, value)
+            yield
         except UsageError as error:
-            raise UsageError(f"{where(written)}: {error}") from None
-    return values
+            raise UsageError(f"{self._path}:{line_of(self._text, keys)}: {error}") from None
 
 
-def _plain_spaces(text: str) -> str:
-    """Text pasted from a page has non-breaking spaces, which TOML takes only in strings."""
-    return re.sub(r"""("[^"\n]*"|'[^'\n]*')|[\u00a0\u202f]""", lambda found: found[1] or " ", text)
+def _plain(written: str) -> str:
+    return written.lower().replace("-", "_")
 
 
-def _decimal(number: str) -> Decimal:
-    # Spelling out a vast exponent would fill the memory. Left as it is, every parser refuses it.
-    value = Decimal(number)
-    return Decimal(f"{value:f}") if abs(value.adjusted()) < 30 else value
-
-
-def _where(path: Path, text: str, key: str) -> str:
-    found = re.search(rf"^[ \t\u00a0\[\"']*{re.escape(key)}\b", text, re.MULTILINE)
-    line = text.count("\n", 0, found.start()) + 1 if found else 1
-    return f"{path}:{line}"
+def _known_key(written: str) -> str:
+    key = _plain(written)
+    if key not in _KEYS:
+        meant = closest(key, _KEYS)
+        advice = f'Did you mean "{meant}"?' if meant else f"The keys are {', '.join(_KEYS)}."
+        raise UsageError(f'there is no setting "{written}". {advice}')
+    return key

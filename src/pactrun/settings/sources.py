@@ -20,10 +20,16 @@ _DEFAULTS: dict[str, Any] = {
     "token_cap": 2_000_000,
     "storage": 5 << 30,
 }
+# Untrusted, a project's config may lower a cap and set what is harmless. It never sets what is user-only.
 _CAPS = {"budget", "daily_cap", "token_cap", "memory", "processes", "output"}
 _HARMLESS = {"version", "timeout", "attempts", "setup", "stage", "planner", "escalation", "verifier"}
-_USER_ONLY = {"storage", "chromium", "voice_model", "notify"}
-_USER_ONLY |= {"fleet_database", "fleet_temporal", "fleet_remote", "fleet_patience"}
+_USER_ONLY = {
+    "storage",
+    "chromium",
+    "voice_model",
+    "notify",
+    *(key for key in SCALARS if key.startswith("fleet_")),
+}
 
 
 class Settings:
@@ -68,8 +74,8 @@ class Settings:
     @cached_property
     def _project(self) -> dict[str, Any]:
         values = parse_config(self.project_config, self.project_text) if self.project_config else {}
-        for key in _USER_ONLY & values.keys():
-            raise UsageError(f"{self.project_config}: {key} belongs in {self.home / 'config.toml'}.")
+        if misplaced := [key for key in values if key in _USER_ONLY]:
+            raise UsageError(f"{self.project_config}: {misplaced[0]} belongs in {self.home / 'config.toml'}.")
         return values
 
     @cached_property
@@ -96,7 +102,7 @@ class Settings:
             return mine is not None and bool(value > mine)
         if isinstance(value, tuple):
             return not set(value) <= set(mine or ())
-        return (key, value) != ("backend", "builtin")
+        return not (key == "backend" and value == "builtin")
 
     def _nearest(self, name: str) -> Path | None:
         root, top = self.project.root, self.project.top
@@ -104,11 +110,22 @@ class Settings:
         return next((folder / name for folder in folders if (folder / name).is_file()), None)
 
 
-def read_dotenv(path: Path | None) -> dict[str, str]:
-    """The variables in a `.env` file. `${NAME}` is not expanded: it could copy a key from elsewhere."""
+def read_dotenv(path: Path | None, *, strict: bool = False) -> dict[str, str]:
+    """The variables in a `.env` file. `${NAME}` is not expanded: it could copy a key from elsewhere.
+
+    A line of another form is an error only with `strict`, because a project's file serves other programs too.
+    """
     if path is None or not path.is_file():
         return {}
-    from dotenv import dotenv_values
+    from dotenv.parser import parse_stream
 
-    values = dotenv_values(stream=io.StringIO(read_text(path)), interpolate=False)
+    values = {}
+    for binding in parse_stream(io.StringIO(read_text(path))):
+        if strict and binding.error:
+            # A binding starts at the empty lines above it. Its text is never shown: it may hold a key.
+            text, line = binding.original
+            line += text.removesuffix(text.lstrip()).count("\n")
+            raise UsageError(f"{path}:{line}: cannot read this line. Write NAME=value, and close each quote.")
+        if binding.key:
+            values[binding.key] = binding.value
     return {name: value for name, value in values.items() if value}

@@ -49,6 +49,7 @@ def parse_term(key: str, value: Any) -> Any:
 
 
 def parse_money(key: str, value: Any) -> Decimal:
+    """2, 0.50, $2, US$2 or 2 USD."""
     found = re.fullmatch(r"(?:US)?\$?\s*(\d{1,9}(?:\.\d*)?|\.\d+)\s*(?:\$|USD)?", _scalar(value), re.I | re.A)
     if not found:
         raise UsageError(f'{key} "{value}" is not an amount of US dollars. Write 2 or 0.50.')
@@ -60,6 +61,7 @@ _SPAN = r"(\d{1,9}(?:\.\d+)?)\s*(ms|s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?
 
 
 def parse_duration(key: str, value: Any) -> float:
+    """The seconds in one span or several: 90s, 1.5 hours, 1h30m."""
     text = _scalar(value).lower()
     if re.fullmatch(r"\d{1,9}(\.\d+)?", text):
         raise UsageError(f'{key} "{value}" has no unit. Write {text}s, {text}m or {text}h.')
@@ -71,6 +73,7 @@ def parse_duration(key: str, value: Any) -> float:
 
 
 def parse_size(key: str, value: Any) -> int:
+    """The bytes in 512M, 512MB or 512 MiB, which are all the same."""
     found = re.fullmatch(r"(\d{1,9}(?:\.\d+)?)\s*([kmgt])(?:i?b)?", _scalar(value).lower())
     if not found or not float(found[1]):
         raise UsageError(f'{key} "{value}" is not a size. Write 512MB or 8GB.')
@@ -90,6 +93,7 @@ def parse_name(key: str, value: Any) -> str:
 
 
 def _scalar(value: Any) -> str:
+    """`value` as text, without the curly quotes that an editor put in place of straight ones."""
     return str(value).strip().strip("“”‘’")
 
 
@@ -105,14 +109,18 @@ def _list_of(item: Callable[[str, str], str], separator: str | None) -> Callable
     return parse
 
 
+# example.com, *.example.com or [::1], with or without a port.
+_HOST = r"(?:(?:\*\.)?[a-z0-9_-]+(?:\.[a-z0-9_-]+)*|\[[0-9a-f:]+\])(?::(?P<port>[0-9]{1,5}))?"
+
+
 def _host(key: str, value: str) -> str:
     host = _scalar(value).lower()
-    found = re.fullmatch(r"(?:(?:\*\.)?[a-z0-9_-]+(?:\.[a-z0-9_-]+)*|\[[0-9a-f:]+\])(?::([0-9]{1,5}))?", host)
+    found = re.fullmatch(_HOST, host)
     if host in ("true", "false", "yes", "no", "on", "off", "all", "any", "none"):
         raise UsageError(
             f'{key} "{value}" is not a host. List each host, such as example.com, or [] for none.'
         )
-    if not found or not 0 < int(found[1] or 1) < 65536:
+    if not found or not 0 < int(found["port"] or 1) < 65536:
         raise UsageError(f'{key} "{value}" is not a host. Write example.com or localhost:5432.')
     return host
 
@@ -125,12 +133,17 @@ def _variable(key: str, value: str) -> str:
     return _scalar(value)
 
 
+def _command(key: str, value: str) -> str:
+    """Curly quotes around the whole of it were meant for YAML. Any others are the command's own."""
+    return re.sub(r"\A“([^“”]*)”\Z", r"\1", value)
+
+
 _PARSERS: dict[str, Callable[[str, Any], Any]] = {
     "budget": parse_money,
     "timeout": parse_duration,
     "attempts": parse_count,
     "backend": lambda key, value: parse_name(key, value).lower(),
-    "setup": _list_of(lambda _, command: re.sub(r"\A“([^“”]*)”\Z", r"\1", command), None),
+    "setup": _list_of(_command, None),
     "network": _list_of(_host, r"[,\s]+"),
     "env": _list_of(_variable, r"[,\s]+"),
     "read": _list_of(lambda _, folder: _scalar(folder), None),

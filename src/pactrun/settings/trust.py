@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 from pactrun.core.digest import digest
+from pactrun.core.errors import Damaged, UsageError
 from pactrun.settings.files import read_text, write_once
 from pactrun.settings.places import make_home
 
@@ -12,7 +13,16 @@ TRUST_VERSION = 1
 
 
 def is_trusted(home: Path, file: Path, text: str) -> bool:
-    return _marker(home, file, text).exists()
+    marker = _marker(home, file, text, "trusted")
+    if not marker.exists():
+        return False
+    try:
+        newer = json.loads(marker.read_bytes())["v"] > TRUST_VERSION
+    except (OSError, ValueError, LookupError, TypeError):
+        raise Damaged(f"{marker} is damaged. Remove it, and run pact trust again.") from None
+    if newer:
+        raise UsageError(f"{file} was trusted with a newer Pact. Upgrade Pact, or remove {marker}.")
+    return True
 
 
 def was_asked(home: Path, file: Path, text: str) -> bool:
@@ -27,5 +37,5 @@ def trust(home: Path, file: Path, text: str | None = None, *, granted: bool = Tr
     write_once(marker, json.dumps({"v": TRUST_VERSION, "file": str(file)}).encode())
 
 
-def _marker(home: Path, file: Path, text: str, answer: str = "trusted") -> Path:
+def _marker(home: Path, file: Path, text: str, answer: str) -> Path:
     return home / answer / digest(os.fsencode(file) + b"\0" + text.encode())
