@@ -150,7 +150,7 @@ class State(Struct):
                 self.members[agent.name] = member
                 if not member.is_active:
                     member.leases = ()
-                    gone = [name for name, each in self.members.items() if not each.is_active]
+                    gone = [name for name, each in self.members.items() if each.agent.state != "active"]
                     for name in gone[:-REMEMBERED_AGENTS]:
                         del self.members[name]
             case Observed(name, revision, blob):
