@@ -3,9 +3,11 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any
 
 from msgspec import Struct
+
+from pactrun.core.change import Kind, kind_of
 
 Row = dict[str, Any]
 Write = tuple[str, str | None, str | None]
@@ -36,8 +38,8 @@ class Change(Struct, frozen=True):
     images: tuple[str | None, str | None] = (None, None)
 
     @property
-    def kind(self) -> Literal["added", "modified", "deleted"]:
-        return "added" if self.before is None else "deleted" if self.after is None else "modified"
+    def kind(self) -> Kind:
+        return kind_of(self.before, self.after)
 
     @property
     def row(self) -> Row:

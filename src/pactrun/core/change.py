@@ -10,6 +10,8 @@ from pactrun.core.digest import canonical_digest
 
 PLAN_VERSION = 1
 
+Kind = Literal["added", "modified", "deleted"]
+
 
 class Entry(Struct, frozen=True, omit_defaults=True):
     """All that Pact keeps about what is at a path. Owners and times are no part of it."""
@@ -25,6 +27,13 @@ def is_folder(entry: Entry | None) -> bool:
     return entry is not None and entry.type == "folder"
 
 
+def kind_of(before: object, after: object) -> Kind:
+    """For a path's states, or a row's. None means absent."""
+    if before is None:
+        return "added"
+    return "deleted" if after is None else "modified"
+
+
 class Change(Struct, frozen=True):
     """One path, relative to the project, with its state before and after. None means absent."""
 
@@ -33,8 +42,8 @@ class Change(Struct, frozen=True):
     after: Entry | None
 
     @property
-    def kind(self) -> Literal["added", "modified", "deleted"]:
-        return "added" if self.before is None else "deleted" if self.after is None else "modified"
+    def kind(self) -> Kind:
+        return kind_of(self.before, self.after)
 
     def reversed(self) -> "Change":
         return Change(self.path, self.after, self.before)

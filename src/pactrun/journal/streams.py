@@ -86,6 +86,11 @@ class Streams:
         )
         return [_event(row) for row in rows]
 
+    def position(self) -> int:
+        """The cursor after the latest event of any stream."""
+        [(position,)] = self.execute("SELECT max(position) FROM events")
+        return int(position or 0)
+
     def since(self, cursor: int = 0, limit: int = 1000) -> list[tuple[int, Event]]:
         """The events of all streams after `cursor`, each with the cursor to go on from.
 

@@ -1,6 +1,5 @@
 """OpenRouter's own price list, kept for a day in PACT_HOME."""
 
-import os
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
@@ -16,6 +15,7 @@ from pactrun.core.errors import UsageError
 from pactrun.models.keys import find_endpoint
 from pactrun.models.rates import MILLION, Price
 from pactrun.models.upstream import Upstream
+from pactrun.settings.files import write_whole
 from pactrun.settings.sources import Settings
 
 CATALOG_VERSION = 1
@@ -54,11 +54,8 @@ def refresh_prices(settings: Settings, upstream: Upstream, tick: Callable[[], No
     with suppress(msgspec.DecodeError, OSError):
         listing = msgspec.json.decode(b"".join(p for p in parts if isinstance(p, bytes)), type=_Listing)
         prices = {model.id: _price(model.pricing) for model in listing.data}
-        partial = _path(settings).with_suffix(f".{os.urandom(4).hex()}")
-        partial.write_bytes(
-            msgspec.json.encode(_Catalog(CATALOG_VERSION, upstream.endpoint.base_url, now, prices))
-        )
-        partial.replace(_path(settings))
+        catalog = _Catalog(CATALOG_VERSION, upstream.endpoint.base_url, now, prices)
+        write_whole(_path(settings), msgspec.json.encode(catalog))
 
 
 def _cached(settings: Settings) -> _Catalog | None:

@@ -42,3 +42,11 @@ def write_once(path: Path, data: bytes, mode: int = 0o600) -> bytes:
         finally:
             partial.unlink(missing_ok=True)
     return path.read_bytes()
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """Create or replace `path` in one step. Only its owner can read it."""
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    partial = path.with_name(f"{os.urandom(8).hex()}.partial")
+    write_once(partial, data)
+    partial.replace(path)

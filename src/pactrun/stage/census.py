@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pactrun.core.digest import digest
+from pactrun.settings.files import write_whole
 from pactrun.stage.secrets import is_secret_name, secrets_at
 
 CENSUS_VERSION = 1
@@ -61,9 +62,7 @@ def take_census(root: str, home: Path) -> Census:
             foreign = next((path for name in others if _is_foreign(path := f"{folder}/{name}")), None)
     if settled != known:
         with suppress(OSError):
-            cache.parent.mkdir(exist_ok=True)
-            (partial := cache.with_suffix(f".{os.urandom(4).hex()}")).write_bytes(marshal.dumps(settled))
-            partial.replace(cache)
+            write_whole(cache, marshal.dumps(settled))
     return Census(sorted(secrets), foreign)
 
 

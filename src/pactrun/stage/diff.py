@@ -1,6 +1,5 @@
 """A change as a unified diff, in git's form."""
 
-import difflib
 import json
 import os
 import subprocess
@@ -58,6 +57,8 @@ def unified_diff(change: Change, blobs: Blobs, context: int = 3) -> str:
 def _hunks(old: str, new: str, context: int) -> str:
     old_lines, new_lines = _lines(old), _lines(new)
     if min(len(old_lines), len(new_lines)) < _MANY_LINES:
+        import difflib
+
         lines = islice(difflib.unified_diff(old_lines, new_lines, n=context), 2, None)
         return "".join(
             line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines

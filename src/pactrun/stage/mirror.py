@@ -22,6 +22,7 @@ from typing import IO
 from pactrun.core.digest import digest
 from pactrun.sandbox.orphans import has_processes
 from pactrun.sandbox.policy import Policy
+from pactrun.settings.files import write_whole
 from pactrun.settings.locks import try_lock
 from pactrun.settings.places import Project
 from pactrun.stage.layer import PlainLayer
@@ -200,10 +201,7 @@ class Mirror:
     def _save(self) -> None:
         if self._stamped:
             self._let_the_clock_move()
-        (partial := self._folder / "notes.partial").write_bytes(
-            seal_text("mirror").encode() + b"\0" + marshal.dumps(self._notes)
-        )
-        partial.replace(self._folder / "notes")
+        write_whole(self._folder / "notes", seal_text("mirror").encode() + b"\0" + marshal.dumps(self._notes))
 
 
 def _stamp(found: os.stat_result) -> Stamp:

@@ -121,7 +121,7 @@ class _Site:
 
 def _version(pact: Pact, page: str) -> str:
     """Equal for as long as the page would not change."""
-    position = listing.last_position(pact.store)
+    position = pact.store.journal.position()
     # Neither output nor the death of an engine is an event.
     if any(each.state == "running" for each in pact.store.listings(listing.UNSETTLED)):
         return f'"{position}-{time.time_ns()}"'

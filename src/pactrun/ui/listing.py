@@ -27,12 +27,6 @@ class Page(NamedTuple):
     total: int
 
 
-def last_position(store: Store) -> int:
-    """It grows with every event of any stream."""
-    [(position,)] = store.journal.execute("SELECT max(position) FROM events")
-    return int(position or 0)
-
-
 def count(store: Store, which: Which) -> int:
     return sum(store.count_by_state(which).values())
 

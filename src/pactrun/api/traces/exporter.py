@@ -46,7 +46,7 @@ class Exporter:
     def follow(self) -> None:
         seen = 0
         while not select.select([sys.stdin], [], [], _EVERY_SECONDS)[0]:
-            [(position,)] = self._store.journal.execute("SELECT max(position) FROM events")
+            position = self._store.journal.position()
             if position != seen and self._send(self._own):
                 seen = position
         if self._send(self._own):

@@ -11,10 +11,11 @@ import httpx2
 import msgspec
 
 from pactrun.board import protocol as p
-from pactrun.board.remote.login import Access, service_address, write_private
+from pactrun.board.remote.login import Access, service_address
 from pactrun.board.remote.wire import BOARD, EVENTS, KEEPALIVE_SECONDS, ME, Membership, Problem
 from pactrun.core.errors import Unavailable, UsageError
 from pactrun.core.text import one_line
+from pactrun.settings.files import write_whole
 
 _TIMEOUT = httpx2.Timeout(10, connect=3)
 _REST_SECONDS = 15
@@ -116,7 +117,7 @@ class Line:
     def _unreachable(self, error: httpx2.RequestError) -> Unavailable:
         if self._silence and isinstance(error, httpx2.TimeoutException):
             # Otherwise each of an agent's tool calls would wait for the whole timeout.
-            write_private(self._silence, b"")
+            write_whole(self._silence, b"")
         cut = isinstance(error, httpx2.ReadError | httpx2.WriteError | httpx2.RemoteProtocolError)
         reason = one_line(str(error), 200).rstrip(".") or type(error).__name__
         return (_Hiccup if cut else Unavailable)(f"Cannot reach the team service at {self.url}: {reason}.")

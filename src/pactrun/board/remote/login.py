@@ -1,6 +1,5 @@
 """Which team service a clone uses. It is kept in PACT_HOME, so nothing in the project can change it."""
 
-import os
 from pathlib import Path
 from typing import Literal
 from urllib.parse import urlsplit
@@ -10,7 +9,7 @@ from msgspec import Struct
 
 from pactrun.core.errors import UsageError
 from pactrun.core.loopback import is_loopback
-from pactrun.settings.files import write_once
+from pactrun.settings.files import write_whole
 from pactrun.settings.places import make_home
 
 
@@ -43,7 +42,7 @@ def find_login(folder: Path) -> Login | None:
 
 def save_login(folder: Path, login: Login) -> None:
     make_home(folder.parent.parent)
-    write_private(folder / "login.json", msgspec.json.encode(login))
+    write_whole(folder / "login.json", msgspec.json.encode(login))
 
 
 def forget_login(folder: Path) -> bool:
@@ -65,11 +64,3 @@ def service_address(text: str) -> str:
     if parts.scheme == "http" and not is_loopback(host):
         raise UsageError(f"A token does not travel over plain HTTP, except to loopback. Use https://{host}.")
     return parts.geturl().rstrip("/")
-
-
-def write_private(path: Path, data: bytes) -> None:
-    """Replace `path` whole, with a file that only its owner can read."""
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    partial = path.with_name(f"{os.urandom(8).hex()}.partial")
-    write_once(partial, data)
-    partial.replace(path)

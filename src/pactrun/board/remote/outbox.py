@@ -16,8 +16,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from pactrun.board import protocol as p
-from pactrun.board.remote.login import write_private
 from pactrun.core.errors import Damaged
+from pactrun.settings.files import write_whole
 
 Send = Callable[[p.Request], p.Reply]
 
@@ -51,7 +51,7 @@ class Outbox:
             replaceable = isinstance(call, p.Observe) and all(trial.kind != "test" for trial in call.trials)
             name = f"{'latest' if replaceable else _operation(request)}-{request.agent}.json"
             entry = Queued(1, request, self._join_of(request.agent))
-            write_private(self._folder / f"waiting/{number:09}-{name}", msgspec.json.encode(entry))
+            write_whole(self._folder / f"waiting/{number:09}-{name}", msgspec.json.encode(entry))
             for earlier in waiting if replaceable else ():
                 if earlier.name.partition("-")[2] == name:
                     earlier.unlink()
@@ -74,10 +74,10 @@ class Outbox:
         """Keep what a call that was taken, or queued, says about how its agent joins."""
         path, call = self._folder / f"agents/{request.agent}.json", request.call
         if isinstance(call, p.Join):
-            write_private(path, msgspec.json.encode(call))
+            write_whole(path, msgspec.json.encode(call))
         elif isinstance(call, p.Refine) and (join := self._join_of(request.agent)):
             refined = {part: new for part, new in msgspec.structs.asdict(call).items() if new is not None}
-            write_private(path, msgspec.json.encode(replace(join, **refined)))
+            write_whole(path, msgspec.json.encode(replace(join, **refined)))
         elif isinstance(call, p.Leave):
             path.unlink(missing_ok=True)
 
