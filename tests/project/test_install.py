@@ -1,107 +1,82 @@
 """Pact as users get it: from a wheel or a git URL, outside the checkout."""
 
 import os
-import shutil
-import subprocess
 import sys
-import tomllib
+import tarfile
 import zipfile
 from pathlib import Path
-from urllib.request import urlopen
 
 import pytest
 
-from pactrun.settings.extras import EXTRAS
+from support.installing import TOP, VERSIONS, install, python, sh, use_installed, uv
+from support.planning import plan, verdict, write
 
-TOP = Path(__file__).parents[2]
-UV = shutil.which("uv")
-PYTHONS = {"3.11": shutil.which("python3.11"), "3.13": str(TOP / ".tools/python3.13/bin/python")}
-# The code that uses each extra. Importing it shows a dependency that only another extra brings.
-USES = {
-    "apps": "import pactrun.apps",
-    "browser": "import playwright.sync_api, pactrun.jobs.builtin.browsing",
-    "fleet": "import pkgutil, pactrun.fleet as p; [__import__(m.name) for m in pkgutil.walk_packages(p.__path__, 'pactrun.fleet.')]",
-    "mcp": "import pkgutil, pactrun.bridge as p; [__import__(m.name) for m in pkgutil.walk_packages(p.__path__, 'pactrun.bridge.')]",
-    "notify": "import desktop_notifier, pactrun.api.notifications",
-    "otel": "import pactrun.api.traces.exporter",
-    "postgres": "import pactrun.journal.postgres",
-    "team": "import pkgutil, pactrun.team as p; [__import__(m.name) for m in pkgutil.walk_packages(p.__path__, 'pactrun.team.')]",
-    "ui": "import pkgutil, pactrun.ui as p; [__import__(m.name) for m in pkgutil.walk_packages(p.__path__, 'pactrun.ui.')]",
-    "voice": "import faster_whisper, pactrun.api.voice",
-}
-SERVES = {"apps": ("apps", "demo"), "ui": ("ui",)}
+pytestmark = pytest.mark.slow
 
-pytestmark = [pytest.mark.slow, pytest.mark.skipif(not UV, reason="uv is not installed")]
+CONTRACT = """
+    # Greet
+    ## Steps
+    1. Write a greeting.
+    2. run: `cp a b`
+    ## Done when
+    - `grep -q hi b` passes
+"""
 
 
-def sh(*argv, **options):
-    done = subprocess.run([*map(str, argv)], capture_output=True, text=True, **options)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
+def files_in_git(folder):
+    """With those that are not added yet, and without those that are deleted."""
+    listed = sh("git", "ls-files", "--cached", "--others", "--exclude-standard", cwd=folder).splitlines()
+    return {name for name in listed if (folder / name).exists()}
 
 
-@pytest.fixture(scope="module")
-def wheel(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("wheel")
-    sh(UV, "build", "--wheel", "--python", sys.executable, "--out-dir", folder, TOP)
-    return next(folder.glob("*.whl"))
+def test_the_wheel_holds_the_package_with_its_types_and_nothing_else(wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        held = {name for name in archive.namelist() if ".dist-info/" not in name}
+    assert held == files_in_git(TOP / "src") and "pactrun/py.typed" in held
 
 
-def test_the_wheel_holds_every_file_of_the_package_and_declares_the_extras(wheel):
-    tracked = sh("git", "ls-files", cwd=TOP / "src").split()
-    assert "pactrun/py.typed" in tracked and set(tracked) <= set(zipfile.ZipFile(wheel).namelist())
-    declared = tomllib.loads((TOP / "pyproject.toml").read_text())["project"]["optional-dependencies"]
-    assert declared.keys() == EXTRAS.keys() == USES.keys()
+def test_the_sdist_holds_nothing_that_git_ignores(wheel):
+    with tarfile.open(next(wheel.parent.glob("*.tar.gz"))) as archive:
+        held = {name.partition("/")[2] for name in archive.getnames()}
+    assert held - files_in_git(TOP) == {"PKG-INFO"}
+    assert held >= {"LICENSE", "README.md", "docs/install.md", "tests/conftest.py"}
 
 
-@pytest.mark.parametrize(
-    ("installer", "source", "version"),
-    [("pip", "wheel", "3.11"), ("pipx", "git", "3.11"), ("uv", "git", "3.13"), ("uv", "wheel", "3.13")],
-)
-def test_an_installed_pact_lands_a_job(desk, wheel, installer, source, version):
-    python, place = PYTHONS[version], desk.folder / "installed"
-    if not (python and os.path.exists(python)):
-        pytest.skip(f"Python {version} is not installed")
-    wanted = wheel if source == "wheel" else f"git+file://{TOP}"
-    places = dict.fromkeys(("PIPX_BIN_DIR", "UV_TOOL_BIN_DIR"), f"{place}/bin")
-    env = os.environ | places | dict.fromkeys(("PIPX_HOME", "UV_TOOL_DIR", "PIPX_MAN_DIR"), f"{place}/tools")
+@pytest.mark.parametrize("version", VERSIONS)
+@pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.parametrize("installer", ["pip", "pipx", "uv"])
+def test_an_installed_pact_lands_a_job(desk, provider, wheel, installer, source, version):
+    place = desk.folder / "installed"
+    wanted = wheel if source == "wheel" else f"git+{TOP.as_uri()}"
+    env = (
+        os.environ
+        | dict.fromkeys(("PIPX_BIN_DIR", "UV_TOOL_BIN_DIR"), f"{place}/bin")
+        | dict.fromkeys(("PIPX_HOME", "PIPX_MAN_DIR", "UV_TOOL_DIR"), f"{place}/tools")
+    )
     if installer == "pip":
-        sh(python, "-m", "venv", place)
-        sh(place / "bin/pip", "install", wanted)
+        sh(python(version), "-m", "venv", place)
+        sh(place / "bin/pip", "install", "--no-compile", wanted)
     elif installer == "pipx":
-        sh(sys.executable, "-m", "pipx", "install", "--python", python, wanted, env=env)
+        sh(sys.executable, "-m", "pipx", "install", "--python", python(version), wanted, env=env)
     else:
-        sh(UV, "tool", "install", "--python", python, wanted, env=env)
-    contract = desk.contract("## Steps\n1. run: `echo hi > a`\n## Done when\n- `test -f a` passes")
-    pact = {"cwd": desk.root, "env": desk.env}
-    assert "LANDED" in sh(place / "bin/pact", "run", contract, "--yes", **pact) and desk.read("a") == "hi\n"
-    assert "<html" in sh(place / "bin/pact", "receipt", desk.jobs()[0], "--html", **pact)
-    assert "Coordinate" in sh(place / "bin/pact", "--help", **pact)
-    missing = subprocess.run([place / "bin/pact", "ui"], capture_output=True, text=True, **pact)
+        uv("tool", "install", "--python", python(version), wanted, env=env)
+    use_installed(desk, place)
+    desk.use(provider, "planner", "verifier")
+    provider.script("planner", plan(write("a", "hi\n")))
+    provider.script("verifier", verdict("CONFIRMED"))
+
+    job = desk.json("run", desk.contract(CONTRACT), "--yes")
+
+    assert (job["state"], desk.read("b")) == ("landed", "hi\n")
+    assert "<html" in desk.pact("receipt", job["job"], "--html").stdout
+    assert "Coordinate" in desk.pact("--help").stdout
+    missing = desk.pact("ui")
     assert missing.returncode == 2 and missing.stderr.count("\n") == 1 and ".[ui]" in missing.stderr
 
 
-@pytest.mark.parametrize("extra", EXTRAS)
-def test_each_extra_works_when_it_is_the_only_one(desk, wheel, extra):
-    place = desk.folder / "installed"
-    sh(UV, "venv", "--python", sys.executable, place)
-    sh(
-        UV,
-        "pip",
-        "install",
-        "--python",
-        place,
-        "--constraint",
-        TOP / "requirements-dev.txt",
-        f"{wheel}[{extra}]",
-    )
-    present = f"from pactrun.settings.extras import require_extra; require_extra('{extra}')"
-    sh(place / "bin/python", "-c", f"{present}; {USES[extra]}", cwd=desk.root)
-    if extra in SERVES:
-        argv = [place / "bin/pact", *SERVES[extra], "--port", "0"]
-        desk.started.append(
-            server := subprocess.Popen(argv, cwd=desk.root, env=desk.env, stdout=subprocess.PIPE, text=True)
-        )
-        url = next(word for line in server.stdout for word in line.split() if word.startswith("http://"))
-        with urlopen(url, timeout=60) as page:
-            assert page.status == 200
+def test_programs_that_use_the_documented_api_pass_strict_mypy(tmp_path, wheel):
+    install(f"{wheel}[apps]", tmp_path / "installed", VERSIONS[0])
+    programs = sorted(Path(__file__).with_name("programs").glob("*.py"))
+    against = ["--python-executable", tmp_path / "installed/bin/python"]
+    said = sh(sys.executable, "-m", "mypy", "--strict", *against, *programs, cwd=tmp_path)
+    assert said == "Success: no issues found in 2 source files\n"

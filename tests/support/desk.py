@@ -30,6 +30,7 @@ class Desk:
             "PACT_HOME": str(self.home),
         }
         (self.folder / "home").mkdir()
+        self.command = PACT
         self.started = []
         if git:
             self.git("init", "-q", "-b", "main")
@@ -80,7 +81,7 @@ class Desk:
 
     def pact(self, *arguments, env=None, cwd=None):
         done = subprocess.run(
-            [*PACT, *map(str, arguments)],
+            [*self.command, *map(str, arguments)],
             cwd=cwd or self.root,
             env=self.env | (env or {}),
             stdin=subprocess.DEVNULL,
@@ -106,7 +107,11 @@ class Desk:
             **options,
         }
         process = subprocess.Popen(
-            [*PACT, *map(str, arguments)], cwd=self.root, env=self.env | (env or {}), text=True, **options
+            [*self.command, *map(str, arguments)],
+            cwd=self.root,
+            env=self.env | (env or {}),
+            text=True,
+            **options,
         )
         self.started.append(process)
         return process
