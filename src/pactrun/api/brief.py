@@ -1,6 +1,5 @@
 """From what the user typed to a contract whose terms are complete."""
 
-import difflib
 import os
 import re
 from collections.abc import Mapping, Sequence
@@ -35,12 +34,12 @@ class Brief(Struct, frozen=True):
 def read_brief(
     settings: Settings,
     source: str | Path,
-    checks: Sequence[str],
-    scope: Sequence[str],
-    terms: Mapping[str, Any],
+    checks: Sequence[str] = (),
+    scope: Sequence[str] = (),
+    terms: Mapping[str, Any] | None = None,
 ) -> Brief:
     """`source` is a contract's path, or a task."""
-    flags, checks, scope = flag_terms(terms), several(checks), several(scope)
+    flags, checks, scope = flag_terms(terms or {}), several(checks), several(scope)
     if isinstance(source, Path):
         from pactrun.contract.reading import parse_contract
 
@@ -72,27 +71,39 @@ def flag_terms(terms: Mapping[str, Any]) -> Terms:
 
 def path_or_task(argument: str) -> str | Path:
     """Which of the two the user meant. A mistyped file name must never be sent to a model as a task."""
-    text = argument.strip()
-    if os.path.exists(path := os.path.expanduser(argument)) and not os.path.isdir(path):
+    path = os.path.expanduser(argument)
+    if os.path.exists(path) and not os.path.isdir(path):
         return Path(path)
-    folder, name = os.path.split(text)
-    beside = os.listdir(folder or ".") if "\n" not in text and os.path.isdir(folder or ".") else []
-    is_markdown = re.search(r"\.(md|markdown)$", text, re.IGNORECASE) is not None
-    if re.search(r"\s", text):
-        near = difflib.get_close_matches(name, [each for each in beside if " " in each], n=1, cutoff=0.85)
-        words = text.split()
-        is_a_name = len(words) <= 4 and not _VERB.match(text) and not os.path.exists(words[-1])
-        is_path = bool(near) or (is_markdown and is_a_name)
-    else:
-        near = difflib.get_close_matches(name, beside, n=1, cutoff=0.75)
-        is_path = bool(near) or is_markdown or bool(text.isascii() and re.search(r"[./\\]\w|^\W+$", text))
-    if not is_path:
+    text = argument.strip()
+    near = _nearest_file(text)
+    if near is None and not _looks_like_a_path(text):
         return argument
     if os.path.isdir(text):
         raise UsageError(f"{one_line(text)} is a folder. Name a contract file, or put a task in a sentence.")
-    hint = (
-        f" Did you mean {one_line(os.path.join(folder, near[0]))}?"
-        if near
-        else " A task is a sentence in quotes."
-    )
-    raise UsageError(f"{one_line(text)}: there is no such contract.{hint}")
+    hint = f"Did you mean {one_line(near)}?" if near else "A task is a sentence in quotes."
+    raise UsageError(f"{one_line(text)}: there is no such contract. {hint}")
+
+
+def _nearest_file(text: str) -> str | None:
+    """The path that `text` is a slip for. Several words are only ever taken for a name with spaces."""
+    from difflib import get_close_matches
+
+    folder, name = os.path.split(text)
+    if "\n" in text or not os.path.isdir(folder or "."):
+        return None
+    beside = os.listdir(folder or ".")
+    if len(text.split()) > 1:
+        near = get_close_matches(name, [each for each in beside if " " in each], n=1, cutoff=0.85)
+    else:
+        near = get_close_matches(name, beside, n=1, cutoff=0.75)
+    return os.path.join(folder, near[0]) if near else None
+
+
+def _looks_like_a_path(text: str) -> bool:
+    words = text.split()
+    is_markdown = text.lower().endswith((".md", ".markdown"))
+    if len(words) > 1:
+        # "My Plan.md" is a name, and "fix README.md" is a task.
+        return is_markdown and len(words) <= 4 and not _VERB.match(text) and not os.path.exists(words[-1])
+    # A language that is written without spaces makes a whole sentence one word.
+    return is_markdown or (text.isascii() and re.search(r"[./\\]\w|^\W+$", text) is not None)

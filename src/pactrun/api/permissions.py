@@ -1,5 +1,6 @@
 """What a job would be allowed to do, and what this machine cannot promise about it."""
 
+from collections import Counter
 from collections.abc import Mapping
 from contextlib import closing
 from decimal import Decimal
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
 
+from pactrun.api.reports import wording
 from pactrun.contract.model import Contract
 from pactrun.core.errors import UsageError
 from pactrun.core.text import count, dollars, duration, size, some
@@ -17,6 +19,7 @@ from pactrun.jobs.store import Store
 from pactrun.models.call import Role
 from pactrun.models.governor import Governor
 from pactrun.models.keys import find_endpoint
+from pactrun.models.providers import split_model
 from pactrun.models.roles import choose_models, how_to_get_a_model
 from pactrun.settings.config import AGENT_CLIS
 from pactrun.settings.sources import Settings
@@ -40,6 +43,8 @@ _TYPICAL_OUTSIDE = {"backend": _Use(8, 20_000, 400), "verifier": _Use(2, 20_000,
 class Permissions(Struct, frozen=True):
     rows: dict[str, list[str]]
     warnings: list[str]
+    about_money: tuple[str, ...] = ()
+    """Those of the warnings that are about cost or a cap."""
 
 
 def models_for(settings: Settings, contract: Contract) -> dict[Role, str]:
@@ -50,14 +55,18 @@ def models_for(settings: Settings, contract: Contract) -> dict[Role, str]:
 
 
 def roles_in_use(contract: Contract, models: Mapping[Role, str]) -> dict[Role, str]:
-    wanted = {"planner", "escalation"} if "builtin" in backends_in_use(contract) else set()
-    wanted |= set() if verdict_by_rule(contract, has_verifier=True) else {"verifier"}
+    wanted: set[Role] = set()
+    if "builtin" in backends_in_use(contract):
+        wanted |= {"planner", "escalation"}
+    if not verdict_by_rule(contract, has_verifier=True):
+        wanted.add("verifier")
     return {role: model for role, model in models.items() if role in wanted}
 
 
-def backends_in_use(contract: Contract) -> list[str]:
+def backends_in_use(contract: Contract) -> Counter[str]:
+    """Each backend that has work to do, in order, with the number of its steps."""
     steps = (step for step in contract.steps if step.kind == "agent" and not step.ticked)
-    return list(dict.fromkeys(backend_of(contract, step) for step in steps))
+    return Counter(backend_of(contract, step) for step in steps)
 
 
 def require_ready(settings: Settings, contract: Contract, models: Mapping[Role, str]) -> None:
@@ -75,7 +84,7 @@ def require_ready(settings: Settings, contract: Contract, models: Mapping[Role, 
         if model in AGENT_CLIS:
             _outside(settings, model)
         else:
-            find_endpoint(settings, model.partition(":")[0])
+            find_endpoint(settings, split_model(model)[0])
 
 
 def _outside(settings: Settings, name: str) -> "Backend":
@@ -86,18 +95,16 @@ def _outside(settings: Settings, name: str) -> "Backend":
 
 def probe_sandbox(store: Store, settings: Settings, contract: Contract) -> Confined:
     """The sandbox that a job would get here, by the same self-test."""
+    from pactrun.stage.tree import remove
     from pactrun.stage.workshop import Workshop
 
     folder = store.home / "probes" / store.new_id()
     try:
         needs = needs_of(settings, contract, None)
         with closing(Workshop(settings, folder, needs, store.journal.blobs, "probe", 0)) as workshop:
-            return Confined(
-                workshop.confinement.mechanism, workshop.confinement.stage, workshop.confinement.gaps
-            )
+            got = workshop.confinement
+            return Confined(got.mechanism, got.stage, got.gaps)
     finally:
-        from pactrun.stage.tree import remove
-
         remove(str(folder))
 
 
@@ -109,79 +116,92 @@ def permissions(
     confined: Confined | None,
     branch: str | None = None,
 ) -> Permissions:
+    """The permission table. `confined` is None if no sandbox works."""
+    spending = _Spending(settings, contract)
+    backends = backends_in_use(contract)
+    for name, steps in backends.items():
+        if name != "builtin":
+            spending.add_outside("backend", name, steps)
+    for role, model in roles_in_use(contract, models).items():
+        if model in AGENT_CLIS:
+            spending.add_outside(role, model, 1)
+        else:
+            times = 1 if role == "verifier" else backends["builtin"]
+            spending.add_model(role, model, _TYPICAL[role], times)
+    spending.add_budget(Governor(store.journal, settings))
+    return Permissions(
+        rows=_reach(settings, contract, confined, branch) | spending.rows,
+        warnings=list(dict.fromkeys(_warnings(settings, contract, models, confined) + spending.warnings)),
+        about_money=tuple(dict.fromkeys(spending.warnings)),
+    )
+
+
+def _reach(
+    settings: Settings, contract: Contract, confined: Confined | None, branch: str | None
+) -> dict[str, list[str]]:
+    """The rows that say what steps can change, read and use."""
     terms, scope = contract.terms, contract.scope
     steps = [step for step in contract.steps if not step.ticked]
     hosts = dict.fromkeys(host for step in (None, *steps) for host in hosts_of(contract, step))
     limits = f"{size(terms.memory or 0)} of memory, {terms.processes} processes"
     rows = {
-        "Project": [str(settings.project.root)],
-        "Lands on": [f"new branch {branch}, from HEAD; uncommitted work is left out"] if branch else [],
-        "May change": [", ".join(scope.write) or "any file in the project"],
-        "Never": [", ".join([*scope.never, ".git", "existing .env files"])],
-        "May read": [", ".join(["the project", "the system", "your toolchains", *(terms.read or ())])],
-        "Network": [f"{', '.join(hosts)} (what is done there cannot be undone)" if hosts else "none"],
-        "Variables": [", ".join(terms.env)] if terms.env else [],
-        "Sandbox": [f"{confined.mechanism}, {confined.stage} stage"] if confined else [],
-        "Limits": [f"{duration(terms.timeout)} a step, {limits}" if terms.timeout else limits],
+        "Project": str(settings.project.root),
+        "Lands on": f"new branch {branch}, from HEAD; uncommitted work is left out" if branch else "",
+        "May change": ", ".join(scope.write) or "any file in the project",
+        "Never": ", ".join([*scope.never, ".git", "existing .env files"]),
+        "May read": ", ".join(["the project", "the system", "your toolchains", *(terms.read or ())]),
+        "Network": f"{', '.join(hosts)} (what is done there cannot be undone)" if hosts else "none",
+        "Variables": ", ".join(terms.env or ()),
+        "Sandbox": wording.sandbox(confined) if confined else "",
+        "Limits": f"{duration(terms.timeout)} a step, {limits}" if terms.timeout else limits,
     }
-    warnings = [
-        *contract.warnings,
-        *(f"Not guaranteed here: {gap}" for gap in (confined.gaps if confined else ())),
-    ]
+    return {name: [line] for name, line in rows.items() if line}
+
+
+def _warnings(
+    settings: Settings, contract: Contract, models: Mapping[Role, str], confined: Confined | None
+) -> list[str]:
+    warnings = list(contract.warnings)
+    if confined:
+        warnings += [f"Not guaranteed here: {gap}" for gap in confined.gaps]
     if settings.withheld:
-        warnings.append(
-            f"{settings.project_config} sets {some(settings.withheld)}, ignored until you run: pact trust"
-        )
-    if unset := [name for name in terms.env or () if name not in passed_variables(settings, terms.env or ())]:
+        withheld = some(settings.withheld)
+        warnings.append(f"{settings.project_config} sets {withheld}, ignored until you run: pact trust")
+    wanted = contract.terms.env or ()
+    passed = passed_variables(settings, wanted)
+    if unset := [name for name in wanted if name not in passed]:
         warnings.append(f"env: {some(unset)} is set neither in the environment nor in .env.")
-    ruled = verdict_by_rule(contract, has_verifier="verifier" in models)
-    if ruled and ruled[0] == "INCONCLUSIVE":
-        warnings.append(f"{ruled[1]}: the verdict will be INCONCLUSIVE, and you will decide.")
-    spending = _Spending(settings, contract, rows, warnings)
-    for name in backends_in_use(contract):
-        if name != "builtin":
-            spending.add_outside("backend", name, _steps_for(contract, name))
-    for role, model in roles_in_use(contract, models).items():
-        if model in AGENT_CLIS:
-            spending.add_outside(role, model, 1)
-        else:
-            times = 1 if role == "verifier" else _steps_for(contract, "builtin")
-            spending.add_model(role, model, _TYPICAL[role], times)
-    spending.add_budget(Governor(store.journal, settings))
-    return Permissions({name: lines for name, lines in rows.items() if lines}, list(dict.fromkeys(warnings)))
-
-
-def _steps_for(contract: Contract, backend: str) -> int:
-    steps = (step for step in contract.steps if step.kind == "agent" and not step.ticked)
-    return sum(backend_of(contract, step) == backend for step in steps)
+    match verdict_by_rule(contract, has_verifier="verifier" in models):
+        case "INCONCLUSIVE", why:
+            warnings.append(f"{why}: the verdict will be INCONCLUSIVE, and you will decide.")
+    return warnings
 
 
 class _Spending:
-    """Adds the rows that say who works and who judges, on whose key, and for how much."""
+    """Gathers the rows that say who works and who judges, on whose key, and for how much."""
 
-    def __init__(
-        self, settings: Settings, contract: Contract, rows: dict[str, list[str]], warnings: list[str]
-    ) -> None:
-        self._settings, self._terms, self._rows, self._warnings = settings, contract.terms, rows, warnings
+    def __init__(self, settings: Settings, contract: Contract) -> None:
+        self.rows: dict[str, list[str]] = {}
+        self.warnings: list[str] = []
+        self._settings, self._terms = settings, contract.terms
         self._estimate: Decimal | None = Decimal(0)
+        """None once any part of it is unknown."""
         self._capped = False
 
     def add_model(self, role: str, model: str, use: _Use, times: int, through: str = "") -> None:
         from pactrun.models.prices import price_of
 
         price = price_of(self._settings, model)
-        rates = (
-            f"{dollars(price.input)} in, {dollars(price.output)} out per million tokens"
-            if price
-            else "price unknown"
-        )
-        self._add(role, f"{through}{model} ({rates})", self._key(model.partition(":")[0]))
-        self._capped = True
-        if price is None:
+        if price:
+            rates = f"{dollars(price.input)} in, {dollars(price.output)} out per million tokens"
+        else:
+            rates = "price unknown"
             cap = count(self._settings.get("token_cap"), "token")
-            self._warnings.append(
+            self.warnings.append(
                 f"{model} has no price, so no dollar cap can hold for it. It is capped at {cap}."
             )
+        self._add(role, f"{through}{model} ({rates})", self._key(split_model(model)[0]))
+        self._capped = True
         if use.calls and self._estimate is not None:
             each = price.estimate(use.input, use.output) if price else None
             self._estimate = None if each is None else self._estimate + each * use.calls * times
@@ -191,7 +211,8 @@ class _Spending:
             backend = _outside(self._settings, name)
         except UsageError:
             self._estimate = None
-            return self._add(role, f"{name} (not ready)")
+            self._add(role, f"{name} (not ready)")
+            return
         if backend.login:
             self._add_login(role, backend)
         elif backend.provider and backend.model:
@@ -205,20 +226,17 @@ class _Spending:
 
     def add_budget(self, governor: Governor) -> None:
         if not self._capped:
-            self._rows["Budget"] = [
-                "nothing to pay for" if self._estimate == 0 else "no cap holds; cost unknown"
-            ]
+            self._add("budget", "nothing to pay for" if self._estimate == 0 else "no cap holds; cost unknown")
             return
         left = governor.left_today()
         budget = left if self._terms.budget is None else self._terms.budget
-        self._rows["Budget"] = [
-            f"{dollars(budget)} at most; {dollars(left)} of today's {dollars(governor.daily_cap())} is left"
-        ]
-        self._rows["Estimate"] = ["unknown" if self._estimate is None else f"about {dollars(self._estimate)}"]
+        today = f"{dollars(left)} of today's {dollars(governor.daily_cap())} is left"
+        self._add("budget", f"{dollars(budget)} at most; {today}")
+        self._add("estimate", "unknown" if self._estimate is None else f"about {dollars(self._estimate)}")
         if self._estimate and self._estimate > budget:
-            self._warnings.append("The estimate is above the budget, so the job will probably have to wait.")
+            self.warnings.append("The estimate is above the budget, so the job will probably have to wait.")
         if budget > left:
-            self._warnings.append(
+            self.warnings.append(
                 f"The budget of {dollars(budget)} is more than the {dollars(left)} that is left today."
             )
 
@@ -230,18 +248,19 @@ class _Spending:
             f"login: {backend.login.source}; reaches {', '.join(backend.login.hosts)}",
         )
         self._estimate = None
-        self._warnings.append(
+        self.warnings.append(
             f"{backend.name} takes a copy of your login into the sandbox, where its commands can read it."
             f" Its cost is unknown and no budget holds: it is limited to {count(backend.turns, 'turn')} a run"
             f" and {duration(self._terms.timeout or AGENT_SECONDS)} a step."
         )
 
-    def _add(self, role: str, *lines: str) -> None:
-        self._rows.setdefault(role.title(), []).extend(lines)
+    def _add(self, label: str, *lines: str) -> None:
+        self.rows.setdefault(label.title(), []).extend(lines)
 
     def _key(self, provider: str) -> str:
         try:
             endpoint = find_endpoint(self._settings, provider)
         except UsageError:
             return "key: missing"
-        return f"key: {endpoint.source}" + ("" if endpoint.official else f"; at {endpoint.base_url}")
+        address = "" if endpoint.official else f"; at {endpoint.base_url}"
+        return f"key: {endpoint.source}{address}"

@@ -1,6 +1,8 @@
 """The `pact` command: arguments in, text or JSON out, and no logic of its own.
 
-A command's module is imported only when it runs, so that `pact status` does not pay for `pact run`.
+`app` lists the commands. They share `options`, `screen` and `session`, and `terminal` is what a person sees
+of a job. Every other module is a group of commands. It is imported only when one of them runs, so that
+`pact status` does not pay for `pact run`.
 """
 
 import gc

@@ -1,7 +1,6 @@
 """The command group, and how every command ends."""
 
 import io
-import os
 import signal
 import sys
 from collections.abc import Callable, Sequence
@@ -11,7 +10,7 @@ from importlib import import_module
 import click
 
 from pactrun import __version__
-from pactrun.core.errors import PactError
+from pactrun.core.errors import PactError, UsageError
 
 SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
     "Run": {
@@ -24,7 +23,7 @@ SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
     "Coordinate": {"board": ("board",), "bridge": ("mcp", "claude", "codex"), "bench": ("bench",)},
     "Serve": {"ui": ("ui",), "team": ("team",), "apps": ("apps",), "fleet": ("worker",)},
     "Set up": {"upkeep": ("init", "config", "trust", "budget", "gc"), "memories": ("memory",)},
-    "Check up": {"health": ("digest", "doctor", "completion")},
+    "Check up": {"health": ("digest", "doctor"), "completion": ("completion",)},
 }
 MODULES = {
     name: module for section in SECTIONS.values() for module, names in section.items() for name in names
@@ -32,7 +31,29 @@ MODULES = {
 
 
 def find(name: str) -> click.Command | None:
-    return getattr(import_module(f"pactrun.cli.{MODULES[name]}"), name) if name in MODULES else None
+    if name not in MODULES:
+        return None
+    command: click.Command = getattr(import_module(f"pactrun.cli.{MODULES[name]}"), name)
+    _keep_summaries_whole(command)
+    return command
+
+
+def _keep_summaries_whole(command: click.Command) -> None:
+    """In a group's help, click cuts at the margin a summary that it made, but wraps one that is set."""
+    if isinstance(command, click.Group):
+        for inner in command.commands.values():
+            inner.short_help = inner.get_short_help_str(limit=200)
+            _keep_summaries_whole(inner)
+
+
+def _instead_of(unknown: str) -> str:
+    from difflib import get_close_matches
+
+    if unknown in ("help", "version"):
+        return f"Did you mean --{unknown}?"
+    if near := get_close_matches(unknown, MODULES, n=1):
+        return f"Did you mean {near[0]}?"
+    return f'For a task or a contract: pact run "{unknown}". For the commands: pact --help'
 
 
 class _Commands(click.Group):
@@ -40,17 +61,14 @@ class _Commands(click.Group):
         return list(MODULES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if (command := find(cmd_name)) and ctx.resilient_parsing:  # A shell is asking for completions.
-            from pactrun.cli.health import complete_job_ids
+        command, shell_is_completing = find(cmd_name), ctx.resilient_parsing
+        if command is None and not shell_is_completing:
+            raise UsageError(f'There is no command "{cmd_name}". {_instead_of(cmd_name)}')
+        if command and shell_is_completing:
+            from pactrun.cli.completion import complete_job_ids
 
             complete_job_ids(command)
-        if command or ctx.resilient_parsing:
-            return command
-        from difflib import get_close_matches
-
-        near = get_close_matches(cmd_name, MODULES, n=1)
-        advice = f"Did you mean {near[0]}?" if near else f'For a task or a contract: pact run "{cmd_name}"'
-        raise click.UsageError(f'There is no command "{cmd_name}". {advice}')
+        return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, section in SECTIONS.items():
@@ -69,7 +87,8 @@ class _Commands(click.Group):
 def pact(context: click.Context) -> int:
     """Hand an AI agent a contract; get back a receipt.
 
-    With no command, on a terminal, it opens a prompt for tasks.
+    With no command, on a terminal, it opens a prompt for tasks. Wherever a command takes a JOB, the first
+    three or more characters of its id will do.
     """
     if context.invoked_subcommand:
         return 0
@@ -99,28 +118,45 @@ def guarded(command: Callable[[], int]) -> int:
     """The exit code of `command`. Whatever a person can mend becomes one message."""
     try:
         return command()
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message(), err=True)
+        return 2
     except click.ClickException as error:
-        context = getattr(error, "ctx", None)
-        return _complain(
-            error.format_message() + (f" See: {context.command_path} --help" if context else ""), 2
-        )
+        return _complain(_misuse(error), 2)
     except PactError as error:
         return _complain(str(error), error.exit_code)
     except (KeyboardInterrupt, click.Abort):
         return _complain("Stopped.", 3)
     except OSError as error:
-        return _complain(
-            f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}.", 3
-        )
+        where = f"{error.filename}: " if error.filename else ""
+        return _complain(f"{where}{error.strerror or error}.", 3)
+
+
+def _misuse(error: click.ClickException) -> str:
+    """Click's complaint on one line, and where the help is."""
+    message = " ".join(error.format_message().split())
+    if isinstance(error, click.BadParameter) and error.message and error.param:
+        kind = error.param.type
+        if isinstance(kind, click.IntRange):
+            bounds = f"of {kind.min:,} or more" if kind.max is None else f"from {kind.min:,} to {kind.max:,}"
+            message = f"{error.param.opts[0]} takes a whole number {bounds}."
+    if not message.endswith((".", "?", ")")):
+        message += "."
+    if isinstance(error, click.UsageError) and error.ctx:
+        message += f" See: {error.ctx.command_path} --help"
+    return message
 
 
 def _complain(message: str, code: int) -> int:
+    from pactrun.cli.screen import silence
     from pactrun.core.text import printable
 
     with suppress(OSError):
         click.echo(f"{click.style('pact:', fg='red', bold=True)} {printable(message)}", err=True)
-    try:
-        sys.stdout.flush()
-    except OSError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # The terminal or the pipe is gone.
+    # If a terminal or a pipe is gone, Python's own flush at exit would fail, and replace the exit code.
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:
+            silence(stream)
     return code

@@ -8,26 +8,26 @@ import click
 F = TypeVar("F", bound=Callable[..., Any])
 
 _FLAGS = (
-    ("check", "COMMAND", True, "Add a check."),
+    ("check", "COMMAND", True, "Add a command that must exit 0 for the job to be done."),
     ("scope", "PATTERN", True, 'Add a path that may change, or "never PATTERN".'),
-    ("budget", "USD", False, "The most that the job may spend."),
+    ("budget", "USD", False, "The most that the job may spend. Default: what is left of today's cap."),
     ("timeout", "DURATION", False, "The time limit for each step, as in 90s or 30m."),
     ("attempts", "N", False, "Tries of an agent step, the first included."),
-    ("backend", "NAME", False, "The agent: builtin, claude, codex, their -login forms, or your own."),
+    ("backend", "NAME", False, "The agent: builtin, claude, codex, claude-login, codex-login or your own."),
     ("setup", "COMMAND", True, "A command to run before the first step."),
     ("network", "HOST", True, "A host, or host:port, that steps may reach."),
-    ("env", "NAME", True, "A variable to pass to steps."),
+    ("env", "NAME", True, "A variable to pass to steps, from the environment or .env."),
     ("read", "FOLDER", True, "A folder outside the project that steps may read."),
-    ("memory", "SIZE", False, "The most memory that a step may use."),
+    ("memory", "SIZE", False, "The most memory that a step may use, as in 512MB or 8GB."),
     ("processes", "N", False, "The most processes that a step may have."),
-    ("output", "SIZE", False, "The most that a step may print."),
+    ("output", "SIZE", False, "The most that a step may print, as in 100MB."),
 )
 
 
 def contract_options(command: F) -> F:
     for name, metavar, repeats, text in reversed(_FLAGS):
-        text += " Can repeat." if repeats else ""
-        command = click.option(f"--{name}", metavar=metavar, multiple=repeats, help=text)(command)
+        described = f"{text} Can repeat." if repeats else text
+        command = click.option(f"--{name}", metavar=metavar, multiple=repeats, help=described)(command)
     return command
 
 

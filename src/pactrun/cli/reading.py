@@ -2,19 +2,23 @@
 
 import sys
 from datetime import UTC, datetime
+from functools import partial
+from typing import Any
 
 import click
 
 from pactrun.api import Pact, PactError
-from pactrun.cli.screen import Screen, Span, json_option, print_json, state_span
-from pactrun.cli.session import drive, open_fleet, open_holder, open_pact
+from pactrun.cli.screen import Screen, Span, json_option, mark, print_json, state_style
+from pactrun.cli.session import open_fleet, open_holder, open_pact, report, see_through
 from pactrun.core.change import significant
 from pactrun.core.text import count, dollars, one_line
 from pactrun.jobs.index import Listing, Which
+from pactrun.jobs.job import Job
 from pactrun.models.governor import Governor
 from pactrun.models.ledger import Spend
 
 _RECENT = 5
+_NO_JOBS = "No job has run in this project. Start one with: pact run contract.md"
 
 
 @click.command()
@@ -25,17 +29,18 @@ def status(as_json: bool) -> None:
     listings = _open_and_recent(pact)
     governor = Governor(pact.store.journal, pact.settings)
     today, cap = governor.today(), governor.daily_cap()
-    on_fleet, fleet_today = _fleet_status() if pact.settings.get("fleet_database") else ([], None)
+    has_fleet = bool(pact.settings.get("fleet_database"))
+    on_fleet, fleet_today = _fleet_status() if has_fleet else ([], None)
     listings += on_fleet
     if as_json:
         fleet = {"fleet_today": fleet_today} if fleet_today else {}
-        return print_json({"jobs": listings, "today": today, "daily_cap_usd": cap, **fleet})
+        print_json({"jobs": listings, "today": today, "daily_cap_usd": cap, **fleet})
+        return
     for listing in listings:
         _print_listing(screen, listing)
-    if not listings and pact.settings.get("fleet_database") and fleet_today is None:
-        screen.say("No local job has run in this project.")
-    elif not listings:
-        screen.say("No job has run in this project. Start one with: pact run contract.md")
+    if not listings:
+        fleet_is_unknown = has_fleet and fleet_today is None
+        screen.say("No local job has run in this project." if fleet_is_unknown else _NO_JOBS)
     screen.say(Span(f"Today: {today} of {dollars(cap)}, in {count(today.calls, 'model call')}", "dim"))
     if fleet_today:
         screen.say(Span(f"On the fleet: {fleet_today}, in {count(fleet_today.calls, 'model call')}", "dim"))
@@ -45,38 +50,21 @@ def status(as_json: bool) -> None:
 @click.option(
     "--last", type=click.IntRange(1, 1_000_000), default=10, metavar="N", help="How many jobs. Default: 10."
 )
-@click.option("--fleet", is_flag=True, help="Those on the fleet, in place of the local ones.")
+@click.option("--fleet", is_flag=True, help="List the fleet's jobs, in place of the local ones.")
 @json_option
 def log(last: int, fleet: bool, as_json: bool) -> None:
     """List this project's latest jobs, with their actions."""
-    pact, screen = open_fleet() if fleet else open_pact(), Screen()
+    pact = open_fleet() if fleet else open_pact()
     listings = pact.store.listings(Which(project=pact.project_id), last)
-    entries = []
-    for listing in listings:
-        job = pact.store.load(listing.job)
-        actions = [
-            {
-                "id": f"{job.id}.{action.number}",
-                "action": action.action,
-                "target": action.target,
-                "ok": action.ok,
-                "changes": [{"path": c.path, "kind": c.kind} for c in significant(action.effects.changes)],
-            }
-            for action in job.actions
-        ]
-        entries.append({**pact.show(job.id).to_json(), "created": listing.created, "actions": actions})
-        if not as_json:
-            _print_listing(screen, listing)
-            for action in job.actions:
-                mark = Span("✓ ", "good") if action.ok else Span("✗ ", "bad")
-                name = Span(f"  {job.id}.{action.number:<3} ", "dim")
-                screen.say(
-                    name, mark, one_line(f"{action.action} {action.target}", min(screen.width - 20, 160))
-                )
     if as_json:
-        print_json({"jobs": entries})
-    elif not listings:
-        screen.say("No job has run in this project.")
+        print_json({"jobs": [_log_entry(pact, listing) for listing in listings]})
+        return
+    screen = Screen()
+    for listing in listings:
+        _print_listing(screen, listing)
+        _print_actions(screen, pact.store.load(listing.job))
+    if not listings:
+        screen.say(_NO_JOBS)
 
 
 @click.command()
@@ -86,10 +74,11 @@ def show(job: str, as_json: bool) -> None:
     """Show one job: its steps, criteria, changes and cost."""
     pact = open_holder(job)
     if as_json:
-        return print_json(pact.show(job))
-    from pactrun.cli.terminal.result import print_result
+        print_json(pact.show(job))
+    else:
+        from pactrun.cli.terminal.result import print_result
 
-    return print_result(Screen(), pact, job, whole=True)
+        print_result(Screen(), pact, job, whole=True)
 
 
 @click.command()
@@ -101,14 +90,17 @@ def diff(job: str, as_json: bool) -> None:
 
     pact, screen = open_holder(job), Screen()
     loaded = pact.load(job)
-    changes = significant(loaded.plan)
-    patches = (unified_diff(change, pact.store.journal.blobs) for change in changes)
+    changes, blobs = significant(loaded.plan), pact.store.journal.blobs
     if as_json:
         listed = [
-            {"path": c.path, "kind": c.kind, "diff": patch} for c, patch in zip(changes, patches, strict=True)
+            {"path": each.path, "kind": each.kind, "diff": unified_diff(each, blobs)} for each in changes
         ]
-        return print_json({"job": loaded.id, "plan_hash": loaded.plan_hash, "changes": listed})
-    for patch in patches:
+        print_json({"job": loaded.id, "plan_hash": loaded.plan_hash, "changes": listed})
+        return
+    if not changes:
+        Screen(err=True).say(f"Job {loaded.id} has no changes.")
+    for change in changes:
+        patch = unified_diff(change, blobs)
         if screen.is_terminal:
             screen.diff(patch)
         else:
@@ -120,9 +112,17 @@ def diff(job: str, as_json: bool) -> None:
 @click.argument("job")
 @json_option
 def watch(job: str, as_json: bool) -> int:
-    """Follow a job that runs elsewhere, until it ends or waits."""
+    """Follow a job that runs elsewhere, until it ends or waits.
+
+    Ctrl-C stops only the watching. The exit code is the job's.
+    """
+    from pactrun.cli.terminal.progress import Progress
+
     pact = open_holder(job)
-    return drive(pact, as_json, lambda: pact.watch(job), asks=False)
+    # This screen is not dispensable: with nobody left to read, there is no reason to go on watching.
+    progress = Progress(pact, as_json, Screen(err=as_json))
+    summary = see_through(pact, progress, partial(pact.watch, job), asks=False)
+    return report(pact, summary, as_json)
 
 
 def _open_and_recent(pact: Pact) -> list[Listing]:
@@ -141,16 +141,41 @@ def _fleet_status() -> tuple[list[Listing], Spend | None]:
         return [], None
 
 
+def _log_entry(pact: Pact, listing: Listing) -> dict[str, Any]:
+    actions = [
+        {
+            "id": f"{listing.job}.{action.number}",
+            "action": action.action,
+            "target": action.target,
+            "ok": action.ok,
+            "changes": [
+                {"path": each.path, "kind": each.kind} for each in significant(action.effects.changes)
+            ],
+        }
+        for action in pact.store.load(listing.job).actions
+    ]
+    return {**pact.show(listing.job).to_json(), "created": listing.created, "actions": actions}
+
+
 def _print_listing(screen: Screen, listing: Listing) -> None:
-    state = state_span(listing.state)
-    state = state._replace(
-        text=f"{state.text}{': ' + listing.waiting_for if listing.waiting_for else ''}".ljust(19)
+    state = f"{listing.state}: {listing.waiting_for}" if listing.waiting_for else listing.state
+    screen.say(
+        Span(f"{listing.job}  ", "accent"),
+        Span(f"{state:19}", state_style(listing.state)),
+        Span(f"{_age(listing.updated):>8}  ", "dim"),
+        one_line(listing.title, max(screen.width - 42, 20)),
     )
-    title = one_line(listing.title, max(screen.width - 42, 20))
-    screen.say(Span(f"{listing.job}  ", "accent"), state, Span(f"{_age(listing.updated):>8}  ", "dim"), title)
+
+
+def _print_actions(screen: Screen, job: Job) -> None:
+    for action in job.actions:
+        what = one_line(f"{action.action} {action.target}", min(screen.width - 20, 160))
+        screen.say(Span(f"  {job.id}.{action.number:<3} ", "dim"), mark(action.ok), what)
 
 
 def _age(at: str) -> str:
     seconds = (datetime.now(UTC) - datetime.fromisoformat(at)).total_seconds()
-    units = ((86400, "d"), (3600, "h"), (60, "m"))
-    return next((f"{seconds // span:.0f}{unit} ago" for span, unit in units if seconds >= span), "now")
+    for span, unit in ((86400, "d"), (3600, "h"), (60, "m")):
+        if seconds >= span:
+            return f"{seconds // span:.0f}{unit} ago"
+    return "now"

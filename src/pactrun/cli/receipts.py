@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from pactrun.cli.screen import Screen, Span, json_option, print_json
+from pactrun.api import Pact
+from pactrun.cli.screen import Screen, json_option, mark, print_json
 from pactrun.cli.session import open_fleet, open_holder, open_pact
 
 
@@ -14,33 +15,47 @@ from pactrun.cli.session import open_fleet, open_holder, open_pact
 @click.option("--html", is_flag=True, help="Print one self-contained page.")
 @click.option("--markdown", is_flag=True, help="Print a body for a pull request.")
 def receipt(job: str, as_json: bool, html: bool, markdown: bool) -> None:
-    """Give the account of a job."""
-    if as_json + html + markdown > 1:
+    """Print a job's receipt: what was checked, changed, spent and approved."""
+    if [as_json, html, markdown].count(True) > 1:
         raise click.UsageError("Choose one of --json, --html and --markdown.")
     pact = open_holder(job)
-    if html or markdown:
-        from pactrun.api.reports.receipt_markdown import receipt_markdown
+    if as_json:
+        print_json(pact.receipt(job))
+    elif html:
         from pactrun.api.reports.receipt_page import receipt_page
 
-        # As bytes: a file is UTF-8, whatever the terminal's encoding.
-        return click.echo((receipt_page if html else receipt_markdown)(pact, job).encode(), nl=False)
-    if as_json:
-        return print_json(pact.receipt(job))
-    from pactrun.cli.terminal.result import print_result
+        _print_file(receipt_page(pact, job))
+    elif markdown:
+        from pactrun.api.reports.receipt_markdown import receipt_markdown
 
-    return print_result(Screen(), pact, job, whole=True)
+        _print_file(receipt_markdown(pact, job))
+    else:
+        from pactrun.cli.terminal.result import print_result
+
+        print_result(Screen(), pact, job, whole=True)
+
+
+def _print_file(text: str) -> None:
+    """A file is UTF-8, whatever the terminal's encoding."""
+    click.echo(text.encode(), nl=False)
 
 
 @click.command()
 @click.argument("receipt_file", metavar="[RECEIPT]", required=False, type=click.Path(path_type=Path))
 @click.option(
-    "--key", "key_file", metavar="PEM", type=click.Path(path_type=Path), help="The signer's public key."
+    "--key",
+    "key_file",
+    metavar="PEM",
+    type=click.Path(path_type=Path),
+    help="The signer's key, from pact key.",
 )
 @click.option("--fleet", is_flag=True, help="Verify the fleet's journal, in place of the local one.")
 @json_option
 def audit(receipt_file: Path | None, key_file: Path | None, fleet: bool, as_json: bool) -> int:
-    """Verify the journal, or one signed receipt."""
-    from pactrun.api import Pact
+    """Verify the journal, or one signed receipt.
+
+    RECEIPT is a file from pact receipt JOB --json. Exits 1 if anything was altered or is missing.
+    """
     from pactrun.api.reports.audit import audit_journal, audit_receipt
 
     if key_file and not receipt_file:
@@ -54,9 +69,9 @@ def audit(receipt_file: Path | None, key_file: Path | None, fleet: bool, as_json
         found = audit_journal(open_fleet() if fleet else Pact())
     screen = Screen(err=as_json)
     for problem in found.problems:
-        screen.hang([Span("✗ ", "bad")], problem)
+        screen.hang([mark(False)], problem)
     if not found.problems:
-        screen.hang([Span("✓ ", "good")], f"Intact. Checked {'; '.join(found.checked)}.")
+        screen.hang([mark(True)], f"Intact. Checked {'; '.join(found.checked)}.")
     if as_json:
         print_json({"ok": not found.problems, "checked": found.checked, "problems": found.problems})
     return 1 if found.problems else 0
@@ -69,4 +84,7 @@ def key(as_json: bool) -> None:
     from pactrun.settings.signing import SigningKey
 
     public = SigningKey(open_pact().store.home).public
-    print_json({"keyid": public.id, "pem": public.pem()}) if as_json else click.echo(public.pem(), nl=False)
+    if as_json:
+        print_json({"keyid": public.id, "pem": public.pem()})
+    else:
+        click.echo(public.pem(), nl=False)

@@ -8,9 +8,8 @@ import click
 
 from pactrun.api import Pact, Summary, UsageError
 from pactrun.cli.options import contract_options, given
-from pactrun.cli.screen import Screen, Span, json_option, print_json
+from pactrun.cli.screen import Screen, Span, json_option
 from pactrun.cli.session import drive, is_attended, open_holder, open_pact, report
-from pactrun.jobs.index import Which
 from pactrun.jobs.job import Job
 
 _YES = (
@@ -33,7 +32,14 @@ _YES = (
 def run(
     words: tuple[str, ...], detach: bool, fleet: bool, check: tuple[str, ...], as_json: bool, **flags: Any
 ) -> int:
-    """Run a contract, or a task in plain words."""
+    """Run a contract, or a task in plain words.
+
+    CONTRACT is a Markdown file. The work is done in a sandbox, on a private view of the current folder, and
+    lands there only once it is checked and approved. A flag overrides the contract's front matter.
+
+    Exits 0 if the job landed or answered, 1 if it was refused, failed or was cancelled, 2 if nothing ran, and
+    3 if it waits or was interrupted.
+    """
     from pactrun.api.brief import path_or_task
 
     if len(words) > 1:
@@ -46,7 +52,7 @@ def run(
     if flags["revision"] is not None:
         raise UsageError("--revision goes with --fleet. A local job starts from the working tree, or HEAD.")
     if is_attended() and not flags["yes"]:
-        from pactrun.cli.upkeep import offer_trust
+        from pactrun.cli.terminal.questions import offer_trust
 
         offer_trust(Screen(err=True), source)
     pact = open_pact()
@@ -54,10 +60,10 @@ def run(
     return _detached(pact, start, as_json) if detach else drive(pact, as_json, start)
 
 
-def _detached(pact: Pact, start: Callable[..., Summary], as_json: bool) -> int:
+def _detached(pact: Pact, start: Callable[[], Summary], as_json: bool) -> int:
     from pactrun.api.following import detach
+    from pactrun.cli.terminal.choices import confirm
     from pactrun.cli.terminal.progress import Progress
-    from pactrun.cli.terminal.questions import choose
 
     class UntilBegun(Progress):
         def pauses(self, job: Job) -> bool:
@@ -66,39 +72,31 @@ def _detached(pact: Pact, start: Callable[..., Summary], as_json: bool) -> int:
     pact.observer = UntilBegun(pact, as_json)
     summary = start()
     if summary.waiting_for and is_attended():
-        agreed = choose(Screen(err=True), summary.reason, {"y": "yes", "n": "no"}, default="n") == "y"
+        agreed = confirm(Screen(err=True), summary.reason)
         summary = pact.approve(summary.job) if agreed else pact.deny(summary.job)
     if summary.state not in ("running", "interrupted"):
         return report(pact, summary, as_json)
     summary = detach(pact, summary.job)
-    Screen(err=as_json).say(
-        f"Job {summary.job} runs in the background. ", Span(f"pact watch {summary.job}", "accent")
-    )
+    screen = Screen(err=as_json, dispensable=True)
+    screen.say(f"Job {summary.job} runs in the background. ", Span(f"pact watch {summary.job}", "accent"))
     if as_json:
-        print_json(summary)
+        Screen(dispensable=True).json(summary)
     return 0
 
 
 @click.command()
 @click.argument("job", required=False)
 @click.option("--yes", "-y", is_flag=True, help=_YES)
-@click.option("--budget", metavar="USD", help="A new total for the job.")
+@click.option("--budget", metavar="USD", help="A new total for the job, counting what it has spent.")
 @click.option("--note", metavar="TEXT", help="Something for the agent to know from here on.")
 @json_option
 def resume(job: str | None, yes: bool, budget: str | None, note: str | None, as_json: bool) -> int:
     """Continue an interrupted or waiting job; by default, the latest."""
-    job = job or _latest_unfinished(Pact())
+    from pactrun.api.latest import latest_to_resume
+
+    job = job or latest_to_resume(Pact())
     pact = open_holder(job)
     return drive(pact, as_json, partial(pact.resume, job, yes=yes, budget=budget, note=note))
-
-
-def _latest_unfinished(pact: Pact) -> str:
-    project = pact.settings.project
-    unfinished = pact.store.listings(Which(project=project.identity(), ended=False))
-    here = [each for each in unfinished if each.root == str(project.root)] or unfinished
-    if not here:
-        raise UsageError("No job in this project is interrupted or waiting.")
-    return min(here, key=lambda each: each.state == "running").job
 
 
 @click.command()
@@ -112,7 +110,7 @@ def cancel(job: str, as_json: bool) -> None:
 
 @click.command()
 @click.argument("job")
-@click.option("--plan", metavar="HASH", help="Only if the question is still about this plan.")
+@click.option("--plan", metavar="HASH", help="Approve only if the job still asks about this plan_hash.")
 @click.option("--assume-done", is_flag=True, help="For a step in doubt: go on without running it again.")
 @click.option(
     "--keep",
@@ -171,11 +169,14 @@ def undo(job: str, paths: tuple[str, ...], yes: bool, as_json: bool) -> int:
     "--override", metavar="REASON", help="Land work that was refused. The receipt gives the reason."
 )
 @click.option(
-    "--with", "scratch", metavar="PATH", multiple=True, help="Land scratch that was left. Can repeat."
+    "--with", "scratch", metavar="PATH", multiple=True, help="Land an ignored path, as in dist/. Can repeat."
 )
 @click.option("--review/--yes", " /-y", help="Show the plan and wait for you, or land at once (the default).")
 @json_option
 def land(job: str, override: str | None, scratch: tuple[str, ...], review: bool, as_json: bool) -> int:
-    """Land an ended job's refused work or left scratch, on the record."""
+    """Land an ended job's refused work or left scratch, on the record.
+
+    For a job that is waiting to land, use pact approve.
+    """
     pact = open_holder(job)
     return drive(pact, as_json, partial(pact.land, job, override=override, scratch=scratch, review=review))

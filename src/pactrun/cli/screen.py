@@ -6,7 +6,7 @@ import shutil
 import sys
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TextIO
 
 import click
 
@@ -29,6 +29,8 @@ _STATES = {
     "cancelled": "dim",
     "running": "accent",
 }
+_DIFF_LINES = {"+++": "strong", "---": "strong", "diff ": "strong", "+": "good", "-": "bad", "@@": "accent"}
+_NO_WRAPPING = 1 << 20
 
 json_option = click.option(
     "--json", "as_json", is_flag=True, help="Print JSON; the rest goes to standard error."
@@ -42,62 +44,68 @@ class Span(NamedTuple):
 
 Line = str | Span | Sequence[str | Span]
 
+BULLET = Span("· ", "dim")
 
-def state_span(state: str, width: int = 0) -> Span:
-    return Span(state.ljust(width), _STATES.get(state, "warn"))
+
+def mark(ok: bool | None) -> Span:
+    """None is for what was never judged."""
+    if ok is None:
+        return Span("? ", "warn")
+    return Span("✓ ", "good") if ok else Span("✗ ", "bad")
+
+
+def state_style(state: str) -> str:
+    return _STATES.get(state, "warn")
 
 
 def print_json(value: Any) -> None:
-    import msgspec
+    Screen().json(value)
 
-    print(json.dumps(msgspec.to_builtins(value)), flush=True)
+
+def silence(stream: TextIO) -> None:
+    """Send what is buffered for `stream`, and all that follows, nowhere."""
+    with open(os.devnull, "wb") as nowhere:
+        os.dup2(nowhere.fileno(), stream.fileno())
 
 
 class Screen:
-    def __init__(self, *, err: bool = False) -> None:
-        self.err = err
-        self.is_terminal = (sys.stderr if err else sys.stdout).isatty()
-        self._colour = (
-            self.is_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-        )
+    def __init__(self, *, err: bool = False, dispensable: bool = False) -> None:
+        """A `dispensable` screen falls silent when its pipe is closed. Any other ends the command."""
+        self.err, self.dispensable = err, dispensable
+        self.is_terminal = self._stream.isatty()
+        wants_plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+        self._colour = self.is_terminal and not wants_plain
 
     @property
     def width(self) -> int:
-        return min(shutil.get_terminal_size().columns, 120) if self.is_terminal else 1 << 20
+        return min(shutil.get_terminal_size().columns, 120) if self.is_terminal else _NO_WRAPPING
 
     def say(self, *spans: str | Span) -> None:
-        stream = sys.stderr if self.err else sys.stdout
-        stream.write("".join(map(self.styled, spans)) + "\n")
-        stream.flush()
+        self._write_line("".join(map(self.styled, spans)))
+
+    def json(self, value: Any) -> None:
+        import msgspec
+
+        self._write_line(json.dumps(msgspec.to_builtins(value)))
 
     def styled(self, span: str | Span) -> str:
-        text, style = span if isinstance(span, Span) else (span, "")
+        text, style = _span(span)
         return click.style(printable(text), **_STYLES[style]) if style and self._colour else printable(text)
 
     def hang(self, lead: Sequence[str | Span], line: Line) -> None:
         """`lead`, then `line` wrapped beside it. A line break inside cannot start a row of its own."""
-        spans = [_span(each) for each in ([line] if isinstance(line, str | Span) else line)]
+        spans = [line] if isinstance(line, str | Span) else line
         indent = sum(len(_span(each).text) for each in lead)
-        room, row, used = max(self.width - indent, 20), list(lead), 0
-        for text, style in spans:
-            for number, paragraph in enumerate(printable(text).split("\n")):
-                first = " " * (0 if number else used)
-                parts = textwrap.wrap(
-                    paragraph, room, initial_indent=first, drop_whitespace=False, break_on_hyphens=False
-                )
-                for at, part in enumerate(parts or [first]):
-                    if number or at:
-                        self.say(*row)
-                        row, used = [" " * indent], 0
-                    shown = part.lstrip() if at else part[len(first) :]
-                    row.append(Span(shown, style))
-                    used += len(shown)
-        self.say(*row)
+        first, *others = _wrapped(map(_span, spans), max(self.width - indent, 20))
+        self.say(*lead, *first)
+        for row in others:
+            self.say(" " * indent, *row)
 
     def prose(self, markdown: str) -> None:
         """A model's answer: laid out on a terminal, and as it was written anywhere else."""
         if not self.is_terminal:
-            return self.say(markdown, "\n")
+            self.say(markdown, "\n")
+            return
         from rich.console import Console
         from rich.markdown import Markdown
         from rich.padding import Padding
@@ -117,17 +125,39 @@ class Screen:
             self.hang(["  ", Span("! ", "warn")], Span(warning, "warn"))
 
     def diff(self, text: str, indent: str = "") -> None:
-        styles = {
-            "+++": "strong",
-            "---": "strong",
-            "diff ": "strong",
-            "+": "good",
-            "-": "bad",
-            "@@": "accent",
-        }
         for line in text.removesuffix("\n").split("\n") if text else ():
-            style = next((style for start, style in styles.items() if line.startswith(start)), "")
+            style = next((style for start, style in _DIFF_LINES.items() if line.startswith(start)), "")
             self.say(indent, Span(line.removesuffix("\r"), style))
+
+    @property
+    def _stream(self) -> TextIO:
+        """Looked up each time, because the spinner stands in for it while it runs."""
+        return sys.stderr if self.err else sys.stdout
+
+    def _write_line(self, text: str) -> None:
+        try:
+            self._stream.write(text + "\n")
+            self._stream.flush()
+        except BrokenPipeError:
+            if not self.dispensable:
+                raise
+            silence(self._stream)
+
+
+def _wrapped(spans: Iterable[Span], width: int) -> list[list[Span]]:
+    """`spans` in rows of at most `width` characters. There is always one row."""
+    rows: list[list[Span]] = [[]]
+    for text, style in spans:
+        for number, paragraph in enumerate(printable(text).split("\n")):
+            if number:
+                rows.append([])
+            taken = " " * sum(len(each.text) for each in rows[-1])
+            first, *others = textwrap.wrap(
+                paragraph, width, initial_indent=taken, drop_whitespace=False, break_on_hyphens=False
+            ) or [taken]
+            rows[-1].append(Span(first[len(taken) :], style))
+            rows += [[Span(part.lstrip(), style)] for part in others]
+    return rows
 
 
 def _span(value: str | Span) -> Span:

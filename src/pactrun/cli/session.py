@@ -5,10 +5,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-import click
-
-from pactrun.api import Pact, PactError, Summary
-from pactrun.cli.screen import Screen, Span, print_json
+from pactrun.api import Pact, PactError, Summary, UsageError
+from pactrun.cli.screen import Screen, Span
 
 if TYPE_CHECKING:
     from pactrun.cli.terminal.progress import Progress
@@ -19,7 +17,7 @@ def open_pact() -> Pact:
     try:
         pact = Pact()
     except FileNotFoundError:
-        raise click.UsageError("The current folder no longer exists.") from None
+        raise UsageError("The current folder no longer exists. Change to one that does.") from None
     for job in pact.finish_landings():
         outcome = "is now finished" if job.state == "landed" else f"is now {job.state}: {job.reason}"
         Screen(err=True).say(Span(f"The landing of job {job.job} had been cut off, and {outcome}", "warn"))
@@ -29,7 +27,9 @@ def open_pact() -> Pact:
 def open_holder(job: str) -> Pact:
     """The Pact that has `job`: the local one, or else the user's fleet, if they have one."""
     pact = open_pact()
-    return open_fleet() if not pact.store.matching(job) and pact.settings.get("fleet_database") else pact
+    if pact.settings.get("fleet_database") and not pact.store.matching(job):
+        return open_fleet()
+    return pact
 
 
 def open_fleet() -> Pact:
@@ -39,56 +39,64 @@ def open_fleet() -> Pact:
 
 
 def is_attended() -> bool:
+    """Whether there is a person to ask."""
     return sys.stdin is not None and sys.stdin.isatty() and (sys.stdout.isatty() or sys.stderr.isatty())
 
 
-def drive(pact: Pact, as_json: bool, start: Callable[[], Summary], *, asks: bool = True) -> int:
+def drive(pact: Pact, as_json: bool, start: Callable[[], Summary]) -> int:
     """See a job through, print its result, and return its exit code."""
     from pactrun.cli.terminal.progress import Progress
 
-    return report(pact, see_through(pact, Progress(pact, as_json), start, asks=asks), as_json)
+    summary = see_through(pact, Progress(pact, as_json), start)
+    return report(pact, summary, as_json)
 
 
 def see_through(
     pact: Pact, progress: "Progress", start: Callable[[], Summary], *, asks: bool = True
 ) -> Summary:
     """Show the job's progress, and put its questions to the person at the terminal."""
-    from pactrun.cli.terminal.questions import ask
-
     pact.observer = progress
     try:
         with progress:
             summary = start()
-        while asks and summary.waiting_for and is_attended():
-            screen = progress.screen if progress.screen.is_terminal else Screen(err=True)
-            if not (reply := ask(pact, screen, summary.job)):
-                break
-            with progress:
-                summary = reply()
-        return summary
+        return _converse(pact, progress, summary) if asks and is_attended() else summary
     except KeyboardInterrupt:
         if progress.job is None:
             raise
         pact.finish_landings()
         return pact.show(progress.job)
     except (OSError, PactError) as error:
-        if progress.job:
-            with suppress(OSError, PactError):
-                summary = pact.show(progress.job)
-                if (
-                    progress.screen.is_terminal
-                    and summary.state == "interrupted"
-                    and summary.reason == str(error)
-                ):
-                    return summary
-                report(pact, summary, progress.as_json)
+        if progress.job is None:
+            raise
+        # The job's result comes before the error, and nothing that goes wrong with it may hide the error.
+        with suppress(OSError, PactError):
+            summary = pact.show(progress.job)
+            result_says_it = summary.state == "interrupted" and summary.reason == str(error)
+            if result_says_it and progress.screen.is_terminal:
+                return summary
+            report(pact, summary, progress.as_json)
         raise
 
 
 def report(pact: Pact, summary: Summary, as_json: bool, *, slashes: bool = False) -> int:
+    """Print a job's result, and return its exit code."""
     from pactrun.cli.terminal.result import print_result
 
-    print_result(Screen(err=as_json), pact, summary.job, slashes=slashes)
+    print_result(Screen(err=as_json, dispensable=True), pact, summary.job, slashes=slashes)
     if as_json:
-        print_json(summary)
+        Screen(dispensable=True).json(summary)
     return summary.exit_code
+
+
+def _converse(pact: Pact, progress: "Progress", summary: Summary) -> Summary:
+    """Ask and continue, until the job stops waiting or the person leaves it waiting."""
+    while summary.waiting_for:
+        from pactrun.cli.terminal.questions import ask
+
+        screen = progress.screen if progress.screen.is_terminal else Screen(err=True)
+        reply = ask(pact, screen, summary.job)
+        if reply is None:
+            break
+        with progress:
+            summary = reply()
+    return summary

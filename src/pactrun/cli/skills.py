@@ -173,12 +173,12 @@ def schedule(name: str, every: str, at: str, scheduler: str | None) -> None:
 
 
 def _offer_approval(pact: Pact, chosen: Skill) -> None:
-    from pactrun.cli.terminal.questions import choose
+    from pactrun.cli.terminal.choices import confirm
 
     shelf, screen = skills.shelf_of(pact), Screen(err=True)
     if is_attended() and not shelf.approver(chosen):
         _print_skill(screen, chosen, None)
-        if choose(screen, "Let it do all of that unattended?", {"y": "yes", "n": "no"}, default="n") == "y":
+        if confirm(screen, "Let it do all of that unattended?"):
             shelf.approve(chosen, user_name())
 
 

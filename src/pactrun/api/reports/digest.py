@@ -13,7 +13,7 @@ from pactrun.api.client import Pact
 from pactrun.core.change import significant
 from pactrun.core.text import count
 from pactrun.jobs import records as r
-from pactrun.jobs.index import Which
+from pactrun.jobs.index import Listing, Which
 from pactrun.jobs.job import Job
 from pactrun.journal import timestamp
 from pactrun.models.governor import Governor
@@ -44,15 +44,11 @@ class Digest(Struct, frozen=True):
     review: list[Item]
 
 
-def digest(pact: Pact, days: int) -> Digest:
+def digest_of(pact: Pact, days: int) -> Digest:
     """The last `days` local days, today included. A job that has not ended counts however old it is."""
     store, governor = pact.store, Governor(pact.store.journal, pact.settings)
     since = date.today() - timedelta(days=days - 1)
-    own = partial(Which, project=pact.project_id, with_subjobs=True)
-    listings = store.listings(own(ended=False)) + store.listings(
-        own(ended=True, updated_after=timestamp(midnight(since)))
-    )
-    listings.sort(key=lambda each: each.created, reverse=True)
+    listings = _open_and_ended_since(pact, since)
     states: Counter[str] = Counter()
     landed: set[str] = set()
     review: list[Item] = []
@@ -72,6 +68,14 @@ def digest(pact: Pact, days: int) -> Digest:
     return Digest(since, dict(states), len(landed), spend, governor.today(), governor.daily_cap(), review)
 
 
+def _open_and_ended_since(pact: Pact, since: date) -> list[Listing]:
+    """Newest first, sub-jobs included."""
+    which = partial(Which, project=pact.project_id, with_subjobs=True)
+    unfinished = pact.store.listings(which(ended=False))
+    ended = pact.store.listings(which(ended=True, updated_after=timestamp(midnight(since))))
+    return sorted(unfinished + ended, key=lambda each: each.created, reverse=True)
+
+
 def _concerns(
     job: Job, state: str, questions: list[r.Question], spend: Spend
 ) -> Iterator[tuple[Concern, str]]:
@@ -85,11 +89,14 @@ def _concerns(
     for question in questions:
         answer, _ = job.answers.get((question.kind, question.subject), (None, None))
         if question.danger:
-            outcome = (
-                "Asked" if not answer else f"{'Approved' if answer.approved else 'Denied'} by {answer.by}"
-            )
-            yield "high", f"{outcome}: {question.text}, which {question.danger}"
+            yield "high", f"{_outcome(answer)}: {question.text}, which {question.danger}"
         elif answer and answer.approved and question.kind in ("verdict", "protected", "in_doubt"):
             yield "overridden", f"{answer.by} said yes to: {question.text}"
     if spend.unpriced_calls:
         yield "unpriced", f"The cost of {count(spend.unpriced_calls, 'model call')} is unknown."
+
+
+def _outcome(answer: r.Answer | None) -> str:
+    if answer is None:
+        return "Asked"
+    return f"Approved by {answer.by}" if answer.approved else f"Denied by {answer.by}"

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 
 from pactrun.api.client import Pact
-from pactrun.api.reports.receipt_markdown import failure_output
+from pactrun.api.reports import wording
 from pactrun.core.change import Change, significant
 from pactrun.core.errors import Damaged
 from pactrun.core.text import clip
@@ -47,6 +47,7 @@ def receipt_page(pact: Pact, name: str) -> str:
         job=job,
         receipt=receipt_of(pact.store, job, pact.settings),
         contents=Contents(pact.store.journal.blobs, _MOST_ROWS),
-        failure=failure_output(job, pact.store.journal.blobs),
+        step_outcome=wording.step_outcome,
+        failure=wording.failed_command_output(job, pact.store.journal.blobs),
         envelope=json.dumps(pact.receipt(job.id)),
     )

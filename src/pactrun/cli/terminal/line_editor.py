@@ -98,18 +98,19 @@ class _Completer(Completer):
 
     def get_completions(self, document: Document, complete_event: CompleteEvent) -> Iterator[Completion]:
         *before, word = document.text_before_cursor.split(" ")
-        if not before and word.startswith("/"):
-            offered = {name: text for name, (_, text) in self._commands.items()}
-        elif (
-            len(before) == 1
-            and before[0].startswith("/")
-            and isinstance(group := app.find(before[0][1:]), click.Group)
-        ):
-            offered = {name: command.get_short_help_str(60) for name, command in group.commands.items()}
-        else:
-            if complete_event.completion_requested:
-                yield from PathCompleter(expanduser=True).get_completions(Document(word), complete_event)
-            return
+        offered = self._commands_after(before, word)
         for name, text in offered.items():
             if name.startswith(word):
                 yield Completion(name, -len(word), display_meta=text)
+        if not offered and complete_event.completion_requested:
+            yield from PathCompleter(expanduser=True).get_completions(Document(word), complete_event)
+
+    def _commands_after(self, before: list[str], word: str) -> dict[str, str]:
+        """The commands or subcommands that could stand where `word` does, with their summaries."""
+        if not before and word.startswith("/"):
+            return {name: text for name, (_, text) in self._commands.items()}
+        if len(before) == 1 and before[0].startswith("/"):
+            group = app.find(before[0].removeprefix("/"))
+            if isinstance(group, click.Group):
+                return {name: command.get_short_help_str() for name, command in group.commands.items()}
+        return {}

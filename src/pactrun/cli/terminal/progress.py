@@ -8,22 +8,22 @@ from typing import TYPE_CHECKING, Self
 from msgspec.structs import replace
 
 from pactrun.api import Observer, Pact
-from pactrun.cli.screen import Screen, Span, print_json
+from pactrun.api.reports import wording
+from pactrun.cli.screen import BULLET, Line, Screen, Span, mark
 from pactrun.core import transaction as tx
 from pactrun.core.change import significant
 from pactrun.core.record import Record
 from pactrun.core.text import count, dollars, duration, one_line
 from pactrun.jobs import records as r
 from pactrun.jobs.job import Job
+from pactrun.jobs.spend import spend_of
 from pactrun.journal import Event
-from pactrun.models.governor import Governor
 
 if TYPE_CHECKING:
     from pactrun.cli.terminal.spinner import Spinner
 
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _LONGEST_LINE = 2_000
-_OK, _BAD, _NOTE = Span("✓ ", "good"), Span("✗ ", "bad"), Span("· ", "dim")
 
 
 class Progress(Observer):
@@ -31,13 +31,16 @@ class Progress(Observer):
         self, pact: Pact, as_json: bool, screen: Screen | None = None, *, brief: bool = False
     ) -> None:
         """`brief` is for a task at the prompt, whose masthead has already said what a job may do."""
-        self._pact, self.as_json, self._brief = pact, as_json, brief
-        self.screen = screen or Screen(err=as_json)
-        self._subjobs: list[str] = []
+        self.as_json = as_json
+        self.screen = screen or Screen(err=as_json, dispensable=True)
         self.job: str | None = None
+        """Known from the first event on."""
+        self._pact, self._brief = pact, brief
+        self._events = Screen(dispensable=self.screen.dispensable)
+        self._subjobs: list[str] = []
         self._spinner: Spinner | None = None
         self._decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
-        self._partial = ""
+        self._unfinished_line = ""
         self._cost = ""
 
     def __enter__(self) -> Self:
@@ -54,9 +57,11 @@ class Progress(Observer):
         self._end_output()
 
     def output(self, data: bytes) -> None:
-        *lines, self._partial = (self._partial + self._decoder.decode(data)).split("\n")
-        if len(self._partial) > _LONGEST_LINE:
-            lines, self._partial = [*lines, self._partial], ""
+        *lines, rest = (self._unfinished_line + self._decoder.decode(data)).split("\n")
+        if len(rest) > _LONGEST_LINE:
+            lines.append(rest)
+            rest = ""
+        self._unfinished_line = rest
         for line in lines:
             # A progress bar redraws its line, and only the last drawing matters.
             shown = _COLOUR_CODE.sub("", line.rstrip("\r").rpartition("\r")[2][:_LONGEST_LINE])
@@ -69,24 +74,21 @@ class Progress(Observer):
         self.job = job.created.parent or job.id
         self._end_output()
         if self.as_json:
-            print_json(
-                {
-                    "type": event.type,
-                    "job": job.id,
-                    "seq": event.seq,
-                    "at": event.at,
-                    **json.loads(event.data),
-                }
-            )
+            heading = {"type": event.type, "job": job.id, "seq": event.seq, "at": event.at}
+            self._events.json(heading | json.loads(event.data))
         if job.created.parent:
-            return self._describe_sub_job(job, record)
+            self._describe_sub_job(job, record)
+            return
         self._subjobs = job.subjobs
-        self._describe(job, record)
+        if warning := _warning(record):
+            self.notice(warning)
+        else:
+            self._describe(job, record)
         if self._spinner:
             self._spinner.show(_activity(job, record), self._cost)
 
     def _end_output(self) -> None:
-        if self._partial:
+        if self._unfinished_line:
             self.output(b"\n")
 
     def _describe(self, job: Job, record: Record) -> None:
@@ -101,138 +103,139 @@ class Progress(Observer):
             case r.Confined() if job.began is None:
                 self._permissions(job, record)
             case r.Confined():
-                self.screen.warn(
-                    [f"The sandbox is now {record.mechanism}, {record.stage} stage.", *record.gaps]
-                )
-            case r.Began() if skipped := [
-                str(at) for at, step in enumerate(job.contract.steps, 1) if step.ticked
-            ]:
-                say(Span(f"Skipping what is ticked already: step {', '.join(skipped)}", "dim"))
+                self.screen.warn([f"The sandbox is now {wording.sandbox(record)}.", *record.gaps])
+            case r.Began():
+                self._ticked_steps(job)
             case r.StepStarted():
-                title, again = one_line(job.contract.steps[record.step].title), record.attempt > 1
-                number = Span(f"Step {record.step + 1}/{len(job.steps)}  ", "accent")
-                say(
-                    number,
-                    Span(title, "strong"),
-                    Span(f"  attempt {record.attempt}" if again else "", "warn"),
-                )
+                self._step_started(job, record)
             case r.Started(kind="setup" | "check" | "rebuild"):
                 say(Span(f"{record.kind.title()}  ", "accent"), one_line(record.label, 200))
             case r.Started(kind="action" | "agent" | "verifier"):
                 item(Span("$ ", "dim"), one_line(record.label, 300))
             case r.SetupFinished():
-                item(_OK if record.ran.exit_code == 0 else _BAD, _ending(record.ran))
+                item(mark(record.ran.exit_code == 0), _ending(record.ran))
             case r.CheckFinished(baseline=False):
                 wanted = {due.check.exits for due in job.checks_due() if due.check.command == record.command}
-                item(_OK if wanted == {record.ran.exit_code} else _BAD, _ending(record.ran))
+                item(mark(wanted == {record.ran.exit_code}), _ending(record.ran))
             case r.StepFinished():
-                self._step_finished(job, record)
+                item(mark(record.ok), _step_ending(job, record))
             case r.Replied():
-                spend = Governor(self._pact.store.journal, self._pact.settings).spend(job.id)
-                self._cost = f"{dollars(spend.cost_usd)} of {dollars(job.budget)}"
-                tokens = count((record.input_tokens or 0) + (record.output_tokens or 0), "token")
-                item(
-                    _NOTE,
-                    Span(f"{record.model} replied: {tokens}, cost so far {dollars(spend.cost_usd)}", "dim"),
-                )
+                self._replied(job, record)
             case r.Recalled():
-                item(
-                    _NOTE,
-                    Span(
-                        f"{len(record.facts)} {'memory' if len(record.facts) == 1 else 'memories'} used",
-                        "dim",
-                    ),
-                )
+                memories = "1 memory" if len(record.facts) == 1 else f"{len(record.facts)} memories"
+                item(BULLET, Span(f"{memories} used", "dim"))
             case r.Delegated():
                 for sub in map(self._pact.load, record.jobs):
-                    self._sub_job_line(sub, Span("→ ", "accent"), one_line(sub.contract.title))
+                    self._sub_job_item(sub, Span("→ ", "accent"), one_line(sub.contract.title))
             case r.Told() if record.about:
-                item(_NOTE, f"read {record.about}")
+                item(BULLET, f"read {record.about}")
             case r.ActionFinished():
                 self._action_finished(record)
-            case r.Connecting(allowed=False):
-                self.notice(f"{record.host}:{record.port} was refused: it is not listed in network:.")
-            case r.Escalated():
-                self.notice(f"Escalating to {record.model}. {record.reason}.")
-            case r.StepReopened():
-                self.notice(f"{record.reason}. Step {record.step + 1} goes back to the agent.")
-            case r.Rechecking():
-                self.notice(f"{record.reason}, so the checks run again.")
-            case r.Merged():
-                self.notice("Merged with your changes.")
-            case tx.RolledBack():
-                self.notice(f"The landing was put back: {record.reason}")
 
     def _describe_sub_job(self, sub: Job, record: Record) -> None:
         match record:
             case r.ActionFinished():
-                self._sub_job_line(
-                    sub, _OK if record.ok else _BAD, f"{record.action} {one_line(record.target, 200)}"
-                )
+                self._sub_job_item(sub, mark(record.ok), _action(record))
             case r.Judged():
-                self._sub_job_line(sub, _NOTE, record.verdict)
+                self._sub_job_item(sub, BULLET, record.verdict)
             case r.Escalated():
-                self._sub_job_line(sub, _NOTE, f"escalating to {record.model}. {record.reason}.")
+                self._sub_job_item(sub, BULLET, f"escalating to {record.model}. {record.reason}.")
 
-    def _sub_job_line(self, sub: Job, mark: Span, text: str) -> None:
-        self.screen.hang([Span(f"  [{self._subjobs.index(sub.id) + 1}] ", "dim"), mark], text)
+    def _item(self, lead: Span, text: Line) -> None:
+        self.screen.hang(["  ", lead], text)
 
-    def _item(self, mark: Span, text: str | Span) -> None:
-        self.screen.hang(["  ", mark], text)
-
-    def _step_finished(self, job: Job, record: r.StepFinished) -> None:
-        changed = len(significant(job.steps[record.step].changes.values()))
-        how = (
-            f"reused from job {job.created.origin}"
-            if record.reused
-            else _ending(record.ran)
-            if record.ran
-            else "finished"
-        )
-        idle = not changed and job.contract.steps[record.step].kind == "agent" and not record.answer
-        files = (
-            Span(", and changed nothing", "warn")
-            if idle
-            else Span(f", {count(changed, 'change')}" if changed else "")
-        )
-        self.screen.hang(["  ", _OK if record.ok else _BAD], [how, files])
-
-    def _action_finished(self, record: r.ActionFinished) -> None:
-        what = _ending(record.ran) if record.ran else f"{record.action} {one_line(record.target, 200)}"
-        self._item(_OK if record.ok else _BAD, what)
-        if record.objection:
-            self.notice(f"Not kept: {record.objection}.")
-        elif not record.ok and not record.ran:
-            self._item(
-                Span("  "),
-                Span(
-                    one_line(self._pact.store.journal.blobs.text(record.told.blob).partition("\n")[0], 200),
-                    "dim",
-                ),
-            )
+    def _sub_job_item(self, sub: Job, lead: Span, text: str) -> None:
+        number = self._subjobs.index(sub.id) + 1
+        self.screen.hang([Span(f"  [{number}] ", "dim"), lead], text)
 
     def _permissions(self, job: Job, confined: r.Confined) -> None:
-        from pactrun.cli.contracts import print_contract
+        from pactrun.cli.terminal.contract import print_contract
 
         allowed = self._pact.permissions(job, confined)
         if self._brief or job.created.kind == "draft":
-            return self.screen.warn(warning for warning in allowed.warnings if "budget" in warning)
+            self.screen.warn(allowed.about_money)
+            return
         granted = {"Approved": [str(grant) for grant in job.created.grants.values()]}
         allowed = replace(allowed, rows=granted | allowed.rows)
         print_contract(self.screen, job.contract, allowed, steps=job.created.kind != "task")
         self.screen.say()
+
+    def _ticked_steps(self, job: Job) -> None:
+        numbers = [str(number) for number, step in enumerate(job.contract.steps, 1) if step.ticked]
+        if numbers:
+            self.screen.say(Span(f"Skipping what is ticked already: step {', '.join(numbers)}", "dim"))
+
+    def _step_started(self, job: Job, record: r.StepStarted) -> None:
+        self.screen.say(
+            Span(f"Step {record.step + 1}/{len(job.steps)}  ", "accent"),
+            Span(one_line(job.contract.steps[record.step].title), "strong"),
+            Span(f"  attempt {record.attempt}" if record.attempt > 1 else "", "warn"),
+        )
+
+    def _replied(self, job: Job, record: r.Replied) -> None:
+        spent = dollars(spend_of(self._pact.store, job, self._pact.settings).cost_usd)
+        self._cost = f"{spent} of {dollars(job.budget)}"
+        tokens = count((record.input_tokens or 0) + (record.output_tokens or 0), "token")
+        self._item(BULLET, Span(f"{record.model} replied: {tokens}, cost so far {spent}", "dim"))
+
+    def _action_finished(self, record: r.ActionFinished) -> None:
+        self._item(mark(record.ok), _ending(record.ran) if record.ran else _action(record))
+        if record.objection:
+            self.notice(f"Not kept: {record.objection}.")
+        elif not record.ok and not record.ran:
+            why = self._pact.store.journal.blobs.text(record.told.blob).partition("\n")[0]
+            self._item(Span("  "), Span(one_line(why, 200), "dim"))
+
+
+def _warning(record: Record) -> str | None:
+    match record:
+        case r.Connecting(allowed=False):
+            return f"{record.host}:{record.port} was refused: it is not listed in network:."
+        case r.Escalated():
+            return f"Escalating to {record.model}. {record.reason}."
+        case r.StepReopened():
+            return f"{record.reason}. Step {record.step + 1} goes back to the agent."
+        case r.Rechecking():
+            return f"{record.reason}, so the checks run again."
+        case r.Merged():
+            return "Merged with your changes."
+        case tx.RolledBack():
+            return f"The landing was put back: {record.reason}"
+    return None
+
+
+def _action(record: r.ActionFinished) -> str:
+    return f"{record.action} {one_line(record.target, 200)}"
 
 
 def _ending(ran: r.Ran) -> str:
     return ran.stopped or f"{ran.ending} in {duration(ran.seconds)}"
 
 
+def _step_ending(job: Job, record: r.StepFinished) -> Line:
+    if record.reused:
+        how = f"reused from job {job.created.origin}"
+    elif record.ran:
+        how = _ending(record.ran)
+    else:
+        how = "finished"
+    if changes := significant(job.steps[record.step].changes.values()):
+        return f"{how}, {count(len(changes), 'change')}"
+    if job.contract.steps[record.step].kind == "agent" and not record.answer:
+        return [how, Span(", and changed nothing", "warn")]
+    return how
+
+
 def _activity(job: Job, record: Record) -> str:
+    """What the live line says is going on."""
     if isinstance(record, r.Started):
         label = one_line(record.label, 60)
         return f"before the work: {label}" if record.kind == "baseline" else label
     if job.began is None:
         return "preparing the sandbox"
-    if job.cursor is not None and job.current[2].state == "running":
-        return f"step {job.cursor + 1}" + (": thinking" if job.current[1].kind == "agent" else "")
-    return "landing" if job.judged else "verifying" if job.cursor is None else "working"
+    if job.cursor is not None and job.steps[job.cursor].state == "running":
+        thinking = ": thinking" if job.contract.steps[job.cursor].kind == "agent" else ""
+        return f"step {job.cursor + 1}{thinking}"
+    if job.judged:
+        return "landing"
+    return "verifying" if job.cursor is None else "working"

@@ -1,74 +1,58 @@
 """Putting a job's question to the person at the terminal."""
 
-import os
 import re
 import sys
 import termios
 from collections.abc import Callable, Iterable
 from functools import partial
+from pathlib import Path
 
 from pactrun.api import Pact, Summary
 from pactrun.cli.screen import Screen, Span
+from pactrun.cli.terminal.choices import choose, confirm, read_line
 from pactrun.core.change import Change, significant
 from pactrun.core.text import count, one_line
 from pactrun.jobs.job import Job
 from pactrun.jobs.records import Question
+from pactrun.settings.trust import trust
 from pactrun.stage.diff import unified_diff
 
 _HEADER = re.compile(r"\Adiff --git .*\n(?:(?:new|deleted) file mode 100644\n)?(?:--- .*\n\+\+\+ .*\n)?")
 _PREVIEW_LINES = 120
-_WORDS = {"y": "yes", "n": "no", "a": "all", "l": "later", "v": "view", "d": "done", "m": "mine", "j": "job"}
+_MOST_NAMES = 30
 _RISKS = {"LOW": "good", "MEDIUM": "warn", "HIGH": "bad"}
 
+_Reply = Callable[[], Summary] | None
+"""What records the person's answer and continues the job. None leaves it waiting."""
 
-def ask(pact: Pact, screen: Screen, job_id: str) -> Callable[[], Summary] | None:
-    """What to do with the person's answer. None leaves the job waiting."""
+
+def ask(pact: Pact, screen: Screen, job_id: str) -> _Reply:
     job = pact.load(job_id)
     question = job.question
     if question is None or question.kind == "budget" or (question.kind == "stale" and job.created.branch):
         return None
-    if question.kind != "contract":
-        termios.tcflush(sys.stdin, termios.TCIFLUSH)  # What was typed before a question is no answer to it.
-    approve = partial(pact.approve, job.id, seq=job.seq)
-    if question.kind == "question":
-        screen.hang([Span(f"{(question.asker or 'the agent').capitalize()} asks: ", "accent")], question.text)
-        text = read_line(screen, "Your answer (nothing to answer later):")
-        return partial(pact.answer, job.id, text) if text else None
     if question.kind == "contract":
-        said = choose(screen, question.text, {"y": "yes", "n": "no"}, default="n")
-        return approve if said == "y" else partial(pact.deny, job.id) if said else None
+        return _ask_about_contract(pact, screen, job, question)
+    termios.tcflush(sys.stdin, termios.TCIFLUSH)  # What was typed before a question is no answer to it.
+    if question.kind == "question":
+        return _ask_for_the_agent(pact, screen, job, question)
     if question.kind == "action":
-        print_action(screen, pact, question)
-        choices = {"y": "yes", "n": "no, or n REASON"} | (
-            {} if question.danger else {"a": "all for this task"}
-        )
-        said, reason = _choose(screen, "Do it?", choices, "n")
-        replies = {"y": approve, "a": partial(approve, rest=True), "n": partial(pact.deny, job.id, reason)}
-        return replies.get(said or "")
-    return _ask_about_plan(pact, screen, job, question, approve)
+        return _ask_about_action(pact, screen, job, question)
+    return _ask_about_plan(pact, screen, job, question)
 
 
-def _ask_about_plan(
-    pact: Pact, screen: Screen, job: Job, question: Question, approve: Callable[..., Summary]
-) -> Callable[[], Summary] | None:
-    # A no ends the job, so here a bare Enter only puts the question off.
-    choices = {"y": "yes", "n": "no", "l": "later"}
-    if question.kind == "in_doubt":
-        choices = {"y": "yes, run it again", "d": "done: go on without it", "n": "no, fail", "l": "later"}
-    elif question.conflict:
-        choices = {"y": "try again", "m": "keep mine", "j": "keep the job's", "n": "no", "l": "later"}
-    elif question.kind != "stale" and not print_diff(screen, pact, job.plan, _PREVIEW_LINES):
-        choices["v"] = "view the whole diff"
-    while (said := choose(screen, question.text, choices, default="l")) == "v":
-        print_diff(screen, pact, job.plan)
-    replies: dict[str, Callable[[], Summary]] = {
-        "y": approve,
-        "d": partial(approve, assume_done=True),
-        "m": partial(approve, keep="mine"),
-        "j": partial(approve, keep="job"),
-        "n": partial(pact.deny, job.id),
-    }
-    return replies.get(said or "")
+def offer_trust(screen: Screen, source: str | Path) -> None:
+    """Before `source` runs, ask once about each project file that would widen it. A no is remembered too."""
+    from pactrun.api.trusting import not_yet_asked
+
+    settings = Pact().settings
+    for found in not_yet_asked(settings, source):
+        screen.say(f"{found.file} asks for more than your own settings allow:")
+        for line in found.asks_for:
+            screen.say("  ", line)
+        granted = confirm(screen, "Trust it?")
+        if granted is not None:
+            trust(settings.home, found.file, found.text, granted=granted)
 
 
 def print_action(screen: Screen, pact: Pact, question: Question) -> None:
@@ -78,65 +62,88 @@ def print_action(screen: Screen, pact: Pact, question: Question) -> None:
         screen.hang(["  "], [Span(f"{by} {question.model}  ", "dim"), one_line(question.why, 400)])
     if question.position == 0 and len(question.planned) > 1:
         for number, each in enumerate(question.planned, 1):
-            lead: list[str | Span] = [
-                Span(f"  {number:>3}  ", "dim"),
-                Span(f"{each.risk:8}", _RISKS[each.risk]),
-                f"{each.action:14}",
-            ]
-            screen.hang(lead, one_line(each.target, 200))
-    risk = "HIGH" if question.danger else question.planned[question.position].risk
-    level = Span(f"  {risk}: {question.danger}" if question.danger else f"  {risk}", _RISKS[risk])
+            columns = [Span(f"  {number:>3}  ", "dim"), Span(f"{each.risk:8}", _RISKS[each.risk])]
+            screen.hang([*columns, f"{each.action:14}"], one_line(each.target, 200))
+    if question.danger:
+        level = Span(f"  HIGH: {question.danger}", _RISKS["HIGH"])
+    else:
+        risk = question.planned[question.position].risk
+        level = Span(f"  {risk}", _RISKS[risk])
     screen.hang(["  ", Span("? ", "warn")], [Span(one_line(question.text), "strong"), level])
-    print_diff(screen, pact, question.changes)
+    _print_diff(screen, pact, question.changes)
 
 
-def print_diff(screen: Screen, pact: Pact, changes: Iterable[Change], most_lines: int | None = None) -> bool:
+def _ask_about_contract(pact: Pact, screen: Screen, job: Job, question: Question) -> _Reply:
+    agreed = confirm(screen, question.text)
+    if agreed is None:
+        return None
+    return partial(pact.approve if agreed else pact.deny, job.id, seq=job.seq)
+
+
+def _ask_for_the_agent(pact: Pact, screen: Screen, job: Job, question: Question) -> _Reply:
+    asker = question.asker or "the agent"
+    screen.hang([Span(f"{asker.capitalize()} asks: ", "accent")], question.text)
+    text = read_line(screen, "Your answer (nothing to answer later):")
+    return partial(pact.answer, job.id, text, seq=job.seq) if text else None
+
+
+def _ask_about_action(pact: Pact, screen: Screen, job: Job, question: Question) -> _Reply:
+    print_action(screen, pact, question)
+    choices = {"y": "yes", "n": "no, or n REASON"}
+    if not question.danger:
+        choices["a"] = "all for this task"
+    choice = choose(screen, "Do it?", choices, default="n")
+    match choice.key:
+        case "y" | "a":
+            return partial(pact.approve, job.id, seq=job.seq, rest=choice.key == "a")
+        case "n":
+            return partial(pact.deny, job.id, choice.reason, seq=job.seq)
+    return None
+
+
+def _ask_about_plan(pact: Pact, screen: Screen, job: Job, question: Question) -> _Reply:
+    choices = {"y": "yes", "n": "no", "l": "later"}
+    if question.kind == "in_doubt":
+        choices = {"y": "yes, run it again", "d": "done: go on without it", "n": "no, fail", "l": "later"}
+    elif question.conflict:
+        choices = {"y": "try again", "m": "keep mine", "j": "keep the job's", "n": "no", "l": "later"}
+    elif question.kind != "stale":
+        shown_whole = _print_diff(screen, pact, job.plan, _PREVIEW_LINES)
+        if not shown_whole:
+            choices["v"] = "view the whole diff"
+    # A no ends the job, so here a bare Enter only puts the question off.
+    while (key := choose(screen, question.text, choices, default="l").key) == "v":
+        _print_diff(screen, pact, job.plan)
+    approve = partial(pact.approve, job.id, seq=job.seq)
+    match key:
+        case "y":
+            return approve
+        case "d":
+            return partial(approve, assume_done=True)
+        case "m":
+            return partial(approve, keep="mine")
+        case "j":
+            return partial(approve, keep="job")
+        case "n":
+            return partial(pact.deny, job.id, seq=job.seq)
+    return None
+
+
+def _print_diff(screen: Screen, pact: Pact, changes: Iterable[Change], most_lines: int | None = None) -> bool:
     """Returns whether all of it was shown."""
-    listed, shown = significant(changes), 0
+    listed, lines = significant(changes), 0
     for at, change in enumerate(listed):
         text = unified_diff(change, pact.store.journal.blobs)
-        if most_lines and (shown := shown + text.count("\n")) > most_lines:
-            for rest in listed[at : at + 30]:
-                screen.say("    ", Span(f"{rest.kind:9}", "dim"), one_line(rest.path))
-            screen.say(Span(f"    (the diff of {count(len(listed) - at, 'change')} is not shown)", "dim"))
+        lines += text.count("\n")
+        if most_lines and lines > most_lines:
+            _print_names(screen, listed[at:])
             return False
         screen.say("    ", Span(one_line(change.path), "strong"), Span(f"  {change.kind}", "dim"))
         screen.diff(_HEADER.sub("", text, count=1), "    ")
     return True
 
 
-def choose(screen: Screen, question: str, choices: dict[str, str], default: str) -> str | None:
-    """The key of a choice, or None at the end of input."""
-    return _choose(screen, question, choices, default)[0]
-
-
-def _choose(screen: Screen, question: str, choices: dict[str, str], default: str) -> tuple[str | None, str]:
-    *before, last = question.split("\n")
-    for earlier in before:
-        screen.say(earlier)
-    keys = "/".join(key.upper() if key == default else key for key in choices)
-    legend = "; ".join(
-        f"{key}: {meaning}" for key, meaning in choices.items() if meaning not in ("yes", "no")
-    )
-    while (line := read_line(screen, f"{last} [{keys}]", f"({legend}) " if legend else "")) is not None:
-        word, _, rest = line.partition(" ")
-        word = word.lower().rstrip(",:.") or default
-        for key in choices:
-            if word in (key, _WORDS.get(key)) and (key == "n" or not rest):
-                return key, rest.strip()
-    return None, ""
-
-
-def read_line(screen: Screen, prompt: str, hint: str = "") -> str | None:
-    print(
-        screen.styled(Span(prompt, "strong")),
-        screen.styled(Span(hint, "dim")),
-        end="",
-        file=sys.stderr,
-        flush=True,
-    )
-    # One line, past Python's buffer, which would keep further lines for the next question.
-    line = os.read(sys.stdin.fileno(), 1 << 16).decode(errors="replace")
-    if not line:
-        print(file=sys.stderr)
-    return line.strip() if line else None
+def _print_names(screen: Screen, changes: list[Change]) -> None:
+    for change in changes[:_MOST_NAMES]:
+        screen.say("    ", Span(f"{change.kind:9}", "dim"), one_line(change.path))
+    screen.say(Span(f"    (the diff of {count(len(changes), 'change')} is not shown)", "dim"))

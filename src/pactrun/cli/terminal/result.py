@@ -5,16 +5,23 @@ import re
 
 from pactrun.api import Pact
 from pactrun.api.advice import next_commands
-from pactrun.cli.screen import Line, Screen, Span, state_span
+from pactrun.api.reports import wording
+from pactrun.cli.screen import BULLET, Line, Screen, Span, mark, state_style
 from pactrun.cli.session import is_attended
-from pactrun.core.text import count, dollars, one_line, some
+from pactrun.core.text import dollars, one_line, some
 from pactrun.jobs.job import Job
-from pactrun.jobs.receipt import CriterionAccount, Receipt, receipt_of
+from pactrun.jobs.receipt import ChangeAccount, CriterionAccount, Receipt, StepAccount, receipt_of
+from pactrun.journal import Blobs
 from pactrun.stage.scratch import is_disposable
 
 _MOST_ROWS = 12
-_MARKS = {True: Span("✓ ", "good"), False: Span("✗ ", "bad"), None: Span("? ", "warn")}
+_MOST_NAMES = 8
+_OUTPUT_LINES = 8
 _KINDS = {"added": Span("+ ", "good"), "modified": Span("~ ", "warn"), "deleted": Span("- ", "bad")}
+_VERDICTS = {"CONFIRMED": "good", "CONTRADICTED": "bad", "INCONCLUSIVE": "warn"}
+
+_Rows = dict[str, list[Line]]
+"""A label with no lines is not printed."""
 
 
 def print_result(
@@ -32,137 +39,108 @@ def print_result(
     for step in job.steps:
         if step.finished and step.finished.answer and not job.changes:
             screen.prose(step.finished.summary.strip())
-    heading = state_span(receipt.state)._replace(text=receipt.state.upper() + "  ")
-    unexplained = receipt.state == "interrupted" and not receipt.reason
-    stopped = "It stopped before it was finished."
-    if job.created.remote:
-        stopped = (
-            f"No worker has it now. A queued job goes on when a pact worker is free: pact watch {job.id}"
-        )
-    screen.hang([heading], stopped if unexplained else receipt.reason)
+    screen.hang([Span(f"{receipt.state.upper()}  ", state_style(receipt.state))], _reason(job, receipt))
     if job.question and job.question.kind == "action" and (whole or not is_attended()):
         from pactrun.cli.terminal.questions import print_action
 
         print_action(screen, pact, job.question)
-    screen.table(
-        _rows(receipt, whole)
-        | (_evidence(pact, job) if whole else {})
-        | {"Next": _next(job, receipt, slashes)},
-        9,
-    )
-
-
-def _rows(receipt: Receipt, whole: bool) -> dict[str, list[Line]]:
-    changes: list[Line] = [
-        [_KINDS[change.kind], one_line(change.path) + ("/" if change.type == "folder" else "")]
-        for change in receipt.changes
-    ]
-    criteria = (
-        sorted(receipt.criteria, key=lambda each: each.met is True)
-        if len(receipt.criteria) > _MOST_ROWS
-        else receipt.criteria
-    )
-    left = [path for path in receipt.left if not is_disposable(path)] or receipt.left * whole
-    tokens = (
-        f"{count(receipt.calls, 'call')}, {receipt.input_tokens:,} tokens in, {receipt.output_tokens:,} out"
-    )
-    rows: dict[str, list[Line]] = {
-        "Project": [receipt.project] if receipt.project != os.getcwd() else [],
-        "Steps": _at_most(_steps(receipt)) if whole else [],
-        "Criteria": _at_most([_criterion(each) for each in criteria])
-        if _was_judged(receipt) or whole
-        else [],
-        "Verdict": _verdict(receipt),
-        "Override": [Span(f"of job {receipt.origin}: {receipt.override}", "warn")]
-        if receipt.override
-        else [],
-        "Changes" if receipt.state == "landed" else "Unlanded": _at_most(changes),
-        "Left": [f"{some(left, 8)} (scratch, not landed)"] if left else [],
-        "Note": [Span(caution, "warn") for caution in receipt.cautions],
-        "Network": [some(receipt.connections, 8)] if receipt.connections else [],
-        "Cost": [
-            [
-                dollars(receipt.cost_usd),
-                Span(f"  {tokens}" if receipt.calls else "  no model call was paid for", "dim"),
-            ]
-        ],
-    }
+    rows = _outcome(receipt, whole)
     if whole:
-        rows["Sandbox"] = [
-            line for each in receipt.sandbox for line in (f"{each.mechanism}, {each.stage} stage", *each.gaps)
-        ]
-        rows["Approved"] = (
-            ["; ".join(f"{each.of} by {each.by}" for each in receipt.approvals)] if receipt.approvals else []
-        )
-        head = receipt.heads[f"job/{receipt.job}"]
-        rows["Hashes"] = [
-            f"plan {receipt.plan_hash[:12]}, contract {receipt.contract_hash[:12]}, journal {head.hash[:12]}"
-        ]
+        rows |= _record(receipt)
+        rows["Output"] = _failure(job, receipt, pact.store.journal.blobs)
+    commands = next_commands(job, receipt.state)
+    rows["Next"] = [Span(re.sub("^pact ", "/", each) if slashes else each, "accent") for each in commands]
+    screen.table(rows, label_width=9)
+
+
+def _reason(job: Job, receipt: Receipt) -> str:
+    if receipt.reason or receipt.state != "interrupted":
+        return receipt.reason
+    if job.created.remote:
+        return f"No worker has it now. A queued job goes on when a pact worker is free: pact watch {job.id}"
+    return "It stopped before it was finished."
+
+
+def _outcome(receipt: Receipt, whole: bool) -> _Rows:
+    rows: _Rows = {}
+    if receipt.project != os.getcwd():
+        rows["Project"] = [receipt.project]
+    if whole:
+        rows["Steps"] = _at_most([_step(each) for each in receipt.steps])
+    if whole or receipt.verdict or any(each.met is not None for each in receipt.criteria):
+        rows["Criteria"] = _criteria(receipt.criteria)
+    rows["Verdict"] = _verdict(receipt)
+    if receipt.override:
+        rows["Override"] = [Span(f"of job {receipt.origin}: {receipt.override}", "warn")]
+    label = "Changes" if receipt.state == "landed" else "Unlanded"
+    rows[label] = _at_most([_change(each) for each in receipt.changes])
+    left = [path for path in receipt.left if not is_disposable(path)]
+    if whole and not left:
+        left = receipt.left
+    if left:
+        rows["Left"] = [f"{some(left, _MOST_NAMES)} (scratch, not landed)"]
+    rows["Note"] = [Span(caution, "warn") for caution in receipt.cautions]
+    if receipt.connections:
+        rows["Network"] = [some(receipt.connections, _MOST_NAMES)]
+    rows["Cost"] = [[dollars(receipt.cost_usd), Span(f"  {wording.model_calls(receipt)}", "dim")]]
     return rows
 
 
-def _was_judged(receipt: Receipt) -> bool:
-    return any(each.met is not None for each in receipt.criteria) or receipt.verdict is not None
+def _record(receipt: Receipt) -> _Rows:
+    rows: _Rows = {"Sandbox": []}
+    for confined in receipt.sandbox:
+        rows["Sandbox"] += [wording.sandbox(confined), *confined.gaps]
+    if receipt.approvals:
+        rows["Approved"] = [wording.approvals(receipt)]
+    journal = receipt.heads[f"job/{receipt.job}"].hash
+    hashes = {"plan": receipt.plan_hash, "contract": receipt.contract_hash, "journal": journal}
+    rows["Hashes"] = [", ".join(f"{name} {value[:12]}" for name, value in hashes.items())]
+    return rows
+
+
+def _step(step: StepAccount) -> Line:
+    lead = mark(step.state == "done") if step.state in ("done", "failed") else BULLET
+    outcome = wording.step_outcome(step)
+    asides = [] if outcome in ("done", "failed") else [outcome]  # The mark has said that much.
+    if step.escalated:
+        asides.append(f"escalated to {step.escalated}")
+    return [lead, one_line(step.title, 80), *(Span(f"  {aside}", "dim") for aside in asides)]
+
+
+def _criteria(criteria: list[CriterionAccount]) -> list[Line]:
+    if len(criteria) > _MOST_ROWS:
+        criteria = wording.unmet_first(criteria)
+    return _at_most([_criterion(each) for each in criteria])
 
 
 def _criterion(criterion: CriterionAccount) -> Line:
     step = f"step {criterion.step}: " if criterion.step else ""
     text = one_line(criterion.command or criterion.text, 100)
-    return [_MARKS[criterion.met], step + text, Span(f"  {one_line(criterion.evidence, 200)}", "dim")]
-
-
-def _steps(receipt: Receipt) -> list[Line]:
-    marks = {"done": _MARKS[True], "failed": _MARKS[False]}
-    return [
-        [
-            marks.get(step.state, Span("· ", "dim")),
-            one_line(step.title, 80),
-            Span(
-                (f"  {step.state}" if step.state not in marks else "")
-                + (f"  {step.attempts} attempts" if step.attempts > 1 else ""),
-                "dim",
-            ),
-            Span(
-                ("  reused" if step.reused else "")
-                + (f"  escalated to {step.escalated}" if step.escalated else ""),
-                "dim",
-            ),
-        ]
-        for step in receipt.steps
-    ]
+    return [mark(criterion.met), step + text, Span(f"  {one_line(criterion.evidence, 200)}", "dim")]
 
 
 def _verdict(receipt: Receipt) -> list[Line]:
-    if not (judged := receipt.verdict):
+    judged = receipt.verdict
+    if judged is None:
         return []
-    style = {"CONFIRMED": "good", "CONTRADICTED": "bad"}.get(judged.verdict, "warn")
     by = f" by {judged.verifier}" if judged.verifier else ""
     if judged.confidence is not None:
         by += f", confidence {judged.confidence}"
-    said: list[Line] = (
-        []
-        if judged.evidence in receipt.reason
-        else [Span(one_line(" ".join(judged.evidence.split()), 400), "dim")]
-    )
-    return [[Span(judged.verdict, style), by], *said]
+    lines: list[Line] = [[Span(judged.verdict, _VERDICTS[judged.verdict]), by]]
+    if judged.evidence not in receipt.reason:
+        lines.append(Span(one_line(" ".join(judged.evidence.split()), 400), "dim"))
+    return lines
 
 
-def _evidence(pact: Pact, job: Job) -> dict[str, list[Line]]:
+def _change(change: ChangeAccount) -> Line:
+    return [_KINDS[change.kind], one_line(change.path), "/" if change.type == "folder" else ""]
+
+
+def _failure(job: Job, receipt: Receipt, blobs: Blobs) -> list[Line]:
     """The end of the output of whatever failed."""
-    runs = [ran for due, ran in job.results.items() if ran.exit_code != due.check.exits]
-    runs += [ran for done, _ in job.kept[-1:] if (ran := getattr(done, "ran", None)) and ran.exit_code != 0]
-    blobs = pact.store.journal.blobs
-    lines = (
-        blobs.text(runs[0].output.blob).rstrip().splitlines()[-8:]
-        if runs and blobs.has(runs[0].output.blob)
-        else []
-    )
-    return {"Output": [Span(one_line(line, 200), "dim") for line in lines]}
-
-
-def _next(job: Job, receipt: Receipt, slashes: bool) -> list[Line]:
-    commands = next_commands(job, receipt.state)
-    return [Span(re.sub("^pact ", "/", command) if slashes else command, "accent") for command in commands]
+    of_checks = (wording.failed_check_output(each, blobs) for each in receipt.criteria)
+    output = next(filter(None, of_checks), "") or wording.failed_command_output(job, blobs)
+    return [Span(one_line(line, 200), "dim") for line in output.splitlines()[-_OUTPUT_LINES:]]
 
 
 def _at_most(lines: list[Line]) -> list[Line]:

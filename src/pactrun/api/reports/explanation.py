@@ -1,0 +1,52 @@
+"""How a contract is read and what it could do here, found without running any of it."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from pactrun.api.brief import read_brief
+from pactrun.api.client import Pact
+from pactrun.api.permissions import Permissions, models_for, permissions, probe_sandbox, require_ready
+from pactrun.contract.model import Contract
+from pactrun.core.errors import UsageError
+
+
+class Explanation(Struct, frozen=True):
+    contract: Contract
+    allowed: Permissions
+    obstacles: list[str]
+    """Why it cannot run here yet."""
+
+    def to_json(self) -> dict[str, Any]:
+        contract = self.contract
+        cautions = [warning for warning in self.allowed.warnings if warning not in contract.warnings]
+        return {
+            "title": contract.title,
+            "scope": contract.scope,
+            "steps": [
+                {"title": step.title, "kind": step.kind, "ticked": step.ticked, "command": step.command}
+                for step in contract.steps
+            ],
+            "criteria": [{"text": each.text, "command": each.command} for each in contract.all_criteria],
+            "warnings": contract.warnings,
+            "permissions": self.allowed.rows,
+            "cautions": cautions + self.obstacles,
+        }
+
+
+def explanation_of(
+    pact: Pact, path: Path, checks: Sequence[str], scope: Sequence[str], terms: Mapping[str, Any]
+) -> Explanation:
+    settings = pact.settings
+    settings.project.require_stageable(settings.home)
+    contract = read_brief(settings, path, checks, scope, terms).contract
+    models = models_for(settings, contract)
+    confined, obstacles = None, []
+    try:
+        confined = probe_sandbox(pact.store, settings, contract)
+        require_ready(settings, contract, models)
+    except UsageError as error:
+        obstacles.append(f"It cannot run yet. {error}")
+    return Explanation(contract, permissions(pact.store, settings, contract, models, confined), obstacles)
