@@ -35,11 +35,24 @@ def test_the_wheel_holds_the_package_with_its_types_and_nothing_else(wheel):
     assert held == files_in_git(TOP / "src") and "pactrun/py.typed" in held
 
 
-def test_the_sdist_holds_nothing_that_git_ignores(wheel):
-    with tarfile.open(next(wheel.parent.glob("*.tar.gz"))) as archive:
+def test_the_sdist_leaves_out_what_a_person_keeps_in_a_checkout(tmp_path):
+    checkout, source = tmp_path / "checkout", files_in_git(TOP)
+    for name in (
+        *source,
+        ".env",
+        "tests/.env",
+        "deploy/tls/privkey.pem",
+        "deploy/terraform/a.tfstate",
+        "notes",
+    ):
+        (checkout / name).parent.mkdir(parents=True, exist_ok=True)
+        (checkout / name).write_bytes((TOP / name).read_bytes() if name in source else b"private")
+
+    uv("build", "--sdist", "--python", sys.executable, "--out-dir", tmp_path, checkout)
+
+    with tarfile.open(next(tmp_path.glob("*.tar.gz"))) as archive:
         held = {name.partition("/")[2] for name in archive.getnames()}
-    assert held - files_in_git(TOP) == {"PKG-INFO"}
-    assert held >= {"LICENSE", "README.md", "docs/install.md", "tests/conftest.py"}
+    assert held - source == {"PKG-INFO"} and held >= {"LICENSE", "README.md", "docs/install.md"}
 
 
 @pytest.mark.parametrize("version", VERSIONS)
