@@ -1,6 +1,7 @@
 """The command as scripts see it: exit codes, JSON, and errors."""
 
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -95,11 +96,56 @@ def test_a_project_that_is_home_or_holds_pact_home_is_refused(desk, variable):
 
 
 @pytest.mark.parametrize(
-    "arguments", [("show", "abcdef"), ("resume",), ("stauts",), ("run", "x y", "--budget", "lots")]
+    ("arguments", "advice"),
+    [
+        (("show", "abcdef"), "pact log"),
+        (("resume",), "pact status"),
+        (("stauts",), "Did you mean status?"),
+        (("help",), "Did you mean --help?"),
+        (("run", "x y", "--budget", "lots"), "Write 2 or 0.50."),
+        (("log", "--last", "many"), "--last takes a whole number from 1 to 1,000,000."),
+        (("completion",), "bash, zsh, fish."),
+        (("explain", "add a flag"), "pact draft"),
+    ],
 )
-def test_bad_usage_is_one_line_and_exit_2(desk, arguments):
+def test_bad_usage_is_one_line_of_advice_and_exit_2(desk, arguments, advice):
     done = desk.pact(*arguments)
-    assert done.returncode == 2 and done.stderr.count("\n") == 1
+    assert done.returncode == 2 and done.stderr.count("\n") == 1 and advice in done.stderr
+
+
+def test_a_group_alone_prints_its_help_with_no_summary_cut(desk):
+    done = desk.pact("board")
+    assert done.returncode == 2 and done.stderr.startswith("Usage: pact board")
+    assert "...\n" not in done.stderr.partition("Commands:")[2]
+
+
+def test_a_reply_that_does_not_fit_the_question_names_the_one_that_does(desk):
+    job = desk.run(GOOD, yes=False).job
+    assert f"pact approve {job}" in desk.pact("answer", job, "sure").stderr
+    assert "first 8 characters" in desk.pact("approve", job, "--plan", "12").stderr
+    assert desk.api().show(job).waiting_for == "contract"
+
+
+@pytest.fixture
+def closed_pipe():
+    reader, writer = os.pipe()
+    os.close(reader)
+    yield writer
+    os.close(writer)
+
+
+@pytest.mark.parametrize(
+    ("flags", "state", "code"), [((), "landed", 0), (("--json", "--check", "false"), "refused", 1)]
+)
+def test_a_job_whose_reader_has_left_goes_on_to_its_own_exit_code(desk, closed_pipe, flags, state, code):
+    process = desk.start("run", desk.contract(GOOD), "--yes", *flags, stdout=closed_pipe, stderr=closed_pipe)
+    assert process.wait() == code and desk.api().show(desk.jobs()[0]).state == state
+
+
+def test_watching_ends_with_its_reader(desk, closed_pipe):
+    job = desk.run(GOOD, yes=False).job
+    process = desk.start("watch", job, stdout=closed_pipe, stderr=subprocess.PIPE)
+    assert (process.stderr.read(), process.wait()) == ("", 1)
 
 
 def test_typed_text_that_holds_a_provider_key_is_never_recorded(desk, provider):

@@ -54,6 +54,12 @@ def test_the_receipt_for_a_person_fits_one_screen(desk, job):
     assert all(text in shown for text in expected) and shown.count("\n") <= 24
 
 
+def test_every_form_of_a_receipt_shows_what_a_failed_setup_printed(desk):
+    failed = desk.run(CONTRACT, setup=["echo no $((6 * 7)) here; false"])
+    for form in ((), ("--markdown",), ("--html",)):
+        assert "no 42 here" in desk.pact("receipt", failed.job, *form).stdout
+
+
 def test_a_receipt_verifies_offline_and_an_altered_one_does_not(desk, job):
     (desk.folder / "key.pem").write_text(desk.pact("key").stdout)
     elsewhere = {"PACT_HOME": str(desk.folder / "elsewhere")}

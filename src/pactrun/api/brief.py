@@ -75,13 +75,18 @@ def path_or_task(argument: str) -> str | Path:
     if os.path.exists(path) and not os.path.isdir(path):
         return Path(path)
     text = argument.strip()
-    near = _nearest_file(text)
-    if near is None and not _looks_like_a_path(text):
+    if not _looks_like_a_path(text) and _nearest_file(text) is None:
         return argument
     if os.path.isdir(text):
         raise UsageError(f"{one_line(text)} is a folder. Name a contract file, or put a task in a sentence.")
-    hint = f"Did you mean {one_line(near)}?" if near else "A task is a sentence in quotes."
-    raise UsageError(f"{one_line(text)}: there is no such contract. {hint}")
+    raise no_such_contract(text, "A task is a sentence in quotes.")
+
+
+def no_such_contract(name: str, advice: str) -> UsageError:
+    """`advice` is for when no file has a name like it."""
+    if near := _nearest_file(name):
+        advice = f"Did you mean {one_line(near)}?"
+    return UsageError(f"{one_line(name)}: there is no such contract. {advice}")
 
 
 def _nearest_file(text: str) -> str | None:

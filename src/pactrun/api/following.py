@@ -1,5 +1,6 @@
 """Running a job apart from the terminal, and following one that another process runs."""
 
+import os
 import subprocess
 import sys
 import time
@@ -9,7 +10,9 @@ from pactrun.api.client import Pact
 from pactrun.api.summary import Summary
 from pactrun.core.errors import Unavailable
 
-_POLL_SECONDS = 0.1
+_START_POLL_SECONDS = 0.02
+_WATCH_POLL_SECONDS = 0.1
+_RECENT_BYTES = 2_000
 
 
 def detach(pact: Pact, job_id: str) -> Summary:
@@ -33,7 +36,7 @@ def detach(pact: Pact, job_id: str) -> Summary:
             raise Unavailable(
                 f"Job {job.id} could not start in the background. See why with: pact resume {job.id}"
             )
-        time.sleep(_POLL_SECONDS / 5)
+        time.sleep(_START_POLL_SECONDS)
 
 
 def watch(pact: Pact, name: str) -> Summary:
@@ -47,10 +50,12 @@ def watch(pact: Pact, name: str) -> Summary:
         for job, event, record in store.replay(job_id, job):  # noqa: B020
             observer.event(job, event, record)
         with suppress(FileNotFoundError), tap.open("rb") as output:
-            end = output.seek(0, 2)
-            output.seek(max(end - 2000, 0) if not seen or seen > end else seen)
+            end = output.seek(0, os.SEEK_END)
+            if not 0 < seen <= end:  # This is the first look, or the engine has emptied the file since.
+                seen = max(end - _RECENT_BYTES, 0)
+            output.seek(seen)
             observer.output(output.read())
             seen = output.tell()
         if not running:
             return pact.show(job_id)
-        time.sleep(_POLL_SECONDS)
+        time.sleep(_WATCH_POLL_SECONDS)

@@ -69,6 +69,11 @@ def backends_in_use(contract: Contract) -> Counter[str]:
     return Counter(backend_of(contract, step) for step in steps)
 
 
+def providers_of(models: Mapping[Role, str]) -> list[str]:
+    """Those that Pact itself calls. An agent CLI in a role has its own way to one."""
+    return list(dict.fromkeys(split_model(model)[0] for model in models.values() if model not in AGENT_CLIS))
+
+
 def require_ready(settings: Settings, contract: Contract, models: Mapping[Role, str]) -> None:
     """Raise, before anything runs or is spent, whatever would stop the job later."""
     settings.project.require_stageable(settings.home)
@@ -106,6 +111,11 @@ def probe_sandbox(store: Store, settings: Settings, contract: Contract) -> Confi
             return Confined(got.mechanism, got.stage, got.gaps)
     finally:
         remove(str(folder))
+
+
+def default_sandbox(store: Store, settings: Settings) -> Confined:
+    """The sandbox of a job that asks for nothing beyond the settings."""
+    return probe_sandbox(store, settings, Contract("", (), terms=settings.terms))
 
 
 def permissions(

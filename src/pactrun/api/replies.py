@@ -6,6 +6,8 @@ from collections.abc import Callable
 from decimal import Decimal
 from typing import Literal
 
+from msgspec.structs import replace
+
 from pactrun.core.errors import PactError, UsageError
 from pactrun.core.record import Record
 from pactrun.core.transaction import Denied
@@ -14,6 +16,8 @@ from pactrun.jobs.job import Job
 from pactrun.models.governor import Governor
 
 Reply = Callable[[Job], list[Record]]
+
+_SHORTEST_HASH = 8
 
 
 def resumption(
@@ -30,14 +34,14 @@ def resumption(
 
 def approval(rest: bool, assume_done: bool, keep: Literal["mine", "job"] | None, job: Job) -> list[Record]:
     question = _question_of(job)
-    needs_more = {"budget": f"resume {job.id} --budget USD", "question": f'answer {job.id} "TEXT"'}
-    if how := needs_more.get(question.kind):
-        raise UsageError(f"Job {job.id} needs more than a yes. Use: pact {how}")
+    if question.kind in ("budget", "question"):
+        raise UsageError(f"Job {job.id} needs more than a yes. Use: {_way_to_reply(job, question)}")
     if assume_done and question.kind != "in_doubt":
         raise UsageError(f"--assume-done is for a step in doubt, and job {job.id} has none.")
     if keep and question.kind != "stale":
-        raise UsageError(f"--keep is for a stale plan, and that of job {job.id} is not.")
-    return [r.Answer(question.kind, question.subject, True, user_name(), "", rest, assume_done, keep)]
+        raise UsageError(f"--keep is for a stale plan, and the plan of job {job.id} is not stale.")
+    yes = r.Answer(question.kind, question.subject, True, user_name())
+    return [replace(yes, rest=rest, assume_done=assume_done, keep=keep)]
 
 
 def denial(reason: str, job: Job) -> list[Record]:
@@ -51,10 +55,13 @@ def denial(reason: str, job: Job) -> list[Record]:
 
 
 def answer(text: str, job: Job) -> list[Record]:
-    if (question := _question_of(job)).kind != "question":
-        raise UsageError(f"Job {job.id} waits for {question.kind}, not for an answer.")
+    question = _question_of(job)
+    if question.kind != "question":
+        raise UsageError(
+            f"Job {job.id} does not wait for an answer in words. Use: {_way_to_reply(job, question)}"
+        )
     if not text.strip():
-        raise UsageError("The answer is empty.")
+        raise UsageError(f"The answer is empty. Use: {_way_to_reply(job, question)}")
     return [r.Answer(question.kind, question.subject, True, user_name(), text)]
 
 
@@ -62,11 +69,14 @@ def if_as_shown(plan: str | None, seq: int | None, reply: Reply) -> Reply:
     """Two questions can be about one plan. `seq`, the number of the job's last event, tells them apart."""
 
     def checked(job: Job) -> list[Record]:
+        advice = f"See: pact show {job.id}"
+        if plan is not None and len(plan) < _SHORTEST_HASH:
+            raise UsageError(f"Name a plan by at least the first {_SHORTEST_HASH} characters of its hash.")
         if seq not in (None, job.seq):
-            raise PactError(f"Job {job.id} has moved on since it was shown, so nothing was done.")
+            raise PactError(f"Job {job.id} has moved on since it was shown, so nothing was done. {advice}")
         records, current = reply(job), job.plan_in_question
-        if plan is not None and not (len(plan) >= 8 and current.startswith(plan.lower())):
-            raise PactError(f"Job {job.id} now asks about plan {current[:12]}, not that one.")
+        if plan is not None and not current.startswith(plan.lower()):
+            raise PactError(f"Job {job.id} now asks about plan {current[:12]}, not that one. {advice}")
         return records
 
     return checked
@@ -80,7 +90,19 @@ def user_name() -> str:
 
 
 def _question_of(job: Job) -> r.Question:
-    if job.question is None:
-        state = job.state if job.ended else f"interrupted. Continue it with: pact resume {job.id}"
-        raise UsageError(f"Job {job.id} is not waiting for anything: it is {state}")
-    return job.question
+    if job.question:
+        return job.question
+    if job.ended:
+        raise UsageError(f"Job {job.id} is not waiting: it has ended as {job.state}. See: pact show {job.id}")
+    raise UsageError(
+        f"Job {job.id} is not waiting: it was interrupted. Continue it with: pact resume {job.id}"
+    )
+
+
+def _way_to_reply(job: Job, question: r.Question) -> str:
+    match question.kind:
+        case "budget":
+            return f"pact resume {job.id} --budget USD"
+        case "question":
+            return f'pact answer {job.id} "TEXT"'
+    return f"pact approve {job.id}, or pact deny {job.id}"

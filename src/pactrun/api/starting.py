@@ -58,50 +58,21 @@ def from_brief(
 def undoing(store: Store, job_id: str, origin: Job, action: int | None, paths: Sequence[str]) -> Created:
     effects = derived.undoing(origin, action, paths, store.journal.blobs, f"job/{job_id}")
     what = origin.id if action is None else f"{origin.id}.{action}"
-    return _given(
-        origin,
-        "undo",
-        f"Undo {some(paths) + ' of ' if paths else ''}{what}: {origin.contract.title}",
-        effects,
-    )
+    return _given(origin, "undo", _part_of(what, paths), effects)
 
 
 def landing(store: Store, job_id: str, origin: Job, override: str | None, scratch: Sequence[str]) -> Created:
     holder = f"job/{job_id}"
     unlanded = origin.state != "landed" and bool(origin.changes)
-    if not origin.ended:
-        raise UsageError(f"Job {origin.id} has not ended. Approve, resume or cancel it instead.")
-    if origin.created.kind == "undo":
-        raise UsageError(f"Job {origin.id} is an undo. Run pact undo again instead.")
-    if override is not None and not override.strip():
-        raise UsageError("--override needs a reason, which goes on the receipt.")
-    if origin.state not in ("landed", "answered") and not override:
-        raise UsageError(
-            f'Job {origin.id} is {origin.state}. To land its work all the same, say why: --override "REASON"'
-        )
-    if not unlanded and not scratch:
-        raise UsageError(
-            f"Job {origin.id} has no changes left to land. For scratch that it left, use --with PATH."
-        )
-    if scratch and origin.created.branch and not unlanded:
-        raise UsageError(
-            f"Job {origin.id} has landed on its branch, and Pact adds no commit to an existing one."
-        )
-
-    effects = derived.overriding(origin, store.journal.blobs, holder) if unlanded else Effects()
-    changes = {change.path: change for change in effects.changes}
-    project = Project.find(origin.root, store.home)
-    left = derived.with_scratch(store, origin, project, scratch, holder)
+    _require_landable(origin, override, unlanded, scratch)
+    work = derived.overriding(origin, store.journal.blobs, holder) if unlanded else Effects()
+    left = derived.with_scratch(store, origin, Project.find(origin.root, store.home), scratch, holder)
+    changes = {change.path: change for change in work.changes}
     accumulate(changes, left.changes)
     if not changes:
         raise PactError(f"Nothing of job {origin.id} can land: it is there already, or outside the scope.")
-    title = f"Land {some(scratch) + ' of ' if not unlanded else ''}{origin.id}: {origin.contract.title}"
-    created = _given(
-        origin,
-        "land",
-        title,
-        replace(effects, changes=tuple(changes.values()), moved=effects.moved + left.moved),
-    )
+    effects = replace(work, changes=tuple(changes.values()), moved=work.moved + left.moved)
+    created = _given(origin, "land", origin.id if unlanded else _part_of(origin.id, scratch), effects)
     return replace(created, override=override, branch=origin.created.branch, revision=origin.created.revision)
 
 
@@ -111,12 +82,35 @@ def relative_to_job(job: Job, here: Path, paths: Sequence[str]) -> list[str]:
     return [os.path.relpath(start / path, job.root) for path in paths]
 
 
-def _given(origin: Job, kind: Literal["undo", "land"], title: str, effects: Effects) -> Created:
+def _require_landable(origin: Job, override: str | None, unlanded: bool, scratch: Sequence[str]) -> None:
+    job = f"Job {origin.id}"
+    if not origin.ended:
+        raise UsageError(f"{job} has not ended. For what it needs next, see: pact show {origin.id}")
+    if origin.created.kind == "undo":
+        raise UsageError(f"{job} is an undo. Run pact undo again instead.")
+    if override is not None and not override.strip():
+        raise UsageError("--override needs a reason, which goes on the receipt.")
+    if origin.state not in ("landed", "answered") and not override:
+        raise UsageError(
+            f'{job} has ended as {origin.state}. To land it anyway, say why: --override "REASON"'
+        )
+    if not unlanded and not scratch:
+        raise UsageError(f"{job} has no changes left to land. For scratch that it left, use --with PATH.")
+    if not unlanded and origin.created.branch:
+        raise UsageError(f"{job} has landed on its branch, and Pact adds no commit to an existing one.")
+
+
+def _part_of(whole: str, paths: Sequence[str]) -> str:
+    return f"{some(paths)} of {whole}" if paths else whole
+
+
+def _given(origin: Job, kind: Literal["undo", "land"], what: str, effects: Effects) -> Created:
+    """A job with no steps, whose plan is `effects`."""
     return Created(
         kind=kind,
         project=origin.created.project,
         root=origin.created.root,
-        contract=Contract(title, ()),
+        contract=Contract(f"{kind.title()} {what}: {origin.contract.title}", ()),
         contract_hash=origin.created.contract_hash,
         origin=origin.id,
         given=effects,

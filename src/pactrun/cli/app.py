@@ -154,7 +154,7 @@ def _complain(message: str, code: int) -> int:
     with suppress(OSError):
         click.echo(f"{click.style('pact:', fg='red', bold=True)} {printable(message)}", err=True)
     # If a terminal or a pipe is gone, Python's own flush at exit would fail, and replace the exit code.
-    for stream in (sys.stdout, sys.stderr):
+    for stream in filter(None, (sys.stdout, sys.stderr)):
         try:
             stream.flush()
         except OSError:

@@ -28,15 +28,15 @@ class Findings(Struct, frozen=True):
 def audit_journal(pact: Pact) -> Findings:
     journal = pact.store.journal
     found = audit(journal)
-    receipts = [
-        row[0] for row in journal.execute("SELECT DISTINCT stream FROM events WHERE type = 'receipt.signed'")
-    ]
-    key = SigningKey(pact.store.home).public if receipts else None
-    cuts = [
-        problem for stream in receipts if key for problem in _stored_receipt_problems(journal, stream, key)
-    ]
+    rows = journal.execute("SELECT DISTINCT stream FROM events WHERE type = 'receipt.signed'")
+    receipts = [row[0] for row in rows]
+    problems = list(found.problems)
+    if receipts:  # Asking for the key makes one.
+        key = SigningKey(pact.store.home).public
+        for stream in receipts:
+            problems += _stored_receipt_problems(journal, stream, key)
     checked = [f"events: {found.events:,}", f"blobs: {found.blobs:,}", f"receipts: {len(receipts):,}"]
-    return Findings(checked, [*found.problems, *cuts])
+    return Findings(checked, problems)
 
 
 def audit_receipt(pact: Pact, path: Path, key_path: Path | None) -> Findings:
@@ -57,9 +57,8 @@ def audit_receipt(pact: Pact, path: Path, key_path: Path | None) -> Findings:
     if not (home / "journal.db").exists():
         return Findings(checked, [] if key_path else ["the journal that this receipt names is gone"])
     journal = pact.store.journal
-    if key_path and not journal.execute(
-        "SELECT 1 FROM events WHERE stream = ? LIMIT 1", (f"job/{receipt['job']}",)
-    ):
+    events = journal.execute("SELECT 1 FROM events WHERE stream = ? LIMIT 1", (f"job/{receipt['job']}",))
+    if key_path and not events:
         return Findings(checked, [])
     whole = audit_journal(pact)
     problems = [*_head_problems(journal, receipt), *whole.problems]
@@ -69,11 +68,10 @@ def audit_receipt(pact: Pact, path: Path, key_path: Path | None) -> Findings:
 def _stored_receipt_problems(journal: Journal, stream: str, key: PublicKey) -> Iterator[str]:
     try:
         envelope = json.loads(journal.read(stream)[0].decode(Signed).envelope)
-        # One that an earlier key signed can still witness its own chain.
-        mine = envelope["signatures"][0]["keyid"] == key.id
-        receipt = (
-            unseal(envelope, key.verify) if mine else json.loads(b64decode(envelope["payload"]))["predicate"]
-        )
+        if envelope["signatures"][0]["keyid"] == key.id:
+            receipt = unseal(envelope, key.verify)
+        else:  # One that an earlier key signed can still witness its own chain.
+            receipt = json.loads(b64decode(envelope["payload"]))["predicate"]
         yield from _head_problems(journal, receipt)
     except (Damaged, UsageError, LookupError, TypeError, ValueError):
         yield f"{stream}: the stored receipt was altered"

@@ -9,10 +9,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-from pactrun.api.brief import read_brief
 from pactrun.api.client import Pact
 from pactrun.api.notifications import notifier
-from pactrun.api.permissions import probe_sandbox
+from pactrun.api.permissions import default_sandbox, providers_of
 from pactrun.api.reports.audit import audit_journal
 from pactrun.api.voice import DEFAULT_MODEL
 from pactrun.backends.browser.session import find_chromium
@@ -47,8 +46,9 @@ _Results = Iterator[tuple[Status, str]]
 
 def examine(pact: Pact, *, offline: bool = False) -> Iterator[Finding]:
     """The findings, as they come. Only the providers in use are contacted, and with `offline` none is."""
-    yield from (settings := list(_run("settings", _settings, pact)))
-    if settings[-1].status == "failed":
+    of_settings = list(_run("settings", _settings, pact))
+    yield from of_settings
+    if of_settings[-1].status == "failed":
         return  # Every other check would fail for the same reason.
     checks: dict[str, Callable[[Pact], _Results]] = {
         "git": _git,
@@ -72,20 +72,17 @@ def _run(name: str, check: Callable[[Pact], _Results], pact: Pact) -> Iterator[F
     except PactError as error:
         yield Finding(name, "failed", str(error))
     except OSError as error:
-        yield Finding(
-            name, "failed", f"{error}. Check that path's owner and mode, and the disk's free space."
-        )
+        remedy = "Check that path's owner and mode, and the disk's free space."
+        yield Finding(name, "failed", f"{error}. {remedy}")
 
 
 def _settings(pact: Pact) -> _Results:
     settings = pact.settings
-    choose_models(settings)
+    choose_models(settings)  # Raises if a role names no model that Pact knows.
     yield "ok", f"PACT_HOME is {settings.home}"
     if settings.withheld:
-        yield (
-            "warning",
-            f"{settings.project_config} sets {some(settings.withheld)}, ignored until: pact trust",
-        )
+        withheld = some(settings.withheld)
+        yield "warning", f"{settings.project_config} sets {withheld}, ignored until you run: pact trust"
 
 
 def _git(pact: Pact) -> _Results:
@@ -101,10 +98,8 @@ def _git(pact: Pact) -> _Results:
 def _journal(pact: Pact) -> _Results:
     found = audit_journal(pact)
     if found.problems:
-        yield (
-            "failed",
-            f"{some(found.problems, 3)}. See all with pact audit; restore PACT_HOME from a backup.",
-        )
+        remedy = "See all with pact audit; restore PACT_HOME from a backup."
+        yield "failed", f"{some(found.problems, 3)}. {remedy}"
     else:
         yield "ok", f"intact; {', '.join(found.checked)}"
 
@@ -115,9 +110,7 @@ def _sandbox(pact: Pact) -> _Results:
     except UsageError as error:
         yield "warning", f"Not tested here. {error}"
         return
-    got = probe_sandbox(
-        pact.store, pact.settings, read_brief(pact.settings, "self-test", (), (), {}).contract
-    )
+    got = default_sandbox(pact.store, pact.settings)
     if got.mechanism == "none":
         yield "warning", "The sandbox is turned off. Remove sandbox from the config, and unset PACT_SANDBOX."
     else:
@@ -126,19 +119,10 @@ def _sandbox(pact: Pact) -> _Results:
         yield "warning", gap
 
 
-def _models(pact: Pact) -> list[str]:
-    return [
-        model for model in dict.fromkeys(choose_models(pact.settings).values()) if model not in AGENT_CLIS
-    ]
-
-
-def _providers(pact: Pact) -> list[str]:
-    return list(dict.fromkeys(model.partition(":")[0] for model in _models(pact)))
-
-
 def _keys(pact: Pact) -> _Results:
     settings = pact.settings
-    for provider in _providers(pact):
+    models = choose_models(settings)
+    for provider in providers_of(models):
         try:
             yield "ok", f"{provider}: {find_endpoint(settings, provider).source}"
         except UsageError as error:
@@ -146,17 +130,20 @@ def _keys(pact: Pact) -> _Results:
     backend = settings.get("backend") or "builtin"
     for name in sorted({backend, settings.get("verifier")} & set(AGENT_CLIS)):
         yield "ok", f"{choose_backend(settings, name).label} is ready"
-    if backend == "builtin" and "planner" not in choose_models(settings):
+    if backend == "builtin" and "planner" not in models:
         yield "warning", f"There is no planner, so only command steps can run. {how_to_get_a_model(settings)}"
 
 
 def _endpoints(pact: Pact, *, offline: bool) -> _Results:
-    for provider in _providers(pact):
+    for provider in providers_of(choose_models(pact.settings)):
         try:
             endpoint = find_endpoint(pact.settings, provider)
         except UsageError:
             continue  # The check of the keys has said so.
-        yield ("absent", f"{endpoint.base_url} was not contacted") if offline else _contact(pact, endpoint)
+        if offline:
+            yield "absent", f"{endpoint.base_url} was not contacted"
+        else:
+            yield _contact(pact, endpoint)
 
 
 def _contact(pact: Pact, endpoint: Endpoint) -> tuple[Status, str]:
@@ -181,7 +168,9 @@ def _contact(pact: Pact, endpoint: Endpoint) -> tuple[Status, str]:
 
 
 def _prices(pact: Pact) -> _Results:
-    for model in _models(pact):
+    for model in dict.fromkeys(choose_models(pact.settings).values()):
+        if model in AGENT_CLIS:
+            continue
         if price := price_of(pact.settings, model):
             yield "ok", f"{model}: {dollars(price.input)} in, {dollars(price.output)} out per million tokens"
         else:
@@ -208,7 +197,5 @@ def _notices(pact: Pact) -> _Results:
     if command := notifier(pact.settings):
         yield "ok", "on the desktop" if pact.settings.get("notify") == "desktop" else f"through {command[0]}"
     else:
-        yield (
-            "absent",
-            f'Off. For desktop notices, set notify = "desktop" in {pact.settings.home / "config.toml"}.',
-        )
+        config = pact.settings.home / "config.toml"
+        yield "absent", f'Off. For desktop notices, set notify = "desktop" in {config}.'

@@ -1,12 +1,13 @@
 """How a contract is read and what it could do here, found without running any of it."""
 
+import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 
-from pactrun.api.brief import read_brief
+from pactrun.api.brief import no_such_contract, read_brief
 from pactrun.api.client import Pact
 from pactrun.api.permissions import Permissions, models_for, permissions, probe_sandbox, require_ready
 from pactrun.contract.model import Contract
@@ -41,6 +42,8 @@ def explanation_of(
 ) -> Explanation:
     settings = pact.settings
     settings.project.require_stageable(settings.home)
+    if not os.path.exists(path):
+        raise no_such_contract(str(path), 'To make one from a task: pact draft "TASK"')
     contract = read_brief(settings, path, checks, scope, terms).contract
     models = models_for(settings, contract)
     confined, obstacles = None, []

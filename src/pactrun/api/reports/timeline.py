@@ -68,8 +68,11 @@ class Timeline:
     def _open(self) -> Phase | None:
         return self.phases[-1] if self.phases and self.phases[-1].end is None else None
 
+    def _is_in(self, kind: PhaseKind) -> bool:
+        return self._open is not None and self._open.kind == kind
+
     def _apply_phases(self, record: Record) -> None:
-        now, in_step = self.job.updated_at, self._open and self._open.kind == "step"
+        now, in_step = self.job.updated_at, self._is_in("step")
         match record:
             case r.StepStarted():
                 self._close(self._previous)
@@ -86,7 +89,7 @@ class Timeline:
                 self._close(now, {"CONFIRMED": True, "CONTRADICTED": False}.get(record.verdict))
             case r.Question() if not in_step:
                 self._enter("waiting", now).detail = record.kind
-            case r.Answer() | r.Adjusted() if self._open and self._open.kind == "waiting":
+            case r.Answer() | r.Adjusted() if self._is_in("waiting"):
                 self._close(now, record.approved if isinstance(record, r.Answer) else None)
             case tx.CommitBegan():
                 self._enter("landing", now)
@@ -102,13 +105,8 @@ class Timeline:
                 self._add("command", "setup", record.command, ran.exit_code == 0, ran)
             case r.CheckFinished(ran=ran):
                 wanted = {each.exits for each in job.contract.all_criteria if each.command == record.command}
-                self._add(
-                    "check",
-                    "check",
-                    record.command,
-                    None if record.baseline else ran.exit_code in wanted,
-                    ran,
-                )
+                met = None if record.baseline else ran.exit_code in wanted
+                self._add("check", "check", record.command, met, ran)
             case r.ActionFinished():
                 self._add("action", record.action, record.target, record.ok, record.ran)
             case r.Replied():
@@ -120,21 +118,20 @@ class Timeline:
                 self._add("note", "escalated", f"{record.model}: {record.reason}")
             case r.Interrupted():
                 self._add("note", "interrupted", record.reason)
-            case r.Question() if self._open and self._open.kind == "step":
+            case r.Question() if self._is_in("step"):
                 self._asked = now
             case r.Answer() | r.Adjusted() if self._asked:
                 self._append(Entry(job.seq, "wait", "waited", f"for {record.by}", self._asked, now))
                 self._asked = None
             case r.StepFinished():
                 if record.ran and not record.reused:
-                    self._add(
-                        "command", "run", job.contract.steps[record.step].command or "", record.ok, record.ran
-                    )
+                    command = job.contract.steps[record.step].command or ""
+                    self._add("command", "run", command, record.ok, record.ran)
                 self._close(now, record.ok)
 
     def _enter(self, kind: PhaseKind, start: datetime) -> Phase:
         """The open phase if it is of this kind, or else a new one."""
-        if not (self._open and self._open.kind == kind):
+        if not self._is_in(kind):
             self._close(self._previous)
             self.phases.append(Phase(self.job.seq, kind, start))
         return self.phases[-1]
@@ -142,8 +139,8 @@ class Timeline:
     def _close(self, end: datetime, ok: bool | None = None) -> None:
         if phase := self._open:
             results = [entry.ok for entry in phase.entries if entry.ok is not None]
-            by_entries = phase.kind in ("setup", "check") and results
-            phase.end, phase.ok = max(end, phase.start), all(results) if by_entries else ok
+            phase.end = max(end, phase.start)
+            phase.ok = all(results) if results and phase.kind in ("setup", "check") else ok
 
     def _add(
         self,
@@ -154,9 +151,8 @@ class Timeline:
         ran: r.Ran | None = None,
     ) -> None:
         now = self.job.updated_at
-        self._append(
-            Entry(self.job.seq, kind, name, detail, now if kind == "note" else self._previous, now, ok, ran)
-        )
+        start = now if kind == "note" else self._previous
+        self._append(Entry(self.job.seq, kind, name, detail, start, now, ok, ran))
 
     def _append(self, entry: Entry) -> None:
         if self._open:
