@@ -3,8 +3,6 @@
 import json
 import os
 import pty
-import shutil
-import subprocess
 import sys
 
 import pytest
@@ -12,7 +10,8 @@ import pytest
 from pactrun.api import notifications
 from pactrun.core.errors import UsageError
 from pactrun.jobs.observer import Observer
-from support.desk import PATIENCE, eventually, read_until
+from support.desk import PATIENCE, eventually
+from support.desktop import Desktop
 
 TITLE = "-x $(touch pwned) <b>bold"
 CONTRACT = f"# {TITLE}\n\n## Steps\n1. run: `echo hi > a.txt`\n"
@@ -85,50 +84,10 @@ def test_a_desktop_notice_reaches_the_notification_service_as_plain_text(desk):
     pytest.importorskip(
         "desktop_notifier", reason='The notify extra is not installed: pip install ".[notify]"'
     )
-    daemon = shutil.which("dbus-daemon") or pytest.skip("dbus-daemon is not on PATH: apt-get install dbus")
-    address = desk.env["DBUS_SESSION_BUS_ADDRESS"] = f"unix:abstract=pact-test-{os.getpid()}"
-    for argv, ready in (
-        ([daemon, "--session", f"--address={address}", "--print-address"], ""),
-        ([sys.executable, "-u", "-c", SERVICE], "ready"),
-    ):
-        desk.started.append(
-            service := subprocess.Popen(argv, env=desk.env, stdout=subprocess.PIPE, text=True)
-        )
-        read_until(service, ready)
+    desktop = Desktop(desk)
     configure(desk, "desktop")
 
     desk.pact("run", desk.contract(CONTRACT.replace("<b>bold", "a < b")), "--yes")
-    service.kill()
-    app, title, body = json.loads(service.stdout.read())
+    [(app, title, body)] = desktop.notices()
     assert (app, title) == ("Pact", "Pact: landed")
     assert "$(touch pwned) a &lt; b" in body
-
-
-SERVICE = """
-import asyncio, json
-from dbus_fast.aio import MessageBus
-from dbus_fast.service import ServiceInterface, method
-
-class Notifications(ServiceInterface):
-    @method()
-    def Notify(self, app: "s", old: "u", icon: "s", title: "s", body: "s", actions: "as", hints: "a{sv}", ms: "i") -> "u":
-        print(json.dumps([app, title, body]))
-        return 1
-
-    @method()
-    def GetCapabilities(self) -> "as":
-        return ["body", "body-markup"]
-
-    @method()
-    def GetServerInformation(self) -> "ssss":
-        return ["test", "test", "1", "1.2"]
-
-async def serve():
-    bus = await MessageBus().connect()
-    bus.export("/org/freedesktop/Notifications", Notifications("org.freedesktop.Notifications"))
-    await bus.request_name("org.freedesktop.Notifications")
-    print("ready")
-    await bus.wait_for_disconnect()
-
-asyncio.run(serve())
-"""

@@ -29,7 +29,10 @@ def python(version):
 
 def install(requirement, place, version):
     """Make a virtualenv at `place` that holds `requirement`, with the pinned versions of what it needs."""
-    uv("venv", "--python", python(version), place)
+    # Through a link, as uv's and Homebrew's Pythons are reached.
+    real, linked = Path(python(version)).resolve(), place.with_name("python")
+    linked.symlink_to(real.parents[1])
+    uv("venv", "--python", linked / "bin" / real.name, place)
     uv("pip", "install", "--python", place, "--constraint", TOP / "requirements-dev.txt", requirement)
 
 

@@ -1,11 +1,12 @@
 """What a release stored, frozen as text by `scripts/sample`, and thawed for today's program to open."""
 
 import fcntl
+import os
 import re
 import shutil
 import sqlite3
 import subprocess
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
@@ -28,7 +29,8 @@ _CACHES = ("stages", "mirrors", "census", "locks", "*.lock", "collected")
 @contextmanager
 def empty_desk():
     """A desk at PLACE, with the signing key. Test processes take turns."""
-    with PLACE.with_suffix(".lock").open("a") as lock:
+    with ExitStack() as stack:
+        stack.callback(os.close, lock := os.open(PLACE.parent, os.O_RDONLY))  # A file would have one owner.
         fcntl.flock(lock, fcntl.LOCK_EX)
         shutil.rmtree(PLACE, ignore_errors=True)
         PLACE.mkdir(mode=0o700)

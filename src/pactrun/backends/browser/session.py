@@ -158,7 +158,8 @@ def _policy(settings: Settings, folder: Path, programs: list[str], limits: Limit
     top.mkdir(parents=True, exist_ok=True)
     end_orphans(str(kit))
     copy_system_files(str(kit))
-    wanted = (sys.base_prefix, *programs, "/etc/chromium", "/etc/chromium.d")
+    python = (sys.base_prefix, os.path.realpath(sys.base_prefix))  # uv and Homebrew reach theirs by a link.
+    wanted = (*python, *programs, "/etc/chromium", "/etc/chromium.d")
     readable = tuple(filter(os.path.exists, wanted))
     return Policy(
         project=str(top),
