@@ -191,3 +191,17 @@ def test_the_manuals_python_example_runs(desk):
     desk.write({"contract.md": GOOD})
     done = subprocess.run([sys.executable, "-c", code], env=desk.env, capture_output=True, text=True)
     assert done.stdout == "landed ['a'] 0\n", done.stderr
+
+
+def test_the_config_in_json_has_values_that_a_script_can_use(desk):
+    shown = desk.json(
+        "config", env={"PACT_TIMEOUT": "2m", "PACT_FLEET_DATABASE": "postgresql://a:secret@b/c"}
+    )
+    settings = shown["settings"]
+    assert (settings["timeout"], settings["memory"], settings["daily_cap"]) == (120, 8 << 30, "2")
+    assert shown["files"] == [] and "secret" not in str(shown)
+
+
+def test_a_misspelt_backend_is_refused_even_where_no_step_needs_one(desk):
+    done = desk.pact("run", desk.contract("## Steps\n1. run: `true`"), "--backend", "claud")
+    assert done.returncode == 2 and 'no backend "claud"' in done.stderr

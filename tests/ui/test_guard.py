@@ -35,7 +35,8 @@ def test_an_approval_needs_our_origin_the_forms_token_and_the_plan(site, waiting
         assert site.post(job, "approve", form | {"token": token}).status_code == 403
     assert site.get(f"jobs/{job}/approve", params=form).status_code == 405
     for action in ("approve", "deny", "resume"):
-        for other in ({"plan": form["plan"][:4]}, {"plan": "0" * 64}, {"seq": "1"}):
+        assert site.post(job, action, form | {"plan": form["plan"][:4]}).status_code == 400
+        for other in ({"plan": "0" * 64}, {"seq": "1"}):
             assert site.post(job, action, form | other).status_code == 409
     for unbound in ({"plan": ""}, {"seq": ""}, {"seq": "²"}):
         assert site.post(job, "approve", form | unbound).status_code == 400

@@ -82,7 +82,9 @@ def require_ready(settings: Settings, contract: Contract, models: Mapping[Role, 
         raise UsageError(
             f"This job has an agent step, and no model is configured. {how_to_get_a_model(settings)}"
         )
-    for name in backends_in_use(contract):
+    known = {"builtin", *AGENT_CLIS, *map(str.lower, settings.get("backends") or ())}
+    misspelt = {contract.terms.backend or "builtin"} - known  # Even with no agent step, it is a mistake.
+    for name in (*backends_in_use(contract), *misspelt):
         if name != "builtin":
             _outside(settings, name)
     for model in roles_in_use(contract, models).values():

@@ -337,7 +337,8 @@ def decode_request(data: bytes) -> Request:
         raise BoardError("too_large", f"The request is too large: {problem}.")
     for pattern, meaning in _PATTERNS.items():
         if "matching regex" in problem and pattern in problem:
-            problem = f"{problem.rpartition('$.')[2].strip('`')} must be {meaning}"
+            field = problem.rpartition("$.")[2].strip("`").removeprefix("call.")
+            raise BoardError("bad_request", f"The {field} must be {meaning}.")
     raise BoardError("bad_request", f"The request is malformed: {problem}.")
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from pactrun.cli.screen import Screen, Span, json_option, print_json
+from pactrun.core.errors import UsageError
 from pactrun.core.text import dollars, one_line
 
 if TYPE_CHECKING:
@@ -82,7 +83,7 @@ def run(backends: tuple[str, str], names: tuple[str, ...], out: Path, as_json: b
 
 
 @bench.command()
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path), default=_RESULTS)
+@click.argument("file", type=Path, default=_RESULTS)
 @json_option
 def report(file: Path, as_json: bool) -> None:
     """Verify a results file, and sum it up.
@@ -91,6 +92,8 @@ def report(file: Path, as_json: bool) -> None:
     """
     from pactrun.bench.results import read
 
+    if not file.is_file():
+        raise UsageError(f"{file}: there is no such results file. pact bench run writes one.")
     results = read(file)
     if results.torn:
         Screen(err=True).warn(

@@ -31,7 +31,7 @@ def draft(task: str, out: Path | None, budget: str | None, as_json: bool) -> int
     from pactrun.api import drafting
     from pactrun.cli.terminal.progress import Progress
 
-    pact, screen = open_pact(), Screen(err=True)
+    pact, screen = open_pact(), Screen(err=True, dispensable=True)
     if out and out.exists():
         raise UsageError(f"{out} exists, and a draft overwrites nothing. Give --out a new file.")
     if out and not out.parent.is_dir():

@@ -41,6 +41,10 @@ def status(as_json: bool) -> None:
     if not listings:
         fleet_is_unknown = has_fleet and fleet_today is None
         screen.say("No local job has run in this project." if fleet_is_unknown else _NO_JOBS)
+    if any(listing.state == "interrupted" for listing in on_fleet):
+        screen.say(
+            Span("A fleet job that no worker has reads as interrupted. It is queued for the next.", "dim")
+        )
     screen.say(Span(f"Today: {today} of {dollars(cap)}, in {count(today.calls, 'model call')}", "dim"))
     if fleet_today:
         screen.say(Span(f"On the fleet: {fleet_today}, in {count(fleet_today.calls, 'model call')}", "dim"))

@@ -148,7 +148,9 @@ def login(url: str, git_remote: str | None, ca: Path | None) -> None:
 
     The token is asked for, or read from standard input.
     """
-    clone = _clone()
+    from pactrun.board.remote.login import service_address
+
+    clone, url = _clone(), service_address(url)
     if sys.stdin.isatty():
         secret = click.prompt("Token", hide_input=True, err=True)
     else:

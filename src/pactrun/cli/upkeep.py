@@ -35,11 +35,11 @@ def config(as_json: bool) -> None:
     """Show the settings in force here, and where each API key comes from."""
     from pactrun.api.reports.overview import configuration
 
-    rows = configuration(open_pact())
+    found = configuration(open_pact())
     if as_json:
-        print_json(rows)
+        print_json(found)
     else:
-        Screen().table({key: [value] for key, value in rows.items()}, label_width=15)
+        Screen().table({key: [value] for key, value in found.rows().items()}, label_width=15)
 
 
 @click.command()
@@ -117,14 +117,14 @@ def _spend(spend: Spend, what: str) -> Line:
 
 
 @click.command()
-@click.option("--keep", metavar="SIZE", help="Free space down to this. Default: the storage setting, 5GB.")
+@click.option("--storage", metavar="SIZE", help="Free space down to this. Default: the setting, 5GB.")
 @click.option(
     "--older-than", metavar="DURATION", help="Also free what jobs that ended longer ago than this hold."
 )
 @click.option("--all", "everything", is_flag=True, help="Free all that ended jobs hold.")
 @click.option("--dry-run", is_flag=True, help="Only say what would go.")
 @json_option
-def gc(keep: str | None, older_than: str | None, everything: bool, dry_run: bool, as_json: bool) -> None:
+def gc(storage: str | None, older_than: str | None, everything: bool, dry_run: bool, as_json: bool) -> None:
     """Free storage, and say what can no longer be undone.
 
     Events and receipts are always kept, and so is everything of a job that has not ended.
@@ -132,7 +132,7 @@ def gc(keep: str | None, older_than: str | None, everything: bool, dry_run: bool
     from pactrun.jobs.storage import collect
 
     pact, screen = open_pact(), Screen(err=as_json)
-    limit = parse_size("--keep", keep) if keep else pact.settings.get("storage")
+    limit = parse_size("--storage", storage) if storage else pact.settings.get("storage")
     age = None
     if older_than:
         age = timedelta(seconds=min(parse_duration("--older-than", older_than), _LONGEST_AGE))

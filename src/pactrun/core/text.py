@@ -17,6 +17,11 @@ def printable(text: str) -> str:
     return re.sub(_DECEPTIVE, lambda found: ascii(found[0])[1:-1], text)
 
 
+def without_colours(output: str) -> str:
+    """A program's output without the codes that colour it or move the cursor."""
+    return re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", output)
+
+
 def one_line(text: str, limit: int | None = None) -> str:
     line = printable(text).replace("\n", "\\n").replace("\t", "\\t")
     return line if limit is None or len(line) <= limit else line[: limit - 1] + "…"

@@ -1,7 +1,6 @@
 """Templates, and the policy of a page that stands alone."""
 
 import hashlib
-import re
 from base64 import b64encode
 from datetime import datetime
 from functools import cache
@@ -10,7 +9,7 @@ from importlib.resources import files
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from pactrun.core.text import count, dollars, duration, one_line, printable
+from pactrun.core.text import count, dollars, duration, one_line, printable, without_colours
 
 STYLE = files("pactrun.pages").joinpath("style.css").read_text(encoding="utf-8")
 STANDALONE_POLICY = (
@@ -18,8 +17,6 @@ STANDALONE_POLICY = (
     " base-uri 'none'; form-action 'none'"
 )
 """For a page that extends `standalone.html`: its own style applies, and nothing loads or runs."""
-
-_COLOUR_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 
 @cache
@@ -52,7 +49,7 @@ def moment(time: datetime | str, form: str = "%d %b %Y, %H:%M %Z") -> str:
 
 def terminal(output: str) -> str:
     """`output` without colours, and with only the last drawing of a line that was redrawn."""
-    lines = _COLOUR_CODE.sub("", output).rstrip().split("\n")
+    lines = without_colours(output).rstrip().split("\n")
     return "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in lines)
 
 

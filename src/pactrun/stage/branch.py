@@ -34,9 +34,12 @@ def starting_revision(project: Project, branch: str) -> str:
 
 
 def require_branch_name(project: Project, branch: str) -> None:
-    with suppress(GitError):
+    try:
         if git(project.top, "check-ref-format", "--branch", branch).strip() == os.fsencode(branch):
             return
+    except GitError as error:
+        if error.status is None:
+            raise UsageError(f"A branch needs git. {error}") from None
     raise UsageError(f'"{one_line(branch)}" is not a name that git allows for a branch.')
 
 

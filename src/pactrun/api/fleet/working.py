@@ -11,6 +11,7 @@ from typing import get_args
 
 from pactrun.api.notifications import noticed, notifier
 from pactrun.api.permissions import models_for, require_ready
+from pactrun.core.errors import UsageError
 from pactrun.fleet.allowance import Allowance
 from pactrun.fleet.journal import FleetJournal
 from pactrun.fleet.remote import Remote
@@ -45,7 +46,10 @@ def serve(
     require_extra("fleet")
     from pactrun.fleet.worker import work
 
-    remote = Remote(url, settings.project.root) if url else Remote.of(settings)
+    try:
+        remote = Remote(url, settings.project.root) if url else Remote.of(settings)
+    except UsageError as error:
+        raise UsageError(str(error) if url else f"{error} A worker also takes --remote URL.") from None
     own = Settings(make_home(settings.home), settings.environ)
     allowance = Allowance(
         own.terms,

@@ -1,6 +1,9 @@
 """How Pact is set up in this project, in a few lines."""
 
 from collections.abc import Callable
+from typing import Any
+
+from msgspec import Struct
 
 from pactrun.api.client import Pact
 from pactrun.api.permissions import default_sandbox, providers_of
@@ -45,25 +48,41 @@ def overview(pact: Pact) -> tuple[dict[str, str], list[str]]:
     return rows, warnings
 
 
-def configuration(pact: Pact) -> dict[str, str]:
-    """Every setting that has a value, as a person would write it. Of a key, only where it is."""
+class Configuration(Struct, frozen=True):
+    settings: dict[str, Any]
+    """Each that has a value. Sizes are in bytes, and durations in seconds."""
+    keys: dict[str, str]
+    """For each provider in use, where its key is, or why there is none. Never the key."""
+    files: list[str]
+
+    def rows(self) -> dict[str, str]:
+        """As a person would write them."""
+        rows = {key: _as_written(key, value) for key, value in self.settings.items()}
+        rows |= {f"{provider} key": source for provider, source in self.keys.items()}
+        return rows | {"files": ", ".join(self.files) or "none"}
+
+
+def configuration(pact: Pact) -> Configuration:
     settings = pact.settings
     models = choose_models(settings)
     values = {key: settings.get(key) for key in SCALARS}
     values.update(models.items())
     values["daily_cap"] = Governor(pact.store.journal, settings).daily_cap()
-    rows = {key: _as_written(key, value) for key, value in values.items() if value not in (None, ())}
+    if values["fleet_database"]:
+        values["fleet_database"] = "set (not shown: it may hold a password)"
+    keys = {}
     for provider in providers_of(models):
         try:
-            rows[f"{provider} key"] = find_endpoint(settings, provider).source
+            keys[provider] = find_endpoint(settings, provider).source
         except UsageError as error:
-            rows[f"{provider} key"] = str(error)
+            keys[provider] = str(error)
     files = [settings.home / "config.toml", settings.project_config]
-    rows["files"] = ", ".join(str(file) for file in files if file and file.exists()) or "none"
-    return rows
+    return Configuration(
+        {key: value for key, value in values.items() if value not in (None, ())},
+        keys,
+        [str(file) for file in files if file and file.exists()],
+    )
 
 
 def _as_written(key: str, value: object) -> str:
-    if key == "fleet_database":
-        return "set (not shown: it may hold a password)"
     return ", ".join(value) if isinstance(value, tuple) else _FORMS.get(key, str)(value)

@@ -252,11 +252,13 @@ def _passed(state: State, item_id: str) -> p.Evidence:
 
 def _member(state: State, name: str) -> Member:
     if name not in state.members:
-        raise BoardError("unknown_agent", f"No agent called {name} has joined this board.")
+        raise BoardError(
+            "unknown_agent", f"No agent called {name} has joined this board. Check the name, or join."
+        )
     return state.members[name]
 
 
 def _item(state: State, item_id: str) -> p.Item:
     if not (item := state.item(item_id)):
-        raise BoardError("unknown_item", f"The board has no item {item_id}.")
+        raise BoardError("unknown_item", f"The board has no item {item_id}. Its status lists the ids.")
     return item

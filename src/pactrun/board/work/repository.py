@@ -54,7 +54,13 @@ class Repository:
         try:
             way_up = cls(folder).ask("rev-parse", "--show-cdup")
         except GitError as error:
-            raise UsageError(f"The board needs a git repository. {error}") from None
+            outside = "not a git repository" in str(error)
+            cause = (
+                f"{folder.resolve()} is not in one. Go to your project, or run git init."
+                if outside
+                else error
+            )
+            raise UsageError(f"The board needs a git repository. {cause}") from None
         return cls((folder / way_up).resolve())
 
     @cached_property

@@ -2,7 +2,6 @@
 
 import codecs
 import json
-import re
 from typing import TYPE_CHECKING, Self
 
 from msgspec.structs import replace
@@ -13,7 +12,7 @@ from pactrun.cli.screen import BULLET, Line, Screen, Span, mark
 from pactrun.core import transaction as tx
 from pactrun.core.change import significant
 from pactrun.core.record import Record
-from pactrun.core.text import count, dollars, duration, one_line
+from pactrun.core.text import count, dollars, duration, one_line, without_colours
 from pactrun.jobs import records as r
 from pactrun.jobs.job import Job
 from pactrun.jobs.spend import spend_of
@@ -22,7 +21,6 @@ from pactrun.journal import Event
 if TYPE_CHECKING:
     from pactrun.cli.terminal.spinner import Spinner
 
-_COLOUR_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _LONGEST_LINE = 2_000
 
 
@@ -64,7 +62,7 @@ class Progress(Observer):
         self._unfinished_line = rest
         for line in lines:
             # A progress bar redraws its line, and only the last drawing matters.
-            shown = _COLOUR_CODE.sub("", line.rstrip("\r").rpartition("\r")[2][:_LONGEST_LINE])
+            shown = without_colours(line.rstrip("\r").rpartition("\r")[2][:_LONGEST_LINE])
             self.screen.say(Span(f"    │ {shown}", "dim"))
 
     def notice(self, text: str) -> None:
