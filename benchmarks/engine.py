@@ -77,7 +77,7 @@ def further_step(top):
     programs = PEERS / "npm/node_modules/.bin"
     actions["codex"] = partial(run, [programs / "codex", "sandbox", "--", "true"], **project.where)
     actions["srt"] = partial(run, [programs / "srt", "--settings", settings, "true"], **project.where)
-    ms = medians(5, **actions)
+    ms = medians(9, **actions)
     alone = ms["alone"] / 50
     peers = f"bubblewrap alone {alone:.1f} ms; `codex sandbox` {ms['codex']:.0f} ms; `srt` {ms['srt']:.0f} ms"
     for sandbox in ("bwrap", "namespaces", "landlock"):

@@ -125,21 +125,21 @@ class Stage:
         ready = f"{self.folder}/ready-{number}-{target}"
         with durable("stage.ready"):
             os.rename(self._live.path, ready)
-        self._live.create()
         yield
         self._merge(ready, target)
+        os.rename(ready, self._live.path)  # That is far cheaper than removing one folder and making another.
+        self.discard()
 
     def keep(self, target: Target) -> None:
         """Keep the live layer, where the journal has no part in it."""
         self._merge(self._live.path, target)
-        self._live.create()
+        self.discard()
 
     def _merge(self, upper: str, target: Target) -> None:
         with durable("stage.merge"):
             if target == "kept":
                 self._clear(self._work)
             (self._kept if target == "kept" else self._work).absorb(upper)
-        remove(upper)
 
     def _clear(self, layer: Layer) -> None:
         if not is_empty_folder(layer.path):
