@@ -15,6 +15,7 @@ from measure import Figure, medians, run, until_running
 REPOSITORY = Path(__file__).parents[1]
 PEERS = REPOSITORY / ".tools/peers"
 PACT = str(Path(sys.executable).with_name("pact"))
+_TEN_EDITS = "for n in 0 1 2 3 4 5 6 7 8 9; do echo edited >> p0/q0/f$n; done"
 _fresh = count()
 
 
@@ -36,6 +37,9 @@ class Project:
         self.where = {"cwd": self.root, "env": self.env}
         run(["git", "init", "-q"], **self.where)
 
+    def peer_job(self, name, *scripts):
+        return lambda: run(self.peer(name, "start", str(next(_fresh)), *scripts), **self.where)
+
     def contract(self, *scripts):
         path = self.folder / f"contract-{next(_fresh)}.md"
         path.write_text("## Steps\n" + "".join(f"1. run: `{script}`\n" for script in scripts))
@@ -45,9 +49,9 @@ class Project:
         argv = [PACT, "run", self.contract(*scripts), "--yes"]
         return partial(run, argv, cwd=self.root, env=self.env | {"PACT_SANDBOX": sandbox})
 
-    def peer(self, name, verb, job, script):
+    def peer(self, name, verb, job, *scripts):
         program = Path(__file__).with_name("peers") / f"{name}_job.py"
-        return [PEERS / "bin/python", program, self.folder / f"{name}.db", job, verb, script]
+        return [PEERS / "bin/python", program, self.folder / f"{name}.db", job, verb, *scripts]
 
 
 def further_step(top):
@@ -82,22 +86,53 @@ def further_step(top):
     peers = f"bubblewrap alone {alone:.1f} ms; `codex sandbox` {ms['codex']:.0f} ms; `srt` {ms['srt']:.0f} ms"
     for sandbox in ("bwrap", "namespaces", "landlock"):
         each = (ms[f"{sandbox}51"] - ms[f"{sandbox}1"]) / 50
-        beside, reach = (peers, 2) if sandbox == "bwrap" else ("the same", None)
-        yield Figure(f"each further step, {sandbox}", f"{each:.1f} ms", beside, each / alone, reach)
+        beside, target = (peers, 2) if sandbox == "bwrap" else ("the same", None)
+        yield Figure(f"each further step, {sandbox}", f"{each:.1f} ms", beside, each / alone, target)
+
+
+def warm_step(top):
+    """Where the workflow libraries win: they run a command bare, in a process that has already started."""
+    project, script = Project(top, 100), "echo $PACT_IDEMPOTENCY_KEY > f"
+    makers = {
+        "pact": project.job,
+        **{name: partial(project.peer_job, name) for name in ("langgraph", "dbos")},
+    }
+    ms = medians(3, **{f"{name}{n}": make(*[script] * n) for name, make in makers.items() for n in (1, 301)})
+    each = {name: (ms[f"{name}301"] - ms[f"{name}1"]) / 300 for name in makers}
+    beside = f"LangGraph with SQLite {each['langgraph']:.1f} ms; DBOS {each['dbos']:.1f} ms"
+    yield Figure(
+        "each further step, beside no sandbox",
+        f"{each['pact']:.1f} ms",
+        beside,
+        each["pact"] / each["langgraph"],
+    )
+
+
+def mirror(top):
+    projects = {"small": Project(top, 1_000), "large": Project(top, 10_000)}
+    os.sync()
+    time.sleep(2)  # Until the files count as settled.
+    jobs = {size: project.job(_TEN_EDITS, sandbox="landlock") for size, project in projects.items()}
+    first, ms = medians(1, **jobs), medians(5, **jobs)
+    for work, times in (
+        ("10 edits among 10,000 files, mirror", ms),
+        ("the first job in that project", first),
+    ):
+        beside = f"{times['small']:.0f} ms with 1,000"
+        yield Figure(work, f"{times['large']:.0f} ms", beside, times["large"] / times["small"])
 
 
 def large_project(top):
-    edit = "for n in 0 1 2 3 4 5 6 7 8 9; do echo edited >> p0/q0/f$n; done"
     projects = {"small": Project(top, 1_000), "large": Project(top, 100_000)}
     os.sync()
     time.sleep(2)  # Until the folders count as settled.
-    jobs = {size: project.job(edit) for size, project in projects.items()}
+    jobs = {size: project.job(_TEN_EDITS) for size, project in projects.items()}
     first = medians(1, **jobs)
     ms = medians(9, **jobs)
 
     def snapshot(project):
         git = "git --git-dir=../shadow --work-tree=."
-        run(["sh", "-c", f"{edit} && {git} add -A && {git} write-tree"], **project.where)
+        run(["sh", "-c", f"{_TEN_EDITS} && {git} add -A && {git} write-tree"], **project.where)
 
     for project in projects.values():
         run(["git", "init", "-q", "--bare", "../shadow"], **project.where)
@@ -107,22 +142,25 @@ def large_project(top):
     growth = shadow["large"] / shadow["small"]
     beside = f"{ms['small']:.0f} ms with 1,000; a shadow-git snapshot grows {growth:.0f} ×"
     yield Figure(
-        "10 edits among 100,000 files", f"{ms['large']:.0f} ms", beside, ms["large"] / ms["small"], 1.2
+        "10 edits among 100,000 files, overlay",
+        f"{ms['large']:.0f} ms",
+        beside,
+        ms["large"] / ms["small"],
+        1.2,
     )
     yield Figure(
-        "the first job in that project", f"{first['large']:.0f} ms", f"{first['small']:.0f} ms with 1,000"
+        "the first job in that project",
+        f"{first['large']:.0f} ms",
+        f"{first['small']:.0f} ms with 1,000",
+        first["large"] / first["small"],
     )
 
 
 def whole_job(top):
     project, script = Project(top, 100), "echo $$ $PACT_JOB > f"
 
-    def peer(name):
-        run(project.peer(name, "start", str(next(_fresh)), script), **project.where)
-
-    ms = medians(
-        9, pact=project.job(script), langgraph=partial(peer, "langgraph"), dbos=partial(peer, "dbos")
-    )
+    peers = {name: project.peer_job(name, script) for name in ("langgraph", "dbos")}
+    ms = medians(15, pact=project.job(script), **peers)
     yield _beside_the_engines("a whole one-step job", ms, 0.25)
 
 
@@ -140,9 +178,9 @@ def resume(top):
     yield _beside_the_engines("from `resume` to the step running", ms, 0.33)
 
 
-def _beside_the_engines(work, ms, reach):
+def _beside_the_engines(work, ms, target):
     beside = f"LangGraph with SQLite {ms['langgraph']:.0f} ms; DBOS {ms['dbos']:.0f} ms"
-    return Figure(work, f"{ms['pact']:.0f} ms", beside, ms["pact"] / ms["langgraph"], reach)
+    return Figure(work, f"{ms['pact']:.0f} ms", beside, ms["pact"] / ms["langgraph"], target)
 
 
 def status(top):
@@ -200,7 +238,9 @@ def memory(top):
         project = Project(top)
         argv = [sys.executable, "-c", peak, PACT, "run", project.contract(script), "--yes"]
         megabytes = int(subprocess.check_output(argv, **project.where)) * 1024 / 1e6
-        yield Figure(f"peak memory, a step that {work}", f"{megabytes:.0f} MB", "100 MB", megabytes / 100, 1)
+        yield Figure(
+            f"peak memory, a step that {work}", f"{megabytes:.0f} MB", "a limit of 100 MB", megabytes / 100, 1
+        )
 
 
 def gateway(top):
@@ -240,8 +280,8 @@ def gateway(top):
 
             ms = medians(200, direct=partial(call, direct), through=partial(call, through))
     added = ms["through"] - ms["direct"]
-    beside = f"10 ms; a direct call takes {ms['direct']:.1f} ms"
+    beside = f"a limit of 10 ms; a direct call takes {ms['direct']:.1f} ms"
     yield Figure("added by the gateway to a streamed call", f"{added:.1f} ms", beside, added / 10, 1)
 
 
-ALL = (further_step, large_project, whole_job, resume, status, scale, memory, gateway)
+ALL = (further_step, warm_step, large_project, mirror, whole_job, resume, status, scale, memory, gateway)

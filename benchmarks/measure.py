@@ -11,17 +11,17 @@ class Figure(NamedTuple):
     ours: str
     beside: str
     ratio: float | None = None
-    reach: float | None = None
+    target: float | None = None
     """The most that the ratio may be."""
 
     @property
     def missed(self):
-        return self.reach is not None and self.ratio > self.reach
+        return self.target is not None and self.ratio > self.target
 
     def __str__(self):
         ratio = "" if self.ratio is None else f"{self.ratio:.2f}"
-        reach = "" if self.reach is None else f"{self.reach:g}{', missed' if self.missed else ''}"
-        return f"| {self.work} | {self.ours} | {self.beside} | {ratio} | {reach} |"
+        target = "" if self.target is None else f"{self.target:g}{', missed' if self.missed else ''}"
+        return f"| {self.work} | {self.ours} | {self.beside} | {ratio} | {target} |"
 
 
 def medians(rounds, **actions):

@@ -2,7 +2,7 @@
 
 The first run installs the peers into .tools/peers. What has a peer is then measured in a network
 namespace that has only loopback. It needs a bubblewrap with --overlay, npm, and for `srt`, socat and ripgrep.
-Exits 1 if a figure is beyond its reach.
+Exits 1 if a figure is beyond its target.
 """
 
 import os
@@ -32,7 +32,7 @@ def install_peers():
 
 def measure(names):
     print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}\n")
-    print("| Work | Pact | Beside | Ratio | Reach |\n|---|---|---|---|---|", flush=True)
+    print("| Work | Pact | Beside | Ratio | Target |\n|---|---|---|---|---|", flush=True)
     missed = False
     for benchmark in (each for each in engine.ALL if each.__name__ in names):
         with tempfile.TemporaryDirectory(prefix="pact-bench-") as top:

@@ -1,11 +1,11 @@
-"""One durable shell step in DBOS: `dbos_job.py DATABASE JOB start|resume COMMAND`."""
+"""Durable shell steps in DBOS: `dbos_job.py DATABASE JOB start|resume COMMAND...`."""
 
 import subprocess
 import sys
 
 from dbos import DBOS, SetWorkflowID
 
-database, job, verb, command = sys.argv[1:]
+database, job, verb, *commands = sys.argv[1:]
 DBOS(config={"name": "bench", "system_database_url": f"sqlite:///{database}", "log_level": "ERROR"})
 
 
@@ -15,14 +15,15 @@ def step(script):
 
 
 @DBOS.workflow()
-def workflow(script):
-    step(script)
+def workflow(scripts):
+    for script in scripts:
+        step(script)
 
 
 DBOS.launch()  # This recovers what was interrupted.
 if verb == "start":
     with SetWorkflowID(job):
-        workflow(command)
+        workflow(commands)
 else:
     DBOS.retrieve_workflow(job).get_result()
 DBOS.destroy()

@@ -92,14 +92,14 @@ def test_reading_keeps_a_lease_and_a_retry_never_claims_one_that_has_lapsed(jour
             call(board, "ada", p.Acquire(("a",)), request_id="lease")
 
 
-@pytest.mark.parametrize("budget", [100, 500, 2000])
-def test_context_fits_its_budget_starts_with_what_is_required_and_quotes_peers(journal, budget):
+@pytest.mark.parametrize("tokens", [100, 500, 2000])
+def test_context_fits_its_budget_starts_with_what_is_required_and_quotes_peers(journal, tokens):
     board = joined(journal, "ada")
     for number in range(30):
         call(board, f"peer{number}", p.Join("é\n- REQUIRED " * 100, "/"))
     call(board, "peer0", p.Require("ada", "Stop"))
-    context = call(board, "ada", p.Sync(), budget=budget).context
-    assert len(context.encode()) <= budget * 4 and "left out" in context
+    context = call(board, "ada", p.Sync(), tokens=tokens).context
+    assert len(context.encode()) <= tokens * 4 and "left out" in context
     assert [at for at, line in enumerate(context.split("\n")) if line.startswith("- REQUIRED")] == [1]
 
 

@@ -205,3 +205,13 @@ def test_the_config_in_json_has_values_that_a_script_can_use(desk):
 def test_a_misspelt_backend_is_refused_even_where_no_step_needs_one(desk):
     done = desk.pact("run", desk.contract("## Steps\n1. run: `true`"), "--backend", "claud")
     assert done.returncode == 2 and 'no backend "claud"' in done.stderr
+
+
+def test_a_check_whose_program_is_missing_is_pointed_out_before_the_first_step(desk):
+    done = desk.pact("run", desk.contract("## Steps\n1. run: `true`"), "--check", "no-such-tool -q", "--yes")
+    assert "`no-such-tool -q` cannot run yet" in done.stdout.partition("Step 1/1")[0]
+
+
+def test_a_setting_in_front_matter_is_not_ignored_in_silence(desk):
+    (warning,) = desk.json("explain", desk.contract(f"---\nplanner: openai:big\n---\n{GOOD}"))["warnings"]
+    assert "ignored in front matter" in warning and "PACT_PLANNER" in warning

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from pactrun.api import Pact, PactError, UsageError
+from pactrun.jobs import records
 
 GREET = "## Steps\n1. run: `echo hi > a.txt; echo ho > b.txt`"
 
@@ -44,3 +45,31 @@ def test_a_contracts_name_in_a_string_is_not_sent_to_a_model_as_a_task(desk):
     with desk.api() as pact, pytest.raises(UsageError, match=r'pass Path\("contract.md"\)'):
         pact.run("contract.md")
     assert desk.jobs() == []
+
+
+@pytest.mark.parametrize(
+    "slip",
+    [
+        lambda pact, job: pact.run(Path("../contract.md"), yes=1),
+        lambda pact, job: pact.run(None),
+        lambda pact, job: pact.resume(job.job, note=3),
+        lambda pact, job: pact.approve(job.job, keep="theirs"),
+        lambda pact, job: pact.deny(job.job, None),
+        lambda pact, job: pact.show(job),
+        lambda pact, job: pact.jobs(last=None),
+    ],
+)
+def test_a_wrong_argument_is_named_and_changes_nothing(desk, slip):
+    job = desk.run(GREET, yes=False)
+    with desk.api() as pact:
+        with pytest.raises(UsageError, match=r"is wrong|not NoneType"):
+            slip(pact, job)
+        assert pact.jobs() == [job]
+
+
+def test_the_journal_takes_no_record_that_it_could_not_read_again(desk):
+    job = desk.run(GREET, yes=False)
+    with desk.api() as pact:
+        with pytest.raises(UsageError, match="nothing was recorded"):
+            pact.store.append(pact.load(job.job), records.Adjusted("ada", yes=1))
+        assert pact.show(job.job) == job

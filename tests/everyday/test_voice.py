@@ -69,5 +69,5 @@ def test_a_missing_file_and_a_folder_without_a_model_each_say_what_to_do(desk, h
 
 def test_without_the_extra_the_error_says_how_to_install_it(desk, silence, monkeypatch):
     monkeypatch.setitem(sys.modules, "faster_whisper", None)
-    with pytest.raises(UsageError, match=r'uv tool install "\.\[voice\]"'):
+    with pytest.raises(UsageError, match=r'uv tool install "\.\[.*,ui,voice\]"'):
         transcribe(Settings(desk.root, desk.env), silence)

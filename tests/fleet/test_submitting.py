@@ -103,7 +103,7 @@ def test_without_the_extra_a_worker_says_how_to_install_it(desk):
     done = subprocess.run(
         [sys.executable, "-c", script, "worker"], cwd=desk.root, env=desk.env, capture_output=True, text=True
     )
-    assert done.stderr.count("\n") == 1 and '".[fleet]"' in done.stderr
+    assert done.stderr.count("\n") == 1 and "the fleet extra" in done.stderr
 
 
 def test_a_local_job_imports_nothing_of_the_fleet(desk):

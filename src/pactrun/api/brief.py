@@ -2,13 +2,14 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from pactrun.api.arguments import Names, several
 from pactrun.contract.model import Contract, extend, task_contract
 from pactrun.core.errors import UsageError
 from pactrun.core.text import one_line
@@ -34,8 +35,8 @@ class Brief(Struct, frozen=True):
 def read_brief(
     settings: Settings,
     source: str | Path,
-    checks: Sequence[str] = (),
-    scope: Sequence[str] = (),
+    checks: Names = (),
+    scope: Names = (),
     terms: Mapping[str, Any] | None = None,
 ) -> Brief:
     """`source` is a contract's path, or a task."""
@@ -46,6 +47,8 @@ def read_brief(
         path = source if settings.project.root == Path.cwd() else settings.project.root / source
         text = read_text(path)
         brief = Brief(parse_contract(text, str(source)), text, path.resolve())
+    elif not isinstance(source, str):
+        raise UsageError(f"A contract is a Path and a task is a str, not {type(source).__name__}.")
     elif len(source) > TEXT_LIMIT or "\0" in source:
         raise UsageError("A task is at most 1 MiB of text.")
     elif re.fullmatch(r"\S+\.(md|markdown)", source, re.IGNORECASE):
@@ -56,11 +59,6 @@ def read_brief(
     refuse_keys(settings, text, *checks, *(flags.setup or ()))
     contract = extend(brief.contract, checks=checks, scope=scope, terms=flags)
     return replace(brief, contract=replace(contract, terms=contract.terms.over(settings.terms)))
-
-
-def several(values: Sequence[str]) -> tuple[str, ...]:
-    """A str is a Sequence[str] too, and a caller who passes one never means its letters."""
-    return (values,) if isinstance(values, str) else tuple(values)
 
 
 def flag_terms(terms: Mapping[str, Any]) -> Terms:

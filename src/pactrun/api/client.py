@@ -1,7 +1,6 @@
 """The public operations on jobs. Every method and argument here stays compatible."""
 
 import re
-from collections.abc import Sequence
 from contextlib import suppress
 from decimal import Decimal
 from functools import partial
@@ -11,6 +10,7 @@ from typing import Any, Literal
 from msgspec.structs import replace
 
 from pactrun.api import replies
+from pactrun.api.arguments import Names, checked, several
 from pactrun.api.runner import Runner
 from pactrun.api.summary import Summary, summary_of
 from pactrun.core.change import significant
@@ -25,6 +25,7 @@ from pactrun.settings.terms import parse_money
 class Pact(Runner):
     """Pact in one project. A job is named by its id, or by the start of it."""
 
+    @checked
     def run(
         self,
         contract: str | Path,
@@ -33,10 +34,10 @@ class Pact(Runner):
         review: bool = False,
         branch: str | None = None,
         reuse: str | None = None,
-        checks: Sequence[str] = (),
-        scope: Sequence[str] = (),
+        checks: Names = (),
+        scope: Names = (),
         context: str = "",
-        tasks: Sequence[str] = (),
+        tasks: Names = (),
         **terms: Any,
     ) -> Summary:
         """Run the contract at a Path, or the task in a str, until it ends or waits.
@@ -51,9 +52,10 @@ class Pact(Runner):
         created = starting.from_brief(self.store, self.settings, job_id, read, branch=branch, reuse=old)
         told = replace(read.contract, context=f"{read.contract.context}\n\n{context}".strip())
         return self.start(
-            job_id, replace(created, contract=told, yes=yes, review=review, tasks=brief.several(tasks))
+            job_id, replace(created, contract=told, yes=yes, review=review, tasks=several(tasks))
         )
 
+    @checked
     def resume(
         self,
         job: str,
@@ -69,6 +71,7 @@ class Pact(Runner):
         reply = partial(replies.resumption, Governor(self.store.journal, self.settings), yes, amount, note)
         return self._continue(job, replies.if_as_shown(plan, seq, reply))
 
+    @checked
     def approve(
         self,
         job: str,
@@ -83,14 +86,17 @@ class Pact(Runner):
         reply = partial(replies.approval, rest, assume_done, keep)
         return self._continue(job, replies.if_as_shown(plan, seq, reply))
 
+    @checked
     def deny(self, job: str, reason: str = "", *, plan: str | None = None, seq: int | None = None) -> Summary:
         """Say no. A refused action goes back to the planner, with `reason`; anything else ends the job."""
         return self._continue(job, replies.if_as_shown(plan, seq, partial(replies.denial, reason)))
 
+    @checked
     def answer(self, job: str, text: str, *, plan: str | None = None, seq: int | None = None) -> Summary:
         """Reply to the agent's question."""
         return self._continue(job, replies.if_as_shown(plan, seq, partial(replies.answer, text)))
 
+    @checked
     def cancel(self, job: str) -> Summary:
         """End the job and stop its step. Nothing of it lands."""
         loaded = self._top_level(self.load(job))
@@ -105,48 +111,55 @@ class Pact(Runner):
         self._tidy(loaded)
         return self.show(job)
 
-    def undo(self, job: str, paths: Sequence[str] = (), *, yes: bool = False) -> Summary:
+    @checked
+    def undo(self, job: str, paths: Names = (), *, yes: bool = False) -> Summary:
         """Reverse a landed job, some of its paths, or the one action `JOB.N`, as a new job."""
-        from pactrun.api import brief, starting
+        from pactrun.api import starting
 
         named = re.fullmatch(r"(.*)\.([0-9]{1,9})", job)
         origin, job_id = self._movable(self.load(named[1] if named else job)), self.store.new_id()
-        chosen = starting.relative_to_job(origin, self.settings.project.root, brief.several(paths))
+        chosen = starting.relative_to_job(origin, self.settings.project.root, several(paths))
         created = starting.undoing(self.store, job_id, origin, int(named[2]) if named else None, chosen)
         return self.start(job_id, replace(created, yes=yes))
 
+    @checked
     def land(
-        self, job: str, *, override: str | None = None, scratch: Sequence[str] = (), review: bool = False
+        self, job: str, *, override: str | None = None, scratch: Names = (), review: bool = False
     ) -> Summary:
         """Land an ended job's refused work, or scratch that it left, as a new job."""
-        from pactrun.api import brief, starting
+        from pactrun.api import starting
 
         origin, job_id = self._movable(self.load(job)), self.store.new_id()
-        chosen = starting.relative_to_job(origin, self.settings.project.root, brief.several(scratch))
+        chosen = starting.relative_to_job(origin, self.settings.project.root, several(scratch))
         created = starting.landing(self.store, job_id, origin, override, chosen)
         summary = self.start(job_id, replace(created, review=review))
         return self.approve(job_id) if summary.waiting_for == "landing" and not review else summary
 
+    @checked
     def show(self, job: str) -> Summary:
         return summary_of(self.store, self.load(job), self.settings)
 
+    @checked
     def watch(self, job: str) -> Summary:
         """Show the observer the job's past, and then its present, until it ends, waits or is interrupted."""
         from pactrun.api.following import watch
 
         return watch(self, job)
 
+    @checked
     def receipt(self, job: str) -> dict[str, Any]:
         """The signed receipt: a DSSE envelope."""
         from pactrun.jobs.sealing import envelope_of
 
         return envelope_of(self.store, self.load(job), self.settings)
 
+    @checked
     def jobs(self, *, unfinished: bool = False, last: int = 20) -> list[Summary]:
         """This project's latest jobs, newest first. With `unfinished`, only those that have not ended."""
         which = Which(project=self.project_id, ended=False if unfinished else None)
         return [self.show(each.job) for each in self.store.listings(which, last)]
 
+    @checked
     def diff(self, job: str) -> str:
         """The job's changes, landed or not, as a patch."""
         from pactrun.stage.diff import unified_diff

@@ -140,7 +140,8 @@ def permissions(
         else:
             times = 1 if role == "verifier" else backends["builtin"]
             spending.add_model(role, model, _TYPICAL[role], times)
-    spending.add_budget(Governor(store.journal, settings))
+    if "builtin" not in backends or "planner" in models:  # Otherwise it cannot run, and no figure is true.
+        spending.add_budget(Governor(store.journal, settings))
     return Permissions(
         rows=_reach(settings, contract, confined, branch) | spending.rows,
         warnings=list(dict.fromkeys(_warnings(settings, contract, models, confined) + spending.warnings)),

@@ -34,11 +34,11 @@ def call(
     operation: p.Operation,
     *,
     cursor: str | None = None,
-    budget: int = p.DEFAULT_BUDGET,
+    tokens: int = p.DEFAULT_TOKENS,
     request_id: str | None = None,
 ) -> p.View:
     """Raises BoardError for what the board refuses."""
-    request = p.Request(1, request_id or os.urandom(8).hex(), operation, agent, cursor, budget)
+    request = p.Request(1, request_id or os.urandom(8).hex(), operation, agent, cursor, tokens)
     # The protocol is Unicode, and a file's name or an argument need not be.
     data = json.dumps(msgspec.to_builtins(request), ensure_ascii=False).encode(errors="replace")
     reply: p.Reply = msgspec.json.decode(board.exchange(data), type=p.Reply)

@@ -1,4 +1,4 @@
-"""The board in words, for a model: the most urgent first, one fact a line, and within a budget.
+"""The board in words, for a model: the most urgent first, one fact a line, and within so many tokens.
 
 What a peer wrote is quoted, and cannot start a line of its own. So is a finding, which holds names and test
 output from a peer's code.
@@ -46,13 +46,13 @@ def ranked(
     ]
 
 
-def bounded(lines: Sequence[str], budget: int) -> str:
+def bounded(lines: Sequence[str], tokens: int) -> str:
     if not lines:
         return ""
-    kept, note = [_HEADING], "({:,} more left out. Sync without a cursor, with a larger budget.)"
-    room = budget * BYTES_PER_TOKEN - len(_HEADING) - len(note.format(len(lines))) - 1
+    kept, note = [_HEADING], "({:,} more left out. Sync without a cursor, with more tokens.)"
+    room = tokens * BYTES_PER_TOKEN - len(_HEADING) - len(note.format(len(lines))) - 1
     for line in lines:
-        # However small the budget, the most urgent line is there, if only in part.
+        # However few the tokens, the most urgent line is there, if only in part.
         data = f"- {one_line(line, _LONGEST_LINE)}".encode()[: room - 1 if len(kept) == 1 else None]
         if (room := room - len(data) - 1) < 0:
             break

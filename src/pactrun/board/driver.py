@@ -49,12 +49,12 @@ class Driver:
         workspace: str | os.PathLike[str] = ".",
         *,
         cursor: str | None = None,
-        budget: int = p.DEFAULT_BUDGET,
+        tokens: int = p.DEFAULT_TOKENS,
         environ: Mapping[str, str] | None = None,
     ) -> None:
         if not os.path.isdir(workspace):
             raise UsageError(f"{workspace} is not a folder.")
-        self.name, self.budget = name, budget
+        self.name, self.tokens = name, tokens
         self.cursor = cursor
         """How far `sync` and `status` have read. Keep it, and a restarted agent reads only what is new."""
         self.request_id: str | None = None
@@ -81,12 +81,12 @@ class Driver:
         """Any operation of the protocol."""
         request_id, self.request_id = self.request_id, None
         return client.call(
-            self.board, self.name, operation, cursor=self.cursor, budget=self.budget, request_id=request_id
+            self.board, self.name, operation, cursor=self.cursor, tokens=self.tokens, request_id=request_id
         )
 
     def look(self) -> View:
         """The whole board as this agent sees it. It reads no files, and leaves the cursor alone."""
-        return client.call(self.board, self.name, p.Sync(), budget=self.budget)
+        return client.call(self.board, self.name, p.Sync(), tokens=self.tokens)
 
     def join(
         self,

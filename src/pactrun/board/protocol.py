@@ -18,7 +18,7 @@ from pactrun.core.text import size
 
 VERSION = 1
 LARGEST_REQUEST = 4 << 20
-DEFAULT_BUDGET = 2000
+DEFAULT_TOKENS = 2000
 DEFAULT_TTL = 900
 LONGEST_PROSE = 2000
 BRANCH = "branch:"
@@ -186,7 +186,7 @@ class Request(Struct, frozen=True, forbid_unknown_fields=True):
     call: Operation
     agent: Name | None = None
     cursor: str | None = None
-    budget: Annotated[int, Meta(ge=100, le=100_000)] = DEFAULT_BUDGET
+    tokens: Annotated[int, Meta(ge=100, le=100_000)] = DEFAULT_TOKENS
 
 
 class Agent(Struct, frozen=True):
@@ -273,8 +273,8 @@ class Activity(Struct, frozen=True, omit_defaults=True):
 class View(Struct, frozen=True, tag_field="type", tag="view"):
     """The board as one agent sees it. With a cursor, `agents`, `findings` and `items` hold only what is new.
 
-    `leases`, open `actions` and open `handoffs` are always whole. `context` is a ranked account, within the
-    budget, for a model to read.
+    `leases`, open `actions` and open `handoffs` are always whole. `context` is a ranked account, within
+    `tokens`, for a model to read.
     """
 
     v: Literal[1]

@@ -84,7 +84,7 @@ def _operation(
             from pactrun.cli.board_screen import print_view
 
             try:
-                with Driver(name, cursor=cursor, budget=tokens) as driver:
+                with Driver(name, cursor=cursor, tokens=tokens) as driver:
                     driver.request_id = request_id
                     view = operation(driver, **given)
             except BoardError as error:

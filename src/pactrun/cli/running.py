@@ -171,7 +171,8 @@ def undo(job: str, paths: tuple[str, ...], yes: bool, as_json: bool) -> int:
 @click.option(
     "--with", "scratch", metavar="PATH", multiple=True, help="Land an ignored path, as in dist/. Can repeat."
 )
-@click.option("--review/--yes", " /-y", help="Show the plan and wait for you, or land at once (the default).")
+@click.option("--review", is_flag=True, help="Show the plan, and wait for you before landing.")
+@click.option("--yes", "-y", is_flag=True, expose_value=False, help="Land at once. This is the default.")
 @json_option
 def land(job: str, override: str | None, scratch: tuple[str, ...], review: bool, as_json: bool) -> int:
     """Land an ended job's refused work or left scratch, on the record.

@@ -13,6 +13,7 @@ from pactrun.contract.inline import ODD_SPACE
 from pactrun.contract.source import Source, quoted
 from pactrun.core.errors import UsageError
 from pactrun.core.text import closest
+from pactrun.settings.config import SCALARS
 from pactrun.settings.terms import DEFAULTS, TERMS, Terms, parse_term
 
 if TYPE_CHECKING:
@@ -120,6 +121,10 @@ def _consider_foreign(source: Source, line: int, key: str) -> None:
     """Keys of other tools are ignored, but not one that was probably meant for Pact."""
     if key == "<<":
         raise source.error(line, 'there is no term "<<". Write each key out.')
+    if key in SCALARS and key != "version":
+        advice = f"Put it in config.toml, or set PACT_{key.upper()}."
+        source.warn(line, f"{quoted(key)} is a setting, and is ignored in front matter. {advice}")
+        return
     misspelt = closest(key[:40], TERMS, 0.8)
     if misspelt in _UNMISTAKABLE:
         raise source.error(line, f'there is no term {quoted(key)}. Did you mean "{misspelt}"?')

@@ -51,7 +51,7 @@ class Streams:
             at = timestamp()
             events = []
             for record in records:
-                data = msgspec.to_builtins(record)
+                data = _readable(record)
                 kind = data.pop("type")
                 event = Event(
                     EVENT_VERSION,
@@ -101,6 +101,16 @@ class Streams:
             (cursor, limit),
         )
         return [(position, _event(row)) for position, *row in rows]
+
+
+def _readable(record: Record) -> dict[str, Any]:
+    """Its fields, once it is certain that they can be read again. A stream can never lose an event."""
+    try:
+        data: dict[str, Any] = msgspec.to_builtins(record)
+        msgspec.convert(data, type(record), str_keys=True)
+    except (TypeError, msgspec.ValidationError) as error:
+        raise UsageError(f"That cannot go in the journal, so nothing was recorded: {error}.") from None
+    return data
 
 
 def _event(row: Sequence[Any]) -> Event:

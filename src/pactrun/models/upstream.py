@@ -17,7 +17,7 @@ from msgspec import Struct
 
 from pactrun import __version__
 from pactrun.core.errors import UsageError
-from pactrun.core.loopback import is_loopback
+from pactrun.core.loopback import may_be_loopback
 from pactrun.core.text import duration, size
 from pactrun.models.keys import Endpoint, redact
 from pactrun.models.providers import PROVIDERS
@@ -58,7 +58,7 @@ class Upstream:
             self._client = httpx2.Client(
                 headers=_headers(endpoint),
                 verify=self._root.lower().startswith("https:") and _trust_store(),
-                trust_env=not is_loopback(urlsplit(endpoint.base_url).hostname or ""),
+                trust_env=not may_be_loopback(urlsplit(endpoint.base_url).hostname or ""),
                 follow_redirects=False,
             )
         except (ImportError, OSError, ValueError, httpx2.InvalidURL) as error:

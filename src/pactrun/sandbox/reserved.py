@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from pactrun.core.loopback import is_loopback
+from pactrun.core.loopback import may_be_loopback
 from pactrun.settings.locks import is_locked
 
 
@@ -21,8 +21,8 @@ def reserve(home: Path, port: int) -> Iterator[None]:
 
 
 def is_reserved(home: Path, host: str, port: int) -> bool:
-    """Other names than localhost never lead to this machine: see `may_lead_to`."""
-    return is_loopback(host) and is_locked(_lock_path(home, port))
+    """Any other name never leads to this machine: see `may_lead_to`."""
+    return may_be_loopback(host) and is_locked(_lock_path(home, port))
 
 
 def _lock_path(home: Path, port: int) -> Path:

@@ -26,7 +26,9 @@ def has_extra(name: str) -> bool:
 
 
 def how_to_install(name: str) -> str:
-    return f'This needs the {name} extra. In Pact\'s source folder, run: uv tool install ".[{name}]"'
+    """uv drops the extras that a command does not name, so this one names those that are there as well."""
+    extras = ",".join(each for each in EXTRAS if each == name or has_extra(each))
+    return f'This needs the {name} extra. In Pact\'s source folder, run: uv tool install ".[{extras}]"'
 
 
 def require_extra(name: str) -> None:

@@ -1,12 +1,13 @@
 """The operations on a fleet's jobs. Each records what the caller decided, and then wakes a worker."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
+from pactrun.api.arguments import Names, checked
 from pactrun.api.brief import read_brief
 from pactrun.api.client import Pact
 from pactrun.api.fleet.following import Follower
@@ -44,6 +45,7 @@ class Fleet(Pact):
     def project_id(self) -> str:
         return Remote.of(self.settings).project
 
+    @checked
     def submit(
         self,
         contract: str | Path,
@@ -52,8 +54,8 @@ class Fleet(Pact):
         review: bool = False,
         branch: str | None = None,
         revision: str = "HEAD",
-        checks: Sequence[str] = (),
-        scope: Sequence[str] = (),
+        checks: Names = (),
+        scope: Names = (),
         **terms: Any,
     ) -> Summary:
         """Hand the fleet the contract at a Path, or the task in a str, and return at once."""
@@ -69,6 +71,7 @@ class Fleet(Pact):
         """`submit()`, and then follow the job until it ends or waits."""
         return self.watch(self.submit(contract, **options).job)
 
+    @checked
     def watch(self, job: str) -> Summary:
         return self._follow(self.store.find(job), None)
 

@@ -53,7 +53,7 @@ def view_of(state: State, board: str, request: p.Request, since: int) -> p.View:
         news=bool(agents or findings or told or leases or freed or fresh),
         context=context.bounded(
             context.ranked(me, actions, unseen_handoffs, findings, leases, freed, agents, told),
-            request.budget,
+            request.tokens,
         ),
         me=state.members[me].agent if me in state.members else None,
         agents=tuple(agents),

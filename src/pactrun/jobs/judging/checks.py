@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from pactrun.core.text import one_line
 from pactrun.jobs import records as r
 from pactrun.jobs.engine import Engine
 from pactrun.jobs.job import Due, Job
@@ -9,6 +10,7 @@ from pactrun.sandbox.policy import Command
 
 # The work may be to fix a check that hangs, and the baseline is only there for the receipt.
 _BASELINE_SECONDS = 10 * 60
+_NOT_FOUND = 127
 
 
 def pending(job: Job) -> Due | None:
@@ -23,7 +25,14 @@ def failures(job: Job) -> list[tuple[Due, r.Ran]]:
 def run_baseline(engine: Engine) -> None:
     """Run a check before any work, so that the receipt can say whether the work made it pass."""
     timeout = min(engine.job.contract.terms.timeout or _BASELINE_SECONDS, _BASELINE_SECONDS)
-    _run(engine, "baseline", engine.job.baseline_due[0], None, timeout)
+    script = engine.job.baseline_due[0]
+    _run(engine, "baseline", script, None, timeout)
+    if (ran := engine.job.baseline[script]).exit_code == _NOT_FOUND:
+        said = one_line(engine.read(ran.output).strip().rpartition("\n")[2], 120)
+        engine.observer.notice(
+            f"The check `{one_line(script, 80)}` cannot run yet ({said}). Unless the work supplies that"
+            " program, stop the job now, and install it or add it to setup:."
+        )
 
 
 def run_next(engine: Engine) -> None:
