@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from support.desk import PACT
+
 GOOD = "# Make a\n## Scope\n- `a`\n## Steps\n1. run: `echo hi > a; echo from the step`\n## Done when\n- `test -f a` passes"
 
 
@@ -215,3 +217,17 @@ def test_a_check_whose_program_is_missing_is_pointed_out_before_the_first_step(d
 def test_a_setting_in_front_matter_is_not_ignored_in_silence(desk):
     (warning,) = desk.json("explain", desk.contract(f"---\nplanner: openai:big\n---\n{GOOD}"))["warnings"]
     assert "ignored in front matter" in warning and "PACT_PLANNER" in warning
+
+
+def test_a_closed_standard_output_is_no_error(desk):
+    argv = ["sh", "-c", '"$@" >&-', "sh", *PACT, "run", desk.contract(GOOD), "--yes"]
+    done = subprocess.run(argv, cwd=desk.root, env=desk.env, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "") and desk.tree()
+
+
+@pytest.mark.parametrize(
+    ("remark", "write"), [("read, only edit these", ["a", "docs/"]), ("read-only", ["a"])]
+)
+def test_a_comma_keeps_read_and_only_apart_in_a_scope(desk, remark, write):
+    read = desk.json("explain", desk.contract(f"{GOOD}\n## Scope\n- `docs/` ({remark})"))
+    assert read["scope"]["write"] == write

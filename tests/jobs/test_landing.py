@@ -138,20 +138,11 @@ def test_a_merge_that_breaks_a_check_is_refused(desk):
     assert desk.api().approve(job.job).state == "refused"
 
 
-@pytest.mark.parametrize(("keep", "stays"), [("mine", False), ("job", True)])
-def test_a_file_that_the_user_deletes_while_the_step_edits_it_does_not_come_back_unasked(desk, keep, stays):
-    class Deleter(Observer):
-        def output(self, data):
-            (desk.root / "a.txt").unlink(missing_ok=True)
-
-    desk.commit({"a.txt": LINES})
-    contract = desk.contract("## Steps\n1. run: `sed -i 1s/line/JOB/ a.txt; touch new; echo edited`")
-    job = desk.api(observer=Deleter()).run(contract, yes=True)
-    assert job.waiting_for == "stale" and job.reason.startswith("a.txt changed")
-    assert "you deleted it" in desk.api().approve(job.job).reason
-    desk.api().approve(job.job, keep=keep)
-    assert desk.api().approve(job.job).state == "landed"
-    assert (desk.root / "a.txt").exists() == stays and (desk.root / "new").exists()
+def test_what_a_step_sets_on_the_projects_own_folder_does_not_shape_the_next_steps_files(desk):
+    acl = "02000000 0100 0700 ffffffff 0400 0700 ffffffff 2000 0700 ffffffff"  # Everyone may do anything.
+    set_acl = f"import os; os.setxattr('.', 'system.posix_acl_default', bytes.fromhex('{acl}'))"
+    desk.run(f'## Steps\n1. run: `python3 -c "{set_acl}" || true`\n2. run: `umask 077; touch private`')
+    assert desk.tree()["private"][0] == "-rw-------"
 
 
 def test_an_edit_made_while_the_step_ran_is_not_lost(desk):

@@ -24,7 +24,7 @@ def test_a_cursor_never_misses_an_event_that_commits_late(journal, other, url):
         assert not quick.done(), "a reader would now move its cursor past the slow event"
         pool.shutdown(wait=False)
     quick.result()
-    assert [event.stream for _, event in other.since()] == ["slow", "quick"]
+    assert other.execute("SELECT stream FROM events ORDER BY position") == [("slow",), ("quick",)]
 
 
 def test_a_later_epoch_on_another_machine_fences_an_earlier_one(journal, other):
@@ -48,7 +48,7 @@ def test_a_transaction_that_loses_its_connection_leaves_nothing_even_if_it_carri
         with suppress(Unavailable):
             journal.append("b", NOTE)
         journal.append("c", NOTE)
-    assert journal.since() == []
+    assert journal.position() == 0
 
 
 def test_a_transaction_that_swallows_an_error_does_not_seem_to_commit(journal):
@@ -56,7 +56,7 @@ def test_a_transaction_that_swallows_an_error_does_not_seem_to_commit(journal):
         journal.append("a", NOTE)
         with suppress(Unavailable):
             journal.execute("SELECT 1 / 0")
-    assert journal.since() == []
+    assert journal.position() == 0
 
 
 def test_a_bad_address_is_explained_without_its_password(tmp_path, url):

@@ -122,10 +122,9 @@ def test_a_journal_in_an_older_format_gets_the_later_migrations_and_keeps_its_ev
         assert (notes(upgraded), upgraded.execute("SELECT * FROM blob_parts")) == (["one"], [])
 
 
-def test_a_cursor_goes_through_all_streams_in_pages(journal):
-    events = [journal.append(stream, Noted(stream))[0] for stream in "bab"]
-    page = journal.since(limit=2)
-    assert [event for _, event in page + journal.since(page[-1][0])] == events
+def test_the_position_grows_with_an_event_of_any_stream(journal):
+    positions = [journal.append(stream, Noted(stream)) and journal.position() for stream in "bab"]
+    assert positions == sorted(set(positions))
 
 
 def test_an_event_in_a_newer_format_is_refused(journal):

@@ -198,7 +198,7 @@ def test_a_project_lowers_the_daily_cap_but_never_raises_one_that_was_set(user, 
     config.parent.mkdir()
     config.write_text(f"daily_cap = {asked}")
     if trusted:
-        trust(user.home, config)
+        trust(user.home, config, config.read_text())
     if chosen is not None:
         user.governor.set_daily_cap(Decimal(chosen))
     assert user.governor.daily_cap() == cap

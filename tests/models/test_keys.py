@@ -41,7 +41,7 @@ def test_the_projects_key_is_used_only_while_its_file_is_trusted(user):
     assert (untrusted_dotenv(user.settings), choose_models(user.settings)) == (file, {})
     with pytest.raises(UsageError, match="pact trust"):
         find_endpoint(user.settings, "openai")
-    trust(user.home, file)
+    trust(user.home, file, file.read_text())
     endpoint = find_endpoint(user.settings, "openai")
     assert (endpoint.key, endpoint.base_url) == ("sk-project", "http://localhost:9/v1")
     assert untrusted_dotenv(user.settings) is None
@@ -51,12 +51,14 @@ def test_the_projects_key_is_used_only_while_its_file_is_trusted(user):
 
 def test_even_a_trusted_project_cannot_redirect_the_users_key(user):
     user.environ["OPENAI_API_KEY"] = "sk-the-users"
-    trust(user.home, dotenv(user.project, OPENAI_BASE_URL="http://localhost:9/v1"))
+    file = dotenv(user.project, OPENAI_BASE_URL="http://localhost:9/v1")
+    trust(user.home, file, file.read_text())
     assert find_endpoint(user.settings, "openai").official
 
 
 def test_a_dotenv_that_came_with_the_clone_is_never_used(user):
-    trust(user.home, dotenv(user.project, OPENAI_API_KEY="sk-project"))
+    file = dotenv(user.project, OPENAI_API_KEY="sk-project")
+    trust(user.home, file, file.read_text())
     subprocess.run(["git", "add", "-f", ".env"], cwd=user.project, check=True)
     assert untrusted_dotenv(user.settings) is None
     with pytest.raises(UsageError, match="git does not ignore"):

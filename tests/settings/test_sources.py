@@ -55,13 +55,13 @@ def test_a_project_widens_only_once_it_is_trusted(settings, key, text):
     default = settings().get(key)
     untrusted = settings(project=text)
     assert (untrusted.get(key), list(untrusted.withheld)) == (default, [key])
-    trust(untrusted.home, untrusted.project_config)
+    trust(untrusted.home, untrusted.project_config, untrusted.project_config.read_text())
     assert settings(project=text).get(key) == untrusted.withheld[key]
 
 
 def test_trust_is_for_one_content_at_one_path(settings):
     loaded = settings(project="daily_cap = 50")
-    trust(loaded.home, loaded.project_config)
+    trust(loaded.home, loaded.project_config, loaded.project_config.read_text())
     assert settings(project="daily_cap = 51").get("daily_cap") == 2
     assert settings(project="daily_cap = 50", folder="copy").get("daily_cap") == 2
 
@@ -69,7 +69,7 @@ def test_trust_is_for_one_content_at_one_path(settings):
 @pytest.mark.parametrize(("content", "message"), [('{"v": 2}', "newer Pact"), ("", "is damaged")])
 def test_trust_that_this_pact_cannot_read_grants_nothing(settings, content, message):
     loaded = settings(project="daily_cap = 50")
-    trust(loaded.home, loaded.project_config)
+    trust(loaded.home, loaded.project_config, loaded.project_config.read_text())
     [marker] = (loaded.home / "trusted").iterdir()
     marker.write_text(content)
     with pytest.raises(PactError, match=message):

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from pactrun.api.arguments import Names, several
 from pactrun.contract.model import Contract, extend, task_contract
 from pactrun.core.errors import UsageError
-from pactrun.core.text import one_line
+from pactrun.core.text import closest, one_line
 from pactrun.models.keys import refuse_keys
 from pactrun.settings.files import TEXT_LIMIT, read_text
 from pactrun.settings.sources import Settings
@@ -47,12 +47,8 @@ def read_brief(
         path = source if settings.project.root == Path.cwd() else settings.project.root / source
         text = read_text(path)
         brief = Brief(parse_contract(text, str(source)), text, path.resolve())
-    elif not isinstance(source, str):
-        raise UsageError(f"A contract is a Path and a task is a str, not {type(source).__name__}.")
     elif len(source) > TEXT_LIMIT or "\0" in source:
         raise UsageError("A task is at most 1 MiB of text.")
-    elif re.fullmatch(r"\S+\.(md|markdown)", source, re.IGNORECASE):
-        raise UsageError(f'A str is a task. To run that contract, pass Path("{one_line(source)}").')
     else:
         text = source.encode(errors="replace").decode()
         brief = Brief(task_contract(text), text, None)
@@ -89,17 +85,15 @@ def no_such_contract(name: str, advice: str) -> UsageError:
 
 def _nearest_file(text: str) -> str | None:
     """The path that `text` is a slip for. Several words are only ever taken for a name with spaces."""
-    from difflib import get_close_matches
-
     folder, name = os.path.split(text)
     if "\n" in text or not os.path.isdir(folder or "."):
         return None
     beside = os.listdir(folder or ".")
     if len(text.split()) > 1:
-        near = get_close_matches(name, [each for each in beside if " " in each], n=1, cutoff=0.85)
+        near = closest(name, (each for each in beside if " " in each), 0.85)
     else:
-        near = get_close_matches(name, beside, n=1, cutoff=0.75)
-    return os.path.join(folder, near[0]) if near else None
+        near = closest(name, beside, 0.75)
+    return os.path.join(folder, near) if near else None
 
 
 def _looks_like_a_path(text: str) -> bool:

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from msgspec.structs import replace
 
-from pactrun.api import replies
+from pactrun.api import answers
 from pactrun.api.arguments import Names, checked, several
 from pactrun.api.runner import Runner
 from pactrun.api.summary import Summary, summary_of
@@ -68,8 +68,8 @@ class Pact(Runner):
     ) -> Summary:
         """Continue an interrupted or waiting job. `budget` is its new total, in US dollars."""
         amount = None if budget is None else parse_money("budget", budget)
-        reply = partial(replies.resumption, Governor(self.store.journal, self.settings), yes, amount, note)
-        return self._continue(job, replies.if_as_shown(plan, seq, reply))
+        reply = partial(answers.resumption, Governor(self.store.journal, self.settings), yes, amount, note)
+        return self._continue(job, answers.if_as_shown(plan, seq, reply))
 
     @checked
     def approve(
@@ -83,18 +83,18 @@ class Pact(Runner):
         keep: Literal["mine", "job"] | None = None,
     ) -> Summary:
         """Say yes to what the job waits for. With `plan`, only if that is still what it asks about."""
-        reply = partial(replies.approval, rest, assume_done, keep)
-        return self._continue(job, replies.if_as_shown(plan, seq, reply))
+        reply = partial(answers.approval, rest, assume_done, keep)
+        return self._continue(job, answers.if_as_shown(plan, seq, reply))
 
     @checked
     def deny(self, job: str, reason: str = "", *, plan: str | None = None, seq: int | None = None) -> Summary:
         """Say no. A refused action goes back to the planner, with `reason`; anything else ends the job."""
-        return self._continue(job, replies.if_as_shown(plan, seq, partial(replies.denial, reason)))
+        return self._continue(job, answers.if_as_shown(plan, seq, partial(answers.denial, reason)))
 
     @checked
     def answer(self, job: str, text: str, *, plan: str | None = None, seq: int | None = None) -> Summary:
         """Reply to the agent's question."""
-        return self._continue(job, replies.if_as_shown(plan, seq, partial(replies.answer, text)))
+        return self._continue(job, answers.if_as_shown(plan, seq, partial(answers.answer, text)))
 
     @checked
     def cancel(self, job: str) -> Summary:
@@ -106,7 +106,7 @@ class Pact(Runner):
             if loaded.landing_begun:
                 raise PactError(f"Job {loaded.id} is landing, which is too late to cancel.")
             with suppress(Conflict):
-                self._append(loaded, r.Ended("cancelled", f"{replies.user_name()} cancelled it."))
+                self._append(loaded, r.Ended("cancelled", f"{answers.user_name()} cancelled it."))
             loaded = self.load(job)
         self._tidy(loaded)
         return self.show(job)

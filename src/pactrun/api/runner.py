@@ -8,7 +8,7 @@ from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING, Self
 
-from pactrun.api import replies
+from pactrun.api import answers
 from pactrun.api.summary import Summary, summary_of
 from pactrun.core.errors import PactError, UsageError
 from pactrun.core.record import Record
@@ -90,7 +90,7 @@ class Runner:
             self.observer.event(job, event, record)
             return self._advance(job, self.observer)
 
-    def _continue(self, job: str, decide: replies.Reply) -> Summary:
+    def _continue(self, job: str, decide: answers.Reply) -> Summary:
         from pactrun.jobs.storage import tidy_after
         from pactrun.models.keys import refuse_keys
 

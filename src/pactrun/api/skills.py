@@ -8,9 +8,9 @@ from typing import Any
 from msgspec.structs import replace
 
 from pactrun.api import starting
+from pactrun.api.answers import user_name
 from pactrun.api.brief import Brief, flag_terms
 from pactrun.api.client import Pact
-from pactrun.api.replies import user_name
 from pactrun.api.summary import Summary
 from pactrun.core.errors import Unavailable, UsageError
 from pactrun.jobs.index import Which

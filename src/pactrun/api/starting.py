@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec.structs import replace
 
 from pactrun.api.brief import Brief
-from pactrun.api.permissions import models_for, require_ready
+from pactrun.api.readiness import models_for, require_ready
 from pactrun.contract.model import Contract
 from pactrun.core.change import Effects, accumulate
 from pactrun.core.errors import PactError, UsageError

@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from pactrun.api.brief import read_brief
-from pactrun.api.permissions import backends_in_use
+from pactrun.api.readiness import backends_in_use
 from pactrun.core.text import one_line
 from pactrun.models.keys import KEY_VARIABLES, untrusted_dotenv
 from pactrun.models.providers import PROVIDERS

@@ -1,6 +1,7 @@
 """The command group, and how every command ends."""
 
 import io
+import os
 import signal
 import sys
 from collections.abc import Callable, Sequence
@@ -47,12 +48,12 @@ def _keep_summaries_whole(command: click.Command) -> None:
 
 
 def _instead_of(unknown: str) -> str:
-    from difflib import get_close_matches
+    from pactrun.core.text import closest
 
     if unknown in ("help", "version"):
         return f"Did you mean --{unknown}?"
-    if near := get_close_matches(unknown, MODULES, n=1):
-        return f"Did you mean {near[0]}?"
+    if near := closest(unknown, MODULES):
+        return f"Did you mean {near}?"
     return f'For a task or a contract: pact run "{unknown}". For the commands: pact --help'
 
 
@@ -101,6 +102,9 @@ def pact(context: click.Context) -> int:
 
 
 def run() -> int:
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # The caller has closed it, as with >&-.
+            setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

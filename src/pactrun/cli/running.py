@@ -9,7 +9,7 @@ import click
 from pactrun.api import Pact, Summary, UsageError
 from pactrun.cli.options import contract_options, given
 from pactrun.cli.screen import Screen, Span, json_option
-from pactrun.cli.session import drive, is_attended, open_holder, open_pact, report
+from pactrun.cli.session import drive, is_attended, open_holder, open_pact, report, see_through
 from pactrun.jobs.job import Job
 
 _YES = (
@@ -62,19 +62,15 @@ def run(
 
 def _detached(pact: Pact, start: Callable[[], Summary], as_json: bool) -> int:
     from pactrun.api.following import detach
-    from pactrun.cli.terminal.choices import confirm
     from pactrun.cli.terminal.progress import Progress
 
     class UntilBegun(Progress):
         def pauses(self, job: Job) -> bool:
             return job.began is not None
 
-    pact.observer = UntilBegun(pact, as_json)
-    summary = start()
-    if summary.waiting_for and is_attended():
-        agreed = confirm(Screen(err=True), summary.reason)
-        summary = pact.approve(summary.job) if agreed else pact.deny(summary.job)
-    if summary.state not in ("running", "interrupted"):
+    summary = see_through(pact, UntilBegun(pact, as_json), start)
+    approved = pact.load(summary.job).began is not None
+    if summary.state not in ("running", "interrupted") or not approved:
         return report(pact, summary, as_json)
     summary = detach(pact, summary.job)
     screen = Screen(err=as_json, dispensable=True)

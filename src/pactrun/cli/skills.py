@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from pactrun.api import Pact, PactError, UsageError, skills
-from pactrun.api.replies import user_name
+from pactrun.api.answers import user_name
 from pactrun.cli.options import given
 from pactrun.cli.screen import Line, Screen, Span, json_option, print_json
 from pactrun.cli.session import drive, is_attended, open_pact

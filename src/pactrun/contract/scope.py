@@ -12,7 +12,7 @@ _NEGATIONS = frozenset(
     "never not no dont mustnt cannot except excluding exclude excluded avoid forbidden untouched unchanged "  # noqa: SIM905
     "readonly leave".split()
 )
-_NEGATING_PHRASE = r"\b(?:read only|off limits|out of scope|other than|apart from)\b"
+_NEGATING_PHRASE = r"\b(?:read[- ]only|off[- ]limits|out[- ]of[- ]scope|other than|apart from)\b"
 _NEGATING_SIGNS = "❌🚫⛔✗"
 _FILLER = frozenset(
     "a add added all allowed alone also and any anything are be but can change changed changes changing "  # noqa: SIM905
@@ -153,7 +153,7 @@ def _negations(prose: str) -> int:
 
 def _plain_words(prose: str) -> list[str]:
     """The words of `prose`, with "not" for each negating phrase and for the "Out" of "Out: `a/`"."""
-    said = re.sub(_NEGATING_PHRASE, "not", words(prose)).split()
+    said = words(re.sub(_NEGATING_PHRASE, "not", prose.lower().replace("_", " "))).split()
     if said[:1] == ["out"] and prose.lower().startswith("out"):
         said[0] = "not"
     return said

@@ -9,8 +9,8 @@ from pactrun.core.errors import PactError, UsageError
 from pactrun.core.scope import Scope
 from pactrun.core.text import one_line, some
 from pactrun.jobs import records as r
-from pactrun.jobs.confine import allowed_part, objection_to
 from pactrun.jobs.job import Job
+from pactrun.jobs.scoping import allowed_part, objection_to
 from pactrun.jobs.store import Store
 from pactrun.journal import Blobs
 from pactrun.settings.places import Project

@@ -32,7 +32,7 @@ from pactrun.sandbox.policy import Command
 from pactrun.sandbox.process import Watcher
 from pactrun.settings.git import personal_config
 from pactrun.settings.sources import Settings
-from pactrun.stage.capture import Rules
+from pactrun.stage.capture import SoFar
 from pactrun.stage.landing import try_landing_lock
 from pactrun.stage.moved import moved_since
 from pactrun.stage.scratch import Scratch
@@ -205,7 +205,7 @@ class Engine:
         step_began = job.steps[job.cursor].attempt.began if job.cursor is not None else 0
         try:
             return self.stage.capture(
-                Rules(
+                SoFar(
                     ChainMap(job.changes, self._inherited), job_began, max(job_began, step_began), deliberate
                 )
             )

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from pactrun.core.change import Change, accumulate
 from pactrun.core.text import one_line
 from pactrun.jobs import records as r
-from pactrun.stage.capture import Rules
+from pactrun.stage.capture import SoFar
 from pactrun.stage.scratch import is_disposable
 
 if TYPE_CHECKING:
@@ -58,4 +58,4 @@ def remake_scratch(
             f"`{one_line(script, 80)}` {ran.ending} this time, so its scratch may be missing."
         )
     # The journal's changes are the truth, not those of this second run.
-    engine.take_back(engine.stage.capture(Rules(earlier, math.inf, math.inf)).changes)
+    engine.take_back(engine.stage.capture(SoFar(earlier, math.inf, math.inf)).changes)

@@ -10,11 +10,11 @@ from pactrun.core.record import Record
 from pactrun.core.scope import Scope
 from pactrun.core.text import one_line
 from pactrun.jobs import records as r
-from pactrun.jobs.confine import objection_to
 from pactrun.jobs.engine import Engine
 from pactrun.jobs.judging.repair import reopen
 from pactrun.jobs.needs import backend_of
 from pactrun.jobs.rebuild import remake_scratch
+from pactrun.jobs.scoping import objection_to
 
 _MANIFEST = re.compile(
     r"(^|/)(package(-lock)?\.json|yarn\.lock|pnpm-lock\.yaml|bun\.lockb?|pyproject\.toml|setup\.(py|cfg)"

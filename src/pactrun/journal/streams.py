@@ -87,20 +87,9 @@ class Streams:
         return [_event(row) for row in rows]
 
     def position(self) -> int:
-        """The cursor after the latest event of any stream."""
+        """It grows with each event of any stream. A writer is alone until it commits, so none comes late."""
         [(position,)] = self.execute("SELECT max(position) FROM events")
         return int(position or 0)
-
-    def since(self, cursor: int = 0, limit: int = 1000) -> list[tuple[int, Event]]:
-        """The events of all streams after `cursor`, each with the cursor to go on from.
-
-        A writer is alone until it commits, so no event can appear later behind a cursor.
-        """
-        rows = self.execute(
-            f"SELECT position, {COLUMNS} FROM events WHERE position > ? ORDER BY position LIMIT ?",
-            (cursor, limit),
-        )
-        return [(position, _event(row)) for position, *row in rows]
 
 
 def _readable(record: Record) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pactrun.core.digest import digest
 from pactrun.core.errors import Damaged, UsageError
-from pactrun.settings.files import read_text, write_once
+from pactrun.settings.files import write_once
 from pactrun.settings.places import make_home
 
 TRUST_VERSION = 1
@@ -29,9 +29,8 @@ def was_asked(home: Path, file: Path, text: str) -> bool:
     return is_trusted(home, file, text) or _marker(home, file, text, "declined").exists()
 
 
-def trust(home: Path, file: Path, text: str | None = None, *, granted: bool = True) -> None:
+def trust(home: Path, file: Path, text: str, *, granted: bool = True) -> None:
     """Trust `file` while it holds `text`, which the user was shown, or remember that they declined."""
-    text = read_text(file) if text is None else text
     marker = _marker(make_home(home), file, text, "trusted" if granted else "declined")
     marker.parent.mkdir(exist_ok=True)
     write_once(marker, json.dumps({"v": TRUST_VERSION, "file": str(file)}).encode())

@@ -19,7 +19,7 @@ from pactrun.stage.secrets import is_secret_name
 from pactrun.stage.tree import Tree, is_real_folder, read_entry, unlocked
 
 
-class Rules(Struct, frozen=True):
+class SoFar(Struct, frozen=True):
     """What a capture needs to know of the job."""
 
     known: Mapping[str, Change]
@@ -43,8 +43,8 @@ class Ground(Struct, frozen=True):
 class Capture:
     """Paths are relative to the top of the working tree, until they go into the Effects."""
 
-    def __init__(self, live: Layer, ground: Ground, rules: Rules, blobs: Blobs, holder: str) -> None:
-        self._live, self._rules, self._blobs, self._holder = live, rules, blobs, holder
+    def __init__(self, live: Layer, ground: Ground, so_far: SoFar, blobs: Blobs, holder: str) -> None:
+        self._live, self._so_far, self._blobs, self._holder = live, so_far, blobs, holder
         self._scratch, self._masked, self._prefix = ground.scratch, ground.masked, ground.prefix
         self._tree = Tree(ground.origin)
         self._changes: list[Change] = []
@@ -131,7 +131,7 @@ class Capture:
 
     def _record(self, path: str, after: Entry | None) -> bool:
         name = self._name(path)
-        if known := self._rules.known.get(name):
+        if known := self._so_far.known.get(name):
             if known.after != after:
                 self._changes.append(Change(name, known.after, after))
             return known.after != after
@@ -140,21 +140,13 @@ class Capture:
             return False
         self._changes.append(Change(name, self._tree.entry(path, self._store), after))
         # The stage is no snapshot. The tree holds the before state only if nobody has written there since.
-        if before is None and not is_folder(after):
-            written = self._deleted_during_the_step(path)
-        elif not _is_locked(before):
+        if not _is_locked(before):
             written = max(written, self._last_written(path))
-        if written > self._rules.job_began:
+        if written > self._so_far.job_began:
             self._moved.append(name)
-        if written > self._rules.step_began:
+        if written > self._so_far.step_began:
             self._raced.append(name)
         return True
-
-    def _deleted_during_the_step(self, path: str) -> float:
-        """When the user deleted a file that looks new, or 0. Only git knows that there was one."""
-        folder = next(filter(self._tree.has_folder, parents(path)), "")
-        changed = os.stat(f"{self._tree.root}/{folder}").st_mtime
-        return changed if changed > self._rules.step_began and path in self._scratch.tracked else 0
 
     def _last_written(self, path: str) -> float:
         """When the user's file was last written, or came to be here because a folder above it was moved."""
@@ -167,7 +159,7 @@ class Capture:
 
     def _was(self, path: str) -> Entry | None:
         """The kind of thing at `path` before the process ran. Its content is not read."""
-        known = self._rules.known.get(self._name(path))
+        known = self._so_far.known.get(self._name(path))
         return known.after if known else self._tree.outline(path)
 
     def _children(self, path: str) -> set[str]:
@@ -179,7 +171,7 @@ class Capture:
     def _is_scratch(self, path: str, folder: bool) -> bool:
         if self._is_held(path):
             return True
-        if self._rules.deliberate or self._name(path) in self._rules.known:
+        if self._so_far.deliberate or self._name(path) in self._so_far.known:
             return False
         return path + ("/" if folder else "") in self._scratch
 
@@ -188,7 +180,7 @@ class Capture:
         name = path.rpartition("/")[2]
         if path in self._masked or name.lower() == ".git":
             return True
-        was = None if self._name(path) in self._rules.known else self._was(path)
+        was = None if self._name(path) in self._so_far.known else self._was(path)
         return was is not None and (was.type == "special" or (was.type == "file" and is_secret_name(name)))
 
     def _holds_known(self, path: str) -> bool:
@@ -200,7 +192,7 @@ class Capture:
     @cached_property
     def _known_children(self) -> dict[str, set[str]]:
         children: dict[str, set[str]] = {}
-        for path in self._rules.known:
+        for path in self._so_far.known:
             for child in (path, *parents(path)):
                 folder, _, name = child.rpartition("/")
                 children.setdefault(folder, set()).add(name)

@@ -12,6 +12,8 @@ from pactrun.core.change import Entry, parents
 from pactrun.journal import Blobs
 from pactrun.stage.tree import is_real_folder, lstat, remove, unlocked, write_entry
 
+_KERNELS_OWN = ("user.overlay.", "security.")
+
 
 class Layer:
     def __init__(self, path: str, below: Sequence[str]) -> None:
@@ -36,6 +38,14 @@ class Layer:
 
     def names(self, full: str) -> list[str]:
         return sorted(os.listdir(full))
+
+    def is_blank(self) -> bool:
+        """Whether it can serve again. An attribute, such as a default ACL, would outlast its step."""
+        with suppress(OSError):
+            return not os.listdir(self.path) and all(
+                name.startswith(_KERNELS_OWN) for name in os.listxattr(self.path)
+            )
+        return False
 
     def create(self) -> None:
         os.makedirs(self.path, exist_ok=True)
@@ -142,6 +152,10 @@ class PlainLayer(Layer):
 
     def names(self, full: str) -> list[str]:
         return [name for name in super().names(full) if not self.reserves(name)]
+
+    def is_blank(self) -> bool:
+        """No process ever sees this folder itself."""
+        return is_real_folder(self.path) and not os.listdir(self.path)
 
     def reserves(self, name: str) -> bool:
         return name == self._OPAQUE

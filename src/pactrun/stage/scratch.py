@@ -59,7 +59,7 @@ class Scratch:
         inside = path.startswith(self._prefix)
         if inside and self._scope.singles_out(path.removeprefix(self._prefix).rstrip("/"), special):
             return False
-        return is_disposable(path) or path.rstrip("/") not in self.tracked
+        return is_disposable(path) or path.rstrip("/") not in self._tracked
 
     def all_below(self, folder: str) -> bool:
         """Whether everything in `folder` is scratch, so that nobody need look inside."""
@@ -71,7 +71,7 @@ class Scratch:
         return any(is_cache(example) or self._is_ignored_example(example) for example in examples)
 
     @cached_property
-    def tracked(self) -> set[str]:
+    def _tracked(self) -> set[str]:
         """Git goes on tracking a file that an ignore rule matches, so a change to it is work."""
         with suppress(GitError):
             if self._project.git_dir:

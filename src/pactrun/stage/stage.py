@@ -26,10 +26,10 @@ from pactrun.journal.faults import durable
 from pactrun.sandbox.policy import Overlay
 from pactrun.settings.places import Project
 from pactrun.stage.branch import check_out
-from pactrun.stage.capture import Capture, Ground, Rules
+from pactrun.stage.capture import Capture, Ground, SoFar
 from pactrun.stage.layer import Layer, PlainLayer
 from pactrun.stage.scratch import Scratch
-from pactrun.stage.tree import is_empty_folder, remove
+from pactrun.stage.tree import remove
 
 STAGE_VERSION = 1
 
@@ -103,10 +103,10 @@ class Stage:
         """The live layer, for a mirror to show and to add to."""
         return PlainLayer(self._live.path, self._live.below)
 
-    def capture(self, rules: Rules) -> Effects:
+    def capture(self, so_far: SoFar) -> Effects:
         """What the last process did."""
         ground = Ground(self._origin, self._project.prefix, self.scratch, self._masked)
-        return Capture(self._live, ground, rules, self._blobs, self._holder).effects()
+        return Capture(self._live, ground, so_far, self._blobs, self._holder).effects()
 
     def write(self, changes: Iterable[Change]) -> None:
         """Add `changes` to the live layer, as if a process had made them."""
@@ -142,7 +142,7 @@ class Stage:
             (self._kept if target == "kept" else self._work).absorb(upper)
 
     def _clear(self, layer: Layer) -> None:
-        if not is_empty_folder(layer.path):
+        if not layer.is_blank():
             remove(layer.path)
         layer.create()
 

@@ -5,7 +5,7 @@ import os
 import shutil
 import stat
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from io import BufferedIOBase
 from typing import Literal
 
@@ -37,12 +37,6 @@ def lstat(path: str) -> os.stat_result | None:
 def is_real_folder(path: str) -> bool:
     found = lstat(path)
     return found is not None and stat.S_ISDIR(found.st_mode)
-
-
-def is_empty_folder(path: str) -> bool:
-    with suppress(OSError):
-        return not os.listdir(path)
-    return False
 
 
 def read_entry(path: str, store: Intake = only_hash) -> Entry | None:

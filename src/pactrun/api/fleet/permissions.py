@@ -5,7 +5,8 @@ What this machine has, of variables, folders and keys, has no bearing on the job
 
 from msgspec.structs import replace
 
-from pactrun.api.permissions import Permissions, backends_in_use, permissions, roles_in_use
+from pactrun.api.permissions import Permissions, permissions
+from pactrun.api.readiness import backends_in_use, roles_in_use
 from pactrun.core.text import dollars
 from pactrun.jobs.job import Job
 from pactrun.jobs.records import Confined

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import get_args
 
 from pactrun.api.notifications import noticed, notifier
-from pactrun.api.permissions import models_for, require_ready
+from pactrun.api.readiness import models_for, require_ready
 from pactrun.core.errors import UsageError
 from pactrun.fleet.allowance import Allowance
 from pactrun.fleet.journal import FleetJournal

@@ -20,12 +20,12 @@ from pactrun.settings.signing import KEY_FILE, PublicKey, SigningKey
 _LARGEST_RECEIPT = 64 << 20
 
 
-class Findings(Struct, frozen=True):
+class Audit(Struct, frozen=True):
     checked: list[str]
     problems: list[str]
 
 
-def audit_journal(pact: Pact) -> Findings:
+def audit_journal(pact: Pact) -> Audit:
     journal = pact.store.journal
     found = audit(journal)
     rows = journal.execute("SELECT DISTINCT stream FROM events WHERE type = 'receipt.signed'")
@@ -36,10 +36,10 @@ def audit_journal(pact: Pact) -> Findings:
         for stream in receipts:
             problems += _stored_receipt_problems(journal, stream, key)
     checked = [f"events: {found.events:,}", f"blobs: {found.blobs:,}", f"receipts: {len(receipts):,}"]
-    return Findings(checked, problems)
+    return Audit(checked, problems)
 
 
-def audit_receipt(pact: Pact, path: Path, key_path: Path | None) -> Findings:
+def audit_receipt(pact: Pact, path: Path, key_path: Path | None) -> Audit:
     """With a key, this needs nothing else. A journal here that knows the job is held to the receipt."""
     home = pact.settings.home
     try:
@@ -52,17 +52,17 @@ def audit_receipt(pact: Pact, path: Path, key_path: Path | None) -> Findings:
     try:
         receipt = unseal(envelope, key.verify)
     except Damaged as error:
-        return Findings([], [str(error)])
+        return Audit([], [str(error)])
     checked = [f"the signature of key {key.id[:16]} on job {receipt['job']} ({receipt['state']})"]
     if not (home / "journal.db").exists():
-        return Findings(checked, [] if key_path else ["the journal that this receipt names is gone"])
+        return Audit(checked, [] if key_path else ["the journal that this receipt names is gone"])
     journal = pact.store.journal
     events = journal.execute("SELECT 1 FROM events WHERE stream = ? LIMIT 1", (f"job/{receipt['job']}",))
     if key_path and not events:
-        return Findings(checked, [])
+        return Audit(checked, [])
     whole = audit_journal(pact)
     problems = [*_head_problems(journal, receipt), *whole.problems]
-    return Findings([*checked, *whole.checked], list(dict.fromkeys(problems)))
+    return Audit([*checked, *whole.checked], list(dict.fromkeys(problems)))
 
 
 def _stored_receipt_problems(journal: Journal, stream: str, key: PublicKey) -> Iterator[str]:

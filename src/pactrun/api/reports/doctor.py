@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from pactrun.api.client import Pact
 from pactrun.api.notifications import notifier
-from pactrun.api.permissions import default_sandbox, providers_of
+from pactrun.api.readiness import default_sandbox, providers_of
 from pactrun.api.reports.audit import audit_journal
 from pactrun.api.voice import DEFAULT_MODEL
 from pactrun.backends.browser.session import find_chromium
@@ -33,7 +33,7 @@ _PATIENCE = 10
 _FREE_ROUTES = {"openrouter": "/key", "ollama": "/api/tags"}
 
 
-class Finding(Struct, frozen=True):
+class Diagnosis(Struct, frozen=True):
     check: str
     status: Status
     """`absent` is for something optional that nobody asked for."""
@@ -44,7 +44,7 @@ class Finding(Struct, frozen=True):
 _Results = Iterator[tuple[Status, str]]
 
 
-def examine(pact: Pact, *, offline: bool = False) -> Iterator[Finding]:
+def examine(pact: Pact, *, offline: bool = False) -> Iterator[Diagnosis]:
     """The findings, as they come. Only the providers in use are contacted, and with `offline` none is."""
     of_settings = list(_run("settings", _settings, pact))
     yield from of_settings
@@ -65,15 +65,15 @@ def examine(pact: Pact, *, offline: bool = False) -> Iterator[Finding]:
         yield from _run(name, check, pact)
 
 
-def _run(name: str, check: Callable[[Pact], _Results], pact: Pact) -> Iterator[Finding]:
+def _run(name: str, check: Callable[[Pact], _Results], pact: Pact) -> Iterator[Diagnosis]:
     try:
         for result in check(pact):
-            yield Finding(name, *result)
+            yield Diagnosis(name, *result)
     except PactError as error:
-        yield Finding(name, "failed", str(error))
+        yield Diagnosis(name, "failed", str(error))
     except OSError as error:
         remedy = "Check that path's owner and mode, and the disk's free space."
-        yield Finding(name, "failed", f"{error}. {remedy}")
+        yield Diagnosis(name, "failed", f"{error}. {remedy}")
 
 
 def _settings(pact: Pact) -> _Results:

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 from pactrun.api.client import Pact
-from pactrun.api.permissions import default_sandbox, providers_of
+from pactrun.api.readiness import default_sandbox, providers_of
 from pactrun.api.reports import wording
 from pactrun.core.errors import UsageError
 from pactrun.core.text import dollars, duration, size

@@ -14,7 +14,7 @@ PhaseKind = Literal["setup", "baseline", "rebuild", "step", "check", "verdict", 
 
 
 @dataclass(frozen=True)
-class Entry:
+class Happening:
     """One finished thing within a phase."""
 
     seq: int
@@ -40,7 +40,7 @@ class Phase:
     attempt: int = 0
     detail: str = ""
     """The kind of question that it waits on, or the verdict."""
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[Happening] = field(default_factory=list)
     subjobs: list[str] = field(default_factory=list)
 
 
@@ -111,7 +111,7 @@ class Timeline:
                 self._add("action", record.action, record.target, record.ok, record.ran)
             case r.Replied():
                 began = now - timedelta(seconds=record.seconds)
-                self._append(Entry(job.seq, "reply", record.role, record.model, began, now, reply=record))
+                self._append(Happening(job.seq, "reply", record.role, record.model, began, now, reply=record))
             case r.Delegated() if self._open:
                 self._open.subjobs += record.jobs
             case r.Escalated():
@@ -121,7 +121,7 @@ class Timeline:
             case r.Question() if self._is_in("step"):
                 self._asked = now
             case r.Answer() | r.Adjusted() if self._asked:
-                self._append(Entry(job.seq, "wait", "waited", f"for {record.by}", self._asked, now))
+                self._append(Happening(job.seq, "wait", "waited", f"for {record.by}", self._asked, now))
                 self._asked = None
             case r.StepFinished():
                 if record.ran and not record.reused:
@@ -138,7 +138,7 @@ class Timeline:
 
     def _close(self, end: datetime, ok: bool | None = None) -> None:
         if phase := self._open:
-            results = [entry.ok for entry in phase.entries if entry.ok is not None]
+            results = [happening.ok for happening in phase.entries if happening.ok is not None]
             phase.end = max(end, phase.start)
             phase.ok = all(results) if results and phase.kind in ("setup", "check") else ok
 
@@ -152,8 +152,8 @@ class Timeline:
     ) -> None:
         now = self.job.updated_at
         start = now if kind == "note" else self._previous
-        self._append(Entry(self.job.seq, kind, name, detail, start, now, ok, ran))
+        self._append(Happening(self.job.seq, kind, name, detail, start, now, ok, ran))
 
-    def _append(self, entry: Entry) -> None:
+    def _append(self, happening: Happening) -> None:
         if self._open:
-            self._open.entries.append(entry)
+            self._open.entries.append(happening)

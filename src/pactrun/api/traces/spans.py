@@ -9,7 +9,7 @@ from decimal import Decimal
 
 from msgspec import Struct
 
-from pactrun.api.reports.timeline import Entry, Phase, Timeline
+from pactrun.api.reports.timeline import Happening, Phase, Timeline
 from pactrun.core.digest import digest
 from pactrun.jobs.needs import backend_of
 from pactrun.jobs.store import Store
@@ -79,9 +79,9 @@ def _job(line: Timeline, parent: str | None, totals: Attributes) -> Iterator[Spa
 
 def _phases(line: Timeline) -> Iterator[Span]:
     for phase in line.phases:
-        for entry in phase.entries:
-            if entry.kind not in ("reply", "note"):
-                yield _entry(line, phase, entry)
+        for happening in phase.entries:
+            if happening.kind not in ("reply", "note"):
+                yield _entry(line, phase, happening)
         if phase.end:
             yield _phase(line, phase, phase.end)
 
@@ -108,18 +108,20 @@ def _phase(line: Timeline, phase: Phase, end: datetime) -> Span:
     )
 
 
-def _entry(line: Timeline, phase: Phase, entry: Entry) -> Span:
-    job, name = line.job, entry.name
+def _entry(line: Timeline, phase: Phase, happening: Happening) -> Span:
+    job, name = line.job, happening.name
     attributes: Attributes = {
         "pact.job.id": job.id,
-        "process.exit.code": entry.ran.exit_code if entry.ran else None,
+        "process.exit.code": happening.ran.exit_code if happening.ran else None,
     }
-    if entry.kind == "action":
-        attributes |= {"gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": entry.name}
-        name = f"execute_tool {entry.name}"
-    ids = _id(job.id, "entry", entry.seq), _id(job.id, "phase", phase.seq)
-    error = "failed" if entry.ok is False else None
-    return Span(*ids, name, entry.start, entry.end, attributes, {"pact.target": entry.detail}, error)
+    if happening.kind == "action":
+        attributes |= {"gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": happening.name}
+        name = f"execute_tool {happening.name}"
+    ids = _id(job.id, "happening", happening.seq), _id(job.id, "phase", phase.seq)
+    error = "failed" if happening.ok is False else None
+    return Span(
+        *ids, name, happening.start, happening.end, attributes, {"pact.target": happening.detail}, error
+    )
 
 
 def _calls(store: Store, line: Timeline, subs: dict[str, Timeline]) -> Iterator[Span]:

@@ -26,14 +26,14 @@ _LONGEST_LINE = 2_000
 
 class Progress(Observer):
     def __init__(
-        self, pact: Pact, as_json: bool, screen: Screen | None = None, *, brief: bool = False
+        self, pact: Pact, as_json: bool, screen: Screen | None = None, *, terse: bool = False
     ) -> None:
-        """`brief` is for a task at the prompt, whose masthead has already said what a job may do."""
+        """`terse` is for a task at the prompt, whose masthead has already said what a job may do."""
         self.as_json = as_json
         self.screen = screen or Screen(err=as_json, dispensable=True)
         self.job: str | None = None
         """Known from the first event on."""
-        self._pact, self._brief = pact, brief
+        self._pact, self._terse = pact, terse
         self._events = Screen(dispensable=self.screen.dispensable)
         self._subjobs: list[str] = []
         self._spinner: Spinner | None = None
@@ -92,7 +92,7 @@ class Progress(Observer):
     def _describe(self, job: Job, record: Record) -> None:
         say, item = self.screen.say, self._item
         match record:
-            case r.Created() | r.StepStarted(attempt=1) if self._brief:
+            case r.Created() | r.StepStarted(attempt=1) if self._terse:
                 pass
             case r.Created():
                 say(Span(one_line(job.contract.title), "strong"), Span(f"  job {job.id}", "dim"))
@@ -150,7 +150,7 @@ class Progress(Observer):
         from pactrun.cli.terminal.contract import print_contract
 
         allowed = self._pact.permissions(job, confined)
-        if self._brief or job.created.kind == "draft":
+        if self._terse or job.created.kind == "draft":
             self.screen.warn(allowed.about_money)
             return
         granted = {"Approved": [str(grant) for grant in job.created.grants.values()]}

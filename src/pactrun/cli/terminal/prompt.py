@@ -8,6 +8,7 @@ from pathlib import Path
 
 from pactrun import __version__
 from pactrun.api import Pact, PactError, UsageError
+from pactrun.api.brief import path_or_task
 from pactrun.api.conversation import context_from
 from pactrun.api.latest import latest_job, latest_to_undo
 from pactrun.api.reports.overview import overview
@@ -85,9 +86,9 @@ class Prompt:
 
     def _task(self, text: str, parts: Sequence[str] = ()) -> int:
         with open_pact() as pact:
-            source = Path(text) if text.endswith(".md") and os.path.isfile(text) else text
+            source = path_or_task(text) if text.lower().endswith((".md", ".markdown")) else text
             start = partial(pact.run, source, context=context_from(pact, self._earlier), tasks=parts)
-            summary = see_through(pact, Progress(pact, as_json=False, brief=isinstance(source, str)), start)
+            summary = see_through(pact, Progress(pact, as_json=False, terse=isinstance(source, str)), start)
             self._earlier.append(summary.job)
             return report(pact, summary, as_json=False, slashes=True)
 

@@ -20,9 +20,9 @@ from pactrun.core.digest import digest
 from pactrun.core.text import clip, one_line, some
 from pactrun.jobs import records as r
 from pactrun.jobs.assign import turns
-from pactrun.jobs.confine import within_scope
 from pactrun.jobs.engine import Engine, StepRefused
 from pactrun.jobs.needs import hosts_of
+from pactrun.jobs.scoping import within_scope
 from pactrun.jobs.steps import settle_doubt
 from pactrun.sandbox.policy import Command
 

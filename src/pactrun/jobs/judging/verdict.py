@@ -7,8 +7,8 @@ from pactrun.jobs import records as r
 from pactrun.jobs.engine import Engine
 from pactrun.jobs.job import Job
 from pactrun.jobs.judging import checks
+from pactrun.jobs.judging.by_rule import verdict_by_rule
 from pactrun.jobs.judging.repair import reopen, why_not_again
-from pactrun.jobs.judging.rules import verdict_by_rule
 
 _QUESTION = re.compile(
     r"[?\uff1f]\s*$|^\W*(wh(at|y|ere|ich|o|en)|how|is|are|does|explain|describe|summari[sz]e|tell|show|list)\b",

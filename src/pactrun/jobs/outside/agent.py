@@ -8,10 +8,10 @@ from pactrun.core.change import Effects, significant
 from pactrun.core.text import clip, one_line, some
 from pactrun.jobs import records as r
 from pactrun.jobs.assign import assignment
-from pactrun.jobs.confine import within_scope
 from pactrun.jobs.engine import Engine, StepFailed
 from pactrun.jobs.needs import AGENT_SECONDS, backend_of, timeout_of
 from pactrun.jobs.outside.run import Run, ready_backend, run_outside
+from pactrun.jobs.scoping import within_scope
 from pactrun.jobs.steps import finish_agent_step, settle_doubt
 
 

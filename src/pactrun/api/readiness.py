@@ -1,0 +1,95 @@
+"""Who would do a job, and whether it can start here: its models, its agents and a sandbox."""
+
+from collections import Counter
+from collections.abc import Mapping
+from contextlib import closing
+from typing import TYPE_CHECKING
+
+from pactrun.contract.model import Contract
+from pactrun.core.errors import UsageError
+from pactrun.jobs.judging.by_rule import verdict_by_rule
+from pactrun.jobs.needs import backend_of, needs_of, own_verifier
+from pactrun.jobs.records import Confined
+from pactrun.jobs.store import Store
+from pactrun.models.call import Role
+from pactrun.models.keys import find_endpoint
+from pactrun.models.providers import split_model
+from pactrun.models.roles import choose_models, how_to_get_a_model
+from pactrun.settings.config import AGENT_CLIS
+from pactrun.settings.sources import Settings
+
+if TYPE_CHECKING:
+    from pactrun.backends.outside.backend import Backend
+
+
+def models_for(settings: Settings, contract: Contract) -> dict[Role, str]:
+    models = choose_models(settings)
+    if "verifier" not in models and (login := own_verifier(contract)):
+        models["verifier"] = login
+    return models
+
+
+def roles_in_use(contract: Contract, models: Mapping[Role, str]) -> dict[Role, str]:
+    wanted: set[Role] = set()
+    if "builtin" in backends_in_use(contract):
+        wanted |= {"planner", "escalation"}
+    if not verdict_by_rule(contract, has_verifier=True):
+        wanted.add("verifier")
+    return {role: model for role, model in models.items() if role in wanted}
+
+
+def backends_in_use(contract: Contract) -> Counter[str]:
+    """Each backend that has work to do, in order, with the number of its steps."""
+    steps = (step for step in contract.steps if step.kind == "agent" and not step.ticked)
+    return Counter(backend_of(contract, step) for step in steps)
+
+
+def providers_of(models: Mapping[Role, str]) -> list[str]:
+    """Those that Pact itself calls. An agent CLI in a role has its own way to one."""
+    return list(dict.fromkeys(split_model(model)[0] for model in models.values() if model not in AGENT_CLIS))
+
+
+def require_ready(settings: Settings, contract: Contract, models: Mapping[Role, str]) -> None:
+    """Raise, before anything runs or is spent, whatever would stop the job later."""
+    settings.project.require_stageable(settings.home)
+    needs_of(settings, contract, None)
+    if "builtin" in backends_in_use(contract) and "planner" not in models:
+        raise UsageError(
+            f"This job has an agent step, and no model is configured. {how_to_get_a_model(settings)}"
+        )
+    known = {"builtin", *AGENT_CLIS, *map(str.lower, settings.get("backends") or ())}
+    misspelt = {contract.terms.backend or "builtin"} - known  # Even with no agent step, it is a mistake.
+    for name in (*backends_in_use(contract), *misspelt):
+        if name != "builtin":
+            outside_backend(settings, name)
+    for model in roles_in_use(contract, models).values():
+        if model in AGENT_CLIS:
+            outside_backend(settings, model)
+        else:
+            find_endpoint(settings, split_model(model)[0])
+
+
+def outside_backend(settings: Settings, name: str) -> "Backend":
+    from pactrun.backends.outside.choice import choose_backend
+
+    return choose_backend(settings, name)
+
+
+def probe_sandbox(store: Store, settings: Settings, contract: Contract) -> Confined:
+    """The sandbox that a job would get here, by the same self-test."""
+    from pactrun.stage.tree import remove
+    from pactrun.stage.workshop import Workshop
+
+    folder = store.home / "probes" / store.new_id()
+    try:
+        needs = needs_of(settings, contract, None)
+        with closing(Workshop(settings, folder, needs, store.journal.blobs, "probe", 0)) as workshop:
+            got = workshop.confinement
+            return Confined(got.mechanism, got.stage, got.gaps)
+    finally:
+        remove(str(folder))
+
+
+def default_sandbox(store: Store, settings: Settings) -> Confined:
+    """The sandbox of a job that asks for nothing beyond the settings."""
+    return probe_sandbox(store, settings, Contract("", (), terms=settings.terms))
