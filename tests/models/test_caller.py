@@ -208,6 +208,26 @@ def test_a_key_that_the_provider_echoes_goes_no_further(user, provider):
     assert not any(KEY.encode() in path.read_bytes() for path in user.home.rglob("*") if path.is_file())
 
 
+def test_a_reply_is_recorded_although_the_keys_file_is_spoiled_during_the_call(user, provider):
+    def spoil(request):
+        (user.home / ".env").write_text("not a pair\n")
+        return "Paid for."
+
+    provider.script("m", spoil)
+    assert user.ask(key="one").text == "Paid for."
+    (user.home / ".env").unlink()
+    assert user.ask(key="one").text == "Paid for."
+    assert len(provider.calls("m")) == user.spend.calls == 1 and user.spend.cost_usd > 0
+
+
+def test_a_call_is_paid_for_although_its_reply_cannot_be_stored(user, provider):
+    (user.home / "blobs").write_text("A file, where large blobs need a folder.")
+    provider.script("m", "long " * 30_000)
+    with pytest.raises(OSError):
+        user.ask(max_output=100_000)
+    assert user.spend.calls == 1 and user.spend.cost_usd > 0
+
+
 def test_a_redirect_is_not_followed(user, provider):
     provider.always("m", Status(307, "moved", {"location": f"{provider.url}/api/v1/chat/completions"}))
     with pytest.raises(ProviderError, match="Set OPENAI_BASE_URL to the final address"):

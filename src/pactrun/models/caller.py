@@ -2,7 +2,7 @@
 
 import random
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import closing
 from functools import partial
 
@@ -68,7 +68,8 @@ class Caller:
             wanted = dialect.max_output or request.max_output
             demand = Demand(model, price, most_input_tokens(write(wanted)), wanted)
             outgoing = Outgoing(demand, PROVIDERS[endpoint.provider].wire, write)
-            sent = self._spender.send(upstream, outgoing, tick=self._tick, ended=partial(self._keep, key))
+            keep = partial(self._keep, key, upstream.secrets)
+            sent = self._spender.send(upstream, outgoing, tick=self._tick, ended=keep)
             if cap_reached := sent.cut_short():
                 raise cap_reached
             if (failure := sent.outcome.failure) is None:
@@ -82,13 +83,13 @@ class Caller:
             else:
                 raise explain(failure, endpoint, model)
 
-    def _keep(self, key: str, sent: Sent) -> Recorded | None:
+    def _keep(self, key: str, secrets: Iterable[str], sent: Sent) -> Recorded | None:
         """The reply, unless there is none, or a higher cap would get a better one."""
         outcome = sent.outcome
         if outcome.ending is None or sent.cut_short():
             return None
         # The stream was redacted as it came, but a key can be spread over several events.
-        text = redact(outcome.text.encode(errors="replace"), secret_values(self._settings))
+        text = redact(outcome.text.encode(errors="replace"), secrets)
         blob = self._journal.blobs.put(text, f"job/{self._account.job}")
         return Recorded(key, blob, None if outcome.ending == "complete" else outcome.ending)
 

@@ -78,9 +78,16 @@ class Spender:
             abandoned = False
         finally:
             sent = Sent(reservation, body, meter.head, meter.outcome(), abandoned)
-            reply = ended(sent)
-            if sent.outcome.free:
-                self._governor.release(reservation)
-            else:
-                self._governor.settle(reservation, sent.outcome.usage, reply)
+            self._close(sent, ended)
         return sent
+
+    def _close(self, sent: Sent, ended: Callable[[Sent], Recorded | None]) -> None:
+        """The provider charges for the call even if its reply cannot be kept."""
+        reply = None
+        try:
+            reply = ended(sent)
+        finally:
+            if sent.outcome.free:
+                self._governor.release(sent.reservation)
+            else:
+                self._governor.settle(sent.reservation, sent.outcome.usage, reply)

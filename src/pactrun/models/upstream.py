@@ -52,7 +52,7 @@ class Upstream:
         import httpx2
 
         self.endpoint = endpoint
-        self._secrets = tuple(secrets)
+        self.secrets = tuple(secrets)
         self._root = endpoint.base_url + PROVIDERS[endpoint.provider].prefix
         try:
             self._client = httpx2.Client(
@@ -123,7 +123,7 @@ class Upstream:
                     Head(response.status_code, {k: self._clean(v) for k, v in response.headers.items()})
                 )
                 for block in _whole_lines(response.iter_bytes()):
-                    line.parts.put(redact(block, self._secrets))
+                    line.parts.put(redact(block, self.secrets))
         except httpx2.ReadTimeout:
             line.parts.put(Broken(f"nothing came for {duration(patience)}", sent=True))
         except Exception as error:  # Nobody is above this thread to tell; the reader gets every failure.
@@ -133,7 +133,7 @@ class Upstream:
             line.parts.put(None)
 
     def _clean(self, text: str) -> str:
-        return redact(text.encode(errors="replace"), self._secrets).decode()
+        return redact(text.encode(errors="replace"), self.secrets).decode()
 
 
 class _Line:
