@@ -60,6 +60,13 @@ RS_STRUCT = {
 }
 RS_LITERAL = {"src/b.rs": "use crate::a::T;\nfn g(a: i32) -> T { T { a } }\n"}
 RS_GROWN = {"src/a.rs": ("pub a: i32", "pub a: i32, pub b: i32")}
+MADE = {"l.py": "class Cart:\n    def total(self):\n        pass\ndef make() -> Cart:\n    pass\n"}
+MAKES = {"u.py": "from l import make\ndef g():\n    c = make()\n    c.total()\n"}
+ELSEWHERE = {"l.py": "import cart\ndef make() -> cart.Cart:\n    pass\n"}
+WRAPPER = {"l.py": "def f():\n    return g()\n"}
+GO_MAP = {**GO, "p/a.go": 'package p\nconst Name = "n"\ntype L map[string]int\nfunc (l L) Name() {}\n'}
+GO_CALL = {"p/b.go": "package p\nfunc g(t T) { t.M(1) }\n"}
+RS_UNION = {**RS, "src/a.rs": "pub union T { pub a: i32 }\n"}
 
 CASES = {
     "a renamed function": (PY, {CART: ("def total", "def sum_")}, CALL, ["total"]),
@@ -140,6 +147,22 @@ CASES = {
     "rust: made async": (RS_STRUCT, {"src/a.rs": ("fn f", "async fn f")}, {"src/b.rs": "fn g() { crate::a::f(); }\n"}, ["f"]),
     "rust: no longer async": ({**RS, "src/a.rs": "pub async fn f() {}\n"}, {"src/a.rs": ("async ", "")}, {"src/b.rs": "async fn g() { crate::a::f().await; }\n"}, ["f"]),
     "rust: it returns a future instead": ({**RS, "src/a.rs": "pub async fn f() {}\n"}, {"src/a.rs": "pub fn f() -> impl Future<Output = ()> { async {} }\n"}, {"src/b.rs": "async fn g() { crate::a::f().await; }\n"}, []),
+    "a deleted class, reached through a result": (MADE, {"l.py": "def make() -> dict:\n    pass\n"}, MAKES, ["Cart.total"]),
+    "a deleted class, beside a new one without the method": (MADE, {"l.py": "class Other:\n    a = 1\ndef make() -> Other:\n    pass\n"}, MAKES, ["Cart.total"]),
+    "a renamed class, reached through a result": (MADE, {"l.py": ("Cart", "Basket")}, MAKES, []),
+    "a moved class with a compatible method": (MADE, {**ELSEWHERE, "cart.py": "class Cart:\n    def total(self, tax=0):\n        pass\n"}, MAKES, []),
+    "a moved class with a changed signature": (MADE, {**ELSEWHERE, "cart.py": "class Cart:\n    def total(self, tax):\n        pass\n"}, MAKES, ["Cart.total"]),
+    "a moved class with a method made async": (MADE, {**ELSEWHERE, "cart.py": "class Cart:\n    async def total(self):\n        pass\n"}, MAKES, ["Cart.total"]),
+    "a removed method, and a new class that has one of that name": (MADE, {"l.py": ("class Cart:", "class Cart:\n    pass\nclass Other:")}, MAKES, ["Cart.total"]),
+    "a wrapper made an async generator": (WRAPPER, {"l.py": "async def f():\n    yield 1\n"}, {"u.py": "from l import f\nasync def g():\n    await f().__anext__()\n"}, []),
+    "a coroutine made an async generator": (ASYNC, {"l.py": ("return", "yield")}, AWAITS, ["f"]),
+    "made async, awaited and raised to a power": (WRAPPER, ASYNC, {"u.py": "from l import f\nasync def g():\n    return await f() ** 2, await f() ** 2 + 1\n"}, []),
+    "made async, and only the base is awaited": (SYNC, ASYNC, {"u.py": "from l import f\nasync def g(x):\n    return await x ** f()\n"}, ["f"]),
+    "go: a type defined from another has its fields": (GO_STRUCT, {"p/a.go": ("type T struct", "type T D\ntype D struct")}, GO_LITERAL, []),
+    "go: a type defined from another lacks its methods": (GO, {"p/a.go": "package p\ntype D struct{}\ntype T D\nfunc (t *D) M(a int) {}\n"}, GO_CALL, ["T.M"]),
+    "go: a map's key is named like a removed method": (GO_MAP, {"p/a.go": ("func (l L) Name() {}\n", "")}, {"p/b.go": "package p\nvar x = L{Name: 1}\n"}, []),
+    "rust: a union's new field": (RS_UNION, RS_GROWN, RS_LITERAL, []),
+    "rust: a union's renamed field": (RS_UNION, {"src/a.rs": ("pub a:", "pub b:")}, RS_LITERAL, ["T"]),
 }  # fmt: skip
 
 

@@ -102,10 +102,7 @@ def _uses(changer: Side, user: Side) -> Iterator[Finding]:
             continue
         name, where = use.symbol or use.path, f"{use.site}:{use.line}"
         between = (changer.name, user.name)
-        # If its class has gone, that may only have a new name. A use of the class itself is then the break.
-        owner = changer.edits.get((use.path, name.rpartition(".")[0])) if use.symbol else None
-        harm = None if owner and owner.change == "removed" else _harm(edit, use)
-        if harm:
+        if harm := _harm(edit, use):
             detail = f"{changer.name} {harm[0]} {name}; {user.name} newly uses it at {where}{harm[1]}."
             yield Finding("break", between, use.path, use.symbol, detail)
         elif use.symbol:
@@ -114,7 +111,8 @@ def _uses(changer: Side, user: Side) -> Iterator[Finding]:
 
 
 def _harm(edit: Edit, use: Use) -> tuple[str, str] | None:
-    if edit.change == "removed":
+    # A use that names the class of a surviving member is a use of that class too, and breaks there.
+    if edit.change == "removed" and not edit.survives:
         return "moves" if edit.moved else "removes or renames", ""
     if edit.change == "hidden" and use.site != use.path:
         return "stops exporting", ""

@@ -42,6 +42,8 @@ class Edit(Struct, frozen=True, omit_defaults=True):
     moved: bool = False
     """It went with its file, which was renamed, so git will carry uses inside that file along."""
     becomes: Manner | None = None
+    survives: bool = False
+    """It went with its class, and a new class has a member of this name, which `after` then describes."""
 
 
 class Use(Struct, frozen=True, omit_defaults=True):

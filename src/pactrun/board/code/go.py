@@ -55,7 +55,9 @@ class Go(Reader):
             elif each.type == "method_declaration":
                 receivers = children(each.child_by_field_name("receiver"))
                 for receiver in self.types_of(one.child_by_field_name("type") or one for one in receivers):
-                    self.define(receiver.parts[-1], name, each, self._function(each), variant)
+                    method = self._function(each)
+                    method.takes_receiver = True
+                    self.define(receiver.parts[-1], name, each, method, variant)
             elif each.type in ("type_spec", "type_alias"):
                 self._type(each, variant)
             elif each.type in ("var_spec", "const_spec"):
@@ -73,8 +75,11 @@ class Go(Reader):
         fields = [each for listed in children(shape, "field_declaration_list") for each in children(listed)]
         embedded = [each.child_by_field_name("type") or each for each in fields if not field(each, "name")]
         embedded += [one for each in children(shape, "type_elem") for one in children(each)]
-        bases = self.types_of([shape] if shape and node.type == "type_alias" else embedded)
-        name = self.define("", field(node, "name"), node, Definition(bases=bases), variant)
+        if underlying := self.type_of(shape):
+            definition = Definition(bases=(underlying,), inherits_methods=node.type == "type_alias")
+        else:
+            definition = Definition(bases=self.types_of(embedded))
+        name = self.define("", field(node, "name"), node, definition, variant)
         for each in fields:
             for one in each.children_by_field_name("name"):
                 self.define(

@@ -25,6 +25,8 @@ class Mention(NamedTuple):
     within: str
     """The definition that it is inside."""
     through_self: bool = False
+    is_key: bool = False
+    """It is before a colon in a literal."""
 
 
 @dataclass
@@ -33,10 +35,12 @@ class Definition:
     signatures: tuple[Signature, ...] = ()
     """Empty if it is not callable, or if nobody can say how."""
     manner: Manner | None = None
-    """None if it is not async, and may still return something to await."""
+    """`sync` if its result is nothing to await, and None if nobody can say."""
     takes_receiver: bool = False
     bases: tuple[Reference, ...] | None = None
     """None unless it is a class or a type."""
+    inherits_methods: bool = True
+    """False if it lacks those that are declared on its base itself, as after Go's `type C D`."""
     alias: Reference | None = None
     """What it imports."""
     gives: Reference | None = None

@@ -106,7 +106,7 @@ class Python(Reader):
         around = call.parent
         if around is None or field(around, "attribute") == "__await__":
             return None
-        if around.type == "await":
+        if _follows_await(call):
             return True
         return False if around.type in _NOT_AWAITING else None
 
@@ -193,9 +193,17 @@ def _signature(function: Node) -> Signature:
     return tuple(found)
 
 
+def _follows_await(node: Node) -> bool:
+    """The grammar reads `await f() ** 2` as `await (f() ** 2)`, and Python does not."""
+    while node.parent and node.parent.type == "binary_operator" and node.parent.children[0] == node:
+        node = node.parent
+    return node.parent is not None and node.parent.type == "await"
+
+
 def _manner(function: Node) -> Manner | None:
     if function.children[0].type == "async":
-        return "async"
+        body = descendants(function.children[-1], {"function_definition", "lambda"})
+        return "sync" if any(each.type == "yield" for each in body) else "async"  # Nobody awaits a generator.
     if written := field(function, "return_type"):
         return "sync" if _PLAIN_TYPE.fullmatch(written) else None
     returns = (each for each in descendants(function) if each.type == "return_statement")

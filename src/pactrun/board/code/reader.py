@@ -194,7 +194,7 @@ class Reader(ABC):
                 self.outline.mentions.append((mention, node.start_point.row + 1))
             for name in self.fields_named(node):
                 if found := self._refer(name, owner, local or {}):
-                    mention = Mention(found[0], None, True, owner, within)
+                    mention = Mention(found[0], None, True, owner, within, is_key=True)
                     self.outline.mentions.append((mention, node.start_point.row + 1))
             if parts:
                 children = node.children_by_field_name("arguments") + node.children_by_field_name("body")

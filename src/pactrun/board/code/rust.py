@@ -161,13 +161,14 @@ def _manner(function: Node) -> Manner | None:
 
 
 def _literal(body: Node | None) -> tuple[Signature, ...]:
-    """How a struct or a variant with named fields is written."""
+    """How a struct, a union or a variant with named fields is written. A union names any one field."""
     if body is None or body.type != "field_declaration_list":
         return ()
+    is_union = body.parent is not None and body.parent.type == "union_item"
     fields, conditional = [], False
     for each in children(body):
         if each.type == "field_declaration":
-            fields.append(Parameter(field(each, "name"), "keyword", optional=conditional))
+            fields.append(Parameter(field(each, "name"), "keyword", optional=conditional or is_union))
             conditional = False
         else:
             conditional |= text(each).startswith("#[cfg(")

@@ -2,9 +2,10 @@
 
 import posixpath
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property, lru_cache
+from itertools import chain
 
 from msgspec.structs import replace
 
@@ -57,9 +58,10 @@ class Deriver:
                     Edit(new, "edited" if old == new else "added", hash=after.blobs.get(new, "")[:12])
                 )
         uses: dict[tuple[object, ...], Use] = {}
+        newcomers = _members_of_new_classes(before, after, [new for _, new in code if new])
         for old, new in code:
             with suppress(RecursionError):  # What is nested or inherited too deeply is known by its path.
-                edits += _lost_or_changed(before, after, old, new) if old else ()
+                edits += _lost_or_changed(before, after, old, new, newcomers) if old else ()
                 edits += _added(before, after, old, new) if new else ()
                 for use in _new_uses(before, after, old, new) if new else ():
                     uses.setdefault((use.path, use.symbol, use.site, use.call), use)
@@ -129,7 +131,25 @@ def _successor(before: Tree, after: Tree, path: str) -> str | None:
     return next((each for each in namesakes if each in after and each not in before), None)
 
 
-def _lost_or_changed(before: Tree, after: Tree, path: str, new_path: str | None) -> Iterator[Edit]:
+def _members_of_new_classes(before: Tree, after: Tree, paths: Iterable[str]) -> dict[str, list[Symbol]]:
+    """By the member's own name. A class that is renamed or moved is among the new ones."""
+    added: list[Symbol] = []
+    for path in paths:
+        with suppress(RecursionError):
+            old, new = before.outline(path) or Outline(), after.outline(path) or Outline()
+            fresh = (name for name in new.definitions if name not in old.definitions)
+            added += (Symbol(path, name, new.definitions[name]) for name in fresh)
+    owners, members = {each.name for each in added}, defaultdict(list)
+    for each in added:
+        owner, _, member = each.name.rpartition(".")
+        if owner in owners:
+            members[member].append(each)
+    return members
+
+
+def _lost_or_changed(
+    before: Tree, after: Tree, path: str, new_path: str | None, newcomers: Mapping[str, list[Symbol]]
+) -> Iterator[Edit]:
     home = path
     if successor := _successor(before, after, path):
         home = new_path = successor
@@ -148,7 +168,11 @@ def _lost_or_changed(before: Tree, after: Tree, path: str, new_path: str | None)
             supplied = last == reader.constructor or (last.startswith("__") and "." in name)
             maybe_there = last in new.unparsed or supplied or (trail.left_project and was.overrides)
             moved = new_path != home and name in new.definitions
-            yield Edit(path, "edited" if maybe_there and not moved else "removed", name, moved=moved)
+            edit = Edit(path, "edited" if maybe_there and not moved else "removed", name, moved=moved)
+            owner = Reference(None, reference.parts[:-1])
+            if last in newcomers and owner.parts and Trail(after).follow(home, owner) is None:
+                edit = _surviving(edit, Symbol(path, name, was), newcomers[last])
+            yield edit
             continue
         former = earlier.follow(path, reference)
         signatures = earlier.signatures(former), trail.signatures(target)
@@ -164,6 +188,16 @@ def _lost_or_changed(before: Tree, after: Tree, path: str, new_path: str | None)
             yield replace(edit, before=signatures[0], after=signatures[1], slots=_slots(path, name, was, now))
         elif hidden or (edit.hash != was.hash and was.hash):
             yield edit
+
+
+def _surviving(edit: Edit, lost: Symbol, namesakes: list[Symbol]) -> Edit:
+    """Any of `namesakes` may be what `lost` has become, so a call breaks only if it fits none."""
+    manners = {_becomes(lost, each) for each in namesakes}
+    edit = replace(edit, survives=True, becomes=manners.pop() if len(manners) == 1 else None)
+    before, known = lost.definition.signatures, [each.definition.signatures for each in namesakes]
+    if before and all(known) and before not in known:
+        return replace(edit, before=before, after=tuple(dict.fromkeys(chain(*known))))
+    return edit
 
 
 def _becomes(before: Target, after: Target) -> Manner | None:
@@ -209,6 +243,8 @@ def _new_uses(before: Tree, after: Tree, old_path: str | None, path: str) -> Ite
             continue
         trail, call = Trail(after), mention.call
         target = trail.mention(path, mention)
+        if mention.is_key and isinstance(target, Symbol) and target.definition.takes_receiver:
+            continue  # A literal sets no method, so this is the key of a map.
         way = list(trail.hops)
         if call and isinstance(target, Symbol):
             if target.definition.takes_receiver and not (mention.on_instance or trail.through_instance):
