@@ -55,6 +55,23 @@ def test_a_job_offers_undo_only_while_some_of_its_work_is_in_place(desk, site):
         assert "Undo…" in site.text(f"jobs/{job}")
 
 
+def test_an_edit_by_hand_neither_undoes_a_job_nor_brings_it_back(desk, site):
+    desk.write({"a": "1\n", "b": "1\n"})
+    job = desk.run("## Steps\n1. run: `echo 2 | tee -a a b`\n").job
+
+    def is_undone_with(files):
+        desk.write(files)
+        return "landed undone" in site.text(f"jobs/{job}")
+
+    with desk.api() as pact:
+        first = pact.undo(job, ["a"], yes=True)
+        assert not is_undone_with({"b": "0\n1\n2\n"})
+        assert is_undone_with({"a": "mine\n", "b": "1\n"})
+        desk.write({"a": "1\n"})
+        pact.undo(first.job, yes=True)
+        assert not is_undone_with({"a": "0\n1\n2\n"})
+
+
 def test_the_inbox_has_the_questions_of_other_projects(desk, site):
     desk.root = desk.folder / "elsewhere"
     desk.root.mkdir()

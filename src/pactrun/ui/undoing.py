@@ -1,7 +1,7 @@
 """The Undo button: whether a job has one, and where it leads."""
 
 from pactrun.api import Pact
-from pactrun.core.change import significant
+from pactrun.core.change import Change, significant
 from pactrun.jobs.index import Which
 from pactrun.jobs.job import Job
 from pactrun.jobs.store import Store
@@ -9,11 +9,26 @@ from pactrun.stage.tree import Tree
 
 
 def is_undone(store: Store, job: Job) -> bool:
-    """An undo may be of some paths only, or be undone in its turn, so the files have the last word."""
-    if not store.latest(Which(origin=job.id, kinds=("undo",), states=("landed",))):
+    """Whether an undo has landed, and none of the job's work is left. An undo may be of some paths only."""
+    if not store.latest(_undos_of(job)):
         return False
-    tree = Tree(str(job.root))
-    return all(tree.entry(change.path) != change.after for change in significant(job.plan))
+    tree, taken_back = Tree(str(job.root)), _taken_back(store, job)
+
+    def is_gone(change: Change) -> bool:
+        now = tree.entry(change.path)
+        return now == change.before or (change in taken_back and now != change.after)
+
+    return all(map(is_gone, significant(job.plan)))
+
+
+def _taken_back(store: Store, job: Job) -> set[Change]:
+    """The changes that an undo has reversed, unless that was undone in its turn."""
+    undos = (store.load(each.job) for each in store.listings(_undos_of(job)))
+    return {change.reversed() for each in undos for change in set(each.plan) - _taken_back(store, each)}
+
+
+def _undos_of(job: Job) -> Which:
+    return Which(origin=job.id, kinds=("undo",), states=("landed",))
 
 
 def undo(pact: Pact, job_id: str) -> str:
