@@ -35,6 +35,7 @@ def do(tmp_path):
         ("\tif a:  \n\t\tb()", "    if a:\n        b()", "    if a:\n        c()", "\tif a:\n\t\tc()"),
         ("a\r\nb\r\nc\r\n", "a\nb", "a\nB\nB", "a\r\nB\r\nB\r\nc\r\n"),
         ("", "", "first\n", "first\n"),
+        ("\ta  = 1\n", "a = 1", "a = '\u2028\f'", "\ta = '\u2028\f'\n"),
     ],
 )
 def test_an_edit_tolerates_slips_in_white_space(do, tmp_path, text, old, new, result):
@@ -63,6 +64,12 @@ def test_a_long_file_is_read_in_parts(do, tmp_path):
     (tmp_path / "long").write_text("".join(f"{n}\n" for n in range(1, 20_001)))
     assert ':5022-20000" for the rest' in do("read", paths=["long"], search=[], readable=[])[1]
     assert do("read", paths=["long:7-8"], search=[], readable=[])[1] == "## long:7-8\n7\n8\n"
+
+
+def test_a_form_feed_or_a_line_separator_starts_no_line(do, tmp_path):
+    (tmp_path / "f").write_text("a\fb\u2028c\nsecond\n")
+    assert do("read", paths=["f:2-2"], search=[], readable=[])[1] == "## f:2-2\nsecond\n"
+    assert "f:2: second" in do("read", paths=[], search=["second"], readable=[])[1]
 
 
 def test_the_map_of_a_large_project_stays_small(do, tmp_path):

@@ -117,3 +117,9 @@ def test_a_default_branch_of_another_name_is_compared_while_it_is_not_checked_ou
     desk.git("switch", "-qc", "feature", "HEAD~")
     desk.write(CALLER)
     assert kinds(desk) == (1, ["break"])
+
+
+def test_a_branch_name_may_hold_a_line_separator(desk):
+    desk.commit(LIB)
+    desk.git("branch", "x\u2028y")
+    assert kinds(desk) == (0, [])

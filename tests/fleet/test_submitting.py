@@ -34,6 +34,12 @@ def test_a_remote_has_one_name_however_it_is_reached_and_no_password_in_it(url):
     assert Remote(url, Path()).name == "example.com/team/app"
 
 
+def test_a_branch_name_on_the_remote_may_hold_a_line_separator(desk):
+    desk.commit({"a": ""})
+    desk.git("branch", "x\u2028y")
+    assert set(Remote(".", desk.root).refs(desk.root)) == {"refs/heads/main", "refs/heads/x\u2028y"}
+
+
 def test_a_commit_that_the_remote_lacks_is_refused_and_one_that_it_has_moved_beyond_is_not(clones):
     pushed = clones.ada.git("rev-parse", "HEAD").strip()
     clones.ada.commit({"mine": ""})

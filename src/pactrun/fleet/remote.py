@@ -52,7 +52,8 @@ class Remote:
 
     def refs(self, repository: Path) -> dict[str, str]:
         """What each branch and tag points at now."""
-        lines = self._ask(repository, "ls-remote", "--heads", "--tags", "--", self._url).splitlines()
+        listed = self._ask(repository, "ls-remote", "--heads", "--tags", "--", self._url)
+        lines = filter(None, listed.split("\n"))  # A name may hold U+2028, where splitlines would cut.
         return {ref: commit for commit, _, ref in (line.partition("\t") for line in lines)}
 
     def has(self, repository: Path, revision: str) -> bool:

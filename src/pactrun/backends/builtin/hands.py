@@ -4,6 +4,7 @@ It takes one JSON request on standard input, prints what the planner should know
 """
 
 import difflib
+import io
 import json
 import os
 import re
@@ -59,6 +60,12 @@ def text_of(path: Path) -> str:
     raise Refusal(f"{os.path.relpath(path)} is not a text file of at most {LARGEST_TEXT >> 20} MiB.")
 
 
+def lines_of(text: str, *, ends: bool = False) -> list[str]:
+    """As an editor counts them. `splitlines` would also cut at a form feed or U+2028."""
+    lines = io.StringIO(text, newline="")
+    return [line if ends else line.rstrip("\r\n") for line in lines]
+
+
 def file_write(path: str, content: str) -> str:
     target = writable(path)
     target.parent.mkdir(parents=True, exist_ok=True)
@@ -85,14 +92,14 @@ def _would_lose_indentation(before: str, old: str, new: str) -> bool:
     """A match that starts inside a line's indentation leaves the added lines short of it."""
     inside_indentation = before.rpartition("\n")[2].isspace()
     adds_lines = "\n" in new.strip() and "\n" not in old.strip()
-    added = [line for line in new.splitlines()[1:] if line.strip()]
+    added = [line for line in lines_of(new)[1:] if line.strip()]
     return inside_indentation and adds_lines and any(_indent(line) == _indent(old) for line in added)
 
 
 def _edit_by_lines(path: str, text: str, old: str, new: str) -> str:
-    lines = text.splitlines(keepends=True)
+    lines = lines_of(text, ends=True)
     filled = [number for number, line in enumerate(lines) if line.strip()]
-    quoted = [line for line in old.splitlines() if line.strip()]
+    quoted = [line for line in lines_of(old) if line.strip()]
     have, want = [lines[number].split() for number in filled], [line.split() for line in quoted]
     starts = [at for at in range(len(have)) if have[at] == want[0] and have[at : at + len(want)] == want]
     if len(starts) > 1:
@@ -105,7 +112,7 @@ def _edit_by_lines(path: str, text: str, old: str, new: str) -> str:
     matched = filled[starts[0] : starts[0] + len(want)]
     indents = {_indent(line): _indent(lines[number]) for line, number in zip(quoted, matched, strict=True)}
     newline = "\r\n" if lines[matched[0]].endswith("\r\n") else "\n"
-    replacement = "".join(_reindent(line, indents) + newline for line in new.strip("\r\n").splitlines())
+    replacement = "".join(_reindent(line, indents) + newline for line in lines_of(new.strip("\r\n")))
     if not lines[matched[-1]].endswith("\n"):
         replacement = replacement.removesuffix(newline)
     return "".join([*lines[: matched[0]], replacement, *lines[matched[-1] + 1 :]])
@@ -161,7 +168,7 @@ def show(name: str, room: int, readable: Sequence[str] = ()) -> str:
     if path.is_dir():
         entries = sorted(entry.name + ("/" if entry.is_dir() else "") for entry in path.iterdir())
         return "\n".join(entries)[:room]
-    lines = text_of(path).splitlines(keepends=True)
+    lines = lines_of(text_of(path), ends=True)
     first = max(int(span[2]), 1) if span else 1
     wanted = "".join(lines[first - 1 : int(span[3]) if span and span[3] else None])
     if len(wanted) <= room:
@@ -179,7 +186,7 @@ def find(pattern: str, files: list[str]) -> str:
     matches = [name for name in files if expression.search(name)][:10]
     for name in files:
         with suppress(OSError, Refusal):
-            numbered = enumerate(text_of(inside(name)).splitlines(), 1)
+            numbered = enumerate(lines_of(text_of(inside(name))), 1)
             matches += [
                 f"{name}:{at}: {line[:200]}" for at, line in numbered if expression.search(line[:2000])
             ]

@@ -92,7 +92,7 @@ class Repository:
         )
         local: dict[str, Branch] = {}
         origins = None
-        for line in listed.splitlines():
+        for line in filter(None, listed.split("\n")):  # A name may hold U+2028, where splitlines would cut.
             ref, revision, target = line.split(" ")
             if ref.startswith("refs/heads/"):
                 name = ref.removeprefix("refs/heads/")
