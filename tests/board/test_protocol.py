@@ -16,7 +16,7 @@ from pactrun.board.findings import Finding
 from pactrun.board.footprint import Edit, Footprint
 from pactrun.board.page import board_page
 from pactrun.board.stored.board import SNAPSHOT_EVERY, StoredBoard
-from pactrun.board.stored.state import REMEMBERED_AGENTS, REMEMBERED_ITEMS
+from pactrun.board.stored.state import REMEMBERED_ACTIVITY, REMEMBERED_AGENTS, REMEMBERED_ITEMS
 from pactrun.core.digest import digest
 from pactrun.journal import Journal
 from pactrun.journal.audit import audit
@@ -223,3 +223,13 @@ def test_the_page_tells_when_agents_came_and_went_and_what_they_found_and_publis
     assert 'datetime="1970-01-01T00:01:00+00:00"' in feed and "<i>" not in feed
     told = " ".join(re.sub("<[^>]*>", "", feed).split())
     assert re.search("bob expired.*ada published.*overlap ada and bob.*bob joined: work.*ada joined", told)
+
+
+def test_the_page_shows_an_agents_overlay_after_it_has_left_the_feed(journal):
+    board = joined(journal, "ada")
+    call(board, "ada", p.Propose("Rename <price>", REVISION, REVISION, "patch"))
+    for number in range(REMEMBERED_ACTIVITY // 2):
+        call(board, f"job-{number}", p.Join("work", "/"))
+        call(board, f"job-{number}", p.Leave())
+    agents, _, feed = board_page(call(board, None, p.Sync()), "Shop").partition("Activity")
+    assert "Rename &lt;price&gt;" in agents and "Rename" not in feed
