@@ -6,6 +6,7 @@ import pytest
 from msgspec.structs import fields
 
 from pactrun.bench.design import trials
+from pactrun.bench.experiment import run
 from pactrun.bench.results import Row, append, read
 from pactrun.bench.scenario import load
 from pactrun.core.errors import Damaged
@@ -58,8 +59,18 @@ def test_a_torn_last_line_is_left_out_and_then_replaced_but_a_file_of_another_ki
 
 
 def test_an_unknown_backend_is_refused_before_any_trial(desk):
-    assert desk.pact("bench", "run", "scripted", "nobody").returncode == 2
+    done = desk.pact("bench", "run", "scripted", "nobody")
+    assert done.returncode == 2 and "Choose one of scripted, builtin, claude" in done.stderr
     assert desk.tree() == {}
+
+
+def test_a_backend_is_found_in_any_case(desk):
+    desk.home.mkdir(mode=0o700, exist_ok=True)
+    (desk.home / "config.toml").write_text('[backends.Aider]\ncommand = ["true"]\n')
+    out = desk.folder / "results.jsonl"
+    trial = run(load(["rename"]), ("aider", "AIDER"), out, desk.env, repeats=1, dataset="x", budget=None)
+    row = next(trial)
+    assert row.backend_a == row.backend_b == "aider" and row.binary_sha256_a and row.jobs
 
 
 @pytest.mark.slow

@@ -15,7 +15,6 @@ from pactrun.bench.trial import INTERRUPTED, run_trial
 from pactrun.board.work.repository import Repository
 from pactrun.core.digest import canonical_digest
 from pactrun.core.errors import UsageError
-from pactrun.settings.config import AGENT_CLIS
 from pactrun.settings.git import GitError
 from pactrun.settings.sources import Settings
 from pactrun.settings.terms import parse_money
@@ -34,16 +33,14 @@ def run(
     if budget is not None:
         parse_money("--budget", budget)
     settings = Settings(Path(), environ)
-    known = (SCRIPTED, "builtin", *AGENT_CLIS, *(settings.get("backends") or ()))
-    if unknown := [backend for backend in backends if backend not in known]:
-        raise UsageError(f'There is no backend "{unknown[0]}". Choose from: {", ".join(known)}.')
+    backends = backends[0].lower(), backends[1].lower()
+    binaries = {backend: binary_digest(backend, settings) for backend in backends}
     try:
         out.touch()
     except OSError as error:
         raise UsageError(f"Cannot write {out}: {error.strerror}.") from None
     results.read(out)  # Before any money is spent on results that could not be added.
     run_id, commit = os.urandom(4).hex(), _own_commit()
-    binaries = {backend: binary_digest(backend, settings) for backend in backends}
     for trial in trials(scenarios, backends, repeats):
         row = results.Row(
             run=run_id,

@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pactrun.api import Pact
+from pactrun.backends.outside.choice import program_of
 from pactrun.bench.design import SCRIPTED
 from pactrun.bench.scenario import Files, Role
 from pactrun.settings.sources import Settings
 
+_INSIDE = (SCRIPTED, "builtin")
 _REVIEW = "You have done this task. Look it over once more before the merge, and change it only if you must"
 
 
@@ -60,11 +62,11 @@ class Player(NamedTuple):
 
 
 def binary_digest(backend: str, settings: Settings) -> str | None:
-    """The hash of the program that an outside backend starts."""
-    configured = (settings.get("backends") or {}).get(backend, {}).get("command")
-    program = configured[0] if configured else backend.removesuffix("-login")
-    path = shutil.which(program, path=settings.environ.get("PATH"))
-    if backend in (SCRIPTED, "builtin") or not path:
+    """The hash of the program that an outside backend starts. Raises if there is no such backend."""
+    if backend in _INSIDE:
+        return None
+    path = shutil.which(program_of(settings, backend, _INSIDE), path=settings.environ.get("PATH"))
+    if not path:
         return None
     with open(path, "rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

@@ -4,7 +4,7 @@ import json
 import os
 import shutil
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -57,13 +57,9 @@ _CLIS = {
 
 
 def choose_backend(settings: Settings, name: str) -> Backend:
-    tables = {key.lower(): table for key, table in (settings.get("backends") or {}).items()}
-    table = tables.get(name, {})
+    program, table = program_of(settings, name), _tables(settings).get(name, {})
     if "command" in table:
         return _custom(settings, name, table)
-    if name not in AGENT_CLIS:
-        raise UsageError(_unknown(settings, name, tables))
-    program = name.removesuffix("-login")
     cli = _CLIS[program]
     _require_program(settings, name, program, f"Install it with: {cli.install}")
     if cli.login and name != program:
@@ -71,6 +67,19 @@ def choose_backend(settings: Settings, name: str) -> Backend:
         return cli.backend(name, table.get("model"), login=login, turns=table.get("turns", _LOGIN_TURNS))
     provider, model = _paid_model(settings, name, cli, table.get("model"))
     return cli.backend(name, model, provider, turns=table.get("turns"))
+
+
+def program_of(settings: Settings, name: str, others: Sequence[str] = ("builtin",)) -> str:
+    """What the backend starts. If there is none of this name, the error also offers the caller's `others`."""
+    if command := _tables(settings).get(name, {}).get("command"):
+        return str(command[0])
+    if name not in AGENT_CLIS:
+        raise UsageError(_unknown(settings, name, others))
+    return name.removesuffix("-login")
+
+
+def _tables(settings: Settings) -> dict[str, Mapping[str, Any]]:
+    return {key.lower(): table for key, table in (settings.get("backends") or {}).items()}
 
 
 def _custom(settings: Settings, name: str, table: Mapping[str, Any]) -> Custom:
@@ -137,9 +146,9 @@ def _login(settings: Settings, program: str, file: _LoginFile) -> Login:
     return login
 
 
-def _unknown(settings: Settings, name: str, tables: Mapping[str, Any]) -> str:
+def _unknown(settings: Settings, name: str, others: Sequence[str]) -> str:
     missing = f'There is no backend "{one_line(name, 80)}".'
     if name in map(str.lower, settings.withheld.get("backends", ())):
         return f"{missing} To use the one in {settings.project_config}, run: pact trust"
-    known = ", ".join(dict.fromkeys(("builtin", *AGENT_CLIS, *tables)))
+    known = ", ".join(dict.fromkeys((*others, *AGENT_CLIS, *_tables(settings))))
     return f"{missing} Choose one of {known}, or add [backends.NAME] to {settings.home / 'config.toml'}."
