@@ -75,6 +75,7 @@ def test_each_launch_has_its_own_secret_and_a_taken_port_is_a_clear_error(desk, 
     first = launch()
     taken = desk.pact("ui", "--port", first.port)
     assert taken.returncode == 2 and f"Cannot listen on 127.0.0.1:{first.port}" in taken.stderr
+    assert taken.stderr.endswith("Choose another --port.\n")
     first.process.terminate()
     first.process.wait()
     second = launch("--port", first.port)

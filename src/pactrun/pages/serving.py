@@ -2,6 +2,7 @@
 
 import socket
 from collections.abc import Callable
+from errno import EACCES, EADDRINUSE
 from typing import Any
 
 import uvicorn
@@ -23,8 +24,9 @@ class Listener:
             self.socket = socket.create_server((host, port), family=family, backlog=_BACKLOG)
         except (OSError, TypeError) as error:  # The TypeError is for a name that cannot be encoded.
             cause = str(getattr(error, "strerror", error)).partition(" (")[0]
+            flag = "--port" if getattr(error, "errno", None) in (EADDRINUSE, EACCES) else "--host"
             raise UsageError(
-                f"Cannot listen on {one_line(name)}:{port}: {cause}. Choose another address or --port."
+                f"Cannot listen on {one_line(name)}:{port}: {cause}. Choose another {flag}."
             ) from None
         # Connections inherit it. Without it, a reply's body waits 40 ms for the ack of its headers.
         self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
