@@ -97,3 +97,20 @@ def test_lines_that_share_state_are_one_check_that_any_of_them_fails(middle, sta
 def test_details_stay_with_their_criterion_and_checks_stand_apart():
     prose, check = read("- The report has:\n  - a total\n  - `make report` passes").criteria
     assert (prose.text, check.command) == ("The report has:\n- a total", "make report")
+
+
+def test_a_prompt_that_was_copied_with_a_command_is_dropped():
+    contract = parse_contract("## Steps\n1. run: `$ make`\n## Done when\n- `$ pytest -q` passes", "c.md")
+    assert (contract.steps[0].command, contract.criteria[0].command) == ("make", "pytest -q")
+
+
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [
+        ("## Steps\n1. Do it.\n## Tests\n- `pytest` passes", "is not run here"),
+        ("## Steps\n1.Do it.\n2.run: `ruff format`", "space after each number"),
+    ],
+)
+def test_what_looks_like_a_check_or_a_step_and_is_none_is_pointed_out(text, warning):
+    (said,) = parse_contract(f"{text}\n## Done when\n- `true` passes", "c.md").warnings
+    assert warning in said

@@ -110,3 +110,19 @@ def test_a_never_that_is_not_enforced_is_pointed_out(text):
 def test_a_path_outside_the_project_cannot_be_in_scope():
     with pytest.raises(UsageError, match=r"c\.md:6: scope .* is not inside the project"):
         read("- `../other/`")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "### Hands off\n- `vendor/`",
+        "### For reference\n- `vendor/`",
+        "\n**Out:**\n- `vendor/`",
+        "\nHands off:\n- `vendor/`",
+        "- `vendor/` (frozen)",
+        "- `vendor/` - hands off",
+        "- ~~`vendor/`~~",
+    ],
+)
+def test_a_path_that_is_set_apart_does_not_become_writable(text):
+    assert parse_contract(f"Do it.\n## Scope\n- `src/`\n{text}", "c.md").scope.write == ("src/",)

@@ -264,3 +264,37 @@ def test_twenty_jobs_at_once_in_one_project_lose_nothing(desk):
     assert set(desk.read("shared.txt").split()) == landed & set("01234")
     assert {job["waiting_for"] for job in desk.json("status")["jobs"]} <= {None, "stale"}
     assert desk.pact("audit").returncode == 0
+
+
+@pytest.mark.parametrize("committed", [True, False])
+def test_an_edit_made_before_the_step_that_overwrites_the_file_is_a_conflict(desk, committed):
+    (desk.commit if committed else desk.write)({"a.txt": LINES})
+    contract = "## Steps\n1. run: `true`\n2. run: `echo job > a.txt`"
+    job = run_while(desk, records.StepFinished, lambda: desk.write({"a.txt": LINES + "mine\n"}), contract)
+    assert "cannot be merged" in desk.api().approve(job.job).reason
+    assert desk.read("a.txt") == LINES + "mine\n"
+
+
+def test_an_edit_that_a_later_step_built_on_merges(desk):
+    desk.commit({"a.txt": LINES})
+    contract = "## Steps\n1. run: `true`\n2. run: `sed -i 1s/line/JOB/ a.txt`"
+    job = run_while(desk, records.StepFinished, lambda: desk.write({"a.txt": LINES + "mine\n"}), contract)
+    assert [desk.api().approve(job.job).state for _ in range(2)] == ["waiting", "landed"]
+    assert desk.read("a.txt") == LINES.replace("line", "JOB", 1) + "mine\n"
+
+
+@pytest.mark.parametrize("sandbox", ["namespaces", "landlock"])
+def test_a_branchs_steps_see_none_of_the_users_staged_work_in_git(desk, sandbox):
+    desk.commit({"a.txt": LINES, ".env": "A=secret\n"})
+    desk.write({"a.txt": "staged\n", "wip.py": ""})
+    desk.git("add", "-A")
+    desk.env["PACT_SANDBOX"] = sandbox
+    contract = '## Steps\n1. run: `test -z "$(git status --porcelain)" && git ls-files > listed`'
+    assert desk.run(contract, branch="b").state == "landed"
+    assert desk.git("show", "b:listed").split() == [".env", "a.txt"]
+
+
+def test_the_receipt_does_not_say_that_an_earlier_steps_check_passes_now(desk):
+    job = desk.run("## Steps\n1. run: `echo good > f`\n   - check: `grep good f`\n2. run: `echo bad > f`")
+    shown = desk.pact("show", job.job).stdout
+    assert "it did not run again" in shown and "passes now" not in shown

@@ -86,3 +86,26 @@ def test_the_contract_itself_is_protected(desk, provider, change):
 
 def test_a_command_step_is_the_users_own_word(desk, change):
     assert desk.run("## Steps\n1. run: `echo > Makefile`").state == "landed"
+
+
+@pytest.mark.parametrize(
+    ("check", "path", "waits"),
+    [
+        ("true npm test", "run-checks.js", True),
+        ("true make test", "ci/all.sh", True),
+        ("true -m scripts.verify", "scripts/verify.py", True),
+        ("true npm test", "src/check.js", False),
+        ("true pytest", "scripts/verify.py", False),
+    ],
+)
+def test_the_script_behind_a_check_is_protected(desk, change, check, path, waits):
+    desk.write({path: "exit 1"})
+    assert (change({path: ""}, checks=check).waiting_for == "protected") == waits
+
+
+def test_the_receipt_of_an_override_still_points_out_a_protected_change(desk, change):
+    with desk.api() as pact:
+        denied = pact.deny(change({"tests/test_calc.py": ""}).job)
+        landed = pact.land(denied.job, override="I have read it")
+    assert landed.state == "landed"
+    assert "changed protected files: tests/test_calc.py" in desk.pact("show", landed.job).stdout

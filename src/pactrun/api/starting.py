@@ -15,6 +15,7 @@ from pactrun.core.errors import PactError, UsageError
 from pactrun.core.text import some
 from pactrun.jobs import derived
 from pactrun.jobs.job import Job
+from pactrun.jobs.judging.protected import protected_changes
 from pactrun.jobs.records import Created
 from pactrun.jobs.store import Store
 from pactrun.models.governor import Governor
@@ -73,7 +74,9 @@ def landing(store: Store, job_id: str, origin: Job, override: str | None, scratc
         raise PactError(f"Nothing of job {origin.id} can land: it is there already, or outside the scope.")
     effects = replace(work, changes=tuple(changes.values()), moved=work.moved + left.moved)
     created = _given(origin, "land", origin.id if unlanded else _part_of(origin.id, scratch), effects)
-    return replace(created, override=override, branch=origin.created.branch, revision=origin.created.revision)
+    protected = tuple(path for path in protected_changes(origin, store.journal.blobs) if path in changes)
+    branch, revision = origin.created.branch, origin.created.revision
+    return replace(created, override=override, protected=protected, branch=branch, revision=revision)
 
 
 def relative_to_job(job: Job, here: Path, paths: Sequence[str]) -> list[str]:

@@ -24,7 +24,7 @@ _YES = (
 @click.option("--review", is_flag=True, help="Wait for you before landing, even with --yes.")
 @click.option("--branch", metavar="NAME", help="Start from HEAD, and land one commit on this new branch.")
 @click.option("--from", "reuse", metavar="JOB", help="Reuse that job's finished steps that are unchanged.")
-@click.option("--detach", is_flag=True, help="Once it is approved, go on in the background.")
+@click.option("--detach", is_flag=True, help="Go on in the background, once it is approved here or by --yes.")
 @click.option("--fleet", is_flag=True, help="Run it on a worker, and land on a new branch of the remote.")
 @click.option("--revision", metavar="COMMIT", help="With --fleet: start from this, in place of HEAD.")
 @contract_options

@@ -49,6 +49,11 @@ def is_command(code: str, *, expected: bool) -> bool:
     return expected and bool(re.fullmatch(_SCRIPT, code))
 
 
+def without_prompt(command: str) -> str:
+    """People copy the shell's prompt with a command, and no command starts that way."""
+    return command.removeprefix("$ ")
+
+
 def names_a_tool(text: str) -> bool:
     first = re.split(r"\s", text, maxsplit=1)[0]
     return first in _TOOLS or (first.startswith("./") and first != "./")

@@ -13,6 +13,7 @@ from pactrun.contract.commands import (
     is_command,
     names_a_tool,
     warn_of_typography,
+    without_prompt,
 )
 from pactrun.contract.inline import CODE, read_line, words
 from pactrun.contract.model import Criterion
@@ -55,6 +56,12 @@ def read_criteria(source: Source, blocks: list[Block], *, explicit: bool = False
 def manual_criteria(source: Source, blocks: list[Block]) -> list[Criterion]:
     """What a person was to try by hand. None of it runs: it may start a server and never end."""
     return [Criterion(text) for block in blocks if (text := whole_text(source, block)).strip()]
+
+
+def reads_as_a_check(text: str) -> bool:
+    """Whether `text` says in words that a command must pass."""
+    wording = _check_wording(text)
+    return bool(wording and wording.says_it_runs and is_command(read_line(text).spans[0], expected=True))
 
 
 def _is_manual(text: str) -> bool:
@@ -116,7 +123,7 @@ def _check_wording(text: str) -> _Wording | None:
 
 
 def _from_text(source: Source, line: int, text: str, explicit: bool) -> Criterion:
-    spans, shown = read_line(text).spans, text.replace("\n", " ")
+    spans, shown = list(map(without_prompt, read_line(text).spans)), text.replace("\n", " ")
     wording = _check_wording(text)
     if wording and is_command(spans[0], expected=explicit or wording.says_it_runs):
         if wording.exits > 255:

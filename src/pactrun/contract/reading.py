@@ -4,7 +4,7 @@ import re
 from pathlib import PurePath
 
 from pactrun.contract.blocks import Block, read_blocks, walk
-from pactrun.contract.criteria import manual_criteria, read_criteria
+from pactrun.contract.criteria import manual_criteria, read_criteria, reads_as_a_check
 from pactrun.contract.front_matter import read_front_matter
 from pactrun.contract.inline import unemphasised, words
 from pactrun.contract.model import NO_CRITERIA, Contract, Criterion, Step, title_of
@@ -139,6 +139,10 @@ def _warn_of_strays(source: Source, prose: list[Block]) -> None:
             raise source.error(block.start, "this run: belongs to no step. Put it in a list under Steps.")
         if directive and directive.exact and directive.key == "check":
             source.warn(block.start, "this check: belongs to no step, and is not run. Move it to Done when.")
+        elif block.kind == "item" and not directive and reads_as_a_check(block.text):
+            source.warn(block.start, f"{quoted(block.text)} is not run here. Move it to Done when.")
+        elif block.kind == "text" and re.match(r"\d{1,3}[.)][A-Za-z`]", block.text):
+            source.warn(block.start, "this is not read as a list of steps. Put a space after each number.")
         elif term and term[1] in TERMS:
             source.warn(
                 block.start, f"{term[1]}: is read as text. Terms go first in the file, between --- lines."

@@ -10,9 +10,12 @@ from pactrun.core.scope import Scope, clean_pattern
 
 _NEGATIONS = frozenset(
     "never not no dont mustnt cannot except excluding exclude excluded avoid forbidden untouched unchanged "  # noqa: SIM905
-    "readonly leave".split()
+    "readonly leave frozen locked deny denied disallowed prohibited".split()
 )
-_NEGATING_PHRASE = r"\b(?:read[- ]only|off[- ]limits|out[- ]of[- ]scope|other than|apart from)\b"
+_NEGATING_PHRASE = (
+    r"\b(?:read[- ]only|off[- ]limits|hands[- ]off|out[- ]of[- ]scope|other than|apart from"
+    r"|for reference(?: only)?|reference only)\b"
+)
 _NEGATING_SIGNS = "❌🚫⛔✗"
 _FILLER = frozenset(
     "a add added all allowed alone also and any anything are be but can change changed changes changing "  # noqa: SIM905
@@ -79,6 +82,9 @@ class ScopeReader:
 
     def _read_line(self, line: int, text: str, *, never: bool) -> bool:
         """Read `text` as a lead, a list of paths and a rest, and return whether it says more than paths."""
+        if text.startswith("~~"):
+            self._source.warn(line, f"{quoted(text)} is struck out, so it is ignored.")
+            return False
         prose, paths = _paths_in(text)
         first = re.search(_PATH_LIST, prose)
         lead, rest = (prose[: first.start()], prose[first.end() :]) if first else (prose, "")
@@ -154,7 +160,7 @@ def _negations(prose: str) -> int:
 def _plain_words(prose: str) -> list[str]:
     """The words of `prose`, with "not" for each negating phrase and for the "Out" of "Out: `a/`"."""
     said = words(re.sub(_NEGATING_PHRASE, "not", prose.lower().replace("_", " "))).split()
-    if said[:1] == ["out"] and prose.lower().startswith("out"):
+    if said[:1] == ["out"] and prose.lower().lstrip("*_").startswith("out"):
         said[0] = "not"
     return said
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from pactrun.contract.blocks import Block, walk
-from pactrun.contract.commands import SHELLS, fence_text, warn_of_typography
+from pactrun.contract.commands import SHELLS, fence_text, warn_of_typography, without_prompt
 from pactrun.contract.criteria import manual_criteria, read_criteria
 from pactrun.contract.inline import CODE, read_line, unemphasised
 from pactrun.contract.model import Criterion, Step, title_of
@@ -144,7 +144,7 @@ def _command(source: Source, run: Directive) -> str:
             raise source.error(below[1].start, "run: takes one fence. Join the two, or make two steps.")
         command = fence_text(source, fence)
     elif prose.removesuffix(".") == CODE:
-        command = spans[0]
+        command = without_prompt(spans[0])
     else:
         what = f"{quoted(run.value)} is not one command in backticks" if run.value else "has no command"
         raise source.error(line, f"run: {what}. {_HOW_TO_RUN}")

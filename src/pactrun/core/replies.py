@@ -6,7 +6,9 @@ from typing import Any, TypeVar
 
 import msgspec
 
-T = TypeVar("T")
+T = TypeVar("T", bound=msgspec.Struct)
+
+_EMPTY: tuple[object, ...] = (None, "", [], {})
 
 
 class InvalidReply(Exception):
@@ -23,7 +25,9 @@ def decode_reply(reply: str, shape: type[T]) -> T:
         value, end = json.JSONDecoder(strict=False).raw_decode(text, start.start())
         if re.search(r'\{\s*"', text[end:]):
             raise InvalidReply("it holds more than one JSON object")
-        present = {key: item for key, item in value.items() if item is not None}
+        # A field that is not used may be empty in any way. One that is required stays, to be judged.
+        optional = {field.name for field in msgspec.structs.fields(shape) if not field.required}
+        present = {key: item for key, item in value.items() if not (key in optional and item in _EMPTY)}
         return msgspec.json.decode(msgspec.json.encode(present), type=shape, strict=False)
     except (ValueError, RecursionError, msgspec.MsgspecError) as error:
         raise InvalidReply(str(error)) from None

@@ -157,7 +157,7 @@ def _merge(engine: Engine, keep: Literal["mine", "job"] | None) -> str:
     from pactrun.stage.merge import merge
 
     job = engine.job
-    merged, conflicts = merge(engine.settings.project, job.plan, job.raced, engine.blobs, job.stream, keep)
+    merged, conflicts = merge(engine.settings.project, job.plan, job.moved, engine.blobs, job.stream, keep)
     if conflicts:
         return engine.scrub(conflicts)
     record = r.Merged(tuple(change.path for change in merged), Effects(tuple(merged)))

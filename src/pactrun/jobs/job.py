@@ -151,6 +151,12 @@ class Job:
             if step.kind == "agent" and got.state == "done" and not got.changes
         ]
 
+    def predates_the_plan(self, due: Due) -> bool:
+        """Whether a step's own check last ran before a later step changed files."""
+        if due.step is None or self.contract.steps[due.step].ticked or due.check.command in self.checked:
+            return False
+        return any(later.changes for later in self.steps[due.step + 1 :])
+
     def checks_due(self) -> list[Due]:
         """The checks that must pass on the stage as it is now, before the job goes on."""
         steps = set() if self.last_finished is None else {self.last_finished}

@@ -187,7 +187,10 @@ def _criterion(job: Job, number: int, step: int | None, criterion: Criterion) ->
                 (True, False): "; passed before, fails now",
                 (False, False): "; failed before too",
             }
-            evidence += "" if met_before is None else history[met_before, met]
+            if job.predates_the_plan(Due(step, criterion)):
+                evidence += " after its step; later steps changed files, and it did not run again"
+            elif met_before is not None:
+                evidence += history[met_before, met]
     elif (judged := job.judged) and judged.verifier:
         own = next((finding for finding in judged.findings if finding.criterion == number), None)
         # Without a finding of its own, a criterion is not to blame for a CONTRADICTED whole.

@@ -83,6 +83,8 @@ class Created(Record, frozen=True, tag="job.created"):
     given: Effects = Effects()
     """The whole plan of an undo or a land, which have no steps."""
     override: str | None = None
+    protected: tuple[str, ...] = ()
+    """For a land: the protected paths among `given` that an agent changed."""
     grants: dict[int, Grant] = {}
     tasks: tuple[str, ...] = ()
     """Sub-jobs that the user asked for, in place of the planner's first attempt."""

@@ -12,6 +12,7 @@ from pactrun.sandbox.mounts import KIT, copy_system_files, system_paths
 from pactrun.sandbox.policy import Limits, Policy
 from pactrun.sandbox.toolchains import toolchains
 from pactrun.settings.git import GitError, git, names
+from pactrun.settings.places import Project
 from pactrun.settings.sources import Settings
 
 _UNATTENDED = {
@@ -34,6 +35,7 @@ def build_policy(
     masked: Sequence[str],
     git_config: Mapping[str, str],
     limits: Limits,
+    revision: str | None = None,
 ) -> Policy:
     """`masked` are the absolute paths of secret files. The stage leaves out those that lie in it."""
     project, top = settings.project, str(settings.project.top)
@@ -48,7 +50,7 @@ def build_policy(
         pinned = {str(path): str(path) for path in (project.common_dir, project.git_dir)}
         if not (pointer := project.top / ".git").is_symlink():
             pinned[str(pointer)] = str(pointer)
-        if index := _index_without(settings, kit, [path for path in masked if within(path, top)]):
+        if index := _own_index(project, kit, revision, [path for path in masked if within(path, top)]):
             pinned[str(project.git_dir / "index")] = str(index)
 
     # A folder can be mounted under another name than its real one, and what it holds with it.
@@ -83,17 +85,22 @@ def _write_git_config(kit: Path, config: Mapping[str, str]) -> None:
         (kit / file).write_bytes(os.fsencode("".join(lines)))
 
 
-def _index_without(settings: Settings, kit: Path, masked: Sequence[str]) -> Path | None:
-    """A copy of the index that does not miss masked files, or `git diff` would print them as deleted."""
-    project = settings.project
-    with suppress(GitError, FileNotFoundError):
-        if (
-            project.git_dir
-            and masked
-            and (tracked := names(git(project.top, "ls-files", "-z", "--", *masked)))
-        ):
-            shutil.copy2(project.git_dir / "index", index := kit / "index")
-            skip = ("update-index", "--no-split-index", "--skip-worktree", "--", *tracked)
-            git(project.top, *skip, env={"GIT_INDEX_FILE": str(index)})
-            return index
+def _own_index(project: Project, kit: Path, revision: str | None, masked: Sequence[str]) -> Path | None:
+    """An index for steps, where the user's would not match the stage.
+
+    That of a job which starts from a commit has none of the user's staged work. And no index may miss a
+    masked file, or `git diff` would print it as deleted.
+    """
+    if not (project.git_dir and (revision or masked) and (project.git_dir / "index").exists()):
+        return None
+    own = {"GIT_INDEX_FILE": str(index := kit / "index")}
+    with suppress(GitError):
+        if revision:
+            git(project.top, "-c", "core.splitIndex=false", "read-tree", revision, env=own)
+        listing = ("ls-files", "-z", "--", *masked)
+        if tracked := masked and names(git(project.top, *listing, env=own if revision else None)):
+            if not revision:
+                shutil.copy2(project.git_dir / "index", index)
+            git(project.top, "update-index", "--no-split-index", "--skip-worktree", "--", *tracked, env=own)
+        return index if revision or tracked else None
     return None

@@ -20,6 +20,7 @@ from pactrun.stage.landing import feasible
 from pactrun.stage.secrets import is_secret_name
 from pactrun.stage.tree import Tree
 
+_NO_BASE = "you wrote it while the job ran, and git has no earlier version to tell whether the job kept that"
 _THEIRS = ">>>>>>> job"
 
 
@@ -30,31 +31,33 @@ class MergeConflict(Exception):
 def merge(
     project: Project,
     changes: Sequence[Change],
-    raced: Collection[str],
+    moved: Collection[str],
     blobs: Blobs,
     holder: str,
     keep: Literal["mine", "job"] | None,
 ) -> tuple[list[Change], str]:
     """The changes that differ from the old plan's, and an account of the conflicts that `keep` leaves.
 
-    A change whose before and after are equal says that the plan no longer touches that path.
+    A change whose before and after are equal says that the plan no longer touches that path. The `moved`
+    paths were written by the user before the job came to them, so their before state is no common base.
     """
     tree, store = Tree(str(project.root)), partial(blobs.put_file, holder=holder)
     merged, conflicts = [], []
     for change in changes:
         found = tree.entry(change.path)
-        if found == change.before and change.path not in raced:
+        if found == change.before and change.path not in moved:
             merged.append(change)
         elif found and (found.type == "special" or is_secret_name(change.path.rpartition("/")[2])):
             merged.append(Change(change.path, change.before, change.before))  # It is the user's, and unread.
         else:
             mine = tree.entry(change.path, store)
-            base = _committed(project, change, blobs, holder) if change.path in raced else change.before
+            base = _committed(project, change, blobs, holder) if change.path in moved else change.before
             try:
                 merged.append(Change(change.path, mine, three_way(base, mine, change.after, blobs, holder)))
             except MergeConflict as conflict:
                 merged.append(Change(change.path, mine, change.after if keep == "job" else mine))
-                conflicts += [] if keep else [f"{one_line(change.path)}: {conflict}\n"]
+                cause = _NO_BASE if base is None and change.path in moved else conflict
+                conflicts += [] if keep else [f"{one_line(change.path)}: {cause}\n"]
 
     possible = set(feasible(tree.root, [change for change in merged if change.before != change.after]))
     for at, change in enumerate(merged):
@@ -70,7 +73,7 @@ def merge(
 
 
 def _committed(project: Project, change: Change, blobs: Blobs, holder: str) -> Entry | None:
-    """Stands in for a version that the user overwrote while the step was still working from it."""
+    """Stands in for the version that the job began with, which the user has overwritten."""
     with suppress(GitError):
         if project.git_dir and change.before and change.before.type == "file":
             data = git(project.root, "cat-file", "--filters", f"HEAD:./{change.path}")

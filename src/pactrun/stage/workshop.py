@@ -69,6 +69,7 @@ class Workshop:
             masked=masked,
             git_config=git_config,
             limits=needs.limits,
+            revision=needs.revision,
         )
         mechanism, kind = choose(settings, policy, folder / "probe", census.foreign)
         self.confinement = Confinement(mechanism, kind, gaps(mechanism, needs.network))

@@ -4,7 +4,7 @@ from pactrun.core.change import significant
 from pactrun.core.text import clip, one_line, some
 from pactrun.jobs import records as r
 from pactrun.jobs.engine import Engine
-from pactrun.jobs.job import Job
+from pactrun.jobs.job import Due, Job
 from pactrun.jobs.judging.protected import protected_changes
 from pactrun.sandbox.output import KEPT_BYTES
 from pactrun.stage.diff import unified_diff
@@ -53,8 +53,12 @@ def _criteria(job: Job, room: int) -> str:
         if prose
         else [f"1. This task is done: {task}"]
     )
-    passed = [f"- `{each.command}`" for _, each in numbered if each.command]
+    passed = [f"- `{due.check.command}`{_when(job, due)}" for due in job.results]
     return "\n".join([*lines, "\nThese checks were run, and all passed:", *passed] if passed else lines)
+
+
+def _when(job: Job, due: Due) -> str:
+    return " (before later steps changed files)" if job.predates_the_plan(due) else ""
 
 
 def _runs(job: Job) -> list[tuple[str, r.Ran]]:
@@ -62,7 +66,7 @@ def _runs(job: Job) -> list[tuple[str, r.Ran]]:
     for due, ran in job.results.items():
         before = job.baseline.get(due.check.command or "")
         earlier = f"; before the work it {before.ending}" if before else ""
-        runs.append((f"Check `{due.check.command}` {ran.ending}{earlier}:", ran))
+        runs.append((f"Check `{due.check.command}` {ran.ending}{_when(job, due)}{earlier}:", ran))
     for step, progress in zip(job.contract.steps, job.steps, strict=True):
         if step.command and progress.finished and (step_ran := progress.finished.ran):
             runs.append((f"Step `{step.command}` {step_ran.ending}:", step_ran))

@@ -30,6 +30,12 @@ _SHADOWS_A_TOOL = (
     r"(_?pytest|pluggy|unittest|doctest|coverage|mypy|ruff|flake8|pylint|black|tox|nox)(/|\.py$)"
 )
 _CHECK_SCRIPT = r"(?i)check|test|verif|valid|lint|accept|smoke|grade|(^|\W)ci\W"
+_TASK_RUNNERS = {"make", "just", "task", "rake", "npm", "pnpm", "yarn", "bun", "tox", "nox"}
+# A script in ci/, or one such as run-checks.js at the top or in a folder of scripts.
+_BEHIND_A_RUNNER = (
+    r"(ci/[^/]+|((scripts?|bin|tools|hack)/)?(run[-_]?)?(checks?|tests?|verify|lint|smoke|ci)([-_]all)?)"
+    r"\.(sh|bash|py|[cm]?js|ts|rb)"
+)
 _DEPENDENCIES = r"dependenc|^(group|sources?|index|features)$"
 
 
@@ -54,11 +60,14 @@ def protected_changes(job: Job, blobs: Blobs) -> list[str]:
     """The protected paths that an agent changed, whether or not the scope allowed it."""
     read = partial(_text, blobs)
     changes = (change for change in significant(job.changes.values()) if change.path in job.by_agent)
-    return [change.path for change in changes if _alters_checks(job, change, read)]
+    own = [change.path for change in changes if _alters_checks(job, change, read)]
+    return [*job.created.protected, *own]
 
 
 def needing_approval(job: Job, blobs: Blobs) -> list[str]:
     """Those of them that no scope pattern asked for."""
+    if not job.has_work:
+        return []  # An override is a person's decision already.
     scope, special = job.contract.scope, partial(_is_protected_name, job)
     return [path for path in protected_changes(job, blobs) if not scope.singles_out(path, special)]
 
@@ -68,21 +77,21 @@ def _is_protected_name(job: Job, path: str) -> bool:
 
 
 def _defines_checks(job: Job, path: str) -> bool:
-    if (
-        re.search(_RUNNER, path)
-        or re.match(_SHADOWS_A_TOOL, path)
-        or is_cache(path)
-        or path == job.created.contract_path
-    ):
+    if re.search(_RUNNER, path) or re.match(_SHADOWS_A_TOOL, path) or is_cache(path):
         return True
-    words = (
-        word for each in job.contract.all_criteria for word in re.findall(r"[\w./-]+", each.command or "")
-    )
-    return (
-        bool(re.search(_CHECK_SCRIPT, path))
-        and not re.search(_TEST, path)
-        and path in map(os.path.normpath, words)
-    )
+    return path == job.created.contract_path or _is_a_checks_script(job, path)
+
+
+def _is_a_checks_script(job: Job, path: str) -> bool:
+    """Whether `path` is named like one, and a check names it or may reach it through a task runner."""
+    if not re.search(_CHECK_SCRIPT, path) or re.search(_TEST, path):
+        return False
+    commands = " ".join(each.command or "" for each in job.contract.all_criteria)
+    words = {os.path.normpath(word) for word in re.findall(r"[\w./-]+", commands)}
+    as_module = path.removesuffix(".py").replace("/", ".")
+    if words & {path, os.path.basename(path), as_module}:
+        return True
+    return bool(words & _TASK_RUNNERS and re.fullmatch(_BEHIND_A_RUNNER, path))
 
 
 def _alters_checks(job: Job, change: Change, read: Callable[[Entry | None], str]) -> bool:
