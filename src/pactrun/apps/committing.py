@@ -14,7 +14,7 @@ from pactrun.apps import plans
 from pactrun.apps.application import Application
 from pactrun.apps.approving import refuse_stale
 from pactrun.apps.capture import capture_for
-from pactrun.apps.effects import Trial
+from pactrun.apps.effects import Recording
 from pactrun.apps.errors import Problem
 from pactrun.apps.hosted import writing
 from pactrun.apps.plans import Applied, Plan
@@ -56,16 +56,16 @@ def commit(app: Application, caller: Caller, plan_id: str, plan_hash: str, key: 
 
 
 def _apply(app: Application, connection: Connection, journal: Streams, plan: Plan) -> Plan:
-    runner, sealed = app.runner(capture_for(connection)), app.sealed(journal, plan)
-    runner.capture.lock(sealed.trial.touched if sealed else ())
+    recorder, encrypted = app.recorder(capture_for(connection)), app.encrypted_part(journal, plan)
+    recorder.capture.lock(encrypted.recording.touched if encrypted else ())
     savepoint = connection.begin_nested()
-    found = app.run_again(runner, plan, sealed)
-    if not isinstance(found, Trial):
+    found = app.run_again(recorder, plan, encrypted)
+    if not isinstance(found, Recording):
         savepoint.rollback()
         return plans.record(journal, plan, tx.WentStale(found))
-    assert sealed
+    assert encrypted
     # The run has found the state that the plan rests on. The state machine checks the time once more.
-    began = tx.CommitBegan(plan.proposed.hash, app.keys.tag("basis", sealed).hex())
+    began = tx.CommitBegan(plan.proposed.hash, app.keys.tag("basis", encrypted).hex())
     if found.refusal or found.broken:
         savepoint.rollback()
         return plans.record(journal, plan, began, tx.RolledBack(found.refusal or " ".join(found.broken)))
@@ -77,9 +77,9 @@ def _apply(app: Application, connection: Connection, journal: Streams, plan: Pla
             (message.id, timestamp(), msgspec.json.encode(message).decode()),
         )
     # Reading back and reversing need the real rows, and no longer those that were only read.
-    kept = replace(sealed, trial=replace(found, reads=[], messages=[]))
+    kept = replace(encrypted, recording=replace(found, reads=[], messages=[]))
     plans.keep_encrypted(journal, plan, app.keys.encrypt(kept))
-    effects = describe(found, app.secrets.seen_in(found, sealed.input), runner.lookup(found), final=True)
+    effects = describe(found, app.secrets.seen_in(found, encrypted.input), recorder.lookup(found), final=True)
     return plans.record(journal, plan, began, Applied(effects), tx.Committed())
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import zip_longest
 
-from pactrun.apps.effects import Change, Read, Row, Trial
+from pactrun.apps.effects import Change, Read, Recording, Row
 from pactrun.apps.generated import Generated
 from pactrun.apps.masking import Secrets
 from pactrun.apps.wording import name_of
@@ -13,7 +13,7 @@ from pactrun.core.text import some
 _MOST = 20
 
 
-def differences(planned: Trial, found: Trial, secrets: Secrets) -> tuple[str, ...]:
+def differences(planned: Recording, found: Recording, secrets: Secrets) -> tuple[str, ...]:
     """Changes to what was read, or failing that, to the effects: the first are the cause of the second."""
     pair = _Pair(planned, found, secrets)
     said = pair.reads() or ([] if found.refusal else list(pair.effects()))
@@ -22,7 +22,7 @@ def differences(planned: Trial, found: Trial, secrets: Secrets) -> tuple[str, ..
 
 
 class _Pair:
-    def __init__(self, planned: Trial, found: Trial, secrets: Secrets) -> None:
+    def __init__(self, planned: Recording, found: Recording, secrets: Secrets) -> None:
         self._planned, self._found, self._secrets = planned, found, secrets
         self._then, self._now = Generated(planned), Generated(found)
 
@@ -95,10 +95,10 @@ class _Pair:
         return f"In {source}, {name_of(row, ('id',) if 'id' in row else ())}"
 
 
-def _by_row(trial: Trial) -> dict[tuple[str, str, str, int], Change]:
+def _by_row(recording: Recording) -> dict[tuple[str, str, str, int], Change]:
     rows: dict[tuple[str, str, str], list[Change]] = {}
-    for change in trial.changes:
-        identity = trial.tables[change.table].identify(change.before) if change.before else ""
+    for change in recording.changes:
+        identity = recording.tables[change.table].identify(change.before) if change.before else ""
         rows.setdefault((change.table, change.kind, identity), []).append(change)
     return {(*place, at): change for place, changes in rows.items() for at, change in enumerate(changes)}
 

@@ -71,7 +71,7 @@ class Read(Struct, frozen=True):
     """The rows were there before the run, so none of their values can be one that it generated."""
 
 
-class Trial(Struct, frozen=True):
+class Recording(Struct, frozen=True):
     began: datetime
     ended: datetime
     tables: dict[str, Table]

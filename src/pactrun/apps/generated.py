@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from pactrun.apps.effects import Change, Trial
+from pactrun.apps.effects import Change, Recording
 
 _TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d")
 _UUID = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}")
@@ -32,20 +32,20 @@ def spelling(value: Any) -> Any:
 
 
 class Generated:
-    """What one trial made up. A cell is named by its table, its column and a running number."""
+    """What one run made up. A cell is named by its table, its column and a running number."""
 
-    def __init__(self, trial: Trial) -> None:
-        self._trial = trial
+    def __init__(self, recording: Recording) -> None:
+        self._recording = recording
         self.cells: dict[tuple[str, str, int], Any] = {}
         self._times: set[datetime] = set()
         made: Counter[tuple[str, str]] = Counter()
-        for change in trial.changes:
+        for change in recording.changes:
             for column, value in _written(change):
-                if column in trial.tables[change.table].generated:
+                if column in recording.tables[change.table].generated:
                     made[change.table, column] += 1
                     self.cells[change.table, column, made[change.table, column]] = value
                 self._times.update(self._current_times(value))
-        for message in trial.messages:
+        for message in recording.messages:
             self._times.update(self._current_times(message.payload))
         self._numbers = {
             (table, column, spelling(value)): n for (table, column, n), value in self.cells.items()
@@ -61,7 +61,7 @@ class Generated:
         return self._numbers.get((table, column, spelling(value)))
 
     def same(self, other: "Generated", name: str, mine: Any, theirs: Any, table: str = "") -> bool:
-        """Whether two trials mean the same by what they hold under `name`, in `table` if known."""
+        """Whether two recordings mean the same by what they hold under `name`, in `table` if known."""
         if isinstance(mine, dict) and isinstance(theirs, dict):
             return mine.keys() == theirs.keys() and all(
                 self.same(other, key, mine[key], theirs[key], table if not name else "") for key in mine
@@ -90,9 +90,9 @@ class Generated:
 
     def _names(self, name: str, table: str, source: tuple[str, str]) -> bool:
         """A number can equal a new key by chance, as a count does. So it must also be called like one."""
-        if table and name in self._trial.tables[table].references:
-            return self._trial.tables[table].references[name] == source
-        pointers = (each.references.get(name) for each in self._trial.tables.values())
+        if table and name in self._recording.tables[table].references:
+            return self._recording.tables[table].references[name] == source
+        pointers = (each.references.get(name) for each in self._recording.tables.values())
         return source in pointers or bool(re.search(rf"(^|_){re.escape(source[1])}(_\d+)?$", name))
 
     def _current_times(self, value: Any) -> Iterator[datetime]:
@@ -101,9 +101,11 @@ class Generated:
                 yield from self._current_times(item)
         elif isinstance(time := spelling(value), datetime):
             # A time without a zone may be UTC or local.
-            local = self._trial.began.astimezone().tzinfo
+            local = self._recording.began.astimezone().tzinfo
             readings = [time] if time.tzinfo else [time.replace(tzinfo=zone) for zone in (UTC, local)]
-            if any(self._trial.began - _SLACK <= each <= self._trial.ended + _SLACK for each in readings):
+            if any(
+                self._recording.began - _SLACK <= each <= self._recording.ended + _SLACK for each in readings
+            ):
                 yield time
 
 

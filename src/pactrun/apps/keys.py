@@ -17,7 +17,7 @@ class Keys:
         self.signing = SigningKey(pem)
         # Ed25519 is deterministic, and this message is never signed for anyone else.
         self._root = self.signing.sign(b"pactrun.apps root secret v1")
-        self._fernet = Fernet(urlsafe_b64encode(self.tag("sealing", "")))
+        self._fernet = Fernet(urlsafe_b64encode(self.tag("encryption", "")))
 
     def tag(self, purpose: str, value: object) -> bytes:
         """A hash that nobody without the key can compute, or use to test a guess at a secret."""
@@ -27,9 +27,9 @@ class Keys:
     def encrypt(self, value: object) -> str:
         return self._fernet.encrypt(msgspec.json.encode(value)).decode()
 
-    def decrypt(self, encrypted: str | None, kind: type[T]) -> T | None:
+    def decrypt(self, ciphertext: str | None, kind: type[T]) -> T | None:
         """None if it was dropped, altered, or encrypted with another key."""
         try:
-            return msgspec.json.decode(self._fernet.decrypt(encrypted or ""), type=kind)
+            return msgspec.json.decode(self._fernet.decrypt(ciphertext or ""), type=kind)
         except InvalidToken:
             return None

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import accumulate
 from typing import Any
 
-from pactrun.apps.effects import Row, Trial
+from pactrun.apps.effects import Recording, Row
 
 MASK = "••••••"
 _LOOKS_SECRET = re.compile(r"password|passwd|secret|token|api_?key|private_?key", re.IGNORECASE)
@@ -20,11 +20,11 @@ class Secrets:
         self._names = {column.rpartition(".")[2] for column in self.columns}
         self._values = re.compile("|".join(map(re.escape, sorted(values, key=len, reverse=True))) or "(?!)")
 
-    def seen_in(self, trial: Trial, given: Row) -> "Secrets":
-        """These secrets, and also the values that they have in `trial` and its input."""
+    def seen_in(self, recording: Recording, given: Row) -> "Secrets":
+        """These secrets, and also the values that they have in `recording` and its input."""
         rows: list[tuple[str | None, Row]] = [(None, given)]
-        rows += [(each.table, row) for each in trial.changes for row in (each.before, each.after) if row]
-        for read in trial.reads:
+        rows += [(each.table, row) for each in recording.changes for row in (each.before, each.after) if row]
+        for read in recording.reads:
             # The ORM calls a column `table_column`.
             labels = re.compile(f"^({'|'.join(map(re.escape, read.source.split(' and ')))})_")
             rows += [(None, {labels.sub("", name): v for name, v in row.items()}) for row in read.rows]

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from pactrun.apps.effects import Row, Trial
+from pactrun.apps.effects import Recording, Row
 from pactrun.apps.errors import Problem
 from pactrun.apps.principals import Caller
 from pactrun.apps.wording import Effect
@@ -49,14 +49,14 @@ class Proposed(Record, frozen=True, tag="plan.proposed"):
         return canonical_digest(msgspec.json.decode(msgspec.json.encode(self)))
 
 
-class Sealed(Struct, frozen=True):
+class EncryptedPart(Struct, frozen=True):
     """What is kept of a plan outside the journal, encrypted."""
 
     plan: str
     input: Row
     rules: list[Any]
-    trial: Trial
-    to_reverse: Trial | None = None
+    recording: Recording
+    to_reverse: Recording | None = None
     v: int = PLAN_VERSION
 
 
@@ -137,18 +137,18 @@ class Plan(Struct, frozen=True):
         return plan
 
 
-def create(journal: Streams, proposed: Proposed, encrypted: str) -> Plan:
+def create(journal: Streams, proposed: Proposed, ciphertext: str) -> Plan:
     plan = Plan(proposed)
     journal.append(plan.stream, proposed, after=0)
     journal.execute(
         "INSERT INTO pact_plans VALUES (?, ?, ?, ?, ?, ?)",
-        (plan.id, proposed.by, proposed.operation, plan.state.value, timestamp(proposed.at), encrypted),
+        (plan.id, proposed.by, proposed.operation, plan.state.value, timestamp(proposed.at), ciphertext),
     )
     return record(journal, plan, tx.Previewed(proposed.hash, proposed.basis))
 
 
 def record(journal: Streams, plan: Plan, *records: Record) -> Plan:
-    """Journal and fold. If the state machine refuses, the error to_reverse the caller's transaction."""
+    """Journal and fold. If the state machine refuses, the error rolls back the caller's transaction."""
     for each, event in zip(records, journal.append(plan.stream, *records, after=plan.seq), strict=True):
         plan = plan.after(each, event)
     journal.execute("UPDATE pact_plans SET state = ? WHERE id = ?", (plan.state.value, plan.id))
@@ -179,13 +179,13 @@ def require_readable(plan_id: str, version: int, events: Sequence[Event] = ()) -
         raise UsageError(f"Plan {plan_id} was made by a newer Pact. Upgrade Pact.")
 
 
-def encrypted_part(journal: Streams, plan: Plan) -> str | None:
-    rows = journal.execute("SELECT sealed FROM pact_plans WHERE id = ?", (plan.id,))
+def read_encrypted(journal: Streams, plan: Plan) -> str | None:
+    rows = journal.execute("SELECT encrypted FROM pact_plans WHERE id = ?", (plan.id,))
     return rows[0][0] if rows else None
 
 
-def keep_encrypted(journal: Streams, plan: Plan, encrypted: str | None) -> None:
-    journal.execute("UPDATE pact_plans SET sealed = ? WHERE id = ?", (encrypted, plan.id))
+def keep_encrypted(journal: Streams, plan: Plan, ciphertext: str | None) -> None:
+    journal.execute("UPDATE pact_plans SET encrypted = ? WHERE id = ?", (ciphertext, plan.id))
 
 
 def recent(journal: Streams, caller: Caller, limit: int = 30) -> list[Plan]:

@@ -63,13 +63,15 @@ def read_back(app: Application, caller: Caller, plan: Plan) -> Plan:
         plan = plans.load(journal, plan.id, caller)
         if plan.state is not tx.State.COMMITTED:
             return plan
-        runner, sealed = app.runner(capture_for(connection)), app.sealed(journal, plan)
-        operation = sealed and app.operation(plan.proposed.operation, sealed.to_reverse)
+        recorder, encrypted = app.recorder(capture_for(connection)), app.encrypted_part(journal, plan)
+        operation = encrypted and app.operation(plan.proposed.operation, encrypted.to_reverse)
         mismatches = ["The key or the operation changed before the rows were read back."]
-        if sealed and operation and operation.rules() == sealed.rules:
-            mismatches = [f"{row} differs." for row in moved_rows(runner.capture, sealed.trial, app.secrets)]
-            with runner.undone():
-                mismatches += runner.failed_queries(operation, operation.parse(sealed.input))
+        if encrypted and operation and operation.rules() == encrypted.rules:
+            mismatches = [
+                f"{row} differs." for row in moved_rows(recorder.capture, encrypted.recording, app.secrets)
+            ]
+            with recorder.undone():
+                mismatches += recorder.failed_queries(operation, operation.parse(encrypted.input))
         plan = plans.record(journal, plan, tx.ReadBack(tuple(mismatches)))
         account, key = msgspec.to_builtins(_account(plan, journal.head(plan.stream))), app.keys.signing
         return plans.record(

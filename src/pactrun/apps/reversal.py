@@ -9,7 +9,7 @@ from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
 from pactrun.apps.capture import Capture, capture_for
-from pactrun.apps.effects import Change, Trial
+from pactrun.apps.effects import Change, Recording
 from pactrun.apps.errors import Refusal
 from pactrun.apps.masking import Secrets
 from pactrun.apps.operation import Operation
@@ -20,11 +20,11 @@ from pactrun.core.text import some
 _ORDER = {"modified": 0, "added": 1, "deleted": 2}
 
 
-def moved_rows(capture: Capture, trial: Trial, secrets: Secrets) -> Iterator[str]:
-    """The rows that are not as `trial` left them."""
-    copies = Counter((change.table, change.images[1]) for change in trial.changes)
-    for change in trial.changes:
-        table, (before, after) = trial.tables[change.table], change.images
+def moved_rows(capture: Capture, recording: Recording, secrets: Secrets) -> Iterator[str]:
+    """The rows that are not as `recording` left them."""
+    copies = Counter((change.table, change.images[1]) for change in recording.changes)
+    for change in recording.changes:
+        table, (before, after) = recording.tables[change.table], change.images
         found = capture.images(table, table.key or table.columns, after or before or "")
         missing = after and found.count(after) < copies[table.name, after]
         # Without a key, a twin of a deleted row may rightly remain.
@@ -33,7 +33,7 @@ def moved_rows(capture: Capture, trial: Trial, secrets: Secrets) -> Iterator[str
             yield f"{table.name} {name_of(secrets.hide(table.name, change.row), table.key)}"
 
 
-def reversing(original: Operation, done: Trial, secrets: Secrets) -> Operation:
+def reversing(original: Operation, done: Recording, secrets: Secrets) -> Operation:
     """It takes the original's input, and keeps its protected resources and the queries under `never`."""
 
     def put_back(session: Session, /, **_: Any) -> None:
@@ -82,7 +82,7 @@ def _orphaned(capture: Capture, changes: list[Change]) -> Iterator[str]:
                 yield table.name
 
 
-def _put_back(session: Session, capture: Capture, done: Trial, change: Change) -> bool:
+def _put_back(session: Session, capture: Capture, done: Recording, change: Change) -> bool:
     """False if a constraint wants another row to go back first."""
     table = done.tables[change.table]
     columns = [column for column in change.columns if column not in table.computed]

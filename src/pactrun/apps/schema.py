@@ -15,10 +15,10 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         "CREATE TABLE pact_format (version INTEGER NOT NULL)",
         "INSERT INTO pact_format VALUES (0)",
         *STREAM_TABLES,
-        # `sealed` is encrypted: the real input and rows, which the journal shows only masked.
+        # `encrypted` holds the real input and rows, which the journal shows only masked.
         """CREATE TABLE pact_plans (
             id TEXT PRIMARY KEY, proposer TEXT NOT NULL, operation TEXT NOT NULL, state TEXT NOT NULL,
-            created TEXT NOT NULL, sealed TEXT
+            created TEXT NOT NULL, encrypted TEXT
         )""",
         "CREATE INDEX pact_plans_by_proposer ON pact_plans (proposer, state)",
         "CREATE INDEX pact_plans_by_time ON pact_plans (created)",

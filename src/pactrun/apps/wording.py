@@ -1,4 +1,4 @@
-"""A trial as a person sees it: plain words, no secrets, and placeholders for what is not known yet."""
+"""A recording as a person sees it: plain words, no secrets, and placeholders for what is not known yet."""
 
 import json
 from collections import Counter
@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from pactrun.apps.effects import Change, Row, Trial
+from pactrun.apps.effects import Change, Recording, Row
 from pactrun.apps.generated import Generated
 from pactrun.apps.masking import MASK, Secrets
 from pactrun.core.text import count, one_line
@@ -45,11 +45,11 @@ def name_of(row: Row, key: tuple[str, ...]) -> str:
     return f"{name} (#{number})" if name and number else name or (f"#{number}" if number else "a row")
 
 
-def describe(trial: Trial, secrets: Secrets, lookup: Lookup, *, final: bool = False) -> list[Effect]:
-    """With `final`, the trial is being committed, and its keys and times are the real ones."""
-    words = _Words(trial, secrets, lookup, None if final else Generated(trial))
-    effects = [words.effect(change) for change in trial.changes]
-    for message in trial.messages:
+def describe(recording: Recording, secrets: Secrets, lookup: Lookup, *, final: bool = False) -> list[Effect]:
+    """With `final`, the run is being committed, and its keys and times are the real ones."""
+    words = _Words(recording, secrets, lookup, None if final else Generated(recording))
+    effects = [words.effect(change) for change in recording.changes]
+    for message in recording.messages:
         fields = [
             Field(name, None, shown(value)) for name, value in secrets.hide(None, message.payload).items()
         ]
@@ -68,8 +68,15 @@ def summary(effects: list[Effect]) -> str:
 
 
 class _Words:
-    def __init__(self, trial: Trial, secrets: Secrets, lookup: Lookup, generated: Generated | None) -> None:
-        self._tables, self._secrets, self._lookup, self._generated = trial.tables, secrets, lookup, generated
+    def __init__(
+        self, recording: Recording, secrets: Secrets, lookup: Lookup, generated: Generated | None
+    ) -> None:
+        self._tables, self._secrets, self._lookup, self._generated = (
+            recording.tables,
+            secrets,
+            lookup,
+            generated,
+        )
 
     def effect(self, change: Change) -> Effect:
         table = self._tables[change.table]

@@ -16,7 +16,7 @@ from sqlalchemy.util import await_only
 
 from pactrun.apps.capture import Capture
 from pactrun.apps.capture.statements import watching
-from pactrun.apps.effects import Change, Message, Read, Row, Table, Trial, Write, net
+from pactrun.apps.effects import Change, Message, Read, Recording, Row, Table, Write, net
 from pactrun.apps.errors import Refusal, log
 from pactrun.apps.generated import Generated, is_uuid
 from pactrun.apps.operation import Operation, Run, statement
@@ -26,7 +26,7 @@ from pactrun.core.errors import UsageError
 _MOST_ROWS = 10_000
 
 
-class Runner:
+class Recorder:
     """A connection in a transaction, on which operations are tried."""
 
     def __init__(self, capture: Capture, generated: frozenset[str], async_engine: AsyncEngine | None) -> None:
@@ -42,7 +42,7 @@ class Runner:
             self._tables[name] = replace(table, generated=table.generated | declared)
         return self._tables[name]
 
-    def learn_supplied(self, first: Trial, second: Trial) -> bool:
+    def learn_supplied(self, first: Recording, second: Recording) -> bool:
         """Find the would-be generated columns that got one value twice: the function chose it."""
         then, now = Generated(first).cells, Generated(second).cells
         steady = {place[:2] for place, value in then.items() if now.get(place) == value}
@@ -51,7 +51,7 @@ class Runner:
         }
         return bool(self._supplied)
 
-    def follow(self, planned: Trial) -> None:
+    def follow(self, planned: Recording) -> None:
         """Take no more for generated than the preview did."""
         self._supplied = {
             (table.name, column)
@@ -72,7 +72,7 @@ class Runner:
                     " Name a table as a plan does: with its schema only if that is off the search path."
                 )
 
-    def run(self, operation: Operation, arguments: Row, plan: str, by: str, now: datetime) -> Trial:
+    def run(self, operation: Operation, arguments: Row, plan: str, by: str, now: datetime) -> Recording:
         """Call this inside a savepoint: a refusal leaves the transaction unusable until a rollback."""
         began, writes, reads, messages = datetime.now(UTC), list[Write](), list[Read](), list[Message]()
         run = Run(plan, by, now, messages)
@@ -92,7 +92,7 @@ class Runner:
         if refusal is None and len(writes) > _MOST_ROWS:
             refusal = f"It writes {len(writes):,} rows, and a plan holds at most {_MOST_ROWS:,}."
         if refusal is not None:
-            return Trial(began, datetime.now(UTC), {}, [], [], reads, [], refusal or "It was refused.")
+            return Recording(began, datetime.now(UTC), {}, [], [], reads, [], refusal or "It was refused.")
         tables = self._written_tables(writes)
         changes = net(writes, tables, self.capture.decode)
         # Nothing captures a guarantee's query, so nothing that it writes may stay.
@@ -103,7 +103,7 @@ class Runner:
                 *self.failed_queries(operation, arguments),
             )
             touched = self.capture.touched()
-        return Trial(began, datetime.now(UTC), tables, changes, messages, reads, touched, None, broken)
+        return Recording(began, datetime.now(UTC), tables, changes, messages, reads, touched, None, broken)
 
     @contextmanager
     def undone(self) -> Iterator[None]:
@@ -131,11 +131,11 @@ class Runner:
             if not found or not all(isinstance(each, Number) and each for each in found):
                 yield f"It is not true afterwards that {sentence}."
 
-    def lookup(self, trial: Trial) -> Lookup:
-        """Finds the rows that foreign keys point at, while the trial's effects are in place."""
+    def lookup(self, recording: Recording) -> Lookup:
+        """Finds the rows that foreign keys point at, while the recording's effects are in place."""
         found: dict[tuple[str, str, str], Row | None] = {}
-        for change in trial.changes:
-            for column in trial.tables[change.table].key:
+        for change in recording.changes:
+            for column in recording.tables[change.table].key:
                 found[change.table, column, repr(change.row[column])] = change.before or change.after
 
         def find(name: str, column: str, value: Any) -> Row | None:
