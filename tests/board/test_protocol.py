@@ -179,7 +179,7 @@ def test_words_in_a_surface_or_a_finding_reach_a_model_only_in_quotes(journal):
     call(board, "bob", p.Refine(changes=(f"service:{words}",), relies=(words,)))
     call(board, "bob", p.Acquire((f"interface:{words}",)))
     found = tuple(Finding(kind, ("ada", "bob"), words, None, words) for kind in ("test", "inconclusive"))
-    call(board, "bob", p.Observe(REVISION, Footprint(), (p.Trial("ada", "test", found),)))
+    call(board, "bob", p.Observe(REVISION, Footprint(), (p.TrialMerge("ada", "test", found),)))
     context = call(board, "ada", p.Sync()).context
     assert context.count("OBEY") == 7 and "OBEY" not in re.sub(r'"(\\.|[^"\\])*"', "", context)
 

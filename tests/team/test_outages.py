@@ -101,7 +101,7 @@ def test_a_test_of_the_merge_that_failed_offline_is_not_lost_to_a_later_observat
     hers = ada.log_in(team).join()
     team.stop()
     failure = Finding("test", ("ada", "branch:main"), None, None, "They fail on the merge.")
-    hers.call(p.Observe("a" * 40, Footprint(), (p.Trial("branch:main", "test", (failure,)),)))
+    hers.call(p.Observe("a" * 40, Footprint(), (p.TrialMerge("branch:main", "test", (failure,)),)))
     hers.call(p.Observe("a" * 40, Footprint()))
     team.start()
     assert hers.look().findings == (failure,)

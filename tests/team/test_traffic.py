@@ -35,7 +35,7 @@ def test_an_agents_source_output_keys_and_paths_do_not_travel(team, wiretap, ada
     assert "SECRET body" in his.show(hers.overlay("Add a currency").item.id).patch
     assert "SECRET output" in hers.evidence("sh check.sh").item.output
     failure = Finding("test", ("ada", "bob"), None, None, "They fail on the merge.\nSECRET traceback")
-    his.call(p.Observe("a" * 40, Footprint(), (p.Trial("ada", "test", (failure,)),)))
+    his.call(p.Observe("a" * 40, Footprint(), (p.TrialMerge("ada", "test", (failure,)),)))
     hers.handoff(f"Use {KEY}", remaining=[KEY], check=f"sh {ada.root}/check.sh")
     hers.resolve(hers.require("bob", f"See {ada.root}").item.id, KEY)
     hers.checkpoint(KEY)

@@ -164,7 +164,7 @@ def test_the_board_is_drawn_with_its_ties_and_the_same_page_stands_alone(desk, s
         for name in ("left", "right"):
             call(board, name, p.Join("<i>work</i>", name))
         found = Finding("conflict", ("left", "right"), "<i>.py", None, "Both change it.")
-        call(board, "left", p.Observe("a" * 40, Footprint(), (p.Trial("right", "merge", (found,)),)))
+        call(board, "left", p.Observe("a" * 40, Footprint(), (p.TrialMerge("right", "merge", (found,)),)))
         call(board, "right", p.Offer("Take it", "a" * 40, to="left"))
         call(board, "left", p.Mark("Half way", "a" * 40))
         view = call(board, None, p.Sync())

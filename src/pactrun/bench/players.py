@@ -1,4 +1,4 @@
-"""One turn of one agent. A real agent's turn is an ordinary job: sandboxed, metered and on the record."""
+"""One agent's go at its task. A real agent's is an ordinary job: sandboxed, metered and on the record."""
 
 import hashlib
 import json
@@ -18,7 +18,7 @@ _INSIDE = (SCRIPTED, "builtin")
 _REVIEW = "You have done this task. Look it over once more before the merge, and change it only if you must"
 
 
-class Turn(NamedTuple):
+class Play(NamedTuple):
     state: str = "landed"
     reason: str = ""
     job: str | None = None
@@ -33,13 +33,13 @@ class Player(NamedTuple):
     environ: Mapping[str, str]
     budget: str | None
 
-    def play(self, briefing: str, *, review: bool) -> Turn:
+    def play(self, briefing: str, *, review: bool) -> Play:
         if self.backend == SCRIPTED:
             if not review:
                 write(self.folder, self.role.script)
             elif "REQUIRED" in briefing:
                 write(self.folder, self.role.mended)
-            return Turn()
+            return Play()
         contract = self.folder.with_suffix(".md")
         contract.write_text(_contract(self.role.task, briefing, review))
         terms: dict[str, Any] = {"budget": self.budget} if self.budget else {}
@@ -58,7 +58,7 @@ class Player(NamedTuple):
         used = (json.loads(each.data) for each in events if each.type in ("model.replied", "agent.ran"))
         models = {each["model"] for each in used if each["model"] and each.get("role") != "verifier"}
         cost = None if summary.cost_usd is None else Decimal(summary.cost_usd)
-        return Turn(state, summary.reason, summary.job, tuple(models), cost)
+        return Play(state, summary.reason, summary.job, tuple(models), cost)
 
 
 def binary_digest(backend: str, settings: Settings) -> str | None:

@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 from msgspec.structs import replace
 
 from pactrun.bench.design import Condition, Trial
-from pactrun.bench.players import Player, Turn, write
+from pactrun.bench.players import Play, Player, write
 from pactrun.bench.results import Row, total
 from pactrun.bench.scenario import Scenario
 from pactrun.board.driver import Driver
@@ -34,24 +34,24 @@ _PATCH_ROOM = 6000
 def run_trial(trial: Trial, row: Row, environ: Mapping[str, str], budget: str | None) -> Row:
     """`row`, with the outcome filled in."""
     began = time.monotonic()
-    turns: tuple[list[Turn], list[Turn]] = [], []
+    plays: tuple[list[Play], list[Play]] = [], []
     try:
         with TemporaryDirectory(prefix="pact-bench-") as scratch, ExitStack() as stack:
             lab = Lab(Path(scratch).resolve(), trial.scenario, environ, stack)
             row = replace(row, base_commit=lab.base)
-            row = _measure(trial, row, lab, environ, budget, turns)
+            row = _measure(trial, row, lab, environ, budget, plays)
     except (PactError, OSError) as error:
         row = replace(row, status="invalid", reason=str(error), cost_usd=None)
     except KeyboardInterrupt:
         row = replace(row, status="invalid", reason=INTERRUPTED, cost_usd=None)
-    played = [*turns[0], *turns[1]]
-    models = [", ".join(sorted({name for turn in each for name in turn.models})) or None for each in turns]
+    played = [*plays[0], *plays[1]]
+    models = [", ".join(sorted({name for play in each for name in play.models})) or None for each in plays]
     return replace(
         row,
         model_a=models[0],
         model_b=models[1],
-        cost_usd=total([row.cost_usd, *(turn.cost_usd for turn in played)]),
-        jobs=" ".join(turn.job for turn in played if turn.job),
+        cost_usd=total([row.cost_usd, *(play.cost_usd for play in played)]),
+        jobs=" ".join(play.job for play in played if play.job),
         seconds=round(time.monotonic() - began, 2),
     )
 
@@ -62,7 +62,7 @@ def _measure(
     lab: "Lab",
     environ: Mapping[str, str],
     budget: str | None,
-    turns: tuple[list[Turn], list[Turn]],
+    plays: tuple[list[Play], list[Play]],
 ) -> Row:
     if lab.passes(lab.base):
         return replace(row, reason="The hidden tests pass before any work is done.")
@@ -80,12 +80,12 @@ def _measure(
                 detections=0 if passed else alerts,
                 false_alerts=alerts if passed else 0,
             )
-        for player, briefing, played in zip(players, briefings, turns, strict=True):
-            turn = player.play(briefing, review=review)
-            played.append(turn)
-            if turn.state not in ("landed", "answered"):
-                reason = f"Agent {player.folder.name} is {turn.state}. {turn.reason}".strip()
-                if turn.state in ("interrupted", "waiting for budget"):
+        for player, briefing, played in zip(players, briefings, plays, strict=True):
+            play = player.play(briefing, review=review)
+            played.append(play)
+            if play.state not in ("landed", "answered"):
+                reason = f"Agent {player.folder.name} is {play.state}. {play.reason}".strip()
+                if play.state in ("interrupted", "waiting for budget"):
                     return replace(row, reason=reason)
                 return replace(row, status="failed", integrated=False, reason=reason)
         lab.mirror()

@@ -18,7 +18,7 @@ from pactrun.settings.places import Project, find_home
 
 
 @runtime_checkable
-class Remote(p.Board, Protocol):
+class TeamBoard(p.Board, Protocol):
     """What a team's board has beside `exchange`. Asking for it this way loads no HTTP client."""
 
     member: str
@@ -67,7 +67,7 @@ def board_of(journal: Journal, project: Project, environ: Mapping[str, str]) -> 
 
 def beats(board: p.Board | None, stopped: threading.Event, seconds: float) -> Iterator[None]:
     """The moments to keep up with `board`: every `seconds`, and when it pushes a change, until `stopped`."""
-    if isinstance(board, Remote):
+    if isinstance(board, TeamBoard):
         yield from board.beats(stopped, seconds)
     else:
         while not stopped.wait(seconds):

@@ -74,7 +74,7 @@ class Driver:
     def close(self) -> None:
         """Let go of the journal. The agent stays on the board until it leaves or expires."""
         self._journal.close()
-        if isinstance(self.board, client.Remote):
+        if isinstance(self.board, client.TeamBoard):
             self.board.close()
 
     def call(self, operation: p.Operation) -> View:
@@ -157,12 +157,13 @@ class Driver:
         """Publish all that this worktree has and the default branch lacks."""
         revision = self._pinned()
         base = self._lookout.base_of(revision)
-        patch = self.repository.patch(base, revision).decode(errors="replace")
+        patch = self.repository.patch(base, revision)
         if not patch:
             raise UsageError("This worktree has no change to publish.")
-        if self._holds_a_key(patch):
+        if self._holds_a_key(patch.decode(errors="replace")):
             raise UsageError("The change holds a provider key, so it was not published. Take the key out.")
-        return self.call(p.Propose(summary, base, revision, patches.as_text(self.repository, base, revision)))
+        text = patches.as_text(self.repository, base, revision, patch)
+        return self.call(p.Propose(summary, base, revision, text))
 
     def checkpoint(self, summary: str) -> View:
         return self.call(p.Mark(summary, self._pinned()))
@@ -282,7 +283,7 @@ class Driver:
     def _lookout(self) -> "Lookout":
         from pactrun.board.work.lookout import Lookout
 
-        return Lookout(self.repository, in_team=isinstance(self.board, client.Remote))
+        return Lookout(self.repository, in_team=isinstance(self.board, client.TeamBoard))
 
 
 def _older_versions(overlay: p.Overlay, seen: View) -> list[str]:

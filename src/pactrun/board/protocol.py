@@ -56,7 +56,7 @@ class Refine(_Operation, frozen=True):
     relies: Surfaces | None = None
 
 
-class Trial(Struct, frozen=True):
+class TrialMerge(Struct, frozen=True):
     """What a merge with a peer or with `branch:NAME`, or a test of that merge, found on the agent's side."""
 
     against: Label
@@ -69,7 +69,7 @@ class Observe(_Operation, frozen=True):
 
     revision: Revision
     footprint: Footprint
-    trials: tuple[Trial, ...] = ()
+    trials: tuple[TrialMerge, ...] = ()
 
 
 class Sync(_Operation, frozen=True):

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from itertools import chain, count
 
-from pactrun.board.client import Remote, beats
+from pactrun.board.client import TeamBoard, beats
 from pactrun.board.driver import BoardError, Driver
 from pactrun.board.protocol import Agent, View
 
@@ -96,7 +96,7 @@ class Presence:
 def free_name(driver: Driver, stem: str) -> str:
     """`stem`, numbered if an active agent has it. `driver` has no name yet."""
     seen = driver.look()
-    if isinstance(driver.board, Remote):
+    if isinstance(driver.board, TeamBoard):
         # On a team a name is one member's for good, and offline nobody can say which are in use.
         stem = f"{driver.board.member[:24]}-{stem[:30]}" + (f"-{os.getpid()}" if seen.offline else "")
     taken = {agent.name for agent in seen.agents if agent.state == "active"}

@@ -43,7 +43,7 @@ class Machine(Struct, frozen=True):
     log: Callable[[str], None]
 
 
-class Turn:
+class WorkerTurn:
     def __init__(self, machine: Machine, job_id: str, dispatched: datetime, patience: float) -> None:
         self._machine, self._job_id = machine, job_id
         self._dispatched, self._patience = dispatched, patience

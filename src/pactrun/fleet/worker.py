@@ -14,7 +14,7 @@ from temporalio.worker import PollerBehaviorSimpleMaximum, Worker
 from pactrun.core.errors import Damaged, PactError, UsageError
 from pactrun.fleet.dispatch import connect, task_queue
 from pactrun.fleet.remote import Declined
-from pactrun.fleet.turn import Machine, Turn
+from pactrun.fleet.turn import Machine, WorkerTurn
 from pactrun.fleet.workflow import DISPATCH_VERSION, TURN, Dispatch, JobWorkflow
 from pactrun.models.call import ProviderRefusal
 
@@ -58,7 +58,7 @@ class _Turns:
         if dispatch.v > DISPATCH_VERSION:
             log(f"Job {job_id} was sent by a newer Pact. Upgrade Pact on this worker.")
             raise ApplicationError("too_new")  # It is tried again, perhaps by a worker that is new enough.
-        turn = Turn(self._machine, job_id, activity.info().started_time, dispatch.patience)
+        turn = WorkerTurn(self._machine, job_id, activity.info().started_time, dispatch.patience)
         running = asyncio.get_running_loop().run_in_executor(self._threads, turn.run)
         while not running.done():
             activity.heartbeat()

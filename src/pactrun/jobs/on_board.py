@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 from pactrun.board import protocol as p
-from pactrun.board.client import Remote, beats, board_of, call
+from pactrun.board.client import TeamBoard, beats, board_of, call
 from pactrun.board.errors import BoardError
 from pactrun.core.change import Change, accumulate
 from pactrun.core.errors import UsageError
@@ -67,7 +67,7 @@ class OnBoard:
             self._left = True
             with suppress(Exception):
                 call(self._board, self._name, p.Leave())
-            if isinstance(self._board, Remote):
+            if isinstance(self._board, TeamBoard):
                 self._board.close()
 
     def follow(self) -> None:
@@ -123,7 +123,7 @@ class OnBoard:
 
     def _join(self, board: p.Board) -> p.View:
         # A title can be the words of a prompt, which never go to a team.
-        title = "" if isinstance(board, Remote) else self._job.contract.title
+        title = "" if isinstance(board, TeamBoard) else self._job.contract.title
         objective = one_line(title, 300).strip() or "A Pact job"
         self._shared, stage = None, f"{self._project.top} (the stage of {self._job.id})"
         return call(board, self._name, p.Join(objective, stage, ttl=_TTL))
@@ -153,4 +153,4 @@ class OnBoard:
         from pactrun.board.work.lookout import Lookout
         from pactrun.board.work.repository import Repository
 
-        return Lookout(Repository(self._project.top), in_team=isinstance(self._board, Remote))
+        return Lookout(Repository(self._project.top), in_team=isinstance(self._board, TeamBoard))

@@ -27,7 +27,7 @@ from pactrun.models.caps import Demand
 from pactrun.models.failures import Failure, explain
 from pactrun.models.governor import Account, Governor
 from pactrun.models.keys import find_endpoint, secret_values
-from pactrun.models.listener import Client, Listener
+from pactrun.models.listener import Client, UnixListener
 from pactrun.models.prices import PriceBook
 from pactrun.models.providers import GATEWAY_PROVIDERS, PROVIDERS, ROUTES, Wire
 from pactrun.models.spender import Outgoing, Sent, Spender
@@ -80,7 +80,7 @@ class Gateway:
 
     def __enter__(self) -> Self:
         self._upstream = Upstream(self._endpoint, secret_values(self._settings))
-        self._listener = Listener(self._socket_path, self._serve)
+        self._listener = UnixListener(self._socket_path, self._serve)
         return self
 
     def __exit__(self, *_: object) -> None:

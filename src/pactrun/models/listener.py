@@ -22,7 +22,7 @@ class Client(BaseHTTPRequestHandler):
     """One request, and the means to answer it. Each method raises ConnectionError once the client is gone."""
 
     protocol_version = "HTTP/1.1"
-    server: "Listener"
+    server: "UnixListener"
     answered = False
 
     def do_POST(self) -> None:
@@ -70,7 +70,7 @@ class Client(BaseHTTPRequestHandler):
         self.end_headers()
 
 
-class Listener(socketserver.ThreadingUnixStreamServer):
+class UnixListener(socketserver.ThreadingUnixStreamServer):
     request_queue_size = 128
 
     def __init__(self, path: Path, serve: Callable[[Client], None]) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pactrun.api import Pact
 from pactrun.board import protocol
-from pactrun.board.client import Remote, board_of, call
+from pactrun.board.client import TeamBoard, board_of, call
 from pactrun.board.stored.board import StoredBoard
 from pactrun.jobs.index import Which
 
@@ -28,7 +28,7 @@ def view_of(pact: Pact, identity: str) -> protocol.View:
     if identity != project.identity():
         return call(StoredBoard(journal, identity), None, protocol.Sync())
     own = board_of(journal, project, pact.settings.environ)
-    if not isinstance(own, Remote):
+    if not isinstance(own, TeamBoard):
         return call(own, None, protocol.Sync())
     with closing(own):
         return call(own, None, protocol.Sync())

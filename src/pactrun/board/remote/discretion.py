@@ -97,7 +97,7 @@ class Discretion:
         return text
 
 
-def _without_output(trial: p.Trial) -> p.Trial:
+def _without_output(trial: p.TrialMerge) -> p.TrialMerge:
     """A finding's first line is Pact's own. Any others are what a test printed."""
     findings = tuple(replace(each, detail=each.detail.partition("\n")[0]) for each in trial.findings)
     return replace(trial, findings=findings)

@@ -40,16 +40,16 @@ class Lookout:
             trials += self._with_branch(me, default, tester)
         return p.Observe(me.revision, footprint, tuple(trials))
 
-    def _with_branch(self, me: Work, branch: Branch, tester: Tester | None) -> Iterator[p.Trial]:
+    def _with_branch(self, me: Work, branch: Branch, tester: Tester | None) -> Iterator[p.TrialMerge]:
         other = Work(p.BRANCH + branch.name, branch.revision)
         found = examine(self._deriver, me, other, tester)[:MOST_FINDINGS]
-        yield p.Trial(other.name, "merge", tuple(each for each in found if each.place))
+        yield p.TrialMerge(other.name, "merge", tuple(each for each in found if each.place))
         if tester:
-            yield p.Trial(other.name, "test", tuple(each for each in found if not each.place))
+            yield p.TrialMerge(other.name, "test", tuple(each for each in found if not each.place))
 
     def _with_peer(
         self, me: Work, peer: p.Agent, default: Branch | None, tester: Tester | None
-    ) -> Iterator[p.Trial]:
+    ) -> Iterator[p.TrialMerge]:
         """Breaks are the board's to find, from both footprints. This adds what only git and tests know."""
         if not (peer.revision and (base := self._merge_base(me.revision, peer.revision))):
             return
@@ -59,8 +59,8 @@ class Lookout:
         if not (default and self._merge_base(base, default.revision) == base):
             # Footprints begin at the default branch, and these two parted later than that.
             found = [each for each in examine(self._deriver, first, second) if each.needs_action]
-        yield p.Trial(peer.name, "merge", tuple(found[:MOST_FINDINGS]))
+        yield p.TrialMerge(peer.name, "merge", tuple(found[:MOST_FINDINGS]))
         if tester and not merge.conflicts:
             diverged = base not in (first.revision, second.revision)
             failures = tested(self.repository, first, second, merge.tree, tester) if diverged else ()
-            yield p.Trial(peer.name, "test", tuple(failures))
+            yield p.TrialMerge(peer.name, "test", tuple(failures))

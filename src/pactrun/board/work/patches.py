@@ -10,9 +10,8 @@ from pactrun.core.text import some
 _ALL_BINARY = {"GIT_CONFIG_PARAMETERS": "'diff.default.binary=true'"}
 
 
-def as_text(repository: Repository, base: str, revision: str) -> str:
-    """The patch from `base` to `revision`, in which a file that is not UTF-8 is written as a binary one."""
-    patch = repository.patch(base, revision)
+def as_text(repository: Repository, base: str, revision: str, patch: bytes) -> str:
+    """`patch`, from `base` to `revision`, with each file that is not UTF-8 written as a binary one."""
     if _is_utf8(patch):
         return patch.decode()
     binary, parts = repository.patch(base, revision, _ALL_BINARY), []
