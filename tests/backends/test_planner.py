@@ -128,6 +128,8 @@ def test_ordinary_commands_are_not(command):
         ("curl http://127.0.0.1:9/", (), True),
         ("curl http://127.0.0.1:9/", ("localhost:9",), False),
         ("sh -c 'python -m http.server 2>&1 & curl http://localhost:8000'", (), False),
+        ("sh -c 'python -m http.server & curl http://0.0.0.0:8000 http://[::1]:8000'", (), False),
+        ("sh -c 'python -m http.server & curl http://example.invalid'", (), True),
         ("grep -r https://example.invalid .", (), False),
     ],
 )

@@ -8,6 +8,7 @@ from typing import Literal
 
 from pactrun.backends.builtin.actions import Action, BrowserRead, FileEdit, FileWrite, Shell
 from pactrun.backends.builtin.skim import UNREADABLE, commands_in, script_of
+from pactrun.core.loopback import may_be_loopback
 
 Risk = Literal["LOW", "MEDIUM", "HIGH"]
 
@@ -41,7 +42,6 @@ _TEXT_PROGRAMS = {"echo", "printf", "grep", "rg", "sed", "awk", "test", "["}
 _URL = re.compile(
     r"(?:--?[\w-]+=)?(?:git\+)?(?:https?|ftp|wss?|ssh|git)://(?:[^/@\s]*@)?(\[[^\]]*\]|[^/:?#\s]+)\S*"
 )
-_LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
 
 
 def risk_of(action: Action) -> Risk:
@@ -65,17 +65,22 @@ def needs_network(action: Shell, hosts: Sequence[str]) -> str | None:
     allowed = [re.sub(r":\d+$", "", host) for host in hosts]
     commands = list(commands_in(action.argv))
     starts_a_server = any(re.search(r"(?<![&>])&(?![&>])", script_of(command)) for command in commands)
-    if starts_a_server or set(allowed) & set(_LOOPBACK):
-        allowed += _LOOPBACK
+    has_loopback = starts_a_server or any(map(_is_this_machine, allowed))
     for program, *words in commands:
         program = os.path.basename(program)
         found = [] if program in _TEXT_PROGRAMS else map(_URL.fullmatch, words)
         for host in (url[1].lower() for url in found if url):
-            if not any(host == pattern or fnmatchcase(host, pattern) for pattern in allowed):
+            is_listed = any(host == pattern or fnmatchcase(host, pattern) for pattern in allowed)
+            if not (is_listed or (has_loopback and _is_this_machine(host))):
                 return f"it would reach {host}, which network: does not list"
-        if program in _NETWORK_PROGRAMS and not allowed and not {"--version", "--help"} & set(words):
+        connects = program in _NETWORK_PROGRAMS and not {"--version", "--help"} & set(words)
+        if connects and not (allowed or has_loopback):
             return f"{program} needs the network, and network: lists no host"
     return None
+
+
+def _is_this_machine(host: str) -> bool:
+    return may_be_loopback(host.strip("[]"))
 
 
 def _danger(command: Sequence[str]) -> str | None:
