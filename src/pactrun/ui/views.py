@@ -21,10 +21,12 @@ from pactrun.jobs.job import Job
 from pactrun.jobs.receipt import Receipt, receipt_of
 from pactrun.jobs.records import Ending
 from pactrun.journal import timestamp
+from pactrun.models.daily_spend import days_of, dearest_jobs
 from pactrun.models.governor import Governor
 from pactrun.models.ledger import Call, Spend, total
 from pactrun.settings.sources import Settings
-from pactrun.ui import boards, listing, spending
+from pactrun.ui import boards, listing
+from pactrun.ui.plot import Plot
 from pactrun.ui.undoing import is_undone
 
 Given = Mapping[str, str]
@@ -79,7 +81,7 @@ def inbox(pact: Pact, given: Given) -> dict[str, Any]:
         "recent": listing.rows_of(pact, recent),
         "reasons": _reasons(pact, recent),
         "endings": store.count_by_state(ended),
-        "today": spending.days_of(store.journal, governor.ledger, 1)[0].total,
+        "today": days_of(store.journal, governor.ledger, 1)[0].total,
         "cap": governor.daily_cap(),
     }
 
@@ -116,11 +118,11 @@ def job(pact: Pact, given: Given) -> dict[str, Any]:
 def spend(pact: Pact, given: Given) -> dict[str, Any]:
     journal, period = pact.store.journal, _choice(given, "days", _PERIODS, "30")
     governor = Governor(journal, pact.settings)
-    days = spending.days_of(journal, governor.ledger, int(period))
-    dearest = spending.dearest_jobs(journal, days[0].date, _DEAREST)
+    days = days_of(journal, governor.ledger, int(period))
+    dearest = dearest_jobs(journal, days[0].date, _DEAREST)
     listings = [each for each in map(pact.store.listing, dearest) if each]
     return {
-        "plot": spending.Plot(days, governor.daily_cap()),
+        "plot": Plot(days, governor.daily_cap()),
         "dearest": listing.rows_of(pact, listings),
         "period": period,
         "periods": _PERIODS,

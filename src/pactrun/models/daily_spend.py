@@ -1,9 +1,8 @@
-"""Spend by day and model, and the geometry of its plot.
+"""Spend by day and model, summed from the ledger's table for those who report on it.
 
 A call without a cost is counted beside the money, never as zero dollars.
 """
 
-import math
 from collections import Counter
 from collections.abc import Iterable
 from datetime import date, timedelta
@@ -12,9 +11,6 @@ from typing import NamedTuple
 
 from pactrun.journal import Journal, timestamp
 from pactrun.models.ledger import Ledger, add_up, midnight
-
-COLOURS = 5
-"""The last colour is for all the remaining models."""
 
 
 class Amount(NamedTuple):
@@ -36,15 +32,6 @@ class Day(NamedTuple):
     date: date
     by_model: dict[str, Amount]
     total: Amount
-
-
-class Block(NamedTuple):
-    """A part of a bar, in percent of the plot's height from its top."""
-
-    model: str | None
-    usd: Decimal
-    top: float
-    height: float
 
 
 def sum_of(amounts: Iterable[Amount]) -> Amount:
@@ -95,30 +82,3 @@ def _day(journal: Journal, day: date, live: Counter[tuple[date, str]]) -> Day:
 def _money(amounts: str | None) -> Decimal:
     """SQLite would add money as floats."""
     return add_up(map(Decimal, (amounts or "").split()))
-
-
-class Plot:
-    def __init__(self, days: list[Day], cap: Decimal) -> None:
-        self.days, self.cap = days, cap
-        self.total = sum_of(day.total for day in days)
-        names = sorted({model for day in days for model in day.by_model})
-        totals = {name: sum_of(day.by_model.get(name, Amount()) for day in days) for name in names}
-        self.models = dict(sorted(totals.items(), key=lambda pair: -pair[1].known_usd))
-        self.colours = {model: min(rank, COLOURS - 1) for rank, model in enumerate(self.models)}
-        highest = max(cap, *(day.total.counted_usd for day in days), Decimal("0.01"))
-        unit = Decimal(10) ** (highest / 4).adjusted()
-        step = next(unit * times for times in (1, 2, 5, 10) if unit * times * 5 >= highest)
-        self.ticks = [step * number for number in range(math.ceil(highest / step) + 1)]
-
-    def level(self, usd: Decimal) -> float:
-        return round(float(100 - 100 * usd / self.ticks[-1]), 2)
-
-    def blocks(self, day: Day) -> list[Block]:
-        parts = [(model, day.by_model[model].known_usd) for model in self.models if model in day.by_model]
-        blocks, below = [], Decimal(0)
-        for model, usd in (*parts, (None, day.total.held_usd)):
-            if usd:
-                top = self.level(below + usd)
-                blocks.append(Block(model, usd, top, round(max(self.level(below) - top, 0.5), 2)))
-                below += usd
-        return blocks
