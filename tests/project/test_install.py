@@ -1,17 +1,18 @@
 """Pact as users get it: from a wheel or a git URL, outside the checkout."""
 
 import os
+import re
 import sys
 import tarfile
+import tomllib
 import zipfile
 from pathlib import Path
 
 import pytest
 
+from pactrun.settings.extras import EXTRAS
 from support.installing import TOP, VERSIONS, install, python, sh, use_installed, uv
 from support.planning import plan, verdict, write
-
-pytestmark = pytest.mark.slow
 
 CONTRACT = """
     # Greet
@@ -29,12 +30,26 @@ def files_in_git(folder):
     return {name for name in listed if (folder / name).exists()}
 
 
+def test_each_extra_is_known_by_the_packages_that_it_declares():
+    declared = tomllib.loads((TOP / "pyproject.toml").read_text())["project"]["optional-dependencies"]
+
+    def modules(requirements):
+        names = (re.match(r"[\w-]+", each)[0].lower() for each in requirements)
+        return {re.sub("[-_]", ".", name) for name in names} - {"pactrun"}
+
+    assert {name: modules(each) for name, each in declared.items()} == {
+        name: {module.replace("_", ".") for module in each} for name, each in EXTRAS.items()
+    }
+
+
+@pytest.mark.slow
 def test_the_wheel_holds_the_package_with_its_types_and_nothing_else(wheel):
     with zipfile.ZipFile(wheel) as archive:
         held = {name for name in archive.namelist() if ".dist-info/" not in name}
     assert held == files_in_git(TOP / "src") and "pactrun/py.typed" in held
 
 
+@pytest.mark.slow
 def test_the_sdist_leaves_out_what_a_person_keeps_in_a_checkout(tmp_path):
     checkout, source = tmp_path / "checkout", files_in_git(TOP)
     for name in (
@@ -55,6 +70,7 @@ def test_the_sdist_leaves_out_what_a_person_keeps_in_a_checkout(tmp_path):
     assert held - source == {"PKG-INFO"} and held >= {"LICENSE", "README.md", "docs/install.md"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("version", VERSIONS)
 @pytest.mark.parametrize("source", ["wheel", "git"])
 @pytest.mark.parametrize("installer", ["pip", "pipx", "uv"])
@@ -87,6 +103,7 @@ def test_an_installed_pact_lands_a_job(desk, provider, wheel, installer, source,
     assert missing.returncode == 2 and missing.stderr.count("\n") == 1 and ".[ui]" in missing.stderr
 
 
+@pytest.mark.slow
 def test_programs_that_use_the_documented_api_pass_strict_mypy(tmp_path, wheel):
     install(f"{wheel}[apps]", tmp_path / "installed", VERSIONS[0])
     programs = sorted(Path(__file__).with_name("programs").glob("*.py"))
