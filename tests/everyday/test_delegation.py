@@ -130,3 +130,10 @@ def test_the_parent_resumes_after_a_crash(desk, cast, nth):
     assert killed.returncode == -signal.SIGKILL
     assert desk.json("resume")["state"] == "landed" and len(desk.jobs()) == 3
     assert (desk.read("a"), desk.read("b")) == ("1\n", "2\n")
+
+
+def test_a_sub_jobs_receipt_says_that_it_landed_only_in_its_parents_stage(desk, cast):
+    cast(one=[plan(write("a", "1"))], two=[plan(write("b", "2"))])
+    parent = desk.api().run("whole", yes=True, tasks=["one", "two"], checks="false", attempts=1)
+    assert parent.state == "refused" and not desk.tree()
+    assert f"only if job {parent.job} lands" in desk.pact("receipt", desk.jobs()[1]).stdout

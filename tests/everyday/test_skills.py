@@ -113,3 +113,19 @@ def test_the_line_for_cron_runs_the_skill(desk, provider, pact):
     agent = plistlib.loads(skills.schedule(pact, "other", "launchd", "hour", "0:05").encode())
     assert agent["StartCalendarInterval"] == {"Minute": 5} and agent["ProgramArguments"][-1] == "other"
     assert "--on-calendar=*-*-* 09:00:00" in skills.schedule(pact, "other", "systemd", "day", "09:00")
+
+
+def test_a_schedule_keeps_the_address_and_the_cap_but_no_password(desk, pact):
+    line = desk.pact("skill", "schedule", "notes", env={"PACT_DAILY_CAP": "0.5"}).stdout
+    assert "PACT_DAILY_CAP=0.5" in line and f"OPENAI_BASE_URL={desk.env['OPENAI_BASE_URL']}" in line
+    assert desk.env["OPENAI_API_KEY"] not in line
+    refused = desk.pact("skill", "schedule", "notes", env={"OLLAMA_HOST": "http://ada:secret@localhost"})
+    assert refused.returncode == 2 and "secret" not in refused.stdout + refused.stderr
+
+
+def test_the_list_says_when_a_skills_file_has_been_edited(desk, pact):
+    desk.pact("skill", "export", "notes")
+    desk.write(
+        {".pact/skills/notes.json": desk.read(".pact/skills/notes.json").replace("notes.md", "all.md")}
+    )
+    assert "is not the skill that was approved" in desk.pact("skill", "list").stdout

@@ -288,6 +288,7 @@ def test_yes_never_covers_a_high_risk_action(desk, provider):
     job = desk.run("Remove the old folder.")
     assert job.waiting_for == "action" and desk.api().resume(job.job, yes=True).waiting_for == "action"
     assert desk.api().approve(job.job).state == "landed"
+    assert "HIGH action by" in (shown := desk.pact("receipt", job.job).stdout) and "rm -rf old" in shown
 
 
 def test_an_agent_step_that_changed_nothing_is_flagged(desk, provider):

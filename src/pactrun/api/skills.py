@@ -1,6 +1,7 @@
 """Saving skills and running them."""
 
 import os
+import re
 import sys
 from collections.abc import Sequence
 from typing import Any
@@ -14,12 +15,18 @@ from pactrun.api.client import Pact
 from pactrun.api.summary import Summary
 from pactrun.core.errors import Unavailable, UsageError
 from pactrun.jobs.index import Which
+from pactrun.models.providers import PROVIDERS
+from pactrun.settings.config import SCALARS
 from pactrun.skills.schedule import SCHEDULERS, parse_when
 from pactrun.skills.shelf import Shelf, exported_path, from_file, to_text
 from pactrun.skills.skill import Skill, compose, from_job
 
 # What a scheduler's bare environment would lack. Keys are not among them: a crontab is no place for one.
-_CARRIED = ("PATH", "PACT_HOME", "XDG_DATA_HOME", "PACT_PLANNER", "PACT_ESCALATION", "PACT_VERIFIER")
+_CARRIED = (
+    *("PATH", "PACT_HOME", "XDG_DATA_HOME"),
+    *(f"PACT_{key.upper()}" for key in SCALARS if not key.startswith("fleet_")),
+    *(provider.url_variable for provider in PROVIDERS.values()),
+)
 
 
 def shelf_of(pact: Pact) -> Shelf:
@@ -52,14 +59,20 @@ def save_composed(pact: Pact, name: str, chained: Sequence[str], *, replace: boo
     return skill
 
 
+def edited_export(pact: Pact, skill: Skill) -> str | None:
+    """What to tell a person if the project has a file for `skill` that says something else."""
+    file = exported_path(skill.name)
+    path = pact.settings.project.root / file
+    if not path.exists() or from_file(path) == skill:
+        return None
+    return f"{file} is not the skill that was approved. Take it up with: pact skill import {file} --replace"
+
+
 def run(pact: Pact, name: str, **terms: Any) -> Summary:
     shelf, settings, job_id = shelf_of(pact), pact.settings, pact.store.new_id()
     skill = shelf.get(name)
-    file = exported_path(name)
-    if (settings.project.root / file).exists() and from_file(settings.project.root / file) != skill:
-        raise Unavailable(
-            f"{file} is not the skill that was approved. Take it up with: pact skill import {file} --replace"
-        )
+    if edited := edited_export(pact, skill):
+        raise Unavailable(edited)
     if not shelf.approver(skill):
         raise Unavailable(
             f"Skill {name} is not approved as it now stands. Read it, then run: pact skill approve {name}"
@@ -74,6 +87,9 @@ def run(pact: Pact, name: str, **terms: Any) -> Summary:
 def schedule(pact: Pact, name: str, scheduler: str, every: str, at: str) -> str:
     skill, environ = shelf_of(pact).get(name), pact.settings.environ
     env = {variable: environ[variable] for variable in _CARRIED if variable in environ}
+    if secret := [variable for variable, value in env.items() if re.search(r"://.*[@?]", value)]:
+        home = pact.settings.home
+        raise UsageError(f"{secret[0]} may hold a password. Move it from your shell to {home / '.env'}.")
     # cron cuts a long line short, and a PATH is mostly repeats.
     env["PATH"] = os.pathsep.join(
         dict.fromkeys(filter(os.path.isdir, env.get("PATH", os.defpath).split(os.pathsep)))

@@ -184,7 +184,13 @@ def _offer_approval(pact: Pact, chosen: Skill) -> None:
 
 def _report(pact: Pact, saved: Skill, as_json: bool) -> None:
     approver = skills.shelf_of(pact).approver(saved)
-    _print_skill(Screen(err=as_json), saved, approver)
+    screen = Screen(err=as_json)
+    _print_skill(screen, saved, approver)
+    try:
+        if edited := skills.edited_export(pact, saved):
+            screen.warn([edited])
+    except UsageError as error:
+        screen.warn([str(error)])
     if as_json:
         print_json({"skill": saved, "approved_by": approver})
 

@@ -32,6 +32,8 @@ class Job:
         self.confinements: list[r.Confined] = []
         self.question: r.Question | None = None
         self.answers: dict[tuple[str, str], tuple[r.Answer, datetime]] = {}
+        self.dangers: dict[str, str] = {}
+        """Each HIGH action that was asked about, by the question's subject."""
         self.ended: r.Ended | None = None
         self.interruption = ""
         self.taken: r.Taken | None = None
@@ -193,6 +195,8 @@ class Job:
                 self.notes += [record.note] if record.note else []
             case r.Question():
                 self.question = record
+                if record.danger:
+                    self.dangers[record.subject] = record.text
                 self.answers.pop((record.kind, record.subject), None)
             case r.Answer():
                 self.question, self.yes = None, self.yes or record.rest

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from pactrun.contract.model import Criterion
 from pactrun.core.change import significant
-from pactrun.core.text import some
+from pactrun.core.text import count, dollars, one_line, some
 from pactrun.jobs import records as r
 from pactrun.jobs.job import Due, Job
 from pactrun.jobs.judging.protected import protected_changes
@@ -52,6 +52,13 @@ class ChangeAccount(Struct, frozen=True):
 class Approval(Struct, frozen=True):
     of: str
     by: str
+    action: str | None
+    """For a HIGH action, which one."""
+
+    def __str__(self) -> str:
+        if self.action:
+            return f"HIGH action by {self.by}: {one_line(self.action, 120)}"
+        return f"{self.of} by {self.by}"
 
 
 class Receipt(Struct, frozen=True):
@@ -75,10 +82,14 @@ class Receipt(Struct, frozen=True):
     sandbox: list[r.Confined]
     approvals: list[Approval]
     cost_usd: Decimal | None
+    counted_usd: Decimal
+    """What counts against the caps: the cost, and the whole reservation of a call whose cost is unknown."""
     calls: int
     unpriced_calls: int
     input_tokens: int
     output_tokens: int
+    parent: str | None
+    """A sub-job lands in the stage of this job, and never in the tree."""
     origin: str | None
     override: str | None
     branch: str | None
@@ -90,10 +101,23 @@ class Receipt(Struct, frozen=True):
     stopped: datetime
 
     @property
+    def model_calls(self) -> str:
+        """What the cost was for, in words."""
+        if not self.calls:
+            return "no model call was paid for"
+        unpriced = f" ({self.unpriced_calls:,} of unknown cost)" if self.unpriced_calls else ""
+        tokens = f"{self.input_tokens:,} tokens in, {self.output_tokens:,} out"
+        text = f"{count(self.calls, 'call')}{unpriced}, {tokens}"
+        if self.cost_usd is None and self.counted_usd:
+            text += f"; {dollars(self.counted_usd)} counts against the caps"
+        return text
+
+    @property
     def cautions(self) -> list[str]:
         """What a person should know before believing the result."""
         idle = [str(number) for number, step in enumerate(self.steps, 1) if step.changed_nothing]
         notes = {
+            f"This is a sub-job. Its changes reach your tree only if job {self.parent} lands": self.parent,
             f"The agent changed protected files: {some(self.protected)}": self.protected,
             f"An agent step changed nothing: step {some(idle)}": idle and (self.verdict or self.changes),
             f"A step removed these ignored or secret paths, which stay: {some(self.spared)}": self.spared,
@@ -106,7 +130,11 @@ class Receipt(Struct, frozen=True):
 
 def receipt_of(store: Store, job: Job, settings: Settings) -> Receipt:
     spend = spend_of(store, job, settings)
-    approvals = [Approval(answer.kind, answer.by) for answer, _ in job.answers.values() if answer.approved]
+    approvals = [
+        Approval(answer.kind, answer.by, job.dangers.get(answer.subject))
+        for answer, _ in job.answers.values()
+        if answer.approved
+    ]
     heads = {stream: store.journal.head(stream) for stream in (job.stream, spend_stream(job.id))}
     return Receipt(
         job=job.id,
@@ -135,10 +163,12 @@ def receipt_of(store: Store, job: Job, settings: Settings) -> Receipt:
         sandbox=job.confinements,
         approvals=list(dict.fromkeys(approvals)),
         cost_usd=spend.cost_usd,
+        counted_usd=spend.counted_usd,
         calls=spend.calls,
         unpriced_calls=spend.unpriced_calls,
         input_tokens=spend.input_tokens,
         output_tokens=spend.output_tokens,
+        parent=job.created.parent,
         origin=job.created.origin,
         override=job.created.override,
         branch=job.created.branch,

@@ -67,12 +67,12 @@ def _step(number: int, step: StepAccount) -> str:
 
 
 def _record(receipt: Receipt) -> list[str]:
-    approvals = wording.approvals(receipt)
+    approvals = "; ".join(map(str, receipt.approvals))
     return [
         f"- Job: `{receipt.job}`",
         f"- Plan: `{receipt.plan_hash}`",
         f"- Contract: `{receipt.contract_hash}`",
-        f"- Cost: {_code(dollars(receipt.cost_usd))} ({wording.model_calls(receipt)})",
+        f"- Cost: {_code(dollars(receipt.cost_usd))} ({receipt.model_calls})",
         f"- Approved: {_code(approvals) if approvals else 'nothing'}",
         f"- Network: {_code(', '.join(receipt.connections)) if receipt.connections else 'no connections'}",
         *(f"- Sandbox: {wording.sandbox(each)}" for each in receipt.sandbox),

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from pactrun.core.text import clip, count
+from pactrun.core.text import clip
 from pactrun.jobs import records as r
 from pactrun.jobs.job import Job
-from pactrun.jobs.receipt import CriterionAccount, Receipt, StepAccount
+from pactrun.jobs.receipt import CriterionAccount, StepAccount
 from pactrun.journal import Blobs
 
 _LONGEST_FAILURE = 1_400
@@ -13,18 +13,6 @@ _LONGEST_FAILURE = 1_400
 
 def sandbox(confined: r.Confined) -> str:
     return f"{confined.mechanism}, {confined.stage} stage"
-
-
-def model_calls(receipt: Receipt) -> str:
-    if not receipt.calls:
-        return "no model call was paid for"
-    unpriced = f" ({receipt.unpriced_calls:,} of unknown cost)" if receipt.unpriced_calls else ""
-    tokens = f"{receipt.input_tokens:,} tokens in, {receipt.output_tokens:,} out"
-    return f"{count(receipt.calls, 'call')}{unpriced}, {tokens}"
-
-
-def approvals(receipt: Receipt) -> str:
-    return "; ".join(f"{each.of} by {each.by}" for each in receipt.approvals)
 
 
 def step_outcome(step: StepAccount) -> str:

@@ -81,7 +81,7 @@ def _phases(line: Timeline) -> Iterator[Span]:
     for phase in line.phases:
         for happening in phase.entries:
             if happening.kind not in ("reply", "note"):
-                yield _entry(line, phase, happening)
+                yield _happening(line, phase, happening)
         if phase.end:
             yield _phase(line, phase, phase.end)
 
@@ -108,7 +108,7 @@ def _phase(line: Timeline, phase: Phase, end: datetime) -> Span:
     )
 
 
-def _entry(line: Timeline, phase: Phase, happening: Happening) -> Span:
+def _happening(line: Timeline, phase: Phase, happening: Happening) -> Span:
     job, name = line.job, happening.name
     attributes: Attributes = {
         "pact.job.id": job.id,

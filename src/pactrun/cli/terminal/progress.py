@@ -151,6 +151,10 @@ class Progress(Observer):
 
         allowed = self._pact.permissions(job, confined)
         if self._terse or job.created.kind == "draft":
+            if estimate := allowed.rows.get("Estimate"):
+                self._item(
+                    BULLET, Span(f"estimate: {estimate[0]}; budget: {allowed.rows['Budget'][0]}", "dim")
+                )
             self.screen.warn(allowed.about_money)
             return
         granted = {"Approved": [str(grant) for grant in job.created.grants.values()]}
@@ -174,7 +178,8 @@ class Progress(Observer):
         spent = dollars(spend_of(self._pact.store, job, self._pact.settings).cost_usd)
         self._cost = f"{spent} of {dollars(job.budget)}"
         tokens = count((record.input_tokens or 0) + (record.output_tokens or 0), "token")
-        self._item(BULLET, Span(f"{record.model} replied: {tokens}, cost so far {spent}", "dim"))
+        did = {None: "replied", "length": "ran into the output limit"}.get(record.incomplete, "declined")
+        self._item(BULLET, Span(f"{record.model} {did}: {tokens}, cost so far {spent}", "dim"))
 
     def _action_finished(self, record: r.ActionFinished) -> None:
         self._item(mark(record.ok), _ending(record.ran) if record.ran else _action(record))

@@ -25,7 +25,7 @@ from pactrun.models.governor import Governor
 COMMANDS = {
     "/delegate": ("TASK; TASK", "do the parts of a task side by side"),
     "/voice": ("FILE", "take a task from a recording"),
-    "/remember": ("FACT", "keep a fact about this project"),
+    "/remember": ("[--pin] FACT", "keep a fact about this project"),
     "/memory": ("[list|forget|pin]", "see and tend the facts"),
     "/skill": ("[save|run|…]", "save the last task, or run a saved one"),
     "/status": ("", "open and recent jobs"),
@@ -128,7 +128,8 @@ class Prompt:
 def _arguments(command: str, rest: str) -> list[str]:
     """What `/command rest` is on the command line."""
     if command == "remember":
-        return ["memory", "add", "--", rest]
+        first, _, fact = rest.partition(" ")
+        return ["memory", "add", "--pin", "--", fact] if first == "--pin" else ["memory", "add", "--", rest]
     if command not in app.MODULES:
         raise UsageError(f"There is no command /{one_line(command, 40)}. /help lists them.")
     if command in ("undo", "diff") and not rest:

@@ -82,7 +82,7 @@ def _outcome(receipt: Receipt, whole: bool) -> _Rows:
     rows["Note"] = [Span(caution, "warn") for caution in receipt.cautions]
     if receipt.connections:
         rows["Network"] = [some(receipt.connections, _MOST_NAMES)]
-    rows["Cost"] = [[dollars(receipt.cost_usd), Span(f"  {wording.model_calls(receipt)}", "dim")]]
+    rows["Cost"] = [[dollars(receipt.cost_usd), Span(f"  {receipt.model_calls}", "dim")]]
     return rows
 
 
@@ -91,7 +91,7 @@ def _record(receipt: Receipt) -> _Rows:
     for confined in receipt.sandbox:
         rows["Sandbox"] += [wording.sandbox(confined), *confined.gaps]
     if receipt.approvals:
-        rows["Approved"] = [wording.approvals(receipt)]
+        rows["Approved"] = ["; ".join(map(str, receipt.approvals))]
     journal = receipt.heads[f"job/{receipt.job}"].hash
     hashes = {"plan": receipt.plan_hash, "contract": receipt.contract_hash, "journal": journal}
     rows["Hashes"] = [", ".join(f"{name} {value[:12]}" for name, value in hashes.items())]
