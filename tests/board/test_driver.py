@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from pactrun.board.driver import BoardError, Driver
+from pactrun.board.work.scan import scan
 from pactrun.core.errors import PactError
 
 LIB = {"lib.py": "def price():\n    return 1\n"}
@@ -246,3 +247,56 @@ def test_a_bare_string_is_one_surface_and_a_symbol_takes_two_colons(pair):
     assert ada.look().me.changes == ("file:lib.py",)
     with pytest.raises(BoardError, match="takes two"):
         ada.lease("lib.py:price")
+
+
+def take(taker, giver, how):
+    if how == "overlay":
+        taker.apply(giver.overlay("mine").item.id)
+    else:
+        taker.accept(giver.handoff("mine").item.id)
+
+
+@pytest.mark.parametrize(
+    ("how", "change"),
+    [
+        ("overlay", RENAMED),
+        ("handoff", RENAMED),
+        ("handoff", {"lib.py": None}),
+        ("handoff", {"lib.py": "def price(tax):\n    return 1\n"}),
+    ],
+)
+def test_a_break_stays_open_when_the_peers_work_is_taken_until_it_is_mended(desk, pair, how, change):
+    pair.start(LIB, change, {"use.py": "from lib import price\nprice()\n"})
+    ada, bob = pair.join("ada"), pair.join("bob")
+    (raised,) = bob.sync().actions
+    take(bob, ada, how)
+    assert ada.sync().actions == bob.sync().actions == (raised,)
+    assert "break" in {each.kind for each in scan(pair.bob, desk.env).findings}
+    pair.write(pair.bob, {"use.py": ""})
+    assert bob.sync().actions == ()
+
+
+def test_a_break_stays_open_when_the_one_who_removed_the_name_takes_over_its_use(pair):
+    lib = "def price():\n    return 1\n\n\ndef tax():\n    return 0\n"
+    pair.start({"lib.py": lib}, {"lib.py": lib.replace("price", "cost")}, {"lib.py": lib + "DUE = price()\n"})
+    ada, bob = pair.join("ada"), pair.join("bob")
+    take(ada, bob, "handoff")
+    assert "lib.py:7" in ada.sync().actions[0].text
+    pair.write(pair.ada, {"lib.py": lib.replace("price", "cost") + "DUE = cost()\n"})
+    assert ada.sync().actions == ()
+
+
+def test_an_action_is_reworded_when_a_declared_reliance_becomes_a_real_use(pair):
+    pair.start(LIB, RENAMED)
+    ada, bob = pair.join("ada"), pair.join("bob", relies=["lib.py::price"])
+    (declared,) = ada.sync().actions
+    pair.write(pair.bob, CALLER)
+    (real,) = bob.sync().actions
+    assert real.id == declared.id and "use.py:1" in real.text and "use.py:1" in ada.sync().context
+
+
+def test_the_apply_command_says_that_it_applied(desk, pair):
+    pair.start(LIB, RENAMED)
+    overlay = pair.join("ada").overlay("a rename").item
+    said = desk.pact("board", "apply", overlay.id, cwd=pair.bob).stdout
+    assert said.startswith(f"Applied to this worktree: Overlay {overlay.id} from ada")

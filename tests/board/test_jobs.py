@@ -58,3 +58,13 @@ def test_a_job_lands_and_hears_of_its_peers_while_reading_the_repository_hangs(
     finally:
         released.set()
     assert "ada's task" in provider.calls("planner")[0].text and ada.look().agents == ()
+
+
+def test_the_person_is_told_of_a_break_that_the_last_action_made(desk, pair, provider):
+    desk.use(provider, "planner")
+    pair.start(LIB, {"lib.py": "def cost():\n    return 1\n"})
+    pair.join("ada")
+    provider.script("planner", plan(write("use.py", "from lib import price\n")))
+    done = desk.pact("run", desk.contract(CONTRACT), "--yes")
+    said = " ".join((done.stdout + done.stderr).split())
+    assert done.returncode == 0 and said.count("open for this job: break in lib.py::price") == 1

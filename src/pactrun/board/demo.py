@@ -57,6 +57,8 @@ def play(environ: Mapping[str, str]) -> Iterator[tuple[str, str]]:
             assert offer.item
             bob.accept(offer.item.id)
             yield "bob", "runs the handoff's check in the sandbox, and merges ada's work into his own."
+            (still_open,) = bob.sync().actions
+            yield "board", f"Action {still_open.id} stays open: receipt.py still calls total()."
             (top / "bob/receipt.py").write_text(_RECEIPT.format(name="subtotal"))
             bob.sync()
             yield "bob", "calls subtotal() instead."

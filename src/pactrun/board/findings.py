@@ -95,6 +95,11 @@ def distinct(findings: list[Finding]) -> list[Finding]:
     return [each for each in by_place.values() if not is_implied(each)]
 
 
+def broken_within(side: Side) -> set[str]:
+    """The places where its own edits break its own new uses."""
+    return {each.place for each in _uses(side, side) if each.kind == "break"}
+
+
 def _uses(changer: Side, user: Side) -> Iterator[Finding]:
     for use in user.footprint.uses:
         edit = changer.edits.get((use.path, use.symbol))

@@ -45,8 +45,20 @@ def _test_failed(view: "View") -> bool:
     return isinstance(view.item, Evidence) and not view.item.passed
 
 
+def _print_applied(screen: Screen, view: "View") -> None:
+    from pactrun.board.context import describe
+
+    assert view.item
+    if view.notice:
+        screen.warn([view.notice])
+    screen.hang([], f"Applied to this worktree: {describe(view.item)}")
+
+
 def _operation(
-    *, anonymous: bool = False, fails: Callable[["View"], bool] | None = None
+    *,
+    anonymous: bool = False,
+    fails: Callable[["View"], bool] | None = None,
+    prints: Callable[[Screen, "View"], None] | None = None,
 ) -> Callable[[Operation], click.Command]:
     """A command from a call of the driver. It exits 1 if the reply `fails`."""
 
@@ -94,7 +106,7 @@ def _operation(
             if as_json:
                 print_json(view)
             else:
-                print_view(Screen(), view)
+                (prints or print_view)(Screen(), view)
             return int(fails is not None and fails(view))
 
         return run
@@ -219,7 +231,7 @@ def show(driver: "Driver", item: str) -> "View":
     return driver.show(item)
 
 
-@_operation(anonymous=True)
+@_operation(anonymous=True, prints=_print_applied)
 @click.argument("overlay", metavar="ID")
 def apply(driver: "Driver", overlay: str) -> "View":
     """Bring a peer's overlay into this worktree."""

@@ -4,7 +4,7 @@ A job that is alone only joins and leaves. It shares its staged changes once som
 """
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
@@ -45,6 +45,7 @@ class OnBoard:
         self._view: p.View | None = None
         self._asking: threading.Thread | None = None
         self._left = False
+        self._told: set[str] = set()
         self._turn, self._stopped = threading.Lock(), threading.Event()
         self._beating = threading.Thread(target=self._beat, daemon=True)
 
@@ -52,7 +53,7 @@ class OnBoard:
         if self._board:
             self.follow()
             with self._noting_refusal():
-                view = self._join(self._board)
+                self._view = view = self._join(self._board)
                 self.refusal = view.notice if view.offline else None
             self._beating.start()
         return self
@@ -86,6 +87,17 @@ class OnBoard:
             self._ask()
         view = self._view
         return view.context if view and (view.agents or view.actions or view.notice) else ""
+
+    def tell(self, notice: Callable[[str], None]) -> None:
+        """Tell the person, once each, of the required actions that the job's work leaves open."""
+        if not (self._view and (self._view.agents or self._view.actions)):
+            return
+        self.follow()
+        self._ask()
+        for action in self._view.actions:
+            if action.id not in self._told:
+                self._told.add(action.id)
+                notice(f"The board has action {action.id} open for this job: {one_line(action.text, 500)}")
 
     @contextmanager
     def _noting_refusal(self) -> Iterator[None]:

@@ -103,9 +103,8 @@ def _join(state: State, name: str, call: p.Join, footprints: Footprints) -> Deci
 def _declare(state: State, agent: p.Agent, ttl: int, blob: str | None, footprints: Footprints) -> Decision:
     side = Side(agent.name, footprints(blob), agent.changes, agent.relies)
     comparisons = watch.with_peers(state, side, agent.workspace, footprints)
-    return Decision(
-        [Declared(agent, ttl), *watch.settle(state, watch.unless_handed(state, agent, comparisons))]
-    )
+    standing = watch.unless_handed(state, side, agent.revision, comparisons, footprints)
+    return Decision([Declared(agent, ttl), *watch.settle(state, standing)])
 
 
 def _depart(state: State, members: list[Member], *, expired: bool) -> list[Fact]:
@@ -134,9 +133,7 @@ def _observe(state: State, me: Member, call: p.Observe, footprints: Footprints) 
         comparisons.append(Compared((name, trial.against), trial.kind, trial.findings))
     facts = [
         Observed(name, call.revision, digest(blob)),
-        *watch.settle(
-            state, watch.unless_handed(state, replace(me.agent, revision=call.revision), comparisons)
-        ),
+        *watch.settle(state, watch.unless_handed(state, side, call.revision, comparisons, footprints)),
         *watch.trespasses(state, side, watch.side_of(me, footprints), footprints),
     ]
     return Decision(facts, blob=blob)

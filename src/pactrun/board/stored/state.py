@@ -137,6 +137,8 @@ class State(Struct):
                 for finding in findings:
                     if not finding.needs_action and finding.key not in known:
                         yield Activity(at, finding=finding)
+            case Posted(Action(resolution=None) as action) if action.id in self.open:
+                pass  # It is only reworded.
             case Posted(item):
                 yield Activity(at, item=item)
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 
 from msgspec.structs import replace
 
-from pactrun.board.findings import MOST_FINDINGS, Finding, Side, compare
+from pactrun.board.findings import MOST_FINDINGS, Finding, Side, broken_within, compare
 from pactrun.board.footprint import Footprint
-from pactrun.board.protocol import BRANCH, Action, Agent, Handoff, Lease, Resolution
+from pactrun.board.protocol import BRANCH, Action, Handoff, Lease, Resolution
 from pactrun.board.stored.state import Compared, Fact, Member, Posted, State
 from pactrun.board.surfaces import parse_surface
 from pactrun.core.digest import digest
@@ -55,12 +55,32 @@ def _lately_gone(state: State) -> set[str]:
     return {each.agent.name for each in last.values() if each.heard > by_time[-1].heard - _DAY}
 
 
-def unless_handed(state: State, me: Agent, comparisons: Iterable[Compared]) -> Iterator[Compared]:
-    """Work that was handed over, and has not changed since, is the taker's: it cannot collide with it."""
-    revisions = {name: each.agent.revision for name, each in state.members.items()} | {me.name: me.revision}
+def unless_handed(
+    state: State, me: Side, revision: str | None, comparisons: Iterable[Compared], footprints: Footprints
+) -> Iterator[Compared]:
+    """Work that was handed over, and has not changed since, is the taker's: it cannot collide with it.
+
+    What the two broke by coming together is now broken in the taker's worktree, and stays until it is mended.
+    """
+
+    def broken(name: str) -> set[str]:
+        return broken_within(me if name == me.name else side_of(state.members[name], footprints))
+
+    revisions = {name: each.agent.revision for name, each in state.members.items()} | {me.name: revision}
     taken = (item for _, item in state.past.values() if isinstance(item, Handoff) and item.kind != "review")
-    pairs = [{each.by, each.accepted_by} for each in taken if revisions.get(each.by) == each.revision]
-    return (replace(each, findings=()) if set(each.between) in pairs else each for each in comparisons)
+    handed = {
+        frozenset((each.by, each.accepted_by)): (each.by, each.accepted_by)
+        for each in taken
+        if each.accepted_by and revisions.get(each.by) == each.revision
+    }
+    for compared in comparisons:
+        if parties := handed.get(frozenset(compared.between)):
+            producer, taker = parties
+            unmended = broken(taker) - broken(producer)
+            kept = tuple(f for f in compared.findings if f.kind == "break" and f.place in unmended)
+            yield replace(compared, findings=kept)
+        else:
+            yield compared
 
 
 def without(state: State, gone: set[str]) -> Iterator[Compared]:
@@ -74,7 +94,7 @@ def without(state: State, gone: set[str]) -> Iterator[Compared]:
 
 
 def settle(state: State, comparisons: Iterable[Compared], why: str = "It is no longer found.") -> list[Fact]:
-    """The comparisons that changed, an action for each new trouble, and the end of those for old ones."""
+    """The comparisons that changed, and the actions that this raises, rewords or ends."""
     known = {key: compared.findings for key, compared in state.comparisons.items()}
     latest = {each.key: each for each in comparisons}
     changed = {key: each for key, each in latest.items() if each.findings != known.get(key, ())}
@@ -86,10 +106,12 @@ def settle(state: State, comparisons: Iterable[Compared], why: str = "It is no l
     before = _troubles(known.values())
     after = _troubles((known | {key: each.findings for key, each in changed.items()}).values())
     for cause, finding in after.items():
-        if cause not in before and cause not in raised:
+        where = f" in {finding.place}" if finding.place else ""
+        text = f"{finding.kind}{where}: {finding.detail}"
+        if cause in raised and raised[cause].text != text:
+            facts.append(Posted(replace(raised[cause], text=text)))
+        elif cause not in before and cause not in raised:
             to = tuple(sorted(name for name in finding.between if not name.startswith(BRANCH)))
-            where = f" in {finding.place}" if finding.place else ""
-            text = f"{finding.kind}{where}: {finding.detail}"
             facts.append(Posted(Action(new_id("a", state, cause), PACT, to, text, cause)))
     return facts + [_closed(raised[cause], why) for cause in before if cause not in after and cause in raised]
 

@@ -1,10 +1,9 @@
 """From two commits to a footprint: which names a change edits, and which it newly uses."""
 
-import posixpath
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import chain
 
 from msgspec.structs import replace
@@ -14,6 +13,7 @@ from pactrun.board.code.outline import Definition, Module, Outline, Reference
 from pactrun.board.code.resolve import Symbol, Target, Trail
 from pactrun.board.footprint import Edit, Footprint, Manner, Use
 from pactrun.board.work.repository import Repository
+from pactrun.board.work.tree import Restored, Tree
 from pactrun.settings.git import git, names
 
 _MOST_PARSED = 500
@@ -26,7 +26,7 @@ class Deriver:
     def __init__(self, repository: Repository) -> None:
         self.repository = repository
         self._sources: dict[str, bytes] = {}
-        self.tree = lru_cache(maxsize=8)(lambda revision: Tree(self, revision))
+        self.tree = lru_cache(maxsize=8)(lambda revision: Tree(self, self._blobs(revision)))
         self.footprint = lru_cache(maxsize=64)(self._footprint)
         self.outline = lru_cache(maxsize=_MOST_CACHED)(lambda path, blob: outline_of(path, self.source(blob)))
 
@@ -58,14 +58,20 @@ class Deriver:
                     Edit(new, "edited" if old == new else "added", hash=after.blobs.get(new, "")[:12])
                 )
         uses: dict[tuple[object, ...], Use] = {}
+        restored = Restored(self, before, after)
         newcomers = _members_of_new_classes(before, after, [new for _, new in code if new])
         for old, new in code:
             with suppress(RecursionError):  # What is nested or inherited too deeply is known by its path.
                 edits += _lost_or_changed(before, after, old, new, newcomers) if old else ()
                 edits += _added(before, after, old, new) if new else ()
-                for use in _new_uses(before, after, old, new) if new else ():
+                for use in _new_uses(before, after, restored, old, new) if new else ():
                     uses.setdefault((use.path, use.symbol, use.site, use.call), use)
         return Footprint(tuple(edits), tuple(uses.values()))
+
+    def _blobs(self, revision: str) -> dict[str, str]:
+        listed = names(git(self.repository.folder, "ls-tree", "-rz", revision))
+        entries = (each.partition("\t") for each in listed)
+        return {path: about.rpartition(" ")[2] for about, _, path in entries if about.startswith("100")}
 
     def _changed(self, base: str, revision: str) -> Iterator[tuple[str | None, str | None]]:
         """Each changed file's path before and after."""
@@ -79,49 +85,6 @@ class Deriver:
                 yield path, None
             else:
                 yield path, next(entries) if status.startswith("R") else path
-
-
-class Tree:
-    """The files of one commit."""
-
-    def __init__(self, deriver: Deriver, revision: str) -> None:
-        self._deriver = deriver
-        entries = (
-            each.partition("\t") for each in names(git(deriver.repository.folder, "ls-tree", "-rz", revision))
-        )
-        self.blobs = {path: about.rpartition(" ")[2] for about, _, path in entries if about.startswith("100")}
-
-    def __contains__(self, path: str) -> bool:
-        return path in self.blobs
-
-    def named(self, name: str) -> list[str]:
-        return self._by_name.get(name, [])
-
-    def inside(self, folder: str) -> list[str]:
-        return self._by_folder.get(folder, [])
-
-    def source(self, path: str) -> bytes:
-        return self._deriver.source(self.blobs[path])
-
-    def outline(self, path: str | None) -> Outline | None:
-        return (
-            self._deriver.outline(path, self.blobs[path]) if path in self.blobs and reader_for(path) else None
-        )
-
-    @cached_property
-    def _by_name(self) -> dict[str, list[str]]:
-        return _grouped(self.blobs, posixpath.basename)
-
-    @cached_property
-    def _by_folder(self) -> dict[str, list[str]]:
-        return _grouped(self.blobs, posixpath.dirname)
-
-
-def _grouped(paths: Iterable[str], key: Callable[[str], str]) -> dict[str, list[str]]:
-    groups = defaultdict(list)
-    for path in paths:
-        groups[key(path)].append(path)
-    return groups
 
 
 def _successor(before: Tree, after: Tree, path: str) -> str | None:
@@ -235,7 +198,7 @@ def _slots(path: str, name: str, was: Definition, now: Definition | None) -> tup
     return tuple(f"{reader.namespace(path)} {name} {variant}" for variant in fresh if reader)
 
 
-def _new_uses(before: Tree, after: Tree, old_path: str | None, path: str) -> Iterator[Use]:
+def _new_uses(before: Tree, after: Tree, restored: Tree, old_path: str | None, path: str) -> Iterator[Use]:
     known = Counter(mention for mention, _ in (before.outline(old_path) or Outline()).mentions)
     for mention, line in (after.outline(path) or Outline()).mentions:
         known[mention] -= 1
@@ -243,6 +206,12 @@ def _new_uses(before: Tree, after: Tree, old_path: str | None, path: str) -> Ite
             continue
         trail, call = Trail(after), mention.call
         target = trail.mention(path, mention)
+        if not isinstance(target, Symbol):
+            # The work may itself hold the removal of what it uses, as after taking over a peer's change.
+            former = Trail(restored)
+            lost = former.mention(path, mention)
+            if former.hops.keys() > trail.hops.keys():
+                trail, target = former, lost
         if mention.is_key and isinstance(target, Symbol) and target.definition.takes_receiver:
             continue  # A literal sets no method, so this is the key of a map.
         way = list(trail.hops)
