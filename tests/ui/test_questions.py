@@ -135,6 +135,7 @@ def test_an_interrupted_job_is_resumed_and_its_step_in_doubt_is_assumed_done(des
             engine.wait()
     (job,) = desk.jobs()
     eventually(lambda: "1 interrupted" in site.text())
+    assert "Inbox 1 Jobs" in site.text() and "Needs you 1" in site.text()
     assert "Output before it was interrupted called" in site.text(f"jobs/{job}")
     assert site.press(job, "resume").waiting_for == "in_doubt"
     assert site.press(job, "assume-done").state == "answered"

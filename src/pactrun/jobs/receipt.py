@@ -49,6 +49,16 @@ class ChangeAccount(Struct, frozen=True):
     sha256: str | None
 
 
+class PageAccount(Struct, frozen=True):
+    """What the browser showed after one action."""
+
+    action: str
+    url: str
+    text_sha256: str
+    screenshot_sha256: str | None
+    download_sha256: str | None
+
+
 class Approval(Struct, frozen=True):
     of: str
     by: str
@@ -79,6 +89,7 @@ class Receipt(Struct, frozen=True):
     saw_all_files: bool
     mismatches: list[str]
     connections: list[str]
+    pages: list[PageAccount]
     sandbox: list[r.Confined]
     approvals: list[Approval]
     cost_usd: Decimal | None
@@ -160,6 +171,7 @@ def receipt_of(store: Store, job: Job, settings: Settings) -> Receipt:
         connections=sorted(
             {f"{each.host}:{each.port}" + ("" if each.allowed else " (refused)") for each in job.connections}
         ),
+        pages=[_page(seen) for seen in job.pages],
         sandbox=job.confinements,
         approvals=list(dict.fromkeys(approvals)),
         cost_usd=spend.cost_usd,
@@ -196,6 +208,11 @@ def _steps(job: Job) -> list[StepAccount]:
         )
         for index, (step, progress) in enumerate(zip(job.contract.steps, job.steps, strict=True))
     ]
+
+
+def _page(seen: r.PageSeen) -> PageAccount:
+    screenshot, download = (each.blob if each else None for each in (seen.screenshot, seen.download))
+    return PageAccount(seen.action, seen.url, seen.text.blob, screenshot, download)
 
 
 def _criteria(job: Job) -> list[CriterionAccount]:

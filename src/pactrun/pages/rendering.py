@@ -14,9 +14,9 @@ from pactrun.core.text import count, dollars, duration, one_line, printable, wit
 STYLE = files("pactrun.pages").joinpath("style.css").read_text(encoding="utf-8")
 STANDALONE_POLICY = (
     f"default-src 'none'; style-src 'sha256-{b64encode(hashlib.sha256(STYLE.encode()).digest()).decode()}';"
-    " base-uri 'none'; form-action 'none'"
+    " img-src data:; base-uri 'none'; form-action 'none'"
 )
-"""For a page that extends `standalone.html`: its own style applies, and nothing loads or runs."""
+"""For a page that extends `standalone.html`: its own style and images apply, and nothing loads or runs."""
 
 
 @cache

@@ -44,6 +44,7 @@ def application(settings: Settings, launch: Launch) -> ASGIApp:
         Route("/jobs", partial(site.page, "jobs", views.jobs)),
         Route("/jobs/{job}", partial(site.page, "job", views.job)),
         Route("/jobs/{job}/receipt.{form}", site.receipt),
+        Route("/jobs/{job}/screenshots/{blob}.png", site.screenshot),
         Route("/jobs/{job}/{action}", site.act, methods=["POST"]),
         Route("/spend", partial(site.page, "spend", views.spend)),
         Route("/board", partial(site.page, "board", views.board)),
@@ -75,8 +76,8 @@ class _Site:
             if request.headers.get("if-none-match") == version:
                 return Response(status_code=304)
             values = view(pact, {**request.query_params, **request.path_params})
-            waiting = listing.count(pact.store, listing.WAITING)
-            return HTMLResponse(self._render(name, version=version, waiting=waiting, **values))
+            needs_you = listing.needing_a_person(pact.store)
+            return HTMLResponse(self._render(name, version=version, needs_you=needs_you, **values))
 
     def receipt(self, request: Request) -> Response:
         with self._open() as pact:
@@ -89,6 +90,15 @@ class _Site:
                 case "json":
                     return JSONResponse(pact.receipt(job))
         raise HTTPException(404)
+
+    def screenshot(self, request: Request) -> Response:
+        with self._open() as pact:
+            job = pact.store.load(views.find_job(pact, request.path_params["job"]))
+            blob, blobs = request.path_params["blob"], pact.store.journal.blobs
+            taken = {page.screenshot.blob for page in job.pages if page.screenshot}
+            if blob not in taken or not blobs.has(blob):
+                raise HTTPException(404)
+            return Response(blobs.get(blob), media_type="image/png")
 
     async def act(self, request: Request) -> Response:
         form = await _read_form(request)
@@ -111,7 +121,7 @@ class _Site:
             status, message = 503, str(error)
         job = request.path_params.get("job") if request.method == "POST" else None
         return HTMLResponse(
-            self._render("problem", version=None, waiting=0, message=message, job=job), status
+            self._render("problem", version=None, needs_you=0, message=message, job=job), status
         )
 
     def _render(self, name: str, **values: Any) -> str:

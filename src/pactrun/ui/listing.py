@@ -31,6 +31,11 @@ def count(store: Store, which: Which) -> int:
     return sum(store.count_by_state(which).values())
 
 
+def needing_a_person(store: Store) -> int:
+    """The jobs that wait for an answer, or to be resumed."""
+    return count(store, WAITING) + sum(each.state == "interrupted" for each in store.listings(UNSETTLED))
+
+
 def page_of(store: Store, which: Which, number: int, size: int) -> Page:
     """Newest first. Past the end, it is the last page."""
     total = count(store, which)

@@ -1,14 +1,16 @@
 """A job's receipt as one page, which needs no server, script or network."""
 
 import json
-from collections.abc import Iterable
+from base64 import b64encode
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from pactrun.api.client import Pact
 from pactrun.api.reports import wording
 from pactrun.core.change import Change, significant
 from pactrun.core.errors import Damaged
 from pactrun.core.text import clip
-from pactrun.jobs.receipt import receipt_of
+from pactrun.jobs.receipt import PageAccount, receipt_of
 from pactrun.journal import Blobs
 from pactrun.pages.diff import FileDiff, file_diff, fitted
 from pactrun.pages.rendering import templates
@@ -16,7 +18,18 @@ from pactrun.stage.diff import unified_diff
 
 _MOST_ROWS = 20_000
 _LONGEST_OUTPUT = 6_000
+_MOST_PAGES = 50
+_SCREENSHOT_BYTES = 4 << 20
 _GONE = "This content is no longer stored."
+
+
+class ShownPage(NamedTuple):
+    page: PageAccount
+    text: str
+    image: str | None = None
+    """The address of its screenshot."""
+    note: str = ""
+    """Why a screenshot that was taken is not shown."""
 
 
 class Contents:
@@ -27,6 +40,26 @@ class Contents:
 
     def output(self, blob: str) -> str:
         return clip(self._blobs.text(blob), _LONGEST_OUTPUT) if self._blobs.has(blob) else _GONE
+
+    def pages(self, pages: Sequence[PageAccount], served_at: str | None) -> list[ShownPage]:
+        """The last pages. Without a server, screenshots are embedded: the latest first, while they fit."""
+        shown, room = [], _SCREENSHOT_BYTES
+        for page in reversed(pages[-_MOST_PAGES:]):
+            text, blob = self.output(page.text_sha256), page.screenshot_sha256
+            if blob is None:
+                shown.append(ShownPage(page, text))
+            elif not self._blobs.has(blob):
+                shown.append(ShownPage(page, text, note="The screenshot is no longer stored."))
+            elif served_at:
+                shown.append(ShownPage(page, text, f"{served_at}/{blob}.png"))
+            else:
+                png = self._blobs.get(blob)
+                if len(png) > room:
+                    shown.append(ShownPage(page, text, note="The screenshot does not fit. pact ui shows it."))
+                else:
+                    room -= len(png)
+                    shown.append(ShownPage(page, text, f"data:image/png;base64,{b64encode(png).decode()}"))
+        return shown[::-1]
 
     def diffs(self, changes: Iterable[Change]) -> list[FileDiff]:
         """Every change is listed, even once there is no room left for its lines."""
