@@ -1,11 +1,12 @@
 import json
 import shlex
+import subprocess
 from itertools import pairwise
 
 import pytest
 
 from pactrun.backends.assignment import Assignment
-from pactrun.backends.builtin.actions import Shell
+from pactrun.backends.builtin.actions import Shell, target_of
 from pactrun.backends.builtin.planner import MOST_TURNS, Act, Finish, GiveUp, Result, Think, Turn, next_move
 from pactrun.backends.builtin.prompt import planner_request
 from pactrun.backends.builtin.replies import Abilities, read_decision
@@ -135,3 +136,10 @@ def test_ordinary_commands_are_not(command):
 )
 def test_a_command_that_needs_a_host_is_refused_up_front_unless_the_host_is_allowed(command, hosts, refused):
     assert bool(needs_network(Shell(tuple(shlex.split(command))), hosts)) == refused
+
+
+def test_a_command_is_shown_readably_and_a_shell_reads_back_the_same_words():
+    assert target_of(Shell(("sh", "-c", "sed -i 's/a b/c/' p.txt"))) == """sh -c "sed -i 's/a b/c/' p.txt\""""
+    words = ("", "a b", "it's", "'$HOME' 'x'", "'`echo`' 'x'", "'a\\' '\"'", "don't!", "'\\\n' 'x'", "'*' \\")
+    printed = subprocess.check_output(["sh", "-c", target_of(Shell(("printf", "%s\\0", *words)))], text=True)
+    assert tuple(printed.split("\0")[:-1]) == words

@@ -1,6 +1,7 @@
 """The things that the planner may ask for."""
 
 import json
+import re
 import shlex
 from functools import cache
 from pathlib import Path
@@ -78,7 +79,7 @@ def name_of(action: Action) -> str:
 def target_of(action: Action) -> str:
     match action:
         case Shell():
-            return shlex.join(action.argv)
+            return " ".join(map(_quoted, action.argv))
         case FileMove():
             return f"{action.path} → {action.to}"
         case BrowserOpen():
@@ -92,6 +93,16 @@ def target_of(action: Action) -> str:
             return f"{action.name} {given}"
         case _:
             return action.path
+
+
+def _quoted(word: str) -> str:
+    """As a shell would read it back, with the quotes that need the fewest escapes."""
+    if "'" not in word:
+        return shlex.quote(word)
+    single = "'" + word.replace("'", r"'\''") + "'"
+    double = '"' + re.sub(r'["$`\\]', r"\\\g<0>", word) + '"'
+    # An interactive shell expands ! between double quotes, and no escape there is portable.
+    return single if "!" in word else min(double, single, key=len)
 
 
 def hands(request: FileAction | dict[str, Any]) -> Command:
