@@ -129,3 +129,10 @@ def test_the_list_says_when_a_skills_file_has_been_edited(desk, pact):
         {".pact/skills/notes.json": desk.read(".pact/skills/notes.json").replace("notes.md", "all.md")}
     )
     assert "is not the skill that was approved" in desk.pact("skill", "list").stdout
+
+
+def test_the_log_has_the_command_that_broke_the_scope(desk, provider, pact):
+    provider.script("planner", plan(shell("ls > elsewhere")))
+    job = skills.run(pact, "notes")
+    assert (job.state, pact.load(job.job).changes) == ("refused", {})
+    assert "ls > elsewhere" in desk.pact("log").stdout

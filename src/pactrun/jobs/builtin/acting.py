@@ -98,6 +98,7 @@ def conclude(
     *,
     effects: Effects = Effects(),  # noqa: B008
     objection: str | None = None,
+    then: tuple[r.Ended, ...] = (),
 ) -> None:
     """Journal how `action` ended, and keep the live layer. `told` goes to the planner."""
     job = engine.job
@@ -114,7 +115,7 @@ def conclude(
         objection,
         programs=tuple(sorted(risk.programs_of(action))) if ran else (),
     )
-    engine.keep("work", finished)
+    engine.keep("work", finished, *then)
 
 
 def hold_to_grant(
@@ -131,6 +132,20 @@ def hold_to_grant(
         beyond += [f"the path {one_line(c.path)}" for c in significant(changes) if not grant.covers(c.path)]
         if beyond:
             raise StepRefused(f"needs {some(beyond)}, which the skill was not approved for")
+
+
+def _ends_the_skill(
+    engine: Engine, action: Action, changes: tuple[Change, ...], ran: r.Ran | None = None
+) -> bool:
+    """Whether `action`, which has run, went beyond the grant. If so, it is journaled with the job's end."""
+    try:
+        hold_to_grant(engine, changes=changes)
+    except StepRefused as refusal:
+        engine.stage.discard()
+        ended = r.Ended(refusal.ending, f"Step {engine.job.current[0] + 1} {refusal}.")
+        conclude(engine, action, False, f"Undone, because it {refusal}.", ran, then=(ended,))
+        return True
+    return False
 
 
 def _shell(engine: Engine, action: Shell) -> None:
@@ -153,7 +168,8 @@ def _shell(engine: Engine, action: Shell) -> None:
     command = Command(action.argv, timeout=min(_SHELL_SECONDS, engine.deadline - time.monotonic() - 1))
     ran = engine.run(engine.equip(command, job.cursor, f"action-{len(job.actions) + 1}"), step=job.cursor)
     captured = engine.capture()
-    hold_to_grant(engine, changes=captured.changes)
+    if _ends_the_skill(engine, action, captured.changes, ran):
+        return
     effects, objection = within_scope(engine, captured)
     told = f"{clip(engine.read(ran.output), _RESULT_ROOM)}\n[{ran.ending}]"
     if objection:
@@ -167,7 +183,8 @@ def _file_action(engine: Engine, action: FileAction) -> None:
     """A file action is its own preview: it runs in the stage, and the real diff is what gets approved."""
     ran = engine.run(hands(action), output=lambda _: None)
     captured = engine.capture(deliberate=True)
-    hold_to_grant(engine, changes=captured.changes)
+    if _ends_the_skill(engine, action, captured.changes):
+        return
     effects, objection = within_scope(engine, captured)
     if held := captured.left or captured.spared:
         objection = f"{some(held)} holds secrets or history, and never changes"
