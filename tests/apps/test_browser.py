@@ -105,6 +105,14 @@ def test_a_visitor_of_the_demo_plays_the_agent_causes_a_stale_plan_and_reads_a_r
     assert "read back on a new connection, and matches" in page.inner_text("main")
 
 
+def test_every_control_of_the_demo_is_on_the_screen_of_a_phone(desk, page, tmp_path):
+    page.set_viewport_size({"width": 375, "height": 700})
+    page.goto(desk.start("apps", "demo", env={"TMPDIR": str(tmp_path)}).stdout.readline())
+    page.screenshot(path=tmp_path / "phone.png", full_page=True)
+    boxes = [each.bounding_box() for each in page.locator("button, select").all()]
+    assert boxes and all(0 <= box["x"] <= 375 - box["width"] for box in boxes)
+
+
 def test_pacts_own_agent_completes_an_offboarding_through_browser_tool(desk, provider, page, tmp_path):
     link = desk.start("apps", "demo", env={"TMPDIR": str(tmp_path)}).stdout.readline()
     origin = link.partition("/?")[0]
