@@ -8,6 +8,7 @@ from base64 import b64decode
 import pytest
 
 from pactrun.api.reports import receipt_page
+from pactrun.api.reports.timeline import Timeline
 from pactrun.core.digest import digest
 from support import chromium
 from support.planning import answer, plan, verdict
@@ -43,6 +44,11 @@ def test_the_receipt_names_each_page_and_both_pages_show_it_until_it_is_collecte
     screenshot = f"jobs/{job}/screenshots/{read['screenshot_sha256']}.png"
     assert digest(site.get(screenshot).content) == read["screenshot_sha256"]
     assert site.get(f"jobs/{job}/screenshots/{read['text_sha256']}.png").status_code == 404
+
+    entries = [each for phase in Timeline(desk.api().store, job).phases for each in phase.entries]
+    opening = next(each for each in entries if each.name == "browser_open")
+    seen = desk.api().load(job).pages[0]
+    assert (opening.end - opening.start).total_seconds() > seen.seconds / 2
 
     with chromium.launch() as browser:
         page = browser.new_page()

@@ -56,8 +56,8 @@ class Timeline:
                 self._previous = job.created_at
             self._apply_phases(record)
             self._apply_entries(record)
-            # A connection happens in the middle of a process, so it is not the start of what follows.
-            if not isinstance(record, r.Connecting):
+            # These happen in the middle of a process or an action, so neither starts what follows.
+            if not isinstance(record, r.Connecting | r.PageSeen):
                 self._previous = job.updated_at
                 self.running = record if isinstance(record, r.Started) else None
 
