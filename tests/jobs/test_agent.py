@@ -80,7 +80,7 @@ def test_the_verifier_sees_evidence_and_never_the_workers_account(desk, provider
     desk.run(FIX + "    - The code is tidy.")
     (seen,) = (call.text for call in provider.calls("verifier"))
     assert "-    return a - b\n+    return a + b" in seen and "The code is tidy" in seen
-    assert "exited 0; before the work it exited 1" in seen and "TRUST ME" not in seen
+    assert "failed before the work, and passed after it" in seen and "TRUST ME" not in seen
     assert "evidence was cut" not in seen
 
 

@@ -14,6 +14,11 @@ from pactrun.settings.terms import Terms
 NO_CRITERIA = 'there are no criteria, so no check can show that the work is done. Add a "Done when" section.'
 _TITLE_LIMIT = 120
 
+_QUESTION = (
+    r"(?i)[?\uff1f]\s*$"
+    r"|^\W*(wh(at|y|ere|ich|o|en)|how|is|are|does|explain|describe|summari[sz]e|tell|show|list)\b"
+)
+
 
 class Criterion(Struct, frozen=True):
     """A check if it has a command, which must exit with `exits`. Otherwise it is for the verifier."""
@@ -34,6 +39,11 @@ class Step(Struct, frozen=True):
     network: tuple[str, ...] = ()
     idempotent: bool = False
     ticked: bool = False
+
+    @property
+    def asks_a_question(self) -> bool:
+        """Whether it reads as a request for words, and not for work."""
+        return re.search(_QUESTION, self.text) is not None
 
     @property
     def kind(self) -> Literal["command", "agent"]:

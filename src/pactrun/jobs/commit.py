@@ -27,6 +27,7 @@ def land(engine: Engine) -> None:
     if not job.changes:
         _end_without_changes(engine)
         return
+    engine.board.tell(engine.observer.notice)
     engine.lock_tree()
     destination = _destination(engine)
     previewed = tx.Previewed(job.plan_hash, basis_hash((change.path, change.before) for change in job.plan))

@@ -15,12 +15,17 @@ from pactrun.core.replies import InvalidReply
 from pactrun.core.text import clip, one_line
 from pactrun.models.call import Message, Request
 
+# A small model names its mode before it has thought of an action. Without this, it rarely says plan.
+_REMINDER = '\n\nReply with one JSON object. To change a file, its mode is "plan".'
+
 
 def planner_request(
     assignment: Assignment, abilities: Abilities, survey: str, turns: Sequence[Turn], room: int
 ) -> Request:
     """`room` is the size of the context, in characters."""
     opening = f"{clip(survey, room // 4)}\n\n{assignment.text(room // 2)}"
+    if abilities.act and not assignment.contract.steps[assignment.step].asks_a_question:
+        opening += _REMINDER
     exchanges = [
         (clip(turn.reply, room // 6) or "(nothing)", clip(_outcome(turn), room // 4)) for turn in turns
     ]

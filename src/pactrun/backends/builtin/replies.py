@@ -48,8 +48,8 @@ def read_decision(reply: str, abilities: Abilities) -> Decision:
     ):
         raise InvalidReply(f'mode "delegate" needs 1 to {_MOST_TASKS} "tasks"')
     if decision.actions and decision.mode != "plan":
-        otherwise = ', or to act, use mode "plan"' if abilities.act else ""
-        raise InvalidReply(f'mode "{decision.mode}" cannot carry actions; leave "actions" empty{otherwise}')
+        remedy = 'to run them, send them again with mode "plan"' if abilities.act else "leave them out"
+        raise InvalidReply(f'mode "{decision.mode}" cannot carry actions; {remedy}')
     if len(decision.actions) > _MOST_ACTIONS:
         raise InvalidReply(f"a plan has at most {_MOST_ACTIONS} actions")
     if decision.mode == "plan" and decision.more and not decision.actions:

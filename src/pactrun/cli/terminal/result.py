@@ -37,7 +37,7 @@ def print_result(
         screen.say(Span(one_line(receipt.title), "strong"), Span(f"  job {job.id}", "dim"))
     screen.say()
     for step in job.steps:
-        if step.finished and step.finished.answer and not job.changes:
+        if step.state == "done" and step.finished and step.finished.answer and not job.changes:
             screen.prose(step.finished.summary.strip())
     screen.hang([Span(f"{receipt.state.upper()}  ", state_style(receipt.state))], _reason(job, receipt))
     if job.question and job.question.kind == "action" and (whole or not is_attended()):

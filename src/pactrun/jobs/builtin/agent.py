@@ -46,7 +46,6 @@ def _carry_out(engine: Engine, move: planner.Move) -> None:
             if answer := engine.decide(r.Question("question", _turn_key(engine), move.text)):
                 engine.record(r.Told("", engine.text(f"The user answers: {answer.text}")))
         case planner.Finish():
-            engine.board.tell(engine.observer.notice)
             finish_agent_step(engine, move.text, answer=move.answer)
         case planner.GiveUp():
             actions = engine.job.current[2].attempt.actions

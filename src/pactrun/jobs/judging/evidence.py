@@ -64,9 +64,11 @@ def _when(job: Job, due: Due) -> str:
 def _runs(job: Job) -> list[tuple[str, r.Ran]]:
     runs = []
     for due, ran in job.results.items():
-        before = job.baseline.get(due.check.command or "")
-        earlier = f"; before the work it {before.ending}" if before else ""
-        runs.append((f"Check `{due.check.command}` {ran.ending}{_when(job, due)}{earlier}:", ran))
+        outcome = "passed"
+        if before := job.baseline.get(due.check.command or ""):
+            already = before.exit_code == due.check.exits
+            outcome = f"{'passed' if already else 'failed'} before the work, and passed after it"
+        runs.append((f"Check `{due.check.command}` {outcome}{_when(job, due)}. It {ran.ending}:", ran))
     for step, progress in zip(job.contract.steps, job.steps, strict=True):
         if step.command and progress.finished and (step_ran := progress.finished.ran):
             runs.append((f"Step `{step.command}` {step_ran.ending}:", step_ran))

@@ -1,7 +1,5 @@
 """Deciding whether the work is done. A model can refuse a result; it cannot overrule a failing check."""
 
-import re
-
 from pactrun.core.text import count, one_line, some
 from pactrun.jobs import records as r
 from pactrun.jobs.engine import Engine
@@ -9,11 +7,6 @@ from pactrun.jobs.job import Job
 from pactrun.jobs.judging import checks
 from pactrun.jobs.judging.by_rule import verdict_by_rule
 from pactrun.jobs.judging.repair import reopen, why_not_again
-
-_QUESTION = re.compile(
-    r"[?\uff1f]\s*$|^\W*(wh(at|y|ere|ich|o|en)|how|is|are|does|explain|describe|summari[sz]e|tell|show|list)\b",
-    re.I,
-)
 
 
 def judge_failed_checks(engine: Engine) -> None:
@@ -79,7 +72,7 @@ def _could_be_a_false_done(engine: Engine) -> bool:
     if job.created.kind == "draft":
         return False
     tried = any(action.action.startswith("file_") for action in job.actions)
-    return tried or ("verifier" in engine.models and not _QUESTION.search(job.contract.steps[0].text))
+    return tried or ("verifier" in engine.models and not job.contract.steps[0].asks_a_question)
 
 
 def _last_objection(job: Job) -> str | None:
