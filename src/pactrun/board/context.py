@@ -7,6 +7,7 @@ output from a peer's code.
 import json
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from pactrun.board import protocol as p
 from pactrun.board.findings import Finding
@@ -61,6 +62,7 @@ def bounded(lines: Sequence[str], tokens: int) -> str:
     return "\n".join([*kept, note.format(left_out)] if left_out else kept)
 
 
+@lru_cache(maxsize=1024)
 def describe(item: p.Item) -> str:
     match item:
         case p.Action(resolution=p.Resolution() as end):
@@ -94,6 +96,7 @@ def _finding(finding: Finding) -> str:
     return f"{' and '.join(finding.between)}{where}: {finding.detail}"
 
 
+@lru_cache(maxsize=1024)  # Every reader of a busy board is told of the same peers.
 def _agent(agent: p.Agent) -> str:
     if agent.state != "active":
         return f"{agent.name} has {agent.state}, and holds no lease."

@@ -11,6 +11,7 @@ from pactrun.core.scope import Scope
 from pactrun.core.text import one_line
 from pactrun.jobs import records as r
 from pactrun.jobs.engine import Engine
+from pactrun.jobs.job import Job
 from pactrun.jobs.judging.repair import reopen
 from pactrun.jobs.needs import backend_of
 from pactrun.jobs.rebuild import remake_scratch
@@ -120,9 +121,22 @@ def _run_command(engine: Engine, script: str) -> None:
     ending = _refusal(engine.job.contract.scope, f"Step {index + 1}", effects)
     if ran.exit_code != 0:
         ending = [r.Ended("failed", f"Step {index + 1} {ran.ending}.")]
-    engine.keep(
-        "kept", r.StepFinished(index, not ending, "", effects, ran, _needs_setup(effects.changes)), *ending
-    )
+    finished = r.StepFinished(index, not ending, "", effects, ran, _needs_setup(effects.changes))
+    engine.keep("kept", finished, *(ending or _command_that_follows(engine.job, finished)))
+
+
+def _command_that_follows(job: Job, finished: r.StepFinished) -> list[Record]:
+    """The start of the next step, if it is a command and nothing comes between. One sync then serves both."""
+    index = finished.step + 1
+    if (
+        index == len(job.steps)
+        or job.steps[index].state != "pending"
+        or not job.contract.steps[index].command
+    ):
+        return []
+    if finished.setup_again or job.setup_owed or job.contract.steps[finished.step].criteria:
+        return []
+    return [r.StepStarted(index, job.steps[index].attempts + 1)]
 
 
 def _reuse(engine: Engine, old: r.Reusable) -> None:

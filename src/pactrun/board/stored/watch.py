@@ -1,5 +1,6 @@
 """Keeping findings, and the required actions that Pact raises for them, in step with the work."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 
 from msgspec.structs import replace
@@ -8,7 +9,8 @@ from pactrun.board.findings import MOST_FINDINGS, Finding, Side, broken_within, 
 from pactrun.board.footprint import Footprint
 from pactrun.board.protocol import BRANCH, Action, Handoff, Lease, Resolution
 from pactrun.board.stored.state import Compared, Fact, Member, Posted, State
-from pactrun.board.surfaces import parse_surface
+from pactrun.board.surfaces import Surface, parse_surface
+from pactrun.core.change import parents
 from pactrun.core.digest import digest
 
 PACT = "pact"
@@ -120,14 +122,18 @@ def trespasses(state: State, me: Side, earlier: Side, footprints: Footprints) ->
     """Actions for new edits under another's exclusive lease, which a shell can make without asking."""
     raised = {action.cause: action for action in state.actions()}
     workspace = state.members[me.name].agent.workspace
+    touched_in: dict[str, list[Surface]] = defaultdict(list)
+    for each in me.touched:
+        for place in (each.name, *parents(each.name), "."):
+            touched_in[place].append(each)
     for holder in state.active():
         for lease in holder.leases if holder.agent.workspace != workspace else ():
             if lease.mode != "exclusive":
                 continue
             leased, cause = parse_surface(lease.surface), f"lease {me.name} {lease.surface}"
-            under = [(each.name, each.symbol) for each in me.touched if leased.covers(each)]
+            under = [(each.name, each.symbol) for each in touched_in[leased.name] if leased.covers(each)]
             # Taking over the holder's own version, from an overlay or a handoff, is no trespass.
-            allowed = (earlier.edits, side_of(holder, footprints).edits)
+            allowed = (earlier.edits, side_of(holder, footprints).edits) if under else ()
             fresh = any(all(me.edits[key] != edits.get(key) for edits in allowed) for key in under)
             if fresh and cause not in raised:
                 text = f"{me.name} changed {lease.surface} under {lease.holder}'s exclusive lease. Undo that."
