@@ -19,7 +19,7 @@ from pactrun.sandbox.launchers import MOUNTING, PYTHON
 from pactrun.sandbox.policy import Command, Limits
 from pactrun.sandbox.process import Watcher
 from pactrun.settings.sources import Settings
-from pactrun.stage.capture import Rules
+from pactrun.stage.capture import SoFar
 from pactrun.stage.workshop import Needs, Workshop
 
 LINUX = sys.platform == "linux"
@@ -164,7 +164,7 @@ class Machine:
 
     def keep(self):
         """End the step as the engine does. Returns the kind of each change, by path."""
-        effects = self.workshop.stage.capture(Rules(self.known, time.time(), time.time()))
+        effects = self.workshop.stage.capture(SoFar(self.known, time.time(), time.time()))
         accumulate(self.known, effects.changes)
         self.workshop.stage.keep("kept")
         return {change.path: change.kind for change in effects.changes}
