@@ -174,7 +174,7 @@ def resume(top):
         name: partial(until_running, project.peer(name, "resume", "job", script), **project.where)
         for name in names
     }
-    ms = medians(9, pact=partial(until_running, [PACT, "resume"], **project.where), **peers)
+    ms = medians(15, pact=partial(until_running, [PACT, "resume"], **project.where), **peers)
     yield _beside_the_engines("from `resume` to the step running", ms, 0.33)
 
 
@@ -196,8 +196,9 @@ def status(top):
         for _ in range(10_000):
             job = pact.store.create(pact.store.new_id(), created)
             pact.store.append(job, *[records.Started("command", "true")] * 98, records.Ended("answered", ""))
+    os.sync()
     ms = medians(
-        9,
+        15,
         small=partial(run, [PACT, "status"], **small.where),
         large=partial(run, [PACT, "status"], **large.where),
         mini=partial(run, [PEERS / "bin/mini", "--help"], **small.where),

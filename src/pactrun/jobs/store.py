@@ -143,9 +143,11 @@ class Store:
     def listings(self, which: Which, limit: int = -1, offset: int = 0) -> list[Listing]:
         """Newest first."""
         where, parameters = which.where()
+        # Few jobs are open. By a bare column, SQLite would sort by walking all of the project's.
+        order = "created || ''" if which.ended is False else "created"
         rows = self.journal.execute(
             "SELECT id, kind, title, state, waiting_for, root, origin, created, updated"
-            f" FROM jobs WHERE {where} ORDER BY created DESC LIMIT ? OFFSET ?",
+            f" FROM jobs WHERE {where} ORDER BY {order} DESC LIMIT ? OFFSET ?",
             (*parameters, limit, offset),
         )
         return [
