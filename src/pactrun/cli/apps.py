@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from pactrun.cli.options import port_option
 from pactrun.cli.screen import Screen
 
 if TYPE_CHECKING:
@@ -16,13 +17,7 @@ def apps() -> None:
 
 
 @apps.command()
-@click.option(
-    "--port",
-    type=click.IntRange(0, 65535),
-    default=0,
-    metavar="N",
-    help="The port. Default: any that is free.",
-)
+@port_option
 def demo(port: int) -> None:
     """Serve a sample admin application, in which you can play the agent.
 

@@ -1,4 +1,4 @@
-"""The flags that add to a contract. `run` and `explain` take the same ones."""
+"""The flags that several commands take."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -21,6 +21,15 @@ _FLAGS = (
     ("memory", "SIZE", False, "The most memory that a step may use, as in 512MB or 8GB."),
     ("processes", "N", False, "The most processes that a step may have."),
     ("output", "SIZE", False, "The most that a step may print, as in 100MB."),
+)
+
+
+port_option = click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=0,
+    metavar="N",
+    help="The port. Default: any that is free.",
 )
 
 

@@ -2,18 +2,13 @@
 
 import click
 
+from pactrun.cli.options import port_option
 from pactrun.cli.session import open_pact
 from pactrun.settings.extras import require_extra
 
 
 @click.command()
-@click.option(
-    "--port",
-    type=click.IntRange(0, 65535),
-    default=0,
-    metavar="N",
-    help="The port. Default: any that is free.",
-)
+@port_option
 def ui(port: int) -> None:
     """Serve a web view of what waits, jobs, spend and the board.
 

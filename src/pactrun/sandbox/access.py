@@ -94,6 +94,7 @@ def _own_index(project: Project, kit: Path, revision: str | None, masked: Sequen
     if not (project.git_dir and (revision or masked) and (project.git_dir / "index").exists()):
         return None
     own = {"GIT_INDEX_FILE": str(index := kit / "index")}
+    (kit / "index.lock").unlink(missing_ok=True)  # A crash leaves it, and git would then refuse.
     with suppress(GitError):
         if revision:
             git(project.top, "-c", "core.splitIndex=false", "read-tree", revision, env=own)
