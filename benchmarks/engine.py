@@ -108,27 +108,28 @@ def warm_step(top):
     )
 
 
-def mirror(top):
-    projects = {"small": Project(top, 1_000), "large": Project(top, 10_000)}
+def _ten_edits(top, files, rounds, sandbox):
+    """A project of 1,000 files and one of `files`, and the times of their first jobs and of later ones."""
+    projects = {"small": Project(top, 1_000), "large": Project(top, files)}
     os.sync()
-    time.sleep(2)  # Until the files count as settled.
-    jobs = {size: project.job(_TEN_EDITS, sandbox="landlock") for size, project in projects.items()}
-    first, ms = medians(1, **jobs), medians(5, **jobs)
-    for work, times in (
-        ("10 edits among 10,000 files, mirror", ms),
-        ("the first job in that project", first),
-    ):
-        beside = f"{times['small']:.0f} ms with 1,000"
-        yield Figure(work, f"{times['large']:.0f} ms", beside, times["large"] / times["small"])
+    time.sleep(2)  # Until the files and folders count as settled.
+    jobs = {size: project.job(_TEN_EDITS, sandbox=sandbox) for size, project in projects.items()}
+    return projects, medians(1, **jobs), medians(rounds, **jobs)
+
+
+def _beside_the_small_one(work, ms, also="", target=None):
+    beside = f"{ms['small']:.0f} ms with 1,000{also}"
+    return Figure(work, f"{ms['large']:.0f} ms", beside, ms["large"] / ms["small"], target)
+
+
+def mirror(top):
+    _, first, ms = _ten_edits(top, 10_000, 5, "landlock")
+    yield _beside_the_small_one("10 edits among 10,000 files, mirror", ms)
+    yield _beside_the_small_one("the first job in that project", first)
 
 
 def large_project(top):
-    projects = {"small": Project(top, 1_000), "large": Project(top, 100_000)}
-    os.sync()
-    time.sleep(2)  # Until the folders count as settled.
-    jobs = {size: project.job(_TEN_EDITS) for size, project in projects.items()}
-    first = medians(1, **jobs)
-    ms = medians(9, **jobs)
+    projects, first, ms = _ten_edits(top, 100_000, 9, "bwrap")
 
     def snapshot(project):
         git = "git --git-dir=../shadow --work-tree=."
@@ -139,21 +140,9 @@ def large_project(top):
         snapshot(project)
     os.sync()
     shadow = medians(3, **{size: partial(snapshot, project) for size, project in projects.items()})
-    growth = shadow["large"] / shadow["small"]
-    beside = f"{ms['small']:.0f} ms with 1,000; a shadow-git snapshot grows {growth:.0f} ×"
-    yield Figure(
-        "10 edits among 100,000 files, overlay",
-        f"{ms['large']:.0f} ms",
-        beside,
-        ms["large"] / ms["small"],
-        1.2,
-    )
-    yield Figure(
-        "the first job in that project",
-        f"{first['large']:.0f} ms",
-        f"{first['small']:.0f} ms with 1,000",
-        first["large"] / first["small"],
-    )
+    growth = f"; a shadow-git snapshot grows {shadow['large'] / shadow['small']:.0f} ×"
+    yield _beside_the_small_one("10 edits among 100,000 files, overlay", ms, growth, 1.2)
+    yield _beside_the_small_one("the first job in that project", first)
 
 
 def whole_job(top):

@@ -92,17 +92,23 @@ class Runner:
 
     def _continue(self, job: str, decide: answers.Reply) -> Summary:
         from pactrun.jobs.storage import tidy_after
-        from pactrun.models.keys import refuse_keys
 
         job_id = self.store.find(job)
         with self._owning(job_id):
             loaded = self._movable(self.store.load(job_id))
-            if records := decide(loaded):
-                refuse_keys(self.settings, repr(records))
+            if records := self._records_of(decide, loaded):
                 self._append(loaded, *records)
             if loaded.ended:
                 tidy_after(self.store, loaded, self.settings, self.observer)
             return self._advance(loaded, self.observer)
+
+    def _records_of(self, decide: answers.Reply, job: Job) -> list[Record]:
+        """What a person's reply puts in the journal, which must hold no provider key."""
+        from pactrun.models.keys import refuse_keys
+
+        if records := decide(job):
+            refuse_keys(self.settings, repr(records))
+        return records
 
     def _tidy(self, job: Job) -> None:
         from pactrun.api.traces import traced

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from pactrun.core.loopback import is_loopback
+from pactrun.core.loopback import is_loopback, literal
 from pactrun.sandbox.launchers import MOUNTING
 
 
@@ -63,7 +63,7 @@ def _none() -> list[str]:
 
 
 def _named_doors(network: Iterable[str], mechanism: str) -> list[str]:
-    from pactrun.sandbox.hosts import Hosts, literal
+    from pactrun.sandbox.hosts import Hosts
 
     return [
         f"{door.host}:{door.port}"

@@ -6,12 +6,10 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from pactrun.core.loopback import is_loopback
+from pactrun.core.loopback import is_loopback, literal, unmapped
 
 _WEB_PORTS = (80, 443)
 _NAME = re.compile(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*")
-
-Address = ipaddress.IPv4Address | ipaddress.IPv6Address
 
 
 class Door(Struct, frozen=True):
@@ -60,17 +58,9 @@ def is_host(host: str) -> bool:
     return len(host) <= 253 and bool(_NAME.fullmatch(host) or ("%" not in host and literal(host)))
 
 
-def literal(host: str) -> Address | None:
-    try:
-        return ipaddress.ip_address(host)
-    except ValueError:
-        return None
-
-
 def may_lead_to(host: str, resolved: str) -> bool:
     """Whoever runs a name's DNS chooses its address, so a name must not open loopback or the local link."""
-    address = ipaddress.ip_address(resolved)
-    address = getattr(address, "ipv4_mapped", None) or address
+    address = unmapped(ipaddress.ip_address(resolved))
     if literal(host):
         return True
     if host == "localhost":

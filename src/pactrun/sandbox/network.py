@@ -19,8 +19,8 @@ from typing import IO
 from msgspec.structs import replace
 
 from pactrun.core.change import within
-from pactrun.core.loopback import is_loopback
-from pactrun.sandbox.hosts import Hosts, literal
+from pactrun.core.loopback import is_loopback, literal
+from pactrun.sandbox.hosts import Hosts
 from pactrun.sandbox.launchers import MOUNTING
 from pactrun.sandbox.policy import Command, Policy
 from pactrun.sandbox.proxy import Passage

@@ -140,7 +140,7 @@ class Capture:
             return False
         self._changes.append(Change(name, self._tree.entry(path, self._store), after))
         # The stage is no snapshot. The tree holds the before state only if nobody has written there since.
-        if not _is_locked(before):
+        if not _is_unreadable(before):
             written = max(written, self._last_written(path))
         if written > self._so_far.job_began:
             self._moved.append(name)
@@ -208,6 +208,6 @@ class Capture:
         return self._blobs.put_file(file, self._holder, frozen_at=frozen_at)
 
 
-def _is_locked(entry: Entry | None) -> bool:
+def _is_unreadable(entry: Entry | None) -> bool:
     """Reading such a file means lending it a permission, which moves its ctime."""
     return entry is not None and entry.type == "file" and not entry.mode & 0o400

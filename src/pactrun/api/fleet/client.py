@@ -24,7 +24,6 @@ from pactrun.jobs import records as r
 from pactrun.jobs.job import Job
 from pactrun.jobs.sealing import record
 from pactrun.jobs.store import Busy
-from pactrun.models.keys import refuse_keys
 from pactrun.settings.extras import require_extra
 
 if TYPE_CHECKING:
@@ -107,8 +106,7 @@ class Fleet(Pact):
             if self.store.state(job_id, loaded.state) == "running":
                 raise Busy(f"Job {job_id} is already running. Follow it with: pact watch {job_id}")
             seen = self.store.load(job_id)
-            if records := decide(loaded):
-                refuse_keys(self.settings, repr(records))
+            if records := self._records_of(decide, loaded):
                 record(self.store, loaded, self.settings, *records)
         if not loaded.ended:
             self._wake(loaded)
