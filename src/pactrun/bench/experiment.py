@@ -15,7 +15,7 @@ from pactrun.bench.trial import INTERRUPTED, run_trial
 from pactrun.board.work.repository import Repository
 from pactrun.core.digest import canonical_digest
 from pactrun.core.errors import UsageError
-from pactrun.settings.git import GitError
+from pactrun.git.command import GitError
 from pactrun.settings.sources import Settings
 from pactrun.settings.terms import parse_money
 

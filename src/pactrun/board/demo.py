@@ -9,7 +9,7 @@ from pactrun.board.context import describe
 from pactrun.board.driver import Driver, View
 from pactrun.board.protocol import Evidence
 from pactrun.core.errors import PactError
-from pactrun.settings.git import git
+from pactrun.git.command import git
 
 _CHECK = "python3 -m unittest -q"
 _CART = "def {name}(prices):\n    return sum(prices)\n"
@@ -78,8 +78,8 @@ def _set_up(top: Path) -> None:
     own = {"GIT_CONFIG_GLOBAL": os.devnull}
     git(shop, "init", "-b", "main", env=own)
     git(shop, "add", "-A", env=own)
-    author = ("-c", "user.name=Pact", "-c", "user.email=pact@localhost")
-    git(shop, *author, "commit", "-m", "Add a cart", env=own)
+    author = {"user.name": "Pact", "user.email": "pact@localhost"}
+    git(shop, "commit", "-m", "Add a cart", env=own, config=author)
     for name in ("ada", "bob"):
         git(shop, "worktree", "add", str(top / name), env=own)
 

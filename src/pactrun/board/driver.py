@@ -27,8 +27,8 @@ from pactrun.board.work import patches, pins
 from pactrun.board.work.repository import Repository
 from pactrun.core.errors import PactError, UsageError
 from pactrun.core.text import clip
+from pactrun.git.command import GitError
 from pactrun.journal import Journal
-from pactrun.settings.git import GitError
 from pactrun.settings.places import find_home, make_home
 
 if TYPE_CHECKING:

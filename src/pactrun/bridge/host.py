@@ -19,7 +19,7 @@ from pactrun.bridge.edits import blocking, intents
 from pactrun.bridge.presence import Presence
 from pactrun.core.errors import PactError
 from pactrun.core.text import one_line
-from pactrun.settings.git import GitError
+from pactrun.git.command import GitError
 
 EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse")
 _READERS = {"Read", "Grep", "Glob", "WebFetch", "WebSearch", "TodoWrite", "ToolSearch"}

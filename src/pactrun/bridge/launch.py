@@ -15,8 +15,8 @@ from pactrun.bridge.host import hosting
 from pactrun.bridge.presence import Presence, free_name
 from pactrun.bridge.wiring import WIRING, Bridge
 from pactrun.core.errors import PactError, UsageError
+from pactrun.git.command import GitError
 from pactrun.settings.extras import require_extra
-from pactrun.settings.git import GitError
 from pactrun.settings.places import find_home
 
 

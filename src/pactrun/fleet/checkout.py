@@ -14,7 +14,7 @@ from msgspec import Struct
 
 from pactrun.core.errors import Damaged, UsageError
 from pactrun.fleet.remote import Remote
-from pactrun.settings.git import git
+from pactrun.git.command import git
 from pactrun.settings.locks import try_lock
 from pactrun.settings.places import make_home
 from pactrun.stage.tree import remove

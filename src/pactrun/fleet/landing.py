@@ -10,20 +10,29 @@ from functools import cached_property
 from pactrun.core.change import basis_hash
 from pactrun.fleet.journal import FleetJournal
 from pactrun.fleet.remote import Remote
+from pactrun.git.commit import commit_tree, fixed_identity
+from pactrun.git.filters import Confined
 from pactrun.jobs.job import Job
 from pactrun.journal.faults import durable
-from pactrun.settings.git import git
 from pactrun.settings.places import Project
 from pactrun.stage.branch import BranchLanding, in_the_way
 
 
 class RemoteLanding(BranchLanding):
     def __init__(
-        self, remote: Remote, journal: FleetJournal, project: Project, job: Job, message: str
+        self,
+        remote: Remote,
+        journal: FleetJournal,
+        project: Project,
+        job: Job,
+        message: str,
+        confined: Confined,
     ) -> None:
         created = job.created
         assert created.branch and created.revision
-        super().__init__(project, created.branch, created.revision, job.plan, journal.blobs, message)
+        super().__init__(
+            project, created.branch, created.revision, job.plan, journal.blobs, message, confined
+        )
         self._remote, self._journal, self._dated = remote, journal, job.created_at
 
     def inspect(self, *, begun: bool = False) -> tuple[str, list[str]]:
@@ -44,7 +53,5 @@ class RemoteLanding(BranchLanding):
 
     @cached_property
     def _commit(self) -> str:
-        who = {"NAME": "Pact", "EMAIL": "pact@localhost", "DATE": f"{self._dated.timestamp():.0f} +0000"}
-        env = {f"GIT_{role}_{key}": value for role in ("AUTHOR", "COMMITTER") for key, value in who.items()}
-        command = ("commit-tree", "--no-gpg-sign", "-p", self._revision, self._tree)
-        return git(self._project.top, *command, stdin=self._message.encode(), env=env).decode().strip()
+        identity = fixed_identity(f"{self._dated.timestamp():.0f} +0000")
+        return commit_tree(self._project.top, self._tree, self._revision, self._message, identity)

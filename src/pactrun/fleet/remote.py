@@ -7,7 +7,7 @@ from pathlib import Path
 from pactrun.core.digest import digest
 from pactrun.core.errors import Unavailable, UsageError
 from pactrun.core.text import one_line
-from pactrun.settings.git import UNATTENDED, GitError, git
+from pactrun.git.command import UNATTENDED, GitError, git
 from pactrun.settings.sources import Settings
 
 _URL = re.compile(r"\w[\w+]*://(?:[^/]*@)?(?P<host>[^/]*?)(?::\d+)?(?:/|$)(?P<path>.*)")

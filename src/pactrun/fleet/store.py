@@ -11,6 +11,7 @@ from pactrun.fleet.checkout import Checkout
 from pactrun.fleet.journal import FleetJournal
 from pactrun.fleet.landing import RemoteLanding
 from pactrun.fleet.remote import Remote
+from pactrun.git.filters import Confined
 from pactrun.jobs.job import Job
 from pactrun.jobs.records import Created
 from pactrun.jobs.store import Store
@@ -53,5 +54,5 @@ class TurnStore(FleetStore):
     def folder(self, job_id: str) -> Path:
         return self._stages / job_id
 
-    def destination(self, job: Job, project: Project, message: str) -> RemoteLanding:
-        return RemoteLanding(self._remote, self.journal, project, job, message)
+    def destination(self, job: Job, project: Project, message: str, confined: Confined) -> RemoteLanding:
+        return RemoteLanding(self._remote, self.journal, project, job, message, confined)

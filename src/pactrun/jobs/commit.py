@@ -174,8 +174,8 @@ def _destination(engine: Engine) -> Landing | BranchLanding:
     job, created = engine.job, engine.job.created
     if created.branch and created.revision:
         project, message = engine.settings.project, _message(job)
-        return engine.store.destination(job, project, message) or BranchLanding(
-            project, created.branch, created.revision, job.plan, engine.blobs, message
+        return engine.store.destination(job, project, message, engine.confined) or BranchLanding(
+            project, created.branch, created.revision, job.plan, engine.blobs, message, engine.confined
         )
     return Landing(job.root, job.plan, engine.blobs, job.stream)
 

@@ -5,16 +5,18 @@ import re
 import shutil
 import time
 from collections import ChainMap
-from collections.abc import Callable, Iterable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from functools import cached_property, lru_cache
+from pathlib import Path
 from typing import IO, TYPE_CHECKING, get_args
 
 from msgspec.structs import replace
 
-from pactrun.core.change import Change, Effects
+from pactrun.core.change import Change, Effects, Entry
 from pactrun.core.errors import PactError, Unavailable
 from pactrun.core.record import Record
+from pactrun.git.config import personal_config
 from pactrun.jobs import records as r
 from pactrun.jobs import sealing
 from pactrun.jobs.job import Job
@@ -30,13 +32,13 @@ from pactrun.models.keys import secret_values
 from pactrun.sandbox.output import Redactor
 from pactrun.sandbox.policy import Command
 from pactrun.sandbox.process import Watcher
-from pactrun.settings.git import personal_config
 from pactrun.settings.sources import Settings
 from pactrun.stage.capture import SoFar
 from pactrun.stage.landing import try_landing_lock
 from pactrun.stage.moved import moved_since
 from pactrun.stage.scratch import Scratch
 from pactrun.stage.stage import Stage, Target
+from pactrun.stage.tree import remove
 from pactrun.stage.workshop import Needs, Workshop
 
 if TYPE_CHECKING:
@@ -175,6 +177,18 @@ class Engine:
         return r.Ran(
             outcome.exit_code, self.text(outcome.output), outcome.seconds, outcome.printed, outcome.stopped
         )
+
+    @contextmanager
+    def confined(
+        self, script: str, arguments: Sequence[str], files: Mapping[str, Entry | None], env: Mapping[str, str]
+    ) -> Iterator[Path]:
+        """Run one of the repository's own programs, such as a filter, on the job's commit alone."""
+        contract = self.job.contract
+        terms = contract.terms if self.job.has_work else self.settings.terms
+        needs = needs_of(self.settings, replace(contract, terms=terms), self.job.created.revision)
+        remove(str(folder := self.store.folder(self.job.id) / "tool"))
+        with closing(Workshop(self.settings, folder, needs, self.blobs, self.job.stream, 0)) as workshop:
+            yield workshop.run_tool(script, arguments, files, env, Watcher(tick=self.tick))
 
     def live_output(self) -> LiveOutput:
         return LiveOutput(self.observer, self.store.folder(self.job.id) / "output")

@@ -22,6 +22,7 @@ from pactrun.journal import Event, Journal, timestamp
 from pactrun.settings.locks import is_locked, try_lock
 
 if TYPE_CHECKING:
+    from pactrun.git.filters import Confined
     from pactrun.settings.places import Project
     from pactrun.stage.branch import BranchLanding
 
@@ -204,7 +205,9 @@ class Store:
         """Where a job's project is on this machine."""
         return Path(created.root)
 
-    def destination(self, job: Job, project: "Project", message: str) -> "BranchLanding | None":
+    def destination(
+        self, job: Job, project: "Project", message: str, confined: "Confined"
+    ) -> "BranchLanding | None":
         """Where the job lands, if that is not on this machine."""
         return None
 

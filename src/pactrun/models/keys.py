@@ -14,10 +14,10 @@ from urllib.parse import urlsplit
 from msgspec import Struct
 
 from pactrun.core.errors import UsageError
+from pactrun.git.command import GitError, git
 from pactrun.models.call import Role
 from pactrun.models.providers import PROVIDERS, Provider
 from pactrun.settings.files import read_text
-from pactrun.settings.git import GitError, git
 from pactrun.settings.sources import Settings, read_dotenv
 from pactrun.settings.trust import is_trusted
 

@@ -8,10 +8,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from pactrun.core.change import within
+from pactrun.git.command import GitError, git, names
 from pactrun.sandbox.mounts import KIT, copy_system_files, system_paths
 from pactrun.sandbox.policy import Limits, Policy
 from pactrun.sandbox.toolchains import toolchains
-from pactrun.settings.git import GitError, git, names
 from pactrun.settings.places import Project
 from pactrun.settings.sources import Settings
 
@@ -97,7 +97,7 @@ def _own_index(project: Project, kit: Path, revision: str | None, masked: Sequen
     (kit / "index.lock").unlink(missing_ok=True)  # A crash leaves it, and git would then refuse.
     with suppress(GitError):
         if revision:
-            git(project.top, "-c", "core.splitIndex=false", "read-tree", revision, env=own)
+            git(project.top, "read-tree", revision, env=own, config={"core.splitIndex": "false"})
         listing = ("ls-files", "-z", "--", *masked)
         if tracked := masked and names(git(project.top, *listing, env=own if revision else None)):
             if not revision:

@@ -4,18 +4,21 @@ All of it goes through a private index and a private folder, so the user's own a
 """
 
 import os
+import shutil
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from pactrun.core.change import Change, basis_hash, is_folder
+from pactrun.core.change import Change, Entry, basis_hash, is_folder
 from pactrun.core.errors import UsageError
 from pactrun.core.text import one_line
+from pactrun.git.command import GitError, git, names
+from pactrun.git.commit import PrivateIndex, commit_tree, users_identity
+from pactrun.git.filters import Confined, Filters
 from pactrun.journal import Blobs
 from pactrun.journal.faults import durable
-from pactrun.settings.git import GitError, git, names
 from pactrun.settings.places import Project
 from pactrun.stage.tree import remove, write_entry
 
@@ -77,7 +80,9 @@ class BranchLanding:
         changes: Sequence[Change],
         blobs: Blobs,
         message: str,
+        confined: Confined,
     ) -> None:
+        self._confined = confined
         self._project, self._branch, self._revision = project, branch, revision
         self._changes, self._blobs, self._message = changes, blobs, message
         self._ref = f"refs/heads/{branch}"
@@ -93,16 +98,10 @@ class BranchLanding:
     def apply(self) -> None:
         if not self.mismatches():
             return
-        identity: dict[str, str] = {}
-        for role in ("AUTHOR", "COMMITTER"):
-            try:
-                self._git("-c", "user.useConfigOnly=true", "var", f"GIT_{role}_IDENT")
-            except GitError:
-                identity |= {f"GIT_{role}_NAME": "Pact", f"GIT_{role}_EMAIL": "pact@localhost"}
-        command = ("commit-tree", "--no-gpg-sign", "-p", self._revision, self._tree)
-        commit = git(self._project.top, *command, stdin=self._message.encode(), env=identity).decode().strip()
+        top = self._project.top
+        commit = commit_tree(top, self._tree, self._revision, self._message, users_identity(top))
         with durable("landing.branch"):
-            self._git("-c", "core.fsync=reference", "update-ref", "-m", "pact", self._ref, commit, "")
+            git(top, "update-ref", "-m", "pact", self._ref, commit, "", config={"core.fsync": "reference"})
 
     def put_back(self) -> None:
         """Nothing to do: the branch appears in one step, or not at all."""
@@ -122,27 +121,33 @@ class BranchLanding:
         """Write the plan's git tree. It goes through files, so that the repository's filters apply."""
         self._blobs.folder.mkdir(exist_ok=True)
         with tempfile.TemporaryDirectory(dir=self._blobs.folder, prefix="partial-") as scratch:
-            files = Path(scratch, "files")
-            files.mkdir()
-            gone, written = [], []
-            for change in self._changes:
-                path = self._project.prefix + change.path
-                if change.after and not is_folder(change.after):
-                    (files / path).parent.mkdir(parents=True, exist_ok=True)
-                    write_entry(str(files / path), change.after, self._blobs)
-                    written.append(os.fsencode(path))
-                elif change.before and not is_folder(change.before):
-                    gone.append(os.fsencode(path))
-            env = {
-                "GIT_DIR": str(self._project.git_dir),
-                "GIT_WORK_TREE": str(files),
-                "GIT_INDEX_FILE": f"{scratch}/index",
+            assert self._project.git_dir
+            index = PrivateIndex(self._project.git_dir, self._revision, Path(scratch))
+            after = {
+                self._project.prefix + change.path: None if is_folder(change.after) else change.after
+                for change in self._changes
             }
-            git(files, "read-tree", self._revision, env=env)
-            for flag, paths in (("--force-remove", gone), ("--add", written)):
-                listed = b"".join(path + b"\0" for path in paths)
-                git(files, "update-index", flag, "-z", "--stdin", stdin=listed, env=env)
-            return git(files, "write-tree", env=env).decode().strip()
+            written = {path: entry for path, entry in after.items() if entry}
+            for path, entry in written.items():
+                (index.files / path).parent.mkdir(parents=True, exist_ok=True)
+                write_entry(str(index.files / path), entry, self._blobs)
+            index.remove(path for path in after if path not in written)
+            self._clean(index, written)
+            index.add(written)
+            return index.write_tree()
+
+    def _clean(self, index: PrivateIndex, written: Mapping[str, Entry]) -> None:
+        """Pass the files through their clean filters. A job's edit to a filter has no effect here."""
+        filters = Filters(self._project.top, "clean")
+        files = [path for path, entry in written.items() if entry.type == "file"]
+        if paths := filters.among(files, index.files, index.env):
+            attributes = (path for path in files if os.path.basename(path) == ".gitattributes")
+            with filters.run(
+                self._confined, paths, {path: written[path] for path in (*paths, *attributes)}
+            ) as out:
+                for number, path in enumerate(paths):
+                    (index.files / path).unlink()
+                    os.chmod(shutil.copyfile(out / str(number), index.files / path), written[path].mode)
 
     def _git(self, *arguments: str) -> str:
         return os.fsdecode(git(self._project.top, *arguments)).strip()

@@ -12,8 +12,8 @@ from msgspec.structs import replace
 from pactrun.core.change import Change, Entry, is_folder
 from pactrun.core.errors import Unavailable
 from pactrun.core.text import clip, one_line
+from pactrun.git.command import GitError, git
 from pactrun.journal import Blobs
-from pactrun.settings.git import GitError, git
 from pactrun.settings.places import Project
 from pactrun.stage.diff import LARGEST_TEXT
 from pactrun.stage.landing import feasible

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 
 from pactrun.core.change import parents
 from pactrun.core.scope import Scope
-from pactrun.settings.git import GitError, git, names
+from pactrun.git.command import GitError, git, names
 from pactrun.settings.places import Project
 
 if TYPE_CHECKING:

@@ -19,7 +19,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
-from pactrun.core.change import Change, Effects, within
+from pactrun.core.change import Change, Effects, Entry, within
 from pactrun.core.scope import Scope
 from pactrun.journal import Blobs
 from pactrun.journal.faults import durable
@@ -111,6 +111,9 @@ class Stage:
     def write(self, changes: Iterable[Change]) -> None:
         """Add `changes` to the live layer, as if a process had made them."""
         self._live.write(((self._from_top(change.path), change.after) for change in changes), self._blobs)
+
+    def write_from_top(self, files: Mapping[str, Entry | None]) -> None:
+        self._live.write(files.items(), self._blobs)
 
     def discard(self) -> None:
         """Forget the live layer."""

@@ -6,7 +6,11 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from pactrun.core.change import Entry
+from pactrun.core.errors import Unavailable
 from pactrun.core.scope import Scope
+from pactrun.core.text import one_line
+from pactrun.git.config import personal_config
 from pactrun.journal import Blobs
 from pactrun.sandbox.access import build_policy
 from pactrun.sandbox.gaps import gaps
@@ -14,7 +18,6 @@ from pactrun.sandbox.launchers import MOUNTING
 from pactrun.sandbox.orphans import end_orphans
 from pactrun.sandbox.policy import Command, Folder, Limits
 from pactrun.sandbox.process import Outcome, Sandbox, Watcher
-from pactrun.settings.git import personal_config
 from pactrun.settings.sources import Settings
 from pactrun.stage.census import take_census
 from pactrun.stage.stage import Stage
@@ -22,6 +25,9 @@ from pactrun.stage.survey import choose
 
 if TYPE_CHECKING:
     from pactrun.stage.mirror import Mirror
+
+_OUT = ".pact-out"
+_TOOL_SECONDS = 600
 
 
 class Needs(Struct, frozen=True):
@@ -97,6 +103,25 @@ class Workshop:
         outcome = self._sandbox.run(Folder(self._mirror.path), command, watcher)
         self._mirror.collect(live)
         return outcome
+
+    def run_tool(
+        self,
+        script: str,
+        arguments: Sequence[str],
+        files: Mapping[str, Entry | None],
+        env: Mapping[str, str],
+        watcher: Watcher,
+    ) -> Path:
+        """Run `script` at the top, with `files` in place. Returns the folder that it knew as $OUT."""
+        self.stage.write_from_top(files)
+        lines = f'cd "$TOP"; export OUT="$PWD/{_OUT}"; mkdir "$OUT"\n{script}'
+        argv = ("/bin/sh", "-ec", lines, "sh", *arguments)
+        outcome = self.run(Command(argv, {**env, "TOP": str(self.top)}, timeout=_TOOL_SECONDS), watcher)
+        out = self.stage.folder / "live" / _OUT
+        if outcome.exit_code != 0 or out.is_symlink() or any(path.is_symlink() for path in out.iterdir()):
+            said = one_line(outcome.stopped or outcome.output.decode(errors="replace").strip(), 400)
+            raise Unavailable(f"A git filter failed in the sandbox: {said}")
+        return out
 
     def close(self) -> None:
         """Let other jobs have the mirror. The stage can still be read, but nothing more can run."""

@@ -7,11 +7,11 @@ from pactrun.api.brief import Brief
 from pactrun.core.errors import UsageError
 from pactrun.core.text import one_line
 from pactrun.fleet.remote import Remote
+from pactrun.git.command import GitError, git
 from pactrun.jobs.records import Created
 from pactrun.jobs.store import Store
 from pactrun.models.call import Role
 from pactrun.models.roles import choose_models
-from pactrun.settings.git import GitError, git
 from pactrun.settings.sources import Settings
 from pactrun.stage.branch import in_the_way, require_branch_name
 

@@ -7,7 +7,7 @@ from pactrun.board import protocol as p
 from pactrun.board.work.repository import Repository
 from pactrun.core.errors import PactError, Unavailable, UsageError
 from pactrun.core.text import one_line, some
-from pactrun.settings.git import UNATTENDED, GitError, git, names
+from pactrun.git.command import UNATTENDED, GitError, git, names
 
 _REFS = "refs/pact/shared"
 

@@ -14,7 +14,7 @@ from pactrun.board.code.resolve import Symbol, Target, Trail
 from pactrun.board.footprint import Edit, Footprint, Manner, Use
 from pactrun.board.work.repository import Repository
 from pactrun.board.work.tree import Restored, Tree
-from pactrun.settings.git import git, names
+from pactrun.git.command import git, names
 
 _MOST_PARSED = 500
 _MOST_CACHED = 2000

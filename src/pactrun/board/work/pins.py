@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 from pactrun.board.work.repository import Repository
-from pactrun.settings.git import GitError
+from pactrun.git.command import GitError
 
 _PINS = "refs/pact/pins"
 _KEPT_DAYS = 14

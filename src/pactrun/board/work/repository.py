@@ -12,19 +12,17 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from pactrun.board.work.git_scripts import Scripts
 from pactrun.core.change import parents
 from pactrun.core.errors import UsageError
-from pactrun.settings.git import GitError, git, names
+from pactrun.git.command import GitError, git, names
+from pactrun.git.commit import fixed_identity
+from pactrun.git.config import sandboxed_filters
 from pactrun.settings.places import Project
 from pactrun.stage.secrets import is_secret_name
 
 # With a fixed author and time, the same work is always the same commit.
-_AUTHOR = {
-    f"GIT_{role}_{key}": value
-    for role in ("AUTHOR", "COMMITTER")
-    for key, value in {"NAME": "Pact", "EMAIL": "pact@localhost", "DATE": "2000-01-01T00:00:00Z"}.items()
-}
+_AUTHOR = fixed_identity("2000-01-01T00:00:00Z")
+_CONFIG = {"core.splitIndex": "false", "core.safecrlf": "false"}
 _ORIGIN = "refs/remotes/origin/"
 _PATHS_ON_STDIN = ("--pathspec-from-file=-", "--pathspec-file-nul")
 
@@ -69,7 +67,9 @@ class Repository:
         return Project(self.folder, self.folder, common_dir=common.resolve())
 
     def ask(self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> str:
-        return os.fsdecode(git(self.folder, *arguments, stdin=stdin, env=env)).removesuffix("\n")
+        return os.fsdecode(git(self.folder, *arguments, stdin=stdin, env=env, config=_CONFIG)).removesuffix(
+            "\n"
+        )
 
     def commit_at(self, name: str) -> str | None:
         with suppress(GitError):
@@ -113,7 +113,7 @@ class Repository:
     def stamp(self) -> object:
         """Something that differs whenever the work does, at a fraction of the cost of a snapshot."""
         options = ("--porcelain=v2", "--branch", "--no-ahead-behind", "--no-renames", "-uall", "-z")
-        entries, times = names(git(self.folder, "status", *options, env=self._config())), []
+        entries, times = names(git(self.folder, "status", "--ignore-submodules=dirty", *options)), []
         for entry in entries:
             with suppress(OSError, KeyError):
                 info = os.lstat(self.folder / entry.split(" ", {"1": 8, "u": 10, "?": 1}[entry[0]])[-1])
@@ -176,7 +176,7 @@ class Repository:
         # Only with --stdin does the exit code tell a conflict from a failure.
         options = ("--stdin", "--name-only", "--no-messages")
         pair = f"{one} {other}\n".encode()
-        clean, tree, *paths = names(git(self.folder, "merge-tree", *options, stdin=pair, env=self._config()))
+        clean, tree, *paths = names(git(self.folder, "merge-tree", *options, stdin=pair))
         return Merge(tree, [] if clean == "1" else paths or ["."])
 
     def holds(self, revision: str, other: str) -> bool:
@@ -190,7 +190,7 @@ class Repository:
 
     def apply(self, patch: bytes) -> None:
         """Change the worktree's files, wholly or not at all. The index stays as it is."""
-        self.ask("apply", "--whitespace=nowarn", "--allow-empty", stdin=patch, env=self._config())
+        self.ask("apply", "--whitespace=nowarn", "--allow-empty", stdin=patch)
 
     def contents(self, ids: Iterable[str]) -> Iterator[tuple[str, bytes]]:
         wanted = list(ids)
@@ -222,17 +222,7 @@ class Repository:
             for each in (path, *parents(path))
         }
         secrets = {path for path in near if is_secret_name(path.rpartition("/")[2])}
-        return secrets.union(*(matching(f":(attr:filter={name})") for name in self._scripts.filters()))
-
-    @cached_property
-    def _scripts(self) -> Scripts:
-        return Scripts(self.folder)
-
-    def _config(self) -> dict[str, str]:
-        """The environment for a command that reads or merges the content of files."""
-        config = {"core.splitIndex": "false", "core.safecrlf": "false", **self._scripts.switched_off()}
-        pairs = (["'" + text.replace("'", "'\\''") + "'" for text in pair] for pair in config.items())
-        return {"GIT_CONFIG_PARAMETERS": " ".join(map("=".join, pairs))}
+        return secrets.union(*(matching(f":(attr:filter={name})") for name in sandboxed_filters(self.folder)))
 
     @contextmanager
     def _index(self) -> Iterator[dict[str, str]]:
@@ -241,5 +231,4 @@ class Repository:
                 "GIT_INDEX_FILE": f"{folder}/index",
                 "GIT_LITERAL_PATHSPECS": "0",
                 "LC_ALL": "C",
-                **self._config(),
             }
