@@ -3,7 +3,7 @@ import sys
 import threading
 
 from pactrun.board.work.repository import Repository
-from pactrun.jobs import on_board
+from pactrun.engine import on_board
 from support.planning import plan, write
 
 LIB = {"lib.py": "def price():\n    return 1\n"}

@@ -183,7 +183,7 @@ def test_status_loads_nothing_heavy(desk):
     loaded = subprocess.run(
         [sys.executable, "-c", code], cwd=desk.root, env=desk.env, capture_output=True, text=True
     )
-    heavy = {"rich", "httpx2", "genai_prices", "cryptography", "markdown_it", "yaml", "pactrun.jobs.engine"}
+    heavy = {"rich", "httpx2", "genai_prices", "cryptography", "markdown_it", "yaml", "pactrun.engine.engine"}
     assert "pactrun.jobs.store" in loaded.stdout and not heavy & set(loaded.stdout.split())
 
 

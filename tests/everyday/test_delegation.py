@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from pactrun.api import UsageError
-from pactrun.jobs.delegation import AT_ONCE
+from pactrun.engine.delegation import AT_ONCE
 from pactrun.jobs.index import Which
 from support.planning import answer, plan, shell, verdict, write
 

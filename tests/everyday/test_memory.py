@@ -1,7 +1,7 @@
 import pytest
 
+from pactrun.agents.memory import RECALL_ROOM, Memory
 from pactrun.api import UsageError
-from pactrun.backends.memory import RECALL_ROOM, Memory
 from support.planning import answer
 
 

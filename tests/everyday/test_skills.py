@@ -134,5 +134,5 @@ def test_the_list_says_when_a_skills_file_has_been_edited(desk, pact):
 def test_the_log_has_the_command_that_broke_the_scope(desk, provider, pact):
     provider.script("planner", plan(shell("ls > elsewhere")))
     job = skills.run(pact, "notes")
-    assert (job.state, pact.load(job.job).changes) == ("refused", {})
+    assert (job.state, pact.load(job.job).plan.changes) == ("refused", {})
     assert "ls > elsewhere" in desk.pact("log").stdout

@@ -115,7 +115,7 @@ def test_without_the_extra_a_worker_says_how_to_install_it(desk):
 def test_a_local_job_imports_nothing_of_the_fleet(desk):
     contract = desk.contract("## Steps\n1. run: `touch a`")
     done = desk.pact("run", contract, "--yes", env={"PYTHONPROFILEIMPORTTIME": "1"})
-    assert done.returncode == 0 and "pactrun.jobs.advance" in done.stderr
+    assert done.returncode == 0 and "pactrun.engine.advance" in done.stderr
     assert not any(name in done.stderr for name in ("fleet", "temporalio", "psycopg"))
 
 

@@ -187,21 +187,15 @@ def test_the_checks_run_again_if_another_job_landed_meanwhile(desk):
     assert desk.api().approve(first.job).state == "refused"
 
 
-def test_a_check_spoilt_by_the_users_edit_runs_again_before_a_repair_is_paid_for(desk, provider):
-    class Typist(Observer):
-        def event(self, job, event, record):
-            if isinstance(record, records.StepFinished):
-                desk.write({"other.txt": "half-typed"})
-            elif isinstance(record, records.CheckFinished) and not record.baseline:
-                desk.write({"other.txt": "fine"})
-
+def test_a_check_that_the_users_half_made_edit_spoils_costs_no_repair_and_no_refusal(desk, provider):
     desk.use(provider, "planner")
-    desk.write({"other.txt": "fine"})
+    desk.commit({"other.txt": "fine"})
     provider.script("planner", plan(write("a", "a")))
-    contract = desk.contract("## Steps\n1. Write a.\n## Done when\n- `grep -q fine other.txt` passes")
-    job = desk.api(observer=Typist()).run(contract, yes=True)
-    assert job.state == "landed" and len(provider.calls("planner")) == 1
-    assert desk.events(job.job, "checks.outdated")[0]["moved"] == ["other.txt"]
+    contract = "## Steps\n1. Write a.\n## Done when\n- `grep -q fine other.txt` passes"
+    job = run_while(desk, records.StepFinished, lambda: desk.write({"other.txt": "half-typed"}), contract)
+    assert job.waiting_for == "stale" and "your uncommitted changes to other.txt" in job.reason
+    desk.write({"other.txt": "fine again"})
+    assert desk.api().approve(job.job).state == "landed" and len(provider.calls("planner")) == 1
 
 
 def test_the_read_back_reports_a_file_that_is_not_as_planned(desk):

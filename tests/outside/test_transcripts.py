@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from pactrun.backends.outside.claude import Claude
-from pactrun.backends.outside.codex import Codex
-from pactrun.backends.outside.prompt import read_last_message
+from pactrun.agents.cli.claude import Claude
+from pactrun.agents.cli.codex import Codex
+from pactrun.agents.cli.prompt import read_last_message
 
 SUCCESS = {"type": "result", "subtype": "success", "is_error": False, "result": "Done."}
 SAID = {"type": "item.completed", "item": {"type": "agent_message", "text": "Done."}}

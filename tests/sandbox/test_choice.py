@@ -86,9 +86,11 @@ def test_a_stage_of_the_other_kind_is_not_believed(machine):
     machine.write({"a": "a"})
     for kind in ("overlay", "mirror", "overlay"):
         machine.environ["PACT_STAGE"] = kind
-        assert not machine.open().intact
+        machine.open()
+        assert machine.condition == "lost"
         assert machine.step("rm a") == {"a": "deleted"}
-        machine.workshop.stage.declare_intact()
+        machine.stage.declare_intact()
 
-        assert machine.open().intact
+        machine.open()
+        assert machine.condition != "lost"
         assert machine.says("ls") == ""

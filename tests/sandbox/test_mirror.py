@@ -12,7 +12,7 @@ MIRRORS = [*MOUNTED[3:], UNMOUNTED]
 
 @under(MIRRORS)
 def test_an_edit_that_keeps_size_and_time_is_seen_on_both_sides(machine):
-    machine.write({"a": "0", "b": "0"})
+    machine.write({"a": "0", "b": "0", ".gitignore": "b\n"})
     for digit in "123":
         before = (machine.project / "b").stat()
         (machine.project / "b").write_text(digit)
@@ -25,13 +25,13 @@ def test_an_edit_that_keeps_size_and_time_is_seen_on_both_sides(machine):
 
 @under(MIRRORS)
 def test_the_next_job_reuses_the_mirror_and_sees_nothing_that_the_last_did(machine, monkeypatch):
-    monkeypatch.setattr("pactrun.stage.mirror._COARSEST_CLOCK_NS", 0)
+    monkeypatch.setattr("pactrun.stage.stamps._COARSEST_CLOCK_NS", 0)
     machine.write({"deps/lib": "clean", "deps/big": "untouched", "src/a": "a"})
     machine.open(job="first")
     machine.step(f"printf dirty 1<> deps/lib; touch deps/extra; rm -r src; ln -s '{machine.home}' src")
     (copy,) = machine.pact_home.glob("mirrors/*/tree/*/deps/big")
     copied = copy.stat().st_ctime_ns
-    machine.workshop.close()
+    machine.workspace.close()
 
     machine.open(job="second")
 
@@ -43,8 +43,8 @@ def test_the_next_job_reuses_the_mirror_and_sees_nothing_that_the_last_did(machi
 @under(MIRRORS)
 def test_jobs_that_run_side_by_side_have_a_mirror_each(machine):
     first, second = machine.open(job="first"), machine.open(job="second")
-    for workshop, name in ((first, "one"), (second, "two"), (first, "three")):
-        machine.workshop = workshop
+    for workspace, name in ((first, "one"), (second, "two"), (first, "three")):
+        machine.workspace = workspace
         machine.step(f"touch {name}")
 
     assert machine.says("ls").split() == ["one", "three"]
@@ -84,7 +84,7 @@ def test_a_mirror_and_an_overlay_agree_on_random_work(machine, seed):
         chance, history = random.Random(seed), []
         for _ in range(8):
             view = machine.says(f"find . -printf '%p %y %m\\n' | sort; ({random_script(chance)}) 2>&-; :")
-            machine.keep() if chance.random() < 0.8 else machine.workshop.stage.discard()
+            machine.keep() if chance.random() < 0.8 else machine.stage.discard()
             history.append((view, dict(machine.known)))
         histories.append(history)
 

@@ -36,7 +36,7 @@ def test_discarded_writes_are_gone_and_undecided_ones_stay(machine):
 
     machine.says("echo x > a; rm b; mkdir new; echo y > new/c")
     assert machine.says("cat a new/c; ls; rm new/c").split() == ["x", "y", "a", "new"]
-    machine.workshop.stage.discard()
+    machine.stage.discard()
 
     assert machine.says("cat a b; echo; ls").split() == ["12", "a", "b"]
     assert machine.keep() == {}

@@ -41,7 +41,7 @@ def test_a_command_that_hangs_is_stopped_with_its_children(machine):
 
 
 @under(EACH)
-def test_a_watcher_that_raises_kills_the_command_and_the_workshop_goes_on(machine):
+def test_a_watcher_that_raises_kills_the_command_and_the_workspace_goes_on(machine):
     marker, script = sleeper()
 
     def interrupt(_):
@@ -51,10 +51,10 @@ def test_a_watcher_that_raises_kills_the_command_and_the_workshop_goes_on(machin
         machine.run(f"touch half-done; {script}", Watcher(output=interrupt))
 
     assert running(marker) == []
-    machine.workshop.stage.discard()
+    machine.stage.discard()
     assert machine.says("ls") == ""
     assert machine.run("kill -9 $$").exit_code == 137
-    assert machine.workshop.run(Command(("no-such-program",)), Watcher()).exit_code == 127
+    assert machine.workspace.run(machine.stage, Command(("no-such-program",)), Watcher()).exit_code == 127
 
 
 @under(EACH_PLACE)

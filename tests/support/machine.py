@@ -1,4 +1,4 @@
-"""A project, a home folder and a Workshop, under one chosen mechanism and kind of stage."""
+"""A project, a home folder and a Workspace, under one chosen mechanism and kind of stage."""
 
 import os
 import shlex
@@ -19,8 +19,7 @@ from pactrun.sandbox.launchers import MOUNTING, PYTHON
 from pactrun.sandbox.policy import Command, Limits
 from pactrun.sandbox.process import Watcher
 from pactrun.settings.sources import Settings
-from pactrun.stage.capture import SoFar
-from pactrun.stage.workshop import Needs, Workshop
+from pactrun.stage.workspace import Needs, Workspace
 
 LINUX = sys.platform == "linux"
 MOUNTED = ["bwrap-overlay", "bwrap-mirror", "namespaces-overlay", "namespaces-mirror"] if LINUX else []
@@ -41,13 +40,15 @@ ENGINE = """
     from pactrun.sandbox.policy import Command, Limits
     from pactrun.sandbox.process import Watcher
     from pactrun.settings.sources import Settings
-    from pactrun.stage.workshop import Needs, Workshop
+    from pactrun.stage.workspace import Needs, Workspace
 
     settings = Settings(Path.cwd(), os.environ)
     needs = Needs(Scope(), (), {}, frozenset(), Limits(1 << 30, 100, 1 << 20))
-    workshop = Workshop(settings, settings.home / "stages/job", needs, Journal(settings.home).blobs, "job", 0)
-    print(workshop.confinement.mechanism, workshop.confinement.stage, flush=True)
-    workshop.run(Command.shell(os.environ["SCRIPT"]), Watcher(lambda data: os.write(1, data)))
+    workspace = Workspace(settings, settings.home / "stages/job", needs, Journal(settings.home).blobs, "job")
+    stage = workspace.open_stage(workspace.take_base(Watcher()))
+    stage.recover(0)
+    print(workspace.confinement.mechanism, workspace.confinement.stage, flush=True)
+    workspace.run(stage, Command.shell(os.environ["SCRIPT"]), Watcher(lambda data: os.write(1, data)))
 """
 
 
@@ -128,7 +129,11 @@ class Machine:
             "PACT_STAGE": self.kind,
         }
         self.journal = Journal(self.pact_home)
-        self.workshop, self.opened, self.known = None, [], {}
+        self.workspace, self.stages, self.known = None, {}, {}
+
+    @property
+    def stage(self):
+        return self.stages[self.workspace]
 
     def write(self, files):
         write(self.project, files)
@@ -141,14 +146,15 @@ class Machine:
     def open(self, root=None, job="job", read=(), env=(), secrets=(), limits=LIMITS, **more):
         settings = Settings(root or self.project, self.environ)
         needs = Needs(Scope(), [str(path) for path in read], dict(env), frozenset(secrets), limits, **more)
-        self.workshop = Workshop(settings, self.pact_home / "stages" / job, needs, self.journal.blobs, job, 0)
-        self.opened.append(self.workshop)
+        self.workspace = Workspace(settings, self.pact_home / "stages" / job, needs, self.journal.blobs, job)
+        self.stages[self.workspace] = self.workspace.open_stage(self.workspace.take_base(Watcher()))
+        self.condition = self.stage.recover(0)
         self.known = {}
-        return self.workshop
+        return self.workspace
 
     def run(self, script, watcher=None, timeout=60, **more):
         command = Command(("/bin/sh", "-c", script), timeout=timeout, **more)
-        return (self.workshop or self.open()).run(command, watcher or Watcher())
+        return (self.workspace or self.open()).run(self.stage, command, watcher or Watcher())
 
     def says(self, script, **more):
         """The output of a script that has to succeed."""
@@ -164,9 +170,9 @@ class Machine:
 
     def keep(self):
         """End the step as the engine does. Returns the kind of each change, by path."""
-        effects = self.workshop.stage.capture(SoFar(self.known, time.time(), time.time()))
+        effects = self.stage.capture(self.known)
         accumulate(self.known, effects.changes)
-        self.workshop.stage.keep("kept")
+        self.stage.keep("kept")
         return {change.path: change.kind for change in effects.changes}
 
     def step(self, script):
@@ -177,6 +183,7 @@ class Machine:
         return self.journal.blobs.text(self.known[path].after.blob)
 
     def close(self):
-        for workshop in self.opened:
-            workshop.close()
+        for workspace, stage in self.stages.items():
+            stage.close()
+            workspace.close()
         self.journal.close()

@@ -23,7 +23,7 @@ KEY = (
     .private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
     .decode()
 )
-_CACHES = ("stages", "mirrors", "census", "locks", "*.lock", "collected")
+_CACHES = ("stages", "trunks", "mirrors", "census", "locks", "*.lock", "collected")
 
 
 @contextmanager

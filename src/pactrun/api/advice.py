@@ -6,7 +6,7 @@ import shlex
 from pactrun.core.change import significant
 from pactrun.jobs.job import Job
 from pactrun.jobs.records import Question
-from pactrun.stage.scratch import is_cache
+from pactrun.stage.caches import is_cache
 from pactrun.stage.secrets import is_secret_name
 
 
@@ -18,7 +18,7 @@ def next_commands(job: Job, state: str) -> list[str]:
 
 
 def _pact_commands(job: Job, state: str) -> list[str]:
-    diff = [f"diff {job.id}"] if job.changes else []
+    diff = [f"diff {job.id}"] if job.plan.changes else []
     if job.created.parent:
         return [*diff, f"show {job.created.parent}"]
     if job.question:
@@ -29,7 +29,7 @@ def _pact_commands(job: Job, state: str) -> list[str]:
         return diff
     if state in ("landed", "answered"):
         undo = [f"undo {job.id}"] if state == "landed" else []
-        scratch = [f"land {job.id} --with {shlex.quote(path)}" for path in job.left if _is_output(path)]
+        scratch = [f"land {job.id} --with {shlex.quote(path)}" for path in job.plan.left if _is_output(path)]
         return undo + scratch[:1]
     return diff + _second_chances(job)
 
@@ -50,13 +50,13 @@ def _answers(job: Job, question: Question, diff: list[str]) -> list[str]:
 
 def _second_chances(job: Job) -> list[str]:
     """For work that did not land."""
-    if not job.has_work or job.began is None:
+    if not job.contract.steps or not job.began:
         return []
     commands = []
     if path := job.created.contract_path:
         shortest = min(path, os.path.normpath(job.root / path), key=len)
         commands.append(f"run {shlex.quote(shortest)} --from {job.id}")
-    if any(not job.contract.scope.objection(change.path) for change in significant(job.plan)):
+    if any(not job.contract.scope.objection(change.path) for change in significant(job.plan.ordered)):
         commands.append(f'land {job.id} --override "REASON"')
     return commands
 

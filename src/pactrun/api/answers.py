@@ -28,7 +28,7 @@ def resumption(
     at_a_cap = job.question is not None and job.question.kind == "budget"
     if budget is None and at_a_cap and job.contract.terms.budget is None:
         # Nobody chose its budget: it was what was left of the day, so it is that again.
-        budget = max(job.budget, governor.spend(job.id).counted_usd + governor.left_today())
+        budget = max(job.questions.budget, governor.spend(job.id).counted_usd + governor.left_today())
     return [r.Adjusted(user_name(), yes, budget, note)]
 
 

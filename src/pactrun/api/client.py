@@ -149,7 +149,7 @@ class Pact(Runner):
     @checked
     def receipt(self, job: str) -> dict[str, Any]:
         """The signed receipt: a DSSE envelope."""
-        from pactrun.jobs.sealing import envelope_of
+        from pactrun.jobs.signing import envelope_of
 
         return envelope_of(self.store, self.load(job), self.settings)
 
@@ -162,7 +162,7 @@ class Pact(Runner):
     @checked
     def diff(self, job: str) -> str:
         """The job's changes, landed or not, as a patch."""
-        from pactrun.stage.diff import unified_diff
+        from pactrun.stage.diff import diffs
 
-        changes = significant(self.load(job).plan)
-        return "".join(unified_diff(change, self.store.journal.blobs) for change in changes)
+        changes = significant(self.load(job).plan.ordered)
+        return "".join(diffs(changes, self.store.journal.blobs, binary=True))

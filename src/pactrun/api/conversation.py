@@ -23,6 +23,6 @@ def _recollection(pact: Pact, job_id: str) -> str:
     undone = pact.store.latest(Which(origin=job.id, kinds=("undo",), states=("landed",)))
     outcome = "undone by the user" if undone else summary.state
     changed = some(change.path for change in summary.changes) if summary.state == "landed" else ""
-    said = next((step.finished.summary for step in reversed(job.steps) if step.finished), "")
+    said = next((step.finished.summary for step in reversed(job.work.steps) if step.finished), "")
     result = f"{outcome}; changed {changed or 'nothing'}. {clip(said, 1_500)}"
     return f"Task: {clip(task, 1_000)}\nResult: {result.strip()}"

@@ -11,7 +11,7 @@ from pactrun.api.reports import wording
 from pactrun.contract.model import Contract
 from pactrun.core.errors import UsageError
 from pactrun.core.text import count, dollars, duration, size, some
-from pactrun.jobs.judging.by_rule import verdict_by_rule
+from pactrun.evidence.by_rule import verdict_by_rule
 from pactrun.jobs.needs import AGENT_SECONDS, hosts_of, passed_variables
 from pactrun.jobs.records import Confined
 from pactrun.jobs.store import Store
@@ -23,7 +23,7 @@ from pactrun.settings.config import AGENT_CLIS
 from pactrun.settings.sources import Settings
 
 if TYPE_CHECKING:
-    from pactrun.backends.outside.backend import Backend
+    from pactrun.agents.cli.backend import Backend
 
 
 class _Use(NamedTuple):

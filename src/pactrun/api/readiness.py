@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from pactrun.contract.model import Contract
 from pactrun.core.errors import UsageError
-from pactrun.jobs.judging.by_rule import verdict_by_rule
+from pactrun.evidence.by_rule import verdict_by_rule
 from pactrun.jobs.needs import backend_of, needs_of, own_verifier
 from pactrun.jobs.records import Confined
 from pactrun.jobs.store import Store
@@ -19,7 +19,7 @@ from pactrun.settings.config import AGENT_CLIS
 from pactrun.settings.sources import Settings
 
 if TYPE_CHECKING:
-    from pactrun.backends.outside.backend import Backend
+    from pactrun.agents.cli.backend import Backend
 
 
 def models_for(settings: Settings, contract: Contract) -> dict[Role, str]:
@@ -70,7 +70,7 @@ def require_ready(settings: Settings, contract: Contract, models: Mapping[Role, 
 
 
 def outside_backend(settings: Settings, name: str) -> "Backend":
-    from pactrun.backends.outside.choice import choose_backend
+    from pactrun.agents.cli.choice import choose_backend
 
     return choose_backend(settings, name)
 
@@ -78,13 +78,13 @@ def outside_backend(settings: Settings, name: str) -> "Backend":
 def probe_sandbox(store: Store, settings: Settings, contract: Contract) -> Confined:
     """The sandbox that a job would get here, by the same self-test."""
     from pactrun.stage.tree import remove
-    from pactrun.stage.workshop import Workshop
+    from pactrun.stage.workspace import Workspace
 
     folder = store.home / "probes" / store.new_id()
     try:
         needs = needs_of(settings, contract, None)
-        with closing(Workshop(settings, folder, needs, store.journal.blobs, "probe", 0)) as workshop:
-            got = workshop.confinement
+        with closing(Workspace(settings, folder, needs, store.journal.blobs, "probe")) as workspace:
+            got = workspace.confinement
             return Confined(got.mechanism, got.stage, got.gaps)
     finally:
         remove(str(folder))

@@ -91,7 +91,7 @@ class Runner:
             return self._advance(job, self.observer)
 
     def _continue(self, job: str, decide: answers.Reply) -> Summary:
-        from pactrun.jobs.storage import tidy_after
+        from pactrun.jobs.gc import tidy_after
 
         job_id = self.store.find(job)
         with self._owning(job_id):
@@ -112,7 +112,7 @@ class Runner:
 
     def _tidy(self, job: Job) -> None:
         from pactrun.api.traces import traced
-        from pactrun.jobs.storage import tidy_after
+        from pactrun.jobs.gc import tidy_after
 
         # Its engine notices within a moment that it has ended, and kills the step.
         with (
@@ -154,13 +154,13 @@ class Runner:
             yield
 
     def _append(self, job: Job, *records: Record) -> None:
-        from pactrun.jobs.sealing import record
+        from pactrun.jobs.signing import record
 
         for event, each in zip(record(self.store, job, self.settings, *records), records, strict=True):
             self.observer.event(job, event, each)
 
     def _advance(self, job: Job, observer: Observer) -> Summary:
-        from pactrun.jobs.advance import advance
+        from pactrun.engine.advance import advance
 
         advanced = advance(self.store, job, self.settings.environ, observer)
         return summary_of(self.store, advanced, self.settings)

@@ -46,7 +46,7 @@ def save(pact: Pact, name: str, job: str | None, paths: Sequence[str], *, replac
     if job is None:
         raise UsageError('No typed task has finished in this project. Run one first: pact run "TASK"')
     origin = pact.load(job)
-    skill = from_job(name, origin, [pact.load(sub) for sub in origin.subjobs], paths)
+    skill = from_job(name, origin, [pact.load(sub) for sub in origin.work.subjobs], paths)
     shelf_of(pact).save(skill, approved_by=user_name(), replace=replace)
     return skill
 

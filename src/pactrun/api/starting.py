@@ -13,15 +13,15 @@ from pactrun.contract.model import Contract
 from pactrun.core.change import Effects, accumulate
 from pactrun.core.errors import PactError, UsageError
 from pactrun.core.text import some
-from pactrun.jobs import derived
+from pactrun.engine import given_plans
 from pactrun.jobs.job import Job
-from pactrun.jobs.judging.protected import protected_changes
+from pactrun.jobs.protected import protected_changes
 from pactrun.jobs.records import Created
 from pactrun.jobs.store import Store
 from pactrun.models.governor import Governor
 from pactrun.settings.places import Project
 from pactrun.settings.sources import Settings
-from pactrun.stage.branch import starting_revision
+from pactrun.stage.destinations.branch import starting_revision
 
 
 def from_brief(
@@ -52,22 +52,24 @@ def from_brief(
         branch=branch,
         revision=revision,
         origin=reuse.id if reuse else None,
-        reusable=derived.reusable_steps(reuse, contract, revision, blobs, f"job/{job_id}") if reuse else {},
+        reusable=given_plans.reusable_steps(reuse, contract, revision, blobs, f"job/{job_id}")
+        if reuse
+        else {},
     )
 
 
 def undoing(store: Store, job_id: str, origin: Job, action: int | None, paths: Sequence[str]) -> Created:
-    effects = derived.undoing(origin, action, paths, store.journal.blobs, f"job/{job_id}")
+    effects = given_plans.undoing(origin, action, paths, store.journal.blobs, f"job/{job_id}")
     what = origin.id if action is None else f"{origin.id}.{action}"
     return _given(origin, "undo", _part_of(what, paths), effects)
 
 
 def landing(store: Store, job_id: str, origin: Job, override: str | None, scratch: Sequence[str]) -> Created:
     holder = f"job/{job_id}"
-    unlanded = origin.state != "landed" and bool(origin.changes)
+    unlanded = origin.state != "landed" and bool(origin.plan.changes)
     _require_landable(origin, override, unlanded, scratch)
-    work = derived.overriding(origin, store.journal.blobs, holder) if unlanded else Effects()
-    left = derived.with_scratch(store, origin, Project.find(origin.root, store.home), scratch, holder)
+    work = given_plans.overriding(origin, store.journal.blobs, holder) if unlanded else Effects()
+    left = given_plans.with_scratch(store, origin, Project.find(origin.root, store.home), scratch, holder)
     changes = {change.path: change for change in work.changes}
     accumulate(changes, left.changes)
     if not changes:

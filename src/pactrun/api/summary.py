@@ -52,24 +52,26 @@ class Summary(Struct, frozen=True, tag_field="type", tag="summary"):
 
 def summary_of(store: Store, job: Job, settings: Settings) -> Summary:
     spend = spend_of(store, job, settings)
-    answers = [step.finished.summary for step in job.steps if step.finished and step.finished.answer]
+    answers = [step.finished.summary for step in job.work.steps if step.finished and step.finished.answer]
     return Summary(
         job=job.id,
         state=store.state(job.id, job.state),
         waiting_for=job.question.kind if job.question else None,
-        verdict=job.judged.verdict if job.judged else None,
+        verdict=job.proof.judged.verdict if job.proof.judged else None,
         plan_hash=job.plan_in_question,
         steps=[
             StepSummary(step.title, progress.state, progress.attempts)
-            for step, progress in zip(job.contract.steps, job.steps, strict=True)
+            for step, progress in zip(job.contract.steps, job.work.steps, strict=True)
         ],
-        changes=[ChangeSummary(change.path, change.kind) for change in significant(job.changes.values())],
+        changes=[
+            ChangeSummary(change.path, change.kind) for change in significant(job.plan.changes.values())
+        ],
         cost_usd=None if spend.cost_usd is None else f"{spend.cost_usd:f}",
         unpriced_calls=spend.unpriced_calls,
         title=job.contract.title,
         reason=job.reason,
         answer=answers[-1] if answers else None,
-        left=[path for path in job.left if path not in job.changes],
+        left=[path for path in job.plan.left if path not in job.plan.changes],
         branch=job.created.branch,
         seq=job.seq,
     )

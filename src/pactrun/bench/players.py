@@ -8,8 +8,8 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from pactrun.agents.cli.choice import program_of
 from pactrun.api import Pact
-from pactrun.backends.outside.choice import program_of
 from pactrun.bench.design import SCRIPTED
 from pactrun.bench.scenario import Files, Role
 from pactrun.settings.sources import Settings

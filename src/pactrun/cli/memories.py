@@ -2,8 +2,8 @@
 
 import click
 
+from pactrun.agents.memory import Fact, Memory
 from pactrun.api import Pact
-from pactrun.backends.memory import Fact, Memory
 from pactrun.cli.screen import Screen, Span, json_option, print_json
 from pactrun.cli.session import open_pact
 from pactrun.models.keys import refuse_keys

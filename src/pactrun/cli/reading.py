@@ -1,5 +1,6 @@
 """The commands that say what is going on and what happened."""
 
+import os
 import sys
 from datetime import UTC, datetime
 from functools import partial
@@ -90,26 +91,25 @@ def show(job: str, as_json: bool) -> None:
 @json_option
 def diff(job: str, as_json: bool) -> None:
     """Show a job's changes, landed or not, as a patch."""
-    from pactrun.stage.diff import unified_diff
+    from pactrun.stage.diff import diffs
 
     pact, screen = open_holder(job), Screen()
     loaded = pact.load(job)
-    changes, blobs = significant(loaded.plan), pact.store.journal.blobs
+    changes, blobs = significant(loaded.plan.ordered), pact.store.journal.blobs
     if as_json:
         listed = [
-            {"path": each.path, "kind": each.kind, "diff": unified_diff(each, blobs)} for each in changes
+            {"path": each.path, "kind": each.kind, "diff": patch}
+            for each, patch in zip(changes, diffs(changes, blobs), strict=True)
         ]
-        print_json({"job": loaded.id, "plan_hash": loaded.plan_hash, "changes": listed})
+        print_json({"job": loaded.id, "plan_hash": loaded.plan.hash, "changes": listed})
         return
     if not changes:
         Screen(err=True).say(f"Job {loaded.id} has no changes.")
-    for change in changes:
-        patch = unified_diff(change, blobs)
+    for patch in diffs(changes, blobs, binary=not screen.is_terminal):
         if screen.is_terminal:
             screen.diff(patch)
         else:
-            # Byte for byte, so that `git apply` takes it. CRLF aside, no control character gets through.
-            sys.stdout.buffer.write("\r\n".join(map(screen.styled, patch.split("\r\n"))).encode())
+            sys.stdout.buffer.write(os.fsencode(patch))  # Byte for byte, so that `git apply` takes it.
 
 
 @click.command()
@@ -156,7 +156,7 @@ def _log_entry(pact: Pact, listing: Listing) -> dict[str, Any]:
                 {"path": each.path, "kind": each.kind} for each in significant(action.effects.changes)
             ],
         }
-        for action in pact.store.load(listing.job).actions
+        for action in pact.store.load(listing.job).work.actions
     ]
     return {**pact.show(listing.job).to_json(), "created": listing.created, "actions": actions}
 
@@ -172,7 +172,7 @@ def _print_listing(screen: Screen, listing: Listing) -> None:
 
 
 def _print_actions(screen: Screen, job: Job) -> None:
-    for action in job.actions:
+    for action in job.work.actions:
         what = one_line(f"{action.action} {action.target}", min(screen.width - 20, 160))
         screen.say(Span(f"  {job.id}.{action.number:<3} ", "dim"), mark(action.ok), what)
 

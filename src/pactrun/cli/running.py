@@ -66,10 +66,10 @@ def _detached(pact: Pact, start: Callable[[], Summary], as_json: bool) -> int:
 
     class UntilBegun(Progress):
         def pauses(self, job: Job) -> bool:
-            return job.began is not None
+            return job.began
 
     summary = see_through(pact, UntilBegun(pact, as_json), start)
-    approved = pact.load(summary.job).began is not None
+    approved = pact.load(summary.job).began
     if summary.state not in ("running", "interrupted") or not approved:
         return report(pact, summary, as_json)
     summary = detach(pact, summary.job)

@@ -129,7 +129,7 @@ def gc(storage: str | None, older_than: str | None, everything: bool, dry_run: b
 
     Events and receipts are always kept, and so is everything of a job that has not ended.
     """
-    from pactrun.jobs.storage import collect
+    from pactrun.jobs.gc import collect
 
     pact, screen = open_pact(), Screen(err=as_json)
     limit = parse_size("--storage", storage) if storage else pact.settings.get("storage")

@@ -56,11 +56,14 @@ class Effects(Struct, frozen=True):
     left: tuple[str, ...] = ()
     """Scratch that was written. A folder ends in a slash."""
     moved: tuple[str, ...] = ()
-    """Changed paths that somebody else has written since the job began."""
-    raced: tuple[str, ...] = ()
-    """Those of `moved` that were written while this very step ran. The version it started from is lost."""
+    """Changed paths whose before state is no common base, so that any merge of them is a conflict.
+
+    Such is a file of the user's that left scratch would replace, and one that a job of 0.1.0 saw them edit.
+    """
     spared: tuple[str, ...] = ()
     """Ignored or secret paths of the user's that it removed or moved. That never lands, so they stay."""
+    dropped: tuple[str, ...] = ()
+    """An agent's scratch, which ends with its step."""
 
 
 def parents(path: str) -> Iterator[str]:

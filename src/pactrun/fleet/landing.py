@@ -15,7 +15,7 @@ from pactrun.git.filters import Confined
 from pactrun.jobs.job import Job
 from pactrun.journal.faults import durable
 from pactrun.settings.places import Project
-from pactrun.stage.branch import BranchLanding, in_the_way
+from pactrun.stage.destinations.branch import BranchLanding, in_the_way
 
 
 class RemoteLanding(BranchLanding):
@@ -31,7 +31,7 @@ class RemoteLanding(BranchLanding):
         created = job.created
         assert created.branch and created.revision
         super().__init__(
-            project, created.branch, created.revision, job.plan, journal.blobs, message, confined
+            project, created.branch, created.revision, job.plan.ordered, journal.blobs, message, confined
         )
         self._remote, self._journal, self._dated = remote, journal, job.created_at
 
@@ -42,14 +42,13 @@ class RemoteLanding(BranchLanding):
         return basis, [f"branch {name}" for name in taken]
 
     def apply(self) -> None:
-        if self.mismatches():
+        if not self._is_there():
             with durable("landing.push"):
                 self._journal.require_turn()
                 self._remote.create_branch(self._project.top, self._branch, self._commit)
 
-    def mismatches(self) -> list[str]:
-        pushed = self._remote.refs(self._project.top).get(self._ref) == self._commit
-        return [] if pushed else [f"branch {self._branch}"]
+    def _is_there(self) -> bool:
+        return self._remote.refs(self._project.top).get(self._ref) == self._commit
 
     @cached_property
     def _commit(self) -> str:

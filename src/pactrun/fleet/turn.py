@@ -10,13 +10,13 @@ from msgspec import Struct
 from pactrun.contract.model import Contract
 from pactrun.core.errors import PactError, Unavailable, UsageError
 from pactrun.core.record import Record
+from pactrun.engine.advance import advance
 from pactrun.fleet.allowance import Allowance
 from pactrun.fleet.checkout import Checkout, free_checkout
 from pactrun.fleet.journal import FleetJournal
 from pactrun.fleet.remote import Remote
 from pactrun.fleet.store import TurnStore
 from pactrun.jobs import records as r
-from pactrun.jobs.advance import advance
 from pactrun.jobs.job import Job
 from pactrun.jobs.observer import Observer
 from pactrun.jobs.store import Store

@@ -1,5 +1,1 @@
-"""Jobs: their events, the state that those fold into, and `advance()`, which alone moves a job on.
-
-Done is computed, not claimed. What is checked is what lands. A question for a person is journaled,
-and `advance()` returns; whoever records the answer calls it again.
-"""
+"""A job as data: its records, the state that those fold into, the store, and the receipt."""

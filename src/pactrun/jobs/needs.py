@@ -10,7 +10,7 @@ from pactrun.models.keys import KEY_VARIABLES, secret_values
 from pactrun.sandbox.policy import Limits
 from pactrun.settings.config import AGENT_CLIS
 from pactrun.settings.sources import Settings, read_dotenv
-from pactrun.stage.workshop import Needs
+from pactrun.stage.workspace import Needs
 
 AGENT_SECONDS = 30 * 60
 

@@ -9,8 +9,9 @@ from pactrun.contract.model import Criterion
 from pactrun.core.change import significant
 from pactrun.core.text import count, dollars, one_line, some
 from pactrun.jobs import records as r
-from pactrun.jobs.job import Due, Job
-from pactrun.jobs.judging.protected import protected_changes
+from pactrun.jobs.job import Job
+from pactrun.jobs.proof import Due
+from pactrun.jobs.protected import protected_changes
 from pactrun.jobs.spend import spend_of
 from pactrun.jobs.store import Store
 from pactrun.journal import Head
@@ -86,7 +87,9 @@ class Receipt(Struct, frozen=True):
     spared: list[str]
     protected: list[str]
     others_moved: list[str]
-    saw_all_files: bool
+    unchecked: list[str]
+    """Those of them that changed after the last checks began."""
+    dropped: list[str]
     mismatches: list[str]
     connections: list[str]
     pages: list[PageAccount]
@@ -133,7 +136,8 @@ class Receipt(Struct, frozen=True):
             f"An agent step changed nothing: step {some(idle)}": idle and (self.verdict or self.changes),
             f"A step removed these ignored or secret paths, which stay: {some(self.spared)}": self.spared,
             f"Other files changed while the job ran: {some(self.others_moved)}": self.others_moved,
-            "The project is large, so not every other file was looked at for changes": not self.saw_all_files,
+            f"These changed again after the last checks began: {some(self.unchecked)}": self.unchecked,
+            f"The agent wrote these ignored paths, which do not land: {some(self.dropped)}": self.dropped,
             f"These did not read back as planned: {some(self.mismatches)}": self.mismatches,
         }
         return [note for note, applies in notes.items() if applies]
@@ -142,8 +146,8 @@ class Receipt(Struct, frozen=True):
 def receipt_of(store: Store, job: Job, settings: Settings) -> Receipt:
     spend = spend_of(store, job, settings)
     approvals = [
-        Approval(answer.kind, answer.by, job.dangers.get(answer.subject))
-        for answer, _ in job.answers.values()
+        Approval(answer.kind, answer.by, job.questions.dangers.get(answer.subject))
+        for answer, _ in job.questions.answers.values()
         if answer.approved
     ]
     heads = {stream: store.journal.head(stream) for stream in (job.stream, spend_stream(job.id))}
@@ -154,24 +158,28 @@ def receipt_of(store: Store, job: Job, settings: Settings) -> Receipt:
         project=job.created.remote or str(job.root),
         state=store.state(job.id, job.state),
         reason=job.reason,
-        verdict=job.judged,
+        verdict=job.proof.judged,
         criteria=_criteria(job),
         steps=_steps(job),
         changes=[
             ChangeAccount(change.path, change.kind, entry.type, change.after.blob if change.after else None)
-            for change in significant(job.changes.values())
+            for change in significant(job.plan.changes.values())
             if (entry := change.after or change.before)
         ],
-        left=[path for path in job.left if path not in job.changes],
-        spared=list(job.spared),
+        left=[path for path in job.plan.left if path not in job.plan.changes],
+        spared=list(job.plan.spared),
         protected=protected_changes(job, store.journal.blobs),
-        others_moved=list(job.others_moved),
-        saw_all_files=job.saw_all_files,
+        others_moved=list(job.plan.others_moved),
+        unchecked=list(job.plan.unchecked if job.checks_on_landing() else ()),
+        dropped=[path for path in job.plan.dropped if path.rstrip("/") not in job.plan.changes],
         mismatches=list(job.transaction.mismatches),
         connections=sorted(
-            {f"{each.host}:{each.port}" + ("" if each.allowed else " (refused)") for each in job.connections}
+            {
+                f"{each.host}:{each.port}" + ("" if each.allowed else " (refused)")
+                for each in job.work.connections
+            }
         ),
-        pages=[_page(seen) for seen in job.pages],
+        pages=[_page(seen) for seen in job.work.pages],
         sandbox=job.confinements,
         approvals=list(dict.fromkeys(approvals)),
         cost_usd=spend.cost_usd,
@@ -186,7 +194,7 @@ def receipt_of(store: Store, job: Job, settings: Settings) -> Receipt:
         branch=job.created.branch,
         revision=job.created.revision,
         contract_hash=job.created.contract_hash,
-        plan_hash=job.plan_hash,
+        plan_hash=job.plan.hash,
         heads={stream: head for stream, head in heads.items() if head.seq},
         started=job.created_at,
         stopped=job.updated_at,
@@ -206,7 +214,7 @@ def _steps(job: Job) -> list[StepAccount]:
             escalated=f"{up.model}: {up.reason}" if (up := progress.escalated) else None,
             note=progress.finished.summary if progress.finished else "",
         )
-        for index, (step, progress) in enumerate(zip(job.contract.steps, job.steps, strict=True))
+        for index, (step, progress) in enumerate(zip(job.contract.steps, job.work.steps, strict=True))
     ]
 
 
@@ -224,9 +232,9 @@ def _criteria(job: Job) -> list[CriterionAccount]:
 def _criterion(job: Job, number: int, step: int | None, criterion: Criterion) -> CriterionAccount:
     met, met_before, evidence, output = None, None, "not reached", None
     if criterion.command:
-        if before := job.baseline.get(criterion.command):
+        if before := job.proof.baseline.get(criterion.command):
             met_before = before.exit_code == criterion.exits
-        if ran := job.results.get(Due(step, criterion)):
+        if ran := job.proof.results.get(Due(step, criterion)):
             met, evidence, output = ran.exit_code == criterion.exits, ran.ending, ran.output.blob
             history = {
                 (False, True): "; failed before, passes now",
@@ -238,7 +246,7 @@ def _criterion(job: Job, number: int, step: int | None, criterion: Criterion) ->
                 evidence += " after its step; later steps changed files, and it did not run again"
             elif met_before is not None:
                 evidence += history[met_before, met]
-    elif (judged := job.judged) and judged.verifier:
+    elif (judged := job.proof.judged) and judged.verifier:
         own = next((finding for finding in judged.findings if finding.criterion == number), None)
         # Without a finding of its own, a criterion is not to blame for a CONTRADICTED whole.
         met = {"CONFIRMED": True, "CONTRADICTED": False if own else None}.get((own or judged).verdict)

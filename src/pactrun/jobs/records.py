@@ -89,8 +89,6 @@ class Created(Record, frozen=True, tag="job.created"):
     tasks: tuple[str, ...] = ()
     """Sub-jobs that the user asked for, in place of the planner's first attempt."""
     parent: str | None = None
-    inherited: tuple[Change, ...] = ()
-    """The parent's changes, which a sub-job's stage starts from."""
     remote: str | None = None
     """For a fleet's job: the repository that has `revision` and gets `branch`. `root` is then within it."""
     v: int = JOB_VERSION
@@ -303,11 +301,31 @@ class CheckFinished(Record, frozen=True, tag="check.finished"):
     baseline: bool
 
 
+class Based(Record, frozen=True, tag="plan.based"):
+    """The plan has a base: its first, or a newer one that it was rebased onto."""
+
+    folder: str | None
+    """The base's name in the job's stage. A plan with no steps needs no files, and has none."""
+    digest: str | None
+    """Names the base's paths, modes and contents."""
+    moved: tuple[str, ...] = ()
+    """Paths outside the plan that differ from the base before."""
+    merged: tuple[str, ...] = ()
+    series: dict[int, tuple[Change, ...]] = {}
+    """What each checkpoint now does to the `merged` paths, by its index. See `Plan.series`."""
+    recheck: bool = False
+    asked: bool = False
+    """A person said yes to this rebase, and has yet to see its result."""
+    drafts: tuple[str, ...] = ()
+    """Those of `moved` that are the user's uncommitted work."""
+    setup_again: bool = False
+
+
 class Rechecking(Record, frozen=True, tag="checks.outdated"):
+    """Written by 0.1.0, where `Based` is now."""
+
     reason: str
     moved: tuple[str, ...] = ()
-    landed: tuple[str, ...] = ()
-    """The other jobs that the checks will now have seen."""
 
 
 class Finding(Struct, frozen=True):
@@ -328,15 +346,17 @@ class Judged(Record, frozen=True, tag="plan.judged"):
 
 
 class Merged(Record, frozen=True, tag="plan.merged"):
+    """Written by 0.1.0, where `Based` is now."""
+
     paths: tuple[str, ...]
     effects: Effects
     """The changes to those paths now, resting on the user's new state."""
 
 
 class OthersMoved(Record, frozen=True, tag="tree.moved"):
+    """Paths outside the plan that changed after the last checks began."""
+
     paths: tuple[str, ...]
-    complete: bool = True
-    """False if the project was too large, for so short a job, to look at every file."""
 
 
 class Interrupted(Record, frozen=True, tag="job.interrupted"):

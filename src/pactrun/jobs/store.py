@@ -24,7 +24,7 @@ from pactrun.settings.locks import is_locked, try_lock
 if TYPE_CHECKING:
     from pactrun.git.filters import Confined
     from pactrun.settings.places import Project
-    from pactrun.stage.branch import BranchLanding
+    from pactrun.stage.destinations.branch import BranchLanding
 
 _RECORD_TYPES: dict[Any, type[Record]] = {
     kind.__struct_config__.tag: kind

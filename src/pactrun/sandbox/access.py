@@ -1,6 +1,5 @@
 """From a project and a job's terms to the Policy for its steps."""
 
-import json
 import os
 import shutil
 from collections.abc import Mapping, Sequence
@@ -8,8 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from pactrun.core.change import within
-from pactrun.git.command import GitError, git, names
-from pactrun.sandbox.mounts import KIT, copy_system_files, system_paths
+from pactrun.git.config import config_text
+from pactrun.sandbox.mounts import KIT, REAL_GIT, copy_system_files, system_paths
 from pactrun.sandbox.policy import Limits, Policy
 from pactrun.sandbox.toolchains import toolchains
 from pactrun.settings.places import Project
@@ -35,7 +34,6 @@ def build_policy(
     masked: Sequence[str],
     git_config: Mapping[str, str],
     limits: Limits,
-    revision: str | None = None,
 ) -> Policy:
     """`masked` are the absolute paths of secret files. The stage leaves out those that lie in it."""
     project, top = settings.project, str(settings.project.top)
@@ -44,14 +42,6 @@ def build_policy(
     copy_system_files(str(kit))
     tools, tool_env = toolchains(settings.environ, project)
     readable = [*tools, *(path for path in read if not within(path, top))]
-
-    pinned = {}
-    if project.git_dir and project.common_dir:
-        pinned = {str(path): str(path) for path in (project.common_dir, project.git_dir)}
-        if not (pointer := project.top / ".git").is_symlink():
-            pinned[str(pointer)] = str(pointer)
-        if index := _own_index(project, kit, revision, [path for path in masked if within(path, top)]):
-            pinned[str(project.git_dir / "index")] = str(index)
 
     # A folder can be mounted under another name than its real one, and what it holds with it.
     hidden = {
@@ -66,7 +56,7 @@ def build_policy(
         top=top,
         cwd=str(project.root),
         readable=tuple(path for path in readable if not within(os.path.realpath(path), str(settings.home))),
-        pinned=pinned,
+        pinned={},
         hidden=tuple(path for path in sorted(hidden) if not os.path.islink(path)),
         kit=str(kit),
         env={**_UNATTENDED, **tool_env, **env},
@@ -78,30 +68,18 @@ def _write_git_config(kit: Path, config: Mapping[str, str]) -> None:
     with suppress(OSError):
         shutil.copyfile(config["core.excludesfile"], kit / "gitignore")
     for file, seen_at in (("gitconfig", KIT), ("gitconfig-unmounted", kit)):
-        lines, own = [], {"core.excludesfile": f"{seen_at}/gitignore", "safe.directory": "*"}
-        for key, value in {**config, **own}.items():
-            section, _, name = key.partition(".")
-            lines.append(f"[{section}]\n\t{name} = {json.dumps(value, ensure_ascii=False)}\n")
-        (kit / file).write_bytes(os.fsencode("".join(lines)))
+        own = {"core.excludesfile": f"{seen_at}/gitignore", "safe.directory": "*"}
+        (kit / file).write_bytes(config_text({**config, **own}.items()))
 
 
-def _own_index(project: Project, kit: Path, revision: str | None, masked: Sequence[str]) -> Path | None:
-    """An index for steps, where the user's would not match the stage.
-
-    That of a job which starts from a commit has none of the user's staged work. And no index may miss a
-    masked file, or `git diff` would print it as deleted.
-    """
-    if not (project.git_dir and (revision or masked) and (project.git_dir / "index").exists()):
-        return None
-    own = {"GIT_INDEX_FILE": str(index := kit / "index")}
-    (kit / "index.lock").unlink(missing_ok=True)  # A crash leaves it, and git would then refuse.
-    with suppress(GitError):
-        if revision:
-            git(project.top, "read-tree", revision, env=own, config={"core.splitIndex": "false"})
-        listing = ("ls-files", "-z", "--", *masked)
-        if tracked := masked and names(git(project.top, *listing, env=own if revision else None)):
-            if not revision:
-                shutil.copy2(project.git_dir / "index", index)
-            git(project.top, "update-index", "--no-split-index", "--skip-worktree", "--", *tracked, env=own)
-        return index if revision or tracked else None
-    return None
+def git_mounts(project: Project, frozen: Path, *, mounted: bool) -> dict[str, str]:
+    """What to pin, so that steps find `frozen` as the project's git folder, and the real one behind it."""
+    assert project.git_dir and project.common_dir
+    real = {str(path): str(path) for path in (project.common_dir, project.git_dir)}
+    if not mounted:
+        return {**real, str(frozen): str(frozen)}
+    pinned = {path: path for path in real if not within(path, str(project.top))}
+    pinned |= {REAL_GIT: str(project.common_dir), f"{project.top}/.git": str(frozen)}
+    if (modules := project.git_dir / "modules").is_dir():
+        pinned[f"{project.top}/.git/modules"] = str(modules)
+    return pinned

@@ -88,7 +88,7 @@ def from_job(name: str, job: Job, subjobs: Sequence[Job], paths: Sequence[str]) 
             f"Job {job.id} is {job.state}. Only a task that was approved and finished can be saved."
         )
     accepted = (each for each in (job, *subjobs) if each.state in ("landed", "answered"))
-    done = [action for each in accepted for action in each.actions if action.ok or action.ran]
+    done = [action for each in accepted for action in each.work.actions if action.ok or action.ran]
     # A file that is really named with a star must not turn into a pattern.
     changed = {c.path for action in done for c in significant(action.effects.changes) if "*" not in c.path}
     part = Part(

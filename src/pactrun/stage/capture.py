@@ -4,62 +4,88 @@ The cost follows what the process touched, not the size of the project.
 """
 
 import os
-from collections.abc import Collection, Mapping
-from contextlib import suppress
+import stat
+from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property, partial
 from io import BufferedIOBase
 
-from msgspec import Struct
-
 from pactrun.core.change import Change, Effects, Entry, is_folder, parents
+from pactrun.git.diff import file_content, renames
 from pactrun.journal import Blobs
+from pactrun.stage.base.base import Base
+from pactrun.stage.caches import is_cache, is_disposable
 from pactrun.stage.layer import Layer
-from pactrun.stage.scratch import Scratch, is_disposable
+from pactrun.stage.scratch import Scratch
 from pactrun.stage.secrets import is_secret_name
-from pactrun.stage.tree import Tree, is_real_folder, read_entry, unlocked
-
-
-class SoFar(Struct, frozen=True):
-    """What a capture needs to know of the job."""
-
-    known: Mapping[str, Change]
-    """The job's changes so far."""
-    job_began: float
-    step_began: float
-    deliberate: bool = False
-    """A file action made these writes, so they are work even where they are ignored."""
-
-
-class Ground(Struct, frozen=True):
-    """What a capture needs to know of the project."""
-
-    origin: str
-    """The folder that holds the before states."""
-    prefix: str
-    scratch: Scratch
-    masked: Collection[str]
+from pactrun.stage.tree import is_real_folder, read_entry, unlocked
+from pactrun.stage.view import from_project, from_top
 
 
 class Capture:
     """Paths are relative to the top of the working tree, until they go into the Effects."""
 
-    def __init__(self, live: Layer, ground: Ground, so_far: SoFar, blobs: Blobs, holder: str) -> None:
-        self._live, self._so_far, self._blobs, self._holder = live, so_far, blobs, holder
-        self._scratch, self._masked, self._prefix = ground.scratch, ground.masked, ground.prefix
-        self._tree = Tree(ground.origin)
+    def __init__(
+        self,
+        live: Layer,
+        base: Base,
+        scratch: Scratch,
+        known: Mapping[str, Change],
+        blobs: Blobs,
+        holder: str,
+    ) -> None:
+        """`known` are the job's changes so far."""
+        self._live, self._base, self._scratch, self._known = live, base, scratch, known
+        self._blobs, self._holder, self._prefix = blobs, holder, base.project.prefix
+        self._hidden: Collection[str] = ()
+        self._deliberate = False
+        self._moved_in: set[str] = set()
+        """Ignored paths that are work all the same, because the project's files were moved there."""
         self._changes: list[Change] = []
         self._left: list[str] = []
-        self._moved: list[str] = []
-        self._raced: list[str] = []
         self._spared: list[str] = []
 
-    def effects(self) -> Effects:
+    def effects(self, hidden: Collection[str], *, deliberate: bool) -> Effects:
+        self._hidden, self._deliberate = hidden, deliberate
         os.chmod(self._live.path, 0o700)
+        self._visit_all()
+        if moved := self._moved_into_scratch():
+            self._moved_in = {each for path in moved for each in (path, *parents(path))}
+            self._visit_all()
+        return Effects(tuple(self._changes), tuple(self._left), spared=tuple(self._spared))
+
+    def _visit_all(self) -> None:
+        self._changes, self._left, self._spared = [], [], []
         for name in self._live.names(self._live.path):
             self._visit(name, replaced=False)
-        return Effects(
-            tuple(self._changes), *map(tuple, (self._left, self._moved, self._raced, self._spared))
-        )
+
+    def _moved_into_scratch(self) -> Collection[str]:
+        """As with `git mv`, a file that is moved to an ignored place stays work. Or only its loss lands."""
+        gone = {c.path: c.before for c in self._changes if c.before and c.before.blob and not c.after}
+        if not gone:
+            return ()
+        sizes, names = {entry.size for entry in gone.values() if entry.size}, set(map(os.path.basename, gone))
+        likely = {
+            path: file_content(f"{self._live.path}/{path}")
+            for path, size in self._scratch_files()
+            if size in sizes or os.path.basename(path) in names
+        }
+        contents = {
+            from_top(path, self._prefix): partial(self._blobs.open, e.blob or "") for path, e in gone.items()
+        }
+        return renames(contents, likely).values()
+
+    def _scratch_files(self) -> Iterator[tuple[str, int]]:
+        pending = [from_top(name.rstrip("/"), self._prefix) for name in self._left]
+        while pending:
+            path = pending.pop()
+            found = os.lstat(full := f"{self._live.path}/{path}")
+            folder = stat.S_ISDIR(found.st_mode)
+            if is_cache(path + "/" * folder) or self._is_held(path) or is_secret_name(os.path.basename(path)):
+                continue
+            if folder and os.access(full, os.R_OK | os.X_OK):
+                pending += (f"{path}/{name}" for name in self._live.names(full))
+            elif stat.S_ISREG(found.st_mode) and os.access(full, os.R_OK):
+                yield path, found.st_size
 
     def _visit(self, path: str, replaced: bool) -> None:
         """`replaced` says that a folder above `path` was made anew, so nothing shows through it."""
@@ -76,12 +102,11 @@ class Capture:
             after = read_entry(full, partial(self._store, frozen_at=frozen))
             if after and after.type == "special":
                 self._delete(path, with_folder=False)
+                self._left.append(self._name(path))
             elif not self._empty(path):
                 self._left.append(self._name(path))
-            elif not self._record(path, after) and not replaced and not self._shadows(path):
-                # Only touched. Left in the layer, it would hide the user's later edits from the checks.
-                with suppress(PermissionError):
-                    os.unlink(full)
+            else:
+                self._record(path, after)
 
     def _visit_folder(self, path: str, replaced: bool) -> None:
         full = f"{self._live.path}/{path}"
@@ -129,85 +154,54 @@ class Capture:
         outcomes = [self._delete(f"{path}/{name}", with_folder=True) for name in sorted(self._children(path))]
         return all(outcomes)
 
-    def _record(self, path: str, after: Entry | None) -> bool:
+    def _record(self, path: str, after: Entry | None) -> None:
         name = self._name(path)
-        if known := self._so_far.known.get(name):
+        if known := self._known.get(name):
             if known.after != after:
                 self._changes.append(Change(name, known.after, after))
-            return known.after != after
-        written = self._last_written(path)
-        if (before := self._tree.entry(path)) == after:
-            return False
-        self._changes.append(Change(name, self._tree.entry(path, self._store), after))
-        # The stage is no snapshot. The tree holds the before state only if nobody has written there since.
-        if not _is_unreadable(before):
-            written = max(written, self._last_written(path))
-        if written > self._so_far.job_began:
-            self._moved.append(name)
-        if written > self._so_far.step_began:
-            self._raced.append(name)
-        return True
-
-    def _last_written(self, path: str) -> float:
-        """When the user's file was last written, or came to be here because a folder above it was moved."""
-        if self._tree.has_folder(path) or not (found := self._tree.stat(path)):
-            return 0
-        above = filter(None, map(self._tree.stat, parents(path)))
-        return max(
-            [found.st_ctime, *(each.st_ctime for each in above if each.st_ctime_ns > each.st_mtime_ns)]
-        )
+        elif self._base.entry(path) != after:
+            self._changes.append(Change(name, self._base.entry(path, self._store), after))
 
     def _was(self, path: str) -> Entry | None:
         """The kind of thing at `path` before the process ran. Its content is not read."""
-        known = self._so_far.known.get(self._name(path))
-        return known.after if known else self._tree.outline(path)
+        known = self._known.get(self._name(path))
+        return known.after if known else self._base.outline(path)
 
     def _children(self, path: str) -> set[str]:
         if not is_folder(self._was(path)):
             return set()
-        candidates = {*self._tree.names(path), *self._known_children.get(self._name(path), ())}
+        candidates = {*self._base.names(path), *self._known_children.get(self._name(path), ())}
         return {name for name in candidates if self._was(f"{path}/{name}")}
 
     def _is_scratch(self, path: str, folder: bool) -> bool:
         if self._is_held(path):
             return True
-        if self._so_far.deliberate or self._name(path) in self._so_far.known:
+        if self._deliberate or path in self._moved_in or self._name(path) in self._known:
             return False
         return path + ("/" if folder else "") in self._scratch
 
     def _is_held(self, path: str) -> bool:
         """Secrets, history and special files never change, and are never read."""
         name = path.rpartition("/")[2]
-        if path in self._masked or name.lower() == ".git":
+        if path in self._hidden or name.lower() == ".git":
             return True
-        was = None if self._name(path) in self._so_far.known else self._was(path)
+        was = None if self._name(path) in self._known else self._was(path)
         return was is not None and (was.type == "special" or (was.type == "file" and is_secret_name(name)))
 
     def _holds_known(self, path: str) -> bool:
-        return self._name(path) in self._known_children
-
-    def _shadows(self, path: str) -> bool:
-        return any(os.path.lexists(f"{layer}/{path}") for layer in self._live.below[:-1])
+        return self._name(path) in self._known_children or path in self._moved_in
 
     @cached_property
     def _known_children(self) -> dict[str, set[str]]:
         children: dict[str, set[str]] = {}
-        for path in self._so_far.known:
+        for path in self._known:
             for child in (path, *parents(path)):
                 folder, _, name = child.rpartition("/")
                 children.setdefault(folder, set()).add(name)
         return children
 
     def _name(self, path: str) -> str:
-        """`path` relative to the project, which may be a subfolder."""
-        if path.startswith(self._prefix):
-            return path.removeprefix(self._prefix)
-        return os.path.relpath(f"/{path}", f"/{self._prefix}")
+        return from_project(path, self._prefix)
 
     def _store(self, file: BufferedIOBase, frozen_at: str | None = None) -> tuple[str, int]:
         return self._blobs.put_file(file, self._holder, frozen_at=frozen_at)
-
-
-def _is_unreadable(entry: Entry | None) -> bool:
-    """Reading such a file means lending it a permission, which moves its ctime."""
-    return entry is not None and entry.type == "file" and not entry.mode & 0o400

@@ -5,19 +5,22 @@ A *whiteout* says that a path is gone. An *opaque* folder hides what the layers 
 
 import os
 import stat
-from collections.abc import Iterable, Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Literal
 
-from pactrun.core.change import Entry, parents
+from pactrun.core.change import Entry, is_folder, parents
 from pactrun.journal import Blobs
 from pactrun.stage.tree import is_real_folder, lstat, remove, unlocked, write_entry
+
+Kind = Literal["overlay", "mirror"]
 
 _KERNELS_OWN = ("user.overlay.", "security.")
 
 
 class Layer:
     def __init__(self, path: str, below: Sequence[str]) -> None:
-        """`below` lists the folders under this one, top first. The last is the working tree."""
+        """`below` lists the folders under this one, top first."""
         self.path = path
         self.below = below
 
@@ -35,6 +38,10 @@ class Layer:
 
     def make_opaque(self, full: str) -> None:
         os.setxattr(full, "user.overlay.opaque", b"y", follow_symlinks=False)
+
+    def make_transparent(self, full: str) -> None:
+        if self.is_opaque(full):
+            os.removexattr(full, "user.overlay.opaque", follow_symlinks=False)
 
     def names(self, full: str) -> list[str]:
         return sorted(os.listdir(full))
@@ -55,20 +62,40 @@ class Layer:
         """Make each path show the given entry, or nothing."""
         for path, entry in sorted(states, key=lambda state: state[0].split("/")):
             full = f"{self.path}/{path}"
-            if entry is None and not self._find(path, (self.path, *self.below)):
+            if entry is None:
+                self.hide(path)
                 continue
-            with ExitStack() as lent:
-                for parent in reversed(list(parents(path))):
-                    self._make_folder(parent)
-                    lent.enter_context(unlocked(f"{self.path}/{parent}"))
-                if entry is None:
-                    self._erase(path)
-                elif entry.type == "folder":
+            with self._way_to(path):
+                if entry.type == "folder":
                     self._make_folder(path)
                     os.chmod(full, entry.mode)
                 else:
                     remove(full)
                     write_entry(full, entry, blobs)
+
+    def hide(self, path: str) -> None:
+        if self._find(path, (self.path, *self.below)):
+            with self._way_to(path):
+                self._erase(path)
+
+    def keep_only(self, paths: Collection[str], shown: Callable[[str], Entry | None]) -> None:
+        """Remove all but `paths`, and those of them whose folder is not to be `shown`."""
+        holders = {parent for path in paths for parent in parents(path)}
+
+        def prune(folder: str) -> None:
+            for path in (folder + name for name in self.names(f"{self.path}/{folder}")):
+                if path in paths:
+                    continue
+                entry, full = shown(path) if path in holders else None, f"{self.path}/{path}"
+                if entry and is_folder(entry) and is_real_folder(full):
+                    os.chmod(full, 0o700)
+                    self.make_transparent(full)
+                    prune(f"{path}/")
+                    os.chmod(full, entry.mode)
+                else:
+                    remove(full)
+
+        prune("")
 
     def absorb(self, upper: str, folder: str = "") -> None:
         """Move the layer at `upper` into this one, by renames. If this is cut off, do it again."""
@@ -93,6 +120,14 @@ class Layer:
                             remove(target)
                         os.rename(source, target)
                 os.chmod(target, mode)
+
+    @contextmanager
+    def _way_to(self, path: str) -> Iterator[None]:
+        with ExitStack() as lent:
+            for parent in reversed(list(parents(path))):
+                self._make_folder(parent)
+                lent.enter_context(unlocked(f"{self.path}/{parent}"))
+            yield
 
     def _erase(self, path: str) -> None:
         full = f"{self.path}/{path}"
@@ -138,7 +173,8 @@ class PlainLayer(Layer):
     _GONE, _OPAQUE = "/.pact-whiteout", ".pact-opaque"
 
     def is_whiteout(self, full: str) -> bool:
-        return os.path.islink(full) and os.readlink(full) == self._GONE
+        """A base may have been taken for an overlay, so its whiteouts count too."""
+        return os.readlink(full) == self._GONE if os.path.islink(full) else super().is_whiteout(full)
 
     def make_whiteout(self, full: str) -> None:
         os.symlink(self._GONE, full)
@@ -149,6 +185,9 @@ class PlainLayer(Layer):
     def make_opaque(self, full: str) -> None:
         if not self.is_opaque(full):
             self.make_whiteout(f"{full}/{self._OPAQUE}")
+
+    def make_transparent(self, full: str) -> None:
+        remove(f"{full}/{self._OPAQUE}")
 
     def names(self, full: str) -> list[str]:
         return [name for name in super().names(full) if not self.reserves(name)]
@@ -175,8 +214,11 @@ class PlainLayer(Layer):
                         shown.setdefault(name, (found, []))[1].append(layer)
                         continue
                     decided.add(name)
-                    if not (stat.S_ISLNK(found.st_mode) and self.is_whiteout(here + name)):
+                    if stat.S_ISREG(found.st_mode) or not self.is_whiteout(here + name):
                         shown.setdefault(name, (found, [layer]))
             if layer != stack[-1] and self.is_opaque(f"{layer}/{folder}"):
                 break
         return shown
+
+
+LAYERS: dict[Kind, type[Layer]] = {"overlay": Layer, "mirror": PlainLayer}

@@ -3,11 +3,11 @@
 The layers stay the truth. Before a process runs, the mirror is made to show them; afterwards, what
 differs goes into the live layer. A mirror outlives its job, so that the next one copies only what changed.
 
-A *note* says: the file in the mirror with this stamp is a copy of the source with that stamp. A stamp
-holds the inode's change time, which no process can set. So a note is true or it does not match, whatever
-a step or a crash did in between.
+A *note* says: the file in the mirror with this stamp is a copy of the source with that stamp. So a note is
+true or it does not match, whatever a step or a crash did in between.
 """
 
+import hashlib
 import itertools
 import marshal
 import os
@@ -25,16 +25,20 @@ from pactrun.sandbox.policy import Policy
 from pactrun.settings.files import write_whole
 from pactrun.settings.locks import try_lock
 from pactrun.settings.places import Project
+from pactrun.stage.base.base import Base
+from pactrun.stage.base.manifest import Manifest, encode
+from pactrun.stage.boot import boot_id
 from pactrun.stage.layer import PlainLayer
 from pactrun.stage.relocation import Relocation
-from pactrun.stage.stage import seal_text
+from pactrun.stage.stamps import Stamp, settled_before, stamp_of, stamps_in
 from pactrun.stage.tree import is_real_folder, lstat, remove, unlocked
 
-_COARSEST_CLOCK_NS = 2_000_000_000
+MIRROR_VERSION = 2
 
-Stamp = tuple[int, ...]
-Notes = dict[str, tuple[Stamp, Stamp]]
-"""For each name in a folder, the stamps of its source and of its copy."""
+Notes = tuple[bytes, bytes, bytes]
+"""For one folder: its sources' stamps and its copies', encoded; and its key, if it shows only the base."""
+
+_NO_NOTES: Notes = (encode({}), encode({}), b"")
 
 
 class Mirror:
@@ -43,42 +47,48 @@ class Mirror:
     def __init__(self, mirrors: Path, project: Project, policy: Policy, mounted: bool) -> None:
         name = digest(os.fsencode(f"{mounted} {project.top}"))[:10]
         self._folder, self._lock = _claim(mirrors, name, policy.kit)
+        self._top = str(project.top)
         self.path = f"{self._folder}/tree/{project.top.name}"
         os.makedirs(os.path.dirname(self.path), exist_ok=True)
         self._relocation = None if mounted else Relocation(project, policy, self.path)
         self.policy = self._relocation.policy if self._relocation else policy
         """The policy for steps that run here."""
-        provided = f"{project.top}/.git" in policy.pinned if mounted else project.git_dir
-        self._spared = (".git",) if provided else ()
-        """Names at the top that are no part of the layers."""
+        self._has_git = project.git_dir is not None
+        """Then `.git` at the top is no part of the layers."""
         self._notes: dict[str, Notes] = {}
         self._untouched = False
         """Whether nothing has run here since the notes were last compared with the mirror."""
         self._stamped = False
         self._settled = 0
+        self._manifest: Manifest | None = None
+        self._keys: dict[str, bytes] = {}
+        self._base_layers: set[str] = set()
 
-    def show(self, live: PlainLayer) -> None:
+    def show(self, live: PlainLayer, base: Base, git_dir: Path) -> None:
         """Make the mirror look like `live` and all that lies below it."""
         assert not self._lock.closed, "another job may have this mirror now"
-        first = not self._notes
-        if first:
+        if not self._notes:
             self._load()
-        old, self._notes = self._notes, {}
-        self._settled = time.time_ns() - _COARSEST_CLOCK_NS
-        if not is_real_folder(self.path):
-            remove(self.path)
-            os.mkdir(self.path)
-        os.chmod(self.path, stat.S_IMODE(os.stat(live.below[-1]).st_mode) | 0o700)
-        for name in self._spared:
-            remove(f"{self.path}/{name}")
-        if self._relocation:
-            self._relocation.link_git()
+        is_new = not self._notes
+        if self._manifest is not base.manifest:
+            self._manifest, self._keys, self._base_layers = (
+                base.manifest,
+                _keys(base.manifest),
+                set(base.layers),
+            )
+        self._settled = settled_before()
+        self._make_folder("")
+        os.chmod(self.path, stat.S_IMODE(os.stat(live.path).st_mode) | 0o700)
+        if self._has_git:
+            remove(f"{self.path}/.git")
+            if self._relocation:
+                self._relocation.link_git(git_dir)
         untouched, self._untouched = self._untouched, False
-        self._show(live, "", (live.path, *live.below), old, untouched)
+        self._show(live, "", (live.path, *live.below), untouched)
         if self._stamped:
             self._let_the_clock_move()
-            if first:
-                self._save()
+        if is_new:
+            self._save()
 
     def collect(self, live: PlainLayer) -> None:
         """Add what was done in the mirror since `show` to `live`."""
@@ -95,91 +105,112 @@ class Mirror:
             with self._lock, suppress(OSError):  # Without its notes, the next job only copies more.
                 if self._notes:
                     self._save()
+                    if self._untouched:
+                        (self._folder / "untouched").touch()
 
-    def _show(
-        self, live: PlainLayer, folder: str, stack: Sequence[str], old: dict[str, Notes], untouched: bool
-    ) -> None:
-        here, before = f"{self.path}/{folder}", old.get(folder, {})
-        notes = self._notes[folder] = {}
-        shown, present = live.listing(folder, stack), set(os.listdir(here))
-        for name in self._spared if not folder else ():
-            shown.pop(name, None)
-            present.discard(name)
-        for name in present - shown.keys():
+    def _show(self, live: PlainLayer, folder: str, stack: Sequence[str], untouched: bool) -> None:
+        key = self._keys.get(folder, b"") if self._base_layers.issuperset(stack) else b""
+        notes = self._notes.get(folder, _NO_NOTES)
+        if untouched and key and key == notes[2]:
+            return
+        here, (old_sources, old_copies) = f"{self.path}/{folder}", map(marshal.loads, notes[:2])
+        shown, present = live.listing(folder, stack), self._stamps(folder)
+        if not folder and self._has_git:
+            shown.pop(".git", None)
+        for name in present.keys() - shown.keys():
             remove(here + name)
+        sources: dict[str, Stamp] = {}
         # Files first: a virtualenv is known by one, and what its folders hold is relocated.
         for name, (found, layers) in sorted(shown.items(), key=lambda item: stat.S_ISDIR(item[1][0].st_mode)):
             path, target = folder + name, here + name
             if stat.S_ISDIR(found.st_mode):
-                if not is_real_folder(target):
-                    remove(target)
-                    os.mkdir(target)
+                self._make_folder(f"{path}/")
                 with ExitStack() as lent:
-                    for own in (f"{layer}/{path}" for layer in layers if layer != live.below[-1]):
+                    for own in (f"{layer}/{path}" for layer in layers if self._is_the_jobs(layer)):
                         lent.enter_context(unlocked(own))
                     lent.enter_context(unlocked(target))
-                    self._show(live, path + "/", layers, old, untouched)
-                if (mode := found.st_mode & 0o40777) != os.lstat(target).st_mode:
-                    os.chmod(target, mode & 0o777)
-                notes[name] = ((), (mode,))
-                continue
-            note = before.get(name) if name in present else None
-            if note and note[0] == _stamp(found) and (untouched or note[1] == _stamp(os.lstat(target))):
-                notes[name] = note
-                continue
-            remove(target)
-            own_layer = layers[0] != live.below[-1]
-            if self._copy_in(path, f"{layers[0]}/{path}", found, own_layer):
-                # A file written within one tick of the clock can be written again and keep its stamp.
-                settled = own_layer or found.st_ctime_ns < self._settled
-                reusable = settled and not (self._relocation and self._relocation.is_for_this_job(path))
-                notes[name] = (_stamp(found) if reusable else (), _stamp(os.lstat(target)))
-                self._stamped = True
+                    self._show(live, f"{path}/", layers, untouched)
+                if present.get(name) != stamp_of(found):
+                    os.chmod(target, found.st_mode & 0o777)
+            elif old_sources.get(name) == stamp_of(found) and old_copies.get(name) == present.get(name, ()):
+                sources[name] = old_sources[name]
+            elif self._copy_in(path, layers[0], found):
+                sources[name] = stamp_of(found)
+        self._notes[folder] = (encode(sources), encode(self._stamps(folder)), key)
 
-    def _copy_in(self, path: str, source: str, found: os.stat_result, own_layer: bool) -> bool:
-        target = f"{self.path}/{path}"
+    def _copy_in(self, path: str, layer: str, found: os.stat_result) -> bool:
+        """Returns whether the copy will do for as long as the source keeps its stamp."""
+        remove(target := f"{self.path}/{path}")
         if not (stat.S_ISREG(found.st_mode) or stat.S_ISLNK(found.st_mode)):
             return False
-        if self._relocation and not own_layer and self._relocation.leaves_out(path):
+        is_the_jobs = self._is_the_jobs(layer)
+        if self._relocation and not is_the_jobs and self._relocation.leaves_out(path):
             return False
         try:
-            _copy(source, target, found, lend=own_layer)
+            _copy(f"{layer}/{path}", target, found, lend=is_the_jobs)
         except (FileNotFoundError, PermissionError):  # The user has just removed it, or may not read it.
             remove(target)
             return False
+        self._stamped = True
         if self._relocation:
-            self._relocation.inward(path, target)
-        return True
+            self._relocation.inward(path, target, is_the_jobs=is_the_jobs)
+            if self._relocation.is_for_this_job(path):
+                return False
+        return layer != self._top or found.st_ctime_ns < self._settled
 
-    def _collect(self, live: PlainLayer, delta: str, folder: str, new: bool) -> None:
+    def _collect(self, live: PlainLayer, delta: str, folder: str, new: bool) -> bool:
+        """Returns whether anything at or below `folder` has changed."""
         here, there = f"{self.path}/{folder}", f"{delta}/{folder}"
-        notes = self._notes[folder] = {} if new else self._notes[folder]
-        names = {*os.listdir(here)}.difference(() if folder else self._spared)
-        for name in notes.keys() - names:
+        sources, copies, key = _NO_NOTES if new else self._notes[folder]
+        now = self._stamps(folder)
+        changed = encode(now) != copies
+        was: dict[str, Stamp] = marshal.loads(copies) if changed else now
+        if changed:
+            sources = encode(marshal.loads(sources) | self._copy_out(live, delta, folder, was, now))
+            copies = encode(self._stamps(folder))
+        for name in [name for name, stamp in now.items() if len(stamp) == 1]:
+            with unlocked(here + name):
+                changed |= self._collect(live, delta, f"{folder}{name}/", new=len(was.get(name, ())) != 1)
+            if changed and os.path.isdir(there + name):
+                os.chmod(there + name, now[name][0] & 0o777)
+        self._notes[folder] = (sources, copies, b"" if changed else key)
+        return changed
+
+    def _copy_out(
+        self, live: PlainLayer, delta: str, folder: str, was: dict[str, Stamp], now: dict[str, Stamp]
+    ) -> dict[str, Stamp]:
+        """Put one folder's differences in `delta`. Returns the names whose notes no longer hold."""
+        here, there = f"{self.path}/{folder}", f"{delta}/{folder}"
+        gone = was.keys() - now.keys()
+        written = [name for name, stamp in now.items() if was.get(name) != stamp and not live.reserves(name)]
+        if gone or written:
             os.makedirs(there, exist_ok=True)
+        for name in gone:
             live.make_whiteout(there + name)
-            del notes[name]
-        for name in names:
-            found = os.lstat(here + name)
-            was = notes[name][1] if name in notes else ()
-            if stat.S_ISDIR(found.st_mode):
-                mode = found.st_mode & 0o40777
-                if was != (mode,):
-                    remove(there + name)  # Where case is ignored, the whiteout of another spelling is here.
-                    os.makedirs(there + name)
-                with unlocked(here + name):
-                    self._collect(live, delta, f"{folder}{name}/", new=len(was) != 1)
-                if os.path.isdir(there + name):
-                    os.chmod(there + name, mode & 0o777)
-                notes[name] = ((), (mode,))
-            elif was != _stamp(found) and not live.reserves(name):
-                os.makedirs(there, exist_ok=True)
-                remove(there + name)
-                _copy(here + name, there + name, found, lend=True)
-                if self._relocation:
-                    self._relocation.outward(folder + name, there + name)
-                notes[name] = (_stamp(os.lstat(there + name)), _stamp(os.lstat(here + name)))
-                self._stamped = True
+        for name in written:
+            remove(there + name)  # Where case is ignored, the whiteout of another spelling is here.
+            if len(now[name]) == 1:
+                os.mkdir(there + name)
+                continue
+            _copy(here + name, there + name, os.lstat(here + name), lend=True)
+            if self._relocation:
+                self._relocation.outward(there + name)
+        return dict.fromkeys(written, ())
+
+    def _stamps(self, folder: str) -> dict[str, Stamp]:
+        stamps = stamps_in(f"{self.path}/{folder}")
+        if not folder and self._has_git:
+            stamps.pop(".git", None)
+        return stamps
+
+    def _make_folder(self, folder: str) -> None:
+        if not is_real_folder(full := f"{self.path}/{folder}".rstrip("/")):
+            remove(full)
+            os.mkdir(full, 0o700)
+            self._notes.pop(folder, None)
+
+    def _is_the_jobs(self, layer: str) -> bool:
+        return layer != self._top and layer not in self._base_layers
 
     def _let_the_clock_move(self) -> None:
         """File times advance in ticks. After this, any write gets a later time than every noted one."""
@@ -195,17 +226,27 @@ class Mirror:
     def _load(self) -> None:
         with suppress(FileNotFoundError, EOFError, ValueError, TypeError):
             seal, _, notes = (self._folder / "notes").read_bytes().partition(b"\0")
-            if seal.decode() == seal_text("mirror"):
+            if seal == _seal():
                 self._notes = marshal.loads(notes)
+        with suppress(FileNotFoundError):
+            (self._folder / "untouched").unlink()
+            self._untouched = True
 
     def _save(self) -> None:
-        if self._stamped:
-            self._let_the_clock_move()
-        write_whole(self._folder / "notes", seal_text("mirror").encode() + b"\0" + marshal.dumps(self._notes))
+        write_whole(self._folder / "notes", _seal() + b"\0" + marshal.dumps(self._notes))
 
 
-def _stamp(found: os.stat_result) -> Stamp:
-    return (found.st_ctime_ns, found.st_mtime_ns, found.st_ino, found.st_size, found.st_mode)
+def _seal() -> bytes:
+    return f"{MIRROR_VERSION} {boot_id()}".encode()
+
+
+def _keys(manifest: Manifest) -> dict[str, bytes]:
+    """For each folder of a base, a name for all that it holds, at any depth."""
+    keys: dict[str, bytes] = {}
+    for folder, listing in sorted(manifest.folders.items(), reverse=True):
+        below = (keys[f"{folder}{name}/"] for name in listing.folders)
+        keys[folder] = hashlib.sha256(b"".join([listing.states, *below])).digest()
+    return keys
 
 
 def _copy(source: str, target: str, found: os.stat_result, *, lend: bool) -> None:

@@ -1,7 +1,7 @@
 """Making a project work in a mirror that cannot be mounted at the project's own path.
 
-A virtualenv, an editable install and a link can each name that path. They are rewritten on the way into
-the mirror and back on the way out, so that the layers never hold the mirror's path.
+A virtualenv, an editable install, a link and whatever a step writes can each name that path. They are
+rewritten on the way into the mirror and back on the way out, so that the layers never hold the mirror's.
 """
 
 import glob
@@ -25,7 +25,7 @@ _NAMES_THE_PROJECT = re.compile(
     r"(^|/)(pyvenv\.cfg|\.?bin/[^/]+"
     r"|site-packages/([^/]+\.(pth|egg-link)|_+editable[^/]*\.py|[^/]+/direct_url\.json))$"
 )
-_LARGEST_SCRIPT = 1 << 20
+_LARGEST_TEXT = 16 << 20
 
 
 class Relocation:
@@ -37,7 +37,6 @@ class Relocation:
             if found := next((up / name for up in project.top.parents if os.path.isfile(up / name)), None):
                 shutil.copyfile(found, f"{above}/{name}")
         self._project, self._gits = project, f"{policy.kit}/git"
-        self._index = policy.pinned.get(f"{project.git_dir}/index")
         remove(self._gits)
         env = {name: self._moved(value) for name, value in policy.env.items()}
         if editable := self._editable_installs(policy):
@@ -45,9 +44,8 @@ class Relocation:
         pinned = {**policy.pinned, above: above}
         self.policy = replace(policy, top=mirror, cwd=self._moved(policy.cwd), pinned=pinned, env=env)
 
-    def link_git(self) -> None:
-        if self._project.git_dir and self._project.common_dir:
-            self._point(f"{self._mirror}/.git", self._project.git_dir, self._project.common_dir, self._index)
+    def link_git(self, git_dir: Path) -> None:
+        Path(self._mirror, ".git").write_bytes(os.fsencode(f"gitdir: {git_dir}\n"))
 
     def is_for_this_job(self, path: str) -> bool:
         """Whether what `inward` makes of `path` must not be kept for the next job."""
@@ -57,13 +55,14 @@ class Relocation:
         """pytest's compiled tests name their source, which it then could not show in a failure."""
         return path.endswith(".pyc") and "-pytest-" in path
 
-    def inward(self, path: str, full: str) -> None:
-        self._rewrite(path, full, self._top, self._mirror)
+    def inward(self, path: str, full: str, *, is_the_jobs: bool) -> None:
+        """Of the user's files, only those that a tool has installed are rewritten."""
+        self._rewrite(full, self._top, self._mirror, text_too=is_the_jobs or self._is_installed(path))
         if self.is_for_this_job(path) and (module := self._submodule(path, full)):
-            self._point(full, module, module, None)
+            self._point(full, module)
 
-    def outward(self, path: str, full: str) -> None:
-        self._rewrite(path, full, self._mirror, self._top)
+    def outward(self, full: str) -> None:
+        self._rewrite(full, self._mirror, self._top, text_too=True)
 
     def _submodule(self, path: str, full: str) -> Path | None:
         """Where the file at `path` points. A step can write it, so only the repository's modules count."""
@@ -75,37 +74,37 @@ class Relocation:
                     return module
         return None
 
-    def _point(self, pointer: str, git_dir: Path, common_dir: Path, index: str | None) -> None:
+    def _point(self, pointer: str, git_dir: Path) -> None:
         """Make the folder that holds `pointer` a linked worktree, without the repository knowing of it."""
         stand_in = Path(self._gits, digest(os.fsencode(git_dir))[:10])
         if not stand_in.exists():
             stand_in.mkdir(parents=True)
-            for source in (git_dir / "HEAD", index or git_dir / "index", *git_dir.glob("sharedindex.*")):
+            for source in (git_dir / "HEAD", git_dir / "index", *git_dir.glob("sharedindex.*")):
                 with suppress(FileNotFoundError):
                     shutil.copy2(source, stand_in)
-            (stand_in / "commondir").write_bytes(os.fsencode(f"{common_dir}\n"))
+            (stand_in / "commondir").write_bytes(os.fsencode(f"{git_dir}\n"))
         remove(pointer)
         Path(pointer).write_bytes(os.fsencode(f"gitdir: {stand_in}\n"))
 
-    def _rewrite(self, path: str, full: str, old: str, new: str) -> None:
+    def _rewrite(self, full: str, old: str, new: str, *, text_too: bool) -> None:
         found = os.lstat(full)
         if stat.S_ISLNK(found.st_mode):
             if within(target := os.readlink(full), old):
                 os.unlink(full)
                 os.symlink(new + target.removeprefix(old), full)
-        elif self._is_installed_text(path, found):
+        elif text_too and _may_be_text(found):
             data = Path(full).read_bytes()
-            if b"\0" not in data and (moved := _move_script(data, old, new)) != data:
+            if (
+                os.fsencode(old) in data
+                and b"\0" not in data
+                and (moved := _move_script(data, old, new)) != data
+            ):
                 os.chmod(full, 0o600)
                 Path(full).write_bytes(moved)
                 os.chmod(full, found.st_mode & 0o777)
                 os.utime(full, ns=(found.st_atime_ns, found.st_mtime_ns))
 
-    def _is_installed_text(self, path: str, found: os.stat_result) -> bool:
-        if not (
-            stat.S_ISREG(found.st_mode) and found.st_mode & stat.S_IRUSR and found.st_size < _LARGEST_SCRIPT
-        ):
-            return False
+    def _is_installed(self, path: str) -> bool:
         if not (named := _NAMES_THE_PROJECT.search(path)):
             return False
         # Any project may have a bin folder. Only a virtualenv's is not the user's own writing.
@@ -124,6 +123,12 @@ class Relocation:
 
     def _moved(self, text: str) -> str:
         return os.fsdecode(_move(os.fsencode(text), self._top, self._mirror))
+
+
+def _may_be_text(found: os.stat_result) -> bool:
+    return bool(
+        stat.S_ISREG(found.st_mode) and found.st_mode & stat.S_IRUSR and found.st_size < _LARGEST_TEXT
+    )
 
 
 def _move(data: bytes, old: str, new: str) -> bytes:

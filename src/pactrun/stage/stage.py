@@ -1,9 +1,9 @@
-"""The stage: three layers over the working tree.
+"""The stage: a job's own layers, over its base.
 
     live    the writes of the process that is running; dropped if it is cut off
     work    what an agent step or a round of checks has done so far; its scratch ends with it
     kept    finished steps: their changes, and the scratch of commands
-    (a sub-job's parent; masks; for a job that lands on a branch, its commit; the working tree)
+    (a sub-job's parent; the base; the fence; the working tree)
 
 The stage is a cache of the journal, and stays in step with it through a crash. `live` is renamed to
 `ready-N-TARGET` before the Nth effects are journaled, and merged into TARGET afterwards. So whoever finds
@@ -11,86 +11,89 @@ such a folder merges it if the journal has N effects, and drops it if not.
 """
 
 import os
-import subprocess
-import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 from typing import Literal
 
-from pactrun.core.change import Change, Effects, Entry, within
+from pactrun.core.change import Change, Effects, Entry
 from pactrun.core.scope import Scope
 from pactrun.journal import Blobs
 from pactrun.journal.faults import durable
 from pactrun.sandbox.policy import Overlay
-from pactrun.settings.places import Project
-from pactrun.stage.branch import check_out
-from pactrun.stage.capture import Capture, Ground, SoFar
-from pactrun.stage.layer import Layer, PlainLayer
+from pactrun.stage.base.base import Base
+from pactrun.stage.boot import boot_id
+from pactrun.stage.capture import Capture
+from pactrun.stage.fence import Fence
+from pactrun.stage.layer import LAYERS, Kind, Layer, PlainLayer
+from pactrun.stage.leftovers import Leftovers
 from pactrun.stage.scratch import Scratch
 from pactrun.stage.tree import remove
+from pactrun.stage.view import Changed, from_top
 
-STAGE_VERSION = 1
+STAGE_VERSION = 2
+_FOLDER = Entry("folder")
 
 Target = Literal["work", "kept"]
-Kind = Literal["overlay", "mirror"]
+Condition = Literal["intact", "rebased", "lost"]
+"""`rebased`: the layers are whole, but were made over an earlier base."""
 
 
 class Stage:
     def __init__(
         self,
         folder: Path,
-        project: Project,
+        base: Base,
         scope: Scope,
-        git_config: Mapping[str, str],
-        masked: Sequence[str],
+        kind: Kind,
         blobs: Blobs,
         holder: str,
-        revision: str | None = None,
-        kind: Kind = "overlay",
         under: Path | None = None,
     ) -> None:
-        self.kind = kind
-        self.folder, self._project = folder, project
-        self._blobs, self._holder = blobs, holder
-        top = str(project.top)
-        self.scratch = Scratch(project, scope, git_config)
-        self._masked = {os.path.relpath(path, top) for path in masked if within(path, top)}
-        self._revision = revision
-        self._origin = f"{folder}/revision" if revision else top
-        layer = Layer if kind == "overlay" else PlainLayer
-        self._masks = layer(f"{folder}/masks", (self._origin, top) if revision else (top,))
+        """`under` is the folder of another stage to start from, which must hold still meanwhile."""
+        self.folder, self.base, self.kind = folder, base, kind
+        self._blobs, self._holder, self._prefix = blobs, holder, base.project.prefix
+        self._scratch = Scratch(base, scope, folder / "ignore")
+        layer = LAYERS[kind]
+        tree = (str(base.project.top),) if base.manifest.live else ()
+        self.fence = Fence(layer(f"{folder}/fence", tree), base)
         inherited = (f"{under}/work", f"{under}/kept") if under else ()
-        self._kept = layer(f"{folder}/kept", (*inherited, self._masks.path, *self._masks.below))
+        self._kept = layer(f"{folder}/kept", (*inherited, *base.layers, f"{folder}/fence", *tree))
         self._work = layer(f"{folder}/work", (self._kept.path, *self._kept.below))
         self._live = layer(f"{folder}/live", (self._work.path, *self._work.below))
 
-    def recover(self, journaled: int) -> bool:
-        """Agree with a journal that has this many effects. False if the stage is lost, and now empty."""
-        intact = self._seal.exists() and self._seal.read_text() == seal_text(self.kind)
-        if not intact:
+    def recover(self, journaled: int) -> Condition:
+        """Agree with a journal that has this many effects. A stage that is lost is now empty."""
+        made_on, _, base = (self._seal.read_text() if self._seal.exists() else "").rpartition(" ")
+        whole = made_on == self._made_on
+        if not whole:
             self._seal.unlink(missing_ok=True)
-            remove(f"{self.folder}/revision")
-        for layer in (self._live, *(() if intact else (self._work, self._kept))):
+        for layer in (self._live, *(() if whole else (self._work, self._kept))):
             self._clear(layer)
-        self.mask()
         for ready in self.folder.glob("ready-*"):
             _, number, target = ready.name.split("-")
-            if intact and int(number) == journaled:
+            if whole and int(number) == journaled:
                 self._merge(str(ready), "kept" if target == "kept" else "work")
             remove(str(ready))
-        return intact
+        if not whole:
+            return "lost"
+        return "intact" if base == self.base.folder.name else "rebased"
 
-    def mask(self) -> None:
-        """Hide the secrets and, for a job that lands on a branch, all that is uncommitted by now."""
-        uncommitted = check_out(self._project, self._revision, Path(self._origin)) if self._revision else []
-        self._clear(self._masks)
-        self._masks.write(((path, None) for path in (*self._masked, *uncommitted)), self._blobs)
+    def keep_only_scratch(self, paths: Collection[str], changes: Mapping[str, Change]) -> None:
+        """Empty the layers but for the scratch at `paths`, where the base and `changes` have room for it."""
+        with durable("stage.prune"):
+            self._clear(self._work)
+            wanted = (from_top(path.rstrip("/"), self._prefix) for path in paths)
+            shown = Changed(self.base, "", {from_top(path, self._prefix): c for path, c in changes.items()})
+            free = {path for path in wanted if (self.base.manifest.entry(path) or _FOLDER).type == "folder"}
+            self._kept.keep_only(free, shown.outline)
 
     def declare_intact(self) -> None:
         with durable("stage.seal"):
-            self._seal.write_text(seal_text(self.kind))
+            self._seal.write_text(f"{self._made_on} {self.base.folder.name}")
+
+    def close(self) -> None:
+        self._scratch.close()
 
     def mount(self) -> Overlay:
         """The overlay for the next process."""
@@ -103,17 +106,22 @@ class Stage:
         """The live layer, for a mirror to show and to add to."""
         return PlainLayer(self._live.path, self._live.below)
 
-    def capture(self, so_far: SoFar) -> Effects:
-        """What the last process did."""
-        ground = Ground(self._origin, self._project.prefix, self.scratch, self._masked)
-        return Capture(self._live, ground, so_far, self._blobs, self._holder).effects()
+    def capture(self, known: Mapping[str, Change], *, deliberate: bool = False) -> Effects:
+        """What the last process did, after the `known` changes. `deliberate` writes are never scratch."""
+        capture = Capture(self._live, self.base, self._scratch, known, self._blobs, self._holder)
+        return capture.effects(self.fence.hidden, deliberate=deliberate)
+
+    def note_scratch(self, left: Iterable[str]) -> None:
+        """Before a command's scratch is kept, note which of the user's files it covers."""
+        Leftovers(self.folder, self.base.project).note_covered(self._live.path, left)
 
     def write(self, changes: Iterable[Change]) -> None:
         """Add `changes` to the live layer, as if a process had made them."""
-        self._live.write(((self._from_top(change.path), change.after) for change in changes), self._blobs)
+        self.put({from_top(change.path, self._prefix): change.after for change in changes})
 
-    def write_from_top(self, files: Mapping[str, Entry | None]) -> None:
-        self._live.write(files.items(), self._blobs)
+    def put(self, entries: Mapping[str, Entry | None]) -> None:
+        """The same for paths from the top of the working tree."""
+        self._live.write(entries.items(), self._blobs)
 
     def discard(self) -> None:
         """Forget the live layer."""
@@ -149,24 +157,11 @@ class Stage:
             remove(layer.path)
         layer.create()
 
-    def _from_top(self, path: str) -> str:
-        return os.path.relpath(f"{self._project.root}/{path}", self._project.top)
+    @property
+    def _made_on(self) -> str:
+        """The whiteouts of another kind of stage would be taken for files."""
+        return f"{STAGE_VERSION} {self.kind} {boot_id()}"
 
     @property
     def _seal(self) -> Path:
         return self.folder / "intact"
-
-
-def seal_text(kind: Kind) -> str:
-    """Nothing in a stage is synced to disk, so it can be believed only until the machine restarts.
-
-    Nor can a stage of the other kind be: its whiteouts would be taken for files.
-    """
-    return f"{STAGE_VERSION} {kind} {_boot()}"
-
-
-@cache
-def _boot() -> str:
-    if sys.platform == "linux":
-        return Path("/proc/sys/kernel/random/boot_id").read_text()
-    return subprocess.check_output(["/usr/sbin/sysctl", "-n", "kern.bootsessionuuid"], text=True)

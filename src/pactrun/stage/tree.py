@@ -107,7 +107,7 @@ def unlocked(path: str, needs: int = os.R_OK | os.W_OK | os.X_OK) -> Iterator[No
 
 
 class Tree:
-    """The user's working tree. A path below a link or a file does not exist, wherever the link leads."""
+    """A folder on disk, such as the user's working tree. A path below a link or a file does not exist."""
 
     def __init__(self, root: str) -> None:
         self.root = root

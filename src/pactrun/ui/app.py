@@ -95,7 +95,7 @@ class _Site:
         with self._open() as pact:
             job = pact.store.load(views.find_job(pact, request.path_params["job"]))
             blob, blobs = request.path_params["blob"], pact.store.journal.blobs
-            taken = {page.screenshot.blob for page in job.pages if page.screenshot}
+            taken = {page.screenshot.blob for page in job.work.pages if page.screenshot}
             if blob not in taken or not blobs.has(blob):
                 raise HTTPException(404)
             return Response(blobs.get(blob), media_type="image/png")

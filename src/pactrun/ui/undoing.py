@@ -18,13 +18,15 @@ def is_undone(store: Store, job: Job) -> bool:
         now = tree.entry(change.path)
         return now == change.before or (change in taken_back and now != change.after)
 
-    return all(map(is_gone, significant(job.plan)))
+    return all(map(is_gone, significant(job.plan.ordered)))
 
 
 def _taken_back(store: Store, job: Job) -> set[Change]:
     """The changes that an undo has reversed, unless that was undone in its turn."""
     undos = (store.load(each.job) for each in store.listings(_undos_of(job)))
-    return {change.reversed() for each in undos for change in set(each.plan) - _taken_back(store, each)}
+    return {
+        change.reversed() for each in undos for change in set(each.plan.ordered) - _taken_back(store, each)
+    }
 
 
 def _undos_of(job: Job) -> Which:

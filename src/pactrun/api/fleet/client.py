@@ -22,7 +22,7 @@ from pactrun.fleet.remote import Remote
 from pactrun.fleet.store import FleetStore
 from pactrun.jobs import records as r
 from pactrun.jobs.job import Job
-from pactrun.jobs.sealing import record
+from pactrun.jobs.signing import record
 from pactrun.jobs.store import Busy
 from pactrun.settings.extras import require_extra
 

@@ -26,7 +26,7 @@ def permissions_on_worker(store: Store, settings: Settings, job: Job, confined: 
         "Backend": ", ".join(name for name in backends_in_use(job.contract) if name != "builtin"),
     }
     paid = {role: [f"{name}, paid for by the worker"] for role, name in agents.items() if name}
-    cap = f"{dollars(job.budget)} at most, within the fleet's daily cap"
+    cap = f"{dollars(job.questions.budget)} at most, within the fleet's daily cap"
     rows = {
         "Project": [f"{created.remote} at {job.created.revision[:12]}; uncommitted work is left out"],
         "Lands on": [f"new branch {created.branch} of that remote"],

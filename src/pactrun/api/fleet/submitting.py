@@ -13,7 +13,7 @@ from pactrun.jobs.store import Store
 from pactrun.models.call import Role
 from pactrun.models.roles import choose_models
 from pactrun.settings.sources import Settings
-from pactrun.stage.branch import in_the_way, require_branch_name
+from pactrun.stage.destinations.branch import in_the_way, require_branch_name
 
 
 def fleet_job(

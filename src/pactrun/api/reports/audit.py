@@ -11,7 +11,7 @@ from msgspec import Struct
 from pactrun.api.client import Pact
 from pactrun.core.errors import Damaged, UsageError
 from pactrun.core.receipt import unseal
-from pactrun.jobs.sealing import Signed
+from pactrun.jobs.signing import Signed
 from pactrun.journal import Head, Journal
 from pactrun.journal.audit import audit, head_problems
 from pactrun.settings.files import read_text

@@ -59,7 +59,7 @@ def digest_of(pact: Pact, days: int) -> Digest:
             continue  # Its questions, its changes and its calls are its parent's too.
         states[listing.state] += 1
         if listing.state == "landed":
-            landed.update(change.path for change in significant(job.plan))
+            landed.update(change.path for change in significant(job.plan.ordered))
         questions = [record for _, _, record in history if isinstance(record, r.Question)]
         concerns = _concerns(job, listing.state, questions, governor.spend(job.id))
         review += [Item(job.id, listing.title, *each) for each in dict.fromkeys(concerns)]
@@ -82,12 +82,12 @@ def _concerns(
     match state:
         case "waiting" | "interrupted" | "refused" | "failed":
             yield state, job.reason or "Its engine is gone."
-    if job.judged and job.judged.verdict == "INCONCLUSIVE":
-        yield "inconclusive", job.judged.evidence
+    if job.proof.judged and job.proof.judged.verdict == "INCONCLUSIVE":
+        yield "inconclusive", job.proof.judged.evidence
     if job.created.override:
         yield "overridden", f"Lands the refused work of job {job.created.origin}: {job.created.override}"
     for question in questions:
-        answer, _ = job.answers.get((question.kind, question.subject), (None, None))
+        answer, _ = job.questions.answers.get((question.kind, question.subject), (None, None))
         if question.danger:
             yield "high", f"{_outcome(answer)}: {question.text}, which {question.danger}"
         elif answer and answer.approved and question.kind in ("verdict", "protected", "in_doubt"):

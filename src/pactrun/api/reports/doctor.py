@@ -9,13 +9,13 @@ from typing import Literal
 
 from msgspec import Struct
 
+from pactrun.agents.browser.session import find_chromium
+from pactrun.agents.cli.choice import choose_backend
 from pactrun.api.client import Pact
 from pactrun.api.notifications import notifier
 from pactrun.api.readiness import default_sandbox, providers_of
 from pactrun.api.reports.audit import audit_journal
 from pactrun.api.voice import DEFAULT_MODEL
-from pactrun.backends.browser.session import find_chromium
-from pactrun.backends.outside.choice import choose_backend
 from pactrun.core.errors import PactError, UsageError
 from pactrun.core.text import dollars, some
 from pactrun.models.keys import Endpoint, find_endpoint, secret_values

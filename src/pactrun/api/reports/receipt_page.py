@@ -8,13 +8,12 @@ from typing import NamedTuple
 from pactrun.api.client import Pact
 from pactrun.api.reports import wording
 from pactrun.core.change import Change, significant
-from pactrun.core.errors import Damaged
 from pactrun.core.text import clip
 from pactrun.jobs.receipt import PageAccount, receipt_of
 from pactrun.journal import Blobs
 from pactrun.pages.diff import FileDiff, file_diff, fitted
 from pactrun.pages.rendering import templates
-from pactrun.stage.diff import unified_diff
+from pactrun.stage.diff import diffs
 
 _MOST_ROWS = 20_000
 _LONGEST_OUTPUT = 6_000
@@ -63,13 +62,12 @@ class Contents:
 
     def diffs(self, changes: Iterable[Change]) -> list[FileDiff]:
         """Every change is listed, even once there is no room left for its lines."""
-        found = []
-        for change in significant(changes):
-            try:
-                patch = unified_diff(change, self._blobs)
-            except Damaged:
-                patch = _GONE
-            found.append(file_diff(change.path, change.kind, patch))
+        listed = significant(changes)
+        stored = [
+            c for c in listed if all(self._blobs.has(e.blob) for e in (c.before, c.after) if e and e.blob)
+        ]
+        patches = dict(zip(stored, diffs(stored, self._blobs), strict=True))
+        found = [file_diff(change.path, change.kind, patches.get(change, _GONE)) for change in listed]
         return found if self._most_rows is None else fitted(found, self._most_rows)
 
 

@@ -27,9 +27,7 @@ def unmet_first(criteria: Iterable[CriterionAccount]) -> list[CriterionAccount]:
 
 def failed_command_output(job: Job, blobs: Blobs) -> str:
     """What the step or setup command that stopped the job printed, if that is still stored."""
-    if not job.kept:
-        return ""
-    last, _ = job.kept[-1]
+    last = job.plan.checkpoints[-1].made_by if job.plan.checkpoints else None
     if isinstance(last, r.StepFinished) and not last.ok and last.ran:
         return clip(_stored(last.ran.output.blob, blobs), _LONGEST_FAILURE)
     if isinstance(last, r.SetupFinished) and last.ran.exit_code != 0:

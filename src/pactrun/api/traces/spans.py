@@ -40,7 +40,7 @@ def trace_id(job_id: str) -> str:
 def spans_of(store: Store, job_id: str) -> list[Span]:
     """Those of the job's sub-jobs too. The job's own is last, once it has ended."""
     line = Timeline(store, job_id)
-    subs = {sub: Timeline(store, sub) for sub in line.job.subjobs}
+    subs = {sub: Timeline(store, sub) for sub in line.job.work.subjobs}
     spans = [*_phases(line), *_calls(store, line, subs)]
     for phase in line.phases:
         for sub in phase.subjobs:
@@ -66,8 +66,8 @@ def _job(line: Timeline, parent: str | None, totals: Attributes) -> Iterator[Spa
         "pact.job.id": job.id,
         "pact.job.kind": "sub" if parent else job.created.kind,
         "pact.job.state": job.state,
-        "pact.verdict": job.judged.verdict if job.judged else None,
-        "pact.plan_hash": job.plan_hash,
+        "pact.verdict": job.proof.judged.verdict if job.proof.judged else None,
+        "pact.plan_hash": job.plan.hash,
         **totals,
     }
     content: Attributes = {"pact.title": job.contract.title, "pact.reason": job.reason}

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping
+from contextlib import closing
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -14,7 +15,7 @@ from pactrun.sandbox.policy import Command, Limits
 from pactrun.sandbox.process import Watcher
 from pactrun.settings.sources import Settings
 from pactrun.stage.tree import remove
-from pactrun.stage.workshop import Needs, Workshop
+from pactrun.stage.workspace import Needs, Workspace
 
 _DEFAULT_SECONDS = 30 * 60
 
@@ -44,11 +45,10 @@ def tester(command: str, environ: Mapping[str, str], blobs: Blobs) -> Callable[[
             network=tuple(terms.network or ()),
         )
         try:
-            workshop = Workshop(settings, folder, needs, blobs, "board/trials", 0)
-            try:
-                outcome = workshop.run(step, Watcher())
-            finally:
-                workshop.close()
+            workspace = Workspace(settings, folder, needs, blobs, "board/trials")
+            with closing(workspace), closing(workspace.open_stage(workspace.take_base(Watcher()))) as stage:
+                stage.recover(0)
+                outcome = workspace.run(stage, step, Watcher())
         finally:
             remove(str(folder))
         ending = outcome.stopped or f"exit {outcome.exit_code}"

@@ -12,7 +12,7 @@ from pactrun.cli.screen import BULLET, Line, Screen, Span, mark
 from pactrun.core import transaction as tx
 from pactrun.core.change import significant
 from pactrun.core.record import Record
-from pactrun.core.text import count, dollars, duration, one_line, without_colours
+from pactrun.core.text import count, dollars, duration, one_line, some, without_colours
 from pactrun.jobs import records as r
 from pactrun.jobs.job import Job
 from pactrun.jobs.spend import spend_of
@@ -77,7 +77,7 @@ class Progress(Observer):
         if job.created.parent:
             self._describe_sub_job(job, record)
             return
-        self._subjobs = job.subjobs
+        self._subjobs = list(job.work.subjobs)
         if warning := _warning(record):
             self.notice(warning)
         else:
@@ -98,7 +98,7 @@ class Progress(Observer):
                 say(Span(one_line(job.contract.title), "strong"), Span(f"  job {job.id}", "dim"))
             case r.Taken():
                 say(Span(f"On worker {one_line(record.worker)}", "dim"))
-            case r.Confined() if job.began is None:
+            case r.Confined() if not job.began:
                 self._permissions(job, record)
             case r.Confined():
                 self.screen.warn([f"The sandbox is now {wording.sandbox(record)}.", *record.gaps])
@@ -169,14 +169,14 @@ class Progress(Observer):
 
     def _step_started(self, job: Job, record: r.StepStarted) -> None:
         self.screen.say(
-            Span(f"Step {record.step + 1}/{len(job.steps)}  ", "accent"),
+            Span(f"Step {record.step + 1}/{len(job.work.steps)}  ", "accent"),
             Span(one_line(job.contract.steps[record.step].title), "strong"),
             Span(f"  attempt {record.attempt}" if record.attempt > 1 else "", "warn"),
         )
 
     def _replied(self, job: Job, record: r.Replied) -> None:
         spent = dollars(spend_of(self._pact.store, job, self._pact.settings).cost_usd)
-        self._cost = f"{spent} of {dollars(job.budget)}"
+        self._cost = f"{spent} of {dollars(job.questions.budget)}"
         tokens = count((record.input_tokens or 0) + (record.output_tokens or 0), "token")
         did = {None: "replied", "length": "ran into the output limit"}.get(record.incomplete, "declined")
         self._item(BULLET, Span(f"{record.model} {did}: {tokens}, cost so far {spent}", "dim"))
@@ -198,6 +198,10 @@ def _warning(record: Record) -> str | None:
             return f"Escalating to {record.model}. {record.reason}."
         case r.StepReopened():
             return f"{record.reason}. Step {record.step + 1} goes back to the agent."
+        case r.Based() if record.merged:
+            return f"Merged with the changes to {some(record.merged)}."
+        case r.Based(recheck=True):
+            return f"{some(record.moved) or 'The project'} changed meanwhile, so the job goes on from there."
         case r.Rechecking():
             return f"{record.reason}, so the checks run again."
         case r.Merged():
@@ -222,7 +226,7 @@ def _step_ending(job: Job, record: r.StepFinished) -> Line:
         how = _ending(record.ran)
     else:
         how = "finished"
-    if changes := significant(job.steps[record.step].changes.values()):
+    if changes := significant(job.plan.of_step(record.step).values()):
         return f"{how}, {count(len(changes), 'change')}"
     if job.contract.steps[record.step].kind == "agent" and not record.answer:
         return [how, Span(", and changed nothing", "warn")]
@@ -234,11 +238,11 @@ def _activity(job: Job, record: Record) -> str:
     if isinstance(record, r.Started):
         label = one_line(record.label, 60)
         return f"before the work: {label}" if record.kind == "baseline" else label
-    if job.began is None:
+    if not job.began:
         return "preparing the sandbox"
-    if job.cursor is not None and job.steps[job.cursor].state == "running":
-        thinking = ": thinking" if job.contract.steps[job.cursor].kind == "agent" else ""
-        return f"step {job.cursor + 1}{thinking}"
-    if job.judged:
+    if job.work.cursor is not None and job.work.steps[job.work.cursor].state == "running":
+        thinking = ": thinking" if job.contract.steps[job.work.cursor].kind == "agent" else ""
+        return f"step {job.work.cursor + 1}{thinking}"
+    if job.proof.judged:
         return "landing"
-    return "verifying" if job.cursor is None else "working"
+    return "verifying" if job.work.cursor is None else "working"

@@ -15,7 +15,7 @@ from pactrun.core.text import count, one_line
 from pactrun.jobs.job import Job
 from pactrun.jobs.records import Question
 from pactrun.settings.trust import trust
-from pactrun.stage.diff import unified_diff
+from pactrun.stage.diff import diffs
 
 _HEADER = re.compile(r"\Adiff --git .*\n(?:(?:new|deleted) file mode 100644\n)?(?:--- .*\n\+\+\+ .*\n)?")
 _PREVIEW_LINES = 120
@@ -108,12 +108,12 @@ def _ask_about_plan(pact: Pact, screen: Screen, job: Job, question: Question) ->
     elif question.conflict:
         choices = {"y": "try again", "m": "keep mine", "j": "keep the job's", "n": "no", "l": "later"}
     elif question.kind != "stale":
-        shown_whole = _print_diff(screen, pact, job.plan, _PREVIEW_LINES)
+        shown_whole = _print_diff(screen, pact, job.plan.ordered, _PREVIEW_LINES)
         if not shown_whole:
             choices["v"] = "view the whole diff"
     # A no ends the job, so here a bare Enter only puts the question off.
     while (key := choose(screen, question.text, choices, default="l").key) == "v":
-        _print_diff(screen, pact, job.plan)
+        _print_diff(screen, pact, job.plan.ordered)
     approve = partial(pact.approve, job.id, seq=job.seq)
     match key:
         case "y":
@@ -132,8 +132,8 @@ def _ask_about_plan(pact: Pact, screen: Screen, job: Job, question: Question) ->
 def _print_diff(screen: Screen, pact: Pact, changes: Iterable[Change], most_lines: int | None = None) -> bool:
     """Returns whether all of it was shown."""
     listed, lines = significant(changes), 0
-    for at, change in enumerate(listed):
-        text = unified_diff(change, pact.store.journal.blobs)
+    patches = diffs(listed[: most_lines + 1] if most_lines else listed, pact.store.journal.blobs)
+    for at, (change, text) in enumerate(zip(listed, patches, strict=False)):
         lines += text.count("\n")
         if most_lines and lines > most_lines:
             _print_names(screen, listed[at:])

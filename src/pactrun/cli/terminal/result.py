@@ -12,7 +12,7 @@ from pactrun.core.text import dollars, one_line, some
 from pactrun.jobs.job import Job
 from pactrun.jobs.receipt import ChangeAccount, CriterionAccount, Receipt, StepAccount, receipt_of
 from pactrun.journal import Blobs
-from pactrun.stage.scratch import is_disposable
+from pactrun.stage.caches import is_disposable
 
 _MOST_ROWS = 12
 _MOST_NAMES = 8
@@ -36,8 +36,8 @@ def print_result(
     if whole:
         screen.say(Span(one_line(receipt.title), "strong"), Span(f"  job {job.id}", "dim"))
     screen.say()
-    for step in job.steps:
-        if step.state == "done" and step.finished and step.finished.answer and not job.changes:
+    for step in job.work.steps:
+        if step.state == "done" and step.finished and step.finished.answer and not job.plan.changes:
             screen.prose(step.finished.summary.strip())
     screen.hang([Span(f"{receipt.state.upper()}  ", state_style(receipt.state))], _reason(job, receipt))
     if job.question and job.question.kind == "action" and (whole or not is_attended()):

@@ -1,0 +1,106 @@
+"""The one way that a job moves: at its start, after a crash, and after an answer alike."""
+
+import errno
+import math
+from collections.abc import Callable, Mapping
+from contextlib import closing, suppress
+from functools import partial
+
+from pactrun.core.errors import PactError, Unavailable, UsageError
+from pactrun.engine import checks, landing, steps, verdict
+from pactrun.engine.engine import Engine
+from pactrun.engine.executor import NeedsBase, NeedsMirror, NeedsRebuild
+from pactrun.engine.rebasing import rebase_job
+from pactrun.engine.rebuild import rebuild
+from pactrun.engine.recorder import Recorder, StepFailed
+from pactrun.jobs import records as r
+from pactrun.jobs.gc import tidy_after
+from pactrun.jobs.job import Job
+from pactrun.jobs.observer import Observer
+from pactrun.jobs.store import Store
+from pactrun.journal import Conflict
+from pactrun.models.call import CapReached
+from pactrun.settings.sources import Settings
+from pactrun.stage.stage import Condition
+
+
+def advance(store: Store, job: Job, environ: Mapping[str, str], observer: Observer) -> Job:
+    """Work on `job` until it ends or waits. The caller owns it (`Store.own`)."""
+    if job.ended or job.question or observer.pauses(job):
+        return job
+    if not job.root.is_dir():
+        raise UsageError(f"Job {job.id} works in {job.root}, which is gone. Put it back, or cancel the job.")
+    settings = Settings(job.root, {**environ, "PACT_STAGE": "mirror"} if job.needs_mirror else environ)
+    try:
+        with closing(Engine(Recorder(store, job, settings, observer))) as engine, engine.board:
+            engine.recorder.record(r.EngineStarted())
+            if engine.board.refusal:
+                observer.notice(f"This job starts without the board. {engine.board.refusal}")
+            while not (job.ended or job.question or observer.pauses(job)):
+                engine.board.follow()
+                _attempt(engine, next_work(job))
+    except NeedsMirror:
+        observer.notice("An overlay cannot do that, so it runs again on a mirror of the project.")
+        store.append(job, r.MirrorNeeded())
+        return advance(store, job, environ, observer)
+    except Conflict:
+        job = store.load(job.id)  # It was cancelled.
+    except (OSError, PactError) as error:
+        cause = _explain(error) if isinstance(error, OSError) else error
+        with suppress(PactError):
+            if not (job := store.load(job.id)).ended:
+                store.append(job, r.Interrupted(str(cause)))
+        raise cause from error.__cause__
+    if job.ended:
+        tidy_after(store, job, settings, observer)
+    return job
+
+
+def next_work(job: Job) -> Callable[[Engine], None]:
+    if job.landing_begun:
+        return landing.finish
+    if not job.began:
+        return steps.begin
+    if job.work.setup_due:
+        return steps.run_setup
+    if job.proof.baseline_due:
+        return checks.run_baseline
+    if checks.pending(job):
+        return checks.run_next
+    if checks.failures(job):
+        return verdict.judge_failed_checks
+    if job.work.cursor is not None:
+        return steps.run_step
+    if job.proof.judged is None and job.contract.steps:
+        return verdict.judge
+    if job.proof.judged and job.proof.judged.verdict == "CONTRADICTED":
+        return verdict.repair_or_refuse
+    return landing.land
+
+
+def _attempt(engine: Engine, work: Callable[[Engine], None]) -> None:
+    job = engine.job
+    try:
+        work(engine)
+    except NeedsBase:
+        _attempt(engine, lambda _: rebase_job(engine.executor))
+    except NeedsRebuild as need:
+        _attempt(engine, partial(_rebuild, need.condition))
+    except CapReached as cap:
+        engine.recorder.record(r.Question("budget", str(job.seq), str(cap)))
+    except StepFailed as failure:
+        which = "The job" if job.work.cursor is None else f"Step {job.work.cursor + 1}"
+        engine.recorder.record(r.Ended(failure.ending, f"{which} {failure}."))
+    finally:
+        engine.recorder.deadline = math.inf
+
+
+def _rebuild(condition: Condition, engine: Engine) -> None:
+    rebuild(engine.executor, condition)
+
+
+def _explain(error: OSError) -> Unavailable:
+    where = f" ({error.filename})" if error.filename else ""
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return Unavailable(f"The disk is full{where}. Free some space.")
+    return Unavailable(f"{error.strerror or error}{where}.")

@@ -1,0 +1,120 @@
+"""What the verifier is shown: criteria, changes and outputs, with every cut declared."""
+
+from pactrun.core.change import significant
+from pactrun.core.text import clip, one_line, some
+from pactrun.engine.engine import Engine
+from pactrun.jobs import records as r
+from pactrun.jobs.job import Job
+from pactrun.jobs.proof import Due
+from pactrun.jobs.protected import protected_changes
+from pactrun.sandbox.output import KEPT_BYTES
+from pactrun.stage.diff import diffs as diffs_of
+
+_WORKER_COMMANDS = 5
+_CHANGES = 500
+_PAGES = 5
+_SMALLEST_PIECE = 300
+
+
+def dossier(engine: Engine, room: int) -> str:
+    job = engine.job
+    changes = significant(job.plan.changes.values())
+    runs = _runs(job)
+    all_diffs = diffs_of(changes[:_CHANGES], engine.recorder.blobs, context=12)
+    all_outputs = [f"{heading}\n{engine.recorder.read(ran.output)}" for heading, ran in runs]
+    all_pages = [
+        f"After {page.action}:\n{engine.recorder.read(page.text)}" for page in job.work.pages[-_PAGES:]
+    ]
+    diffs = _fit(all_diffs, room * 3 // 5)
+    outputs, pages = _fit(all_outputs, room // 4), _fit(all_pages, room // 4)
+    cut = (
+        (diffs, outputs, pages) != (all_diffs, all_outputs, all_pages)
+        or len(changes) > _CHANGES
+        or len(job.work.pages) > _PAGES
+        or any(ran.printed > KEPT_BYTES for _, ran in runs)
+    )
+    sections = {
+        "Criteria": _criteria(job, room // 6),
+        "Changed files": some((f"{change.path} ({change.kind})" for change in changes), 200)
+        or "No file changed.",
+        "Changes, before (-) and after (+)": _quoted(diffs),
+        "Commands and their output": _quoted(outputs),
+        "What the browser showed, oldest first": _quoted(pages),
+        "Take note": "\n".join(_cautions(engine, cut)),
+    }
+    return engine.recorder.scrub(
+        "\n\n".join(f"# {title}\n{body}" for title, body in sections.items() if body)
+    )
+
+
+def _criteria(job: Job, room: int) -> str:
+    contract = job.contract
+    task = clip("\n".join(step.text for step in contract.steps if not step.ticked), room)
+    numbered = list(enumerate(contract.all_criteria, 1))
+    prose = [f"{number}. {each.text}" for number, each in numbered if not each.command]
+    # A check needs no judge. What is left to ask is whether passing it meant doing the task.
+    lines = (
+        [*prose, f"\nThey are for this task: {contract.title}\n{task}"]
+        if prose
+        else [f"1. This task is done: {task}"]
+    )
+    passed = [f"- `{due.check.command}`{_when(job, due)}" for due in job.proof.results]
+    return "\n".join([*lines, "\nThese checks were run, and all passed:", *passed] if passed else lines)
+
+
+def _when(job: Job, due: Due) -> str:
+    return " (before later steps changed files)" if job.predates_the_plan(due) else ""
+
+
+def _runs(job: Job) -> list[tuple[str, r.Ran]]:
+    runs = []
+    for due, ran in job.proof.results.items():
+        outcome = "passed"
+        if before := job.proof.baseline.get(due.check.command or ""):
+            already = before.exit_code == due.check.exits
+            outcome = f"{'passed' if already else 'failed'} before the work, and passed after it"
+        runs.append((f"Check `{due.check.command}` {outcome}{_when(job, due)}. It {ran.ending}:", ran))
+    for step, progress in zip(job.contract.steps, job.work.steps, strict=True):
+        if step.command and progress.finished and (step_ran := progress.finished.ran):
+            runs.append((f"Step `{step.command}` {step_ran.ending}:", step_ran))
+    shells = [
+        (action.target, action.ran) for action in job.work.actions if action.action == "shell" and action.ran
+    ]
+    return runs + [
+        (f"The worker chose to run `{one_line(target, 200)}`, which {ran.ending}:", ran)
+        for target, ran in shells[-_WORKER_COMMANDS:]
+    ]
+
+
+def _cautions(engine: Engine, cut: bool) -> list[str]:
+    job = engine.job
+    cautions = ["- Some evidence was cut for length. Each cut is marked."] if cut else []
+    if touched := protected_changes(job, engine.recorder.blobs):
+        cautions.append(
+            f"- The worker changed tests, or files that decide how checks run: {some(touched, 30)}."
+        )
+    if job.only_answered:
+        cautions.append(
+            "- The worker only replied in words. That is CONFIRMED only if the task asks for nothing more."
+        )
+    return cautions + [f"- Step {index + 1} changed no file." for index in job.idle_agent_steps()]
+
+
+def _fit(pieces: list[str], room: int) -> list[str]:
+    """Share `room` so that small pieces stay whole and only the largest are cut."""
+    kept, share = pieces[: max(room // _SMALLEST_PIECE, 1)], room
+    for at, length in enumerate(sorted(map(len, kept))):
+        share = room // (len(kept) - at)
+        if length > share:
+            break
+        room -= length
+    more = [f"[... {len(pieces) - len(kept)} more cut ...]"] if len(kept) < len(pieces) else []
+    return [*(clip(piece, share) for piece in kept), *more]
+
+
+def _quoted(pieces: list[str]) -> str:
+    """In a fence that nothing inside can close, so that evidence cannot pose as a heading of ours."""
+    text, fence = "\n".join(pieces).strip(), "```"
+    while fence in text:
+        fence *= 2
+    return f"{fence}\n{text}\n{fence}" if text else ""

@@ -1,0 +1,206 @@
+"""Running a job's processes in the sandbox, on its stage, and keeping what they did."""
+
+import re
+import shutil
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from functools import cached_property
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from pactrun.core.change import Change, Effects, Entry
+from pactrun.core.errors import Unavailable
+from pactrun.core.record import Record
+from pactrun.engine.recorder import Recorder, StepFailed
+from pactrun.jobs import records as r
+from pactrun.jobs.job import Job
+from pactrun.jobs.needs import hosts_of, needs_of, timeout_of
+from pactrun.jobs.observer import LiveOutput
+from pactrun.sandbox.policy import Command
+from pactrun.sandbox.process import Watcher
+from pactrun.stage.base.base import Base
+from pactrun.stage.stage import Condition, Stage, Target
+from pactrun.stage.tree import remove
+from pactrun.stage.view import Changed, View
+from pactrun.stage.workspace import Workspace
+
+_FULL_DISK = 4 << 20
+# What an overlay says when asked to rename a folder of a lower layer, or to change another owner's file.
+_BEYOND_AN_OVERLAY = re.compile(rb"[Cc]ross-device link|EXDEV|Value too large for defined data type")
+
+
+class NeedsMirror(Exception):
+    """The overlay cannot do what a process asked, so that process is to run again on a mirror."""
+
+
+class NeedsBase(Exception):
+    """The plan's base is gone, as after a restart. A rebase gives it another."""
+
+
+class NeedsRebuild(Exception):
+    """The stage does not show the plan yet."""
+
+    def __init__(self, condition: Condition) -> None:
+        self.condition = condition
+
+
+class Executor:
+    def __init__(self, recorder: Recorder) -> None:
+        self.recorder, self.job = recorder, recorder.job
+        self._folder = recorder.store.folder(self.job.id)
+        self._base: Base | None = None
+        self._stage: Stage | None = None
+
+    def close(self) -> None:
+        self._close_stage()
+        if "workspace" in vars(self):
+            self.workspace.close()
+
+    @cached_property
+    def workspace(self) -> Workspace:
+        """Opened on first use, since most landings need none."""
+        job, recorder = self.job, self.recorder
+        contract = (
+            job.contract if job.contract.steps else replace(job.contract, terms=recorder.settings.terms)
+        )
+        needs = needs_of(recorder.settings, contract, job.created.revision)
+        return Workspace(recorder.settings, self._folder, needs, recorder.blobs, job.stream)
+
+    def confine(self) -> None:
+        """Prove that there is a sandbox, and journal which one."""
+        got = self.workspace.confinement
+        if self.job.confinements[-1:] != [confined := r.Confined(got.mechanism, got.stage, got.gaps)]:
+            self.recorder.record(confined)
+
+    # The base
+
+    def find_base(self) -> Base | None:
+        """The plan's own, if it is still there. A sub-job's is its parent's."""
+        based, owner = self.job.plan.base, self._parent or self.job
+        if not (based and based.folder and owner.plan.base and owner.plan.base.folder == based.folder):
+            return None
+        if not self._base:
+            self._base = Base.find(
+                self.recorder.store.folder(owner.id) / based.folder, self.recorder.settings.project
+            )
+        return self._base
+
+    def take_base(self) -> Base:
+        """The newest files of the destination. Journal that the plan rests on them, and then `adopt` them."""
+        if not self._parent:
+            return self.workspace.take_base(Watcher(tick=self.recorder.tick))
+        assert self._parent.plan.base
+        folder = self.recorder.store.folder(self._parent.id) / str(self._parent.plan.base.folder)
+        base = Base.find(folder, self.recorder.settings.project)
+        assert base, "a parent opens its stage before it runs its sub-jobs"
+        return base
+
+    def adopt(self, base: Base) -> None:
+        self._close_stage()
+        self._base = base
+        for folder in set(self._folder.glob("base-*")) - {base.folder}:
+            remove(str(folder))
+
+    def view(self, base: Base, changes: Mapping[str, Change] = {}) -> View:
+        """What the job sees on `base`, with `changes` made."""
+        return Changed(base, base.project.prefix, self._over_inherited(changes))
+
+    def confined(
+        self, script: str, arguments: Sequence[str], files: Mapping[str, Entry | None], env: Mapping[str, str]
+    ) -> AbstractContextManager[Path]:
+        """The first use may raise NeedsBase or NeedsRebuild, which `advance()` sees to."""
+        base = self._usable_base() or self.take_base()
+        return self.workspace.confined(base, Watcher(tick=self.recorder.tick))(script, arguments, files, env)
+
+    # The stage
+
+    @property
+    def stage(self) -> Stage:
+        """The first use may raise NeedsBase or NeedsRebuild. `advance()` sees to that, and tries again."""
+        if not self._stage:
+            self.confine()
+            if not (base := self._usable_base()):
+                raise NeedsBase
+            under = self.recorder.store.folder(self._parent.id) if self._parent else None
+            self._stage = self.workspace.open_stage(base, under)
+            if (condition := self._stage.recover(self.job.plan.effects_count)) != "intact":
+                raise NeedsRebuild(condition)
+        return self._stage
+
+    def run(
+        self, command: Command, *, step: int | None = None, output: Callable[[bytes], None] | None = None
+    ) -> r.Ran:
+        """Run `command`, leaving its writes in the live layer. Its output is shown, or goes to `output`."""
+        recorder, job = self.recorder, self.job
+        watcher = Watcher(
+            output=output or self.live_output(),
+            tick=recorder.tick,
+            connecting=lambda host, port, allowed: recorder.record(r.Connecting(host, port, allowed, step)),
+        )
+        stage, connections = self.stage, len(job.work.connections)
+        outcome = self.workspace.run(stage, command, watcher)
+        can_switch = stage.kind == "overlay" and not (recorder.settings.get("stage") or job.created.parent)
+        repeatable = len(job.work.connections) == connections and not command.gateway
+        if outcome.exit_code and can_switch and repeatable and _BEYOND_AN_OVERLAY.search(outcome.output):
+            raise NeedsMirror
+        if outcome.exit_code != 0 and shutil.disk_usage(recorder.store.home).free < _FULL_DISK:
+            raise Unavailable(f"The disk that holds {recorder.store.home} is full. Free some space.")
+        text = recorder.text(outcome.output)
+        return r.Ran(outcome.exit_code, text, outcome.seconds, outcome.printed, outcome.stopped)
+
+    def live_output(self) -> LiveOutput:
+        return LiveOutput(self.recorder.observer, self._folder / "output")
+
+    def shell(self, script: str, step: int | None) -> Command:
+        """The command for a command step, or for a line of `setup:`."""
+        contract = self.job.contract
+        if step is None:
+            return self.equip(Command.shell(script, contract.terms.timeout), None, "setup")
+        return self.equip(
+            Command.shell(script, timeout_of(contract, contract.steps[step])), step, f"step-{step + 1}"
+        )
+
+    def equip(self, command: Command, step: int | None, purpose: str) -> Command:
+        """`command` with the hosts of `step`, and a key that is the same each time it runs for `purpose`."""
+        contract = self.job.contract
+        hosts = hosts_of(contract, None if step is None else contract.steps[step])
+        if step is None and self.job.created.grants:
+            # A skill's parts keep their hosts from each other, but its setup was approved with them.
+            hosts = tuple(dict.fromkeys(host for part in contract.steps for host in part.network))
+        env = {"PACT_JOB": self.job.id, "PACT_IDEMPOTENCY_KEY": f"{self.job.id}-{purpose}", **command.env}
+        return replace(command, env=env, network=(*hosts, *command.network))
+
+    def capture(self, *, deliberate: bool = False, after: Mapping[str, Change] | None = None) -> Effects:
+        """What the last process did: on top of the plan, or `after` some earlier changes."""
+        known = self._over_inherited(self.job.plan.changes if after is None else after)
+        try:
+            return self.stage.capture(known, deliberate=deliberate)
+        except RecursionError:
+            raise StepFailed("made folders that are nested too deeply to record") from None
+
+    def keep(self, target: Target, *records: Record) -> None:
+        """Journal `records`, of which one has effects, and keep the live layer that holds those."""
+        with self.stage.keeping(self.job.plan.effects_count + 1, target):
+            self.recorder.record(*records)
+
+    def take_back(self, changes: Iterable[Change]) -> None:
+        self.stage.write(change.reversed() for change in changes)
+
+    @cached_property
+    def _parent(self) -> Job | None:
+        """It holds still while its sub-jobs run."""
+        return self.recorder.store.load(parent) if (parent := self.job.created.parent) else None
+
+    def _over_inherited(self, changes: Mapping[str, Change]) -> Mapping[str, Change]:
+        return {**self._parent.plan.changes, **changes} if self._parent else changes
+
+    def _usable_base(self) -> Base | None:
+        """A mirror can read an overlay's whiteouts, but not the other way round."""
+        base = self.find_base()
+        return base if base and base.kind in ("overlay", self.workspace.kind) else None
+
+    def _close_stage(self) -> None:
+        if self._stage:
+            self._stage.close()
+        self._stage = None

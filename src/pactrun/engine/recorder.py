@@ -1,0 +1,73 @@
+"""An engine's hold on its job's stream: writing records, keeping texts, and asking a person."""
+
+import math
+import time
+from functools import lru_cache
+
+from pactrun.core.errors import PactError
+from pactrun.core.record import Record
+from pactrun.jobs import records as r
+from pactrun.jobs import signing
+from pactrun.jobs.job import Job
+from pactrun.jobs.needs import passed_variables
+from pactrun.jobs.observer import Observer
+from pactrun.jobs.store import Store
+from pactrun.journal import Conflict
+from pactrun.models.keys import secret_values
+from pactrun.sandbox.output import Redactor
+from pactrun.settings.sources import Settings
+
+
+class StepFailed(PactError):
+    """A step cannot finish, so the job ends. The message follows the step's name."""
+
+    ending: r.Ending = "failed"
+
+
+class StepRefused(StepFailed):
+    ending = "refused"
+
+
+class Recorder:
+    def __init__(self, store: Store, job: Job, settings: Settings, observer: Observer) -> None:
+        self.store, self.job, self.settings, self.observer = store, job, settings, observer
+        self.blobs = store.journal.blobs
+        self.deadline = math.inf
+        """When the running agent step's time is up, by the monotonic clock."""
+        self.read = lru_cache(maxsize=256)(lambda text: self.blobs.text(text.blob))
+        self._epoch = job.epoch + 1
+
+    def record(self, *records: Record) -> None:
+        events = signing.record(self.store, self.job, self.settings, *records, epoch=self._epoch)
+        for event, record in zip(events, records, strict=True):
+            self.observer.event(self.job, event, record)
+
+    def text(self, content: str | bytes) -> r.Text:
+        data = content if isinstance(content, bytes) else content.encode(errors="replace")
+        return r.Text(self.blobs.put(data, self.job.stream))
+
+    def scrub(self, text: str) -> str:
+        """`text` without secrets. Output is scrubbed as it comes, but a step can also write one to a file."""
+        passed = passed_variables(self.settings, self.job.contract.terms.env or ())
+        return Redactor({*passed.values(), *secret_values(self.settings)}).scrub_text(text)
+
+    def tick(self) -> None:
+        """Called during every wait, to notice that the job was cancelled or has run out of time."""
+        self.observer.tick()
+        if self.store.journal.head(self.job.stream).seq != self.job.seq:
+            raise Conflict(f"Another process has written to job {self.job.id}.")
+        if time.monotonic() > self.deadline:
+            raise StepFailed("ran out of time (raise it with timeout:)")
+
+    def decide(self, question: r.Question) -> r.Answer | None:
+        """The answer, from the journal or from --yes. Without one, the job now waits for it."""
+        questions = self.job.questions
+        if known := questions.answers.get((question.kind, question.subject)):
+            return known[0]
+        must_be_seen = self.job.created.review or questions.merged_unseen
+        covered = {"contract": True, "action": not question.danger, "landing": not must_be_seen}
+        if questions.yes and covered.get(question.kind):
+            self.record(answer := r.Answer(question.kind, question.subject, True, questions.yes_by))
+            return answer
+        self.record(question)
+        return None

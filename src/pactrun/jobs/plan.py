@@ -1,0 +1,171 @@
+"""A job's plan: a base, the checkpoints made on top of it, and a destination.
+
+The checkpoints are in order, and each starts where the one before it ends. So any leading run of them is a
+plan too.
+"""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from pactrun.core.change import Change, Effects, accumulate, in_order, plan_hash
+from pactrun.core.record import Record
+from pactrun.jobs import records as r
+
+
+class Checkpoint(Struct, frozen=True):
+    changes: tuple[Change, ...]
+    """What changed since the checkpoint before."""
+    step: int | None = None
+    """None for setup, for a given plan, and for a run of a step that a repair has taken back."""
+    made_by: r.SetupFinished | r.StepFinished | None = None
+
+
+class Plan(Struct, frozen=True, dict=True):
+    branch: str | None
+    """The destination. None is the working tree, or for a sub-job its parent's stage."""
+    base: r.Based | None = None
+    checkpoints: tuple[Checkpoint, ...] = ()
+    unfinished: Mapping[str, Change] = {}
+    """What the running attempt of an agent has changed since the last checkpoint."""
+    changes: Mapping[str, Change] = {}
+    """All of it together, against the base."""
+    by_agent: frozenset[str] = frozenset()
+    unanchored: frozenset[str] = frozenset()
+    """Paths whose before state may not be the one that the job started from. See `Effects.moved`."""
+    left: tuple[str, ...] = ()
+    spared: tuple[str, ...] = ()
+    dropped: tuple[str, ...] = ()
+    others_moved: tuple[str, ...] = ()
+    """Paths outside the plan that changed at the destination while the job ran."""
+    unchecked: tuple[str, ...] = ()
+    """Those of them that changed after the last checks began."""
+    effects_count: int = 0
+    """How many records with effects there have been. It keeps the stage in step with the journal."""
+
+    @classmethod
+    def given(cls, created: r.Created) -> "Plan":
+        plan = cls(created.branch)
+        if not created.given.changes:
+            return plan
+        return replace(plan._absorb(created.given), checkpoints=(Checkpoint(created.given.changes),))
+
+    @cached_property
+    def ordered(self) -> list[Change]:
+        return in_order(self.changes.values())
+
+    @cached_property
+    def hash(self) -> str:
+        return plan_hash(self.changes.values(), self.branch)
+
+    @property
+    def series(self) -> list[tuple[Change, ...]]:
+        """The changes of each checkpoint, and last those that are unfinished."""
+        return [*(checkpoint.changes for checkpoint in self.checkpoints), tuple(self.unfinished.values())]
+
+    def of_step(self, step: int) -> Mapping[str, Change]:
+        """What a step has changed, over all of its finished attempts."""
+        return self._by_step.get(step, {})
+
+    @cached_property
+    def _by_step(self) -> dict[int | None, dict[str, Change]]:
+        found: dict[int | None, dict[str, Change]] = {}
+        for checkpoint in self.checkpoints:
+            if checkpoint.changes:
+                accumulate(found.setdefault(checkpoint.step, {}), checkpoint.changes)
+        return found
+
+    def apply(self, record: Record, created: r.Created) -> "Plan":
+        match record:
+            case r.ActionFinished(effects=effects):
+                return replace(
+                    self._absorb(effects),
+                    unfinished=_net(self.unfinished.values(), effects.changes),
+                    by_agent=self.by_agent.union(change.path for change in effects.changes),
+                )
+            case r.SetupFinished():
+                return self._checkpoint(record.effects, None, record)
+            case r.StepFinished():
+                plan = self._checkpoint(record.effects, record.step, record)
+                if record.reused and created.contract.steps[record.step].kind == "agent":
+                    return replace(plan, by_agent=plan.by_agent.union(plan.of_step(record.step)))
+                return plan
+            case r.StepReopened():
+                standing = (
+                    Checkpoint(each.changes) if (each.step or 0) > record.step else each
+                    for each in self.checkpoints
+                )
+                return replace(self, checkpoints=tuple(standing))._checkpoint(record.effects, None, None)
+            case r.Based():
+                moved = _joined(self.others_moved, record.moved)
+                return replace(self._rewritten(record.merged, record.series), base=record, others_moved=moved)
+            case r.Merged():
+                return self._merged(record)
+            case r.OthersMoved():
+                return replace(
+                    self, others_moved=_joined(self.others_moved, record.paths), unchecked=record.paths
+                )
+            case r.Rechecking():
+                return replace(self, others_moved=_joined(self.others_moved, record.moved))
+        return self
+
+    def _checkpoint(
+        self, effects: Effects, step: int | None, made_by: r.SetupFinished | r.StepFinished | None
+    ) -> "Plan":
+        made = Checkpoint(tuple(_net(self.unfinished.values(), effects.changes).values()), step, made_by)
+        return replace(self._absorb(effects), checkpoints=(*self.checkpoints, made), unfinished={})
+
+    def _absorb(self, effects: Effects) -> "Plan":
+        changes = dict(self.changes)
+        accumulate(changes, effects.changes)
+        return replace(
+            self,
+            changes=changes,
+            unanchored=self.unanchored.union(effects.moved),
+            left=_joined(self.left, effects.left),
+            spared=_joined(self.spared, effects.spared),
+            dropped=_joined(self.dropped, effects.dropped),
+            effects_count=self.effects_count + 1,
+        )
+
+    def _rewritten(self, paths: Iterable[str], series: Mapping[int, tuple[Change, ...]]) -> "Plan":
+        """The plan with `series` in place of all that it did to `paths`."""
+        if not (old := set(paths)):
+            return self
+        *finished, unfinished = whole = [
+            (*(change for change in changes if change.path not in old), *series.get(at, ()))
+            for at, changes in enumerate(self.series)
+        ]
+        # A change that followed a renamed file is still the agent's.
+        followed = old - self.changes.keys() if old & self.by_agent else set()
+        return replace(
+            self,
+            checkpoints=tuple(
+                replace(each, changes=finished[at]) for at, each in enumerate(self.checkpoints)
+            ),
+            unfinished=_net(unfinished),
+            changes=_net(*whole),
+            by_agent=self.by_agent | followed,
+            unanchored=frozenset(),
+        )
+
+    def _merged(self, record: r.Merged) -> "Plan":
+        last = {change.path: at for at, changes in enumerate(self.series) for change in changes}
+        series: dict[int, list[Change]] = {}
+        for change in record.effects.changes:
+            series.setdefault(last.get(change.path, 0), []).append(change)
+        plan = self._rewritten(record.paths, {at: tuple(changes) for at, changes in series.items()})
+        return replace(plan, unanchored=frozenset())
+
+
+def _net(*runs: Iterable[Change]) -> dict[str, Change]:
+    net: dict[str, Change] = {}
+    for changes in runs:
+        accumulate(net, changes)
+    return net
+
+
+def _joined(earlier: tuple[str, ...], later: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys((*earlier, *later))) if later else earlier

@@ -1,0 +1,1 @@
+"""Where a plan lands: a working tree, or a branch."""

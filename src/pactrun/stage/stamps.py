@@ -1,0 +1,38 @@
+"""Stamps: what `lstat` says of a file, which spares reading it again while that stays the same.
+
+A stamp holds the inode's change time, which no process can set. It is only ever compared for equality.
+"""
+
+import os
+import stat
+import time
+
+Stamp = tuple[int, ...]
+"""The mode first. For a folder that is all; for anything else the change time is next."""
+
+_COARSEST_CLOCK_NS = 2_000_000_000
+
+
+def stamp_of(found: os.stat_result) -> Stamp:
+    if stat.S_ISDIR(found.st_mode):
+        return (found.st_mode & 0o40777,)
+    return (found.st_mode, found.st_ctime_ns, found.st_mtime_ns, found.st_ino, found.st_size)
+
+
+def stamps_in(folder: str) -> dict[str, Stamp]:
+    stamps = {}
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        for name in os.listdir(descriptor):
+            try:
+                stamps[name] = stamp_of(os.lstat(name, dir_fd=descriptor))
+            except FileNotFoundError:
+                continue
+    finally:
+        os.close(descriptor)
+    return stamps
+
+
+def settled_before() -> int:
+    """File times advance in ticks, so a file changed after this could change again and keep its stamp."""
+    return time.time_ns() - _COARSEST_CLOCK_NS

@@ -1,0 +1,72 @@
+"""The three-way merge of one path."""
+
+from typing import NamedTuple
+
+from pactrun.core.change import Entry, is_folder
+from pactrun.core.text import clip
+from pactrun.git.merge import MergeDrivers, Side, merge_text
+from pactrun.journal import Blobs
+
+_LARGEST_MERGE = 64 << 20
+_OURS, _THEIRS = "<<<<<<< yours", ">>>>>>> job"
+
+
+class Outcome(NamedTuple):
+    entry: Entry | None
+    conflict: str | None = None
+    """Words to follow the path. `entry` then has the side to keep, in the places that conflict."""
+
+
+class ThreeWay:
+    def __init__(self, blobs: Blobs, holder: str, drivers: MergeDrivers | None, prefix: str) -> None:
+        self._blobs, self._holder, self._drivers, self._prefix = blobs, holder, drivers, prefix
+
+    def merge(
+        self, path: str, base: Entry | None, mine: Entry | None, jobs: Entry | None, keep: Side
+    ) -> Outcome:
+        if mine == jobs or jobs == base:
+            return Outcome(mine)
+        if mine == base:
+            return Outcome(jobs)
+        if is_folder(mine) and is_folder(jobs):
+            return Outcome(mine)
+        whole = mine if keep == "mine" else jobs
+        if is_folder(base) and is_folder(mine or jobs) and None in (mine, jobs):
+            return Outcome(None)  # A new mode is no reason to keep a folder. What it holds may be.
+        if mine is None:
+            return Outcome(whole, "you deleted it, and the job changes it")
+        if jobs is None:
+            return Outcome(whole, "you changed it, and the job deletes it")
+        if not (mine.blob and jobs.blob):
+            return Outcome(whole, "you and the job both changed it, and it is not a text file")
+        base = base if base and base.blob else None
+        mode = jobs.mode if base and mine.mode == base.mode else mine.mode
+        if (base and base.blob in (mine.blob, jobs.blob)) or mine.blob == jobs.blob:
+            content = jobs if base and mine.blob == base.blob else mine
+            return Outcome(Entry("file", mode, content.blob, content.size))
+        data, conflict = self._contents(path, base or self._file(b"", mode), mine, jobs, keep)
+        return Outcome(whole if data is None else self._file(data, mode), conflict)
+
+    def _contents(
+        self, path: str, base: Entry, mine: Entry, jobs: Entry, keep: Side
+    ) -> tuple[bytes | None, str | None]:
+        driver = self._drivers.name(self._prefix + path) if self._drivers else "text"
+        if self._drivers and driver not in ("text", "binary", "union"):
+            data = self._drivers.run(driver, self._prefix + path, mine, base, jobs)
+            if data is not None:
+                return data, None
+        not_text = None, "you and the job both changed it, and it cannot be merged by lines"
+        if driver == "binary" or max(mine.size, jobs.size) > _LARGEST_MERGE:
+            return not_text
+        ours, common, theirs = (self._blobs.get(entry.blob or "") for entry in (mine, base, jobs))
+        if not (merged := merge_text(ours, common, theirs, "union" if driver == "union" else None)):
+            return not_text
+        if merged.clean:
+            return merged.content, None
+        text = merged.content.decode(errors="replace")
+        disputed = clip(text[text.find(_OURS) : text.rfind(_THEIRS)], 2_000)
+        settled = merge_text(ours, common, theirs, keep)
+        return settled and settled.content, f"you and the job changed the same lines\n{disputed}{_THEIRS}"
+
+    def _file(self, data: bytes, mode: int) -> Entry:
+        return Entry("file", mode, self._blobs.put(data, self._holder), len(data))

@@ -1,0 +1,176 @@
+"""A sandbox and a kind of stage that work together on this machine, for this project."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from pactrun.core.change import Entry, within
+from pactrun.core.errors import Unavailable
+from pactrun.core.scope import Scope
+from pactrun.core.text import one_line
+from pactrun.git.config import personal_config
+from pactrun.git.filters import Confined
+from pactrun.git.frozen import freeze, link_to_real
+from pactrun.git.listing import unlike_commit
+from pactrun.journal import Blobs
+from pactrun.sandbox.access import build_policy, git_mounts
+from pactrun.sandbox.gaps import gaps
+from pactrun.sandbox.launchers import MOUNTING
+from pactrun.sandbox.mounts import REAL_GIT
+from pactrun.sandbox.orphans import end_orphans
+from pactrun.sandbox.policy import Command, Folder, Limits
+from pactrun.sandbox.process import Outcome, Sandbox, Watcher
+from pactrun.settings.sources import Settings
+from pactrun.stage.base.base import Base
+from pactrun.stage.secret_scan import SecretScan
+from pactrun.stage.self_test import choose
+from pactrun.stage.stage import Stage
+from pactrun.stage.tree import remove
+
+if TYPE_CHECKING:
+    from pactrun.stage.mirror import Mirror
+
+_OUT = ".pact-out"
+_TOOL_SECONDS = 600
+
+
+class Needs(Struct, frozen=True):
+    """What a job asks of its sandbox."""
+
+    scope: Scope
+    read: Sequence[str]
+    env: Mapping[str, str]
+    secrets: frozenset[str]
+    """Values to keep out of the evidence."""
+    limits: Limits
+    revision: str | None = None
+    """The commit to start from, in place of the working tree."""
+    network: Sequence[str] = ()
+    """Every host that a step will name. It opens nothing; it only completes the gaps."""
+
+
+class Confinement(Struct, frozen=True):
+    """What a job got, for the permission table and the receipt."""
+
+    mechanism: str
+    stage: str
+    gaps: tuple[str, ...] = ()
+    """Guarantees that this machine cannot give, each with what would close it."""
+
+
+class Workspace:
+    """It takes bases, opens a stage on one, and runs commands there. All of that lives in `folder`."""
+
+    def __init__(self, settings: Settings, folder: Path, needs: Needs, blobs: Blobs, holder: str) -> None:
+        self._settings, self._project, self._folder = settings, settings.project, folder
+        self._needs, self._blobs, self._holder = needs, blobs, holder
+        end_orphans(str(kit := folder / "kit"))
+        self._secrets = SecretScan(str(self._project.top), settings.home)
+        elsewhere = (path for root in needs.read for path in SecretScan(root, settings.home).found)
+        policy = build_policy(
+            settings,
+            kit,
+            read=needs.read,
+            env=needs.env,
+            masked=[*self._secrets.found, *elsewhere],
+            git_config=personal_config(self._project.root),
+            limits=needs.limits,
+        )
+        mechanism, self.kind = choose(settings, policy, folder / "probe", self._secrets.foreign)
+        self.confinement = Confinement(mechanism, self.kind, gaps(mechanism, needs.network))
+        self._mounted = mechanism in MOUNTING
+        self._mirror: Mirror | None = None
+        if self.kind == "mirror":
+            from pactrun.stage import mirror
+
+            self._mirror = mirror.Mirror(settings.home / "mirrors", self._project, policy, self._mounted)
+            policy = self._mirror.policy
+        self.top = Path(policy.top)
+        """Where steps find the top of the working tree. Some mechanisms cannot show it at its own path."""
+        self._policy = policy
+        self._sandbox = Sandbox(mechanism, policy, needs.secrets, settings.environ)
+
+    def take_base(self, watcher: Watcher) -> Base:
+        """The working tree as it is now, or else the commit that the job starts from."""
+        project, revision = self._project, self._needs.revision
+        doubtful = unlike_commit(project.top, revision) if revision else set()
+        self._secrets.look_again([""])
+        base = Base.take(self._folder, project, self._settings.home, self.kind, self._hidden())
+        if revision:
+            from pactrun.stage.base.checkout import Checkout
+
+            checkout = Checkout(base, revision, doubtful)
+        if project.git_dir:
+            freeze(project, base.folder / "git", revision, sorted(base.manifest.secrets))
+        if revision:
+            checkout.smudge(self.confined(base, watcher))
+        base.seal()
+        return base
+
+    def open_stage(self, base: Base, under: Path | None = None) -> Stage:
+        return Stage(self._folder, base, self._needs.scope, self.kind, self._blobs, self._holder, under)
+
+    def run(self, stage: Stage, command: Command, watcher: Watcher) -> Outcome:
+        """Run `command`. Its writes stay in the live layer, for the caller to keep or discard."""
+        self._pin_git(frozen := stage.base.folder / "git")
+        self._secrets.look_again(stage.fence.live_folders)
+        stage.fence.hide(self._hidden())
+        stage.fence.refresh()
+        if not self._mirror:
+            return self._sandbox.run(
+                stage.mount(), command, replace(watcher, tick=partial(_fenced, stage, watcher))
+            )
+        self._mirror.show(live := stage.mirrored(), stage.base, frozen)
+        outcome = self._sandbox.run(Folder(self._mirror.path), command, watcher)
+        self._mirror.collect(live)
+        return outcome
+
+    def confined(self, base: Base, watcher: Watcher) -> Confined:
+        """For the repository's own programs, such as a filter. They see `base` without the job's changes."""
+
+        @contextmanager
+        def run(
+            script: str, arguments: Sequence[str], files: Mapping[str, Entry | None], env: Mapping[str, str]
+        ) -> Iterator[Path]:
+            remove(str(folder := self._folder / "tool"))
+            with closing(Stage(folder, base, Scope(), self.kind, self._blobs, self._holder)) as stage:
+                stage.recover(0)
+                stage.put(files)
+                lines = f'cd "$TOP"; export OUT="$PWD/{_OUT}"; mkdir "$OUT"\n{script}'
+                argv = ("/bin/sh", "-ec", lines, "sh", *arguments)
+                command = Command(argv, {**env, "TOP": str(self.top)}, timeout=_TOOL_SECONDS)
+                outcome, out = self.run(stage, command, watcher), folder / "live" / _OUT
+            if outcome.exit_code != 0 or out.is_symlink() or any(path.is_symlink() for path in out.iterdir()):
+                said = one_line(outcome.stopped or outcome.output.decode(errors="replace").strip(), 400)
+                raise Unavailable(f"A git filter or merge driver failed in the sandbox: {said}")
+            yield out
+            remove(str(folder))
+
+        return run
+
+    def close(self) -> None:
+        """Let other jobs have the mirror. A stage can still be read, but nothing more can run."""
+        if self._mirror:
+            self._mirror.close()
+
+    def _hidden(self) -> list[str]:
+        top = str(self._project.top)
+        return [os.path.relpath(path, top) for path in self._secrets.found if within(path, top)]
+
+    def _pin_git(self, frozen: Path) -> None:
+        if self._project.common_dir:
+            link_to_real(frozen, REAL_GIT if self._mounted else str(self._project.common_dir))
+            pinned = {**self._policy.pinned, **git_mounts(self._project, frozen, mounted=self._mounted)}
+            self._sandbox.policy = replace(self._policy, pinned=pinned)
+
+
+def _fenced(stage: Stage, watcher: Watcher) -> None:
+    """An overlay shows a fenced folder live, so the fence follows it while the process runs."""
+    stage.fence.refresh()
+    watcher.tick()
