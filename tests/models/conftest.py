@@ -9,7 +9,7 @@ from pactrun.models.governor import Account, Governor
 from pactrun.settings.sources import Settings
 from support.provider import ScriptedProvider
 
-PROVIDERS = ("openai", "openrouter", "anthropic", "ollama")
+PROVIDERS = ("openai", "openrouter", "anthropic", "ollama", "gemini")
 PRICES = "".join(f'[prices."{provider}:m"]\ninput = 1\noutput = 5\n' for provider in PROVIDERS)
 
 
@@ -69,4 +69,9 @@ def user(tmp_path, provider):
 
 @pytest.fixture
 def no_backoff(monkeypatch):
-    monkeypatch.setattr("pactrun.models.failures._BACKOFF_SECONDS", (0.0, 0.0, 0.0))
+    monkeypatch.setattr("pactrun.models.retries._BACKOFF_SECONDS", (0.0,))
+
+
+@pytest.fixture
+def no_patience(monkeypatch):
+    monkeypatch.setattr("pactrun.models.retries.PATIENCE_SECONDS", 0.0)

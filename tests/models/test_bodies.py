@@ -2,9 +2,11 @@
 
 import pytest
 
-from pactrun.models.bodies import Dialect, is_strict, write_body
+from pactrun.core.errors import UsageError
 from pactrun.models.call import ContextTooLong, Message, ProviderError, Request
 from pactrun.models.keys import Endpoint
+from pactrun.models.wires.formats import write_body
+from pactrun.models.wires.writing import Target, is_strict
 from support.provider import KEY, Status
 
 
@@ -46,10 +48,15 @@ def test_a_compatible_server_gets_the_schema_and_both_names_of_the_limit(user, p
     assert request.body["max_tokens"] == request.body["max_completion_tokens"] == 700
 
 
-def test_openai_itself_gets_only_the_new_name_of_the_limit():
-    endpoint = Endpoint("openai", "https://api.openai.com/v1", KEY, "a test")
-    body = write_body(endpoint, "m", Request(TALK), 700, Dialect())
-    assert (body["max_completion_tokens"], "max_tokens" in body) == (700, False)
+def test_openai_itself_is_asked_through_responses_and_stores_nothing():
+    target = Target(Endpoint("openai", "https://api.openai.com/v1", KEY, "a test"), "m")
+    first, later = (write_body(target, Request(talk, SCHEMA), 700) for talk in (TALK[:2], TALK))
+    assert (first["max_output_tokens"], first["store"], first["text"]["format"]["strict"]) == (
+        700,
+        False,
+        True,
+    )
+    assert first["prompt_cache_key"] == later["prompt_cache_key"]
 
 
 def test_openrouter_must_honour_the_parameters_and_caches_for_claude(user, provider):
@@ -128,3 +135,43 @@ def test_a_limit_above_the_models_context_is_lowered_until_only_the_input_is_to_
     with pytest.raises(ContextTooLong):
         user.ask(text="word" * 9000)
     assert (user.spend.calls, user.spend.unpriced_calls) == (1, 0)
+
+
+@pytest.mark.parametrize(
+    ("status", "complaint"),
+    [
+        (400, "max_tokens={} cannot be greater than max_model_len=4096."),
+        (400, "`max_completion_tokens` must be less than or equal to `4096`"),
+        (422, "`inputs` tokens + `max_new_tokens` must be <= 4096"),
+        (413, "Request too large for model `m` on tokens per minute (TPM): Limit 4096, Requested 1{}"),
+        (429, "Request too large for m on tokens per min (TPM): Limit 4096, Requested 1{}"),
+    ],
+)
+def test_a_refused_limit_is_halved_however_the_server_words_it(user, provider, status, complaint):
+    def small(request):
+        limit = request.body["max_tokens"]
+        return "fits" if limit <= 4096 else Status(status, complaint.format(limit))
+
+    provider.always("m", small)
+    assert user.ask().text == "fits"
+    assert [request.body["max_completion_tokens"] for request in provider.requests] == [16_000, 8000, 4000]
+
+
+def test_ollamas_context_never_shrinks_since_each_change_reloads_the_model(user, provider):
+    provider.always("m", "fine")
+    caller = user.caller()
+    for key, words in enumerate((1, 20_000, 1)):
+        caller.call("ollama:m", Request((Message("user", "word " * words),)), key=str(key))
+    assert [request.body["options"]["num_ctx"] for request in provider.requests] == [16_384, 65_536, 65_536]
+
+
+def test_anthropics_custom_headers_are_sent_to_it_alone_and_their_secrets_hidden(user, provider):
+    user.environ["ANTHROPIC_CUSTOM_HEADERS"] = (
+        "Anthropic-Workspace-Id: w_1\r\n\nx-proxy-auth: Bearer open-sesame"
+    )
+    provider.always("m", "open-sesame")
+    assert user.ask("anthropic:m").text == user.ask("openai:m").text == "[redacted]"
+    assert [request.headers.get("anthropic-workspace-id") for request in provider.requests] == ["w_1", None]
+    user.environ["ANTHROPIC_CUSTOM_HEADERS"] = "w_1"
+    with pytest.raises(UsageError, match="ANTHROPIC_CUSTOM_HEADERS in the environment is not a list"):
+        user.ask("anthropic:m")

@@ -4,12 +4,13 @@ from decimal import Decimal
 import pytest
 
 from pactrun.journal.audit import audit
-from pactrun.models.call import ContextTooLong, ProviderError
+from pactrun.models.call import ContextTooLong, Message, ProviderError, Request
 from support.provider import (
     KEY,
     Cut,
     EndsEarly,
     ErrorInStream,
+    KeepsAlive,
     LengthStop,
     NoUsage,
     PlainJson,
@@ -19,7 +20,7 @@ from support.provider import (
     Text,
 )
 
-every_provider = pytest.mark.parametrize("name", ["openai", "openrouter", "anthropic", "ollama"])
+every_provider = pytest.mark.parametrize("name", ["openai", "openrouter", "anthropic", "ollama", "gemini"])
 pytestmark = pytest.mark.usefixtures("no_backoff")
 
 
@@ -70,7 +71,7 @@ def test_a_length_stop_is_incomplete(user, provider, name):
     assert user.ask(f"{name}:m", key="k").incomplete == "length"
 
 
-@pytest.mark.parametrize("name", ["openai", "openrouter", "anthropic"])
+@pytest.mark.parametrize("name", ["openai", "openrouter", "anthropic", "gemini"])
 def test_a_refusal_is_incomplete(user, provider, name):
     provider.script("m", Refusal())
     assert user.ask(f"{name}:m").incomplete == "refusal"
@@ -109,12 +110,54 @@ def test_a_passing_error_is_retried_and_costs_nothing(user, provider, name, faul
     assert [f"HTTP {fault.code}" in line and "\n" not in line for line in user.notices] == [True]
 
 
-def test_retries_are_bounded(user, provider):
+@every_provider
+@pytest.mark.parametrize("fault", [Status(529), ErrorInStream("rate limited", 429, text="")], ids=repr)
+def test_a_long_overload_is_sat_out_for_nothing(user, provider, name, fault):
+    provider.script("m", *[fault] * 8, "fine")
+    reply = user.ask(f"{name}:m", budget="0.1")
+    assert (reply.text, user.spend.calls, user.spend.counted_usd) == ("fine", 1, reply.cost_usd)
+
+
+def test_an_overload_that_outlasts_the_patience_is_reported(user, provider, no_patience):
     provider.always("m", Status(503, "down for repairs"))
     with pytest.raises(ProviderError, match="down for repairs"):
         user.ask()
-    assert len(provider.requests) == 4
     assert user.spend.cost_usd == user.spend.counted_usd == 0
+
+
+def test_failures_that_may_be_billed_are_retried_only_five_times(user, provider):
+    provider.always("m", Cut("half an answer"))
+    with pytest.raises(ProviderError, match="cut off"):
+        user.ask()
+    assert len(provider.requests) == 6
+
+
+def test_a_server_that_has_answered_before_is_waited_for_when_it_goes_down(user, provider):
+    def tick():
+        if len(user.notices) > 8:
+            raise Cancelled
+
+    provider.script("m", "fine")
+    user.ask()
+    provider.__exit__()
+    with pytest.raises(Cancelled):
+        user.ask(tick=tick)
+
+
+@pytest.mark.parametrize("stall", [Stall(), Stall("half an answer"), KeepsAlive()], ids=repr)
+def test_a_call_that_passes_its_deadline_is_given_up(user, provider, stall):
+    provider.always("m", stall)
+    with pytest.raises(ProviderError, match=r"did not finish a reply in its 0.3s.*timeout:"):
+        user.caller().call("openrouter:m", Request((Message("user", "Well?"),), timeout=0.3), key="k")
+    assert provider.hung_up.wait(30) and len(provider.calls("m")) == 1
+
+
+def test_keep_alives_do_not_pass_for_progress(user, provider, monkeypatch):
+    monkeypatch.setattr("pactrun.models.spender.SILENCE_SECONDS", 0.5)
+    provider.script("m", KeepsAlive())
+    provider.always("m", "fine")
+    assert user.ask().text == "fine"
+    assert "nothing came" in user.notices[0]
 
 
 def test_a_refused_connection_costs_nothing(user, provider):
@@ -138,6 +181,11 @@ SPEND_LIMIT = {"error": {"message": "Limit", "details": {"error_code": "enforced
         ("anthropic", Status(429, SPEND_LIMIT), "out of credit"),
         ("anthropic", Status(400, "Your credit balance is too low"), "out of credit"),
         ("anthropic", Status(401, "invalid x-api-key"), "Check ANTHROPIC_API_KEY in the environment"),
+        (
+            "gemini",
+            Status(400, {"error": {"details": [{"reason": "API_KEY_INVALID"}]}}),
+            "Check GEMINI_API_KEY",
+        ),
         ("ollama", Status(404, "model 'm' not found"), "has no model ollama:m"),
         ("openai", Status(403, "not in your region"), "rejected the request.*not in your region"),
         ("openai", Status(429, "daily limit", {"retry-after": "7200"}), "resets in 2h.*wait_for_reset"),

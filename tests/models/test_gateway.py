@@ -15,7 +15,7 @@ from pactrun.core.errors import UsageError
 from pactrun.models.call import CapReached, ProviderError
 from pactrun.models.gateway import Gateway
 from pactrun.models.governor import Account
-from support.provider import KEY, Cut, EndsEarly, NoUsage, Stall, Status, Text
+from support.provider import KEY, Cut, EndsEarly, ErrorInStream, NoUsage, Stall, Status
 
 every_wire = pytest.mark.parametrize("wire", ["messages", "responses", "chat"])
 streaming_or_not = pytest.mark.parametrize("stream", [True, False])
@@ -196,7 +196,7 @@ BY_URL = {"type": "image", "source": {"type": "url", "url": "http://localhost/a.
         ("responses", saying({"type": "input_file", "file_id": "f"}, field="input"), "input_file"),
         ("messages", {"tools": [{"type": "web_fetch_20250910", "name": "web_fetch"}]}, "tool web_fetch"),
         ("messages", saying({"type": "tool_result", "content": [BY_URL]}), "image"),
-        ("messages", saying({"type": "document", "source": {"type": "base64", "data": "AA"}}), "document"),
+        ("messages", saying({"type": "document", "source": {"type": "file", "file_id": "f"}}), "document"),
         ("messages", {"max_tokens": -1}, "output limit"),
         ("messages", {"tools": 7}, "not in the form"),
         ("messages", {"model": None}, "names no model"),
@@ -243,15 +243,61 @@ def test_a_bad_key_or_no_credit_stops_the_client(user, provider, open_step, wire
     assert user.spend.cost_usd == user.spend.counted_usd == 0
 
 
-def test_a_passing_error_is_the_clients_to_retry(user, provider, open_step):
-    provider.script("m", Status(529, "Overloaded", {"retry-after": "0.01"}), Text(f"echo {KEY}"))
-    with open_step("messages") as step:
-        step.sdk.max_retries = 1
-        assert step.ask(stream=False) == "echo [redacted]"
+@every_wire
+@streaming_or_not
+def test_a_passing_error_is_retried_unseen_and_for_nothing(
+    user, provider, open_step, wire, stream, no_backoff
+):
+    busy = Status(429, "Slow down", {"retry-after": "0.01"})
+    provider.script("m", busy, busy, Status(529), ErrorInStream(text=""), "at last")
+    with open_step(wire) as step:
+        assert step.ask(stream) == "at last"
     assert (user.spend.calls, user.spend.unpriced_calls, step.gateway.refusal) == (1, 0, None)
 
 
-def test_a_provider_that_is_down_is_a_502_that_costs_nothing(user, provider, open_step):
+def test_a_key_that_the_provider_echoes_does_not_reach_the_client(provider, open_step):
+    provider.script("m", f"echo {KEY}")
+    with open_step("messages") as step:
+        assert step.ask(stream=False) == "echo [redacted]"
+
+
+@pytest.mark.parametrize("fault", [Status(529, "Overloaded"), ErrorInStream(text="")], ids=repr)
+def test_an_error_that_outlasts_the_patience_reaches_the_client(
+    user, provider, open_step, fault, no_patience
+):
+    provider.script("m", fault)
+    with open_step("messages") as step, pytest.raises(anthropic.APIError, match="Overloaded"):
+        step.ask()
+    assert isinstance(step.gateway.refusal, ProviderError) and user.spend.counted_usd == 0
+
+
+PDF = {"type": "document", "source": {"type": "base64", "media_type": "application/pdf", "data": "JVBERi0x"}}
+
+
+@pytest.mark.parametrize("counts", [True, False])
+def test_a_pdf_passes_if_the_provider_counts_it_and_else_becomes_a_note(user, provider, open_step, counts):
+    provider.counts_tokens = counts
+    provider.script("m", "read it")
+    with open_step("messages") as step:
+        assert step.ask(text=[{"type": "tool_result", "tool_use_id": "t", "content": [PDF]}]) == "read it"
+    [call] = provider.calls("m")
+    assert ("JVBERi0x" in str(call.body), "could not be attached" in call.text) == (counts, not counts)
+    assert (len(user.notices), step.gateway.refusal) == (not counts, None)
+
+
+def test_without_a_count_a_long_session_still_uses_most_of_its_budget(user, provider, open_step):
+    provider.counts_tokens = False
+    provider.always("m", "go on")
+    history = []
+    with open_step("messages", budget="0.3", name="openrouter") as step:
+        while not step.gateway.refusal:
+            history += [{"role": "user", "content": f"{len(history):4} " * 2000}]
+            step.post("/v1/messages", json={"model": "m", "messages": history, "max_tokens": 1000})
+    assert isinstance(step.gateway.refusal, CapReached)
+    assert Decimal("0.25") < user.spend.cost_usd <= Decimal("0.3")
+
+
+def test_a_provider_that_is_down_is_a_502_that_costs_nothing(user, provider, open_step, no_backoff):
     provider.__exit__()
     with open_step("chat") as step, pytest.raises(openai.InternalServerError, match="gave no reply"):
         step.ask()

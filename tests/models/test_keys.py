@@ -120,7 +120,7 @@ def test_a_compatible_server_needs_no_key(user, provider):
 
 def test_with_no_role_set_the_key_chooses_the_models(user):
     user.environ |= {"OPENAI_API_KEY": "sk-a", "OPENROUTER_API_KEY": "sk-b"}
-    small, strong = "openrouter:anthropic/claude-haiku-4.5", "openrouter:anthropic/claude-sonnet-4.6"
+    small, strong = "openrouter:anthropic/claude-haiku-5.5", "openrouter:anthropic/claude-sonnet-5.5"
     assert choose_models(user.settings) == {"planner": small, "escalation": strong, "verifier": small}
 
 

@@ -52,7 +52,7 @@ def test_the_table_shows_the_backend_its_key_the_budget_and_an_estimate(desk, pr
     stand_in(desk, "claude", "")
     desk.env |= provider.environ("anthropic")
     table = " ".join(desk.pact("explain", desk.contract(CONTRACT), "--backend", "claude").stdout.split())
-    assert "Backend claude, through the gateway to anthropic:claude-sonnet-4-6 ($3.00 in" in table
+    assert "Backend claude, through the gateway to anthropic:claude-sonnet-5-6 ($2.00 in" in table
     assert "key: ANTHROPIC_API_KEY in the environment" in table and KEY not in table
     assert "Budget $2.00 at most" in table and "Estimate about $0." in table
     assert "Planner" not in table

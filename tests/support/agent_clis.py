@@ -14,7 +14,7 @@ from support.provider import ToolCall
 
 BIN = Path(__file__).parents[2] / ".tools/npm/node_modules/.bin"
 PROVIDER = {"claude": "anthropic", "codex": "openai"}
-MODEL = {"claude": "claude-sonnet-4-6", "codex": "gpt-5.4"}
+MODEL = {"claude": "claude-sonnet-5-6", "codex": "gpt-6.2-sol"}
 """What each asks the gateway for, by default."""
 
 

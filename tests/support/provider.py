@@ -10,10 +10,12 @@ that gets the request, may block, and returns one of those. A token is four char
 """
 
 import json
+import re
 import select
 import sys
 import threading
 from collections import defaultdict, deque
+from contextlib import suppress
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -21,6 +23,7 @@ from support.provider_replies import (
     Cut,
     EndsEarly,
     ErrorInStream,
+    KeepsAlive,
     LengthStop,
     NoUsage,
     PlainJson,
@@ -28,15 +31,18 @@ from support.provider_replies import (
     Stall,
     Status,
     Text,
+    Thinks,
     ToolCall,
+    ToolCalls,
 )
-from support.provider_wires import WIRES, Turn
+from support.provider_wires import Turn, wire_of
 
 __all__ = [
     "KEY",
     "Cut",
     "EndsEarly",
     "ErrorInStream",
+    "KeepsAlive",
     "LengthStop",
     "NoUsage",
     "PlainJson",
@@ -45,10 +51,13 @@ __all__ = [
     "Stall",
     "Status",
     "Text",
+    "Thinks",
     "ToolCall",
+    "ToolCalls",
 ]
 
 KEY = "sk-scripted-0123456789abcdef"
+_TEXT_FIELDS = ("text", "content", "output", "parts", "functionResponse", "response", "error")
 
 
 @dataclass(frozen=True)
@@ -60,13 +69,23 @@ class Received:
 
     @property
     def model(self):
-        return self.body.get("model")
+        in_path = re.match(r"/v1beta/models/([^:]+):", self.path)
+        return in_path[1] if in_path else self.body.get("model")
 
     @property
     def text(self):
-        return "\n".join(
-            _texts([self.body.get(name) for name in ("system", "instructions", "messages", "input")])
-        )
+        """The prompt, with the results of tool calls."""
+        body = self.body.get("generateContentRequest", self.body)
+        fields = ("system", "instructions", "systemInstruction", "messages", "input", "contents")
+        return "\n".join(_texts([body.get(name) for name in fields]))
+
+    @property
+    def tools(self):
+        """The names of the tools that it offers."""
+        tools = [
+            each for tool in self.body.get("tools", ()) for each in tool.get("functionDeclarations", [tool])
+        ]
+        return [tool.get("function", tool).get("name") for tool in tools]
 
 
 class ScriptedProvider:
@@ -75,6 +94,8 @@ class ScriptedProvider:
         self.input_tokens = 0
         self.output_tokens = 0
         """The provider's own count of what it served, whatever it reported."""
+        self.counts_tokens = True
+        """Whether it has the routes that count a request's input."""
         self.listing = []
         """What OpenRouter's list of models holds."""
         self.hung_up = threading.Event()
@@ -104,12 +125,14 @@ class ScriptedProvider:
 
     def calls(self, model):
         """The requests that asked `model` for a reply."""
-        return [request for request in self.requests if request.model == model and request.path in WIRES]
+        return [request for request in self.requests if request.model == model and wire_of(request.path)]
 
     def environ(self, provider="openai", key=KEY):
         """The variables that point one of Pact's providers here."""
         if provider == "ollama":
             return {"OLLAMA_HOST": self.url}
+        if provider == "gemini":
+            return {"GOOGLE_GEMINI_BASE_URL": self.url, "GEMINI_API_KEY": key}
         base_url = self.url + {"openai": "/v1", "openrouter": "/api/v1", "anthropic": ""}[provider]
         return {f"{provider.upper()}_BASE_URL": base_url, f"{provider.upper()}_API_KEY": key}
 
@@ -122,21 +145,24 @@ class ScriptedProvider:
         return Text(reply) if isinstance(reply, str | dict) else reply
 
     def _serve(self, request, reply, limit):
-        tool = reply if isinstance(reply, ToolCall) else None
-        said = tool.arguments if tool else reply.text
-        text = said if isinstance(said, str) else json.dumps(said)
-        stop = {ToolCall: "tool", LengthStop: "length", Refusal: "refusal"}.get(type(reply), "end")
+        thoughts, reply = (reply.thoughts, reply.reply) if isinstance(reply, Thinks) else ("", reply)
+        reply = Text(reply) if isinstance(reply, str | dict) else reply
+        reply = ToolCalls(reply) if isinstance(reply, ToolCall) else reply
+        tools, text = getattr(reply, "calls", ()), _as_text(reply.text)
+        stop = {ToolCalls: "tool", LengthStop: "length", Refusal: "refusal"}.get(type(reply), "end")
         if stop == "refusal":
             text = text or "I cannot help with that."
-        if limit and _tokens(text) > limit:
-            text, tool, stop = text[: limit * 4], None, "length"
-        tokens = (_tokens(request.text), _tokens(text))
+        written = thoughts + text + "".join(_as_text(tool.arguments) for tool in tools)
+        if limit and _tokens(written) > limit:
+            written, tools, stop = written[: limit * 4], (), "length"
+            thoughts, text = written[: len(thoughts)], written[len(thoughts) :]
+        tokens = (_tokens(request.text), _tokens(written))
         with self._turn:
             self.input_tokens += tokens[0]
             self.output_tokens += tokens[1]
             number = f"{self.input_tokens:08d}"
         reported = None if isinstance(reply, NoUsage) else tokens
-        return Turn(number, request.model, text, tool, stop, reported, getattr(reply, "usage", {}))
+        return Turn(number, request.model, text, tools, stop, reported, getattr(reply, "usage", {}), thoughts)
 
 
 class _Server(ThreadingHTTPServer):
@@ -161,18 +187,24 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         provider, request = self.server.provider, self._receive()
-        if request.path.endswith(("/v1/messages/count_tokens", "/v1/responses/input_tokens")):
+        if provider.counts_tokens and request.path.endswith(
+            ("/v1/messages/count_tokens", "/v1/responses/input_tokens")
+        ):
             return self._json(200, {"input_tokens": _tokens(request.text)})
-        if not (wire := WIRES.get(request.path)):
+        if provider.counts_tokens and request.path.endswith(":countTokens"):
+            return self._json(200, {"totalTokens": _tokens(request.text)})
+        if not (wire := wire_of(request.path)):
             return self._json(404, {"error": {"message": "no such route"}})
         reply = provider._next(request)
         if isinstance(reply, Status):
             document = wire.error(reply.code, reply.body) if isinstance(reply.body, str) else reply.body
             return self._json(reply.code, document, reply.headers)
         turn = provider._serve(request, reply, wire.limit(request.body))
-        streaming = request.body.get("stream", request.path == "/api/chat") and not isinstance(
-            reply, PlainJson
-        )
+        streaming = request.body.get("stream", request.path.endswith(("/api/chat", ":streamGenerateContent")))
+        streaming = streaming and not isinstance(reply, PlainJson)
+        if isinstance(reply, KeepsAlive):
+            self._head(200, {"content-type": wire.content_type, "transfer-encoding": "chunked"})
+            return self._stall(": processing\n\n")
         if isinstance(reply, Stall) and not (streaming and reply.text):
             return self._stall()
         if streaming:
@@ -198,6 +230,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _stream(self, wire, events, reply):
         self._head(200, {"content-type": wire.content_type, "transfer-encoding": "chunked"})
+        if isinstance(reply, ErrorInStream) and not reply.text:
+            events = [next(events), None]
         for event in events:
             if event is not None:
                 self._chunk(wire.frame(event))
@@ -223,12 +257,19 @@ class _Handler(BaseHTTPRequestHandler):
     def _chunk(self, text):
         self.wfile.write(b"%x\r\n%b\r\n" % (len(text.encode()), text.encode()))
 
-    def _stall(self):
+    def _stall(self, comment=""):
         self.close_connection = True
         while not self.server.provider._closing.is_set():
             if select.select([self.connection], [], [], 0.02)[0]:
                 self.server.provider.hung_up.set()
                 return
+            if comment:
+                with suppress(ConnectionError):
+                    self._chunk(comment)
+
+
+def _as_text(said):
+    return said if isinstance(said, str) else json.dumps(said)
 
 
 def _tokens(text):
@@ -242,4 +283,4 @@ def _texts(value):
         for item in value:
             yield from _texts(item)
     elif isinstance(value, dict):
-        yield from _texts([value.get(name) for name in ("text", "content", "output")])
+        yield from _texts([value.get(name) for name in _TEXT_FIELDS])

@@ -32,6 +32,10 @@ class Stall(Text):
     """Silence until the client hangs up: after half of the text, or with no text before any header."""
 
 
+class KeepsAlive(Text):
+    """Status 200, and then only comments until the client hangs up."""
+
+
 class LengthStop(Text):
     """The text, ended by the output limit."""
 
@@ -50,7 +54,7 @@ class PlainJson(Text):
 
 @dataclass(frozen=True)
 class ErrorInStream:
-    """Status 200, some text, and then an error."""
+    """Status 200, some text, and then an error. With no text, the error comes before the model begins."""
 
     message: str = "Overloaded"
     code: int = 529
@@ -64,3 +68,18 @@ class ToolCall:
     name: str
     arguments: dict | str
     namespace: str | None = None
+
+
+class ToolCalls:
+    """Several calls in one turn, after `text` if there is any."""
+
+    def __init__(self, *calls, text=""):
+        self.calls, self.text = calls, text
+
+
+@dataclass(frozen=True)
+class Thinks:
+    """`reply`, after thoughts that count against the output limit, signed where the wire signs them."""
+
+    thoughts: str
+    reply: object = ""

@@ -1,11 +1,14 @@
 """One turn of a scripted model, written in each wire format: whole, as events, or as an error.
 
-`events` yields None once, in the middle of the reply. That is where a fault strikes.
+`events` yields None in the middle of the reply. That is where a fault strikes.
 """
 
+import base64
 import json
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 
+from support.provider_gemini import Gemini
 from support.provider_replies import ToolCall
 
 
@@ -14,10 +17,23 @@ class Turn:
     id: str
     model: str
     text: str
-    tool: ToolCall | None
+    tools: tuple[ToolCall, ...]
     stop: str  # "end", "tool", "length" or "refusal"
     tokens: tuple[int, int] | None
     extra_usage: dict
+    thoughts: str = ""
+
+    @property
+    def pieces(self):
+        """The text and each call, as turns of their own."""
+        calls = [
+            replace(self, id=f"{self.id}{n}", text="", tools=(tool,)) for n, tool in enumerate(self.tools)
+        ]
+        return [replace(self, tools=()), *calls] if self.text or not calls else calls
+
+    @property
+    def tool(self):
+        return self.tools[0] if self.tools else None
 
     @property
     def halves(self):
@@ -29,6 +45,10 @@ class Turn:
         return (
             self.tool.arguments if isinstance(self.tool.arguments, str) else json.dumps(self.tool.arguments)
         )
+
+    @property
+    def signature(self):
+        return base64.b64encode(f"signed {self.thoughts[:20]}".encode()).decode()
 
 
 class Chat:
@@ -42,28 +62,35 @@ class Chat:
 
     def error(self, code, message):
         kind = "server_error" if code >= 500 else "invalid_request_error"
-        return {"error": {"message": message, "type": kind, "param": None, "code": None}}
+        name = "rate_limit_exceeded" if code == 429 else None
+        return {"error": {"message": message, "type": kind, "param": None, "code": name}}
 
     def stream_error(self, code, message):
         return self.error(code, message)
 
     def whole(self, turn):
-        message = {"role": "assistant", "content": None, **self._say(turn, turn.text)}
-        if turn.tool:
-            message["tool_calls"] = [self._call(turn, turn.arguments)]
+        message = {"role": "assistant", "content": None, **self._say(turn.pieces[0], turn.text)}
+        if turn.thoughts:
+            message |= self._think(turn.thoughts, turn.signature)
+        if turn.tools:
+            message["tool_calls"] = [self._call(each, each.arguments) for each in turn.pieces if each.tool]
         choice = {"index": 0, "message": message, "finish_reason": self._finish(turn)}
         return self._envelope(turn, "chat.completion", [choice]) | self._usage(turn)
 
     def events(self, turn, body):
-        first, second = turn.halves
-        if turn.tool:
-            opening = {"tool_calls": [{"index": 0, **self._call(turn, first)}]}
-            rest = {"tool_calls": [{"index": 0, "function": {"arguments": second}}]}
-        else:
-            opening, rest = self._say(turn, first), self._say(turn, second)
-        yield self._chunk(turn, {"role": "assistant", **opening})
-        yield None
-        yield self._chunk(turn, rest)
+        if turn.thoughts:
+            yield self._chunk(turn, {"role": "assistant", **self._think(turn.thoughts[:3], None)})
+            yield self._chunk(turn, self._think(turn.thoughts[3:], turn.signature))
+        for index, piece in enumerate(turn.pieces, -1 if turn.text else 0):
+            first, second = piece.halves
+            if piece.tool:
+                opening = {"tool_calls": [{"index": index, **self._call(piece, first)}]}
+                rest = {"tool_calls": [{"index": index, "function": {"arguments": second}}]}
+            else:
+                opening, rest = self._say(piece, first), self._say(piece, second)
+            yield self._chunk(turn, {"role": "assistant", **opening})
+            yield None
+            yield self._chunk(turn, rest)
         yield self._chunk(turn, {}, self._finish(turn))
         if turn.tokens and self._wants_usage(body):
             yield self._envelope(turn, "chat.completion.chunk", []) | self._usage(turn)
@@ -71,6 +98,9 @@ class Chat:
 
     def _wants_usage(self, body):
         return (body.get("stream_options") or {}).get("include_usage")
+
+    def _think(self, thoughts, signature):
+        return {"reasoning_content": thoughts}
 
     def _say(self, turn, text):
         return {} if turn.tool else {"refusal" if turn.stop == "refusal" else "content": text}
@@ -116,6 +146,10 @@ class OpenRouter(Chat):
     def _wants_usage(self, body):
         return True
 
+    def _think(self, thoughts, signature):
+        detail = {"type": "reasoning.text", "text": thoughts, "signature": signature, "index": 0}
+        return {"reasoning": thoughts, "reasoning_details": [detail]}
+
 
 class Responses(Chat):
     def frame(self, event):
@@ -134,7 +168,7 @@ class Responses(Chat):
         }
 
     def whole(self, turn):
-        response = self._response(turn, "completed", [self._item(turn)])
+        response = self._response(turn, "completed", [*self._thoughts(turn), *map(self._item, turn.pieces)])
         if turn.stop == "length":
             response |= {"status": "incomplete", "incomplete_details": {"reason": "max_output_tokens"}}
         if turn.tokens:
@@ -152,9 +186,27 @@ class Responses(Chat):
             yield event and event | {"sequence_number": number}
 
     def _events(self, turn):
-        item, whole = self._item(turn), self.whole(turn)
-        at = {"item_id": item["id"], "output_index": 0}
+        whole, thoughts = self.whole(turn), self._thoughts(turn)
         yield {"type": "response.created", "response": self._response(turn, "in_progress", [])}
+        for item in thoughts:
+            yield {"type": "response.output_item.added", "output_index": 0, "item": item}
+            yield {"type": "response.output_item.done", "output_index": 0, "item": item}
+        for index, piece in enumerate(turn.pieces, len(thoughts)):
+            yield from self._piece_events(piece, index)
+        yield {"type": f"response.{whole['status']}", "response": whole}
+
+    def _thoughts(self, turn):
+        item = {
+            "type": "reasoning",
+            "id": f"rs_{turn.id}",
+            "summary": [],
+            "encrypted_content": turn.signature,
+        }
+        return [item] if turn.thoughts else []
+
+    def _piece_events(self, turn, index):
+        item = self._item(turn)
+        at = {"item_id": item["id"], "output_index": index}
         if turn.tool:
             field = "input" if "input" in item else "arguments"
             kind, empty = f"{item['type']}_{field}", {field: ""}
@@ -163,7 +215,7 @@ class Responses(Chat):
             field = "refusal" if kind == "refusal" else "text"
             at |= {"content_index": 0, "logprobs": []}
         added = item | empty | {"status": "in_progress"}
-        yield {"type": "response.output_item.added", "output_index": 0, "item": added}
+        yield {"type": "response.output_item.added", "output_index": index, "item": added}
         if not turn.tool:
             yield {"type": "response.content_part.added", **at, "part": item["content"][0] | {field: ""}}
         yield {"type": f"response.{kind}.delta", **at, "delta": turn.halves[0]}
@@ -173,8 +225,7 @@ class Responses(Chat):
         yield {"type": f"response.{kind}.done", **at, **named, field: "".join(turn.halves)}
         if not turn.tool:
             yield {"type": "response.content_part.done", **at, "part": item["content"][0]}
-        yield {"type": "response.output_item.done", "output_index": 0, "item": item}
-        yield {"type": f"response.{whole['status']}", "response": whole}
+        yield {"type": "response.output_item.done", "output_index": index, "item": item}
 
     def _item(self, turn):
         item = {"id": f"item_{turn.id}", "status": "completed"}
@@ -221,13 +272,20 @@ class Messages(Responses):
 
     stream_error = error
 
-    def whole(self, turn):
-        block = {"type": "text", "text": turn.text}
+    def _block(self, turn):
         if tool := turn.tool:
-            block = {"type": "tool_use", "id": f"toolu_{turn.id}", "name": tool.name, "input": tool.arguments}
+            return {"type": "tool_use", "id": f"toolu_{turn.id}", "name": tool.name, "input": tool.arguments}
+        return {"type": "text", "text": turn.text}
+
+    def _thoughts(self, turn):
+        block = {"type": "thinking", "thinking": turn.thoughts, "signature": turn.signature}
+        return [block] if turn.thoughts else []
+
+    def whole(self, turn):
+        blocks = [*self._thoughts(turn), *map(self._block, turn.pieces)]
         reasons = {"end": "end_turn", "tool": "tool_use", "length": "max_tokens", "refusal": "refusal"}
         message = {"id": f"msg_{turn.id}", "type": "message", "role": "assistant", "model": turn.model}
-        message |= {"content": [block], "stop_reason": reasons[turn.stop], "stop_sequence": None}
+        message |= {"content": blocks, "stop_reason": reasons[turn.stop], "stop_sequence": None}
         if turn.tokens:
             message["usage"] = {
                 "input_tokens": turn.tokens[0],
@@ -241,20 +299,31 @@ class Messages(Responses):
         if turn.tokens:
             start["usage"] = whole["usage"] | {"output_tokens": 1}
             end["usage"] = {"output_tokens": whole["usage"]["output_tokens"]}
-        kind, field = ("input_json_delta", "partial_json") if turn.tool else ("text_delta", "text")
-        block = whole["content"][0] | ({"input": {}} if turn.tool else {"text": ""})
         yield {"type": "message_start", "message": start}
-        yield {"type": "content_block_start", "index": 0, "content_block": block}
-        yield {"type": "ping"}
-        yield {"type": "content_block_delta", "index": 0, "delta": {"type": kind, field: turn.halves[0]}}
-        yield None
-        yield {"type": "content_block_delta", "index": 0, "delta": {"type": kind, field: turn.halves[1]}}
-        yield {"type": "content_block_stop", "index": 0}
+        for block in (thoughts := self._thoughts(turn)):
+            empty = block | {"thinking": "", "signature": ""}
+            yield {"type": "content_block_start", "index": 0, "content_block": empty}
+            yield from (
+                self._delta(0, f"{field}_delta", field, block[field]) for field in ("thinking", "signature")
+            )
+            yield {"type": "content_block_stop", "index": 0}
+        for index, piece in enumerate(turn.pieces, len(thoughts)):
+            kind, field = ("input_json_delta", "partial_json") if piece.tool else ("text_delta", "text")
+            block = self._block(piece) | ({"input": {}} if piece.tool else {"text": ""})
+            yield {"type": "content_block_start", "index": index, "content_block": block}
+            yield {"type": "ping"}
+            yield self._delta(index, kind, field, piece.halves[0])
+            yield None
+            yield self._delta(index, kind, field, piece.halves[1])
+            yield {"type": "content_block_stop", "index": index}
         yield {
             "type": "message_delta",
             "delta": {"stop_reason": whole["stop_reason"], "stop_sequence": None},
         } | end
         yield {"type": "message_stop"}
+
+    def _delta(self, index, kind, field, piece):
+        return {"type": "content_block_delta", "index": index, "delta": {"type": kind, field: piece}}
 
 
 class Ollama:
@@ -272,24 +341,30 @@ class Ollama:
     stream_error = error
 
     def whole(self, turn):
-        return self._last(turn, turn.text)
+        return self._last(turn, turn.text, thinking=turn.thoughts)
 
     def events(self, turn, body):
-        yield self._line(turn, turn.halves[0])
+        first, second = replace(turn, tools=()).halves
+        yield self._line(turn, first, thinking=turn.thoughts)
         yield None
-        yield self._line(turn, turn.halves[1])
+        yield self._line(turn, second)
         yield self._last(turn, "")
 
-    def _line(self, turn, text):
-        return {"model": turn.model, "message": {"role": "assistant", "content": text}, "done": False}
+    def _line(self, turn, text, **fields):
+        message = {"role": "assistant", "content": text} | {
+            name: each for name, each in fields.items() if each
+        }
+        return {"model": turn.model, "message": message, "done": False}
 
-    def _last(self, turn, text):
+    def _last(self, turn, text, **fields):
+        calls = [{"function": {"name": tool.name, "arguments": tool.arguments}} for tool in turn.tools]
         counts = {"prompt_eval_count": turn.tokens[0], "eval_count": turn.tokens[1]} if turn.tokens else {}
         reason = "length" if turn.stop == "length" else "stop"
-        return self._line(turn, text) | {"done": True, "done_reason": reason} | counts | turn.extra_usage
+        line = self._line(turn, text, tool_calls=calls, **fields)
+        return line | {"done": True, "done_reason": reason} | counts | turn.extra_usage
 
 
-WIRES = {
+_WIRES = {
     "/v1/chat/completions": Chat(),
     "/v1/responses": Responses(),
     "/v1/messages": Messages(),
@@ -298,3 +373,9 @@ WIRES = {
     "/api/v1/messages": Messages(),
     "/api/chat": Ollama(),
 }
+
+
+def wire_of(path):
+    """The format in which a request to `path` is answered, if it asks for a reply."""
+    gemini = re.fullmatch(r"/v1beta/models/[^:]+:(streamG|g)enerateContent", path)
+    return Gemini() if gemini else _WIRES.get(path)

@@ -76,7 +76,8 @@ def _request(engine: Engine, complaint: str, room: int) -> Request:
     )
     instructions = Path(__file__).with_name("verifier.md").read_text("utf-8")
     messages = Message("system", instructions), Message("user", dossier(engine, room) + complaint)
-    return Request(messages, schema, "verdict", max_output=4_000)
+    timeout = engine.job.contract.terms.timeout  # One that suits a quick command is too short for any model.
+    return Request(messages, schema, "verdict", timeout=timeout and max(timeout, 30))
 
 
 def _judgement(engine: Engine, replied: r.Replied) -> r.Judged:

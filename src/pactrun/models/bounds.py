@@ -6,25 +6,26 @@ was sent, or answer more than once, is refused. Most of that would also be a way
 
 import re
 from collections.abc import Iterator
+from copy import deepcopy
 from typing import Any
 
 from msgspec import Struct
 
 from pactrun.core.errors import UsageError
 from pactrun.core.text import one_line
-from pactrun.models.bodies import Body, Dialect, limit_fields, most_input_tokens
+from pactrun.models import gemini_bounds
 from pactrun.models.keys import Endpoint
 from pactrun.models.providers import Wire
+from pactrun.models.wires.chat import limit_fields
+from pactrun.models.wires.writing import TOOL_TOKENS, Body, Dialect, most_input_tokens
 
 _LIMITS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
-_DEFAULT_OUTPUT: dict[Wire, int] = {"messages": 16_000, "chat": 16_000, "responses": 32_000}
+_DEFAULT_OUTPUT: dict[Wire, int] = {"messages": 16_000, "chat": 16_000, "responses": 32_000, "gemini": 32_000}
 _LEAST_OUTPUT = 256
 _LEAST_THINKING = 1024
 
 # An image is billed by its pixels, up to a ceiling, and not by its bytes.
-_IMAGE_TOKENS: dict[Wire, int] = {"messages": 8_000, "chat": 50_000, "responses": 50_000}
-# The provider adds instructions for tools in general, and the definition of each one that it knows by type.
-_TOOL_TOKENS = 2_000
+_IMAGE_TOKENS: dict[Wire, int] = {"messages": 8_000, "chat": 50_000, "responses": 50_000, "gemini": 8_000}
 
 _UNBOUNDED = {
     **dict.fromkeys(
@@ -44,6 +45,7 @@ _CLIENT_TOOL = re.compile(
     r"function|custom|namespace|local_shell|apply_patch|(bash|text_editor|memory|computer)(_\w+)?"
 )
 _ATTACHMENTS = ("file", "input_file", "input_audio", "video_url", "container_upload", "item_reference")
+_FILE_LEFT_OUT = "[This file could not be attached. Turn it into text with a command, and read that.]"
 
 
 class Bounds(Struct, frozen=True):
@@ -52,6 +54,8 @@ class Bounds(Struct, frozen=True):
     max_output: int
     min_output: int
     long_cache: bool
+    has_files: bool
+    """It carries a PDF or the like, whose size does not tell its tokens. `input_tokens` is no bound then."""
 
 
 def bound(wire: Wire, body: Body) -> Bounds:
@@ -65,7 +69,10 @@ def bound(wire: Wire, body: Body) -> Bounds:
 def with_limit(wire: Wire, body: Body, limit: int, endpoint: Endpoint, dialect: Dialect) -> Body:
     """The request as it is forwarded: limited to `limit`, at the standard price, and reporting its usage."""
     sent = {field: value for field, value in body.items() if field not in (*_LIMITS, *_SURCHARGES)}
-    if wire == "responses":
+    if wire == "gemini":
+        del sent["model"]
+        sent["generationConfig"] = body["generationConfig"] | {"maxOutputTokens": limit}
+    elif wire == "responses":
         sent["max_output_tokens"] = limit
     elif wire == "messages":
         sent["max_tokens"] = limit
@@ -78,24 +85,36 @@ def with_limit(wire: Wire, body: Body, limit: int, endpoint: Endpoint, dialect: 
     return {field: value for field, value in sent.items() if field not in dialect.refused}
 
 
+def without_files(wire: Wire, body: Body) -> Body:
+    """`body` with a note for the model in the place of each inline file."""
+    body = deepcopy(body)
+    for part in [part for part in _parts_of(wire, body) if _is_inline_file(part)]:
+        part.clear()
+        part["text"] = _FILE_LEFT_OUT
+        if wire != "gemini":
+            part["type"] = "input_text" if wire == "responses" else "text"
+    return body
+
+
 def _bound(wire: Wire, body: Body) -> Bounds:
     name = body.get("model")
     if not isinstance(name, str) or not re.fullmatch(r"[!-~]{1,200}", name):
         raise UsageError("The request names no model.")
-    for what, why in _objections(name, body):
+    for what, why in gemini_bounds.objections(body) if wire == "gemini" else _objections(name, body):
         raise UsageError(f"Pact cannot bound the cost of {one_line(what, 80)}: {why}.")
-    limits = [body[field] for field in _LIMITS if body.get(field) is not None]
+    stated = [body["generationConfig"].get("maxOutputTokens")] if wire == "gemini" else map(body.get, _LIMITS)
+    limits: list[Any] = [limit for limit in stated if limit is not None]
     if not all(type(limit) is int and limit > 0 for limit in limits):
         raise UsageError("The output limit is not a whole number of 1 or more.")
     if not isinstance(body.get("stream_options") or {}, dict):
         raise UsageError("stream_options is not an object.")
-    parts, tools = list(_parts(body)), list(_tools(body))
+    parts, tools = list(_parts_of(wire, body)), list(_tools(body))
     images = [data for part in parts if (data := _inline_image(part)) is not None]
     defined = sum(tool.get("type") not in (None, "function", "custom", "namespace") for tool in tools)
     input_tokens = (
         most_input_tokens(body)
         + sum(_IMAGE_TOKENS[wire] - len(image) for image in images)
-        + (_TOOL_TOKENS * (1 + defined) if tools else 0)
+        + (TOOL_TOKENS * (1 + defined) if tools else 0)
     )
     return Bounds(
         name,
@@ -105,6 +124,7 @@ def _bound(wire: Wire, body: Body) -> Bounds:
         long_cache=any(
             (p.get("cache_control") or {}).get("ttl", "5m") != "5m" for p in (body, *parts, *tools)
         ),
+        has_files=any(map(_is_inline_file, parts)),
     )
 
 
@@ -124,10 +144,15 @@ def _objections(name: str, body: Body) -> Iterator[tuple[str, str]]:
             yield f"the tool {kind}", "the provider would run it"
     for part in _parts(body):
         kind = part.get("type")
-        if kind in _ATTACHMENTS or (kind == "document" and part["source"]["type"] not in ("text", "content")):
+        unread = kind == "document" and part["source"]["type"] not in ("text", "content")
+        if (kind in _ATTACHMENTS or unread) and not _is_inline_file(part):
             yield f"a part of type {kind}", "its size does not tell how many tokens it is. Send it as text"
         elif (kind in ("image", "input_image") or "image_url" in part) and _inline_image(part) is None:
             yield "an image by address or id", "the provider would fetch it. Send it inline"
+
+
+def _parts_of(wire: Wire, body: Body) -> Iterator[Body]:
+    return gemini_bounds.parts(body) if wire == "gemini" else _parts(body)
 
 
 def _parts(value: Any) -> Iterator[Body]:
@@ -150,7 +175,18 @@ def _tools(body: Body) -> Iterator[Body]:
         pending += tool.get("tools") or ()
 
 
+def _is_inline_file(part: Body) -> bool:
+    if inline := gemini_bounds.inline_data(part):
+        return not inline[0].startswith("image/")
+    if part.get("type") == "document":
+        return bool(part["source"]["type"] == "base64")
+    file = part.get("file") or part
+    return part.get("type") in ("file", "input_file") and str(file.get("file_data")).startswith("data:")
+
+
 def _inline_image(part: Body) -> str | None:
+    if inline := gemini_bounds.inline_data(part):
+        return inline[1] if inline[0].startswith("image/") else None
     if part.get("type") == "image":
         data = part["source"]["data"] if part["source"]["type"] == "base64" else None
         return data if isinstance(data, str) else None

@@ -16,10 +16,8 @@ from pactrun.models.call import ContextTooLong, ProviderError, ProviderRefusal
 from pactrun.models.keys import Endpoint
 from pactrun.models.providers import PROVIDERS
 
-Kind = Literal["busy", "outage", "credit", "key", "model", "context", "redirect", "rejected"]
-
-_BACKOFF_SECONDS = (0.25, 0.75, 2.0)
-_LONGEST_RETRY_AFTER = 60
+Kind = Literal["busy", "outage", "unreachable", "credit", "key", "model", "context", "redirect", "rejected"]
+PASSING: tuple[Kind, ...] = ("busy", "outage", "unreachable")
 
 _CREDIT = re.compile(
     r"insufficient_quota|enforced_spend_limit_reached|billing_error|billing_hard_limit"
@@ -27,11 +25,12 @@ _CREDIT = re.compile(
     re.IGNORECASE,
 )
 _CONTEXT = re.compile(
-    r"context[ _](length|size|window|limit)|(prompt|input) is too long|request_too_large",
+    r"context[ _](length|size|window|limit)|(prompt|input) is too long|request.too.large|input token count",
     re.IGNORECASE,
 )
 _NO_MODEL = re.compile(r"model_not_found|not a valid model|(unknown|invalid) model", re.IGNORECASE)
 _STATUS_OF_TYPE = {"invalid_request_error": 400, "authentication_error": 401, "rate_limit_error": 429}
+_STATUS_OF_TYPE |= {"rate_limit_exceeded": 429, "permission_error": 403, "invalid_prompt": 400}
 
 
 class Failure(Struct, frozen=True):
@@ -59,39 +58,26 @@ def classify(status: int, headers: Mapping[str, str], body: str, now: datetime) 
     elif _CREDIT.search(body) or (code == 402 and "retry-after" not in headers):
         kind = "credit"
     elif code in (402, 429):
-        kind = "busy"
-    elif code == 401:
+        # More tokens than a whole minute allows: no wait makes room for that.
+        kind = "context" if "Request too large" in body else "busy"
+    elif code == 401 or "API_KEY_INVALID" in body:
         kind = "key"
     elif code == 413 or _CONTEXT.search(body):
         kind = "context"
     elif code == 404 or _NO_MODEL.search(body):
         kind = "model"
     else:
-        kind = "outage" if code in (408, 409) or code >= 500 else "rejected"
+        kind = "outage" if code in (408, 409) or (code >= 500 and code != 501) else "rejected"
     detail = error.get("message") if isinstance(error.get("message"), str) else body
     reset_in = _reset_in(headers, body, now) if kind in ("busy", "outage", "credit") else None
     return Failure(kind, str(detail), None if status == 200 else status, body, reset_in)
-
-
-def retry_delay(failure: Failure, retries: int, may_wait: float) -> float | None:
-    """Seconds to wait before trying again, or None to give up.
-
-    `may_wait` is what is left of the time that the user allows for a stated reset.
-    """
-    if retries >= len(_BACKOFF_SECONDS) or failure.kind not in ("busy", "outage", "credit"):
-        return None
-    if failure.kind == "credit":
-        return failure.reset_in if may_wait > 0 and 0 < (failure.reset_in or 0) <= may_wait else None
-    if failure.reset_in is None:
-        return _BACKOFF_SECONDS[retries]
-    return failure.reset_in if failure.reset_in <= max(may_wait, _LONGEST_RETRY_AFTER) else None
 
 
 def explain(failure: Failure, endpoint: Endpoint, model: str) -> PactError:
     provider = PROVIDERS[endpoint.provider]
     name, said = endpoint.provider, f"({failure.summary})"
     reset = ""
-    if failure.reset_in and (failure.kind == "credit" or failure.reset_in > _LONGEST_RETRY_AFTER):
+    if failure.reset_in and (failure.kind == "credit" or failure.reset_in > 60):
         reset = f" It resets in {duration(failure.reset_in)}; set wait_for_reset to wait that long."
     match failure.kind:
         case "context":
@@ -114,9 +100,9 @@ def explain(failure: Failure, endpoint: Endpoint, model: str) -> PactError:
             )
         case "rejected":
             message = f"{name} rejected the request for {model} {said}."
-        case "outage":
+        case "outage" | "unreachable":
             message = f"{endpoint.base_url} gave no reply for {model} {said}. Try again later.{reset}"
-    return (ProviderError if failure.kind in ("busy", "outage") else ProviderRefusal)(message)
+    return (ProviderError if failure.kind in PASSING else ProviderRefusal)(message)
 
 
 def _error_in(body: str) -> dict[str, Any]:
@@ -124,13 +110,17 @@ def _error_in(body: str) -> dict[str, Any]:
         document = json.loads(body)
     except (ValueError, RecursionError):
         return {}
+    if isinstance(document, list) and document:  # Gemini.
+        document = document[0]
     error = document.get("error", document) if isinstance(document, dict) else None
     return error if isinstance(error, dict) else {"message": error}
 
 
 def _status_of(error: Mapping[str, Any]) -> int:
     code = error.get("code")
-    return code if isinstance(code, int) and code >= 400 else _STATUS_OF_TYPE.get(str(error.get("type")), 500)
+    if re.fullmatch(r"[45][0-9][0-9]", str(code)):
+        return int(str(code))
+    return _STATUS_OF_TYPE.get(str(code)) or _STATUS_OF_TYPE.get(str(error.get("type")), 500)
 
 
 def _reset_in(headers: Mapping[str, str], body: str, now: datetime) -> float | None:
@@ -142,6 +132,8 @@ def _reset_in(headers: Mapping[str, str], body: str, now: datetime) -> float | N
             return max((parsedate_to_datetime(after) - now).total_seconds(), 0)
         if re.fullmatch(r"[0-9]{13}", reset):  # OpenRouter: milliseconds since the epoch.
             return max(int(reset) / 1000 - now.timestamp(), 0)
+        if found := re.search(r'"retryDelay": ?"([0-9.]{1,12})s"', body):  # Gemini.
+            return float(found[1])
         if found := re.search(r"regain access on ([0-9-]{10}) at ([0-9:]{5}) UTC", body):  # Anthropic.
             moment = datetime.fromisoformat(f"{found[1]}T{found[2]}").replace(tzinfo=UTC)
             return max((moment - now).total_seconds(), 0)

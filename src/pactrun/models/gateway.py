@@ -1,7 +1,7 @@
 """An agent CLI's only way to a model: the gateway holds the real key, and every call passes the governor.
 
 The client gets a token that is worth nothing outside this gateway and dies with it. Replies are relayed
-as they arrive and metered on the way. Retrying is left to the client, and each retry is reserved anew.
+as they arrive and metered on the way. A call that fails before its reply begins is retried here.
 """
 
 import hmac
@@ -13,6 +13,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Self
+from urllib.parse import parse_qs
 
 import msgspec
 from msgspec.structs import replace
@@ -20,30 +21,33 @@ from msgspec.structs import replace
 from pactrun.core.errors import PactError, UsageError
 from pactrun.core.text import one_line
 from pactrun.journal import Journal
-from pactrun.models.bodies import FRAMING_TOKENS, Body, Dialect, adapt, encode
-from pactrun.models.bounds import bound, with_limit
+from pactrun.models import gemini_bounds
+from pactrun.models.bounds import bound, with_limit, without_files
 from pactrun.models.call import ProviderError
 from pactrun.models.caps import Demand
+from pactrun.models.dialects import adapt
 from pactrun.models.failures import Failure, explain
 from pactrun.models.governor import Account, Governor
+from pactrun.models.input_history import InputHistory
 from pactrun.models.keys import find_endpoint, secret_values
 from pactrun.models.listener import Client, UnixListener
 from pactrun.models.prices import PriceBook
 from pactrun.models.providers import GATEWAY_PROVIDERS, PROVIDERS, ROUTES, Wire
+from pactrun.models.relay import Relay, error_response, refuse, request_headers, response_headers
 from pactrun.models.spender import Outgoing, Sent, Spender
-from pactrun.models.upstream import Head, Part, Upstream
+from pactrun.models.upstream import Head, Upstream
+from pactrun.models.wires.writing import FRAMING_TOKENS, Body, Dialect, encode
 from pactrun.settings.sources import Settings
 
+_GEMINI_ROUTE = re.compile(r"/models/([\w.-]+):(generateContent|streamGenerateContent|countTokens)", re.ASCII)
 _COUNT_ROUTES: dict[Wire, str] = {
     "messages": "/messages/count_tokens",
     "responses": "/responses/input_tokens",
+    "gemini": "/models/{name}:countTokens",
 }
 _COUNTED = {"model", "system", "instructions", "messages", "input", "tools", "tool_choice", "thinking"}
-_COUNTED |= {"reasoning", "text", "output_config"}
-
-_REQUEST_HEADERS = re.compile(r"accept|user-agent|anthropic-(version|beta)|openai-beta|x-app|originator")
-_RESPONSE_HEADERS = re.compile(r"content-type|retry-after(-ms)?|x-should-retry|(x-)?request-id|.*ratelimit.*")
-_USAGE_CHUNK = re.compile(rb'^data:(?=.*"choices": ?\[\])(?=.*"usage": ?\{).*\n(\r?\n)?', re.MULTILINE)
+_COUNTED |= {"reasoning", "text", "output_config", "contents", "systemInstruction", "toolConfig"}
+_COUNT_SECONDS = 60
 
 
 class Gateway:
@@ -59,6 +63,7 @@ class Gateway:
         provider: str,
         notice: Callable[[str], None],
         model: str | None = None,
+        waiting: Callable[[float], None] = lambda seconds: None,
     ) -> None:
         """`model` is the provider's name for the one that the user was shown. Any other must have a price."""
         if provider not in GATEWAY_PROVIDERS:
@@ -73,7 +78,8 @@ class Gateway:
         self._socket_path = socket_path
         self._notice = notice
         self._governor = Governor(journal, settings)
-        self._spender = Spender(self._governor, account, notice)
+        self._spender = Spender(self._governor, settings, account, notice, waiting)
+        self._history = InputHistory()
         self._prices = PriceBook(settings)
         self._lasting: PactError | None = None
         self._latest: PactError | None = None
@@ -94,61 +100,83 @@ class Gateway:
         return self._lasting or self._latest
 
     def _serve(self, client: Client) -> None:
-        route = "/" + client.path.partition("?")[0].removeprefix("/").removeprefix("v1/")
-        wires = PROVIDERS[self._endpoint.provider].gateway
+        path, _, query = client.path.partition("?")
+        route, wires = re.sub(r"^/v1(beta)?/", "/", path), PROVIDERS[self._endpoint.provider].gateway
         wire = next((wire for wire in wires if ROUTES[wire] == route), None)
+        posted = client.command == "POST"
         try:
             data = client.read_body()
-            if not self._knows(client):
-                _refuse(client, 401, "This is not the token of this step.")
-            elif client.command == "POST" and wire:
-                self._call(client, wire, _document(data))
-            elif client.command == "POST" and route == _COUNT_ROUTES["messages"] and "messages" in wires:
+            if not self._knows(client, query):
+                refuse(client, 401, "This is not the token of this step.")
+            elif posted and "gemini" in wires and (found := _GEMINI_ROUTE.fullmatch(route)):
+                self._serve_gemini(client, found, query, _document(data))
+            elif posted and wire and wire != "gemini":
+                self._call(
+                    client, wire, route + ("?beta=true" if query == "beta=true" else ""), _document(data)
+                )
+            elif posted and route == _COUNT_ROUTES["messages"] and "messages" in wires:
                 body = _document(data)
                 bound("messages", body)  # What could not be sent is not counted either.
                 client.answer(*self._count(client, "messages", body))
             else:
-                _refuse(
+                refuse(
                     client, 404, f"Pact does not forward {one_line(route, 80)} to {self._endpoint.provider}."
                 )
         except UsageError as error:
             self._latest = ProviderError(str(error))
             self._notice(str(error))
-            _refuse(client, 400, str(error))
+            refuse(client, 400, str(error))
         except PactError as error:
             self._lasting = error
             # Claude Code retries a 400, and Codex retries a 402.
-            _refuse(client, 402 if wire == "messages" else 400, str(error))
+            refuse(client, 402 if wire == "messages" else 400, str(error))
 
-    def _knows(self, client: Client) -> bool:
-        offered = (client.headers.get("x-api-key", ""), client.headers.get("authorization", ""))
+    def _serve_gemini(self, client: Client, route: re.Match[str], query: str, body: Body) -> None:
+        name, method = route.groups()
+        if method == "countTokens":
+            body = gemini_bounds.normalized(body.get("generateContentRequest", body), name)
+            bound("gemini", body)
+            client.answer(*self._count(client, "gemini", body))
+        elif method == "streamGenerateContent" and parse_qs(query).get("alt") != ["sse"]:
+            raise UsageError("Pact meters a Gemini stream only as server-sent events. Add ?alt=sse.")
+        else:
+            streamed = "?alt=sse" if method == "streamGenerateContent" else ""
+            self._call(client, "gemini", route[0] + streamed, gemini_bounds.normalized(body, name))
+
+    def _knows(self, client: Client, query: str) -> bool:
+        offered = [client.headers.get(provider.key_header, "") for provider in PROVIDERS.values()]
+        offered += parse_qs(query).get("key", [])
         tokens = (value.removeprefix("Bearer ").encode(errors="replace") for value in offered)
         return any(hmac.compare_digest(token, self.token.encode()) for token in tokens)
 
-    def _call(self, client: Client, wire: Wire, body: Body) -> None:
-        demand, dialect = self._demand(client, wire, body), Dialect()
+    def _call(self, client: Client, wire: Wire, route: str, body: Body) -> None:
+        body, demand = self._demand(client, wire, body)
+        dialect, retries = Dialect(), self._spender.retries(demand.model, client.still_there)
         # Usage is always asked for. A client that did not ask may not expect a chunk with no choices.
         hide_usage = wire == "chat" and not (body.get("stream_options") or {}).get("include_usage")
-        relay = partial(_relay, client, hide_usage)
-        query = "?beta=true" if client.path.endswith("?beta=true") else ""
+        ended = partial(self._remember, wire, body)
         while True:
             write = partial(with_limit, wire, body, endpoint=self._endpoint, dialect=dialect)
-            outgoing = Outgoing(demand, wire, write, query, _asked(client))
+            outgoing = Outgoing(demand, wire, route, write, request_headers(client))
+            relay = Relay(client, hide_usage=hide_usage)
             sent = self._spender.send(
-                self._upstream, outgoing, tick=client.still_there, ended=self._remember, relay=relay
+                self._upstream, outgoing, tick=client.still_there, ended=ended, relay=relay.take
             )
             failure = sent.outcome.failure
-            plainer = failure and adapt(dialect, sent.body, sent.reservation.max_output, failure)
-            # The limit and the request for usage are the gateway's to adjust. A schema is the client's.
-            if not plainer or "schema" in plainer.refused:
+            if not failure or client.answered:
                 break
-            dialect, demand = plainer, replace(demand, max_output=plainer.max_output or demand.max_output)
+            if plainer := adapt(dialect, sent.body, sent.reservation.max_output, failure):
+                dialect, demand = plainer, replace(demand, max_output=plainer.max_output or demand.max_output)
+            elif not retries.wait(failure, free=sent.outcome.free):
+                break
         if failure:
-            self._fail(client, sent.head, failure, demand.model)
+            self._fail(client, relay, sent.head, failure, demand.model)
         else:
+            relay.flush()
             client.end()
 
-    def _demand(self, client: Client, wire: Wire, body: Body) -> Demand:
+    def _demand(self, client: Client, wire: Wire, body: Body) -> tuple[Body, Demand]:
+        """The request as it can be paid for, and its bounds."""
         bounds = bound(wire, body)
         model = f"{self._endpoint.provider}:{bounds.name}"
         price = self._prices.price(model, self._upstream, client.still_there)
@@ -159,29 +187,50 @@ class Gateway:
         demand = Demand(
             model, price, bounds.input_tokens, bounds.max_output, bounds.min_output, bounds.long_cache
         )
-        if wire not in _COUNT_ROUTES or self._governor.has_room(self._account, demand):
-            return demand
+        if bounds.has_files:
+            if counted := self._counted(client, wire, body):
+                return body, replace(demand, input_tokens=counted)
+            self._notice(
+                f"A file was kept from {model}, because its provider does not say what it would cost."
+            )
+            return self._demand(client, wire, without_files(wire, body))
+        if self._governor.has_room(self._account, demand):
+            return body, demand
         # A token for each byte is about four times too many, which would stop a long session with most of
-        # its budget unspent. The provider's own count is free, and is documented as close, not exact.
+        # its budget unspent.
+        closer = self._counted(client, wire, body) or self._history.most_tokens(wire, body)
+        return body, replace(demand, input_tokens=min(closer or demand.input_tokens, demand.input_tokens))
+
+    def _counted(self, client: Client, wire: Wire, body: Body) -> int | None:
+        """The provider's own count, which is free. It is documented as close, not exact, hence a margin."""
+        if wire not in _COUNT_ROUTES:
+            return None
         status, _, answer = self._count(client, wire, {k: v for k, v in body.items() if k in _COUNTED})
         with suppress(msgspec.DecodeError):
-            counted = msgspec.json.decode(answer, type=_Count).input_tokens
-            if status == 200 and counted > 0:
-                margin = counted // 10 + FRAMING_TOKENS
-                return replace(demand, input_tokens=min(counted + margin, demand.input_tokens))
-        return demand
+            count = msgspec.json.decode(answer, type=_Count)
+            if status == 200 and (tokens := count.input_tokens or count.total_tokens) > 0:
+                return tokens + tokens // 10 + FRAMING_TOKENS
+        return None
 
     def _count(self, client: Client, wire: Wire, body: Body) -> tuple[int, Mapping[str, str], bytes]:
-        parts = list(
-            self._upstream.send(_COUNT_ROUTES[wire], encode(body), client.still_there, _asked(client))
+        route = _COUNT_ROUTES[wire].format(name=body["model"])
+        if wire == "gemini":
+            body = {"generateContentRequest": body | {"model": f"models/{body['model']}"}}
+        headers = request_headers(client)
+        parts = list(self._upstream.send(route, encode(body), client.still_there, headers, _COUNT_SECONDS))
+        if not parts or not isinstance(head := parts[0], Head):
+            return error_response(502, f"{self._endpoint.base_url} gave no reply.")
+        return (
+            head.status,
+            response_headers(head),
+            b"".join(part for part in parts if isinstance(part, bytes)),
         )
-        if not parts or not isinstance(parts[0], Head):
-            return 502, *_error(502, f"{self._endpoint.base_url} gave no reply.")
-        return parts[0].status, _told(parts[0]), b"".join(part for part in parts if isinstance(part, bytes))
 
-    def _remember(self, sent: Sent) -> None:
+    def _remember(self, wire: Wire, body: Body, sent: Sent) -> None:
         """A client may hang up as soon as it has the last event, so this cannot wait until `send` returns."""
         failure, model = sent.outcome.failure, sent.reservation.demand.model
+        if usage := sent.outcome.usage:
+            self._history.add(wire, body, usage.input_tokens)
         if failure is None:
             self._latest = sent.cut_short()
         elif failure.kind in ("credit", "key"):
@@ -190,28 +239,22 @@ class Gateway:
         elif failure.kind != "context" and (failure.body or not sent.abandoned):
             self._latest = explain(failure, self._endpoint, model)
 
-    def _fail(self, client: Client, head: Head | None, failure: Failure, model: str) -> None:
-        if client.answered:
+    def _fail(self, client: Client, relay: Relay, head: Head | None, failure: Failure, model: str) -> None:
+        if failure.kind in ("credit", "key", "redirect") and not client.answered:
+            raise explain(failure, self._endpoint, model)
+        if head is None:
+            client.answer(*error_response(502, str(explain(failure, self._endpoint, model))))
+        elif head.status != 200:
+            client.answer(head.status, response_headers(head), failure.body.encode())
+        else:
+            relay.flush()
             if failure.body:  # The provider's own error went by. A reply that was cut must look cut.
                 client.end()
-        elif failure.kind in ("credit", "key", "redirect"):
-            raise explain(failure, self._endpoint, model)
-        elif head:
-            client.answer(head.status, _told(head), failure.body.encode())
-        else:
-            client.answer(502, *_error(502, str(explain(failure, self._endpoint, model))))
 
 
 class _Count(msgspec.Struct):
-    input_tokens: int
-
-
-def _relay(client: Client, hide_usage: bool, part: Part) -> None:
-    """A 200 is passed on as it arrives. An error is held back, since another dialect may mend it."""
-    if isinstance(part, Head) and part.status == 200:
-        client.begin(_told(part))
-    elif isinstance(part, bytes) and client.answered:
-        client.write(_USAGE_CHUNK.sub(b"", part) if hide_usage else part)
+    input_tokens: int = 0
+    total_tokens: int = msgspec.field(default=0, name="totalTokens")
 
 
 def _document(data: bytes) -> Body:
@@ -222,30 +265,3 @@ def _document(data: bytes) -> Body:
     if not isinstance(body, dict):
         raise UsageError("The request is not a JSON object.")
     return body
-
-
-def _asked(client: Client) -> dict[str, str]:
-    return _only(_REQUEST_HEADERS, {name.lower(): value for name, value in client.headers.items()})
-
-
-def _told(head: Head) -> dict[str, str]:
-    return _only(_RESPONSE_HEADERS, head.headers)
-
-
-def _only(names: re.Pattern[str], headers: Mapping[str, str]) -> dict[str, str]:
-    return {
-        k: v.strip() for k, v in headers.items() if names.fullmatch(k) and v.isascii() and v.isprintable()
-    }
-
-
-def _error(status: int, message: str) -> tuple[dict[str, str], bytes]:
-    """An error that the clients of all three formats can read."""
-    kinds = {401: "authentication_error", 402: "billing_error", 404: "not_found_error", 502: "api_error"}
-    error = {"type": kinds.get(status, "invalid_request_error"), "message": message}
-    return {"content-type": "application/json"}, encode({"type": "error", "error": error})
-
-
-def _refuse(client: Client, status: int, message: str) -> None:
-    if not client.answered:
-        headers, body = _error(status, message)
-        client.answer(status, headers | {"x-should-retry": "false"}, body)

@@ -23,6 +23,9 @@ from pactrun.settings.trust import is_trusted
 
 KEY_VARIABLES = frozenset(provider.key_variable for provider in PROVIDERS.values() if provider.key_variable)
 _VARIABLES = KEY_VARIABLES | {provider.url_variable for provider in PROVIDERS.values()}
+_HEADER_VARIABLES = {each.headers_variable for each in PROVIDERS.values() if each.headers_variable}
+_HEADER = re.compile(r"\s*([\w-]+)\s*:\s*([ -~]*?)\s*", re.ASCII)
+_SECRET_HEADER = re.compile(r"auth|key|token|secret", re.IGNORECASE)
 
 # Anything shorter is a placeholder for a local server, such as "x" or "none". Hiding it would garble text.
 _SHORTEST_SECRET = 7
@@ -36,6 +39,7 @@ class Endpoint(Struct, frozen=True):
     key: str | None
     source: str
     """Where the key came from, for display."""
+    headers: Mapping[str, str] = {}
 
     def __repr__(self) -> str:
         return f"Endpoint({self.provider!r}, {self.base_url!r}, source={self.source!r})"
@@ -65,15 +69,19 @@ def find_endpoint(settings: Settings, provider: str) -> Endpoint:
     known = PROVIDERS[provider]
     key, address = _pair(known, _sources(settings))
     base_url = _base_url(provider, address) if address else known.default_url
+    # Headers may hold a secret, so they are the user's own, and never go to the project's address.
+    own = _own_sources(settings)
+    listed = _first(known.headers_variable, own) if address == _first(known.url_variable, own) else None
+    headers = _headers(listed) if listed else {}
     if key is None:
-        endpoint = Endpoint(provider, base_url, None, "no key")
+        endpoint = Endpoint(provider, base_url, None, "no key", headers)
         if known.key_variable and endpoint.official:
             raise UsageError(_how_to_set(settings, provider, known.key_variable))
         return endpoint
     if not re.fullmatch(r"[!-~]+", key.value):
         flaw = "a line break or a space" if re.search(r"\s", key.value) else "a character that no key has"
         raise UsageError(f"{key.where} holds {flaw}. Copy the key again.")
-    return Endpoint(provider, base_url, key.value, key.where)
+    return Endpoint(provider, base_url, key.value, key.where, headers)
 
 
 def is_configured(settings: Settings, provider: str) -> bool:
@@ -116,11 +124,16 @@ def secret_values(settings: Settings) -> set[str]:
     """Every provider key in any source, whether or not it is used or trusted."""
     places = [*(source.values for source in _own_sources(settings)), _project_values(settings)]
     values = {place.get(variable, "").strip() for place in places for variable in KEY_VARIABLES}
+    lines = (
+        line for place in places for name in _HEADER_VARIABLES for line in place.get(name, "").splitlines()
+    )
+    headers = filter(None, map(_HEADER.fullmatch, lines))
+    values |= {header[2].rpartition(" ")[2] for header in headers if _SECRET_HEADER.search(header[1])}
     return {value for value in values if len(value) >= _SHORTEST_SECRET}
 
 
 def without_keys(environ: Mapping[str, str]) -> dict[str, str]:
-    return {name: value for name, value in environ.items() if name not in KEY_VARIABLES}
+    return {name: value for name, value in environ.items() if name not in KEY_VARIABLES | _HEADER_VARIABLES}
 
 
 def redact(data: bytes, secrets: Iterable[str]) -> bytes:
@@ -160,12 +173,19 @@ def _base_url(provider: str, address: _Found) -> str:
         plain = re.fullmatch(r"[!-~]+", url) and not re.search(r"[@?#]", url)
         if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and plain:
             # The route's prefix is often typed as part of the address.
-            return url.removesuffix("/v1") if provider in ("anthropic", "ollama") else url
+            return url.removesuffix("/v1" if provider == "ollama" else PROVIDERS[provider].prefix)
     # The value is not shown: it may be a key in the wrong variable, or hold a password.
     raise UsageError(
         f"{address.where} is not an address. Write one like {PROVIDERS[provider].default_url},"
         " with no password and no query."
     )
+
+
+def _headers(listed: _Found) -> dict[str, str]:
+    headers = [_HEADER.fullmatch(line) for line in listed.value.splitlines() if line.strip()]
+    if not all(headers):
+        raise UsageError(f"{listed.where} is not a list of headers. Write one Name: value on each line.")
+    return {header[1].lower(): header[2] for header in headers if header}
 
 
 def _how_to_set(settings: Settings, provider: str, variable: str) -> str:

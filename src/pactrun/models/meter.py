@@ -2,17 +2,19 @@
 
 import json
 from datetime import UTC, datetime
-from decimal import Decimal
 
 from msgspec import Struct
 
+from pactrun.core.replies import split_thoughts
+from pactrun.models.call import ToolCall
 from pactrun.models.failures import Failure, classify
 from pactrun.models.providers import Wire
 from pactrun.models.rates import Usage
-from pactrun.models.readers import READERS, Ending, Reading
 from pactrun.models.upstream import Broken, Head, Part
+from pactrun.models.wires.formats import READERS
+from pactrun.models.wires.reading import Document, Ending, Reading
 
-_DECODER = json.JSONDecoder(parse_float=Decimal)
+_KEEP_ALIVES = ("ping", "keepalive")
 
 
 class Outcome(Struct, frozen=True):
@@ -24,6 +26,15 @@ class Outcome(Struct, frozen=True):
     usage: Usage | None = None
     free: bool = False
     """The call certainly cost nothing."""
+    thoughts: str = ""
+    tool_calls: tuple[ToolCall, ...] = ()
+    thinking: tuple[Document, ...] = ()
+
+    @property
+    def mostly_thought(self) -> bool:
+        """Whether most of the output went into thinking. Hidden thoughts show as tokens without text."""
+        said = len(self.text.strip()) + sum(len(call.arguments) for call in self.tool_calls)
+        return not said or said < max(len(self.thoughts), self.usage.output_tokens if self.usage else 0)
 
 
 class Meter:
@@ -38,11 +49,17 @@ class Meter:
         self._streamed = False
         self._garbled = False
         self._done = False
+        self.events = 0
+        """How many have come, without those that only keep the connection alive."""
+
+    @property
+    def begun(self) -> bool:
+        return self._reading.begun
 
     @property
     def over(self) -> bool:
         """Whether the provider has said all that it will, even if it keeps the connection open."""
-        return self._done or (self._wire != "chat" and self._reading.ending is not None)
+        return self._done or (self._wire not in ("chat", "gemini") and self._reading.ending is not None)
 
     def feed(self, part: Part) -> None:
         if isinstance(part, Head):
@@ -59,8 +76,9 @@ class Meter:
         """Ask once, when the response has ended or been abandoned."""
         head, broken, reading = self.head, self._broken, self._reading
         if head is None:
-            failure = Failure("outage", broken.reason if broken else "the call was abandoned")
-            return Outcome(failure=failure, free=broken is not None and not broken.sent)
+            if broken and not broken.sent:
+                return Outcome(failure=Failure("unreachable", broken.reason), free=True)
+            return Outcome(failure=Failure("outage", broken.reason if broken else "the call was abandoned"))
         body = b"".join(self._unframed)
         if head.status != 200:
             failure = classify(head.status, head.headers, body.decode(errors="replace"), datetime.now(UTC))
@@ -70,6 +88,9 @@ class Meter:
         if reading.error:
             error = json.dumps({"error": reading.error}, default=str)
             failure = classify(200, head.headers, error, datetime.now(UTC))
+            # An error before the model has written anything is a refusal, under whatever status it comes.
+            if not reading.begun and not reading.usage:
+                return Outcome(failure=failure, free=True)
         elif self._garbled:
             failure = Failure(
                 "outage" if self._streamed else "rejected", "the reply is not in the API's format"
@@ -77,8 +98,20 @@ class Meter:
         elif reading.ending is None:
             failure = Failure("outage", "the reply was cut off" + (f": {broken.reason}" if broken else ""))
         else:
-            return Outcome(reading.ending, text="".join(reading.text), usage=reading.usage)
+            return self._reply()
         return Outcome(failure=failure, usage=reading.usage)
+
+    def _reply(self) -> Outcome:
+        reading = self._reading
+        inline, text = split_thoughts("".join(reading.text))
+        return Outcome(
+            reading.ending,
+            text=text,
+            usage=reading.usage,
+            thoughts="".join(reading.thoughts) + inline,
+            tool_calls=tuple(ToolCall(str(c.id), str(c.name), c.arguments or "{}") for c in reading.calls),
+            thinking=tuple(reading.thinking),
+        )
 
     def _line(self, line: bytes) -> None:
         if line.startswith(b"data:"):
@@ -95,7 +128,8 @@ class Meter:
 
     def _document(self, data: bytes) -> None:
         try:
-            document = _DECODER.decode(data.decode(errors="replace"))
+            document = json.loads(data.decode(errors="replace"))
+            self.events += document.get("type") not in _KEEP_ALIVES
             self._reading.error = self._reading.error or document.get("error")
             READERS[self._wire](self._reading, document)
         except (AttributeError, KeyError, TypeError, ValueError, RecursionError):

@@ -10,6 +10,10 @@ from pactrun.models.rates import Price
 from pactrun.models.upstream import Upstream
 from pactrun.settings.sources import Settings
 
+_CATALOG_NAMES = {"gemini": "google"}
+# Default models that are newer than genai-prices, each with an older one that has the same list price.
+_PRICED_AS = {"anthropic:claude-sonnet-5-6": "claude-sonnet-5"}
+
 
 class PriceBook:
     """Prices for calls that are about to be made: each is looked up once, from a fresh list."""
@@ -35,7 +39,9 @@ def price_of(settings: Settings, model: str) -> Price | None:
         return None  # Most of its models run here for nothing, but its cloud models look the same.
     if provider == "openrouter" and name in (listed := listed_prices(settings)):
         return listed[name]
-    return _published(provider, name)
+    catalog = _CATALOG_NAMES.get(provider, provider)
+    price = _published(catalog, name)
+    return _published(catalog, _PRICED_AS[model]) if price is None and model in _PRICED_AS else price
 
 
 def _overrides(settings: Settings) -> dict[str, Any]:

@@ -1,18 +1,19 @@
 """The providers that Pact speaks to, and how a model is named."""
 
 from typing import Literal
+from urllib.parse import quote
 
 from msgspec import Struct
 
 from pactrun.core.errors import UsageError
 from pactrun.core.text import one_line
 
-Wire = Literal["chat", "responses", "messages", "ollama"]
+Wire = Literal["chat", "responses", "messages", "ollama", "gemini"]
 
 
 class Provider(Struct, frozen=True):
     wire: Wire
-    """What Pact's own calls speak."""
+    """What Pact's own calls speak, except to OpenAI itself, which gets Responses."""
     gateway: tuple[Wire, ...]
     """What the gateway forwards to it for an agent CLI."""
     key_variable: str | None
@@ -20,6 +21,8 @@ class Provider(Struct, frozen=True):
     default_url: str
     prefix: str = ""
     """What the provider's own clients put between the address and a route."""
+    key_header: str = "authorization"
+    headers_variable: str | None = None
     small: str | None = None
     strong: str | None = None
     """With both, its key alone is enough to choose the models of all roles."""
@@ -33,8 +36,8 @@ PROVIDERS = {
         key_variable="OPENROUTER_API_KEY",
         url_variable="OPENROUTER_BASE_URL",
         default_url="https://openrouter.ai/api/v1",
-        small="anthropic/claude-haiku-4.5",
-        strong="anthropic/claude-sonnet-4.6",
+        small="anthropic/claude-haiku-5.5",
+        strong="anthropic/claude-sonnet-5.5",
     ),
     "anthropic": Provider(
         wire="messages",
@@ -43,8 +46,10 @@ PROVIDERS = {
         url_variable="ANTHROPIC_BASE_URL",
         default_url="https://api.anthropic.com",
         prefix="/v1",
-        small="claude-haiku-4-5",
-        strong="claude-sonnet-4-6",
+        key_header="x-api-key",
+        headers_variable="ANTHROPIC_CUSTOM_HEADERS",
+        small="claude-haiku-5-5",
+        strong="claude-sonnet-5-6",
     ),
     "openai": Provider(
         wire="chat",
@@ -52,8 +57,17 @@ PROVIDERS = {
         key_variable="OPENAI_API_KEY",
         url_variable="OPENAI_BASE_URL",
         default_url="https://api.openai.com/v1",
-        small="gpt-5.4-mini",
-        strong="gpt-5.4",
+        small="gpt-6-luna",
+        strong="gpt-6.2-sol",
+    ),
+    "gemini": Provider(
+        wire="gemini",
+        gateway=("gemini",),
+        key_variable="GEMINI_API_KEY",
+        url_variable="GOOGLE_GEMINI_BASE_URL",
+        default_url="https://generativelanguage.googleapis.com",
+        prefix="/v1beta",
+        key_header="x-goog-api-key",
     ),
     "ollama": Provider(
         wire="ollama",
@@ -70,7 +84,12 @@ ROUTES: dict[Wire, str] = {
     "responses": "/responses",
     "messages": "/messages",
     "ollama": "/api/chat",
+    "gemini": "/models/{name}:streamGenerateContent?alt=sse",
 }
+
+
+def route_of(wire: Wire, name: str) -> str:
+    return ROUTES[wire].format(name=quote(name.removeprefix("models/"), safe=""))
 
 
 def split_model(model: str) -> tuple[str, str]:
@@ -78,7 +97,7 @@ def split_model(model: str) -> tuple[str, str]:
     provider, _, name = model.partition(":")
     if not provider or not name:
         raise UsageError(
-            f'"{one_line(model, 80)}" is not a model. Write provider:name, as in anthropic:claude-haiku-4-5.'
+            f'"{one_line(model, 80)}" is not a model. Write provider:name, as in anthropic:claude-haiku-5-5.'
         )
     if provider not in PROVIDERS:
         raise UsageError(

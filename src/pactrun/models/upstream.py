@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 TICK_SECONDS = 0.1
 _CONNECT_SECONDS = 10
-_SILENCE_SECONDS = 900  # A model on a CPU can read a long prompt for minutes before it says anything.
+SILENCE_SECONDS = 900  # A model on a CPU can read a long prompt for minutes before it says anything.
 _LARGEST_REPLY = 256 << 20
 
 
@@ -75,7 +75,7 @@ class Upstream:
         body: bytes | None,
         tick: Callable[[], None],
         headers: Mapping[str, str] | None = None,
-        patience: float = _SILENCE_SECONDS,
+        patience: float = SILENCE_SECONDS,
     ) -> Generator[Part, None, None]:
         """The response as it arrives: its Head, then whole lines, and last a Broken if it fails.
 
@@ -168,8 +168,10 @@ def _headers(endpoint: Endpoint) -> dict[str, str]:
     headers = {"user-agent": f"pact/{__version__}", "content-type": "application/json"}
     if endpoint.provider == "anthropic":
         headers["anthropic-version"] = "2023-06-01"
-        return headers | ({"x-api-key": endpoint.key} if endpoint.key else {})
-    return headers | ({"authorization": f"Bearer {endpoint.key}"} if endpoint.key else {})
+    if endpoint.key:
+        name = PROVIDERS[endpoint.provider].key_header
+        headers[name] = f"Bearer {endpoint.key}" if name == "authorization" else endpoint.key
+    return headers | dict(endpoint.headers)
 
 
 @cache

@@ -44,13 +44,13 @@ _CLIS = {
     "claude": _Cli(
         Claude,
         "npm install -g @anthropic-ai/claude-code",
-        {"anthropic": "claude-sonnet-4-6", "openrouter": "anthropic/claude-sonnet-4.6"},
+        {"anthropic": "claude-sonnet-5-6", "openrouter": "anthropic/claude-sonnet-5.5"},
         _LoginFile("CLAUDE_CONFIG_DIR", ".credentials.json", claude_login),
     ),
     "codex": _Cli(
         Codex,
         "npm install -g @openai/codex",
-        {"openai": "gpt-5.4", "openrouter": "openai/gpt-5.4"},
+        {"openai": "gpt-6.2-sol", "openrouter": "openai/gpt-6.1-sol"},
         _LoginFile("CODEX_HOME", "auth.json", codex_login),
     ),
 }

@@ -42,7 +42,8 @@ class Claude(Backend):
         if self.provider and self.model:
             env |= {"ANTHROPIC_BASE_URL": GATEWAY, "ANTHROPIC_API_KEY": token}
             # Sub-agents would choose models that the user has not seen priced.
-            env |= {f"ANTHROPIC_DEFAULT_{tier}_MODEL": self.model for tier in ("HAIKU", "SONNET", "OPUS")}
+            tiers = [f"ANTHROPIC_DEFAULT_{tier}_MODEL" for tier in ("HAIKU", "SONNET", "OPUS", "FABLE")]
+            env |= dict.fromkeys([*tiers, "ANTHROPIC_MODEL", "CLAUDE_CODE_SUBAGENT_MODEL"], self.model)
         return Launch(tuple(argv), env)
 
     def transcript(self) -> "_Transcript":

@@ -9,7 +9,7 @@ from pactrun.models.providers import PROVIDERS
 
 _ARGUMENT_ROOM = 100_000  # Linux allows one argument 128 KiB.
 # The providers whose variables a client of each format reads, whoever serves it.
-_ORIGINATORS = {"chat": "openai", "responses": "openai", "messages": "anthropic"}
+_ORIGINATORS = {"chat": "openai", "responses": "openai", "messages": "anthropic", "gemini": "gemini"}
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,68 @@
+"""What passes between the gateway and its client: chosen headers, a reply as it arrives, and errors."""
+
+import re
+import time
+from collections.abc import Mapping
+
+from pactrun.models.listener import Client
+from pactrun.models.upstream import Head, Part
+from pactrun.models.wires.writing import encode
+
+_REQUEST_HEADERS = re.compile(
+    r"accept|user-agent|anthropic-(version|beta)|openai-beta|x-app|originator|x-goog-api-client"
+)
+_RESPONSE_HEADERS = re.compile(r"content-type|retry-after(-ms)?|x-should-retry|(x-)?request-id|.*ratelimit.*")
+_USAGE_CHUNK = re.compile(rb'^data:(?=.*"choices": ?\[\])(?=.*"usage": ?\{).*\n(\r?\n)?', re.MULTILINE)
+# After this long, a client needs the provider's keep-alives more than it needs a retry.
+_LONGEST_HOLD_SECONDS = 20
+
+
+class Relay:
+    """Passes one 200 on, from when the model begins to write. Until then the call can be retried unseen."""
+
+    def __init__(self, client: Client, *, hide_usage: bool) -> None:
+        self._client, self._hide_usage = client, hide_usage
+        self._head: Head | None = None
+        self._held: list[bytes] = []
+        self._until = time.monotonic() + _LONGEST_HOLD_SECONDS
+
+    def take(self, part: Part, begun: bool) -> None:
+        if isinstance(part, Head) and part.status == 200:
+            self._head = part
+        elif isinstance(part, bytes) and self._head:
+            self._held.append(_USAGE_CHUNK.sub(b"", part) if self._hide_usage else part)
+            if begun or self._client.answered or time.monotonic() > self._until:
+                self.flush()
+
+    def flush(self) -> None:
+        if self._head and not self._client.answered:
+            self._client.begin(response_headers(self._head))
+        self._client.write(b"".join(self._held))
+        self._held.clear()
+
+
+def request_headers(client: Client) -> dict[str, str]:
+    return _only(_REQUEST_HEADERS, {name.lower(): value for name, value in client.headers.items()})
+
+
+def response_headers(head: Head) -> dict[str, str]:
+    return _only(_RESPONSE_HEADERS, head.headers)
+
+
+def error_response(status: int, message: str) -> tuple[int, dict[str, str], bytes]:
+    """An error that the clients of every format can read."""
+    kinds = {401: "authentication_error", 402: "billing_error", 404: "not_found_error", 502: "api_error"}
+    error = {"type": kinds.get(status, "invalid_request_error"), "code": status, "message": message}
+    return status, {"content-type": "application/json"}, encode({"type": "error", "error": error})
+
+
+def refuse(client: Client, status: int, message: str) -> None:
+    if not client.answered:
+        _, headers, body = error_response(status, message)
+        client.answer(status, headers | {"x-should-retry": "false"}, body)
+
+
+def _only(names: re.Pattern[str], headers: Mapping[str, str]) -> dict[str, str]:
+    return {
+        k: v.strip() for k, v in headers.items() if names.fullmatch(k) and v.isascii() and v.isprintable()
+    }
