@@ -1,9 +1,11 @@
 """The cheap planner goes first, and only a real signal brings in the stronger one."""
 
+import json
+
 import pytest
 
 from support.planning import plan, shell, verdict, write
-from support.provider import Status
+from support.provider import Status, Thinks
 
 CONTRACT = "# Greet\nWrite hello.txt.\n\n## Done when\n- `grep -q hello hello.txt`\n"
 GREET = plan(write("hello.txt", "hello\n"))
@@ -46,4 +48,12 @@ def test_the_verifier_is_never_replaced_by_a_stronger_one(desk, provider, reply)
     provider.script("planner", GREET)
     provider.always("verifier", reply)
     assert desk.run(CONTRACT).verdict == "INCONCLUSIVE"
+    assert not provider.calls("escalation")
+
+
+def test_thinking_models_work_as_planner_and_as_verifier(desk, provider):
+    provider.script("planner", Thinks(json.dumps(GREET)))
+    provider.always("verifier", Thinks("Hmm " * 20_000, CONFIRMED))
+    job = desk.run(CONTRACT)
+    assert (job.state, job.verdict) == ("landed", "CONFIRMED")
     assert not provider.calls("escalation")

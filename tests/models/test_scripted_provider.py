@@ -6,7 +6,7 @@ import anthropic
 import openai
 import pytest
 
-from support.provider import KEY, ErrorInStream, Refusal, ToolCall
+from support.provider import KEY, ErrorInStream, Refusal, Thinks, ToolCall, ToolCalls
 
 QUESTION = [{"role": "user", "content": "x" * 40}]
 TOOL_CALL = ToolCall("write", {"path": "a.txt"})
@@ -80,6 +80,20 @@ def test_messages(provider, claude):
     assert (cut.content[0].text, cut.stop_reason) == ("hell", "max_tokens")
     with pytest.raises(anthropic.APIError, match="Overloaded"):
         list(claude.messages.create(model="m", messages=QUESTION, max_tokens=9, stream=True))
+
+
+def test_thoughts_text_and_several_calls_in_one_turn(provider, gpt, claude):
+    provider.always("m", Thinks("Hmm, well.", ToolCalls(TOOL_CALL, TOOL_CALL, text="Both.")))
+    with gpt.chat.completions.stream(model="m", messages=QUESTION) as stream:
+        message = stream.get_final_completion().choices[0].message
+    assert (message.content, len({call.id for call in message.tool_calls})) == ("Both.", 2)
+    with gpt.responses.stream(model="m", input=QUESTION) as stream:
+        items = stream.get_final_response().output
+    assert [item.type for item in items] == ["reasoning", "message", "function_call", "function_call"]
+    with claude.messages.stream(model="m", messages=QUESTION, max_tokens=99) as stream:
+        thought, text, *calls = stream.get_final_message().content
+    assert (thought.thinking, text.text) == ("Hmm, well.", "Both.")
+    assert [call.input for call in calls] == [TOOL_CALL.arguments] * 2
 
 
 def test_the_queue_comes_first_then_the_fallback_and_otherwise_an_error(provider, gpt):

@@ -19,7 +19,7 @@ _COMPLAINTS = {
     "stream_options": r"stream_options|include_usage",
     "temperature": r"temperature",
     "prompt_cache_key": r"prompt_cache_key",
-    "include": r"\binclude\b|encrypted content is not supported",
+    "include": r"['\"`]include\b|encrypted content is not supported",
     "schema": r"response_format|output_config(?!\.effort)|(output|text)[ .]format|schema|grammar|structured"
     r"|mime.type|requested param",
     "effort": r"effort|thinking.?(level|config)|think value|support thinking|requested param",

@@ -33,7 +33,8 @@ class Outcome(Struct, frozen=True):
     @property
     def mostly_thought(self) -> bool:
         """Whether most of the output went into thinking. Hidden thoughts show as tokens without text."""
-        said = len(self.text.strip()) + sum(len(call.arguments) for call in self.tool_calls)
+        written = self.text + "".join(call.arguments for call in self.tool_calls)
+        said = len(written.encode(errors="replace"))
         return not said or said < max(len(self.thoughts), self.usage.output_tokens if self.usage else 0)
 
 

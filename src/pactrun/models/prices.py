@@ -11,7 +11,7 @@ from pactrun.models.upstream import Upstream
 from pactrun.settings.sources import Settings
 
 _CATALOG_NAMES = {"gemini": "google"}
-# Default models that are newer than genai-prices, each with an older one that has the same list price.
+# Default models that genai-prices lacks, each with an older one of the same input and output rates.
 _PRICED_AS = {"anthropic:claude-sonnet-5-6": "claude-sonnet-5"}
 
 
