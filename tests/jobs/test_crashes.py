@@ -8,7 +8,10 @@ from itertools import count
 
 import pytest
 
+from pactrun.api import Observer
 from support.desk import Desk
+from support.meanwhile import LINES, steps
+from support.meanwhile import shell as user
 from support.planning import plan, shell, verdict, write
 
 FILES = {"edit": "old", "gone/deep": "x", "swap": "file", ".gitignore": "build/\n"}
@@ -90,9 +93,24 @@ def branch(desk):
     return "run", desk.contract("## Steps\n1. run: `echo one >> edit`"), "--yes", "--branch", "new"
 
 
+def rebase(desk):
+    """The job's own base holds the trunk, so the new one is a layer over it."""
+    desk.commit(FILES | {"edit": LINES})
+    work = steps("echo job >> edit; mkdir build; echo built > build/x", checks=["test -f build/x"])
+    with desk.api(observer=UntilJudged()) as pact:
+        job = pact.run(desk.contract(work), yes=True)
+    user(desk, "sed -i 1d edit; rm -r gone; echo new > new; git add -A; git commit -qm mine")
+    return "resume", job.job
+
+
+class UntilJudged(Observer):
+    def pauses(self, job):
+        return job.proof.judged is not None
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("shard", range(SHARDS))
-@pytest.mark.parametrize("scenario", [commands, undo, branch])
+@pytest.mark.parametrize("scenario", [commands, undo, branch, rebase])
 def test_a_kill_at_any_fault_point_changes_nothing_in_the_end(tmp_path, scenario, shard):
     assert len(Trial(tmp_path, scenario).at_every_point(shard)) > 3
 

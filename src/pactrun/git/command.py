@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pactrun.core.errors import PactError
+from pactrun.settings.programs import safe_path
 
 UNATTENDED = {"GIT_TERMINAL_PROMPT": "0", "GIT_HTTP_LOW_SPEED_LIMIT": "1", "GIT_HTTP_LOW_SPEED_TIME": "120"}
 """For talking to a remote with nobody there to type a password, or to give up on a stalled transfer."""
@@ -75,7 +76,7 @@ def start_git(
         **{name: value for name, value in os.environ.items() if name not in _REDIRECTS},
         "GIT_OPTIONAL_LOCKS": "0",
         "GIT_LITERAL_PATHSPECS": "1",
-        "PATH": _path_outside(os.path.realpath(folder)),
+        "PATH": safe_path(),
         **(env or {}),
     }
     earlier = environment.get("GIT_CONFIG_PARAMETERS", "")
@@ -128,10 +129,3 @@ def _switched_off(settings: Sequence[Setting]) -> dict[str, str]:
             safe = _PLAIN_DRIVER if section == "merge" else _LFS_FILTER if name == LFS else _NO_FILTER
             guards |= {f"{section}.{name}.{each}": value for each, value in safe.items()}
     return guards
-
-
-def _path_outside(folder: str) -> str:
-    """PATH without the project's own folders, such as `.venv/bin`, where a job could have put a `git`."""
-    entries = os.environ.get("PATH", os.defpath).split(os.pathsep)
-    outside = (each for each in entries if os.path.isabs(each) and not f"{each}/".startswith(f"{folder}/"))
-    return os.pathsep.join(outside)

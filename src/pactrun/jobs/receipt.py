@@ -137,7 +137,7 @@ class Receipt(Struct, frozen=True):
             f"A step removed these ignored or secret paths, which stay: {some(self.spared)}": self.spared,
             f"Other files changed while the job ran: {some(self.others_moved)}": self.others_moved,
             f"These changed again after the last checks began: {some(self.unchecked)}": self.unchecked,
-            f"The agent wrote these ignored paths, which do not land: {some(self.dropped)}": self.dropped,
+            f"The agent wrote these, which are scratch and do not land: {some(self.dropped)}": self.dropped,
             f"These did not read back as planned: {some(self.mismatches)}": self.mismatches,
         }
         return [note for note, applies in notes.items() if applies]

@@ -11,6 +11,7 @@ from msgspec import Struct
 from pactrun.core.errors import Unavailable
 from pactrun.sandbox.mounts import HOME, KIT, mount_words
 from pactrun.sandbox.policy import Command, Folder, Overlay, Policy
+from pactrun.settings.programs import safe_path
 
 MECHANISMS = ("bwrap", "namespaces", "landlock") if sys.platform == "linux" else ("seatbelt",)
 """In order of preference. There is also "none", which is never chosen unasked."""
@@ -54,7 +55,7 @@ def launcher(mechanism: str) -> list[str]:
         raise SandboxError("not available on this system")
     if mechanism != "bwrap":
         return entry("namespaces" if mechanism == "namespaces" else "keeper")
-    if program := shutil.which("bwrap"):
+    if program := shutil.which("bwrap", path=safe_path()):
         return [program, *_BWRAP]
     raise SandboxError("bwrap is not installed")
 

@@ -231,7 +231,7 @@ def _adopt(path: str, like: os.stat_result) -> None:
 
 
 def _shares_folder(change: Change, entry: Entry | None) -> bool:
-    return change.before is None and is_folder(change.after) and is_folder(entry)
+    return change.before is None and is_folder(entry) and entry == change.after
 
 
 def _unfinished(change: Change, entry: Entry | None) -> bool:
