@@ -108,41 +108,41 @@ def warm_step(top):
     )
 
 
-def _ten_edits(top, files, rounds, sandbox):
-    """A project of 1,000 files and one of `files`, and the times of their first jobs and of later ones."""
-    projects = {"small": Project(top, 1_000), "large": Project(top, files)}
+def large_project(top):
+    """A worktree is what other tools give an agent, so that it has files of its own."""
+    project = Project(top, 100_000)
+    identity = ["-c", "user.name=Bench", "-c", "user.email=bench@localhost", "-c", "gc.auto=0"]
+    for command in (["add", "-A"], ["commit", "-qm", "Files"], ["repack", "-adq"]):
+        run(["git", *identity, *command], **project.where)
     os.sync()
     time.sleep(2)  # Until the files and folders count as settled.
-    jobs = {size: project.job(_TEN_EDITS, sandbox=sandbox) for size, project in projects.items()}
-    return projects, medians(1, **jobs), medians(rounds, **jobs)
 
+    def worktree():
+        began = time.perf_counter()
+        run(["git", "worktree", "add", "-q", "--detach", f"../worktree-{next(_fresh)}"], **project.where)
+        seconds = time.perf_counter() - began
+        os.sync()  # Or the next job would wait for these files to reach the disk.
+        return seconds
 
-def _beside_the_small_one(work, ms, also="", target=None):
-    beside = f"{ms['small']:.0f} ms with 1,000{also}"
-    return Figure(work, f"{ms['large']:.0f} ms", beside, ms["large"] / ms["small"], target)
-
-
-def mirror(top):
-    _, first, ms = _ten_edits(top, 10_000, 5, "landlock")
-    yield _beside_the_small_one("10 edits among 10,000 files, mirror", ms)
-    yield _beside_the_small_one("the first job in that project", first)
-
-
-def large_project(top):
-    projects, first, ms = _ten_edits(top, 100_000, 9, "bwrap")
-
-    def snapshot(project):
-        git = "git --git-dir=../shadow --work-tree=."
-        run(["sh", "-c", f"{_TEN_EDITS} && {git} add -A && {git} write-tree"], **project.where)
-
-    for project in projects.values():
-        run(["git", "init", "-q", "--bare", "../shadow"], **project.where)
-        snapshot(project)
+    jobs = {"overlay": project.job(_TEN_EDITS), "mirror": project.job(_TEN_EDITS, sandbox="landlock")}
+    first = medians(1, **jobs)
     os.sync()
-    shadow = medians(3, **{size: partial(snapshot, project) for size, project in projects.items()})
-    growth = f"; a shadow-git snapshot grows {shadow['large'] / shadow['small']:.0f} ×"
-    yield _beside_the_small_one("10 edits among 100,000 files, overlay", ms, growth, 1.2)
-    yield _beside_the_small_one("the first job in that project", first)
+    ms = medians(5, worktree=worktree, **jobs)
+    beside = f"`git worktree add` {ms['worktree']:.0f} ms"
+    for stage in jobs:
+        yield Figure(
+            f"10 edits among 100,000 files, {stage}",
+            f"{ms[stage]:.0f} ms",
+            beside,
+            ms[stage] / ms["worktree"],
+            0.5,
+        )
+        yield Figure(
+            f"the first job there, {stage}",
+            f"{first[stage]:.0f} ms",
+            "the same",
+            first[stage] / ms["worktree"],
+        )
 
 
 def whole_job(top):
@@ -274,4 +274,4 @@ def gateway(top):
     yield Figure("added by the gateway to a streamed call", f"{added:.1f} ms", beside, added / 10, 1)
 
 
-ALL = (further_step, warm_step, large_project, mirror, whole_job, resume, status, scale, memory, gateway)
+ALL = (further_step, warm_step, large_project, whole_job, resume, status, scale, memory, gateway)

@@ -15,6 +15,7 @@ from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption,
 from support.desk import Desk
 
 SAMPLES = Path(__file__).parents[1] / "project/samples"
+UNFINISHED = SAMPLES.with_name("unfinished")
 # A job's events name its folder, and are hashed. So a sample is made and opened in this one place.
 PLACE = Path("/tmp/pact-sample")
 # Made from a seed, so that no sample holds a private key.
