@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from pactrun.board.remote.clone import Clone
-from pactrun.board.remote.courier import Courier
+from pactrun.board.remote.code_transfer import CodeTransfer
 from pactrun.board.work.repository import Repository
 from pactrun.bridge.presence import Presence, free_name
 from pactrun.core.errors import PactError, Unavailable, UsageError
@@ -162,9 +162,9 @@ def test_a_git_remote_that_refuses_is_named_without_the_token_in_its_address(ada
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
     monkeypatch.setenv("no_proxy", "*")
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", "/dev/null")
-    courier = Courier(Repository(ada.root), f"http://hunter2@127.0.0.1:{server.server_port}/a", [TOKEN])
+    transfer = CodeTransfer(Repository(ada.root), f"http://hunter2@127.0.0.1:{server.server_port}/a", [TOKEN])
     with pytest.raises(Unavailable, match=r"127\.0\.0\.1") as refused:
-        courier.send(ada.git("rev-parse", "HEAD").strip())
+        transfer.send(ada.git("rev-parse", "HEAD").strip())
     assert "hunter2" not in str(refused.value)
 
 

@@ -8,7 +8,7 @@ from pactrun.board import protocol as p
 from pactrun.board.errors import BoardError
 from pactrun.board.findings import Finding
 from pactrun.board.footprint import Footprint
-from pactrun.board.remote.discretion import Discretion
+from pactrun.board.remote.privacy_filter import PrivacyFilter
 from support.planning import plan, write
 
 KEY = "sk-or-SECRET-provider-key"
@@ -75,7 +75,7 @@ def test_a_jobs_prompt_conversation_and_staged_source_do_not_travel(
 
 def test_a_private_folder_is_replaced_only_where_a_path_starts_with_the_whole_of_it():
     said = "cd /app; pytest tests/app/a.py /app/b.py '/root/c' src/root/d /application /app.bak file:///app/e /app."
-    record = Discretion("ada", "clone", Path("/app"), Path("/root"), ()).record_of(p.Mark(said, "a" * 40))
+    record = PrivacyFilter("ada", "clone", Path("/app"), Path("/root"), ()).record_of(p.Mark(said, "a" * 40))
     assert record.summary == (
         "cd .; pytest tests/app/a.py ./b.py '~/c' src/root/d /application /app.bak file://./e .."
     )

@@ -32,7 +32,7 @@ from pactrun.journal import Journal
 from pactrun.settings.places import find_home, make_home
 
 if TYPE_CHECKING:
-    from pactrun.board.work.lookout import Lookout
+    from pactrun.board.work.detector import Detector
     from pactrun.board.work.scan import Tester
 
 __all__ = ["BoardError", "Driver", "View"]
@@ -120,7 +120,7 @@ class Driver:
 
         seen = self._look_from_workspace()
         me = Work(self.name or "", self.repository.snapshot(), self.repository.folder)
-        observation = self._lookout.observe(
+        observation = self._detector.observe(
             me, seen.agents, tester=None if test is None else self._tester(test)
         )
         # A peer reports on the same pairs, so a conflict can be news although this side has not changed.
@@ -156,7 +156,7 @@ class Driver:
     def overlay(self, summary: str) -> View:
         """Publish all that this worktree has and the default branch lacks."""
         revision = self._pinned()
-        base = self._lookout.base_of(revision)
+        base = self._detector.base_of(revision)
         patch = self.repository.patch(base, revision)
         if not patch:
             raise UsageError("This worktree has no change to publish.")
@@ -280,10 +280,10 @@ class Driver:
         return tester(command, self._environ, self._journal.blobs)
 
     @cached_property
-    def _lookout(self) -> "Lookout":
-        from pactrun.board.work.lookout import Lookout
+    def _detector(self) -> "Detector":
+        from pactrun.board.work.detector import Detector
 
-        return Lookout(self.repository, in_team=isinstance(self.board, client.TeamBoard))
+        return Detector(self.repository, in_team=isinstance(self.board, client.TeamBoard))
 
 
 def _older_versions(overlay: p.Overlay, seen: View) -> list[str]:

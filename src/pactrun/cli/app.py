@@ -20,7 +20,7 @@ SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
         "drafts": ("draft",),
         "skills": ("skill",),
     },
-    "Look": {"reading": ("status", "log", "show", "diff", "watch"), "receipts": ("receipt", "audit", "key")},
+    "Look": {"status": ("status", "log", "show", "diff", "watch"), "receipts": ("receipt", "audit", "key")},
     "Coordinate": {"board": ("board",), "bridge": ("mcp", "claude", "codex"), "bench": ("bench",)},
     "Serve": {"ui": ("ui",), "team": ("team",), "apps": ("apps",), "fleet": ("worker",)},
     "Set up": {"upkeep": ("init", "config", "trust", "budget", "gc"), "memories": ("memory",)},

@@ -20,7 +20,7 @@ from pactrun.journal import Journal
 from pactrun.settings.sources import Settings
 
 if TYPE_CHECKING:
-    from pactrun.board.work.lookout import Lookout
+    from pactrun.board.work.detector import Detector
 
 _TTL = 120
 _BEAT = 3.0
@@ -137,7 +137,7 @@ class OnBoard:
     def _observation(self, staged: tuple[Change, ...], peers: tuple[p.Agent, ...]) -> p.Observe:
         from pactrun.board.work.scan import Work
 
-        repository = self._lookout.repository
+        repository = self._detector.repository
         base = self._job.created.revision or repository.snapshot()
         files: dict[str, tuple[str, bytes] | None] = {}
         for change in staged:
@@ -152,11 +152,11 @@ class OnBoard:
             elif change.before and change.before.type != "folder":
                 files[path] = None
         revision = repository.with_files(base, files) if files else base
-        return self._lookout.observe(Work(self._name, revision), peers, base=base)
+        return self._detector.observe(Work(self._name, revision), peers, base=base)
 
     @cached_property
-    def _lookout(self) -> "Lookout":
-        from pactrun.board.work.lookout import Lookout
+    def _detector(self) -> "Detector":
+        from pactrun.board.work.detector import Detector
         from pactrun.board.work.repository import Repository
 
-        return Lookout(Repository(self._project.top), in_team=isinstance(self._board, TeamBoard))
+        return Detector(Repository(self._project.top), in_team=isinstance(self._board, TeamBoard))

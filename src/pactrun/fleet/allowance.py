@@ -1,4 +1,4 @@
-"""What of a worker's machine its owner lets jobs have. A contract is the submitter's word, and only asks."""
+"""The hosts, variables and folders that a worker allows its jobs to use."""
 
 import os
 from collections.abc import Iterator

@@ -12,7 +12,7 @@ from collections.abc import AsyncIterator, Iterable
 from pactrun.board.remote.wire import KEEPALIVE_SECONDS
 from pactrun.core.errors import PactError
 from pactrun.team.boards import Boards
-from pactrun.team.clerk import Clerk
+from pactrun.team.journal_thread import JournalThread
 from pactrun.team.roster import Roster, Token
 
 _LOOK_SECONDS = 0.2
@@ -21,8 +21,8 @@ _SPACING_SECONDS = 1
 
 
 class Pusher:
-    def __init__(self, roster: Roster, boards: Boards, clerk: Clerk) -> None:
-        self._roster, self._boards, self._clerk = roster, boards, clerk
+    def __init__(self, roster: Roster, boards: Boards, journal_thread: JournalThread) -> None:
+        self._roster, self._boards, self._journal_thread = roster, boards, journal_thread
         self.listeners: Counter[Token] = Counter()
         self._closing = False
         self._positions: dict[str, int] | None = {}
@@ -39,7 +39,7 @@ class Pusher:
             projects = {token.project for token, streams in self.listeners.items() if streams}
             if projects:
                 try:
-                    self._positions = await self._clerk.do(self._look, projects)
+                    self._positions = await self._journal_thread.do(self._look, projects)
                 except PactError:
                     self._positions = None
                 self._looked.set()

@@ -22,7 +22,7 @@ from pactrun.core.errors import PactError
 from pactrun.pages.guards import DATA_HEADERS, STANDALONE_HEADERS
 from pactrun.pages.serving import Listener, Server
 from pactrun.team.boards import Boards
-from pactrun.team.clerk import Clerk
+from pactrun.team.journal_thread import JournalThread
 from pactrun.team.openapi import document
 from pactrun.team.pushing import Pusher
 from pactrun.team.rates import Rates
@@ -41,10 +41,10 @@ _log = logging.getLogger(__name__)
 class Service:
     def __init__(self, roster: Roster, boards: Boards, rate: float) -> None:
         """`rate` is the requests a second that one member may keep up."""
-        self._roster, self._boards, self._clerk = roster, boards, Clerk()
+        self._roster, self._boards, self._journal_thread = roster, boards, JournalThread()
         self._members, self._strangers = Rates(rate), Rates(_STRANGERS_PER_SECOND)
         self._openapi = document()
-        self._pusher = Pusher(roster, boards, self._clerk)
+        self._pusher = Pusher(roster, boards, self._journal_thread)
         self._app = Starlette(
             routes=[
                 Route("/", self.page),
@@ -64,12 +64,12 @@ class Service:
 
     async def board(self, request: Request) -> Response:
         token = await self._admit(request)
-        reply = await self._clerk.do(self._boards.exchange, token, await request.body())
+        reply = await self._journal_thread.do(self._boards.exchange, token, await request.body())
         return Response(reply, headers=DATA_HEADERS, media_type="application/json")
 
     async def page(self, request: Request) -> Response:
         project = (await self._admit(request)).project
-        view = await self._clerk.do(call, self._boards.of(project), None, Sync())
+        view = await self._journal_thread.do(call, self._boards.of(project), None, Sync())
         page = await run_in_threadpool(board_page, view, project, refresh=_REFRESH_SECONDS)
         return HTMLResponse(page, headers=STANDALONE_HEADERS)
 
@@ -87,7 +87,7 @@ class Service:
 
     async def health(self, request: Request) -> Response:
         self._limit_stranger(request)
-        await self._clerk.do(self._roster.refresh)
+        await self._journal_thread.do(self._roster.refresh)
         return _json({"status": "ok"})
 
     async def openapi(self, request: Request) -> Response:
@@ -95,7 +95,7 @@ class Service:
         return _json(self._openapi)
 
     async def _admit(self, request: Request) -> Token:
-        token = await self._clerk.do(self._roster.admit, _secret(request))
+        token = await self._journal_thread.do(self._roster.admit, _secret(request))
         if not token:
             self._limit_stranger(request)
             challenge = {"WWW-Authenticate": 'Basic realm="Pact: any name, and your token as the password"'}
@@ -113,7 +113,7 @@ class Service:
         pushing = asyncio.create_task(self._pusher.run())
         yield
         pushing.cancel()
-        self._clerk.shutdown(cancel_futures=True)
+        self._journal_thread.shutdown(cancel_futures=True)
 
 
 def _secret(request: Request) -> str:

@@ -14,11 +14,11 @@ from msgspec.structs import replace
 
 from pactrun.board import protocol as p
 from pactrun.board.errors import BoardError
-from pactrun.board.remote.courier import Courier
-from pactrun.board.remote.discretion import Discretion
+from pactrun.board.remote.code_transfer import CodeTransfer
 from pactrun.board.remote.line import Line
 from pactrun.board.remote.login import Login
 from pactrun.board.remote.outbox import Outbox
+from pactrun.board.remote.privacy_filter import PrivacyFilter
 from pactrun.board.work.repository import Repository
 from pactrun.core.digest import digest
 from pactrun.core.errors import PactError, Unavailable
@@ -42,8 +42,8 @@ class RemoteBoard:
         own = folder / digest(f"{login.access.url} {login.project} {login.member}".encode())[:16]
         self.outbox, self._line = Outbox(own), Line(login.access, own / "silence")
         secrets = (login.access.token, *secret_values(Settings(top, environ)))
-        self._discretion = Discretion(login.member, folder.name, top, Path.home(), secrets)
-        self._courier = Courier(Repository(top), login.git_remote, secrets)
+        self._privacy = PrivacyFilter(login.member, folder.name, top, Path.home(), secrets)
+        self._transfer = CodeTransfer(Repository(top), login.git_remote, secrets)
 
     def exchange(self, request: bytes) -> bytes:
         return p.exchange(request, self._answer)
@@ -86,8 +86,8 @@ class RemoteBoard:
         was_offline = cursor is not None and cursor.startswith(_OFFLINE)
         if cursor and was_offline:
             cursor = cursor.removeprefix(_OFFLINE) or None
-        request = replace(asked, call=self._discretion.record_of(call), cursor=cursor)
-        stays = isinstance(call, p.Propose | p.Offer) and not self._courier.send(call.revision)
+        request = replace(asked, call=self._privacy.record_of(call), cursor=cursor)
+        stays = isinstance(call, p.Propose | p.Offer) and not self._transfer.send(call.revision)
         try:
             self.outbox.deliver(self._line.send)
             reply = self._line.send(request)
@@ -128,12 +128,12 @@ class RemoteBoard:
 
     def _completed(self, call: p.Operation, view: p.View) -> p.View:
         """`view`, with what the service never had put back from this machine and from git."""
-        agents = tuple(map(self._discretion.recognised, view.agents))
-        view = replace(view, agents=agents, me=view.me and self._discretion.recognised(view.me))
+        agents = tuple(map(self._privacy.recognised, view.agents))
+        view = replace(view, agents=agents, me=view.me and self._privacy.recognised(view.me))
         if isinstance(call, p.Attest) and isinstance(view.item, p.Evidence):
             return replace(view, item=replace(view.item, output=call.output))
         if isinstance(call, p.Fetch) and isinstance(view.item, p.Overlay):
-            return replace(view, patch=self._courier.patch(view.item))
+            return replace(view, patch=self._transfer.patch(view.item))
         if isinstance(call, p.Fetch) and isinstance(view.item, p.Handoff):
-            self._courier.receive(view.item.revision)
+            self._transfer.receive(view.item.revision)
         return view

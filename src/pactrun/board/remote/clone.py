@@ -10,7 +10,7 @@ from msgspec import Struct
 from pactrun.board import protocol as p
 from pactrun.board.client import call, clone_folder
 from pactrun.board.remote.board import RemoteBoard
-from pactrun.board.remote.courier import address_of
+from pactrun.board.remote.code_transfer import address_of
 from pactrun.board.remote.line import Line
 from pactrun.board.remote.login import Access, Login, find_login, forget_login, save_login
 from pactrun.board.work.repository import Repository

@@ -12,8 +12,8 @@ from msgspec.structs import replace
 from playwright.sync_api import Browser, Dialog, ElementHandle, Error, Page
 from playwright.sync_api import Download as Downloading
 
-from pactrun.agents.browser.inside import reading
-from pactrun.agents.browser.inside.reading import Absent, Impossible
+from pactrun.agents.browser.inside import elements
+from pactrun.agents.browser.inside.elements import Absent, Impossible
 from pactrun.agents.browser.inside.traffic import Traffic
 from pactrun.agents.browser.inside.trail import Exchange, Trail
 from pactrun.agents.browser.messages import Deed, Download, Preview, Report, Seen
@@ -117,10 +117,10 @@ class Tab:
         elif deed.verb == "read":
             return _Prepared(Preview(f"reads {self._url}"), lambda: "", self._traffic.may_send)
         elif deed.verb == "tool":
-            (preview, harmless), act = reading.preview_of_tool(page, deed), partial(_call, page, deed)
+            (preview, harmless), act = elements.preview_of_tool(page, deed), partial(_call, page, deed)
         else:
-            element, harmless = reading.find(page, deed), False
-            preview, act = reading.preview_of_element(page, deed, element), partial(self._use, element, deed)
+            element, harmless = elements.find(page, deed), False
+            preview, act = elements.preview_of_element(page, deed, element), partial(self._use, element, deed)
         if self._trail.held and self._trail.held[0] == deed:
             preview = replace(preview, danger=preview.danger or self._masked(self._trail.held[1]))
         return _Prepared(replace(preview, detail=self._masked(preview.detail)), act, harmless)
@@ -131,7 +131,7 @@ class Tab:
         elif element.evaluate("element => element.localName") == "select":
             element.select_option(deed.text)
         else:
-            if reading.is_password(element) and deed.text not in self._trail.passwords:
+            if elements.is_password(element) and deed.text not in self._trail.passwords:
                 self._trail.passwords.append(deed.text)
             element.fill(deed.text)
         return ""
@@ -150,7 +150,7 @@ class Tab:
         page, text, screenshot = self._page, "", None
         if self._trail.url:
             with suppress(Error):
-                text = reading.text_of(page)
+                text = elements.text_of(page)
                 screenshot = page.screenshot(type="png")
         text = self._masked("\n\n".join(filter(None, (result, text))))
         return Seen(self._url, text, screenshot, download) if text or download else None

@@ -14,7 +14,7 @@ from pactrun.core.digest import digest
 _NO_PATCH = "The patch is not on the team service."
 
 
-class Discretion:
+class PrivacyFilter:
     def __init__(self, member: str, clone: str, top: Path, home: Path, secrets: Iterable[str]) -> None:
         """`clone` is random and stays on this machine, so a workspace's label cannot be guessed back."""
         self._member, self._clone, self._top = member, clone, str(top)

@@ -14,7 +14,7 @@ Arguments = TypeVarTuple("Arguments")
 T = TypeVar("T")
 
 
-class Clerk(ThreadPoolExecutor):
+class JournalThread(ThreadPoolExecutor):
     def __init__(self) -> None:
         super().__init__(max_workers=1)
 

@@ -13,7 +13,7 @@ from pactrun.board.work.scan import Tester, Work, conflicts, examine, tested
 _MOST_ENTRIES = 8000
 
 
-class Lookout:
+class Detector:
     def __init__(self, repository: Repository, *, in_team: bool = False) -> None:
         self._default_branch = repository.shared_branch if in_team else repository.default_branch
         self.repository, self._deriver = repository, Deriver(repository)

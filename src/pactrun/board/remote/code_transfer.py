@@ -21,7 +21,7 @@ def address_of(repository: Repository, remote: str) -> str:
     return address if ":" in address else str((repository.folder / address).resolve())
 
 
-class Courier:
+class CodeTransfer:
     def __init__(self, repository: Repository, remote: str | None, secrets: Sequence[str]) -> None:
         self._repository, self._remote, self._secrets = repository, remote, secrets
 
