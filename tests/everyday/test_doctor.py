@@ -11,7 +11,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from pactrun.api.reports.doctor import examine
+from pactrun.reports.doctor import examine
 from support.provider import KEY
 
 CONTRACT = "# Greet\n\n## Steps\n1. run: `echo hi > a.txt`\n"
@@ -40,7 +40,9 @@ def endpoint(desk):
 
 def failures(desk, **options):
     with desk.api() as pact:
-        return {each.check: each.detail for each in examine(pact, **options) if each.status == "failed"}
+        return {
+            each.check: each.detail for each in examine(pact.settings, **options) if each.status == "failed"
+        }
 
 
 def test_a_sound_setup_passes_with_the_keys_source_and_never_its_value(desk, endpoint):

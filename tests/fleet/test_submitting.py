@@ -9,10 +9,10 @@ from pactrun.api import UsageError
 from pactrun.api.brief import read_brief
 from pactrun.api.fleet import Fleet
 from pactrun.api.fleet.submitting import fleet_job
-from pactrun.api.reports.overview import configuration
 from pactrun.fleet.allowance import Allowance
 from pactrun.fleet.remote import Remote
 from pactrun.jobs.job import Job
+from pactrun.reports.overview import configuration
 from pactrun.settings.terms import DEFAULTS
 
 
@@ -98,7 +98,7 @@ def test_a_link_does_not_lead_out_of_an_allowed_folder(clones):
 def test_a_project_cannot_name_the_fleet_and_the_password_is_never_shown(desk):
     desk.env["PACT_FLEET_DATABASE"] = "postgresql://ada:hunter2@localhost/fleet"
     with desk.api() as pact:
-        assert "hunter2" not in str(configuration(pact))
+        assert "hunter2" not in str(configuration(pact.store, pact.settings))
     desk.write({".pact/config.toml": 'fleet_temporal = "localhost:7233"'})
     with pytest.raises(UsageError, match="fleet_temporal belongs in"):
         Fleet(desk.root, environ=desk.env).submit("a task")

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 import pytest
 
-from pactrun.cli import app
+from pactrun.cli.commands import find
 
 TOP = Path(__file__).parents[2]
 SOURCE = TOP / "src/pactrun"
@@ -26,7 +26,7 @@ def unknown_words(text):
     for line in re.findall(r"(?:^ *(?:\$ )?|`)pact ([a-z][^`\n#|&;]*)", text, re.MULTILINE):
         line = re.sub(r"\"[^\"]*\"|'[^']*'", "TEXT", line).partition(" -- ")[0]
         name, *rest = (word.strip("[]") for word in line.split())
-        command, words = app.find(name.rstrip(":")), iter(rest)
+        command, words = find(name.rstrip(":")), iter(rest)
         if command is None:
             yield name
         while command and not command.context_settings.get("ignore_unknown_options"):

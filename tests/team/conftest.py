@@ -8,7 +8,7 @@ import httpx2
 import pytest
 
 from pactrun.board.driver import Driver
-from pactrun.board.remote.clone import Clone
+from pactrun.board.team_clone import Clone
 from support.desk import Desk
 from support.postgres import fresh_database
 

@@ -5,8 +5,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from pactrun.board.remote.clone import Clone
 from pactrun.board.remote.code_transfer import CodeTransfer
+from pactrun.board.team_clone import Clone
 from pactrun.board.work.repository import Repository
 from pactrun.bridge.presence import Presence, free_name
 from pactrun.core.errors import PactError, Unavailable, UsageError

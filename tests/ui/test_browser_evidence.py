@@ -7,9 +7,9 @@ from base64 import b64decode
 
 import pytest
 
-from pactrun.api.reports import receipt_page
-from pactrun.api.reports.timeline import Timeline
 from pactrun.core.digest import digest
+from pactrun.reports import receipt_page
+from pactrun.reports.timeline import Timeline
 from support import chromium
 from support.planning import answer, plan, verdict
 

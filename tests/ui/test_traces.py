@@ -5,7 +5,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from pactrun.api.traces.spans import spans_of
+from pactrun.reports.traces.spans import spans_of
 from support.desk import eventually
 from support.planning import answer, plan, verdict, write
 

@@ -4,8 +4,8 @@ The names exported here are public, and stay compatible. The modules behind them
 """
 
 from pactrun.api.client import Pact
-from pactrun.api.summary import Summary
 from pactrun.core.errors import PactError, Unavailable, UsageError
 from pactrun.jobs.observer import Observer
+from pactrun.reports.summary import Summary
 
 __all__ = ["Observer", "Pact", "PactError", "Summary", "Unavailable", "UsageError"]

@@ -1,29 +1,56 @@
-"""The public operations on jobs. Every method and argument here stays compatible."""
+"""The public operations on jobs. Each that is `checked` stays compatible, with its arguments."""
 
+import os
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from decimal import Decimal
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from msgspec.structs import replace
 
 from pactrun.api import answers
 from pactrun.api.arguments import Names, checked, several
+from pactrun.api.local import LocalRunner
 from pactrun.api.runner import Runner
-from pactrun.api.summary import Summary, summary_of
 from pactrun.core.change import significant
-from pactrun.core.errors import PactError
+from pactrun.core.errors import PactError, UsageError
+from pactrun.core.record import Record
 from pactrun.jobs import records as r
 from pactrun.jobs.index import Which
+from pactrun.jobs.job import Job
+from pactrun.jobs.observer import Observer
+from pactrun.jobs.store import Store
 from pactrun.journal import Conflict
 from pactrun.models.governor import Governor
+from pactrun.reports.summary import Summary
+from pactrun.settings.places import Project
+from pactrun.settings.sources import Settings
 from pactrun.settings.terms import parse_money
 
 
-class Pact(Runner):
+class Pact:
     """Pact in one project. A job is named by its id, or by the start of it."""
+
+    def __init__(
+        self,
+        project: str | os.PathLike[str] = ".",
+        *,
+        environ: Mapping[str, str] | None = None,
+        observer: Observer | None = None,
+    ) -> None:
+        if not os.path.isdir(project):
+            raise UsageError(f"{project} is not a folder.")
+        self.settings = Settings(Path(project), os.environ if environ is None else environ)
+        self.observer = observer or Observer()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.runner.close()
 
     @checked
     def run(
@@ -99,16 +126,20 @@ class Pact(Runner):
     @checked
     def cancel(self, job: str) -> Summary:
         """End the job and stop its step. Nothing of it lands."""
-        loaded = self._top_level(self.load(job))
+        from pactrun.jobs.signing import record
+
+        loaded = _top_level(self.load(job))
         while loaded.state != "cancelled":
             if loaded.ended:
                 raise PactError(f"Job {loaded.id} is already {loaded.state}.")
             if loaded.landing_begun:
                 raise PactError(f"Job {loaded.id} is landing, which is too late to cancel.")
             with suppress(Conflict):
-                self._append(loaded, r.Ended("cancelled", f"{answers.user_name()} cancelled it."))
+                ending = r.Ended("cancelled", f"{answers.user_name()} cancelled it.")
+                (event,) = record(self.store, loaded, self.settings, ending)
+                self.observer.event(loaded, event, ending)
             loaded = self.load(job)
-        self._tidy(loaded)
+        self.runner.tidy(loaded, self.observer)
         return self.show(job)
 
     @checked
@@ -137,14 +168,12 @@ class Pact(Runner):
 
     @checked
     def show(self, job: str) -> Summary:
-        return summary_of(self.store, self.load(job), self.settings)
+        return self.runner.summary(self.load(job))
 
     @checked
     def watch(self, job: str) -> Summary:
         """Show the observer the job's past, and then its present, until it ends, waits or is interrupted."""
-        from pactrun.api.following import watch
-
-        return watch(self, job)
+        return self.runner.watch(self.store.find(job), self.observer)
 
     @checked
     def receipt(self, job: str) -> dict[str, Any]:
@@ -166,3 +195,52 @@ class Pact(Runner):
 
         changes = significant(self.load(job).plan.ordered)
         return "".join(diffs(changes, self.store.journal.blobs, binary=True))
+
+    # The rest serves Pact's own commands and pages.
+
+    @cached_property
+    def runner(self) -> Runner:
+        return LocalRunner(self.settings)
+
+    @property
+    def store(self) -> Store:
+        return self.runner.store
+
+    @property
+    def project_id(self) -> str:
+        return self.runner.project_id
+
+    def load(self, job: str) -> Job:
+        return self.store.load(self.store.find(job))
+
+    def start(self, job_id: str, created: r.Created) -> Summary:
+        return self.runner.start(job_id, created, self.observer)
+
+    def finish_landings(self) -> None:
+        self.runner.finish_landings(self.observer)
+
+    def _continue(self, job: str, reply: answers.Reply) -> Summary:
+        from pactrun.models.keys import refuse_keys
+
+        def decide(loaded: Job) -> list[Record]:
+            if records := reply(self._movable(loaded)):
+                refuse_keys(self.settings, repr(records))  # The journal must hold no provider key.
+            return records
+
+        return self.runner.resume(self.store.find(job), decide, self.observer)
+
+    def _movable(self, job: Job) -> Job:
+        """`job`, unless acting on it from here would do something that the caller cannot mean."""
+        here = self.settings.project
+        if (
+            _top_level(job).created.project == here.identity()
+            and Project.find(job.root, self.settings.home).common_dir != here.common_dir
+        ):
+            raise UsageError(f"Job {job.id} belongs to {job.root}, and this project is a copy of that.")
+        return job
+
+
+def _top_level(job: Job) -> Job:
+    if job.created.parent:
+        raise UsageError(f"Job {job.id} is a sub-job. Name its parent, {job.created.parent}, instead.")
+    return job

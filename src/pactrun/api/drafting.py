@@ -11,10 +11,10 @@ from msgspec.structs import replace
 from pactrun.api import starting
 from pactrun.api.brief import read_brief
 from pactrun.api.client import Pact
-from pactrun.api.summary import Summary
 from pactrun.contract.model import title_of
 from pactrun.contract.reading import parse_contract
 from pactrun.core.errors import PactError, UsageError
+from pactrun.reports.summary import Summary
 
 _TRIES = 2
 

@@ -12,10 +12,10 @@ from pactrun.api import starting
 from pactrun.api.answers import user_name
 from pactrun.api.brief import Brief, flag_terms
 from pactrun.api.client import Pact
-from pactrun.api.summary import Summary
 from pactrun.core.errors import Unavailable, UsageError
 from pactrun.jobs.index import Which
 from pactrun.models.providers import PROVIDERS
+from pactrun.reports.summary import Summary
 from pactrun.settings.config import SCALARS
 from pactrun.skills.schedule import SCHEDULERS, parse_when
 from pactrun.skills.shelf import Shelf, exported_path, from_file, to_text

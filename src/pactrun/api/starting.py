@@ -8,12 +8,12 @@ from typing import Literal
 from msgspec.structs import replace
 
 from pactrun.api.brief import Brief
-from pactrun.api.readiness import models_for, require_ready
 from pactrun.contract.model import Contract
 from pactrun.core.change import Effects, accumulate
 from pactrun.core.errors import PactError, UsageError
 from pactrun.core.text import some
 from pactrun.engine import given_plans
+from pactrun.engine.readiness import models_for, require_ready
 from pactrun.jobs.job import Job
 from pactrun.jobs.protected import protected_changes
 from pactrun.jobs.records import Created

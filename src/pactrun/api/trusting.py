@@ -6,8 +6,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from pactrun.api.brief import read_brief
-from pactrun.api.readiness import backends_in_use
 from pactrun.core.text import one_line
+from pactrun.engine.readiness import backends_in_use
 from pactrun.models.keys import KEY_VARIABLES, untrusted_dotenv
 from pactrun.models.providers import PROVIDERS
 from pactrun.settings.files import read_text

@@ -6,11 +6,9 @@ from typing import Any
 
 from pactrun.core.errors import UsageError
 from pactrun.core.text import one_line
+from pactrun.settings.config import DEFAULT_VOICE_MODEL
 from pactrun.settings.extras import require_extra
 from pactrun.settings.sources import Settings
-
-DEFAULT_MODEL = "small"
-"""Multilingual, clearly more accurate than tiny and base, and still practical on a CPU."""
 
 
 def transcribe(settings: Settings, path: Path) -> str:
@@ -19,7 +17,7 @@ def transcribe(settings: Settings, path: Path) -> str:
     import faster_whisper
 
     audio = _read_audio(path.expanduser())
-    name = os.path.expanduser(settings.get("voice_model") or DEFAULT_MODEL)
+    name = os.path.expanduser(settings.get("voice_model") or DEFAULT_VOICE_MODEL)
     try:
         model = faster_whisper.WhisperModel(name, device="cpu", compute_type="int8")
     except Exception as error:  # The hub, its HTTP client and CTranslate2 have no error class in common.

@@ -1,8 +1,8 @@
 """The `pact` command: arguments in, text or JSON out, and no logic of its own.
 
-`app` lists the commands. They share `options`, `screen` and `session`, and `terminal` is what a person sees
-of a job. Every other module is a group of commands. It is imported only when one of them runs, so that
-`pact status` does not pay for `pact run`.
+`app` is the entry point, and `prompt` is `pact` alone. Commands share `options`, `screen`, `session` and
+`exits`, and `terminal` is what a person sees of a job. `commands` names the module of each. That is imported
+only when the command runs, so that `pact status` does not pay for `pact run`.
 """
 
 import gc

@@ -1,50 +1,17 @@
-"""The command group, and how every command ends."""
+"""The command group."""
 
 import io
 import os
 import signal
 import sys
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from importlib import import_module
+from collections.abc import Sequence
 
 import click
 
 from pactrun import __version__
-from pactrun.core.errors import PactError, UsageError
-
-SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
-    "Run": {
-        "running": ("run", "resume", "cancel", "approve", "deny", "answer", "undo", "land"),
-        "contracts": ("explain",),
-        "drafts": ("draft",),
-        "skills": ("skill",),
-    },
-    "Look": {"status": ("status", "log", "show", "diff", "watch"), "receipts": ("receipt", "audit", "key")},
-    "Coordinate": {"board": ("board",), "bridge": ("mcp", "claude", "codex"), "bench": ("bench",)},
-    "Serve": {"ui": ("ui",), "team": ("team",), "apps": ("apps",), "fleet": ("worker",)},
-    "Set up": {"upkeep": ("init", "config", "trust", "budget", "gc"), "memories": ("memory",)},
-    "Check up": {"health": ("digest", "doctor"), "completion": ("completion",)},
-}
-MODULES = {
-    name: module for section in SECTIONS.values() for module, names in section.items() for name in names
-}
-
-
-def find(name: str) -> click.Command | None:
-    if name not in MODULES:
-        return None
-    command: click.Command = getattr(import_module(f"pactrun.cli.{MODULES[name]}"), name)
-    _keep_summaries_whole(command)
-    return command
-
-
-def _keep_summaries_whole(command: click.Command) -> None:
-    """In a group's help, click cuts at the margin a summary that it made, but wraps one that is set."""
-    if isinstance(command, click.Group):
-        for inner in command.commands.values():
-            inner.short_help = inner.get_short_help_str(limit=200)
-            _keep_summaries_whole(inner)
+from pactrun.cli.commands import MODULES, SECTIONS, find
+from pactrun.cli.exits import guarded
+from pactrun.core.errors import UsageError
 
 
 def _instead_of(unknown: str) -> str:
@@ -96,9 +63,9 @@ def pact(context: click.Context) -> int:
     if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
         click.echo(context.get_help(), err=True)
         return 2
-    from pactrun.cli.terminal.prompt import Prompt
+    from pactrun.cli.prompt import Prompt
 
-    return Prompt().run()
+    return Prompt(invoke).run()
 
 
 def run() -> int:
@@ -116,51 +83,3 @@ def run() -> int:
 
 def invoke(arguments: Sequence[str] | None = None) -> int:
     return int(pact.main(arguments, prog_name="pact", standalone_mode=False) or 0)
-
-
-def guarded(command: Callable[[], int]) -> int:
-    """The exit code of `command`. Whatever a person can mend becomes one message."""
-    try:
-        return command()
-    except click.exceptions.NoArgsIsHelpError as error:
-        click.echo(error.format_message(), err=True)
-        return 2
-    except click.ClickException as error:
-        return _complain(_misuse(error), 2)
-    except PactError as error:
-        return _complain(str(error), error.exit_code)
-    except (KeyboardInterrupt, click.Abort):
-        return _complain("Stopped.", 3)
-    except OSError as error:
-        where = f"{error.filename}: " if error.filename else ""
-        return _complain(f"{where}{error.strerror or error}.", 3)
-
-
-def _misuse(error: click.ClickException) -> str:
-    """Click's complaint on one line, and where the help is."""
-    message = " ".join(error.format_message().split())
-    if isinstance(error, click.BadParameter) and error.message and error.param:
-        kind = error.param.type
-        if isinstance(kind, click.IntRange):
-            bounds = f"of {kind.min:,} or more" if kind.max is None else f"from {kind.min:,} to {kind.max:,}"
-            message = f"{error.param.opts[0]} takes a whole number {bounds}."
-    if not message.endswith((".", "?", ")")):
-        message += "."
-    if isinstance(error, click.UsageError) and error.ctx:
-        message += f" See: {error.ctx.command_path} --help"
-    return message
-
-
-def _complain(message: str, code: int) -> int:
-    from pactrun.cli.screen import silence
-    from pactrun.core.text import printable
-
-    with suppress(OSError):
-        click.echo(f"{click.style('pact:', fg='red', bold=True)} {printable(message)}", err=True)
-    # If a terminal or a pipe is gone, Python's own flush at exit would fail, and replace the exit code.
-    for stream in filter(None, (sys.stdout, sys.stderr)):
-        try:
-            stream.flush()
-        except OSError:
-            silence(stream)
-    return code

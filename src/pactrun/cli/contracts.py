@@ -22,7 +22,7 @@ def explain(
 
     CONTRACT is a Markdown file. The flags change it as they would for pact run.
     """
-    from pactrun.api.reports.explanation import explanation_of
+    from pactrun.api.explanation import explanation_of
     from pactrun.cli.terminal.contract import print_contract
 
     found = explanation_of(open_pact(), contract, check, scope, given(terms))

@@ -31,7 +31,7 @@ def worker(**options: Any) -> None:
     Jobs get no variable, folder, host or login of this machine that you do not allow.
     --allow-env, --allow-read and --allow-network can repeat.
     """
-    from pactrun.api.fleet.working import serve
+    from pactrun.fleet.serving import serve
 
     serve(Pact().settings, _log, **options)
 

@@ -11,7 +11,7 @@ from pactrun.cli.session import open_pact
 from pactrun.core.text import count, dollars, one_line
 
 if TYPE_CHECKING:
-    from pactrun.api.reports.digest import Item
+    from pactrun.reports.digest import Item
 
 _MARKS = {"ok": mark(True), "absent": Span("- ", "dim"), "warning": Span("! ", "warn"), "failed": mark(False)}
 _GRAVE = ("refused", "failed", "high")
@@ -25,11 +25,11 @@ def doctor(offline: bool, as_json: bool) -> int:
 
     Exits 1 if a check fails. A warning only limits what a job can do.
     """
-    from pactrun.api.reports.doctor import examine
+    from pactrun.reports.doctor import examine
 
     screen, findings = Screen(err=as_json), []
     # Not `open_pact`, which would stop at a damaged journal before it is examined.
-    for finding in examine(Pact(), offline=offline):
+    for finding in examine(Pact().settings, offline=offline):
         findings.append(finding)
         detail = Span(finding.detail, "dim" if finding.status == "absent" else "")
         screen.hang([_MARKS[finding.status], Span(finding.check.ljust(11), "strong")], detail)
@@ -50,9 +50,10 @@ def doctor(offline: bool, as_json: bool) -> int:
 @json_option
 def digest(days: int, as_json: bool) -> None:
     """Sum up recent jobs and spend, and list what deserves review."""
-    from pactrun.api.reports.digest import digest_of
+    from pactrun.reports.digest import digest_of
 
-    found = digest_of(open_pact(), days)
+    pact = open_pact()
+    found = digest_of(pact.store, pact.settings, days)
     if as_json:
         print_json(found)
         return

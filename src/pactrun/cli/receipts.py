@@ -22,13 +22,13 @@ def receipt(job: str, as_json: bool, html: bool, markdown: bool) -> None:
     if as_json:
         print_json(pact.receipt(job))
     elif html:
-        from pactrun.api.reports.receipt_page import receipt_page
+        from pactrun.reports.receipt_page import receipt_page
 
-        _print_file(receipt_page(pact, job))
+        _print_file(receipt_page(pact.store, pact.load(job), pact.settings))
     elif markdown:
-        from pactrun.api.reports.receipt_markdown import receipt_markdown
+        from pactrun.reports.receipt_markdown import receipt_markdown
 
-        _print_file(receipt_markdown(pact, job))
+        _print_file(receipt_markdown(pact.store, pact.load(job), pact.settings))
     else:
         from pactrun.cli.terminal.result import print_result
 
@@ -56,7 +56,7 @@ def audit(receipt_file: Path | None, key_file: Path | None, fleet: bool, as_json
 
     RECEIPT is a file from pact receipt JOB --json. Exits 1 if anything was altered or is missing.
     """
-    from pactrun.api.reports.audit import audit_journal, audit_receipt
+    from pactrun.reports.audit import audit_journal, audit_receipt
 
     if key_file and not receipt_file:
         raise click.UsageError("--key is for checking a receipt. Name the receipt's file too.")
@@ -64,9 +64,9 @@ def audit(receipt_file: Path | None, key_file: Path | None, fleet: bool, as_json
         raise click.UsageError("--fleet is for the fleet's journal. Check a receipt without it.")
     # Not open_pact(): nothing is landed on the word of a journal that is under audit.
     if receipt_file:
-        found = audit_receipt(Pact(), receipt_file, key_file)
+        found = audit_receipt(Pact().settings, receipt_file, key_file)
     else:
-        found = audit_journal(open_fleet() if fleet else Pact())
+        found = audit_journal((open_fleet() if fleet else Pact()).store)
     screen = Screen(err=as_json)
     for problem in found.problems:
         screen.hang([mark(False)], problem)

@@ -8,8 +8,8 @@ import click
 
 from pactrun.api import Pact, Summary, UsageError
 from pactrun.cli.options import contract_options, given
-from pactrun.cli.screen import Screen, Span, json_option
-from pactrun.cli.session import drive, is_attended, open_holder, open_pact, report, see_through
+from pactrun.cli.screen import Screen, Span, is_attended, json_option
+from pactrun.cli.session import drive, open_holder, open_pact, report, see_through
 from pactrun.jobs.job import Job
 
 _YES = (
@@ -61,7 +61,7 @@ def run(
 
 
 def _detached(pact: Pact, start: Callable[[], Summary], as_json: bool) -> int:
-    from pactrun.api.following import detach
+    from pactrun.api.detaching import detach
     from pactrun.cli.terminal.progress import Progress
 
     class UntilBegun(Progress):

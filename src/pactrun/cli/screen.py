@@ -162,3 +162,8 @@ def _wrapped(spans: Iterable[Span], width: int) -> list[list[Span]]:
 
 def _span(value: str | Span) -> Span:
     return value if isinstance(value, Span) else Span(value)
+
+
+def is_attended() -> bool:
+    """Whether there is a person to ask."""
+    return sys.stdin is not None and sys.stdin.isatty() and (sys.stdout.isatty() or sys.stderr.isatty())

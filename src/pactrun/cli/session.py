@@ -1,12 +1,11 @@
 """What commands share: opening the project, and seeing a job through to its result."""
 
-import sys
 from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from pactrun.api import Pact, PactError, Summary, UsageError
-from pactrun.cli.screen import Screen, Span
+from pactrun.cli.screen import Screen, is_attended
 
 if TYPE_CHECKING:
     from pactrun.cli.terminal.progress import Progress
@@ -18,9 +17,7 @@ def open_pact() -> Pact:
         pact = Pact()
     except FileNotFoundError:
         raise UsageError("The current folder no longer exists. Change to one that does.") from None
-    for job in pact.finish_landings():
-        outcome = "is now finished" if job.state == "landed" else f"is now {job.state}: {job.reason}"
-        Screen(err=True).say(Span(f"The landing of job {job.job} had been cut off, and {outcome}", "warn"))
+    pact.finish_landings()
     return pact
 
 
@@ -36,11 +33,6 @@ def open_fleet() -> Pact:
     from pactrun.api.fleet import Fleet
 
     return Fleet()
-
-
-def is_attended() -> bool:
-    """Whether there is a person to ask."""
-    return sys.stdin is not None and sys.stdin.isatty() and (sys.stdout.isatty() or sys.stderr.isatty())
 
 
 def drive(pact: Pact, as_json: bool, start: Callable[[], Summary]) -> int:

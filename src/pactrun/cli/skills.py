@@ -10,8 +10,8 @@ import click
 from pactrun.api import Pact, PactError, UsageError, skills
 from pactrun.api.answers import user_name
 from pactrun.cli.options import given
-from pactrun.cli.screen import Line, Screen, Span, json_option, print_json
-from pactrun.cli.session import drive, is_attended, open_pact
+from pactrun.cli.screen import Line, Screen, Span, is_attended, json_option, print_json
+from pactrun.cli.session import drive, open_pact
 from pactrun.core.text import one_line
 from pactrun.skills.schedule import SCHEDULERS
 from pactrun.skills.shelf import exported_path, from_file, to_text

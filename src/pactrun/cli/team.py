@@ -12,7 +12,7 @@ from pactrun.cli.screen import Screen, Span, json_option, print_json
 from pactrun.core.text import count
 
 if TYPE_CHECKING:
-    from pactrun.board.remote.clone import Clone
+    from pactrun.board.team_clone import Clone
     from pactrun.team.roster import Roster
 
 _database_option = click.option(
@@ -208,6 +208,6 @@ def _open_roster(database: str) -> AbstractContextManager["Roster"]:
 
 
 def _clone() -> "Clone":
-    from pactrun.board.remote.clone import Clone
+    from pactrun.board.team_clone import Clone
 
     return Clone(Path(), os.environ)

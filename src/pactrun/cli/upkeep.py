@@ -33,9 +33,10 @@ def init(as_json: bool) -> None:
 @json_option
 def config(as_json: bool) -> None:
     """Show the settings in force here, and where each API key comes from."""
-    from pactrun.api.reports.overview import configuration
+    from pactrun.reports.overview import configuration
 
-    found = configuration(open_pact())
+    pact = open_pact()
+    found = configuration(pact.store, pact.settings)
     if as_json:
         print_json(found)
     else:

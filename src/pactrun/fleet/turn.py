@@ -7,10 +7,10 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from pactrun.contract.model import Contract
 from pactrun.core.errors import PactError, Unavailable, UsageError
 from pactrun.core.record import Record
 from pactrun.engine.advance import advance
+from pactrun.engine.readiness import require_ready
 from pactrun.fleet.allowance import Allowance
 from pactrun.fleet.checkout import Checkout, free_checkout
 from pactrun.fleet.journal import FleetJournal
@@ -37,7 +37,6 @@ class Machine(Struct, frozen=True):
     journal: FleetJournal
     """For signs of life, which must get through while a turn's own connection waits for a lock."""
     choose_models: Callable[[r.Created], dict[Role, str]]
-    require_ready: Callable[[Settings, Contract, dict[Role, str]], None]
     noticed: Callable[[Store, str], AbstractContextManager[None]]
     """Around a turn, it tells the owner how the turn left the job."""
     log: Callable[[str], None]
@@ -98,7 +97,7 @@ class WorkerTurn:
         with store.own(job.id):
             settings = Settings(job.root, environ)
             checkout.require_inside(settings.project_config, settings.project_dotenv)
-            machine.require_ready(settings, job.contract, job.taken.models)
+            require_ready(settings, job.contract, job.taken.models)
             relay = _Relay(machine, store.journal, job, self.stopping)
             return advance(store, job, environ, relay)
 

@@ -20,10 +20,10 @@ from pactrun.jobs.job import Job
 from pactrun.jobs.records import JOB_VERSION, Created
 from pactrun.journal import Event, Journal, timestamp
 from pactrun.settings.locks import is_locked, try_lock
+from pactrun.settings.places import Project, make_home
 
 if TYPE_CHECKING:
     from pactrun.git.filters import Confined
-    from pactrun.settings.places import Project
     from pactrun.stage.destinations.branch import BranchLanding
 
 _RECORD_TYPES: dict[Any, type[Record]] = {
@@ -52,6 +52,14 @@ def decode(event: Event) -> Record:
 class Store:
     def __init__(self, journal: Journal, home: Path) -> None:
         self.journal, self.home = journal, home
+
+    @staticmethod
+    def open(home: Path) -> "Store":
+        """This machine's own jobs."""
+        return Store(Journal(make_home(home)), home)
+
+    def close(self) -> None:
+        self.journal.close()
 
     @staticmethod
     def new_id() -> str:
@@ -206,7 +214,7 @@ class Store:
         return Path(created.root)
 
     def destination(
-        self, job: Job, project: "Project", message: str, confined: "Confined"
+        self, job: Job, project: Project, message: str, confined: "Confined"
     ) -> "BranchLanding | None":
         """Where the job lands, if that is not on this machine."""
         return None

@@ -21,6 +21,8 @@ from pactrun.settings.toml import line_of, read_toml
 
 CONFIG_VERSION = 1
 
+DEFAULT_VOICE_MODEL = "small"
+"""Multilingual, clearly more accurate than tiny and base, and still practical on a CPU."""
 AGENT_CLIS = ("claude", "codex", "claude-login", "codex-login")
 """The backends that need no command in the config. Each can also be the verifier."""
 

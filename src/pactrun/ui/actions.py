@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 
 from pactrun.api import Observer, Pact, Summary, UsageError
-from pactrun.api.following import detach
+from pactrun.api.detaching import detach
 from pactrun.core.text import one_line
 from pactrun.jobs.job import Job
 from pactrun.ui.undoing import undo

@@ -16,11 +16,11 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from pactrun.api import Pact, PactError
-from pactrun.api.reports.receipt_markdown import receipt_markdown
-from pactrun.api.reports.receipt_page import receipt_page
 from pactrun.core.text import size
 from pactrun.pages.guards import STANDALONE_HEADERS, body_within
 from pactrun.pages.rendering import STYLE, templates
+from pactrun.reports.receipt_markdown import receipt_markdown
+from pactrun.reports.receipt_page import receipt_page
 from pactrun.settings.sources import Settings
 from pactrun.ui import listing, views
 from pactrun.ui.actions import perform
@@ -28,7 +28,7 @@ from pactrun.ui.guard import Guard, Launch
 
 View = Callable[[Pact, dict[str, str]], dict[str, Any]]
 
-_TEMPLATES = templates("pactrun.ui", "pactrun.api.reports", "pactrun.board")
+_TEMPLATES = templates("pactrun.ui", "pactrun.reports", "pactrun.board")
 _LARGEST_FORM = 256 << 10
 _STATUS = {"usage": 400, "unavailable": 503, "damaged": 503}
 _HTTP_PROBLEMS = {
@@ -84,9 +84,11 @@ class _Site:
             job = views.find_job(pact, request.path_params["job"])
             match request.path_params["form"]:
                 case "html":
-                    return HTMLResponse(receipt_page(pact, job), headers=STANDALONE_HEADERS)
+                    return HTMLResponse(
+                        receipt_page(pact.store, pact.load(job), pact.settings), headers=STANDALONE_HEADERS
+                    )
                 case "md":
-                    return PlainTextResponse(receipt_markdown(pact, job))
+                    return PlainTextResponse(receipt_markdown(pact.store, pact.load(job), pact.settings))
                 case "json":
                     return JSONResponse(pact.receipt(job))
         raise HTTPException(404)

@@ -11,9 +11,6 @@ from typing import Any, NamedTuple, get_args
 from starlette.exceptions import HTTPException
 
 from pactrun.api import Pact, PactError, UsageError
-from pactrun.api.permissions import Permissions, permissions
-from pactrun.api.reports.receipt_page import Contents
-from pactrun.api.reports.timeline import Timeline
 from pactrun.board.page import picture_of
 from pactrun.core.text import one_line
 from pactrun.jobs.index import Listing, Which
@@ -24,6 +21,9 @@ from pactrun.journal import timestamp
 from pactrun.models.daily_spend import days_of, dearest_jobs
 from pactrun.models.governor import Governor
 from pactrun.models.ledger import Call, Spend, total
+from pactrun.reports.permissions import Permissions, permissions
+from pactrun.reports.receipt_page import Contents
+from pactrun.reports.timeline import Timeline
 from pactrun.settings.sources import Settings
 from pactrun.ui import boards, listing
 from pactrun.ui.plot import Plot

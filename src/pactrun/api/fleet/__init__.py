@@ -1,4 +1,4 @@
-"""The fleet from both ends: `Fleet` submits, answers and follows jobs, and `working` is `pact worker`.
+"""`Fleet` submits, answers and follows the jobs that workers run.
 
 `Fleet` is public, and stays compatible. The modules behind it are not.
 """

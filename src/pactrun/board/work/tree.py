@@ -5,20 +5,25 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from pactrun.board.code.languages import reader_for
 from pactrun.board.code.outline import Outline
 
-if TYPE_CHECKING:
-    from pactrun.board.work.deriver import Deriver
+
+class Blobs(Protocol):
+    """Reads git's blobs, by their ids."""
+
+    def source(self, blob: str, /) -> bytes: ...
+
+    def outline(self, path: str, blob: str, /) -> Outline | None: ...
 
 
 class Tree:
     """The files of one commit."""
 
-    def __init__(self, deriver: "Deriver", blobs: dict[str, str]) -> None:
-        self._deriver, self.blobs = deriver, blobs
+    def __init__(self, reader: Blobs, blobs: dict[str, str]) -> None:
+        self._reader, self.blobs = reader, blobs
 
     def __contains__(self, path: str) -> bool:
         return path in self.blobs
@@ -30,11 +35,11 @@ class Tree:
         return self._by_folder.get(folder, [])
 
     def source(self, path: str) -> bytes:
-        return self._deriver.source(self.blobs[path])
+        return self._reader.source(self.blobs[path])
 
     def outline(self, path: str | None) -> Outline | None:
         return (
-            self._deriver.outline(path, self.blobs[path]) if path in self.blobs and reader_for(path) else None
+            self._reader.outline(path, self.blobs[path]) if path in self.blobs and reader_for(path) else None
         )
 
     @cached_property
@@ -49,8 +54,8 @@ class Tree:
 class Restored(Tree):
     """The files after a change, with every file and name that it removed put back."""
 
-    def __init__(self, deriver: "Deriver", before: Tree, after: Tree) -> None:
-        super().__init__(deriver, before.blobs | after.blobs)
+    def __init__(self, reader: Blobs, before: Tree, after: Tree) -> None:
+        super().__init__(reader, before.blobs | after.blobs)
         self._before = before
 
     def outline(self, path: str | None) -> Outline | None:

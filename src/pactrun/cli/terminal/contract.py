@@ -1,10 +1,10 @@
 """A contract and its permission table. Every command is shown whole: this is what the person approves."""
 
-from pactrun.api.permissions import Permissions
 from pactrun.cli.screen import Line, Screen, Span
 from pactrun.contract.model import Contract, Criterion, Step
 from pactrun.core.text import one_line
 from pactrun.jobs.needs import backend_of
+from pactrun.reports.permissions import Permissions
 
 
 def print_contract(screen: Screen, contract: Contract, allowed: Permissions, *, steps: bool = True) -> None:

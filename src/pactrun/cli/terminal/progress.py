@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Self
 from msgspec.structs import replace
 
 from pactrun.api import Observer, Pact
-from pactrun.api.reports import wording
 from pactrun.cli.screen import BULLET, Line, Screen, Span, mark
 from pactrun.core import transaction as tx
 from pactrun.core.change import significant
@@ -17,6 +16,7 @@ from pactrun.jobs import records as r
 from pactrun.jobs.job import Job
 from pactrun.jobs.spend import spend_of
 from pactrun.journal import Event
+from pactrun.reports import wording
 
 if TYPE_CHECKING:
     from pactrun.cli.terminal.spinner import Spinner
@@ -149,7 +149,7 @@ class Progress(Observer):
     def _permissions(self, job: Job, confined: r.Confined) -> None:
         from pactrun.cli.terminal.contract import print_contract
 
-        allowed = self._pact.permissions(job, confined)
+        allowed = self._pact.runner.permissions(job, confined)
         if self._terse or job.created.kind == "draft":
             if estimate := allowed.rows.get("Estimate"):
                 self._item(

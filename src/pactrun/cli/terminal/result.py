@@ -4,14 +4,13 @@ import os
 import re
 
 from pactrun.api import Pact
-from pactrun.api.advice import next_commands
-from pactrun.api.reports import wording
-from pactrun.cli.screen import BULLET, Line, Screen, Span, mark, state_style
-from pactrun.cli.session import is_attended
+from pactrun.cli.screen import BULLET, Line, Screen, Span, is_attended, mark, state_style
 from pactrun.core.text import dollars, one_line, some
 from pactrun.jobs.job import Job
 from pactrun.jobs.receipt import ChangeAccount, CriterionAccount, Receipt, StepAccount, receipt_of
 from pactrun.journal import Blobs
+from pactrun.reports import wording
+from pactrun.reports.advice import next_commands
 from pactrun.stage.caches import is_disposable
 
 _MOST_ROWS = 12

@@ -13,12 +13,12 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from pactrun.api.summary import Summary, summary_of
 from pactrun.core.errors import PactError, Unavailable, UsageError
 from pactrun.core.text import duration, one_line
 from pactrun.jobs.observer import Observer
 from pactrun.jobs.store import Store
 from pactrun.models.keys import without_keys
+from pactrun.reports.summary import Summary, summary_of
 from pactrun.settings.extras import require_extra
 from pactrun.settings.sources import Settings
 

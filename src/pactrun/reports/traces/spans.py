@@ -9,12 +9,12 @@ from decimal import Decimal
 
 from msgspec import Struct
 
-from pactrun.api.reports.timeline import Happening, Phase, Timeline
 from pactrun.core.digest import digest
 from pactrun.jobs.needs import backend_of
 from pactrun.jobs.store import Store
 from pactrun.journal import Event
 from pactrun.models.ledger import Ledger, Reserved, Settled, spend_stream, total
+from pactrun.reports.timeline import Happening, Phase, Timeline
 
 Attributes = dict[str, str | int | float | bool | None]
 

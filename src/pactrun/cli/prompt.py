@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -11,16 +11,17 @@ from pactrun.api import Pact, PactError, UsageError
 from pactrun.api.brief import path_or_task
 from pactrun.api.conversation import context_from
 from pactrun.api.latest import latest_job, latest_to_undo
-from pactrun.api.reports.overview import overview
-from pactrun.cli import app
+from pactrun.cli.commands import MODULES
+from pactrun.cli.exits import guarded
+from pactrun.cli.line_editor import LineEditor
 from pactrun.cli.screen import Screen, Span
 from pactrun.cli.session import open_pact, report, see_through
 from pactrun.cli.terminal.choices import confirm
-from pactrun.cli.terminal.line_editor import LineEditor
 from pactrun.cli.terminal.progress import Progress
 from pactrun.cli.terminal.questions import offer_trust
 from pactrun.core.text import dollars, one_line
 from pactrun.models.governor import Governor
+from pactrun.reports.overview import overview
 
 COMMANDS = {
     "/delegate": ("TASK; TASK", "do the parts of a task side by side"),
@@ -44,8 +45,9 @@ _KEYS = "Enter runs it · Alt-Enter adds a line · Ctrl-C stops a task · Ctrl-D
 
 
 class Prompt:
-    def __init__(self) -> None:
-        self._screen = Screen()
+    def __init__(self, invoke: Callable[[Sequence[str]], int]) -> None:
+        """`invoke` runs a `pact` command, given its arguments."""
+        self._invoke, self._screen = invoke, Screen()
         self._earlier: list[str] = []
         """The jobs of this sitting, which the next task may refer to."""
 
@@ -61,7 +63,7 @@ class Prompt:
             if line is None or line in _EXITS:
                 return 0
             if line:
-                app.guarded(partial(self._obey, line))
+                guarded(partial(self._obey, line))
                 self._screen.say()
 
     def _obey(self, line: str) -> int:
@@ -82,7 +84,7 @@ class Prompt:
                 return self._delegate(rest)
             case "/voice":
                 return self._voice(Path(os.path.expanduser(rest.strip("'\""))))
-        return app.invoke(_arguments(word.removeprefix("/"), rest))
+        return self._invoke(_arguments(word.removeprefix("/"), rest))
 
     def _task(self, text: str, parts: Sequence[str] = ()) -> int:
         with open_pact() as pact:
@@ -113,7 +115,7 @@ class Prompt:
             self._screen.hang(["  "], Span(note, "dim"))
 
     def _masthead(self, pact: Pact) -> None:
-        rows, warnings = overview(pact)
+        rows, warnings = overview(pact.store, pact.settings)
         rows["project"] = rows["project"].replace(f"{Path.home()}/", "~/", 1)
         logo = [*(Span(line, "accent") for line in _WORDMARK), Span(f"v{__version__}", "dim")]
         self._screen.say()
@@ -130,7 +132,7 @@ def _arguments(command: str, rest: str) -> list[str]:
     if command == "remember":
         first, _, fact = rest.partition(" ")
         return ["memory", "add", "--pin", "--", fact] if first == "--pin" else ["memory", "add", "--", rest]
-    if command not in app.MODULES:
+    if command not in MODULES:
         raise UsageError(f"There is no command /{one_line(command, 40)}. /help lists them.")
     if command in ("undo", "diff") and not rest:
         with Pact() as pact:

@@ -6,11 +6,13 @@ not a forge's own readings of text: @mentions, bare links and "Fixes #1".
 
 import re
 
-from pactrun.api.client import Pact
-from pactrun.api.reports import wording
 from pactrun.core.text import clip, dollars, one_line, printable
+from pactrun.jobs.job import Job
 from pactrun.jobs.receipt import CriterionAccount, Receipt, StepAccount, receipt_of
+from pactrun.jobs.store import Store
 from pactrun.journal import Blobs
+from pactrun.reports import wording
+from pactrun.settings.sources import Settings
 
 # Together these keep a body under GitHub's limit of 65,536 characters.
 _LONGEST_SECTION = 8_000
@@ -21,10 +23,9 @@ _TOO_MANY_TICKS = re.compile("`{40,}")
 _MARKS = {True: "✅", False: "❌", None: "❔"}
 
 
-def receipt_markdown(pact: Pact, name: str) -> str:
-    job = pact.load(name)
-    receipt = receipt_of(pact.store, job, pact.settings)
-    blobs = pact.store.journal.blobs
+def receipt_markdown(store: Store, job: Job, settings: Settings) -> str:
+    receipt = receipt_of(store, job, settings)
+    blobs = store.journal.blobs
     failure = wording.failed_command_output(job, blobs)
     cautions = list(receipt.cautions)
     if receipt.override:

@@ -13,7 +13,7 @@ from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.styles import Style
 
 from pactrun.api import Pact
-from pactrun.cli import app
+from pactrun.cli.commands import find
 from pactrun.models.keys import holds_a_key
 from pactrun.settings.sources import Settings
 
@@ -110,7 +110,7 @@ class _Completer(Completer):
         if not before and word.startswith("/"):
             return {name: text for name, (_, text) in self._commands.items()}
         if len(before) == 1 and before[0].startswith("/"):
-            group = app.find(before[0].removeprefix("/"))
+            group = find(before[0].removeprefix("/"))
             if isinstance(group, click.Group):
                 return {name: command.get_short_help_str() for name, command in group.commands.items()}
         return {}

@@ -3,19 +3,21 @@
 import json
 from base64 import b64decode
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 
-from pactrun.api.client import Pact
 from pactrun.core.errors import Damaged, UsageError
 from pactrun.core.receipt import unseal
 from pactrun.jobs.signing import Signed
+from pactrun.jobs.store import Store
 from pactrun.journal import Head, Journal
 from pactrun.journal.audit import audit, head_problems
 from pactrun.settings.files import read_text
 from pactrun.settings.signing import KEY_FILE, PublicKey, SigningKey
+from pactrun.settings.sources import Settings
 
 _LARGEST_RECEIPT = 64 << 20
 
@@ -25,23 +27,23 @@ class Audit(Struct, frozen=True):
     problems: list[str]
 
 
-def audit_journal(pact: Pact) -> Audit:
-    journal = pact.store.journal
+def audit_journal(store: Store) -> Audit:
+    journal = store.journal
     found = audit(journal)
     rows = journal.execute("SELECT DISTINCT stream FROM events WHERE type = 'receipt.signed'")
     receipts = [row[0] for row in rows]
     problems = list(found.problems)
     if receipts:  # Asking for the key makes one.
-        key = SigningKey(pact.store.home).public
+        key = SigningKey(store.home).public
         for stream in receipts:
             problems += _stored_receipt_problems(journal, stream, key)
     checked = [f"events: {found.events:,}", f"blobs: {found.blobs:,}", f"receipts: {len(receipts):,}"]
     return Audit(checked, problems)
 
 
-def audit_receipt(pact: Pact, path: Path, key_path: Path | None) -> Audit:
+def audit_receipt(settings: Settings, path: Path, key_path: Path | None) -> Audit:
     """With a key, this needs nothing else. A journal here that knows the job is held to the receipt."""
-    home = pact.settings.home
+    home = settings.home
     try:
         envelope = json.loads(read_text(path, _LARGEST_RECEIPT))
     except (ValueError, RecursionError):
@@ -56,12 +58,13 @@ def audit_receipt(pact: Pact, path: Path, key_path: Path | None) -> Audit:
     checked = [f"the signature of key {key.id[:16]} on job {receipt['job']} ({receipt['state']})"]
     if not (home / "journal.db").exists():
         return Audit(checked, [] if key_path else ["the journal that this receipt names is gone"])
-    journal = pact.store.journal
-    events = journal.execute("SELECT 1 FROM events WHERE stream = ? LIMIT 1", (f"job/{receipt['job']}",))
-    if key_path and not events:
-        return Audit(checked, [])
-    whole = audit_journal(pact)
-    problems = [*_head_problems(journal, receipt), *whole.problems]
+    with closing(Store.open(home)) as store:
+        if key_path and not store.journal.execute(
+            "SELECT 1 FROM events WHERE stream = ? LIMIT 1", (f"job/{receipt['job']}",)
+        ):
+            return Audit(checked, [])
+        whole = audit_journal(store)
+        problems = [*_head_problems(store.journal, receipt), *whole.problems]
     return Audit([*checked, *whole.checked], list(dict.fromkeys(problems)))
 
 

@@ -9,15 +9,16 @@ from typing import Literal
 
 from msgspec import Struct
 
-from pactrun.api.client import Pact
 from pactrun.core.change import significant
 from pactrun.core.text import count
 from pactrun.jobs import records as r
 from pactrun.jobs.index import Listing, Which
 from pactrun.jobs.job import Job
+from pactrun.jobs.store import Store
 from pactrun.journal import timestamp
 from pactrun.models.governor import Governor
 from pactrun.models.ledger import Spend, midnight, total
+from pactrun.settings.sources import Settings
 
 Concern = Literal[
     "waiting", "interrupted", "refused", "failed", "inconclusive", "overridden", "high", "unpriced"
@@ -44,11 +45,11 @@ class Digest(Struct, frozen=True):
     review: list[Item]
 
 
-def digest_of(pact: Pact, days: int) -> Digest:
+def digest_of(store: Store, settings: Settings, days: int) -> Digest:
     """The last `days` local days, today included. A job that has not ended counts however old it is."""
-    store, governor = pact.store, Governor(pact.store.journal, pact.settings)
+    governor = Governor(store.journal, settings)
     since = date.today() - timedelta(days=days - 1)
-    listings = _open_and_ended_since(pact, since)
+    listings = _open_and_ended_since(store, settings.project.identity(), since)
     states: Counter[str] = Counter()
     landed: set[str] = set()
     review: list[Item] = []
@@ -68,11 +69,11 @@ def digest_of(pact: Pact, days: int) -> Digest:
     return Digest(since, dict(states), len(landed), spend, governor.today(), governor.daily_cap(), review)
 
 
-def _open_and_ended_since(pact: Pact, since: date) -> list[Listing]:
+def _open_and_ended_since(store: Store, project: str, since: date) -> list[Listing]:
     """Newest first, sub-jobs included."""
-    which = partial(Which, project=pact.project_id, with_subjobs=True)
-    unfinished = pact.store.listings(which(ended=False))
-    ended = pact.store.listings(which(ended=True, updated_after=timestamp(midnight(since))))
+    which = partial(Which, project=project, with_subjobs=True)
+    unfinished = store.listings(which(ended=False))
+    ended = store.listings(which(ended=True, updated_after=timestamp(midnight(since))))
     return sorted(unfinished + ended, key=lambda each: each.created, reverse=True)
 
 

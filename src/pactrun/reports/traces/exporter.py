@@ -22,10 +22,10 @@ from opentelemetry.sdk.util.instrumentation import InstrumentationScope
 from opentelemetry.trace import SpanContext, SpanKind, Status, StatusCode, TraceFlags
 
 from pactrun import __version__
-from pactrun.api.traces.spans import Span, spans_of, trace_id
 from pactrun.core.text import clip, printable
 from pactrun.jobs.store import Store
 from pactrun.journal import Journal
+from pactrun.reports.traces.spans import Span, spans_of, trace_id
 
 _EVERY_SECONDS = 2.0
 _BATCH = 512

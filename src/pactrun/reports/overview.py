@@ -5,15 +5,16 @@ from typing import Any
 
 from msgspec import Struct
 
-from pactrun.api.client import Pact
-from pactrun.api.readiness import default_sandbox, providers_of
-from pactrun.api.reports import wording
 from pactrun.core.errors import UsageError
 from pactrun.core.text import dollars, duration, size
+from pactrun.engine.readiness import default_sandbox, providers_of
+from pactrun.jobs.store import Store
 from pactrun.models.governor import Governor
 from pactrun.models.keys import find_endpoint
 from pactrun.models.roles import choose_models, how_to_get_a_model
+from pactrun.reports import wording
 from pactrun.settings.config import SCALARS
+from pactrun.settings.sources import Settings
 
 _FORMS: dict[str, Callable[..., str]] = {
     **dict.fromkeys(("budget", "daily_cap"), dollars),
@@ -22,17 +23,17 @@ _FORMS: dict[str, Callable[..., str]] = {
 }
 
 
-def overview(pact: Pact) -> tuple[dict[str, str], list[str]]:
+def overview(store: Store, settings: Settings) -> tuple[dict[str, str], list[str]]:
     """Rows for the prompt's masthead, and warnings."""
-    settings, warnings = pact.settings, []
+    warnings = []
     try:
-        confined = default_sandbox(pact.store, settings)
+        confined = default_sandbox(store, settings)
         sandbox = wording.sandbox(confined)
         warnings += [f"Not guaranteed here: {gap}" for gap in confined.gaps]
     except UsageError as error:
         sandbox = "none works"
         warnings.append(str(error))
-    models, governor = choose_models(settings), Governor(pact.store.journal, settings)
+    models, governor = choose_models(settings), Governor(store.journal, settings)
     backend, today, hosts = settings.get("backend"), governor.today(), settings.get("network")
     if "planner" not in models and backend == "builtin":
         warnings.append(f"No model is configured. {how_to_get_a_model(settings)}")
@@ -62,12 +63,11 @@ class Configuration(Struct, frozen=True):
         return rows | {"files": ", ".join(self.files) or "none"}
 
 
-def configuration(pact: Pact) -> Configuration:
-    settings = pact.settings
+def configuration(store: Store, settings: Settings) -> Configuration:
     models = choose_models(settings)
     values = {key: settings.get(key) for key in SCALARS}
     values.update(models.items())
-    values["daily_cap"] = Governor(pact.store.journal, settings).daily_cap()
+    values["daily_cap"] = Governor(store.journal, settings).daily_cap()
     if values["fleet_database"]:
         values["fleet_database"] = "set (not shown: it may hold a password)"
     keys = {}

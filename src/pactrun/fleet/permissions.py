@@ -5,12 +5,12 @@ What this machine has, of variables, folders and keys, has no bearing on the job
 
 from msgspec.structs import replace
 
-from pactrun.api.permissions import Permissions, permissions
-from pactrun.api.readiness import backends_in_use, roles_in_use
 from pactrun.core.text import dollars
+from pactrun.engine.readiness import backends_in_use, roles_in_use
 from pactrun.jobs.job import Job
 from pactrun.jobs.records import Confined
 from pactrun.jobs.store import Store
+from pactrun.reports.permissions import Permissions, permissions
 from pactrun.settings.sources import Settings
 
 _SAME_ON_ANY_MACHINE = ("May change", "Never", "Network", "Sandbox", "Limits")

@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
 
-from pactrun.api.readiness import backends_in_use, outside_backend, roles_in_use
-from pactrun.api.reports import wording
 from pactrun.contract.model import Contract
 from pactrun.core.errors import UsageError
 from pactrun.core.text import count, dollars, duration, size, some
+from pactrun.engine.readiness import backends_in_use, outside_backend, roles_in_use
 from pactrun.evidence.by_rule import verdict_by_rule
 from pactrun.jobs.needs import AGENT_SECONDS, hosts_of, passed_variables
 from pactrun.jobs.records import Confined
@@ -19,6 +18,7 @@ from pactrun.models.call import Role
 from pactrun.models.governor import Governor
 from pactrun.models.keys import find_endpoint
 from pactrun.models.providers import split_model
+from pactrun.reports import wording
 from pactrun.settings.config import AGENT_CLIS
 from pactrun.settings.sources import Settings
 

@@ -5,14 +5,17 @@ from base64 import b64encode
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from pactrun.api.client import Pact
-from pactrun.api.reports import wording
 from pactrun.core.change import Change, significant
 from pactrun.core.text import clip
+from pactrun.jobs.job import Job
 from pactrun.jobs.receipt import PageAccount, receipt_of
+from pactrun.jobs.signing import envelope_of
+from pactrun.jobs.store import Store
 from pactrun.journal import Blobs
 from pactrun.pages.diff import FileDiff, file_diff, fitted
 from pactrun.pages.rendering import templates
+from pactrun.reports import wording
+from pactrun.settings.sources import Settings
 from pactrun.stage.diff import diffs
 
 _MOST_ROWS = 20_000
@@ -71,14 +74,13 @@ class Contents:
         return found if self._most_rows is None else fitted(found, self._most_rows)
 
 
-def receipt_page(pact: Pact, name: str) -> str:
-    job = pact.load(name)
-    page = templates("pactrun.api.reports").get_template("receipt_page.html")
+def receipt_page(store: Store, job: Job, settings: Settings) -> str:
+    page = templates("pactrun.reports").get_template("receipt_page.html")
     return page.render(
         job=job,
-        receipt=receipt_of(pact.store, job, pact.settings),
-        contents=Contents(pact.store.journal.blobs, _MOST_ROWS),
+        receipt=receipt_of(store, job, settings),
+        contents=Contents(store.journal.blobs, _MOST_ROWS),
         step_outcome=wording.step_outcome,
-        failure=wording.failed_command_output(job, pact.store.journal.blobs),
-        envelope=json.dumps(pact.receipt(job.id)),
+        failure=wording.failed_command_output(job, store.journal.blobs),
+        envelope=json.dumps(envelope_of(store, job, settings)),
     )

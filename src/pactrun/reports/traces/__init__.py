@@ -71,7 +71,7 @@ def _start_exporter(settings: Settings, outbox: Path, job_id: str, stack: ExitSt
     stack.callback(os.close, ours)
     with open(theirs, "rb") as lifeline, (outbox.parent / "exporter.log").open("wb") as log:
         subprocess.Popen(
-            [sys.executable, "-P", "-m", "pactrun.api.traces.exporter", settings.home, outbox, job_id],
+            [sys.executable, "-P", "-m", "pactrun.reports.traces.exporter", settings.home, outbox, job_id],
             cwd=settings.home,
             env=without_keys(settings.environ),
             stdin=lifeline,

@@ -9,9 +9,8 @@ from functools import partial
 from pathlib import Path
 from typing import get_args
 
-from pactrun.api.notifications import noticed, notifier
-from pactrun.api.readiness import models_for, require_ready
 from pactrun.core.errors import UsageError
+from pactrun.engine.readiness import models_for
 from pactrun.fleet.allowance import Allowance
 from pactrun.fleet.journal import FleetJournal
 from pactrun.fleet.remote import Remote
@@ -21,6 +20,7 @@ from pactrun.jobs.observer import Observer
 from pactrun.jobs.records import Created
 from pactrun.models.call import Role
 from pactrun.models.roles import choose_models
+from pactrun.reports.notifications import noticed, notifier
 from pactrun.settings.extras import require_extra
 from pactrun.settings.places import make_home
 from pactrun.settings.sources import Settings
@@ -71,7 +71,6 @@ def serve(
             allowance=allowance,
             journal=journal,
             choose_models=partial(_models, own),
-            require_ready=require_ready,
             noticed=lambda store, job_id: noticed(store, own, _Logger(log), job_id),
             log=log,
         )

@@ -9,10 +9,10 @@ from msgspec import Struct
 
 from pactrun.api.brief import no_such_contract, read_brief
 from pactrun.api.client import Pact
-from pactrun.api.permissions import Permissions, permissions
-from pactrun.api.readiness import models_for, probe_sandbox, require_ready
 from pactrun.contract.model import Contract
 from pactrun.core.errors import UsageError
+from pactrun.engine.readiness import models_for, probe_sandbox, require_ready
+from pactrun.reports.permissions import Permissions, permissions
 
 
 class Explanation(Struct, frozen=True):

@@ -11,20 +11,20 @@ from msgspec import Struct
 
 from pactrun.agents.browser.session import find_chromium
 from pactrun.agents.cli.choice import choose_backend
-from pactrun.api.client import Pact
-from pactrun.api.notifications import notifier
-from pactrun.api.readiness import default_sandbox, providers_of
-from pactrun.api.reports.audit import audit_journal
-from pactrun.api.voice import DEFAULT_MODEL
 from pactrun.core.errors import PactError, UsageError
 from pactrun.core.text import dollars, some
+from pactrun.engine.readiness import default_sandbox, providers_of
+from pactrun.jobs.store import Store
 from pactrun.models.keys import Endpoint, find_endpoint, secret_values
 from pactrun.models.prices import price_of
 from pactrun.models.providers import PROVIDERS
 from pactrun.models.roles import choose_models, how_to_get_a_model
 from pactrun.models.upstream import Broken, Upstream
-from pactrun.settings.config import AGENT_CLIS
+from pactrun.reports.audit import audit_journal
+from pactrun.reports.notifications import notifier
+from pactrun.settings.config import AGENT_CLIS, DEFAULT_VOICE_MODEL
 from pactrun.settings.extras import has_extra, how_to_install
+from pactrun.settings.sources import Settings
 
 Status = Literal["ok", "absent", "warning", "failed"]
 
@@ -44,13 +44,13 @@ class Diagnosis(Struct, frozen=True):
 _Results = Iterator[tuple[Status, str]]
 
 
-def examine(pact: Pact, *, offline: bool = False) -> Iterator[Diagnosis]:
+def examine(settings: Settings, *, offline: bool = False) -> Iterator[Diagnosis]:
     """The findings, as they come. Only the providers in use are contacted, and with `offline` none is."""
-    of_settings = list(_run("settings", _settings, pact))
+    of_settings = list(_run("settings", _settings, settings))
     yield from of_settings
     if of_settings[-1].status == "failed":
         return  # Every other check would fail for the same reason.
-    checks: dict[str, Callable[[Pact], _Results]] = {
+    checks: dict[str, Callable[[Settings], _Results]] = {
         "git": _git,
         "journal": _journal,
         "sandbox": _sandbox,
@@ -62,12 +62,12 @@ def examine(pact: Pact, *, offline: bool = False) -> Iterator[Diagnosis]:
         "notices": _notices,
     }
     for name, check in checks.items():
-        yield from _run(name, check, pact)
+        yield from _run(name, check, settings)
 
 
-def _run(name: str, check: Callable[[Pact], _Results], pact: Pact) -> Iterator[Diagnosis]:
+def _run(name: str, check: Callable[[Settings], _Results], settings: Settings) -> Iterator[Diagnosis]:
     try:
-        for result in check(pact):
+        for result in check(settings):
             yield Diagnosis(name, *result)
     except PactError as error:
         yield Diagnosis(name, "failed", str(error))
@@ -76,8 +76,7 @@ def _run(name: str, check: Callable[[Pact], _Results], pact: Pact) -> Iterator[D
         yield Diagnosis(name, "failed", f"{error}. {remedy}")
 
 
-def _settings(pact: Pact) -> _Results:
-    settings = pact.settings
+def _settings(settings: Settings) -> _Results:
     choose_models(settings)  # Raises if a role names no model that Pact knows.
     yield "ok", f"PACT_HOME is {settings.home}"
     if settings.withheld:
@@ -85,18 +84,19 @@ def _settings(pact: Pact) -> _Results:
         yield "warning", f"{settings.project_config} sets {withheld}, ignored until you run: pact trust"
 
 
-def _git(pact: Pact) -> _Results:
+def _git(settings: Settings) -> _Results:
     if not (program := shutil.which("git")):
         yield "warning", "git is not on PATH, so --branch and the board cannot work. Install git."
-    elif not pact.settings.project.git_dir:
+    elif not settings.project.git_dir:
         yield "warning", "This folder is no repository, so --branch and the board cannot work. Run: git init"
     else:
         version = subprocess.run([program, "--version"], capture_output=True, text=True).stdout.strip()
-        yield "ok", f"{version}, in {pact.settings.project.top}"
+        yield "ok", f"{version}, in {settings.project.top}"
 
 
-def _journal(pact: Pact) -> _Results:
-    found = audit_journal(pact)
+def _journal(settings: Settings) -> _Results:
+    with closing(Store.open(settings.home)) as store:
+        found = audit_journal(store)
     if found.problems:
         remedy = "See all with pact audit; restore PACT_HOME from a backup."
         yield "failed", f"{some(found.problems, 3)}. {remedy}"
@@ -104,13 +104,14 @@ def _journal(pact: Pact) -> _Results:
         yield "ok", f"intact; {', '.join(found.checked)}"
 
 
-def _sandbox(pact: Pact) -> _Results:
+def _sandbox(settings: Settings) -> _Results:
     try:
-        pact.settings.project.require_stageable(pact.settings.home)
+        settings.project.require_stageable(settings.home)
     except UsageError as error:
         yield "warning", f"Not tested here. {error}"
         return
-    got = default_sandbox(pact.store, pact.settings)
+    with closing(Store.open(settings.home)) as store:
+        got = default_sandbox(store, settings)
     if got.mechanism == "none":
         yield "warning", "The sandbox is turned off. Remove sandbox from the config, and unset PACT_SANDBOX."
     else:
@@ -119,8 +120,7 @@ def _sandbox(pact: Pact) -> _Results:
         yield "warning", gap
 
 
-def _keys(pact: Pact) -> _Results:
-    settings = pact.settings
+def _keys(settings: Settings) -> _Results:
     models = choose_models(settings)
     for provider in providers_of(models):
         try:
@@ -134,23 +134,23 @@ def _keys(pact: Pact) -> _Results:
         yield "warning", f"There is no planner, so only command steps can run. {how_to_get_a_model(settings)}"
 
 
-def _endpoints(pact: Pact, *, offline: bool) -> _Results:
-    for provider in providers_of(choose_models(pact.settings)):
+def _endpoints(settings: Settings, *, offline: bool) -> _Results:
+    for provider in providers_of(choose_models(settings)):
         try:
-            endpoint = find_endpoint(pact.settings, provider)
+            endpoint = find_endpoint(settings, provider)
         except UsageError:
             continue  # The check of the keys has said so.
         if offline:
             yield "absent", f"{endpoint.base_url} was not contacted"
         else:
-            yield _contact(pact, endpoint)
+            yield _contact(settings, endpoint)
 
 
-def _contact(pact: Pact, endpoint: Endpoint) -> tuple[Status, str]:
+def _contact(settings: Settings, endpoint: Endpoint) -> tuple[Status, str]:
     url, provider = endpoint.base_url, PROVIDERS[endpoint.provider]
     route = _FREE_ROUTES.get(endpoint.provider, "/models")
     with (
-        closing(Upstream(endpoint, secret_values(pact.settings))) as upstream,
+        closing(Upstream(endpoint, secret_values(settings))) as upstream,
         closing(upstream.send(route, None, lambda: None, patience=_PATIENCE)) as parts,
     ):
         head = next(parts)
@@ -167,35 +167,35 @@ def _contact(pact: Pact, endpoint: Endpoint) -> tuple[Status, str]:
     return "ok", f"{url} answers"
 
 
-def _prices(pact: Pact) -> _Results:
-    for model in dict.fromkeys(choose_models(pact.settings).values()):
+def _prices(settings: Settings) -> _Results:
+    for model in dict.fromkeys(choose_models(settings).values()):
         if model in AGENT_CLIS:
             continue
-        if price := price_of(pact.settings, model):
+        if price := price_of(settings, model):
             yield "ok", f"{model}: {dollars(price.input)} in, {dollars(price.output)} out per million tokens"
         else:
-            remedy = f'Set input and output under [prices."{model}"] in {pact.settings.home / "config.toml"}.'
+            remedy = f'Set input and output under [prices."{model}"] in {settings.home / "config.toml"}.'
             yield "warning", f"{model} has no price, so no dollar cap holds for it. {remedy}"
 
 
-def _browser(pact: Pact) -> _Results:
+def _browser(settings: Settings) -> _Results:
     try:
-        yield "ok", f"Playwright, with {find_chromium(pact.settings)}"
+        yield "ok", f"Playwright, with {find_chromium(settings)}"
     except UsageError as error:
-        yield "failed" if pact.settings.get("chromium") else "absent", str(error)
+        yield "failed" if settings.get("chromium") else "absent", str(error)
 
 
-def _voice(pact: Pact) -> _Results:
-    named = pact.settings.get("voice_model")
+def _voice(settings: Settings) -> _Results:
+    named = settings.get("voice_model")
     if has_extra("voice"):
-        yield "ok", f"faster-whisper is installed; the model is {named or DEFAULT_MODEL}"
+        yield "ok", f"faster-whisper is installed; the model is {named or DEFAULT_VOICE_MODEL}"
     else:
         yield "failed" if named else "absent", how_to_install("voice")
 
 
-def _notices(pact: Pact) -> _Results:
-    if command := notifier(pact.settings):
-        yield "ok", "on the desktop" if pact.settings.get("notify") == "desktop" else f"through {command[0]}"
+def _notices(settings: Settings) -> _Results:
+    if command := notifier(settings):
+        yield "ok", "on the desktop" if settings.get("notify") == "desktop" else f"through {command[0]}"
     else:
-        config = pact.settings.home / "config.toml"
+        config = settings.home / "config.toml"
         yield "absent", f'Off. For desktop notices, set notify = "desktop" in {config}.'

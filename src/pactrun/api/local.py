@@ -1,0 +1,133 @@
+"""Running jobs on this machine: own one, record what the caller decided, and call `advance()`."""
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pactrun.core.errors import PactError
+from pactrun.core.record import Record
+from pactrun.jobs import records as r
+from pactrun.jobs.index import Which
+from pactrun.jobs.job import Job
+from pactrun.jobs.observer import Observer
+from pactrun.jobs.store import Busy, Store
+from pactrun.reports.summary import Summary, summary_of
+from pactrun.settings.sources import Settings
+
+if TYPE_CHECKING:
+    from pactrun.reports.permissions import Permissions
+
+_CANCEL_PATIENCE = 15
+_WATCH_POLL_SECONDS = 0.1
+_RECENT_BYTES = 2_000
+
+
+class LocalRunner:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+
+    @cached_property
+    def store(self) -> Store:
+        return Store.open(self._settings.home)
+
+    @property
+    def project_id(self) -> str:
+        return self._settings.project.identity()
+
+    def close(self) -> None:
+        if "store" in vars(self):
+            self.store.close()
+
+    def start(self, job_id: str, created: r.Created, observer: Observer) -> Summary:
+        self.finish_landings(observer)
+        with self._owning(job_id, observer):
+            self.store.create(job_id, created)
+            ((job, event, record),) = self.store.replay(job_id)
+            observer.event(job, event, record)
+            return self._advance(job, observer)
+
+    def resume(self, job_id: str, decide: Callable[[Job], list[Record]], observer: Observer) -> Summary:
+        from pactrun.jobs.gc import tidy_after
+        from pactrun.jobs.signing import record
+
+        with self._owning(job_id, observer):
+            job = self.store.load(job_id)
+            if records := decide(job):
+                for event, each in zip(
+                    record(self.store, job, self._settings, *records), records, strict=True
+                ):
+                    observer.event(job, event, each)
+            if job.ended:
+                tidy_after(self.store, job, self._settings, observer)
+            return self._advance(job, observer)
+
+    def watch(self, job_id: str, observer: Observer) -> Summary:
+        store, job, seen = self.store, None, 0
+        tap = store.folder(job_id) / "output"
+        while True:
+            # Asked first, so that whatever the engine did before it stopped is read below.
+            running = store.state(job_id, "running") == "running"
+            for job, event, record in store.replay(job_id, job):  # noqa: B020
+                observer.event(job, event, record)
+            with suppress(FileNotFoundError), tap.open("rb") as output:
+                end = output.seek(0, os.SEEK_END)
+                if not 0 < seen <= end:  # This is the first look, or the engine has emptied the file since.
+                    seen = max(end - _RECENT_BYTES, 0)
+                output.seek(seen)
+                observer.output(output.read())
+                seen = output.tell()
+            if not running:
+                return self.summary(store.load(job_id))
+            time.sleep(_WATCH_POLL_SECONDS)
+
+    def tidy(self, job: Job, observer: Observer) -> None:
+        from pactrun.jobs.gc import tidy_after
+        from pactrun.reports.traces import traced
+
+        # Its engine notices within a moment that it has ended, and kills the step.
+        with (
+            suppress(Busy),
+            self.store.own(job.id, patience=_CANCEL_PATIENCE),
+            traced(self.store, self._settings, observer, job.id),
+        ):
+            tidy_after(self.store, job, self._settings, observer)
+
+    def finish_landings(self, observer: Observer) -> None:
+        if not (self._settings.home / "journal.db").exists():
+            return
+        here = self._settings.project.top
+        for listing in self.store.listings(Which(committing=True, with_subjobs=True)):
+            if Path(listing.root).is_relative_to(here) or here.is_relative_to(listing.root):
+                with suppress(PactError), self.store.own(listing.job, patience=0):
+                    if (job := self.store.load(listing.job)).landing_begun:
+                        self._advance(job, Observer())
+
+    def summary(self, job: Job) -> Summary:
+        return summary_of(self.store, job, self._settings)
+
+    def permissions(self, job: Job, confined: r.Confined) -> "Permissions":
+        from pactrun.reports.permissions import permissions
+
+        settings, created = Settings(job.root, self._settings.environ), job.created
+        return permissions(self.store, settings, job.contract, created.models, confined, created.branch)
+
+    @contextmanager
+    def _owning(self, job_id: str, observer: Observer) -> Iterator[None]:
+        from pactrun.reports.notifications import noticed
+        from pactrun.reports.traces import traced
+
+        with (
+            noticed(self.store, self._settings, observer, job_id),
+            self.store.own(job_id),
+            traced(self.store, self._settings, observer, job_id),
+        ):
+            yield
+
+    def _advance(self, job: Job, observer: Observer) -> Summary:
+        from pactrun.engine.advance import advance
+
+        return self.summary(advance(self.store, job, self._settings.environ, observer))

@@ -1,0 +1,1 @@
+"""What people read about jobs: summaries, permissions, receipts, digests, audits, notices and traces."""
