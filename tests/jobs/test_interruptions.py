@@ -168,18 +168,19 @@ def test_a_reused_step_never_repeats_what_it_did_on_the_network(desk, server):
     assert len(heard) == 1
 
 
-def test_a_cut_off_landing_is_finished_by_the_next_command(desk):
+def test_a_cut_off_landing_is_finished_by_the_next_job(desk):
     contract = desk.contract("## Steps\n1. run: `touch a b c`")
     desk.pact("run", contract, "--yes", env={"PACT_FAULT": "landing.rename.after"})
     assert set(desk.tree()) == {"a"}
-    assert desk.json("status")["jobs"][0]["state"] == "landed" and set(desk.tree()) == {"a", "b", "c"}
+    assert "is now finished" in desk.pact("run", desk.contract("## Steps\n1. run: `cp c d`"), "--yes").stdout
+    assert set(desk.tree()) == {"a", "b", "c", "d"}
 
 
 def test_a_cut_off_landing_is_put_back_if_a_path_has_changed_since(desk):
     contract = desk.contract("## Steps\n1. run: `mkdir d; touch d/a d/b z`")
     desk.pact("run", contract, "--yes", env={"PACT_FAULT": "landing.write.after:2"})
     desk.write({"z": "mine"})
-    assert desk.json("status")["jobs"][0]["waiting_for"] == "stale"
+    assert desk.json("resume")["waiting_for"] == "stale"
     assert set(desk.tree()) == {"z"} and desk.read("z") == "mine"
 
 

@@ -129,11 +129,17 @@ class Pact:
         from pactrun.jobs.signing import record
 
         loaded = _top_level(self.load(job))
+        if loaded.landing_begun:
+            self.runner.take_back(self._movable(loaded).id, self.observer)
+            loaded = self.load(job)
         while loaded.state != "cancelled":
             if loaded.ended:
                 raise PactError(f"Job {loaded.id} is already {loaded.state}.")
             if loaded.landing_begun:
-                raise PactError(f"Job {loaded.id} is landing, which is too late to cancel.")
+                raise PactError(
+                    f"Job {loaded.id} is landing, which is too late to cancel."
+                    f" If that was cut off: pact resume {loaded.id}"
+                )
             with suppress(Conflict):
                 ending = r.Ended("cancelled", f"{answers.user_name()} cancelled it.")
                 (event,) = record(self.store, loaded, self.settings, ending)
@@ -147,6 +153,7 @@ class Pact:
         """Reverse a landed job, some of its paths, or the one action `JOB.N`, as a new job."""
         from pactrun.api import starting
 
+        self.finish_landings()
         named = re.fullmatch(r"(.*)\.([0-9]{1,9})", job)
         origin, job_id = self._movable(self.load(named[1] if named else job)), self.store.new_id()
         chosen = starting.relative_to_job(origin, self.settings.project.root, several(paths))

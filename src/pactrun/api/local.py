@@ -13,12 +13,15 @@ from pactrun.core.record import Record
 from pactrun.jobs import records as r
 from pactrun.jobs.index import Which
 from pactrun.jobs.job import Job
+from pactrun.jobs.moves import follow_move, note_place
 from pactrun.jobs.observer import Observer
 from pactrun.jobs.store import Busy, Store
 from pactrun.reports.summary import Summary, summary_of
+from pactrun.settings.reserve import keep_reserve
 from pactrun.settings.sources import Settings
 
 if TYPE_CHECKING:
+    from pactrun.engine.recorder import Recorder
     from pactrun.reports.permissions import Permissions
 
 _CANCEL_PATIENCE = 15
@@ -32,7 +35,9 @@ class LocalRunner:
 
     @cached_property
     def store(self) -> Store:
-        return Store.open(self._settings.home)
+        store = Store.open(self._settings.home)
+        follow_move(store, self._settings.project)
+        return store
 
     @property
     def project_id(self) -> str:
@@ -43,6 +48,11 @@ class LocalRunner:
             self.store.close()
 
     def start(self, job_id: str, created: r.Created, observer: Observer) -> Summary:
+        from pactrun.settings.signing import SigningKey
+
+        keep_reserve(self.store.home)
+        SigningKey(self.store.home)  # A damaged one is found before there is a job that it could not end.
+        note_place(self._settings.project, self.store.home)
         self.finish_landings(observer)
         with self._owning(job_id, observer):
             self.store.create(job_id, created)
@@ -54,6 +64,7 @@ class LocalRunner:
         from pactrun.jobs.gc import tidy_after
         from pactrun.jobs.signing import record
 
+        self.finish_landings(observer, but=job_id)
         with self._owning(job_id, observer):
             job = self.store.load(job_id)
             if records := decide(job):
@@ -96,15 +107,37 @@ class LocalRunner:
         ):
             tidy_after(self.store, job, self._settings, observer)
 
-    def finish_landings(self, observer: Observer) -> None:
+    def cut_off_landings(self) -> list[str]:
         if not (self._settings.home / "journal.db").exists():
-            return
+            return []
         here = self._settings.project.top
-        for listing in self.store.listings(Which(committing=True, with_subjobs=True)):
-            if Path(listing.root).is_relative_to(here) or here.is_relative_to(listing.root):
-                with suppress(PactError), self.store.own(listing.job, patience=0):
-                    if (job := self.store.load(listing.job)).landing_begun:
-                        self._advance(job, Observer())
+        return [
+            listing.job
+            for listing in self.store.listings(Which(committing=True, with_subjobs=True))
+            if listing.state == "interrupted"
+            and (Path(listing.root).is_relative_to(here) or here.is_relative_to(listing.root))
+        ]
+
+    def finish_landings(self, observer: Observer, but: str = "") -> None:
+        for job_id in self.cut_off_landings():
+            from pactrun.engine.landing import landing_note
+
+            # One that cannot be settled says why in its summary, and stops no other command.
+            with suppress(PactError), self.store.own(job_id, patience=0):
+                job = self.store.load(job_id)
+                if job_id == but or not job.landing_begun or job.plan.branch:
+                    continue
+                # If none of it shows, the user may have taken it back, and nothing is half done.
+                if landing_note(self._recorder(job, observer)).shows():
+                    now = self._advance(job, Observer())
+                    outcome = "finished." if now.state == "landed" else f"{now.state}: {now.reason}"
+                    observer.notice(f"The landing of job {job_id} had been cut off, and is now {outcome}")
+
+    def take_back(self, job_id: str, observer: Observer) -> None:
+        from pactrun.engine.landing import take_back
+
+        with suppress(Busy), self.store.own(job_id, patience=0):
+            take_back(self._recorder(self.store.load(job_id), observer))
 
     def summary(self, job: Job) -> Summary:
         return summary_of(self.store, job, self._settings)
@@ -126,6 +159,11 @@ class LocalRunner:
             traced(self.store, self._settings, observer, job_id),
         ):
             yield
+
+    def _recorder(self, job: Job, observer: Observer) -> "Recorder":
+        from pactrun.engine.recorder import Recorder
+
+        return Recorder(self.store, job, Settings(job.root, self._settings.environ), observer)
 
     def _advance(self, job: Job, observer: Observer) -> Summary:
         from pactrun.engine.advance import advance

@@ -35,8 +35,14 @@ class Runner(Protocol):
     def tidy(self, job: Job, observer: Observer) -> None:
         """Remove the stage of a job that was cancelled."""
 
+    def cut_off_landings(self) -> list[str]:
+        """The jobs in this project whose landing a crash cut off."""
+
     def finish_landings(self, observer: Observer) -> None:
-        """Finish, or put back, the landings in this project that a crash cut off."""
+        """Finish, or put back, those that have left the working tree half changed."""
+
+    def take_back(self, job_id: str, observer: Observer) -> None:
+        """Put back this one, if that can still be done."""
 
     def summary(self, job: Job) -> Summary: ...
 

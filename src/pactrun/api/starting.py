@@ -114,7 +114,7 @@ def _given(origin: Job, kind: Literal["undo", "land"], what: str, effects: Effec
     return Created(
         kind=kind,
         project=origin.created.project,
-        root=origin.created.root,
+        root=str(origin.root),
         contract=Contract(f"{kind.title()} {what}: {origin.contract.title}", ()),
         contract_hash=origin.created.contract_hash,
         origin=origin.id,

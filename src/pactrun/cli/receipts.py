@@ -62,7 +62,7 @@ def audit(receipt_file: Path | None, key_file: Path | None, fleet: bool, as_json
         raise click.UsageError("--key is for checking a receipt. Name the receipt's file too.")
     if fleet and receipt_file:
         raise click.UsageError("--fleet is for the fleet's journal. Check a receipt without it.")
-    # Not open_pact(): nothing is landed on the word of a journal that is under audit.
+    # Not open_pact(), which would stop at a damaged journal before it is examined.
     if receipt_file:
         found = audit_receipt(Pact().settings, receipt_file, key_file)
     else:

@@ -5,19 +5,21 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from pactrun.api import Pact, PactError, Summary, UsageError
-from pactrun.cli.screen import Screen, is_attended
+from pactrun.cli.screen import Screen, Span, is_attended
 
 if TYPE_CHECKING:
     from pactrun.cli.terminal.progress import Progress
 
 
 def open_pact() -> Pact:
-    """Pact in the current folder, with any landing that a crash cut off now settled."""
+    """Pact in the current folder. It warns of a landing that a crash cut off, and changes no file there."""
     try:
         pact = Pact()
     except FileNotFoundError:
         raise UsageError("The current folder no longer exists. Change to one that does.") from None
-    pact.finish_landings()
+    for job in pact.runner.cut_off_landings():
+        advice = f"To finish it: pact resume {job}. To put it back: pact cancel {job}"
+        Screen(err=True).say(Span(f"The landing of job {job} was cut off. {advice}", "warn"))
     return pact
 
 

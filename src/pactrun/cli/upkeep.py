@@ -140,6 +140,10 @@ def gc(storage: str | None, older_than: str | None, everything: bool, dry_run: b
     collected = collect(pact.store, limit, older_than=timedelta() if everything else age, dry_run=dry_run)
     freed, can = ("Would free", "could") if dry_run else ("Freed", "can")
     screen.say(f"{freed} {size(collected.freed)}; {size(collected.kept)} is kept.")
+    if collected.in_use:
+        screen.say(
+            f"Open jobs hold {size(collected.in_use)} more. pact status lists them; pact cancel ends one."
+        )
     for job in collected.no_undo:
         loss = "be undone" if job.state == "landed" else "be diffed, landed or reused"
         screen.say(f"  {job.job}  {can} no longer {loss}: {one_line(job.title, 60)}")

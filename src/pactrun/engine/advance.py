@@ -1,6 +1,5 @@
 """The one way that a job moves: at its start, after a crash, and after an answer alike."""
 
-import errno
 import math
 from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
@@ -20,6 +19,8 @@ from pactrun.jobs.observer import Observer
 from pactrun.jobs.store import Store
 from pactrun.journal import Conflict
 from pactrun.models.call import CapReached
+from pactrun.settings.reserve import FULL_DISK
+from pactrun.settings.signing import SigningKey
 from pactrun.settings.sources import Settings
 from pactrun.stage.stage import Condition
 
@@ -29,8 +30,12 @@ def advance(store: Store, job: Job, environ: Mapping[str, str], observer: Observ
     if job.ended or job.question or observer.pauses(job):
         return job
     if not job.root.is_dir():
-        raise UsageError(f"Job {job.id} works in {job.root}, which is gone. Put it back, or cancel the job.")
+        raise UsageError(
+            f"Job {job.id} works in {job.root}, which is gone. If it was moved, run this there."
+            " Otherwise put it back, or cancel the job."
+        )
     settings = Settings(job.root, {**environ, "PACT_STAGE": "mirror"} if job.needs_mirror else environ)
+    SigningKey(store.home)  # Without it the job could not end, so nothing may be spent or landed.
     try:
         with closing(Engine(Recorder(store, job, settings, observer))) as engine, engine.board:
             engine.recorder.record(r.EngineStarted())
@@ -101,6 +106,6 @@ def _rebuild(condition: Condition, engine: Engine) -> None:
 
 def _explain(error: OSError) -> Unavailable:
     where = f" ({error.filename})" if error.filename else ""
-    if error.errno in (errno.ENOSPC, errno.EDQUOT):
-        return Unavailable(f"The disk is full{where}. Free some space.")
+    if error.errno in FULL_DISK:
+        return Unavailable(f"The disk is full{where}. Free some space, perhaps with: pact gc --all")
     return Unavailable(f"{error.strerror or error}{where}.")

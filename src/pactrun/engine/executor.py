@@ -1,7 +1,6 @@
 """Running a job's processes in the sandbox, on its stage, and keeping what they did."""
 
 import re
-import shutil
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from functools import cached_property
@@ -10,7 +9,6 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from pactrun.core.change import Change, Effects, Entry
-from pactrun.core.errors import Unavailable
 from pactrun.core.record import Record
 from pactrun.engine.recorder import Recorder, StepFailed
 from pactrun.jobs import records as r
@@ -25,7 +23,6 @@ from pactrun.stage.tree import remove
 from pactrun.stage.view import Changed, View
 from pactrun.stage.workspace import Workspace
 
-_FULL_DISK = 4 << 20
 # What an overlay says when asked to rename a folder of a lower layer, or to change another owner's file.
 _BEYOND_AN_OVERLAY = re.compile(rb"[Cc]ross-device link|EXDEV|Value too large for defined data type")
 
@@ -144,8 +141,6 @@ class Executor:
         repeatable = len(job.work.connections) == connections and not command.gateway
         if outcome.exit_code and can_switch and repeatable and _BEYOND_AN_OVERLAY.search(outcome.output):
             raise NeedsMirror
-        if outcome.exit_code != 0 and shutil.disk_usage(recorder.store.home).free < _FULL_DISK:
-            raise Unavailable(f"The disk that holds {recorder.store.home} is full. Free some space.")
         text = recorder.text(outcome.output)
         return r.Ran(outcome.exit_code, text, outcome.seconds, outcome.printed, outcome.stopped)
 

@@ -2,18 +2,24 @@
 
 from datetime import UTC, datetime, timedelta
 
+from msgspec.structs import replace
+
 from pactrun.core import transaction as tx
 from pactrun.core.change import basis_hash, significant
 from pactrun.core.errors import PactError, Unavailable
-from pactrun.core.text import count, one_line, some
+from pactrun.core.text import count, one_line, size, some
 from pactrun.engine.engine import Engine
 from pactrun.engine.executor import Executor
 from pactrun.engine.rebasing import MOST_NAMED, moved_paths, rebase_job
 from pactrun.engine.recorder import Recorder
+from pactrun.engine.tree_lock import TreeLock
 from pactrun.jobs import records as r
+from pactrun.jobs.gc import undo_size
 from pactrun.jobs.job import Job
 from pactrun.jobs.protected import needing_approval
+from pactrun.settings.signing import SigningKey
 from pactrun.stage.destinations.branch import BranchLanding, CannotLand
+from pactrun.stage.destinations.landing_note import LandingNote
 from pactrun.stage.destinations.working_tree import TreeLanding
 
 Destination = TreeLanding | BranchLanding
@@ -52,6 +58,13 @@ def finish(engine: Engine) -> None:
     engine.tree_lock.acquire()
     destination = _destination(engine.executor)
     if job.transaction.state is tx.State.COMMITTING:
+        if not job.plan.branch and (objection := landing_note(recorder).objection()):
+            destination.put_back()
+            recorder.record(tx.RolledBack(f"The landing was cut off, and {objection}."))
+            again = _question(recorder)
+            text = f"Its landing was cut off, and {objection}, so none of it is in place. {again.text}"
+            recorder.record(replace(again, text=text))
+            return
         _, changed = destination.inspect(begun=True)
         if changed:
             destination.put_back()
@@ -64,6 +77,32 @@ def finish(engine: Engine) -> None:
     reason = f"{count(len(significant(job.plan.ordered)), 'change')} landed{where}"
     reason += f", but on reading back, {some(mismatches)} did not match." if mismatches else " and read back."
     recorder.record(tx.ReadBack(mismatches), r.Ended("landed", " ".join([reason, *destination.remarks()])))
+
+
+def take_back(recorder: Recorder) -> None:
+    """Put back a landing in a working tree that a crash cut off."""
+    job, lock = recorder.job, TreeLock(recorder)
+    if job.plan.branch or job.transaction.state is not tx.State.COMMITTING:
+        return
+    lock.acquire()
+    try:
+        _require_root(job)
+        TreeLanding(job.root, job.plan.ordered, recorder.blobs, job.stream).put_back()
+        recorder.record(tx.RolledBack("The landing was cut off, and then cancelled."))
+    finally:
+        lock.release()
+
+
+def landing_note(recorder: Recorder) -> LandingNote:
+    job = recorder.job
+    return LandingNote(recorder.store.folder(job.id), recorder.settings.project, job.plan.ordered)
+
+
+def _require_root(job: Job) -> None:
+    if not job.root.is_dir():
+        raise Unavailable(
+            f"{job.root} was moved during the landing. In its new place, run: pact resume {job.id}"
+        )
 
 
 def _moved(executor: Executor) -> list[str] | None:
@@ -90,6 +129,11 @@ def _begin(
     recorder: Recorder, destination: Destination, approval: tx.Approved, basis: str, moved: list[str]
 ) -> None:
     job = recorder.job
+    SigningKey(recorder.store.home)  # A landing that could not be signed for must not begin.
+    if warning := _beyond_undo(recorder):
+        recorder.observer.notice(warning)
+    if not job.plan.branch:
+        landing_note(recorder).write()
     try:
         destination.prepare()
     except CannotLand as error:
@@ -106,12 +150,14 @@ def _apply(recorder: Recorder, destination: Destination) -> None:
     try:
         destination.apply()
     except (OSError, PactError) as error:
+        _require_root(recorder.job)
         destination.put_back()
         cause = str(error)
         if isinstance(error, OSError):
             cause = f"{error.filename or recorder.job.root}: {error.strerror}"
         recorder.record(tx.RolledBack(cause))
         raise Unavailable(f"Could not land, and the project is as it was. {cause}.") from error
+    _require_root(recorder.job)
     recorder.record(tx.Committed())
 
 
@@ -152,9 +198,22 @@ def _question(recorder: Recorder) -> r.Question:
         request = "Accept it as done?"
     elif job.questions.merged_unseen:
         request = f"It is now merged with your changes. {request}"
+    if warning := _beyond_undo(recorder):
+        request = f"{warning} {request}"
     kind: r.QuestionKind = next(iter(concerns), "landing")
     subject = f"{job.plan.hash}/{job.questions.round}"
     return r.Question(kind, subject, " ".join([*concerns.values(), request]), job.plan.hash)
+
+
+def _beyond_undo(recorder: Recorder) -> str | None:
+    """A warning, if the next collection would take this job's undo."""
+    needed, limit = undo_size(recorder.job), recorder.settings.get("storage")
+    if needed <= limit:
+        return None
+    return (
+        f"This is too large to undo later: it needs {size(needed)}, and storage is limited to {size(limit)}."
+        " To keep its undo, raise the storage setting."
+    )
 
 
 def _destination(executor: Executor) -> Destination:

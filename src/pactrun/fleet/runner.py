@@ -70,6 +70,12 @@ class FleetRunner:
     def tidy(self, job: Job, observer: Observer) -> None:
         """The worker removes the stage, and the fleet's storage is not this machine's to collect."""
 
+    def cut_off_landings(self) -> list[str]:
+        return []
+
+    def take_back(self, job_id: str, observer: Observer) -> None:
+        """A push cannot be taken back."""
+
     def finish_landings(self, observer: Observer) -> None:
         """None is this machine's to finish: the next worker does that."""
 

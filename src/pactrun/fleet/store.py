@@ -25,7 +25,7 @@ class FleetStore(Store):
         super().__init__(journal, home)
         self._top = top
 
-    def root_of(self, created: Created) -> Path:
+    def root_of(self, job_id: str, created: Created) -> Path:
         return self._top / created.root
 
     def state(self, job_id: str, journaled: str) -> str:

@@ -1,7 +1,9 @@
-"""Keeping PACT_HOME within bounds. Events and receipts stay; stages and blobs of ended jobs can go."""
+"""Keeping PACT_HOME within bounds. Events and receipts stay; caches and what ended jobs hold can go."""
 
 import os
 import time
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -15,8 +17,10 @@ from pactrun.jobs.job import Job
 from pactrun.jobs.observer import Observer
 from pactrun.jobs.store import Busy, Store
 from pactrun.journal import timestamp
-from pactrun.settings.locks import try_lock
+from pactrun.settings.locks import is_locked, try_lock
+from pactrun.settings.places import Project
 from pactrun.settings.sources import Settings
+from pactrun.stage.base.trunk import Trunk
 from pactrun.stage.caches import is_disposable
 from pactrun.stage.leftovers import LEFTOVER_PARTS
 from pactrun.stage.tree import remove
@@ -29,6 +33,8 @@ _ABANDONED = 24 * 3600
 class Collected(Struct, frozen=True):
     freed: int
     kept: int
+    in_use: int
+    """What open jobs hold, beside `kept`. Only ending them frees it."""
     no_undo: list[Listing]
     """Jobs whose file contents are gone: they cannot be undone, landed, diffed or reused."""
     no_scratch: list[Listing]
@@ -46,69 +52,165 @@ def tidy_after(store: Store, job: Job, settings: Settings, observer: Observer) -
             if part.name not in LEFTOVER_PARTS:
                 remove(str(part))
         stamp = store.home / "collected"
-        grew = sum(change.after.size for change in job.plan.changes.values() if change.after) > _LARGE
+        grew = sum(entry.size for c in job.plan.ordered for entry in (c.before, c.after) if entry) > _LARGE
         if grew or has_scratch or not stamp.exists() or time.time() - stamp.stat().st_mtime > _LOOK_EVERY:
             stamp.touch()
-            if gone := collect(store, settings.get("storage"), spare=job.id).no_undo:
+            if gone := collect(store, settings.get("storage"), spare=job).no_undo:
                 observer.notice(
                     f"To keep storage bounded, old jobs lost their undo: {some(each.job for each in gone)}."
                 )
 
 
-def collect(
-    store: Store, limit: int, *, older_than: timedelta | None = None, dry_run: bool = False, spare: str = ""
-) -> Collected:
-    """Free space until `limit` holds, cheapest loss first: mirrors, then scratch, then file contents.
+def undo_size(job: Job) -> int:
+    """The bytes that stay stored for its undo. 0 if it replaces and deletes nothing."""
+    changes = () if job.plan.branch else job.plan.ordered
+    old = {c.before.blob: c.before.size for c in changes if c.before and c.before.blob}
+    # A large new file is moved into the project, and leaves the store.
+    new = {c.after.blob: c.after.size for c in changes if c.after and c.after.blob and c.after.size < _LARGE}
+    return sum((old | new).values()) if old else 0
 
-    What open jobs and `spare` hold does not count: no loss of others' undo could make up for it.
+
+def collect(
+    store: Store,
+    limit: int,
+    *,
+    older_than: timedelta | None = None,
+    dry_run: bool = False,
+    spare: Job | None = None,
+) -> Collected:
+    """Free space until `limit` holds, cheapest loss first: caches, then scratch, then file contents.
+
+    Only what can be freed counts, since no loss of an undo could make up for the rest. So what open jobs hold
+    does not, nor what `spare` holds, nor the caches of its project, which the next job would only copy again.
     """
     cutoff = timestamp(datetime.now(UTC) - older_than) if older_than is not None else ""
-    busy = [spare, *(job.job for job in store.listings(Which(ended=False, with_subjobs=True)))]
-    stages = {path.name: _disk_use(path) for path in store.home.glob("stages/*") if path.name not in busy}
-    mirrors = {path: _disk_use(path) for path in store.home.glob("mirrors/*") if path.is_dir()}
-    stored = int(store.journal.execute("SELECT coalesce(sum(size), 0) FROM blobs")[0][0])
-    in_use = dict(blob for job_id in busy for blob in _held(store, f"job/{job_id}"))
-    used = start = stored - sum(in_use.values()) + sum(stages.values()) + sum(mirrors.values())
-    no_undo: list[Listing] = []
-    no_scratch: list[Listing] = []
-    if not dry_run:
-        _remove_leftovers(store)
-    if used <= limit and not cutoff:
-        return Collected(0, used, no_undo, no_scratch)
+    listings = store.listings(Which(with_subjobs=True))[::-1]
+    ended = [job for job in listings if job.ended and not (spare and job.job == spare.id)]
+    open_jobs = [job.job for job in listings if not job.ended]
+    caches, busy_caches = _caches(store.home, Project.find(spare.root, store.home).top if spare else None)
+    stages = {job.job: _disk_use(folder) for job in ended if (folder := store.folder(job.job)).exists()}
+    holds = _holds(store)
+    contents = _Contents(holds, [f"job/{job.job}" for job in ended])
+    open_blobs = {name: size for job in open_jobs for name, size in holds.get(f"job/{job}", {}).items()}
+    in_use = sum(open_blobs.values()) + sum(map(_disk_use, (*busy_caches, *map(store.folder, open_jobs))))
+    used = start = contents.size + sum(stages.values()) + sum(caches.values())
 
-    for mirror, size in mirrors.items():
-        if lock := try_lock(f"{mirror}.lock"):
-            with lock:
-                used -= size
-                if not dry_run:
-                    remove(str(mirror))
-    oldest_first = [
-        job for job in reversed(store.listings(Which(ended=True, with_subjobs=True))) if job.job != spare
-    ]
-    for job in oldest_first:
+    for cache, size in caches.items():
+        if (used > limit or cutoff) and (dry_run or _remove_cache(cache)):
+            used -= size
+    no_scratch: list[Listing] = []
+    for job in ended:
         if job.job in stages and (used > limit or job.updated < cutoff):
             with suppress(Busy), store.own(job.job, patience=0):
                 used -= stages[job.job]
                 no_scratch.append(job)
                 if not dry_run:
                     remove(str(store.folder(job.job)))
-    released: set[str] = set()
-    for job in oldest_first:
-        if (used > limit or job.updated < cutoff) and (held := _held(store, holder := f"job/{job.job}")):
-            released.add(holder)
-            used -= sum(size for name, size in held if released.issuperset(store.journal.blobs.holders(name)))
-            no_undo.append(job)
-            if not dry_run:
-                store.journal.release(holder, "collected")
-    if released and not dry_run:
-        store.journal.execute("PRAGMA incremental_vacuum")
-    return Collected(start - used, used, no_undo, no_scratch)
+    used -= contents.size
+    no_undo = contents.shrink([job for job in ended if f"job/{job.job}" in holds], limit, cutoff)
+    used += contents.size
+    if not dry_run:
+        _remove_leftovers(store)
+        for job in no_undo:
+            store.journal.release(f"job/{job.job}", "collected")
+        if no_undo:
+            store.journal.execute("PRAGMA incremental_vacuum")
+            store.journal.execute("PRAGMA wal_checkpoint(PASSIVE)")
+    return Collected(start - used, used, in_use, no_undo, no_scratch)
 
 
-def _held(store: Store, holder: str) -> list[tuple[str, int]]:
-    return store.journal.execute(
-        "SELECT hash, size FROM holds JOIN blobs USING (hash) WHERE holder = ?", (holder,)
+class _Contents:
+    """The blobs that only ended jobs hold, and how much of them would be left without some of those jobs."""
+
+    def __init__(self, holds: Mapping[str, Mapping[str, int]], ended: Iterable[str]) -> None:
+        pinned = {name for holder in holds.keys() - ended for name in holds[holder]}
+        self._holds = {
+            holder: {name: size for name, size in blobs.items() if name not in pinned}
+            for holder, blobs in holds.items()
+        }
+        self._holders: Counter[str] = Counter()
+        self.size = 0
+        for holder in self._holds:
+            self._count(holder, 1)
+
+    def shrink(self, oldest_first: list[Listing], limit: int, cutoff: str) -> list[Listing]:
+        """The jobs that must let go. One that fits after all, once a larger one has gone, is let off."""
+        losers = []
+        for job in oldest_first:
+            if self.size > limit or job.updated < cutoff:
+                self._count(f"job/{job.job}", -1)
+                losers.append(job)
+        let_off = set()
+        for job in reversed(losers):
+            if job.updated >= cutoff:
+                self._count(f"job/{job.job}", 1)
+                if self.size > limit:
+                    self._count(f"job/{job.job}", -1)
+                else:
+                    let_off.add(job.job)
+        return [job for job in losers if job.job not in let_off]
+
+    def _count(self, holder: str, change: int) -> None:
+        for name, size in self._holds[holder].items():
+            was_held = self._holders[name] > 0
+            self._holders[name] += change
+            self.size += size * ((self._holders[name] > 0) - was_held)
+
+
+def _holds(store: Store) -> dict[str, dict[str, int]]:
+    """For each holder, the sizes of its blobs."""
+    holds: dict[str, dict[str, int]] = {}
+    for holder, name, size in store.journal.execute(
+        "SELECT holder, hash, size FROM holds JOIN blobs USING (hash)"
+    ):
+        holds.setdefault(holder, {})[name] = size
+    return holds
+
+
+def _caches(home: Path, spared: Path | None) -> tuple[dict[Path, int], list[Path]]:
+    """The idle trunks and mirrors with their sizes, longest idle first; and those that a job is using."""
+    from pactrun.stage.mirror import mirror_name
+
+    names = (
+        [Trunk.of(home, spared).folder.name, mirror_name(spared, True), mirror_name(spared, False)]
+        if spared
+        else []
     )
+    found = [
+        path
+        for path in (*home.glob("trunks/*"), *home.glob("mirrors/*"))
+        if path.is_dir() and path.name.partition("-")[0] not in names
+    ]
+    busy = [path for path in found if _is_busy(path)]
+    idle = sorted((path for path in found if path not in busy), key=_last_used)
+    return {path: _disk_use(path) for path in idle}, busy
+
+
+def _last_used(cache: Path) -> float:
+    with suppress(OSError):
+        return cache.stat().st_mtime
+    return 0
+
+
+def _is_busy(cache: Path) -> bool:
+    if cache.parent.name == "mirrors":
+        return is_locked(f"{cache}.lock")
+    with suppress(BlockingIOError), Trunk(cache).locked(wait=False):
+        return Trunk(cache).is_held()
+    return True
+
+
+def _remove_cache(cache: Path) -> bool:
+    """False if a job has taken it meanwhile."""
+    if not (lock := try_lock(f"{cache}.lock")):
+        return False
+    with lock:
+        if cache.parent.name == "trunks":
+            if Trunk(cache).is_held():
+                return False
+            Trunk(cache).unseal()  # A crash must not leave half of it to be believed.
+        remove(str(cache))
+    return True
 
 
 def _remove_leftovers(store: Store) -> None:

@@ -21,6 +21,7 @@ from pactrun.jobs.records import JOB_VERSION, Created
 from pactrun.journal import Event, Journal, timestamp
 from pactrun.settings.locks import is_locked, try_lock
 from pactrun.settings.places import Project, make_home
+from pactrun.settings.reserve import release_reserve_if_full
 
 if TYPE_CHECKING:
     from pactrun.git.filters import Confined
@@ -56,7 +57,8 @@ class Store:
     @staticmethod
     def open(home: Path) -> "Store":
         """This machine's own jobs."""
-        return Store(Journal(make_home(home)), home)
+        release_reserve_if_full(make_home(home))
+        return Store(Journal(home), home)
 
     def close(self) -> None:
         self.journal.close()
@@ -69,21 +71,26 @@ class Store:
         with self.journal.transaction():
             (event,) = self.journal.append(f"job/{job_id}", created, after=0)
             kind = "sub" if created.parent else created.kind
-            title, root = one_line(created.contract.title), _storable(created.root)
+            project, root = created.project, _storable(created.root)
+            if source := created.parent or (created.origin if kind in ("undo", "land") else None):
+                # The project may have moved since that job was created.
+                [(project, root)] = self.journal.execute(
+                    "SELECT project, root FROM jobs WHERE id = ?", (source,)
+                )
             self.journal.execute(
                 "INSERT INTO jobs VALUES (?, ?, ?, ?, ?, ?, 'running', NULL, 0, ?, ?)",
                 (
                     job_id,
-                    created.project,
+                    project,
                     root,
                     kind,
                     created.parent or created.origin,
-                    title,
+                    one_line(created.contract.title),
                     event.at,
                     event.at,
                 ),
             )
-        return Job(job_id, created, event.time, self.root_of(created))
+        return Job(job_id, created, event.time, self.root_of(job_id, created))
 
     def load(self, job_id: str) -> Job:
         job = None
@@ -109,7 +116,7 @@ class Store:
             elif record.v > JOB_VERSION:
                 raise UsageError(f"Job {job_id} was made by a newer Pact. Upgrade Pact.")
             else:
-                job = Job(job_id, record, event.time, self.root_of(record))
+                job = Job(job_id, record, event.time, self.root_of(job_id, record))
             yield job, event, record
 
     def append(self, job: Job, *new: Record, epoch: int | None = None) -> list[Event]:
@@ -209,9 +216,17 @@ class Store:
         """The job's stage."""
         return self.home / "stages" / job_id
 
-    def root_of(self, created: Created) -> Path:
-        """Where a job's project is on this machine."""
-        return Path(created.root)
+    def root_of(self, job_id: str, created: Created) -> Path:
+        """Where a job's project is on this machine. The index has that, since the project can move."""
+        rows = self.journal.execute("SELECT root FROM jobs WHERE id = ?", (job_id,))
+        return Path(os.fsdecode(rows[0][0]) if rows else created.root)
+
+    def relocate(self, project: str, root: Path, new_project: str, new_root: Path) -> None:
+        """Make the jobs of one folder those of another."""
+        self.journal.execute(
+            "UPDATE jobs SET project = ?, root = ? WHERE project = ? AND root = ?",
+            (new_project, _storable(str(new_root)), project, _storable(str(root))),
+        )
 
     def destination(
         self, job: Job, project: Project, message: str, confined: "Confined"

@@ -16,6 +16,7 @@ from pactrun.core.errors import Damaged
 from pactrun.journal.blobs import BlobsDeleted
 from pactrun.journal.event import Event, Head
 from pactrun.journal.journal import DELETIONS, Journal
+from pactrun.journal.schema import TABLES
 from pactrun.journal.streams import COLUMNS, Streams
 
 
@@ -26,6 +27,11 @@ class Audit(Struct, frozen=True):
 
 
 def audit(journal: Journal) -> Audit:
+    # Reading every row would still miss a damaged index.
+    if (faults := [row[0] for row in journal.execute("PRAGMA integrity_check")]) != ["ok"]:
+        return Audit(0, 0, tuple(f"the database is damaged: {' '.join(each.split())}" for each in faults))
+    for table in TABLES:
+        journal.execute(f"SELECT 1 FROM {table} LIMIT 1")
     problems: list[str] = []
     named: set[str] = set()
     events = 0

@@ -19,6 +19,7 @@ _SPELLINGS = {
     r"(\$\d+) \+ (\$\d+)": r"\1::bigint + \2::bigint",
     # A number alone as a condition.
     r"\b(WHERE|AND|OR) (\w+)(?= (?:AND|OR|ORDER|LIMIT)\b|$)": r"\1 \2 <> 0",
+    r"^PRAGMA (wal_checkpoint.*|integrity_check)$": "SELECT 'ok'",
     r"^PRAGMA incremental_vacuum$": "VACUUM blobs, blob_parts",
 }
 

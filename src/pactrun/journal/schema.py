@@ -48,3 +48,5 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         )""",
     ),
 )
+
+TABLES = ("events", "streams", "blobs", "holds", "jobs", "calls", "blob_parts")

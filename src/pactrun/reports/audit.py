@@ -9,8 +9,9 @@ from typing import Any
 
 from msgspec import Struct
 
-from pactrun.core.errors import Damaged, UsageError
+from pactrun.core.errors import Damaged, PactError, UsageError
 from pactrun.core.receipt import unseal
+from pactrun.jobs.index import Which
 from pactrun.jobs.signing import Signed
 from pactrun.jobs.store import Store
 from pactrun.journal import Head, Journal
@@ -33,7 +34,8 @@ def audit_journal(store: Store) -> Audit:
     rows = journal.execute("SELECT DISTINCT stream FROM events WHERE type = 'receipt.signed'")
     receipts = [row[0] for row in rows]
     problems = list(found.problems)
-    if receipts:  # Asking for the key makes one.
+    problems = problems or list(_job_problems(store))
+    if receipts or (store.home / KEY_FILE).exists():  # Asking for the key makes one.
         key = SigningKey(store.home).public
         for stream in receipts:
             problems += _stored_receipt_problems(journal, stream, key)
@@ -66,6 +68,22 @@ def audit_receipt(settings: Settings, path: Path, key_path: Path | None) -> Audi
         whole = audit_journal(store)
         problems = [*_head_problems(store.journal, receipt), *whole.problems]
     return Audit([*checked, *whole.checked], list(dict.fromkeys(problems)))
+
+
+def _job_problems(store: Store) -> Iterator[str]:
+    """A chain can be whole, and its job still be one that no command can find or load."""
+    streams = store.journal.execute("SELECT stream FROM streams WHERE substr(stream, 1, 4) = 'job/'")
+    listed = {each.job: each for each in store.listings(Which(with_subjobs=True))}
+    for (stream,) in streams:
+        try:
+            job = store.load(stream.removeprefix("job/"))
+        except PactError as error:
+            yield f"{stream}: it cannot be loaded: {error}"
+            continue
+        if job.id not in listed:
+            yield f"{stream}: it is missing from the list of jobs"
+        elif listed[job.id].ended and listed[job.id].state != job.state:
+            yield f"{stream}: it is {job.state}, but is listed as {listed[job.id].state}"
 
 
 def _stored_receipt_problems(journal: Journal, stream: str, key: PublicKey) -> Iterator[str]:

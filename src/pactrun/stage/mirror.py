@@ -45,8 +45,7 @@ class Mirror:
     """Folder paths here are relative to the top, and are empty or end in a slash."""
 
     def __init__(self, mirrors: Path, project: Project, policy: Policy, mounted: bool) -> None:
-        name = digest(os.fsencode(f"{mounted} {project.top}"))[:10]
-        self._folder, self._lock = _claim(mirrors, name, policy.kit)
+        self._folder, self._lock = _claim(mirrors, mirror_name(project.top, mounted), policy.kit)
         self._top = str(project.top)
         self.path = f"{self._folder}/tree/{project.top.name}"
         os.makedirs(os.path.dirname(self.path), exist_ok=True)
@@ -261,6 +260,11 @@ def _copy(source: str, target: str, found: os.stat_result, *, lend: bool) -> Non
     else:
         os.mkfifo(target)  # It stands for any special file, of which a capture needs only the name.
     os.utime(target, ns=(found.st_atime_ns, found.st_mtime_ns), follow_symlinks=False)
+
+
+def mirror_name(top: Path, mounted: bool) -> str:
+    """A working tree's mirrors are called NAME-0, NAME-1 and so on."""
+    return digest(os.fsencode(f"{mounted} {top}"))[:10]
 
 
 def _claim(mirrors: Path, project: str, kit: str) -> tuple[Path, IO[str]]:

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -20,12 +19,14 @@ from pactrun.git.frozen import freeze, link_to_real
 from pactrun.git.listing import unlike_commit
 from pactrun.journal import Blobs
 from pactrun.sandbox.access import build_policy, git_mounts
+from pactrun.sandbox.disk import DiskFloor, DiskFull
 from pactrun.sandbox.gaps import gaps
 from pactrun.sandbox.launchers import MOUNTING
 from pactrun.sandbox.mounts import REAL_GIT
 from pactrun.sandbox.orphans import end_orphans
 from pactrun.sandbox.policy import Command, Folder, Limits
 from pactrun.sandbox.process import Outcome, Sandbox, Watcher
+from pactrun.settings.reserve import FULL_DISK
 from pactrun.settings.sources import Settings
 from pactrun.stage.base.base import Base
 from pactrun.stage.secret_scan import SecretScan
@@ -102,15 +103,19 @@ class Workspace:
         doubtful = unlike_commit(project.top, revision) if revision else set()
         self._secrets.look_again([""])
         base = Base.take(self._folder, project, self._settings.home, self.kind, self._hidden())
-        if revision:
-            from pactrun.stage.base.checkout import Checkout
+        try:
+            if revision:
+                from pactrun.stage.base.checkout import Checkout
 
-            checkout = Checkout(base, revision, doubtful)
-        if project.git_dir:
-            freeze(project, base.folder / "git", revision, sorted(base.manifest.secrets))
-        if revision:
-            checkout.smudge(self.confined(base, watcher))
-        base.seal()
+                checkout = Checkout(base, revision, doubtful)
+            if project.git_dir:
+                freeze(project, base.folder / "git", revision, sorted(base.manifest.secrets))
+            if revision:
+                checkout.smudge(self.confined(base, watcher))
+            base.seal()
+        except Exception:
+            base.discard()
+            raise
         return base
 
     def open_stage(self, base: Base, under: Path | None = None) -> Stage:
@@ -122,13 +127,28 @@ class Workspace:
         self._secrets.look_again(stage.fence.live_folders)
         stage.fence.hide(self._hidden())
         stage.fence.refresh()
-        if not self._mirror:
-            return self._sandbox.run(
-                stage.mount(), command, replace(watcher, tick=partial(_fenced, stage, watcher))
-            )
-        self._mirror.show(live := stage.mirrored(), stage.base, frozen)
-        outcome = self._sandbox.run(Folder(self._mirror.path), command, watcher)
-        self._mirror.collect(live)
+        floor = DiskFloor(self._folder)
+
+        def tick() -> None:
+            floor.check()
+            if not self._mirror:
+                stage.fence.refresh()  # An overlay shows a fenced folder live, so the fence follows it.
+            watcher.tick()
+
+        try:
+            if self._mirror:
+                self._mirror.show(stage.mirrored(), stage.base, frozen)
+            place = Folder(self._mirror.path) if self._mirror else stage.mount()
+            outcome = self._sandbox.run(place, command, replace(watcher, tick=tick))
+            floor.check()
+            if self._mirror:
+                self._mirror.collect(stage.mirrored())
+        except (DiskFull, OSError) as error:
+            if isinstance(error, DiskFull) or error.errno in FULL_DISK:
+                stage.discard()
+                if self._mirror:
+                    remove(self._mirror.path)
+            raise
         return outcome
 
     def confined(self, base: Base, watcher: Watcher) -> Confined:
@@ -168,9 +188,3 @@ class Workspace:
             link_to_real(frozen, REAL_GIT if self._mounted else str(self._project.common_dir))
             pinned = {**self._policy.pinned, **git_mounts(self._project, frozen, mounted=self._mounted)}
             self._sandbox.policy = replace(self._policy, pinned=pinned)
-
-
-def _fenced(stage: Stage, watcher: Watcher) -> None:
-    """An overlay shows a fenced folder live, so the fence follows it while the process runs."""
-    stage.fence.refresh()
-    watcher.tick()

@@ -52,14 +52,15 @@ class Base:
                 with durable("base.copy"):
                     manifest = scan(project, known, hidden, copies)
                 copies.finish(known, manifest)
+                if not shared:
+                    os.chmod(trunk.files, project.top.stat().st_mode & 0o777 | 0o700)
+                    trunk.seal(manifest)
             except OSError:
-                remove(str(folder if shared else trunk.folder))  # The disk may be full of it.
+                for partial in (folder,) if shared else (trunk.folder, folder):
+                    remove(str(partial))  # The disk may be full of it.
                 raise
             if shared and any(_covers(known, path) for path in manifest.live):
                 return None
-            if not shared:
-                os.chmod(trunk.files, project.top.stat().st_mode & 0o777 | 0o700)
-                trunk.seal(manifest)
             trunk.hold(folder)
         return cls(folder, project, trunk, kind, manifest)
 
