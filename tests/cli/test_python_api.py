@@ -13,7 +13,7 @@ GREET = "## Steps\n1. run: `echo hi > a.txt; echo ho > b.txt`"
 def test_the_manual_names_every_operation_with_every_argument():
     page = (Path(__file__).parents[2] / "docs/python.md").read_text()
     calls = re.findall(r"`(\w+)\(([\w, ]*)\)`", "".join(re.findall(r"^\| (`.*?) \|", page, re.MULTILINE)))
-    operations = {name: each for name, each in vars(Pact).items() if not name.startswith("_")}
+    operations = {name: each for name, each in vars(Pact).items() if hasattr(each, "__wrapped__")}
     signatures = {
         name: [each for each in inspect.signature(call).parameters if each != "self"]
         for name, call in {"Pact": Pact, **operations}.items()

@@ -84,6 +84,7 @@ def test_only_a_receipt_shows_a_tail_that_was_cut_with_care(desk, job):
     tamper(
         desk,
         "DELETE FROM events WHERE type IN ('job.ended', 'receipt.signed')",
+        "UPDATE jobs SET state = 'running'",
         "DELETE FROM streams",
         "INSERT INTO streams SELECT stream, max(seq), hash, epoch FROM events GROUP BY stream",
     )
