@@ -119,13 +119,13 @@ def test_a_worker_frozen_in_a_transaction_loses_the_fence_and_can_neither_write_
                 new.store.journal.begin_turn(job_id, 2, now + timedelta(seconds=1), patience=30)
 
         job = old.load(job_id)
-        assert job.began is None
+        assert not job.began
         with pytest.raises(Fenced):
             old.store.append(job, r.Began())
         with pytest.raises(Fenced):
             Ledger(journal, old.settings.home).open(job_id, Reserved("call", "m", Decimal(1), 0, 1))
         with pytest.raises(Fenced):
-            RemoteLanding(Remote.of(old.settings), journal, old.settings.project, job, "late").apply()
+            RemoteLanding(Remote.of(old.settings), journal, old.settings.project, job, "late", None).apply()
         journal.add_output(job_id, job.seq, b"late")
         assert journal.output(job_id, 0) == []
         with closing(FleetJournal(old.settings)) as overslept, pytest.raises(Fenced):
