@@ -20,14 +20,19 @@ def stamp_of(found: os.stat_result) -> Stamp:
 
 
 def stamps_in(folder: str) -> dict[str, Stamp]:
-    stamps = {}
-    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    """This is most of a job's own time in a large project, so `stamp_of` is written out."""
+    stamps: dict[str, Stamp] = {}
+    descriptor, lstat, is_folder = os.open(folder, os.O_RDONLY | os.O_DIRECTORY), os.lstat, stat.S_ISDIR
     try:
         for name in os.listdir(descriptor):
             try:
-                stamps[name] = stamp_of(os.lstat(name, dir_fd=descriptor))
+                found = lstat(name, dir_fd=descriptor)
             except FileNotFoundError:
                 continue
+            if is_folder(mode := found.st_mode):
+                stamps[name] = stamp_of(found)
+            else:
+                stamps[name] = (mode, found.st_ctime_ns, found.st_mtime_ns, found.st_ino, found.st_size)
     finally:
         os.close(descriptor)
     return stamps

@@ -6,8 +6,10 @@ import os
 import stat
 import tempfile
 from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from io import BufferedIOBase
+from itertools import takewhile
 from pathlib import Path
 
 from pactrun.git.command import GitError
@@ -58,7 +60,7 @@ class _Scan:
     def __init__(
         self, project: Project, known: Manifest, hidden: Collection[str], copies: Copies | None
     ) -> None:
-        self._project, self._top = project, str(project.top)
+        self._project, self._top, self._prefix = project, str(project.top), project.prefix
         self._known, self._copies = known, copies
         self._found = Manifest()
         self._ignored: dict[str, set[str]] = {}
@@ -70,16 +72,17 @@ class _Scan:
     def run(self) -> Manifest:
         # With each folder: whether git has listed what is ignored in it, and whether all of it is.
         pending = [("", False, False)]
+        early = self._while_git_lists()
         while pending:
             folder, listed, ignored = pending.pop()
             try:
-                stamps = stamps_in(f"{self._top}/{folder}")
+                stamps = early.pop(folder, None) or stamps_in(f"{self._top}/{folder}")
             except (FileNotFoundError, NotADirectoryError):
                 stamps = {}
             listed = self._ask_git(folder, stamps, listed)
             # The user chose to work in this folder, even if the repository around it ignores it.
-            way_in = self._project.prefix.removeprefix(folder).partition("/")[0]
-            way_in = way_in if self._project.prefix.startswith(folder) else ""
+            way_in = self._prefix.removeprefix(folder).partition("/")[0]
+            way_in = way_in if self._prefix.startswith(folder) else ""
             left_out = set(stamps) if ignored and way_in else self._ignored_in(folder, stamps, listed)
             self._set_aside(folder, stamps, left_out - {way_in})
             self._found.folders[folder] = listing = self._listing(folder, stamps)
@@ -87,24 +90,40 @@ class _Scan:
                 pending.append((f"{folder}{name}/", listed and name not in left_out, name in left_out))
         return self._found
 
-    def _ask_git(self, folder: str, stamps: dict[str, Stamp], listed: bool) -> bool:
-        """Ask what is ignored below `folder`, if ignore rules start there. Returns whether that is known."""
-        here = f"{self._top}/{folder}".rstrip("/")
-        paths = None
-        if not folder and self._project.git_dir:
-            paths = ignored_paths(here, repository_at(here, self._project.git_dir), CACHES)
-        elif folder and ".git" in stamps:
-            with suppress(GitError):  # Then git too takes it for an ordinary folder.
-                paths = ignored_paths(here, repository_at(here), CACHES)
-        is_repository = paths is not None
-        if not (is_repository or listed) and ".gitignore" in stamps:
-            with tempfile.TemporaryDirectory(prefix="pact-") as scratch:
-                paths = ignored_paths(here, no_repository(here, Path(scratch)), CACHES)
-        if paths is None:
-            return listed
+    def _while_git_lists(self) -> dict[str, dict[str, Stamp]]:
+        """Have git list what the repository ignores, and meanwhile take the stamps of the known folders."""
+        early = {}
+        if self._project.git_dir:
+            with ThreadPoolExecutor(1) as git:
+                env = repository_at(self._top, self._project.git_dir)
+                listing = git.submit(ignored_paths, self._top, env, CACHES)
+                for folder in takewhile(lambda _: not listing.done(), self._known.folders):
+                    with suppress(OSError):
+                        early[folder] = stamps_in(f"{self._top}/{folder}")
+            self._note_ignored("", listing.result(), is_repository=True)
+        return early
+
+    def _note_ignored(self, folder: str, paths: set[str], *, is_repository: bool) -> None:
         self._found.rule_roots[folder] = is_repository
         for path in paths:
             _add(self._ignored, folder + path)
+
+    def _ask_git(self, folder: str, stamps: dict[str, Stamp], listed: bool) -> bool:
+        """Ask what is ignored below `folder`, if ignore rules start there. Returns whether that is known."""
+        if folder in self._found.rule_roots:
+            return True
+        here = f"{self._top}/{folder}".rstrip("/")
+        if folder and ".git" in stamps:
+            with suppress(GitError):  # Then git too takes it for an ordinary folder.
+                self._note_ignored(
+                    folder, ignored_paths(here, repository_at(here), CACHES), is_repository=True
+                )
+                return True
+        if listed or ".gitignore" not in stamps:
+            return listed
+        with tempfile.TemporaryDirectory(prefix="pact-") as scratch:
+            paths = ignored_paths(here, no_repository(here, Path(scratch)), CACHES)
+        self._note_ignored(folder, paths, is_repository=False)
         return True
 
     def _ignored_in(self, folder: str, stamps: dict[str, Stamp], listed: bool) -> set[str]:
@@ -123,7 +142,7 @@ class _Scan:
                 self._found.secrets.add(folder + name)
         if not folder and self._project.git_dir:
             stamps.pop(".git", None)
-        closed = (name for name, stamp in stamps.items() if len(stamp) == 1 and not _can_list(here + name))
+        closed = [name for name, stamp in stamps.items() if len(stamp) == 1 and not _can_list(here + name)]
         for name in (*ignored, ".git", *closed):
             if stamps.pop(name, None):
                 self._found.live.add(folder + name)
