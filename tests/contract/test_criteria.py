@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-from pactrun.contract.reading import parse_contract
+from pactrun.contract.parser import parse_contract
 
 
 def read(text):

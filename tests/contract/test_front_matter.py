@@ -2,7 +2,7 @@ from decimal import Decimal
 
 import pytest
 
-from pactrun.contract.reading import parse_contract
+from pactrun.contract.parser import parse_contract
 from pactrun.core.errors import UsageError
 from pactrun.settings.terms import Terms
 
@@ -85,3 +85,21 @@ def test_terms_below_the_title_are_pointed_out():
     contract = parse_contract("# Fix it\n\n---\nbudget: 1\n---\nNow.", "c.md")
     assert contract.terms == Terms()
     assert any(warning.startswith("c.md:4: budget: is read as text") for warning in contract.warnings)
+
+
+@pytest.mark.parametrize(
+    ("front", "meant"),
+    [
+        ("max_cost: 2", '"budget"'),
+        ("maxBudget: 2", '"budget"'),
+        ("time-limit: 5m", '"timeout"'),
+        ("retries: 2", '"attempts"'),
+        ("allowed_hosts: [a.org]", '"network"'),
+        ("allowed_paths: [src]", "under Scope"),
+        ("done_when: [make]", "under Scope"),
+        ("limits:\n  budget: 2", 'budget is ignored under "limits"'),
+    ],
+)
+def test_a_term_by_another_name_or_in_another_place_is_pointed_out(front, meant):
+    contract = read(front)
+    assert contract.terms == Terms() and [meant in warning for warning in contract.warnings] == [True]

@@ -6,7 +6,7 @@ import msgspec
 import pytest
 
 from pactrun.contract.model import Contract, extend, task_contract
-from pactrun.contract.reading import parse_contract
+from pactrun.contract.parser import parse_contract
 from pactrun.core.errors import UsageError
 from pactrun.core.scope import Scope
 from pactrun.settings.terms import Terms
@@ -146,7 +146,7 @@ def test_parsers_are_imported_only_when_they_are_needed():
     script = """
 import sys, pactrun.contract.model
 assert not {"yaml", "markdown_it"} & set(sys.modules)
-from pactrun.contract.reading import parse_contract
+from pactrun.contract.parser import parse_contract
 parse_contract("Fix it.", "c.md")
 assert "yaml" not in sys.modules
 """

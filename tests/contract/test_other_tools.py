@@ -1,4 +1,4 @@
-from pactrun.contract.reading import parse_contract
+from pactrun.contract.parser import parse_contract
 from pactrun.core.scope import Scope
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from pactrun.contract.reading import parse_contract
+from pactrun.contract.parser import parse_contract
 from pactrun.core.errors import UsageError
 from pactrun.core.scope import Scope
 
@@ -126,3 +126,40 @@ def test_a_path_outside_the_project_cannot_be_in_scope():
 )
 def test_a_path_that_is_set_apart_does_not_become_writable(text):
     assert parse_contract(f"Do it.\n## Scope\n- `src/`\n{text}", "c.md").scope.write == ("src/",)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "### Third parties\n- `vendor/`",
+        "### Third parties\n#### Files\n- `vendor/`",
+        "### Notes on vendoring\n- `vendor/`",
+        "\n**Third parties:** `vendor/`",
+        "\n**Note:** `vendor/`",
+        "\nThird parties:\n- `vendor/`",
+        "- Third parties\n  - `vendor/`",
+    ],
+)
+def test_an_unknown_heading_grants_nothing(text):
+    contract = read(f"- `src/`\n{text}")
+    assert (contract.scope, contract.doubts) == (Scope(("src/",)), ())
+    assert any("grants nothing" in warning for warning in contract.warnings)
+    assert "vendor/" in contract.context
+
+
+@pytest.mark.parametrize("text", ["### Keep as is\n- `src/old/`", "- `src/old/` (keep as is)"])
+def test_what_is_to_be_kept_as_it_is_never_changes(text):
+    assert read(f"- `src/`\n{text}").scope == Scope(("src/",), ("src/old/",))
+
+
+@pytest.mark.parametrize(
+    "text", ["### Allowed\n- `src/`", "### New files\n- `src/`", "We change these:\n- `src/`"]
+)
+def test_a_heading_that_allows_changes_grants_its_paths(text):
+    assert read(text).scope == Scope(("src/",))
+
+
+@pytest.mark.parametrize("granted", ["", "- `src/`\n"])
+def test_a_path_under_an_unknown_heading_that_could_change_anyway_is_a_doubt(granted):
+    [doubt] = read(f"{granted}### Legacy\n- `src/old/`").doubts
+    assert '"Legacy" does not say whether' in doubt

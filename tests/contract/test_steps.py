@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-from pactrun.contract.reading import parse_contract
+from pactrun.contract.parser import parse_contract
 from pactrun.core.errors import UsageError
 
 DONE = "\n\n## Done when\n- `make`\n"

@@ -31,6 +31,7 @@ class Assignment(Struct, frozen=True):
         sections = {
             "Contract": contract.title if contract.title != step.title else "",
             "Context": clip(contract.context, room // 4),
+            "Files that go with the contract": _siblings(contract, room // 5),
             "Facts that the user wants you to know": "\n".join(f"- {fact}" for fact in self.memories),
             "Limits": self._limits(),
             "Done when": _listed(contract.criteria),
@@ -58,6 +59,11 @@ class Assignment(Struct, frozen=True):
         numbered = list(enumerate(self.contract.steps, 1))
         near = numbered[max(self.step - _OUTLINE_REACH, 0) : self.step + _OUTLINE_REACH]
         return "\n".join(f"{number}. {one_line(step.title, 120)}" for number, step in near)
+
+
+def _siblings(contract: Contract, room: int) -> str:
+    share = room // max(len(contract.siblings), 1)
+    return "\n\n".join(f"## {one_line(each.path)}\n{clip(each.text, share)}" for each in contract.siblings)
 
 
 def _listed(criteria: tuple[Criterion, ...]) -> str:

@@ -4,12 +4,13 @@ import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from pactrun.api.arguments import Names, several
+from pactrun.api.siblings import with_siblings
 from pactrun.contract.model import Contract, extend, task_contract
 from pactrun.core.errors import UsageError
 from pactrun.core.text import closest, one_line
@@ -17,6 +18,9 @@ from pactrun.models.keys import refuse_keys
 from pactrun.settings.files import TEXT_LIMIT, read_text
 from pactrun.settings.sources import Settings
 from pactrun.settings.terms import TERMS, Terms, parse_term
+
+if TYPE_CHECKING:
+    from pactrun.contract.parser import Parsed
 
 _VERB = re.compile(
     r"(add|check|clean|create|delete|draft|edit|explain|fix|format|generate|improve|make|move|proofread|read|remove"
@@ -30,6 +34,8 @@ class Brief(Struct, frozen=True):
     text: str
     path: Path | None
     """None for a typed task."""
+    parsed: "Parsed | None" = None
+    """How the file was read."""
 
 
 def read_brief(
@@ -42,11 +48,12 @@ def read_brief(
     """`source` is a contract's path, or a task."""
     flags, checks, scope = flag_terms(terms or {}), several(checks), several(scope)
     if isinstance(source, Path):
-        from pactrun.contract.reading import parse_contract
+        from pactrun.contract.parser import parse
 
         path = source if settings.project.root == Path.cwd() else settings.project.root / source
         text = read_text(path)
-        brief = Brief(parse_contract(text, str(source)), text, path.resolve())
+        parsed = parse(text, str(source))
+        brief = Brief(parsed.contract, text, path.resolve(), parsed)
     elif len(source) > TEXT_LIMIT or "\0" in source:
         raise UsageError("A task is at most 1 MiB of text.")
     else:
@@ -54,7 +61,10 @@ def read_brief(
         brief = Brief(task_contract(text), text, None)
     refuse_keys(settings, text, *checks, *(flags.setup or ()))
     contract = extend(brief.contract, checks=checks, scope=scope, terms=flags)
-    return replace(brief, contract=replace(contract, terms=contract.terms.over(settings.terms)))
+    contract = replace(contract, terms=contract.terms.over(settings.terms))
+    if brief.path and brief.parsed and brief.parsed.siblings:
+        contract = with_siblings(settings, contract, brief.path, brief.parsed.siblings)
+    return replace(brief, contract=contract)
 
 
 def flag_terms(terms: Mapping[str, Any]) -> Terms:

@@ -12,7 +12,7 @@ from pactrun.api import starting
 from pactrun.api.brief import read_brief
 from pactrun.api.client import Pact
 from pactrun.contract.model import title_of
-from pactrun.contract.reading import parse_contract
+from pactrun.contract.parser import parse_contract
 from pactrun.core.errors import PactError, UsageError
 from pactrun.reports.summary import Summary
 

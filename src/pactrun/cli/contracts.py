@@ -23,13 +23,16 @@ def explain(
     CONTRACT is a Markdown file. The flags change it as they would for pact run.
     """
     from pactrun.api.explanation import explanation_of
-    from pactrun.cli.terminal.contract import print_contract
+    from pactrun.cli.terminal.contract import print_contract, print_parts
 
     found = explanation_of(open_pact(), contract, check, scope, given(terms))
     if as_json:
         print_json(found.to_json())
         return
     screen = Screen()
-    screen.say(Span(one_line(found.contract.title), "strong"))
+    screen.say(Span(one_line(found.contract.title), "strong"), Span(f"  read as {found.dialect}", "dim"))
+    print_parts(screen, found.parts)
     print_contract(screen, found.contract, found.allowed)
+    if found.contract.doubts:
+        screen.warn(["The work can be read in two ways, so --yes will stop and ask. See the lines above."])
     screen.warn(found.obstacles)

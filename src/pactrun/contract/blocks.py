@@ -7,6 +7,7 @@ block, `##Scope` is a heading, and of all HTML only comments mean anything.
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import Literal
 
 from markdown_it import MarkdownIt
@@ -16,12 +17,13 @@ from msgspec import Struct
 
 from pactrun.contract.inline import ODD_SPACE
 from pactrun.contract.source import Source
+from pactrun.core.errors import UsageError
 
 _DEPTH_LIMIT = 20
 _TOKEN_LIMIT = 100_000
 _OPENS_ITEM_OR_FENCE = r"(?:[-*+]|\d{1,9}[.)])[ \t]|```|~~~"
 _LABEL = (
-    r"(\*\*|__)[^*\n]{1,100}(?::\1|\1 ?:|\1$)"  # **Scope:**, **Scope**: or **Scope** alone
+    r"(\*\*|__)[^*\n]{1,100}(?::\1|\1(?: ?\([^()]*\))?(?: ?:|$))"  # **Scope:**, **Scope**: or **Scope** alone
     r"|[^\W\d][\w '’-]{0,40}:(?:$|\s+`)"  # a few words and a colon, alone or before code
     r"|[a-z]+ ?:(?!//)"  # a key in lower case, but no URL
     r"|(?i:run|check|never)\b ?[:`]"
@@ -43,9 +45,15 @@ class Block(Struct):
     numbered: bool = False
     mark: str | None = None
     """What stands in an item's checkbox, in lower case."""
+    optional: bool = False
     language: str = ""
     closed: bool = True
     children: list["Block"] = []
+
+    @property
+    def own_end(self) -> int:
+        """Where it ends without what is under it."""
+        return self.children[0].start if self.children else self.end
 
     @property
     def is_code(self) -> bool:
@@ -94,6 +102,17 @@ def read_blocks(source: Source, first: int) -> list[Block]:
             if block.kind == "item":
                 open_items.append(block)
     return _nest(open_items[0].children)
+
+
+def read_fragment(source: Source, text: str, line: int) -> list[Block]:
+    """The blocks of Markdown that stands inside something else, from `line` of `source` on."""
+    try:
+        blocks = read_blocks(Source(text, source.name), 0)
+    except UsageError:
+        blocks = [Block("text", 0, text.count("\n") + 1, text)]
+    for block in walk(blocks):
+        block.start, block.end = block.start + line, block.end + line
+    return blocks
 
 
 def _unwrap(lines: list[str]) -> None:
@@ -158,6 +177,7 @@ def _finish(item: Block) -> None:
         item.text = item.children.pop(0).text
     if item.text.startswith("[") and (box := re.match(_BOX, item.text)):
         item.mark, item.text = box[1].lower(), item.text[box.end() :]
+        item.optional = "*" in box[0]
     elif item.text[:1] in _DRAWN_BOXES:
         item.mark, item.text = _DRAWN_BOXES[item.text[0]], item.text[1:].lstrip("\ufe0f ")
     item.children = _nest(item.children)
@@ -178,6 +198,7 @@ def _nest(blocks: list[Block]) -> list[Block]:
     return nested
 
 
+@cache
 def _parser() -> MarkdownIt:
     parser = MarkdownIt("zero", {"maxNesting": 4 * _DEPTH_LIMIT})
     parser.enable(["fence", "hr", "list", "heading"]).disable(["inline", "text_join"])

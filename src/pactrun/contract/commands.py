@@ -27,9 +27,9 @@ _COMMAND_START = r"(?:^|[;&|(])\s*"
 _SHARES_STATE = (
     rf"{_COMMAND_START}(?:cd|pushd|export|unset|set|source|trap|umask|exec|exit|eval|alias|read|\.)(?:\s|$)"
     rf"|{_COMMAND_START}(?:if|for|while|until|case)(?:\s|$)"
-    rf"|{_COMMAND_START}\w+=(?:\S*\s*(?:$|[;&])|[\"'$`])"  # a variable is set
+    rf"|{_COMMAND_START}\w+=(?:\S*\s*(?:$|[;&]|\s#)|[\"'$`])"  # a variable is set
     r"|<<"  # a heredoc
-    r"|[({|&]\s*$|^\s*[)}]"  # it goes on in the next line, or ends a group
+    r"|[({|&]\s*(?:\s#.*)?$|^\s*[)}]"  # it goes on in the next line, or ends a group
     r"|\$[?!]"  # the last command's status or process
 )
 # An opening curly quote, a non-breaking space, or a dash where a flag's hyphens were.
@@ -73,12 +73,13 @@ def fence_checks(script: str) -> list[str]:
     if lines[0].startswith("$ ") or (lines[0].startswith("#") and "\n$ " in script):
         lines = [line[2:] for line in lines if line.startswith("$ ")]
     commands = [line.strip() for line in lines if line.strip() and not line.lstrip().startswith("#")]
-    if len(commands) < 2 or all(map(_stands_alone, commands)):
+    if len(commands) < 2 or all(map(stands_alone, commands)):
         return commands
     return ["\n".join(["set -e", *lines])]
 
 
-def _stands_alone(line: str) -> bool:
+def stands_alone(line: str) -> bool:
+    """Whether `line` leaves nothing behind that a later line of its script could need."""
     import shlex
 
     if len(line) > 2000 or re.search(_SHARES_STATE, line):

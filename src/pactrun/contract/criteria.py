@@ -3,8 +3,10 @@
 import re
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from pactrun.contract.blocks import Block, whole_text
+from pactrun.contract import inferred_checks, programs
+from pactrun.contract.blocks import Block, walk, whole_text
 from pactrun.contract.commands import (
     SHELLS,
     TRANSCRIPTS,
@@ -15,8 +17,10 @@ from pactrun.contract.commands import (
     warn_of_typography,
     without_prompt,
 )
+from pactrun.contract.inferred_checks import Found
 from pactrun.contract.inline import CODE, read_line, words
 from pactrun.contract.model import Criterion
+from pactrun.contract.sections import Section, Vocabulary
 from pactrun.contract.source import Source, quoted
 
 # Before a check's command: a sign, a number such as `AC-2:`, and `check:` or `run:`. Each is optional.
@@ -32,30 +36,152 @@ class _Wording(Struct, frozen=True):
     says_it_runs: bool
 
 
-def read_criteria(source: Source, blocks: list[Block], *, explicit: bool = False) -> list[Criterion]:
-    """The criteria in `blocks`. They are `explicit` under `check:`, where a fence needs no language."""
-    criteria: list[Criterion] = []
-    for index, block in enumerate(blocks):
-        following = blocks[index + 1] if index + 1 < len(blocks) else None
-        before = blocks[index - 1] if index and blocks[index - 1].kind == "text" else None
-        if block.is_code:
-            lead = words(before.text) if before else ""
-            if before and (_is_manual(lead) or re.search(r"(?:output|prints|expect\w*)$", lead)):
-                criteria.append(Criterion(block.text))
-            else:
-                criteria += _from_code(source, block, explicit or lead == "check")
-        elif block.mark == "human" or _is_manual(block.text):
-            criteria.append(Criterion(whole_text(source, block)))
-        elif block.kind == "item":
-            criteria += _from_item(source, block, explicit)
-        elif not _is_furniture(block, following):
-            criteria += _from_paragraph(source, block, explicit)
-    return [criterion for criterion in criteria if criterion.text.strip()]
+def section_criteria(source: Source, section: Section, vocabulary: Vocabulary) -> list[Criterion]:
+    """The criteria among the blocks of `section`, which has none unless its topic says so."""
+    if section.topic == "testing":
+        reader = CriteriaReader(source, strict=False)
+        boxes = [block for block in section.blocks if block.has_checkbox]
+        rest = [block for block in section.blocks if not block.has_checkbox]
+        return reader.read(boxes) + closing_checks(source, [section.heading, *walk(rest)])
+    if section.topic not in ("criteria", "manual"):
+        return []
+    source.claim(section.heading.start, section.heading.end, "criterion")
+    if section.topic == "manual":
+        return manual_criteria(source, section.blocks)
+    # "Done when" means the same wherever it is added.
+    strict = vocabulary.strict or (section.name == "done when" and not section.is_label)
+    return CriteriaReader(source, strict=strict).read(section.blocks)
+
+
+def closing_checks(source: Source, blocks: list[Block]) -> list[Criterion]:
+    """The test runs that stand among work or advice, and are meant to pass."""
+    criteria = []
+    for block, found in inferred_checks.closing_runs(blocks):
+        source.claim(block.start, block.own_end, "check")
+        criteria.append(Criterion(found.command, found.command, found.exits))
+    return criteria
 
 
 def manual_criteria(source: Source, blocks: list[Block]) -> list[Criterion]:
     """What a person was to try by hand. None of it runs: it may start a server and never end."""
+    for block in blocks:
+        source.claim(block.start, block.end, "criterion")
     return [Criterion(text) for block in blocks if (text := whole_text(source, block)).strip()]
+
+
+class CriteriaReader(Struct, frozen=True):
+    source: Source
+    strict: bool
+    """Whether a check must be worded as the manual says."""
+    explicit: bool = False
+    """Under `check:`, where a fence needs no language."""
+    nested: bool = False
+
+    def read(self, blocks: list[Block]) -> list[Criterion]:
+        criteria: list[Criterion] = []
+        for index, block in enumerate(blocks):
+            following = blocks[index + 1] if index + 1 < len(blocks) else None
+            before = blocks[index - 1] if index and blocks[index - 1].kind == "text" else None
+            self.source.claim(block.start, block.end, "criterion")
+            if block.is_code:
+                criteria += self._from_code(block, before, following)
+            elif block.mark == "human" or _is_manual(block.text):
+                criteria.append(Criterion(whole_text(self.source, block)))
+            elif block.kind == "item":
+                criteria += self._from_item(block)
+            elif not _is_furniture(block, following):
+                criteria += self._from_paragraph(block)
+        return [criterion for criterion in criteria if criterion.text.strip()]
+
+    def _from_item(self, item: Block) -> list[Criterion]:
+        if not self.strict and item.children and inferred_checks.expects_failure(item.text):
+            return [Criterion(whole_text(self.source, item))]
+        explicit = self.explicit or words(item.text) == "check"
+        inner = replace(self, explicit=explicit, nested=bool(item.text)).read(item.children)
+        checks = [criterion for criterion in inner if criterion.command]
+        details = [criterion.text for criterion in inner if not criterion.command]
+        if not item.text or (inner and not details and _only_introduces(item)):
+            return inner
+        own = self._from_text(item.start, item.own_end, item.text)
+        if not own or own[-1].command:
+            return [*own, *inner]
+        return [*own[:-1], Criterion("\n- ".join([own[-1].text, *details])), *checks]
+
+    def _from_paragraph(self, block: Block) -> list[Criterion]:
+        lines = block.text.split("\n")
+        # Lines without bullets are a list only if each is a check by itself.
+        if not all(line.startswith("`") and _check_wording(line) for line in lines):
+            return self._from_text(block.start, block.end, block.text)
+        return [
+            each for at, line in enumerate(lines, block.start) for each in self._from_text(at, at + 1, line)
+        ]
+
+    def _from_text(self, line: int, end: int, text: str) -> list[Criterion]:
+        source, shown = self.source, text.replace("\n", " ")
+        spans, wording = list(map(without_prompt, read_line(text).spans)), _check_wording(text)
+        found: list[Found] = []
+        if wording and is_command(spans[0], expected=self.explicit or wording.says_it_runs):
+            if wording.exits > 255:
+                raise source.error(line, f"no command exits {wording.exits}. Exit codes run from 0 to 255.")
+            found = self._worded(spans[0], wording)
+        elif not self.strict:
+            found = inferred_checks.in_text(text, among_work=False)
+        if not found:
+            _warn_of_near_miss(source, line, text, explicit=self.explicit)
+            return [Criterion(shown)]
+        says_more = not wording and inferred_checks.says_more(text)
+        checks = self._taken(line, end, found)
+        if len(found) == len(checks) == 1 and not says_more:
+            return [replace(checks[0], text=shown)]
+        if not checks and not wording:
+            source.claim(line, end, "criterion")
+        return [*checks, Criterion(shown)] if says_more or not (checks or wording) else checks
+
+    def _worded(self, command: str, wording: _Wording) -> list[Found]:
+        if self.strict:
+            return [Found(command, wording.exits)]
+        # Under "The reply holds:", a bare `name` is a field.
+        if self.nested and not wording.says_it_runs and not programs.is_known(command):
+            return []
+        return [Found(command, wording.exits, programs.objection_to(command, vouched=wording.says_it_runs))]
+
+    def _from_code(self, block: Block, before: Block | None, following: Block | None) -> list[Criterion]:
+        source, lead = self.source, words(before.text) if before else ""
+        if _is_manual(lead) or re.search(r"(?:output|prints|expect\w*)$", lead):
+            return [Criterion(block.text)]
+        explicit = self.explicit or lead == "check"
+        is_shell = block.language in (*SHELLS, *TRANSCRIPTS) or (
+            explicit and block.kind == "fence" and not block.language
+        )
+        script = fence_text(source, block) if is_shell else ""
+        if not self.strict:
+            below = (
+                following.text if following and re.match(r"(?i)\W*(expect|should)", following.text) else ""
+            )
+            if inferred_checks.expects_failure(below or lead.rpartition(" then ")[2]):
+                return [Criterion(block.text)]
+            found = inferred_checks.in_code(replace(block, language="sh") if is_shell else block, below)
+            return self._taken(block.start, block.end, found)
+        if not is_shell:
+            if explicit or not block.language:
+                source.warn(
+                    block.start, "this code is not run. To make it a check, put it in a fence marked sh."
+                )
+            return [Criterion(block.text)]
+        if not (commands := fence_checks(script)):
+            source.warn(block.start, "this fence holds no command.")
+        return self._taken(block.start, block.end, [Found(command) for command in commands])
+
+    def _taken(self, line: int, end: int, found: list[Found]) -> list[Criterion]:
+        """The checks among `found`. Lines that give none are context."""
+        checks = [Criterion(each.command, each.command, each.exits) for each in found if not each.objection]
+        self.source.claim(line, end, "check" if checks else "context")
+        for each in found:
+            if each.objection:
+                self.source.warn(line, f"{quoted(each.command)} is not run: {each.objection}.")
+            else:
+                warn_of_typography(self.source, line, each.command)
+        return checks
 
 
 def reads_as_a_check(text: str) -> bool:
@@ -83,26 +209,6 @@ def _only_introduces(block: Block) -> bool:
     return len(said.split()) <= 3 or bool(points_on)
 
 
-def _from_item(source: Source, item: Block, explicit: bool) -> list[Criterion]:
-    inner = read_criteria(source, item.children, explicit=explicit or words(item.text) == "check")
-    checks = [criterion for criterion in inner if criterion.command]
-    details = [criterion.text for criterion in inner if not criterion.command]
-    if not item.text or (inner and not details and _only_introduces(item)):
-        return inner
-    own = _from_text(source, item.start, item.text, explicit)
-    if own.command:
-        return [own, *inner]
-    return [Criterion("\n- ".join([own.text, *details])), *checks]
-
-
-def _from_paragraph(source: Source, block: Block, explicit: bool) -> list[Criterion]:
-    lines = block.text.split("\n")
-    # Lines without bullets are a list only if each is a check by itself.
-    if not all(line.startswith("`") and _check_wording(line) for line in lines):
-        lines = [block.text]
-    return [_from_text(source, block.start + index, line, explicit) for index, line in enumerate(lines)]
-
-
 def _check_wording(text: str) -> _Wording | None:
     """None unless `text` is one code span: alone, or with words that say how it must exit."""
     prose = read_line(text).prose.lower().replace("*", "").replace("_", "")
@@ -114,7 +220,7 @@ def _check_wording(text: str) -> _Wording | None:
     verb = re.sub(r"\W{1,4}$", "", rest.lstrip(" :,—–-"))
     if not verb:
         return _Wording(0, says_it_runs="check" in lead or "run" in lead)
-    verb = re.sub(r"^(?:must|should|still) ", "", verb)
+    verb = re.sub(r"^(?:(?:must|should|still|all|both) )+", "", verb)
     if verb in _PASSES:
         return _Wording(0, says_it_runs=True)
     if found := re.fullmatch(_EXITS, verb):
@@ -122,37 +228,19 @@ def _check_wording(text: str) -> _Wording | None:
     return None
 
 
-def _from_text(source: Source, line: int, text: str, explicit: bool) -> Criterion:
-    spans, shown = list(map(without_prompt, read_line(text).spans)), text.replace("\n", " ")
-    wording = _check_wording(text)
-    if wording and is_command(spans[0], expected=explicit or wording.says_it_runs):
-        if wording.exits > 255:
-            raise source.error(line, f"no command exits {wording.exits}. Exit codes run from 0 to 255.")
-        warn_of_typography(source, line, spans[0])
-        return Criterion(shown, spans[0], wording.exits)
-    if wording:
+def _warn_of_near_miss(source: Source, line: int, text: str, *, explicit: bool) -> None:
+    prose, spans = read_line(text)
+    if _check_wording(text):
         source.warn(
             line, f"{quoted(spans[0])} is a path or a symbol, so it is not run. The verifier judges it."
         )
-    elif len(spans) > 1 and words(read_line(text).prose).removeprefix("and ") in _PASSES:
+    elif len(spans) > 1 and words(prose).removeprefix("and ") in _PASSES:
         source.warn(line, f"{quoted(text)} is not run. Give each command a line of its own.")
-    elif names_a_tool(text) or any(map(names_a_tool, spans)) or (explicit and text.startswith("`")):
+    elif (
+        names_a_tool(text)
+        or any(map(names_a_tool, map(without_prompt, spans)))
+        or (explicit and text.startswith("`"))
+    ):
         source.warn(
             line, f"{quoted(text)} is for the verifier, and is not run. A check reads: `COMMAND` passes."
         )
-    return Criterion(shown)
-
-
-def _from_code(source: Source, block: Block, explicit: bool) -> list[Criterion]:
-    if block.language in (*SHELLS, *TRANSCRIPTS) or (
-        explicit and block.kind == "fence" and not block.language
-    ):
-        commands = fence_checks(fence_text(source, block))
-        if not commands:
-            source.warn(block.start, "this fence holds no command.")
-        for command in commands:
-            warn_of_typography(source, block.start, command)
-        return [Criterion(command, command) for command in commands]
-    if explicit or not block.language:
-        source.warn(block.start, "this code is not run. To make it a check, put it in a fence marked sh.")
-    return [Criterion(block.text)]

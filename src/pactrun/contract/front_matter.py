@@ -20,7 +20,23 @@ if TYPE_CHECKING:
     from yaml import Node
 
 _SIZE_LIMIT = 64 << 10
-_BELONGS_BELOW = ("scope", "never", "steps", "run", "check", "checks", "criteria")
+_BELONGS_BELOW = (
+    r"scope|never|steps|run|checks?|criteria|done.when|verify|acceptance(.criteria)?"
+    r"|protect(ed)?|deny|exclude"
+    r"|forbid(den)?|read.?only|writ(e|able)|allow(ed)?|(allow|deny|denied|forbid"
+    r"|protect|exclude|write).*.(paths|files)"
+)
+# What people call a term when they guess its name.
+_OTHER_NAMES = {
+    "budget": r"cost|spend|usd|dollars|price",
+    "timeout": r"time.limit|max.(time|duration|minutes|runtime)|deadline",
+    "attempts": r"retry|retries|tries|max.iterations",
+    "backend": r"^agent$",
+    "setup": r"^(install|bootstrap|prepare|before)$",
+    "network": r"hosts|domains|internet|offline|egress",
+    "env": r"environment|secrets|variables",
+    "memory": r"ram|mem",
+}
 # Other tools have keys that resemble the remaining terms, such as `ready` and `outputs`.
 _UNMISTAKABLE = ("budget", "timeout", "attempts", "backend", "setup", "network")
 
@@ -30,6 +46,8 @@ class FrontMatter(Struct, frozen=True):
     title: str = ""
     end: int = 0
     """The first line of the Markdown."""
+    others: dict[str, str] = {}
+    """Other tools' keys, with the value where it is plain text."""
 
 
 def read_front_matter(source: Source) -> FrontMatter:
@@ -48,9 +66,10 @@ def read_front_matter(source: Source) -> FrontMatter:
     if len(text) > _SIZE_LIMIT:
         raise source.error(filled[0], "the front matter is larger than the limit of 64 KiB.")
     values: dict[str, Any] = {}
-    title = ""
+    title, others = "", {}
     for name, node in _pairs(source, text, start):
-        line, key = start + name.start_mark.line, str(name.value).strip("“”‘’ ").lower()
+        line, typed = start + name.start_mark.line, str(name.value).strip("“”‘’ ")
+        key = typed.lower()
         if key in values:
             raise source.error(line, f"{key} is set twice. Keep one.")
         if key in TERMS:
@@ -59,8 +78,10 @@ def read_front_matter(source: Source) -> FrontMatter:
         elif key == "title" and isinstance(node.value, str):
             title = node.value
         else:
-            _consider_foreign(source, line, key)
-    return FrontMatter(Terms(**values), title, end + 1)
+            others[key] = node.value if isinstance(node.value, str) else ""
+            _consider_foreign(source, line, re.sub(r"(?<=[a-z])(?=[A-Z])", "_", typed).lower())
+            _consider_nested(source, start, key, node)
+    return FrontMatter(Terms(**values), title, end + 1, others)
 
 
 def _is_rule(line: str) -> bool:
@@ -130,16 +151,27 @@ def _consider_foreign(source: Source, line: int, key: str) -> None:
         raise source.error(line, f'there is no term {quoted(key)}. Did you mean "{misspelt}"?')
     if meant := misspelt or next((term for term in TERMS if _resembles(key, term)), None):
         source.warn(line, f'{quoted(key)} is ignored. Did you mean "{meant}"?')
-    elif key in _BELONGS_BELOW:
+    elif re.fullmatch(_BELONGS_BELOW, key):
         source.warn(
             line, f"{quoted(key)} is ignored in front matter. Write it under Scope, Steps or Done when."
         )
 
 
 def _resembles(key: str, term: str) -> bool:
-    """As `max_budget` does `budget`, `evn` does `env`, and `environment` does too."""
-    return (
-        term in re.split(r"[-_ ]", key)
-        or sorted(term) == sorted(key)
-        or (key, term) == ("environment", "env")
+    """As `max_budget` does `budget`, `evn` does `env`, and `retries` does `attempts`."""
+    spaced = re.sub(r"[-_.]", " ", key[:80])
+    return sorted(term) == sorted(key) or bool(
+        re.search(rf"\b({term}|{_OTHER_NAMES.get(term, term)})\b", spaced)
     )
+
+
+def _consider_nested(source: Source, start: int, key: str, node: "Node") -> None:
+    """A term under a key such as `limits:` or `pact:` sets nothing."""
+    import yaml
+
+    for name, _ in node.value if isinstance(node, yaml.MappingNode) else ():
+        if isinstance(name.value, str) and name.value.lower() in TERMS:
+            advice = "Write it at the start of its line."
+            source.warn(
+                start + name.start_mark.line, f"{name.value} is ignored under {quoted(key)}. {advice}"
+            )

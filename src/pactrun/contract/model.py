@@ -28,6 +28,24 @@ class Criterion(Struct, frozen=True):
     exits: int = 0
 
 
+class Box(Struct, frozen=True):
+    """A place in the brief that says that a step is open, and what would say that it is done."""
+
+    line: int
+    """Counted from 1."""
+    column: int
+    """The number of characters before it."""
+    open: str
+    ticked: str
+
+
+class Sibling(Struct, frozen=True):
+    """A file that belongs to the brief, such as the spec beside a list of tasks."""
+
+    path: str
+    text: str
+
+
 class Step(Struct, frozen=True):
     title: str
     text: str
@@ -39,6 +57,9 @@ class Step(Struct, frozen=True):
     network: tuple[str, ...] = ()
     idempotent: bool = False
     ticked: bool = False
+    lines: tuple[int, int] | None = None
+    """Its first and last line in the file, counted from 1."""
+    boxes: tuple[Box, ...] = ()
 
     @property
     def asks_a_question(self) -> bool:
@@ -59,6 +80,9 @@ class Contract(Struct, frozen=True):
     criteria: tuple[Criterion, ...] = ()
     terms: Terms = Terms()
     warnings: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()
+    """The warnings that mean that the work could be read in another way. `--yes` does not answer them."""
+    siblings: tuple[Sibling, ...] = ()
 
     @property
     def all_criteria(self) -> tuple[Criterion, ...]:

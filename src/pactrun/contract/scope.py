@@ -2,7 +2,7 @@
 
 import re
 
-from pactrun.contract.blocks import Block
+from pactrun.contract.blocks import Block, walk
 from pactrun.contract.inline import CODE, read_line, unemphasised, words
 from pactrun.contract.source import Source, quoted
 from pactrun.core.errors import UsageError
@@ -14,7 +14,7 @@ _NEGATIONS = frozenset(
 )
 _NEGATING_PHRASE = (
     r"\b(?:read[- ]only|off[- ]limits|hands[- ]off|out[- ]of[- ]scope|other than|apart from"
-    r"|for reference(?: only)?|reference only)\b"
+    r"|for reference(?: only)?|reference only|(?:keep |kept |left )?(?:as[- ]is|intact))\b"
 )
 _NEGATING_SIGNS = "❌🚫⛔✗"
 _FILLER = frozenset(
@@ -30,6 +30,10 @@ _ASIDE = rf"(?: ?\([^(){CODE}]{{0,80}}\))?"
 _PATH_LIST = rf"{CODE}(?:{_ASIDE}{_JOINER}{CODE})*+"
 # What sets a remark off from the paths before it: punctuation, a dash, or the end of the sentence.
 _SET_OFF = r" ?(?:[(:;,#→—–|]|-+ |\.(?: |$))"
+_CHANGING = (
+    r"^(?!.*\b(?:keep|preserve|without)\b).*\b(?:modif|chang|edit|touch|creat|updat"
+    r"|allowed|writable|include[sd]?\b)"
+)
 _ALLOWS = r"(?i)\W{0,4}(?:allowed|only|may)\b"
 
 _LINK = r"\[([^\[\]]{1,200})\]\([^()\0]{1,200}\)(?!/)"
@@ -51,6 +55,7 @@ class ScopeReader:
         self._source = source
         self._write: dict[str, None] = {}
         self._never: dict[str, None] = {}
+        self._withheld: list[tuple[Block, list[str]]] = []
 
     @property
     def scope(self) -> Scope:
@@ -60,11 +65,21 @@ class ScopeReader:
         """Take the patterns from `blocks`, and return whether they say more, which an agent should read."""
         # A line such as "Do not touch:" decides for what is under it (`inner`) or after it (`forbidding`).
         says_more, forbidding = False, never
+        unknown: Block | None = None
         for index, block in enumerate(blocks):
             if any(row.is_table_rule for row in blocks[index : index + 2]):
                 continue  # A table's header, or the rule under it.
             inner = forbidding
+            if not never and _is_unknown_lead(block):
+                self.withhold(block, block.children)
+                says_more, unknown = True, None if block.children else block
+                continue
+            if unknown and not block.ends_in_colon and not forbids(read_line(block.text).prose):
+                self.withhold(unknown, [block])
+                continue
+            unknown = None
             if _introduces(block):
+                self._source.claim(block.start, block.own_end, "scope")
                 inner = never or forbids(block.text)
                 if block.kind != "item" or not block.children:
                     forbidding = inner
@@ -79,6 +94,36 @@ class ScopeReader:
                         forbidding = inner
             says_more |= self.read(block.children, never=inner)
         return says_more
+
+    def withhold(self, lead: Block, blocks: list[Block]) -> None:
+        """Grant none of the paths under `lead`, whose words Pact does not know. A `never` still holds."""
+        paths = []
+        for block in walk(blocks):
+            for line, text in _lines(block):
+                if forbids_a_path(text):
+                    self._read_line(line, text, never=True)
+                else:
+                    paths += [path for path in _paths_in(text)[1] if _is_path(path, never=False, alone=False)]
+        if paths:
+            self._withheld.append((lead, paths))
+
+    def warn_of_withheld(self, *, is_a_limit: bool) -> None:
+        """A scope `is_a_limit` where its author called it one, and did not just list the files involved."""
+        for lead, paths in self._withheld:
+            said = f"{quoted(lead.text)} does not say whether the paths under it may change"
+            advice = 'List them under "Scope" or "Never".'
+            if is_a_limit and (writable := next(filter(self._may_change, paths), None)):
+                self._source.doubt(
+                    lead.start, f"{said}, and nothing keeps {quoted(writable)} from it. {advice}"
+                )
+            else:
+                self._source.warn(lead.start, f"{said}, so it grants nothing. {advice}")
+
+    def _may_change(self, path: str) -> bool:
+        try:
+            return self.scope.objection(clean_pattern(path).rstrip("/")) is None
+        except UsageError:
+            return False
 
     def _read_line(self, line: int, text: str, *, never: bool) -> bool:
         """Read `text` as a lead, a list of paths and a rest, and return whether it says more than paths."""
@@ -121,6 +166,7 @@ class ScopeReader:
         return bool(unread) or not says_only_whether(rest)
 
     def _add(self, line: int, paths: list[str], never: bool) -> None:
+        self._source.claim(line, line + 1, "scope")
         for path in paths:
             without_lines = re.sub(r":\d+(?:-\d+)?$", "", path.removeprefix("!"))
             try:
@@ -144,6 +190,18 @@ class ScopeReader:
 
 def forbids(prose: str) -> bool:
     return _negations(prose) > 0
+
+
+def grants(prose: str) -> bool:
+    """Whether `prose`, over a list of paths, says that they may change."""
+    return not forbids(prose) and (says_only_whether(prose) or bool(re.search(_CHANGING, words(prose))))
+
+
+def _is_unknown_lead(block: Block) -> bool:
+    introduces = block.ends_in_colon or bool(block.children)
+    if not introduces or block.is_code or "`" in block.text or _paths_in(block.text)[1]:
+        return False
+    return not forbids(block.text) and not grants(block.text.replace("following", ""))
 
 
 def says_only_whether(prose: str) -> bool:

@@ -4,102 +4,126 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from msgspec import Struct
 from msgspec.structs import replace
 
-from pactrun.contract.blocks import Block, walk
+from pactrun.contract.blocks import Block, walk, whole_text
 from pactrun.contract.commands import SHELLS, fence_text, warn_of_typography, without_prompt
-from pactrun.contract.criteria import manual_criteria, read_criteria
+from pactrun.contract.criteria import CriteriaReader, closing_checks, manual_criteria, section_criteria
+from pactrun.contract.directives import Directive, directive_of, opening_key
+from pactrun.contract.drafts import Draft
+from pactrun.contract.inferred_checks import closing_runs
 from pactrun.contract.inline import CODE, read_line, unemphasised
 from pactrun.contract.model import Criterion, Step, title_of
-from pactrun.contract.sections import DIRECTIVES, role_of, split_label
+from pactrun.contract.programs import objection_to
+from pactrun.contract.sections import DIRECTIVES, Vocabulary
 from pactrun.contract.source import Source, quoted
 from pactrun.core.errors import UsageError
 from pactrun.core.text import closest
 from pactrun.settings.config import AGENT_CLIS
 from pactrun.settings.terms import parse_term
 
-# `key:`, `**key**:` or `**key:**`, but no URL.
-_KEY = r"([*_]{0,2})(?P<key>[A-Za-z]{2,12})(?:\1 ?:|:\1)(?!//)"
 # `run:` in the middle of a line, or `run` without its colon.
 _MISPLACED = rf"\b(run|check): ?{CODE}|^(run|check) ?{CODE}$"
 _FOR_THE_WHOLE_JOB = ("budget", "attempts", "setup", "env", "read", "scope", "memory")
 _HOW_TO_RUN = "Write run: `COMMAND`, or put a shell fence under run:."
 
 
-class Directive(Struct, frozen=True):
-    key: str
-    value: str
-    block: Block
-    exact: bool
-    """Written in lower case. Briefs for other tools say "Run:" and "Backend:" as prose."""
-
-
-def directive_of(block: Block) -> Directive | None:
-    found = _opening_key(block) if block.kind in ("item", "text") else None
-    if not found:
-        return None
-    key = found["key"].lower().replace("checks", "check")
-    if key not in DIRECTIVES:
-        return None
-    return Directive(key, block.text[found.end() :].strip(), block, exact=found["key"].islower())
-
-
-def _opening_key(block: Block) -> re.Match[str] | None:
-    return re.match(_KEY, block.text.replace("\N{FULLWIDTH COLON}", ":"))
-
-
-def read_step(source: Source, head: Block, text: str, criteria: list[Criterion], *, ticked: bool) -> Step:
-    """The step whose title is the text of `head`, and whose content is its children."""
+def read_step(source: Source, draft: Draft, vocabulary: Vocabulary) -> Step:
+    head, strict = draft.head, vocabulary.strict
     own = directive_of(head)
     if own and not (own.exact or own.key == "run" or own.value.startswith("`")):
         own = None  # "Backend: add the endpoint" is a title.
     blocks = [replace(head, children=[]), *head.children] if own else head.children
     rest: list[Block] = []
-    found: list[Criterion] = []
-    directives = list(_directives(source, blocks, rest, found))
-    fields = _fields(source, directives, has_prose=bool(rest))
+    criteria: list[Criterion] = []
+    directives = list(_directives(source, vocabulary, blocks, rest, criteria))
+    fields = _fields(source, directives, has_prose=bool(rest), strict=strict)
     _warn_of_slips(source, head, rest, fields)
     command = fields.get("command", "")
     named = command if command and own and own.key == "run" else unemphasised(head.text)
     title = title_of(named or command or (rest[0].text if rest else ""))
     if not title:
         raise source.error(head.start, "this step is empty. Say what to do, or remove it.")
-    return Step(title, text, criteria=(*found, *criteria), ticked=ticked, **fields)
+    if not command:
+        criteria += _test_runs(source, head, strict=strict)
+    for section in draft.proofs:
+        criteria += section_criteria(source, section, vocabulary)
+    return Step(title, _text(source, draft), criteria=tuple(criteria), **fields)
 
 
-def _fields(source: Source, directives: list[tuple[Directive, bool]], *, has_prose: bool) -> dict[str, Any]:
+def _text(source: Source, draft: Draft) -> str:
+    if draft.text is not None:
+        return draft.text
+    if draft.section is None and draft.head.text:
+        return whole_text(source, draft.head)
+    return source.text(draft.start, draft.end)
+
+
+def _test_runs(source: Source, head: Block, *, strict: bool) -> list[Criterion]:
+    """The test runs in a step's work. In Pact's own form they are left to the agent, with a warning."""
+    work = [
+        block
+        for block in walk([head])
+        if block is head or source.role_of(block.start, block.own_end) in ("step", "done")
+    ]
+    if not strict:
+        return closing_checks(source, work)
+    for block, found in closing_runs(work):
+        if not source.has_warning(block.start) and source.role_of(block.start, block.own_end) == "step":
+            advice = "To have Pact run it, start a line with check:."
+            source.warn(block.start, f"{quoted(found.command)} is text for the agent. {advice}")
+    return []
+
+
+def _fields(
+    source: Source, directives: list[tuple[Directive, bool]], *, has_prose: bool, strict: bool
+) -> dict[str, Any]:
     """The fields of a Step that `directives` set."""
     runs = sum(directive.key == "run" for directive, _ in directives)
     fields: dict[str, Any] = {}
     for directive, nested in directives:
         key, line = directive.key, directive.block.start
         if key == "run":
-            if not directive.exact and (has_prose or nested or runs > 1):
-                source.warn(line, '"Run:" is text for the agent. A command step says run:.')
+            if not directive.exact and (
+                has_prose or nested or runs > 1 or not (strict or _is_fit(directive))
+            ):
+                if strict:
+                    source.warn(line, '"Run:" is text for the agent. A command step says run:.')
                 continue
             if nested or "command" in fields:
                 raise source.error(line, "a step has one run:, directly under it. Give this its own step.")
             fields["command"] = _command(source, directive)
-        elif (value := _setting(source, directive)) is not None:
+        elif (value := _setting(source, directive, strict=strict)) is not None:
             if key in fields and key != "network":
                 raise source.error(line, f"this step sets {key} twice. Keep one.")
             fields[key] = fields.get(key, ()) + value if key == "network" else value
     return fields
 
 
+def _is_fit(run: Directive) -> bool:
+    """Whether another tool's "Run:" gives one command, which can run with nobody watching."""
+    prose, spans = read_line(run.value)
+    return prose.removesuffix(".") == CODE and not objection_to(spans[0], vouched=True)
+
+
 def _directives(
-    source: Source, blocks: list[Block], rest: list[Block], criteria: list[Criterion], nested: bool = False
+    source: Source,
+    vocabulary: Vocabulary,
+    blocks: list[Block],
+    rest: list[Block],
+    criteria: list[Criterion],
+    nested: bool = False,
 ) -> Iterator[tuple[Directive, bool]]:
     """Each directive in `blocks`, and if it is nested. Criteria go to `criteria`, all else to `rest`."""
     index = 0
     while index < len(blocks):
         block, index = blocks[index], index + 1
         directive = directive_of(block)
-        label = None if directive or block.is_code else split_label(block)
-        role = role_of(label[0]) if label else None
+        is_text = not directive and block.kind in ("item", "text")
+        label = vocabulary.split_label(block) if is_text else None
+        topic = vocabulary.topic_of(label[0]) if label else None
         value = directive.value if directive else (label[1] if label else "")
-        if (directive or role in ("criteria", "manual")) and not value and not block.children:
+        if (directive or topic in ("criteria", "manual")) and not value and not block.children:
             first = index
             while index < len(blocks) and _is_under(block, blocks[index], directive, index == first):
                 index += 1
@@ -108,19 +132,21 @@ def _directives(
             yield replace(directive, block=block), nested
             inner = block.children if directive.value else block.children[1:]
             if directive.key == "run":
-                yield from _directives(source, inner, rest, criteria, nested)
-        elif directive or role in ("criteria", "manual"):
+                yield from _directives(source, vocabulary, inner, rest, criteria, nested)
+        elif directive or topic in ("criteria", "manual"):
             content = [replace(block, kind="item", text=value)]
-            if role == "manual":
+            if topic == "manual":
                 criteria += manual_criteria(source, content)
-            elif found := read_criteria(source, content, explicit=bool(directive)):
+                continue
+            strict = vocabulary.strict or bool(directive and directive.exact)
+            if found := CriteriaReader(source, strict, explicit=bool(directive)).read(content):
                 criteria += found
-            elif directive:
+            elif directive and strict:
                 raise source.error(block.start, "check: is empty. Write check: `COMMAND`.")
         else:
             rest.append(block)
-            if role != "log":
-                yield from _directives(source, block.children, rest, criteria, nested=True)
+            if topic != "log":
+                yield from _directives(source, vocabulary, block.children, rest, criteria, nested=True)
 
 
 def _is_under(label: Block, block: Block, directive: Directive | None, first: bool) -> bool:
@@ -154,7 +180,7 @@ def _command(source: Source, run: Directive) -> str:
     return command
 
 
-def _setting(source: Source, directive: Directive) -> Any:
+def _setting(source: Source, directive: Directive, *, strict: bool) -> Any:
     key, block = directive.key, directive.block
     listed = ", ".join([directive.value, *(child.text for child in block.children)]).strip(", ")
     value = re.sub(r"[`\"'“”‘’]", "", listed).rstrip(".")
@@ -167,16 +193,17 @@ def _setting(source: Source, directive: Directive) -> Any:
             value = value[1:-1]
         parsed = parse_term(key, value)
     except UsageError as error:
-        if directive.exact:
+        if directive.exact and strict:
             raise source.error(block.start, str(error)) from None
+        if directive.exact:
+            source.warn(block.start, f"this line is read as text. {error}")
         parsed = None
     unlikely = (key == "backend" and parsed not in ("builtin", *AGENT_CLIS)) or (
         key == "network" and not all(re.search(r"[.:]", host) for host in parsed or ())
     )
     if not directive.exact and (parsed is None or unlikely):
-        source.warn(
-            block.start, f"{quoted(block.text)} is read as text. As a setting, write {key}: in lower case."
-        )
+        advice = f"As a setting, write {key}: in lower case."
+        source.warn(block.start, f"{quoted(block.text)} is read as text. {advice}")
         return None
     return parsed
 
@@ -200,7 +227,7 @@ def _warn_of_slips(source: Source, head: Block, rest: list[Block], fields: dict[
 
 
 def _warn_of_unknown_key(source: Source, block: Block) -> None:
-    found = _opening_key(block)
+    found = opening_key(block)
     if not found or not found["key"].islower():
         return
     key = found["key"]

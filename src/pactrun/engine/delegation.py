@@ -70,6 +70,7 @@ def _create(engine: Engine, tasks: Sequence[str]) -> None:
             contract = replace(
                 task_contract(task),
                 context=f"{job.contract.context}\n\n{whole}",
+                siblings=job.contract.siblings,
                 scope=job.contract.scope,
                 terms=replace(terms, timeout=step.timeout or terms.timeout),
             )

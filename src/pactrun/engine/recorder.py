@@ -65,7 +65,8 @@ class Recorder:
         if known := questions.answers.get((question.kind, question.subject)):
             return known[0]
         must_be_seen = self.job.created.review or questions.merged_unseen
-        covered = {"contract": True, "action": not question.danger, "landing": not must_be_seen}
+        is_clear = not self.job.contract.doubts
+        covered = {"contract": is_clear, "action": not question.danger, "landing": not must_be_seen}
         if questions.yes and covered.get(question.kind):
             self.record(answer := r.Answer(question.kind, question.subject, True, questions.yes_by))
             return answer

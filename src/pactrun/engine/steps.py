@@ -33,11 +33,13 @@ def begin(engine: Engine) -> None:
         except UsageError as error:
             engine.recorder.record(r.Ended("failed", str(error)))
             raise
-    contract = job.created.contract_hash
+    contract, text = job.created.contract_hash, "Run this contract?"
+    if job.contract.doubts:
+        text = f"This contract can be read in two ways. {job.contract.doubts[0]} Run it as read?"
     if (
         job.created.kind != "contract"
         or job.created.parent
-        or engine.recorder.decide(r.Question("contract", contract, "Run this contract?", contract))
+        or engine.recorder.decide(r.Question("contract", contract, text, contract))
     ):
         if job.contract.steps:
             rebase_job(engine.executor)

@@ -1,10 +1,26 @@
 """A contract and its permission table. Every command is shown whole: this is what the person approves."""
 
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
 from pactrun.cli.screen import Line, Screen, Span
 from pactrun.contract.model import Contract, Criterion, Step
-from pactrun.core.text import one_line
+from pactrun.core.text import count, one_line
 from pactrun.jobs.needs import backend_of
 from pactrun.reports.permissions import Permissions
+
+if TYPE_CHECKING:
+    from pactrun.contract.roles import Part
+
+_WIDEST = 120
+_ROLE_STYLES = {
+    "step": "accent",
+    "check": "good",
+    "criterion": "strong",
+    "scope": "warn",
+    "context": "dim",
+    "done": "dim",
+}
 
 
 def print_contract(screen: Screen, contract: Contract, allowed: Permissions, *, steps: bool = True) -> None:
@@ -12,9 +28,28 @@ def print_contract(screen: Screen, contract: Contract, allowed: Permissions, *, 
         "Setup": [f"$ {command}" for command in contract.terms.setup or ()],
         "Steps": _steps(contract) if steps else [],
         "Done when": [_criterion(each) for each in contract.criteria],
+        "Also reads": [one_line(each.path) for each in contract.siblings],
     }
     screen.table({**rows, **allowed.rows})
     screen.warn(allowed.warnings)
+
+
+def print_parts(screen: Screen, parts: Sequence["Part"]) -> None:
+    """The brief, a block to a line, with each block's role beside it."""
+    labels = [part.role if part.step is None else f"{part.role} {part.step}" for part in parts]
+    digits, width = len(str(parts[-1].line)), max(map(len, labels))
+    room = max(min(screen.width, _WIDEST) - digits - width - 6, 20)
+    screen.say()
+    for part, label in zip(parts, labels, strict=True):
+        style, lead = _ROLE_STYLES[part.role], Span(f"  {part.line:>{digits}}  ", "dim")
+        lines = [
+            line for line in part.text.split("\n") if line.strip() and not line.startswith(("```", "~~~"))
+        ]
+        more = f"  +{count(len(lines) - 1, 'line')}" if len(lines) > 1 else ""
+        shown = one_line("  " * part.depth + "".join(lines[:1]).expandtabs(2), room - len(more))
+        quiet = "dim" if style == "dim" else ""
+        screen.say(lead, Span(label.ljust(width), style), "  ", Span(shown, quiet), Span(more, "dim"))
+    screen.say()
 
 
 def _steps(contract: Contract) -> list[Line]:

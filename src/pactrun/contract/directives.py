@@ -1,0 +1,38 @@
+"""The `run:`, `check:` and other keys that can open a line under a step."""
+
+import re
+
+from msgspec import Struct
+
+from pactrun.contract.blocks import Block
+from pactrun.contract.sections import DIRECTIVES
+
+# `key:`, `**key**:` or `**key:**`, but no URL.
+_KEY = r"([*_]{0,2})(?P<key>[A-Za-z]{2,12})(?:\1 ?:|:\1)(?!//)"
+
+
+class Directive(Struct, frozen=True):
+    key: str
+    value: str
+    block: Block
+    exact: bool
+    """Written in lower case. Briefs for other tools say "Run:" and "Backend:" as prose."""
+
+
+def directive_of(block: Block) -> Directive | None:
+    found = opening_key(block) if block.kind in ("item", "text") else None
+    if not found:
+        return None
+    key = found["key"].lower().replace("checks", "check")
+    if key not in DIRECTIVES:
+        return None
+    return Directive(key, block.text[found.end() :].strip(), block, exact=found["key"].islower())
+
+
+def opening_key(block: Block) -> re.Match[str] | None:
+    return re.match(_KEY, block.text.replace("\N{FULLWIDTH COLON}", ":"))
+
+
+def is_run(block: Block) -> bool:
+    directive = directive_of(block)
+    return directive is not None and directive.key == "run" and directive.exact

@@ -1,0 +1,242 @@
+"""Checks as other tools' briefs word them: "Lint passes: `make lint`", or a test run that closes a task.
+
+A command is taken only if the words around it say that it is to be run, and nothing says that it may fail.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from pactrun.contract import programs
+from pactrun.contract.blocks import Block
+from pactrun.contract.commands import SHELLS, TRANSCRIPTS, is_command, stands_alone, without_prompt
+from pactrun.contract.inline import CODE, read_line, words
+
+_TEXT_LIMIT = 3000
+_RUN = r"(?:re-?)?(?:run|execute|verify|validate|confirm|ensure|check|make sure)"
+_PASSES = (
+    r"\b(?:pass(?:es|ed|ing)?|succeeds?|succeeded|success(?:ful(?:ly)?)?|green"
+    r"|clean(?:ly)?|completes|compiles"
+    r"|exits?(?: with)?(?: code)? (?:0|zero)|fine)\b"
+)
+# Words of failure that ask for success.
+_NO_FAILURE = (
+    r"\b(?:no|zero|0|without|fix(?:ing)?|resolve|address)(?: [\w/-]+){0,3}? (?:errors?"
+    r"|fail\w*|warnings?|issues"
+    r"|regressions?|violations)\b"
+)
+_MAY_FAIL = r"\b(?:fail(?:s|ed|ing|ures?)?|red|non-?zero|no longer|errors out)\b"
+_BY_HAND = r"\b(?:manual(?:ly)?|optional(?:ly)?|by hand)\b"
+_NOT_NOW = r"\b(?:if|unless|when|instead of|e\.g|such as|do not|don't|never|avoid|skip|either|was|were)\b"
+_TRIED_OUT = (
+    r"\b(?:errors?|rejects?|refuses?|aborts?|invalid|open|browser|click|visit|starts?|launch\w*|prompts?)\b"
+)
+_FINDS_NOTHING = (
+    r"\b(?:nothing|empty|none|(?:no|zero|0)(?: \w+){0,2} (?:match|hit|result|output"
+    r"|line|reference|occurrence)\w*)\b"
+    r"|(?:returns?|prints?|outputs?|is|be|expect\w*:?|→|=+) ?(?:0|zero)\b"
+)
+_SAYS_NO_MORE = frozenset(
+    "a all also and are be both build builds by check checks code confirm ensure execute exit fine "  # noqa: SIM905
+    "existing from full in is it lint linter locally must new of on remain remains repo root run runs should "
+    "stay stays still suite test tests that the then to type typecheck unit verify via with".split()
+)
+
+
+class Found(NamedTuple):
+    command: str
+    exits: int = 0
+    objection: str | None = None
+    """Why it is not run after all."""
+
+
+def expects_failure(text: str) -> bool:
+    """Whether `text` says that a run fails, or leaves it to a person."""
+    said = _plain(read_line(text[:_TEXT_LIMIT]).prose)
+    return bool(re.search(_MAY_FAIL, said) or re.search(_BY_HAND, said))
+
+
+def says_more(text: str) -> bool:
+    """Whether `text` asks for more than that its commands pass, which is then for the verifier."""
+    said = _plain(read_line(text[:_TEXT_LIMIT]).prose)
+    if re.fullmatch(rf"[^{CODE}]*[:(] ?{CODE}\W*", said):
+        return False  # The words only name the check.
+    return not _SAYS_NO_MORE.issuperset(words(re.sub(_PASSES, "", said)).split())
+
+
+def _plain(prose: str) -> str:
+    return re.sub(_NO_FAILURE, "fine", re.sub(r"[*_]", "", prose.lower()))
+
+
+def in_text(text: str, *, among_work: bool) -> list[Found]:
+    """The checks in the code spans of `text`. `among_work`, only a run of tests is one."""
+    if "`" not in text:
+        return []
+    prose, spans = read_line(text[:_TEXT_LIMIT])
+    found: list[Found] = []
+    remaining = iter(spans)
+    for sentence in re.split(r"(?<=[.;])(?<!e\.g\.) (?!expect)", _plain(prose)):
+        pieces = sentence.split(CODE)
+        codes = [without_prompt(next(remaining)).strip() for _ in pieces[1:]]
+        if re.search(_MAY_FAIL, sentence) or re.search(_BY_HAND, sentence):
+            continue
+        for at, code in enumerate(codes, 1):
+            before, after = CODE.join(pieces[:at]), CODE.join(pieces[at:])
+            if _is_to_be_run(code, before, after, among_work):
+                shown = " ".join([pieces[at], *(codes[at : at + 1] if codes[at : at + 1] == ["0"] else [])])
+                vouched = bool(re.match(rf" ?(?:must |should )?{_PASSES}", after))
+                found.append(Found(code, _exits(code, shown), programs.objection_to(code, vouched=vouched)))
+    return found
+
+
+def _is_to_be_run(code: str, before: str, after: str, among_work: bool) -> bool:
+    if not is_command(code, expected=True) or re.search(_NOT_NOW, before):
+        return False
+    if re.match(rf"\W*(?:or {CODE}|if\b)", after) or re.search(r"\bor (?:\w+ ){0,2}$", before):
+        return False
+    # The commands of a list share the words on both sides of it.
+    before = re.sub(rf"(?:{CODE}(?: ?\([^()]*\))?(?:[ ,+/&→]|and|then|plus)*)+$", "", before)
+    after = re.sub(rf"^(?:(?:[ ,+/&→]|and|then|plus)*{CODE})+", "", after)
+    opens = not re.search(r"[^\W\d]{2}", re.sub(r"^\W*(?:[a-z]{1,3}-?\d+|\[\w+\])", "", before))
+    ordered = bool(re.search(rf"\b{_RUN}(?: that)?:? ?$", before))
+    labelled = bool(re.search(r"(?:[:(—–]| -) ?$", before))
+    passes = bool(re.match(rf"\W*(?:[\w']+\W+){{0,4}}?{_PASSES}", after))
+    ends = not re.match(r" ?\w", after)
+    proves = bool(re.search(rf"{_PASSES}|\b(?:{_RUN}|tests?|lint\w*|verified)\b", before))
+    if programs.is_test(code):
+        by_means = proves and bool(re.search(r"\b(?:with|via|using|running|under|by) $", before))
+        if among_work:
+            asks = re.search(rf"(?:^[^:]{{0,14}}?|[:,] |(?:and|then) )\b{_RUN}\b|{_PASSES}", before)
+            return (
+                ordered
+                or (opens and (passes or not after.strip(" .")))
+                or bool(asks and (labelled or by_means))
+            )
+        return ordered or passes or by_means or ((opens or labelled) and (ends or " " in code))
+    if among_work or re.search(_TRIED_OUT, f"{before} {after}"):
+        return False
+    if programs.is_known(code):
+        return ordered or labelled or (opens and (" " in code or passes or ends))
+    return " " in code and bool(re.match(r"[a-z][\w-]* ", code)) and (opens or ordered) and passes
+
+
+def _exits(command: str, expected: str) -> int:
+    if said := re.search(r"\bexits?(?: with)?(?: code| status)? (\d{1,2})\b", expected):
+        return int(said[1])
+    return int(programs.is_search(command) and bool(re.search(_FINDS_NOTHING, expected)))
+
+
+def in_code(block: Block, expected: str = "") -> list[Found]:
+    """The commands of a fence or of indented code. `expected` is what the brief says of their result."""
+    is_shell = block.language in (*SHELLS, *TRANSCRIPTS)
+    if not block.closed or not (
+        is_shell or block.language in ("", "text", "txt", "powershell", "pwsh", "cmd")
+    ):
+        return []
+    commands = list(_commands(block.text))
+    if not is_shell:
+        commands = [
+            each for each in commands if programs.is_known(each[0]) and not re.search(r"\w\\\w", each[0])
+        ]
+    script = "\n".join(command for command, _ in commands)
+    if len(commands) > 1 and (
+        programs.starts_in_background(script) or re.search(_COMPOUND, programs.bare(script))
+    ):
+        return [
+            Found(
+                f"set -e\n{block.text.strip()}"
+                if is_shell and "$ " not in block.text
+                else f"set -e\n{script}",
+                0,
+                programs.objection_to(script),
+            )
+        ]
+    found = [
+        _judged(command, f"{remark} {expected if len(commands) == 1 else ''}") for command, remark in commands
+    ]
+    if all(stands_alone(each.command) or "\n" in each.command for each in found):
+        return found
+    # What sets the folder or a variable goes with the checks after it, as one script.
+    kept = [each for each in found if not each.objection or not stands_alone(each.command)]
+    if all(each.objection for each in kept):
+        return found
+    lines = [
+        f"{{ {each.command}\n}} && exit 1 || test $? = 1" if each.exits else each.command for each in kept
+    ]
+    script = "\n".join(["set -e", *lines]) if len(lines) > 1 else lines[0]
+    return [Found(script, 0, programs.objection_to(script)), *(each for each in found if each not in kept)]
+
+
+_COMPOUND = r"(?m)<<|^\s*(?:if|for|while|until|case)\s|[({]\s*$|\$\?"
+
+
+def _judged(command: str, remark: str) -> Found:
+    remark = _plain(f"{remark} {command.rpartition(' #')[2] if ' #' in command else ''}")
+    objection = programs.objection_to(command)
+    tried_out = not programs.is_test(command) and re.search(_TRIED_OUT, remark)
+    may_fail = re.search(rf"(?:should|must|will|expect\w*:?|to) (?:\w+ )?{_MAY_FAIL}", remark)
+    if may_fail or tried_out or re.search(_BY_HAND, remark):
+        objection = objection or "its comment does not say that it must pass"
+    return Found(command, _exits(command, remark), objection)
+
+
+def _commands(script: str) -> Iterator[tuple[str, str]]:
+    """Each command of `script`, whole, with the comments next to it. Output is left out."""
+    lines = re.split(r"(?<!\\)\n", script.strip("\n"))
+    prompted = any(line.lstrip().startswith("$ ") for line in lines)
+    remark, at = "", 0
+    while at < len(lines):
+        line, at = lines[at].strip(), at + 1
+        if not line or line.startswith("#"):
+            remark = f"{remark} {line}" if line else ""
+            continue
+        if (prompted and not line.startswith("$ ")) or re.match(
+            r"[A-Z][a-z]+[ :]|[^\w\s./$(\[!{}\"]|\d", line
+        ):
+            continue
+        for _ in range(200):
+            if at == len(lines) or not re.search(
+                r"""['"]|[|&]{2}\s*$|\|\s*$""", programs.bare(line).replace("''", "")
+            ):
+                break
+            line, at = f"{line}\n{lines[at]}", at + 1
+        below = (
+            lines[at]
+            if at < len(lines) and re.match(r"(?i)\s*# ?(?:expect|should|must|→|->)", lines[at])
+            else ""
+        )
+        yield without_prompt(line), f"{remark} {below}"
+        remark, at = "", at + bool(below)
+
+
+def closing_runs(blocks: list[Block]) -> Iterator[tuple[Block, Found]]:
+    """The test runs among a step's work that are meant to pass. `blocks` are in the order of the file."""
+    for at, block in enumerate(blocks):
+        if block.kind == "heading" or not (block.is_code or "`" in block.text):
+            continue
+        lead = _lead(blocks, at)
+        below = next((each.text for each in blocks[at + 1 : at + 2] if not each.is_code), "")
+        expected = below if re.match(r"(?i)\W*(?:expect|should)", below) else ""
+        said = expected or "".join(block.text.partition("Expected")[1:])
+        if expects_failure(said or lead) or re.search(_BY_HAND, lead.lower()):
+            continue
+        if not block.is_code:
+            found = in_text(block.text, among_work=True)
+        elif expected or re.search(rf"\b(?:{_RUN}|verif\w+|validation|test(?:s|ing)?)\b", _plain(lead)):
+            found = [each for each in in_code(block, expected) if programs.is_test(each.command)]
+        else:
+            found = []
+        yield from ((block, each) for each in found if not each.objection)
+
+
+def _lead(blocks: list[Block], at: int) -> str:
+    """The words that introduce the block `at`, such as "Step 2: See it fail" and then "Run:"."""
+    said: list[str] = []
+    for before in reversed(blocks[max(at - 2, 0) : at]):
+        is_peer = before.kind == blocks[at].kind == "item" and before.end <= blocks[at].start
+        if before.is_code or is_peer:
+            break
+        said.append(before.text[:_TEXT_LIMIT])
+        if len(before.text.split()) > 2:
+            break
+    return " ".join(said)
