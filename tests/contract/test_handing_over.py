@@ -17,6 +17,7 @@ def test_the_files_beside_a_brief_reach_the_agent(desk):
         }
     )
     command = json.dumps(["sh", "-c", "cat > told"])
+    desk.home.mkdir(mode=0o700)
     (desk.home / "config.toml").write_text(f"[backends.copy]\ncommand = {command}\n")
     assert desk.pact("run", "change/tasks.md", "--yes", "--backend", "copy").returncode == 0
     told = desk.read("told")

@@ -267,3 +267,45 @@ def test_every_block_has_one_role():
         (13, "context", None),
     ]
     assert "npm start" in read(text).context
+
+
+@pytest.mark.parametrize(
+    ("line", "found"),
+    [
+        ("Add a `ci` target: run `go test ./...`", []),
+        ("Add the flag, then run `go test ./...`", ["go test ./..."]),
+        ("Run `npx eslint --fix src`", []),
+        ("Run `python tools/import.py`", []),
+        ("Run `python tools/import.py --help` and confirm the new flag", ["python tools/import.py --help"]),
+        ("T009 [P] Build: `npm run build`", ["npm run build"]),
+        ("Run the suites: `make test-a` for one and `make test-b`", ["make test-a", "make test-b"]),
+        ("Confirm `mypy` no longer warns", ["mypy"]),
+        ("Document `npm test` in the README", []),
+    ],
+)
+def test_among_work_a_command_is_a_check_only_if_it_is_run_to_show_something(line, found):
+    assert checks(f"## Phase 1: Dig\n- [ ] {line}\n") == found
+
+
+@pytest.mark.parametrize(
+    ("line", "found"),
+    [
+        ("uv run pytest -q passes", ["uv run pytest -q"]),
+        ("Types are sound (npx tsc --noEmit)", ["npx tsc --noEmit"]),
+        ("Lint passes: npm run lint.", ["npm run lint"]),
+        ("make sure that tests pass", []),
+        ("npm test läuft durch", []),
+        ("go to the build page", []),
+    ],
+)
+def test_a_test_command_without_backticks_is_taken_only_where_its_end_is_clear(line, found):
+    assert checks(f"Fix it.\n## Acceptance criteria\n- {line}\n") == found
+
+
+def test_the_files_that_a_plan_adds_or_deletes_are_in_its_scope_and_its_work():
+    listed = read(
+        "Fix it.\n## Files to modify\n- `a.py`\n## New files\n- `b.py`\n## Files to delete\n- `c.py`"
+    )
+    assert listed.scope.write == ("a.py", "b.py", "c.py")
+    headed = "# Fix\n## Files to delete\n- `c.py`\n## Files to modify\n### 1. `a.py`\nx\n### 2. `b.py`\nx"
+    assert work(headed) == ["Files to delete", "1. `a.py`", "2. `b.py`"]

@@ -134,6 +134,8 @@ def test_a_path_that_is_set_apart_does_not_become_writable(text):
         "### Third parties\n- `vendor/`",
         "### Third parties\n#### Files\n- `vendor/`",
         "### Notes on vendoring\n- `vendor/`",
+        "### Editor bundles\n- `vendor/`",
+        "### These stay\n- `vendor/`",
         "\n**Third parties:** `vendor/`",
         "\n**Note:** `vendor/`",
         "\nThird parties:\n- `vendor/`",

@@ -14,10 +14,10 @@ from msgspec.structs import replace
 from pactrun.contract.model import Contract, Sibling
 from pactrun.core.errors import UsageError
 from pactrun.core.text import one_line
+from pactrun.git.command import GitError, git
 from pactrun.jobs.needs import passed_variables
 from pactrun.models.keys import holds_a_key
 from pactrun.settings.files import read_text
-from pactrun.settings.git import GitError, git
 from pactrun.settings.sources import Settings
 from pactrun.stage.secrets import is_secret_name
 
@@ -29,7 +29,8 @@ _SHORTEST_SECRET = 8
 
 def with_siblings(settings: Settings, contract: Contract, brief: Path, patterns: Sequence[str]) -> Contract:
     """`contract` with the files that match `patterns` beside `brief`, and a warning for each one left out."""
-    root, siblings, warnings = settings.project.root.resolve(), [], []
+    root, warnings = settings.project.root.resolve(), []
+    siblings: list[Sibling] = []
     found = [path for pattern in patterns for path in sorted(brief.parent.glob(pattern)) if path != brief]
     for path in dict.fromkeys(found):
         name = os.path.relpath(path, root)

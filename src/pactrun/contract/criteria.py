@@ -120,16 +120,18 @@ class CriteriaReader(Struct, frozen=True):
         source, shown = self.source, text.replace("\n", " ")
         spans, wording = list(map(without_prompt, read_line(text).spans)), _check_wording(text)
         found: list[Found] = []
+        marked = text
         if wording and is_command(spans[0], expected=self.explicit or wording.says_it_runs):
             if wording.exits > 255:
                 raise source.error(line, f"no command exits {wording.exits}. Exit codes run from 0 to 255.")
             found = self._worded(spans[0], wording)
         elif not self.strict:
-            found = inferred_checks.in_text(text, among_work=False)
+            marked = inferred_checks.with_backticks(text)
+            found = inferred_checks.in_text(marked, among_work=False)
         if not found:
             _warn_of_near_miss(source, line, text, explicit=self.explicit)
             return [Criterion(shown)]
-        says_more = not wording and inferred_checks.says_more(text)
+        says_more = not wording and inferred_checks.says_more(marked)
         checks = self._taken(line, end, found)
         if len(found) == len(checks) == 1 and not says_more:
             return [replace(checks[0], text=shown)]
@@ -160,7 +162,9 @@ class CriteriaReader(Struct, frozen=True):
             )
             if inferred_checks.expects_failure(below or lead.rpartition(" then ")[2]):
                 return [Criterion(block.text)]
-            found = inferred_checks.in_code(replace(block, language="sh") if is_shell else block, below)
+            found = inferred_checks.in_code(
+                replace(block, language="sh") if is_shell else block, below, lead[-80:]
+            )
             return self._taken(block.start, block.end, found)
         if not is_shell:
             if explicit or not block.language:

@@ -17,6 +17,8 @@ Names = tuple[tuple[Topic, str], ...]
 
 NEVER_WORK = ("criteria", "manual", "log", "scope", "never", "unsure")
 
+MORE_FILES = r"new files|files to (create|add|delete|remove)"
+
 _NAMES: dict[Topic, str] = {
     "never": "never, exclusions, forbidden, forbidden files, forbidden paths, excluded, excluded files,"
     " excluded paths, protected, protected files, protected paths, read only, read only files,"
@@ -120,14 +122,15 @@ USUAL: Names = (
         "steps",
         r"(detailed |proposed |step by step )?(implementation|execution|work|task|action|migration|fix)"
         r" (plan|steps|tasks|phases|breakdown|checklist|items|units)|(step by step|detailed|remaining|open)"
-        r" (tasks|steps|work|implementation|plan)|step by step|subtasks|phases|milestones|work by \w+",
+        r" (tasks|steps|work|implementation|plan)|step by step|subtasks|phases( and)? tasks|work by \w+",
     ),
     (
         "plan",
         r"((proposed|required|planned|code|file|detailed|recommended|the) )?(changes?"
         r"|solution|approach|fix(es)?"
         r"|plan|implementation)( required| needed| by file| to make)?|next steps|what to (do|build|change)"
-        r"|(implementation|execution|build) (order|sequence|details|approach|strategy)|roadmap|checklist",
+        r"|(implementation|execution|build) (order|sequence|details|approach|strategy)"
+        r"|roadmap|checklist|phases|milestones",
     ),
     *ASIDES,
 )

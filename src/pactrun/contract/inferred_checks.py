@@ -10,6 +10,7 @@ from typing import NamedTuple
 from pactrun.contract import programs
 from pactrun.contract.blocks import Block
 from pactrun.contract.commands import SHELLS, TRANSCRIPTS, is_command, stands_alone, without_prompt
+from pactrun.contract.headings import is_an_order
 from pactrun.contract.inline import CODE, read_line, words
 
 _TEXT_LIMIT = 3000
@@ -25,7 +26,13 @@ _NO_FAILURE = (
     r"|fail\w*|warnings?|issues"
     r"|regressions?|violations)\b"
 )
-_MAY_FAIL = r"\b(?:fail(?:s|ed|ing|ures?)?|red|non-?zero|no longer|errors out)\b"
+_MAY_FAIL = (
+    r"\b(?:fail(?:s|ed|ing|ures?)?|red|non-?zero|errors out|no longer (?:pass|succe|compil|build)\w*)\b"
+)
+_VERIFIES = r"\b(?:verify|confirm|validate|smoke test)\b"
+_NAMES_A_TEST = r"(?:\w+ )?(?:build|lint(?:er)?|tests?|type ?check|gate|checks?|suite|regression)\W*"
+# "2.1", "T004 [P]" or "AC-2".
+_NUMBERING = r"^(?:[^\w\0]*+(?:[a-z]{0,3}-?\d[\d.]*+|(?<=\[)\w+\]))*+[^\w\0]*"
 _BY_HAND = r"\b(?:manual(?:ly)?|optional(?:ly)?|by hand)\b"
 _NOT_NOW = r"\b(?:if|unless|when|instead of|e\.g|such as|do not|don't|never|avoid|skip|either|was|were)\b"
 _TRIED_OUT = (
@@ -35,6 +42,17 @@ _FINDS_NOTHING = (
     r"\b(?:nothing|empty|none|(?:no|zero|0)(?: \w+){0,2} (?:match|hit|result|output"
     r"|line|reference|occurrence)\w*)\b"
     r"|(?:returns?|prints?|outputs?|is|be|expect\w*:?|→|=+) ?(?:0|zero)\b"
+)
+# Without backticks, a command ends where its words stop looking like arguments, and only at a clear end.
+_ARGUMENT = (
+    r"(?:-[\w=./:,-]*[\w./]|[\w*@-]*[./:][\w*./:@-]*[\w/*]|\./\.\.\.|\.(?= |$)|&&|(?<=run )[\w-]+|(?<=-m )\w+"
+    r"|(?<=cd )[\w-]+|run|tests?|build|lint|check|type-?check|vet|clippy|analyze|src|npm|npx|pnpm|tsc|vitest"
+    r"|pytest|mypy|ruff|eslint)"
+)
+_BARE_COMMAND = (
+    r"(?:^|(?<=: )|(?<=\()|(?<=[Rr]un )|(?<=\d )|(?<=with )"
+    rf"|(?<=via ))[a-z.][\w./-]*(?: {_ARGUMENT}(?![\w-])){{0,12}}+"
+    rf"(?=\.?$|\)| [-—–] |(?: (?:still|must|should|all))? {_PASSES})"
 )
 _SAYS_NO_MORE = frozenset(
     "a all also and are be both build builds by check checks code confirm ensure execute exit fine "  # noqa: SIM905
@@ -68,8 +86,19 @@ def _plain(prose: str) -> str:
     return re.sub(_NO_FAILURE, "fine", re.sub(r"[*_]", "", prose.lower()))
 
 
+def with_backticks(text: str) -> str:
+    """`text` with backticks around a test command that was typed without, as in "npm test passes"."""
+    if "`" in text or len(text) > _TEXT_LIMIT:
+        return text
+
+    def mark(found: re.Match[str]) -> str:
+        return f"`{found[0]}`" if programs.is_known(found[0]) and programs.is_test(found[0]) else found[0]
+
+    return re.sub(_BARE_COMMAND, mark, text)
+
+
 def in_text(text: str, *, among_work: bool) -> list[Found]:
-    """The checks in the code spans of `text`. `among_work`, only a run of tests is one."""
+    """The checks in the code spans of `text`. `among_work`, a command may as well be a thing to write."""
     if "`" not in text:
         return []
     prose, spans = read_line(text[:_TEXT_LIMIT])
@@ -95,29 +124,41 @@ def _is_to_be_run(code: str, before: str, after: str, among_work: bool) -> bool:
     if re.match(rf"\W*(?:or {CODE}|if\b)", after) or re.search(r"\bor (?:\w+ ){0,2}$", before):
         return False
     # The commands of a list share the words on both sides of it.
-    before = re.sub(rf"(?:{CODE}(?: ?\([^()]*\))?(?:[ ,+/&→]|and|then|plus)*)+$", "", before)
+    before = re.sub(rf"(?:{CODE}(?: ?\([^()]*\))?(?:(?: for \w+)? and|[ ,+/&→]|then|plus)*)+$", "", before)
     after = re.sub(rf"^(?:(?:[ ,+/&→]|and|then|plus)*{CODE})+", "", after)
-    opens = not re.search(r"[^\W\d]{2}", re.sub(r"^\W*(?:[a-z]{1,3}-?\d+|\[\w+\])", "", before))
+    opens = not re.search(r"[^\W\d]{2}", re.sub(_NUMBERING, "", before))
     ordered = bool(re.search(rf"\b{_RUN}(?: that)?:? ?$", before))
     labelled = bool(re.search(r"(?:[:(—–]| -) ?$", before))
     passes = bool(re.match(rf"\W*(?:[\w']+\W+){{0,4}}?{_PASSES}", after))
     ends = not re.match(r" ?\w", after)
     proves = bool(re.search(rf"{_PASSES}|\b(?:{_RUN}|tests?|lint\w*|verified)\b", before))
-    if programs.is_test(code):
-        by_means = proves and bool(re.search(r"\b(?:with|via|using|running|under|by) $", before))
-        if among_work:
-            asks = re.search(rf"(?:^[^:]{{0,14}}?|[:,] |(?:and|then) )\b{_RUN}\b|{_PASSES}", before)
-            return (
-                ordered
-                or (opens and (passes or not after.strip(" .")))
-                or bool(asks and (labelled or by_means))
-            )
-        return ordered or passes or by_means or ((opens or labelled) and (ends or " " in code))
-    if among_work or re.search(_TRIED_OUT, f"{before} {after}"):
+    by_means = proves and bool(re.search(r"\b(?:with|via|using|running|under|by) $", before))
+    is_test = programs.is_test(code)
+    if among_work:
+        # "Add a target: run `make test`" says what the target does.
+        defines = is_an_order(re.sub(_NUMBERING, "", before)) and not re.search(
+            rf"(?:,|and|then) {_RUN}", before
+        )
+        if defines or programs.rewrites(code):
+            return False
+        asks = bool(re.search(rf"(?:^[^:]{{0,14}}?|[:,] |(?:and|then) )\b{_RUN}\b|{_PASSES}", before))
+        if is_test:
+            named = labelled and ends and re.fullmatch(_NAMES_A_TEST, re.sub(_NUMBERING, "", before))
+            alone = opens and (passes or not after.strip(" ."))
+            return ordered or alone or bool(named) or (asks and (labelled or by_means))
+        if not (asks or (opens and passes)) or not re.search(rf"{_PASSES}|{_VERIFIES}", f"{before} {after}"):
+            return False
+    elif is_test:
+        describes = not ends and re.search(r"\b(?:errors?|warnings?)\b", after)
+        return (
+            ordered or passes or by_means or ((opens or labelled) and not describes and (ends or " " in code))
+        )
+    if re.search(_TRIED_OUT, f"{before} {after}"):
         return False
     if programs.is_known(code):
-        return ordered or labelled or (opens and (" " in code or passes or ends))
-    return " " in code and bool(re.match(r"[a-z][\w-]* ", code)) and (opens or ordered) and passes
+        return ordered or labelled or by_means or (opens and (" " in code or passes or ends))
+    said_to_pass = ((opens or ordered) and passes) or (labelled and ends and re.search(_PASSES, before))
+    return bool(said_to_pass and re.match(r"[a-z][\w-]* .*[-/]|[a-z][\w-]* \w+$", code))
 
 
 def _exits(command: str, expected: str) -> int:
@@ -126,8 +167,8 @@ def _exits(command: str, expected: str) -> int:
     return int(programs.is_search(command) and bool(re.search(_FINDS_NOTHING, expected)))
 
 
-def in_code(block: Block, expected: str = "") -> list[Found]:
-    """The commands of a fence or of indented code. `expected` is what the brief says of their result."""
+def in_code(block: Block, expected: str = "", lead: str = "") -> list[Found]:
+    """The commands of a fence or of indented code. `lead` and `expected` are the words around it."""
     is_shell = block.language in (*SHELLS, *TRANSCRIPTS)
     if not block.closed or not (
         is_shell or block.language in ("", "text", "txt", "powershell", "pwsh", "cmd")
@@ -152,7 +193,8 @@ def in_code(block: Block, expected: str = "") -> list[Found]:
             )
         ]
     found = [
-        _judged(command, f"{remark} {expected if len(commands) == 1 else ''}") for command, remark in commands
+        _judged(command, f"{lead} {remark} {expected if len(commands) == 1 else ''}")
+        for command, remark in commands
     ]
     if all(stands_alone(each.command) or "\n" in each.command for each in found):
         return found
@@ -223,7 +265,11 @@ def closing_runs(blocks: list[Block]) -> Iterator[tuple[Block, Found]]:
         if not block.is_code:
             found = in_text(block.text, among_work=True)
         elif expected or re.search(rf"\b(?:{_RUN}|verif\w+|validation|test(?:s|ing)?)\b", _plain(lead)):
-            found = [each for each in in_code(block, expected) if programs.is_test(each.command)]
+            found = [
+                each
+                for each in in_code(block, expected)
+                if programs.is_test(each.command) and not programs.rewrites(each.command)
+            ]
         else:
             found = []
         yield from ((block, each) for each in found if not each.objection)

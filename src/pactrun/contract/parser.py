@@ -11,6 +11,7 @@ from pactrun.contract.criteria import section_criteria
 from pactrun.contract.dialects import dialects_of
 from pactrun.contract.document import Dialect, Document
 from pactrun.contract.drafts import Draft, whole
+from pactrun.contract.headings import MORE_FILES, without_number
 from pactrun.contract.inline import unemphasised
 from pactrun.contract.model import NO_CRITERIA, Contract, Criterion, Step, title_of
 from pactrun.contract.progress import Progress, progress_of
@@ -19,6 +20,7 @@ from pactrun.contract.scope import ScopeReader, forbids_a_path
 from pactrun.contract.sections import Outline, Section, outline
 from pactrun.contract.source import Source, quoted
 from pactrun.contract.step import read_step
+from pactrun.contract.step_lists import is_declaration
 from pactrun.core.scope import Scope
 
 _STEP_LIMIT = 5000
@@ -144,8 +146,8 @@ def _contract(document: Document, tree: Outline, drafts: list[Draft]) -> Contrac
 
 
 def _step(source: Source, tree: Outline, number: int, draft: Draft, progress: Progress) -> Step:
-    for place in (draft, *progress.trackers):
-        source.claim(place.start, place.end, "done" if progress.done else "step", number)
+    for start, end in ((draft.start, draft.end), *((each.start, each.end) for each in progress.trackers)):
+        source.claim(start, end, "done" if progress.done else "step", number)
     ticked = [box for box in draft.task_boxes if box.ticked]
     for box in ticked:
         source.claim(box.start, box.own_end, "done")
@@ -199,8 +201,23 @@ def _scope(source: Source, tree: Outline, in_steps: set[Section]) -> tuple[Scope
                     source.warn(
                         block.start, f"{quoted(block.text)} is only advice. To enforce it, move it to Scope."
                     )
+    if reader.scope.write and not tree.vocabulary.strict:
+        _add_other_files(reader, tree)
     reader.warn_of_withheld(is_a_limit=any("scope" in section.name for section in tree.about("scope")))
     return reader.scope, advice
+
+
+def _add_other_files(reader: ScopeReader, tree: Outline) -> None:
+    """A plan's "Files to modify" limits the job, and must not shut out the files that it adds or deletes."""
+    for section in tree.named(MORE_FILES):
+        if section.topic is None:
+            reader.read(section.blocks, never=False)
+    for section in (*tree.about("scope"), *tree.named(MORE_FILES)):
+        headings = [
+            replace(each.heading, text=without_number(each.heading.text)) for each in section.sections
+        ]
+        if "files" in section.name and section.topic != "never":
+            reader.read([heading for heading in headings if heading.text.startswith("`")], never=False)
 
 
 def _reads_as_never(block: Block, tree: Outline) -> bool:
@@ -211,8 +228,9 @@ def _reads_as_never(block: Block, tree: Outline) -> bool:
 
 
 def _first_words(steps: list[Step], prose: list[Block]) -> str:
-    if prose and not steps:
-        return title_of(unemphasised(prose[0].text))
+    said = [block for block in prose if not is_declaration(block) and not block.is_code] or prose
+    if said and not steps:
+        return title_of(unemphasised(said[0].text))
     return steps[0].title if len(steps) == 1 else ""
 
 

@@ -103,7 +103,7 @@ def _is_script(program: str) -> bool:
 def is_known(command: str) -> bool:
     """Whether `command` calls a common program or a script, and is not just the name of one."""
     calls = _calls(command)
-    if not calls or re.match(r"\S+ [=:]", calls[0]):
+    if not calls or re.match(r"\S+ [=:]|\[ (?:x )?\]", calls[0]):
         return False
     program, _, arguments = calls[0].partition(" ")
     if program in _TEST_TOOLS or _is_script(program):
@@ -121,7 +121,7 @@ def is_test(command: str) -> bool:
 def _tests(call: str) -> bool:
     program, *arguments = call.split() or [""]
     if program in _TEST_TOOLS:
-        return not {"--version", "--init", "--help", "init"}.intersection(arguments)
+        return not {"--version", "--init", "--help", "init", "migrate"}.intersection(arguments)
     if _is_script(program):
         return bool(re.search(_TESTING_WORD, program))
     if call.startswith(("git diff --check", "bash -n", "sh -n", "php -l", "npm t ")):
@@ -131,6 +131,10 @@ def _tests(call: str) -> bool:
         and not re.match(_PREPARES, call)
         and any(re.search(_TESTING_WORD, argument) for argument in arguments[:6])
     )
+
+
+def rewrites(command: str) -> bool:
+    return bool(re.search(r"\s--(?:fix|write|update\S*)\b|:fix\b|\s-u$", bare(command)))
 
 
 def is_search(command: str) -> bool:

@@ -71,7 +71,11 @@ def _command_in(block: Block, only_tests: bool) -> str | None:
         if block.language in (*SHELLS, *TRANSCRIPTS) and not only_tests:
             return next(iter(found), None)
         return next(filter(programs.is_test, found), None)
-    found = [each.command for each in inferred_checks.in_text(block.text, among_work=only_tests)]
+    found = [
+        each.command
+        for each in inferred_checks.in_text(block.text, among_work=only_tests)
+        if not each.objection
+    ]
     return next(iter(found), None)
 
 

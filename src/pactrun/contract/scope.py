@@ -30,10 +30,8 @@ _ASIDE = rf"(?: ?\([^(){CODE}]{{0,80}}\))?"
 _PATH_LIST = rf"{CODE}(?:{_ASIDE}{_JOINER}{CODE})*+"
 # What sets a remark off from the paths before it: punctuation, a dash, or the end of the sentence.
 _SET_OFF = r" ?(?:[(:;,#→—–|]|-+ |\.(?: |$))"
-_CHANGING = (
-    r"^(?!.*\b(?:keep|preserve|without)\b).*\b(?:modif|chang|edit|touch|creat|updat"
-    r"|allowed|writable|include[sd]?\b)"
-)
+_CHANGING = r"\b(?:modif(?:y|ies)|changes?|edits?|touch(?:es)?|creates?|updates?|includes?)\b"
+_KEEPING = r"\b(?:keeps?|preserves?|without|stays?|alone)\b"
 _ALLOWS = r"(?i)\W{0,4}(?:allowed|only|may)\b"
 
 _LINK = r"\[([^\[\]]{1,200})\]\([^()\0]{1,200}\)(?!/)"
@@ -192,16 +190,18 @@ def forbids(prose: str) -> bool:
     return _negations(prose) > 0
 
 
-def grants(prose: str) -> bool:
-    """Whether `prose`, over a list of paths, says that they may change."""
-    return not forbids(prose) and (says_only_whether(prose) or bool(re.search(_CHANGING, words(prose))))
+def grants(heading: str) -> bool:
+    """Whether `heading` says that the paths under it may change, and nothing else."""
+    return says_only_whether(heading) and not forbids(heading) and not re.search(_KEEPING, words(heading))
 
 
 def _is_unknown_lead(block: Block) -> bool:
     introduces = block.ends_in_colon or bool(block.children)
     if not introduces or block.is_code or "`" in block.text or _paths_in(block.text)[1]:
         return False
-    return not forbids(block.text) and not grants(block.text.replace("following", ""))
+    said = words(block.text).replace("following", "")
+    speaks_of_change = re.search(_CHANGING, said) and not re.search(_KEEPING, said)
+    return not (forbids(block.text) or grants(said) or speaks_of_change)
 
 
 def says_only_whether(prose: str) -> bool:

@@ -38,7 +38,7 @@ def read_step(source: Source, draft: Draft, vocabulary: Vocabulary) -> Step:
     criteria: list[Criterion] = []
     directives = list(_directives(source, vocabulary, blocks, rest, criteria))
     fields = _fields(source, directives, has_prose=bool(rest), strict=strict)
-    _warn_of_slips(source, head, rest, fields)
+    _warn_of_slips(source, head, rest, fields, strict=strict)
     command = fields.get("command", "")
     named = command if command and own and own.key == "run" else unemphasised(head.text)
     title = title_of(named or command or (rest[0].text if rest else ""))
@@ -208,7 +208,9 @@ def _setting(source: Source, directive: Directive, *, strict: bool) -> Any:
     return parsed
 
 
-def _warn_of_slips(source: Source, head: Block, rest: list[Block], fields: dict[str, Any]) -> None:
+def _warn_of_slips(
+    source: Source, head: Block, rest: list[Block], fields: dict[str, Any], *, strict: bool
+) -> None:
     if "command" in fields:
         if any(block.has_checkbox and not block.ticked for block in walk(head.children)):
             source.warn(head.start, "this step only runs its command. No agent does the items under it.")
@@ -217,7 +219,7 @@ def _warn_of_slips(source: Source, head: Block, rest: list[Block], fields: dict[
     for block in (head, *rest):
         if block.is_code or directive_of(block):
             continue
-        if found := re.search(_MISPLACED, read_line(block.text).prose):
+        if strict and (found := re.search(_MISPLACED, read_line(block.text).prose)):
             key = found[1] or found[2]
             source.warn(
                 block.start, f"this is text for the agent. To have Pact run it, start a line with {key}:."

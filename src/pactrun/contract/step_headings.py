@@ -7,7 +7,14 @@ from enum import IntEnum
 from msgspec import Struct
 
 from pactrun.contract.blocks import walk
-from pactrun.contract.headings import NEVER_WORK, is_an_order, is_numbered, step_name, without_number
+from pactrun.contract.headings import (
+    MORE_FILES,
+    NEVER_WORK,
+    is_an_order,
+    is_numbered,
+    step_name,
+    without_number,
+)
 from pactrun.contract.sections import Outline, Section
 
 
@@ -58,7 +65,7 @@ def step_series(outline: Outline) -> Series | None:
     if not found:
         return None
 
-    def rank(series: Series) -> tuple[bool, bool, Place, Form]:
+    def rank(series: Series) -> tuple[int, ...]:
         is_weak = series.form == Form.MENTIONED or series.place == Place.CONTEXT
         return (
             series.is_labels and not (series.place == Place.WORK and series.form == Form.NAMED),
@@ -88,6 +95,9 @@ def step_series(outline: Outline) -> Series | None:
             and series.place <= Place.UNKNOWN
         ):
             chosen += series.sections
+    # Where each file to modify is a step, the files to create or delete are work as well.
+    if all(section.topic == "unsure" for section in chosen):
+        chosen += [each for each in outline.named(MORE_FILES) if set(each.walk()).isdisjoint(chosen)]
     return Series(sorted(chosen, key=lambda section: section.heading.start), best.form, best.place)
 
 

@@ -39,6 +39,15 @@ def _planned(tree: Outline) -> list[Draft]:
 
 
 def _steps(document: Document, tree: Outline) -> list[Draft]:
+    drafts = _with_progress(document, tree)
+    # Where "Concrete Steps" does not hold the steps, it holds the commands that test them.
+    for section in tree.named("concrete steps"):
+        if not any(section.heading.start < draft.start < section.end for draft in drafts):
+            section.topic = "testing"
+    return drafts
+
+
+def _with_progress(document: Document, tree: Outline) -> list[Draft]:
     entries: list[Block] = [
         block for section in tree.named("progress") for block in section.all_blocks() if block.has_checkbox
     ]

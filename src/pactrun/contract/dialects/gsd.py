@@ -138,7 +138,12 @@ def _blocks(document: Document) -> list[Block]:
         if element.tag:
             blocks += tags.blocks(element, 2)
         elif text:
-            blocks += [Block("heading", line, line, level=2), *read_fragment(document.source, text, line)]
+            between = read_fragment(document.source, text, line)
+            # Text after a task is no part of it.
+            blocks += (
+                [Block("heading", line, line, level=2)] if between and between[0].kind != "heading" else []
+            )
+            blocks += between
     return blocks
 
 

@@ -1,5 +1,7 @@
 """Pact's own form, known by "Done when" or by a directive such as `run:`. Nothing in it is inferred."""
 
+import re
+
 from pactrun.contract.blocks import walk
 from pactrun.contract.directives import directive_of
 from pactrun.contract.document import Dialect, Document
@@ -20,7 +22,9 @@ def _recognises(document: Document) -> bool:
         return True
     if any(section.blocks for section in tree.named("steps")) and directives:
         return True
-    if any("run: " in block.text for block in document.blocks if block.kind == "heading"):
+    under_steps = [block for section in tree.named("steps") for block in walk(section.blocks)]
+    headings = [block for block in document.blocks if block.kind == "heading"]
+    if any(re.search(r"\b(?:run|check): ?`", block.text) for block in (*headings, *under_steps)):
         return True
     # Other tools' plans say "Done when" too, but inside each task.
     steps = [each for each in tree.root.walk() if each is not tree.title and is_named_step(each.heading.text)]
