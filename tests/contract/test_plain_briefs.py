@@ -1,3 +1,5 @@
+import subprocess
+
 import pytest
 
 from pactrun.contract.parser import parse, parse_contract
@@ -115,6 +117,7 @@ def test_the_agent_is_told_that_ticked_parts_of_its_step_are_done():
         (PHASES + "## Shed\n- [ ] Oil the spade", 'p.md:7: "Oil the spade" is an open box in no step'),
         (PHASES + "## Steps\n1. A\n2. B\n3. C", "p.md:6: this list is only context"),
         (PHASES.replace("Dig", "Dig ✅"), 'p.md:2: "Phase 1: Dig ✅" is said to be done'),
+        (PHASES.replace("\n", "\n**Status:** Done\n", 1), "p.md:2: this says that all is done"),
         ("- [x] Dig\n  - [ ] Edge\n- [ ] Sow", 'p.md:2: "Edge" is open, but its step is ticked'),
     ],
 )
@@ -149,6 +152,16 @@ def test_a_box_or_a_command_that_nothing_claims_is_a_warning(more, warning):
         ("- Tests pass (`bun test`)", ["bun test"]),
         ("- `rg OldName src` finds no matches", [("rg OldName src", 1)]),
         ("- `npm install` succeeds", ["npm install"]),
+        ("- No old names remain, they are gone: `rg OldName`", [("rg OldName", 1)]),
+        ("- Run `npm test` in `apps/web`", ["cd apps/web && npm test"]),
+        ("- From `api/`, run `go vet ./...`", ["cd api/ && go vet ./..."]),
+        ("- `npm test` passes, with a new case in `tests/`", ["npm test"]),
+        (
+            "```sh\ncd api && make test\ncd web && make test\n```",
+            ["cd api && make test", "cd web && make test"],
+        ),
+        ("```sh\necho 1 > in\napp in\nrm in\n```", ["set -e\necho 1 > in\napp in"]),
+        ("```sh\nnpm run dev\nnode poke.js\n```", []),
         ("| Lint | `ruff check .` | clean |", ["ruff check ."]),
         ("```\npytest -q\n3 passed\n```", ["pytest -q"]),
         ("```sh\nnpm install\nnpm test\nnpm run dev\n```", ["npm test"]),
@@ -186,6 +199,8 @@ def test_a_check_is_known_by_its_wording(text, found):
             )
         ),
         "- `npm test` fails before the fix",
+        "- `xmllint --noout` on the feed shows no errors",
+        "- `python scripts/seed_users.py`",
         "- Do not run `make test-live`",
         "- The README mentions `npm test`",
         "- `eslint` is a dev dependency",
@@ -309,3 +324,10 @@ def test_the_files_that_a_plan_adds_or_deletes_are_in_its_scope_and_its_work():
     assert listed.scope.write == ("a.py", "b.py", "c.py")
     headed = "# Fix\n## Files to delete\n- `c.py`\n## Files to modify\n### 1. `a.py`\nx\n### 2. `b.py`\nx"
     assert work(headed) == ["Files to delete", "1. `a.py`", "2. `b.py`"]
+
+
+@pytest.mark.parametrize(("content", "passes"), [("new", True), ("old", False)])
+def test_a_search_that_must_find_nothing_fails_its_script_when_it_finds_something(tmp_path, content, passes):
+    (tmp_path / "notes").write_text(content)
+    [script] = checks("Fix it.\n## Verification\n```sh\ncd .\ngrep old notes  # no matches\nls notes\n```")
+    assert (subprocess.run(["sh", "-c", script], cwd=tmp_path).returncode == 0) == passes

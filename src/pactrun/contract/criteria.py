@@ -42,7 +42,7 @@ def section_criteria(source: Source, section: Section, vocabulary: Vocabulary) -
         reader = CriteriaReader(source, strict=False)
         boxes = [block for block in section.blocks if block.has_checkbox]
         rest = [block for block in section.blocks if not block.has_checkbox]
-        return reader.read(boxes) + closing_checks(source, [section.heading, *walk(rest)])
+        return reader.read(boxes) + closing_checks(source, [section.heading, *walk(rest)], all_code=True)
     if section.topic not in ("criteria", "manual"):
         return []
     source.claim(section.heading.start, section.heading.end, "criterion")
@@ -53,10 +53,10 @@ def section_criteria(source: Source, section: Section, vocabulary: Vocabulary) -
     return CriteriaReader(source, strict=strict).read(section.blocks)
 
 
-def closing_checks(source: Source, blocks: list[Block]) -> list[Criterion]:
+def closing_checks(source: Source, blocks: list[Block], *, all_code: bool = False) -> list[Criterion]:
     """The test runs that stand among work or advice, and are meant to pass."""
     criteria = []
-    for block, found in inferred_checks.closing_runs(blocks):
+    for block, found in inferred_checks.closing_runs(blocks, all_code=all_code):
         source.claim(block.start, block.own_end, "check")
         criteria.append(Criterion(found.command, found.command, found.exits))
     return criteria

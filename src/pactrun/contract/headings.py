@@ -116,7 +116,7 @@ USUAL: Names = (
     (
         "testing",
         r"((automated|unit|integration|running|how to) )?(tests?|testing)( (plan|strategy|checklist|approach"
-        r"|requirements|instructions|notes|steps))?",
+        r"|requirements|instructions|notes|steps|list))?",
     ),
     (
         "steps",

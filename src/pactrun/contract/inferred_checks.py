@@ -14,6 +14,10 @@ from pactrun.contract.headings import is_an_order
 from pactrun.contract.inline import CODE, read_line, words
 
 _TEXT_LIMIT = 3000
+_SPAN_LIMIT = 20
+_LINE_LIMIT = 200
+_MAY_BE_SHELL = ("", "text", "txt", "powershell", "pwsh", "cmd")
+_COMPOUND = r"(?m)<<|^\s*(?:if|for|while|until|case)\s|[({]\s*$|\$\?"
 _RUN = r"(?:re-?)?(?:run|execute|verify|validate|confirm|ensure|check|make sure)"
 _PASSES = (
     r"\b(?:pass(?:es|ed|ing)?|succeeds?|succeeded|success(?:ful(?:ly)?)?|green"
@@ -39,7 +43,8 @@ _TRIED_OUT = (
     r"\b(?:errors?|rejects?|refuses?|aborts?|invalid|open|browser|click|visit|starts?|launch\w*|prompts?)\b"
 )
 _FINDS_NOTHING = (
-    r"\b(?:nothing|empty|none|(?:no|zero|0)(?: \w+){0,2} (?:match|hit|result|output"
+    r"\b(?:nothing|empty|none|gone|removed|absent|no longer|(?:no|zero"
+    r"|0)(?: \w+){0,2} (?:match|hit|result|output"
     r"|line|reference|occurrence)\w*)\b"
     r"|(?:returns?|prints?|outputs?|is|be|expect\w*:?|→|=+) ?(?:0|zero)\b"
 )
@@ -107,15 +112,26 @@ def in_text(text: str, *, among_work: bool) -> list[Found]:
     for sentence in re.split(r"(?<=[.;])(?<!e\.g\.) (?!expect)", _plain(prose)):
         pieces = sentence.split(CODE)
         codes = [without_prompt(next(remaining)).strip() for _ in pieces[1:]]
-        if re.search(_MAY_FAIL, sentence) or re.search(_BY_HAND, sentence):
+        if len(codes) > _SPAN_LIMIT or re.search(_MAY_FAIL, sentence) or re.search(_BY_HAND, sentence):
             continue
         for at, code in enumerate(codes, 1):
             before, after = CODE.join(pieces[:at]), CODE.join(pieces[at:])
             if _is_to_be_run(code, before, after, among_work):
-                shown = " ".join([pieces[at], *(codes[at : at + 1] if codes[at : at + 1] == ["0"] else [])])
+                shown = f"{pieces[at - 1]} {pieces[at]}{'0' * (codes[at : at + 1] == ['0'])}"
                 vouched = bool(re.match(rf" ?(?:must |should )?{_PASSES}", after))
-                found.append(Found(code, _exits(code, shown), programs.objection_to(code, vouched=vouched)))
+                command = _in_its_folder(code, pieces, codes)
+                objection = programs.objection_to(command, vouched=vouched)
+                found.append(Found(command, _exits(code, shown), objection))
     return found
+
+
+def _in_its_folder(command: str, pieces: list[str], codes: list[str]) -> str:
+    """`command` after a `cd`, if its sentence says "in `web/`" or "from `web`"."""
+    for lead, code in zip(pieces, codes, strict=False):
+        is_a_place = re.search(r"(?:^\W*|\brun (?:it )?|^ ?\()(?:in|from|inside) (?:the )?$", lead)
+        if is_a_place and re.fullmatch(r"[\w-]+(?:/[\w-]+)*/?", code) and not command.startswith("cd "):
+            return f"cd {code} && {command}"
+    return command
 
 
 def _is_to_be_run(code: str, before: str, after: str, among_work: bool) -> bool:
@@ -127,6 +143,7 @@ def _is_to_be_run(code: str, before: str, after: str, among_work: bool) -> bool:
     before = re.sub(rf"(?:{CODE}(?: ?\([^()]*\))?(?:(?: for \w+)? and|[ ,+/&→]|then|plus)*)+$", "", before)
     after = re.sub(rf"^(?:(?:[ ,+/&→]|and|then|plus)*{CODE})+", "", after)
     opens = not re.search(r"[^\W\d]{2}", re.sub(_NUMBERING, "", before))
+    before = re.sub(rf"^\W*(?:in|from) {CODE}[,:]? ?", "", before)
     ordered = bool(re.search(rf"\b{_RUN}(?: that)?:? ?$", before))
     labelled = bool(re.search(r"(?:[:(—–]| -) ?$", before))
     passes = bool(re.match(rf"\W*(?:[\w']+\W+){{0,4}}?{_PASSES}", after))
@@ -144,7 +161,8 @@ def _is_to_be_run(code: str, before: str, after: str, among_work: bool) -> bool:
         asks = bool(re.search(rf"(?:^[^:]{{0,14}}?|[:,] |(?:and|then) )\b{_RUN}\b|{_PASSES}", before))
         if is_test:
             named = labelled and ends and re.fullmatch(_NAMES_A_TEST, re.sub(_NUMBERING, "", before))
-            alone = opens and (passes or not after.strip(" ."))
+            is_first = opens or re.fullmatch(r"(?:final|then)\W*", re.sub(_NUMBERING, "", before))
+            alone = bool(is_first) and (passes or not after.strip(" ."))
             return ordered or alone or bool(named) or (asks and (labelled or by_means))
         if not (asks or (opens and passes)) or not re.search(rf"{_PASSES}|{_VERIFIES}", f"{before} {after}"):
             return False
@@ -157,6 +175,8 @@ def _is_to_be_run(code: str, before: str, after: str, among_work: bool) -> bool:
         return False
     if programs.is_known(code):
         return ordered or labelled or by_means or (opens and (" " in code or passes or ends))
+    # In "`lint -q` on the file passes", the command is not whole.
+    passes = passes and bool(re.match(rf"\W*(?:(?:must|should|still|and|it) )*{_PASSES}", after))
     said_to_pass = ((opens or ordered) and passes) or (labelled and ends and re.search(_PASSES, before))
     return bool(said_to_pass and re.match(r"[a-z][\w-]* .*[-/]|[a-z][\w-]* \w+$", code))
 
@@ -170,46 +190,59 @@ def _exits(command: str, expected: str) -> int:
 def in_code(block: Block, expected: str = "", lead: str = "") -> list[Found]:
     """The commands of a fence or of indented code. `lead` and `expected` are the words around it."""
     is_shell = block.language in (*SHELLS, *TRANSCRIPTS)
-    if not block.closed or not (
-        is_shell or block.language in ("", "text", "txt", "powershell", "pwsh", "cmd")
-    ):
+    if not block.closed or not (is_shell or block.language in _MAY_BE_SHELL):
         return []
-    commands = list(_commands(block.text))
-    if not is_shell:
-        commands = [
-            each for each in commands if programs.is_known(each[0]) and not re.search(r"\w\\\w", each[0])
-        ]
-    script = "\n".join(command for command, _ in commands)
-    if len(commands) > 1 and (
-        programs.starts_in_background(script) or re.search(_COMPOUND, programs.bare(script))
-    ):
-        return [
-            Found(
-                f"set -e\n{block.text.strip()}"
-                if is_shell and "$ " not in block.text
-                else f"set -e\n{script}",
-                0,
-                programs.objection_to(script),
-            )
-        ]
-    found = [
-        _judged(command, f"{lead} {remark} {expected if len(commands) == 1 else ''}")
-        for command, remark in commands
+    if block.text.count("\n") > _LINE_LIMIT:
+        return [Found(block.text, 0, f"it is longer than {_LINE_LIMIT} lines")] if is_shell else []
+    commands = [
+        (command, remark)
+        for command, remark in _commands(block.text)
+        if is_shell or (programs.is_known(command) and not re.search(r"\w\\\w", command))
     ]
-    if all(stands_alone(each.command) or "\n" in each.command for each in found):
+    script = "\n".join(command for command, _ in commands)
+    is_one_program = programs.starts_in_background(script) or re.search(_COMPOUND, programs.bare(script))
+    if len(commands) > 1 and is_one_program:
+        as_written = block.text.strip() if is_shell and not re.search(r"(?m)^\$ ", block.text) else script
+        return [Found(f"set -e\n{as_written}", 0, programs.objection_to(script))]
+    found: list[Found] = []
+    for command, remark in commands:
+        each = _judged(command, f"{lead} {remark} {expected if len(commands) == 1 else ''}")
+        follows_a_server = any(earlier.objection == programs.BY_HAND for earlier in found)
+        if follows_a_server and not each.objection and not programs.is_test(command):
+            each = each._replace(objection=programs.NEEDS_A_SERVER)
+        found.append(each)
+    return _joined(found)
+
+
+def _joined(found: list[Found]) -> list[Found]:
+    """What sets a folder, a variable or a file goes with the checks after it, as one script."""
+    sets_up = [each for each in found if _sets_up(each.command)]
+    # "cd api && make" and then "cd web && make" each start at the root.
+    from_the_root = all(re.match(r"\(?cd (?!\.\.)\S+ &&(?!.*cd \.\.)", each.command) for each in sets_up)
+    if not sets_up or (from_the_root and (len(sets_up) > 1 or sets_up[0] is found[-1])):
         return found
-    # What sets the folder or a variable goes with the checks after it, as one script.
-    kept = [each for each in found if not each.objection or not stands_alone(each.command)]
-    if all(each.objection for each in kept):
+    kept = [
+        each
+        for each in found
+        if not each.objection or (each in sets_up and programs.only_prepares(each.command))
+    ]
+    while kept and kept[-1].objection:
+        kept.pop()
+    if len(kept) < 2:
         return found
     lines = [
-        f"{{ {each.command}\n}} && exit 1 || test $? = 1" if each.exits else each.command for each in kept
+        f"({each.command}\n) && exit 1 || test $? = {each.exits}" if each.exits else each.command
+        for each in kept
     ]
-    script = "\n".join(["set -e", *lines]) if len(lines) > 1 else lines[0]
+    script = "\n".join(["set -e", *lines])
     return [Found(script, 0, programs.objection_to(script)), *(each for each in found if each not in kept)]
 
 
-_COMPOUND = r"(?m)<<|^\s*(?:if|for|while|until|case)\s|[({]\s*$|\$\?"
+def _sets_up(command: str) -> bool:
+    bare = programs.bare(command).strip()
+    return bool(re.match(r"(?:mkdir|cp|touch|chmod) |echo .*>", bare)) or not (
+        bare[:1] == "(" or stands_alone(bare)
+    )
 
 
 def _judged(command: str, remark: str) -> Found:
@@ -218,7 +251,7 @@ def _judged(command: str, remark: str) -> Found:
     tried_out = not programs.is_test(command) and re.search(_TRIED_OUT, remark)
     may_fail = re.search(rf"(?:should|must|will|expect\w*:?|to) (?:\w+ )?{_MAY_FAIL}", remark)
     if may_fail or tried_out or re.search(_BY_HAND, remark):
-        objection = objection or "its comment does not say that it must pass"
+        objection = objection or "the words beside it do not say that it must pass"
     return Found(command, _exits(command, remark), objection)
 
 
@@ -251,8 +284,11 @@ def _commands(script: str) -> Iterator[tuple[str, str]]:
         remark, at = "", at + bool(below)
 
 
-def closing_runs(blocks: list[Block]) -> Iterator[tuple[Block, Found]]:
-    """The test runs among a step's work that are meant to pass. `blocks` are in the order of the file."""
+def closing_runs(blocks: list[Block], *, all_code: bool = False) -> Iterator[tuple[Block, Found]]:
+    """The test runs among a step's work that are meant to pass. `blocks` are in the order of the file.
+
+    A fence counts only after words such as "Run" or "Verify", unless `all_code` does.
+    """
     for at, block in enumerate(blocks):
         if block.kind == "heading" or not (block.is_code or "`" in block.text):
             continue
@@ -264,7 +300,11 @@ def closing_runs(blocks: list[Block]) -> Iterator[tuple[Block, Found]]:
             continue
         if not block.is_code:
             found = in_text(block.text, among_work=True)
-        elif expected or re.search(rf"\b(?:{_RUN}|verif\w+|validation|test(?:s|ing)?)\b", _plain(lead)):
+        elif (
+            all_code
+            or expected
+            or re.search(rf"\b(?:{_RUN}|verif\w+|validation|test(?:s|ing)?)\b", _plain(lead))
+        ):
             found = [
                 each
                 for each in in_code(block, expected)

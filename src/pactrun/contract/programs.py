@@ -5,6 +5,9 @@ This is only asked of briefs written for other tools, where no mark tells a chec
 
 import re
 
+BY_HAND = "it starts something to try by hand"
+NEEDS_A_SERVER = "it needs a server that nothing starts"
+
 _TEST_TOOLS = frozenset(
     "actionlint ansible-lint ava basedpyright bats biome ctest eslint flake8 golangci-lint hadolint jest "  # noqa: SIM905
     "lint-imports luacheck markdownlint markdownlint-cli2 mocha mypy nox pest phpcs phpstan phpunit psalm "
@@ -31,7 +34,7 @@ _WRAPPERS = (
 _TESTING_WORD = (
     r"(?i)(?<![a-z])(?:tests?|specs?|lint|check|typecheck|tsc|build|compile|verify"
     r"|validate|vet|clippy|analy[sz]e"
-    r"|e2e|coverage|smoke|vitest|jest|nextest|pytest|eslint|assemble\w*)(?-i:(?![a-z]))"
+    r"|gate|preflight|e2e|coverage|smoke|vitest|jest|nextest|pytest|eslint|assemble\w*)(?-i:(?![a-z]))"
     r"|\w+(?-i:Test)\b|^ci$|^all$"
 )
 _SERVES = (
@@ -63,6 +66,8 @@ _CHANGES = (
     r"|python\S* manage\.py)(?: \S+){0,2} (?:\w+:)?(?:migrate|makemigrations|upgrade"
     r"|downgrade|seed|reset|drop|down"
     r"|wipe|restart|stop)(?:[ :]|$)"
+    r"|(?!.*--(?:help|dry-run))(?:(?:python\S*|node|tsx|bash|sh|bun) )?\S*"
+    r"(?:migrate|seed|reset|backfill|install|setup|deploy|purge|cleanup)[\w-]*\.(?:sh|py|[cm]?[jt]s)\b"
 )
 _PREPARES = (
     r"(?:npm|pnpm|yarn|bun|pip3?|uv|uv pip|poetry|bundle|composer|brew|apt|apt-get|cargo|go|make|playwright"
@@ -166,13 +171,13 @@ def objection_to(command: str, *, vouched: bool = False) -> str | None:
     if re.search(r"(?<![\w.])(?:/Users|/home|[A-Z]:)[/\\]", bare(command[:_LIMIT])):
         return "it names a folder on its author's machine"
     if not serves_itself and any(re.match(_SERVES, call) and "--help" not in call for call in calls):
-        return "it starts something to try by hand"
+        return BY_HAND
     if does(_REACHES_OUT):
         return "it acts outside the project"
     if vouched or serves_itself:
         return None
     if does(_CALLS_A_SERVER):
-        return "it needs a server that nothing starts"
+        return NEEDS_A_SERVER
     if only_prepares(command) or (does(_CHANGES) and not is_test(command)):
         return "it changes things and tests nothing"
     return None

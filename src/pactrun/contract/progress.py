@@ -43,7 +43,18 @@ def tracked_name(block: Block) -> StepName | None:
 
 def progress_of(source: Source, outline: Outline, drafts: list[Draft]) -> list[Progress]:
     trackers = _trackers(outline, drafts)
-    return [_progress(source, outline, draft, trackers.get(draft, [])) for draft in drafts]
+    found = [_progress(source, outline, draft, trackers.get(draft, [])) for draft in drafts]
+    if not outline.vocabulary.strict and not all(each.done for each in found):
+        top = outline.title or outline.root
+        below = [section.heading.start for section in top.sections if not section.is_label]
+        for line in range(
+            top.heading.start, min([*below, *(each.start for each in drafts if not each.is_whole), top.end])
+        ):
+            if re.match(_DONE_AS_A_STATUS, source.lines[line][:200]):
+                source.doubt(
+                    line, "this says that all is done, but some steps are not ticked, so they will run."
+                )
+    return found
 
 
 def _trackers(outline: Outline, drafts: list[Draft]) -> dict[Draft, list[Block]]:

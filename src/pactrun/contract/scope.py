@@ -110,7 +110,7 @@ class ScopeReader:
         for lead, paths in self._withheld:
             said = f"{quoted(lead.text)} does not say whether the paths under it may change"
             advice = 'List them under "Scope" or "Never".'
-            if is_a_limit and (writable := next(filter(self._may_change, paths), None)):
+            if is_a_limit and (writable := next(filter(self._may_change, paths[:100]), None)):
                 self._source.doubt(
                     lead.start, f"{said}, and nothing keeps {quoted(writable)} from it. {advice}"
                 )

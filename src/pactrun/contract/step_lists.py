@@ -76,7 +76,9 @@ def table_rows(sections: list[Section]) -> list[Draft]:
                 column = None
             elif below and below.is_table_rule:
                 names = [cell.strip("* ").lower() for cell in cells]
-                column = next((names.index(n) for n in ("description", "task", "step") if n in names), None)
+                column = next(
+                    (names.index(n) for n in ("description", "task", "name", "step") if n in names), None
+                )
             elif column is not None and not block.is_table_rule and any(cells[column : column + 1]):
                 drafts.append(
                     Draft(replace(block, text=cells[column]), block.start, block.end, text=block.text)

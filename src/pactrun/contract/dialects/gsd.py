@@ -33,6 +33,7 @@ class _Tags:
     def __init__(self, document: Document) -> None:
         self.source = document.source
         self.text = "\n".join(self.source.lines)
+        self._closed = set(re.findall(r"</([\w-]+)>", self.text))
         self._breaks = [found.start() for found in re.finditer("\n", self.text)]
 
     def line(self, offset: int) -> int:
@@ -43,7 +44,8 @@ class _Tags:
         opening, unclosed, at = re.compile(r"(?<![^\s>])<([a-z][\w-]*)((?: [^<>\n]*)?)>"), set(), start
         while found := opening.search(self.text, at, end):
             tag, at = found[1], found.end()
-            close = -1 if tag in unclosed else self.text.find(f"</{tag}>", at, end)
+            may_close = tag in self._closed and tag not in unclosed
+            close = self.text.find(f"</{tag}>", at, end) if may_close else -1
             if tag == "task" and (close < 0 or re.search(r"\n\s*<task[ >]", self.text[at:close])):
                 raise self.source.error(self.line(at), "this <task> is never closed. End it with </task>.")
             if close < 0:
@@ -141,7 +143,7 @@ def _blocks(document: Document) -> list[Block]:
             between = read_fragment(document.source, text, line)
             # Text after a task is no part of it.
             blocks += (
-                [Block("heading", line, line, level=2)] if between and between[0].kind != "heading" else []
+                [Block("heading", line, line, level=2)] if between and between[0].level not in (1, 2) else []
             )
             blocks += between
     return blocks
@@ -151,7 +153,7 @@ def _steps(document: Document, tree: Outline) -> list[Draft]:
     drafts = [from_section(section, tree) for section in tree.root.walk() if section.heading.has_checkbox]
     for draft in drafts:
         lines = document.source.lines
-        draft.end = next(n for n in range(draft.end - 1, len(lines)) if "</task>" in lines[n]) + 1
+        draft.end = next(n for n in range(draft.start, len(lines)) if "</task>" in lines[n]) + 1
         if "checkpoint:" in lines[draft.start] and "human-verify" not in lines[draft.start]:
             document.source.doubt(draft.start, "this task is for a person, and an agent would be given it.")
     return drafts
