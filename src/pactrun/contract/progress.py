@@ -98,7 +98,9 @@ def _progress(source: Source, outline: Outline, draft: Draft, trackers: list[Blo
     if done and left:
         say = source.warn if strict else source.doubt
         say(left[0].start, f"{quoted(left[0].text)} is open, but its step is ticked, so it will not be done.")
-    own = [head] if head.has_checkbox or (draft.section and "[ ]" in head.text) else []
+    own = (
+        [head] if source.is_markdown and (head.has_checkbox or (draft.section and "[ ]" in head.text)) else []
+    )
     others = [box for box in (*tasks, *proofs, *trackers) if box.has_checkbox and not box.optional]
     boxes = [box for block in (*own, *others) if not block.ticked and (box := open_box(source, block))]
     return Progress(done, () if done else (*draft.boxes, *boxes), trackers)

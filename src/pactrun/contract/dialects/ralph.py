@@ -123,9 +123,14 @@ def _steps(document: Document, tree: Outline) -> list[Draft]:
         draft.boxes = tuple(
             document.source.box(*file.place(each.start), "false", "true") for each in flags[-1:]
         )
-        priority = story.value.get("priority")
-        ranked.append((priority if isinstance(priority, int | float) else float("inf"), draft))
+        ranked.append((_rank(story.value.get("priority")), draft))
     return [draft for _, draft in sorted(ranked, key=lambda pair: pair[0])]
+
+
+def _rank(priority: Any) -> float:
+    """2, "2" and "P2" are alike. A story with no such number comes last."""
+    found = re.fullmatch(r"[Pp]?(-?\d{1,9}(?:\.\d+)?)", str(priority).strip())
+    return float(found[1]) if found else float("inf")
 
 
 def _recognises(document: Document) -> bool:
