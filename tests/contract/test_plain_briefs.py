@@ -83,6 +83,11 @@ def test_what_only_talks_about_the_work_is_no_step(more):
         ("## Tasks\n- [ ] Dig\n- 2025-04-01: it rained\n- Note: wear boots\n- [ ] Sow", ["Dig", "Sow"]),
         ("- [ ] 1. Dig\n- [ ] 1.1 Lift the turf\n- [ ] 2. Sow", ["1. Dig", "2. Sow"]),
         ("## Beds\n- [ ] Dig\n## Tests\n- [ ] Test the soil", ["Dig", "Test the soil"]),
+        ("## Phases\n- Phase 1: Dig\n- Phase 2: Sow", ["Phase 1: Dig", "Phase 2: Sow"]),
+        ("## Steps\n| # | Bed |\n|-|-|\n| 1 | North |\n| 2 | South |", ["North", "South"]),
+        ("## My idea\n1. Add beds\n2. Remove weeds", ["Add beds", "Remove weeds"]),
+        ("## Tasks\n1. Paint a ✅ on the gate", ["Paint a ✅ on the gate"]),
+        ("## Status: Complete\n## Tasks\n1. Dig", []),
         ("1. Add beds\n2. Remove weeds", ["Add beds", "Remove weeds"]),
         ("Beans fail.\n### Checks\n- [x] I read the packet", ["Garden"]),
     ],
@@ -296,6 +301,9 @@ def test_every_block_has_one_role():
         ("Run the suites: `make test-a` for one and `make test-b`", ["make test-a", "make test-b"]),
         ("Confirm `mypy` no longer warns", ["mypy"]),
         ("Document `npm test` in the README", []),
+        ("Run `make test-reset` to ensure a clean start", []),
+        ("Run `make test-data` to fill the tables", []),
+        ("Run `make test` to confirm it", ["make test"]),
     ],
 )
 def test_among_work_a_command_is_a_check_only_if_it_is_run_to_show_something(line, found):

@@ -21,7 +21,7 @@ _COMPOUND = r"(?m)<<|^\s*(?:if|for|while|until|case)\s|[({]\s*$|\$\?"
 _RUN = r"(?:re-?)?(?:run|execute|verify|validate|confirm|ensure|check|make sure)"
 _PASSES = (
     r"\b(?:pass(?:es|ed|ing)?|succeeds?|succeeded|success(?:ful(?:ly)?)?|green"
-    r"|clean(?:ly)?|completes|compiles"
+    r"|clean(?:ly)?|works|completes|compiles"
     r"|exits?(?: with)?(?: code)? (?:0|zero)|fine)\b"
 )
 # Words of failure that ask for success.
@@ -156,7 +156,9 @@ def _is_to_be_run(code: str, before: str, after: str, among_work: bool) -> bool:
         defines = is_an_order(re.sub(_NUMBERING, "", before)) and not re.search(
             rf"(?:,|and|then) {_RUN}", before
         )
-        if defines or programs.rewrites(code):
+        # So does "Run `make test-data` to create the fixtures".
+        has_another_aim = re.match(rf" to (?!{_RUN}|test|catch|prove|see|keep|guard|get)", after)
+        if defines or has_another_aim or programs.rewrites(code):
             return False
         asks = bool(re.search(rf"(?:^[^:]{{0,14}}?|[:,] |(?:and|then) )\b{_RUN}\b|{_PASSES}", before))
         if is_test:

@@ -37,6 +37,11 @@ _TESTING_WORD = (
     r"|gate|preflight|e2e|coverage|smoke|vitest|jest|nextest|pytest|eslint|assemble\w*)(?-i:(?![a-z]))"
     r"|\w+(?-i:Test)\b|^ci$|^all$"
 )
+_CHORE = (
+    r"(?i)(?<![a-z])(?:clean(?:up)?|prep(?:are)?|setup|init|reset|seed|gen(?:erate)?"
+    r"|create|update|record|install"
+    r"|down|teardown|watch)(?![a-z])"
+)
 _SERVES = (
     r"(?:npm|pnpm|yarn|bun|make|just|task|deno|turbo|nx|ng|next|astro|nuxt|vite"
     r"|wrangler|expo|mkdocs|hugo|cargo"
@@ -128,14 +133,23 @@ def _tests(call: str) -> bool:
     if program in _TEST_TOOLS:
         return not {"--version", "--init", "--help", "init", "migrate"}.intersection(arguments)
     if _is_script(program):
-        return bool(re.search(_TESTING_WORD, program))
+        return _names_a_test(program)
     if call.startswith(("git diff --check", "bash -n", "sh -n", "php -l", "npm t ")):
         return True
-    return (
-        program in _RUNNERS
-        and not re.match(_PREPARES, call)
-        and any(re.search(_TESTING_WORD, argument) for argument in arguments[:6])
-    )
+    return program in _RUNNERS and not re.match(_PREPARES, call) and any(map(_names_a_test, arguments[:6]))
+
+
+def _names_a_test(word: str) -> bool:
+    """As `test:unit` does, and `test-clean` does not. A test's own file may be called anything."""
+    name = word.rpartition("/")[2]
+    is_a_chore = re.search(_CHORE, name) and not re.match(r"test_|.*[._](?:test|spec)\.[^s]", name)
+    return bool(re.search(_TESTING_WORD, word)) and not is_a_chore
+
+
+def _is_a_chore(call: str) -> bool:
+    """Whether `call` runs a script or a target with a name such as `db-reset` or `prepare.sh`."""
+    named = re.match(r"(?:(?:npm|pnpm|yarn|bun|make|just|task)(?: run)? |(?=\S*/|\S+\.sh))(\S+)", call)
+    return bool(named and "--help" not in call and re.search(_CHORE, named[1].rpartition("/")[2]))
 
 
 def rewrites(command: str) -> bool:
@@ -178,6 +192,6 @@ def objection_to(command: str, *, vouched: bool = False) -> str | None:
         return None
     if does(_CALLS_A_SERVER):
         return NEEDS_A_SERVER
-    if only_prepares(command) or (does(_CHANGES) and not is_test(command)):
+    if only_prepares(command) or ((does(_CHANGES) or any(map(_is_a_chore, calls))) and not is_test(command)):
         return "it changes things and tests nothing"
     return None

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from pactrun.contract.blocks import Block, walk
 from pactrun.contract.drafts import Draft
@@ -15,9 +16,8 @@ from pactrun.contract.source import Source, quoted
 _DONE = r"(?i:done|completed?|finished|shipped|merged|implemented)"
 _SIGN = "[✅✔✓☑]"
 _DONE_IN_A_TITLE = (
-    rf"{_SIGN}(?! ?(?i:partial|in progress))|[\[(]{_DONE}(?:[,: ][^()]*\d[^()]*)?[\])]"
-    rf"|(?:[—–|]| -) \W*{_DONE}\W*$"
-    r"|\b(?:DONE|COMPLETED?)\W*$|^\W*(?:DONE|COMPLETED)\b|~~.+~~"
+    rf"(?:^\W*|: ){_SIGN}|{_SIGN}\W*(?:$|{_DONE}|\(|\d)|[\[(]{_DONE}(?:[,: ][^()]*\d[^()]*)?[\])]"
+    rf"|(?:[—–|]| -) \W*{_DONE}\W*$|\b(?:DONE|COMPLETED?)\W*$|^\W*(?:DONE|COMPLETED)\b|^\W*~~.+~~"
 )
 _DONE_AS_A_STATUS = rf"(?im)^\W*status\W+{_DONE}\b|^\W*status[*: ]+(?:{_SIGN}|\[x\])"
 _DONE_IN_A_ROW = rf"\| *\**(?:{_SIGN}[^|]*|\[[xX]\]|{_DONE})\** *(?:\||$)"
@@ -43,18 +43,28 @@ def tracked_name(block: Block) -> StepName | None:
 
 def progress_of(source: Source, outline: Outline, drafts: list[Draft]) -> list[Progress]:
     trackers = _trackers(outline, drafts)
-    found = [_progress(source, outline, draft, trackers.get(draft, [])) for draft in drafts]
-    if not outline.vocabulary.strict and not all(each.done for each in found):
-        top = outline.title or outline.root
-        below = [section.heading.start for section in top.sections if not section.is_label]
-        for line in range(
-            top.heading.start, min([*below, *(each.start for each in drafts if not each.is_whole), top.end])
-        ):
-            if re.match(_DONE_AS_A_STATUS, source.lines[line][:200]):
-                source.doubt(
-                    line, "this says that all is done, but some steps are not ticked, so they will run."
-                )
-    return found
+    status = None if outline.vocabulary.strict else _done_status(source, outline, drafts)
+    if status is not None:
+        if any(box.has_checkbox and not box.ticked for box in walk(outline.root.all_blocks())):
+            source.doubt(
+                status, "this says that all is done, but some boxes are open. Pact goes by the boxes."
+            )
+        else:
+            source.warn(status, "this says that all is done, so no step will run.")
+            drafts = [replace(draft, done=True) for draft in drafts]
+    return [_progress(source, outline, draft, trackers.get(draft, [])) for draft in drafts]
+
+
+def _done_status(source: Source, outline: Outline, drafts: list[Draft]) -> int | None:
+    """The line at the top of a brief that says "Status: Done"."""
+    top = outline.title or outline.root
+    sections = [each for each in top.sections if not each.is_label and not each.name.startswith("status")]
+    starts = [
+        *(each.heading.start for each in sections),
+        *(each.start for each in drafts if not each.is_whole),
+    ]
+    lines = range(top.heading.start, min([*starts, top.end])) if source.is_markdown else ()
+    return next((line for line in lines if re.match(_DONE_AS_A_STATUS, source.lines[line][:200])), None)
 
 
 def _trackers(outline: Outline, drafts: list[Draft]) -> dict[Draft, list[Block]]:

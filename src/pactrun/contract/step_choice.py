@@ -3,7 +3,7 @@
 import re
 
 from pactrun.contract.drafts import Draft, from_section
-from pactrun.contract.headings import NEVER_WORK, Topic, is_an_order, step_name
+from pactrun.contract.headings import NEVER_WORK, Topic, is_an_order, is_named_step, step_name
 from pactrun.contract.sections import Outline, Section
 from pactrun.contract.source import Source
 from pactrun.contract.step_headings import Form, Place, step_series
@@ -63,7 +63,9 @@ def _under(tree: Outline, topic: Topic) -> list[Draft]:
     items = likeliest_items(sections)
     if topic == "plan":
         # Under "Approach" or "Solution", bullets mostly describe, and a numbered list is what to do.
-        plans = [each for each in sections if re.search(r"\b(plan|changes|steps)\b", each.name)]
+        plans = [
+            each for each in sections if re.search(r"\b(plan|changes|steps|phases|milestones)\b", each.name)
+        ]
         items = items if items and items[0].head.numbered else likeliest_items(plans)
     return items or table_rows(sections)
 
@@ -85,6 +87,15 @@ def _misplaced_tasks(tree: Outline) -> list[Draft]:
 
 
 def _numbered_orders(tree: Outline) -> list[Draft]:
-    """A numbered list right under the title, in which most items say to do something."""
-    items = listed([tree.title or tree.root], lambda block: block.numbered)
-    return items if 2 * sum(is_an_order(item.head.text) for item in items) > len(items) else []
+    """The one list, under no known heading, whose items are "Phase 1", "Phase 2" or numbered orders."""
+    found = []
+    for section in tree.root.walk():
+        items = listed([section], lambda block: block.kind == "item") if section.topic is None else []
+        orders = [
+            item
+            for item in items
+            if is_named_step(item.head.text) or (item.head.numbered and is_an_order(item.head.text))
+        ]
+        if len(orders) > 1 and 2 * len(orders) > len(items):
+            found.append(items)
+    return found[0] if len(found) == 1 else []

@@ -79,6 +79,8 @@ def table_rows(sections: list[Section]) -> list[Draft]:
                 column = next(
                     (names.index(n) for n in ("description", "task", "name", "step") if n in names), None
                 )
+                if column is None and names[0] in ("#", "no", "order") and section.own_topic == "steps":
+                    column = 1
             elif column is not None and not block.is_table_rule and any(cells[column : column + 1]):
                 drafts.append(
                     Draft(replace(block, text=cells[column]), block.start, block.end, text=block.text)

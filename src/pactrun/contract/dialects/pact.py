@@ -11,6 +11,7 @@ from pactrun.contract.inline import words
 from pactrun.contract.sections import Outline, Vocabulary, outline
 from pactrun.contract.step_choice import headings_or_list
 from pactrun.contract.step_lists import is_item, is_task_box, listed
+from pactrun.settings.terms import Terms
 
 _VOCABULARY = Vocabulary(strict=True)
 
@@ -18,9 +19,10 @@ _VOCABULARY = Vocabulary(strict=True)
 def _recognises(document: Document) -> bool:
     tree = outline(document.blocks, _VOCABULARY)
     directives = [found for block in walk(document.blocks) if (found := directive_of(block))]
+    has_terms = document.front.terms != Terms()
     if any(each.exact and each.key in ("run", "check") for each in directives):
         return True
-    if any(section.blocks for section in tree.named("steps")) and directives:
+    if any(section.blocks for section in tree.named("steps")) and (directives or has_terms):
         return True
     under_steps = [block for section in tree.named("steps") for block in walk(section.blocks)]
     headings = [block for block in document.blocks if block.kind == "heading"]
