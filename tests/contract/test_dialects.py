@@ -180,6 +180,15 @@ def test_a_gsd_decision_is_not_handed_to_an_agent_unasked():
     assert "for a person" in parse(text, "x").contract.doubts[0]
 
 
+def test_a_kiro_task_under_its_own_ticked_copy_is_done():
+    text = sample("kiro.md").replace("- [ ]* 3. Export", "- [x] 3. Export\n\n- [ ] 3. Export")
+    assert reading(text, "x")[1][2:] == [("x 3. Export", [])]
+
+
+def test_a_plan_between_two_rules_is_not_front_matter():
+    assert reading(f"---\n{sample('ralphex.md')}---\n", "x") == READINGS["ralphex.md"]
+
+
 def test_a_backlog_task_that_is_done_is_not_done_again():
     steps = parse(sample("backlog.md").replace("To Do", "Done"), "x").contract.steps
     assert [step.ticked for step in steps] == [True, True]

@@ -62,6 +62,8 @@ def read_front_matter(source: Source) -> FrontMatter:
         if re.match(r"\s*[\w-]+\s*:", source.lines[filled[1]]):
             raise source.error(filled[0], "the front matter is never closed. End it with a line of ---.")
         return FrontMatter()
+    if _is_markdown(source.lines[filled[1] : end]):
+        return FrontMatter()
     text = "\n".join(map(_tidy, source.lines[start:end])) + "\n"
     if len(text) > _SIZE_LIMIT:
         raise source.error(filled[0], "the front matter is larger than the limit of 64 KiB.")
@@ -82,6 +84,12 @@ def read_front_matter(source: Source) -> FrontMatter:
             _consider_foreign(source, line, re.sub(r"(?<=[a-z])(?=[A-Z])", "_", typed).lower())
             _consider_nested(source, start, key, node)
     return FrontMatter(Terms(**values), title, end + 1, others)
+
+
+def _is_markdown(lines: list[str]) -> bool:
+    """Agents often put a whole plan between two rules. It has a title and sections, and sets no term."""
+    has_outline = bool(lines) and lines[0].startswith("# ") and any(line.startswith("## ") for line in lines)
+    return has_outline and not any(line.partition(":")[0].strip().lower() in TERMS for line in lines)
 
 
 def _is_rule(line: str) -> bool:

@@ -21,7 +21,13 @@ def _recognises(document: Document) -> bool:
 
 
 def _steps(document: Document, tree: Outline) -> list[Draft]:
-    tasks = listed(tree.root.walk(), _is_task)
+    tasks: list[Draft] = []
+    for task in listed(tree.root.walk(), _is_task):
+        # Kiro sometimes ticks a task by writing a ticked copy of its line above it.
+        if tasks and tasks[-1].head.ticked and tasks[-1].head.text == task.head.text:
+            tasks[-1].end = task.end
+        else:
+            tasks.append(task)
     for task in tasks:
         # Kiro leaves a parent open while an optional part is, and often after that too.
         parts = [box for box in task.task_boxes if number_of(box) and not box.optional]
