@@ -169,6 +169,16 @@ def test_broken_json_or_tags_are_refused(text, message):
         parse(text, "x")
 
 
+def test_blocks_that_share_a_line_keep_their_own_roles():
+    roles = {part.text: part.role for part in parse(sample("prd.json"), "prd.json").parts}
+    assert (roles["Both sides agree"], roles["`npm test` passes"]) == ("criterion", "check")
+
+
+def test_a_non_breaking_space_between_tags_is_a_space():
+    text = sample("gsd.md").replace("npx vitest", "npx\u00a0vitest")
+    assert reading(text, "x") == READINGS["gsd.md"]
+
+
 def test_a_task_tag_in_a_fence_is_an_example():
     assert (
         parse("Parse this.\n```\n<task>\n<name>a</name>\n</task>\n```", "x").dialect.name == "plain Markdown"

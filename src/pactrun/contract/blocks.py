@@ -15,7 +15,7 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 from msgspec import Struct
 
-from pactrun.contract.inline import ODD_SPACE
+from pactrun.contract.inline import ODD_SPACE, with_plain_spaces
 from pactrun.contract.source import Source
 from pactrun.core.errors import UsageError
 
@@ -129,13 +129,8 @@ def _tidy(line: str) -> str:
     """`line` with plain spaces and bullets. It keeps its length, so a fence can be read from the original."""
     if line.isascii():
         return line
-
-    def in_code(span: str) -> str:
-        """In a command, what is quoted stays as it is."""
-        return re.sub(rf"""('[^']*'|"[^"]*")|{ODD_SPACE}""", lambda found: found[1] or " ", span)
-
     pieces = re.split(r"(`[^`]+`)", line)
-    line = "".join(in_code(p) if i % 2 else re.sub(ODD_SPACE, " ", p) for i, p in enumerate(pieces))
+    line = "".join(with_plain_spaces(p) if i % 2 else re.sub(ODD_SPACE, " ", p) for i, p in enumerate(pieces))
     return re.sub(r"^([ \t]*)[•◦▪▫‣⁃●○■·∙–—−](?=[ \t])", r"\1-", line)  # noqa: RUF001
 
 

@@ -38,6 +38,11 @@ def read_line(text: str) -> Line:
     return Line(" ".join(shown.replace("’", "'").split()), spans)
 
 
+def with_plain_spaces(command: str) -> str:
+    """`command` with a space for each non-breaking one. What is quoted stays as it is."""
+    return re.sub(rf"""('[^']*'|"[^"]*")|{ODD_SPACE}""", lambda found: found[1] or " ", command)
+
+
 def unemphasised(text: str) -> str:
     """`text` without bold marks. Stars and underscores that are part of a path or a name stay."""
     return re.sub(_BOLD, r"\1", text) if "**" in text else text

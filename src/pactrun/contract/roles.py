@@ -35,8 +35,17 @@ def parts_of(source: Source, blocks: list[Block], depth: int = 0) -> Iterator[Pa
         end = max(block.own_end, block.start + 1)
         if text := source.text(block.start, end) if source.is_markdown else block.text:
             role, step = source.role_of(block.start, end), source.steps.get(block.start)
+            # In JSON or between tags, several blocks can share the line of one check.
+            if role == "check" and not source.is_markdown and not _holds_a_command(block):
+                role = "step" if block.kind == "code" and block.language in ("json", "xml") else "criterion"
             yield Part(block.start + 1, source.span(block.start, end)[1], role, step, depth, text)
         yield from parts_of(source, block.children, depth + 1)
+
+
+def _holds_a_command(block: Block) -> bool:
+    if block.kind == "heading" or block.language in ("json", "xml"):
+        return False
+    return block.is_code or "`" in inferred_checks.with_backticks(block.text)
 
 
 def warn_of_unclaimed(source: Source, free: dict[Section, list[Block]], *, is_whole: bool) -> None:

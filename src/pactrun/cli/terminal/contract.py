@@ -46,7 +46,7 @@ def print_parts(screen: Screen, parts: Sequence["Part"]) -> None:
             line for line in part.text.split("\n") if line.strip() and not line.startswith(("```", "~~~"))
         ]
         more = f"  +{count(len(lines) - 1, 'line')}" if len(lines) > 1 else ""
-        shown = one_line("  " * part.depth + "".join(lines[:1]).expandtabs(2), room - len(more))
+        shown = one_line("  " * part.depth + (lines or [part.text])[0].expandtabs(2), room - len(more))
         quiet = "dim" if style == "dim" else ""
         screen.say(lead, Span(label.ljust(width), style), "  ", Span(shown, quiet), Span(more, "dim"))
     screen.say()

@@ -15,6 +15,7 @@ from pactrun.contract import programs
 from pactrun.contract.blocks import Block, read_fragment
 from pactrun.contract.document import Dialect, Document
 from pactrun.contract.drafts import Draft, from_section
+from pactrun.contract.inline import with_plain_spaces
 from pactrun.contract.sections import Outline, Vocabulary
 
 _CRITERIA = ("verify", "done", "acceptance_criteria", "verification", "success_criteria")
@@ -75,7 +76,7 @@ class _Tags:
             for part in parts:
                 by_hand = "checkpoint" in element.attributes and part.tag == "verify"
                 yield from self.blocks(part._replace(tag="manual") if by_hand else part, level + 1)
-        elif text:
+        elif text and element.tag != "name":
             yield Block("heading", opened if element.tag else line, line, element.tag, level=level)
             if element.tag in _CRITERIA:
                 for inner in self.elements(element.start, element.end):
@@ -96,7 +97,7 @@ class _Tags:
             return
         is_prose = "`" in text.partition(" ")[0] or re.match(r"[-*\d]|MISSING", text)
         script = re.sub(r"&(?:amp|lt|gt|quot);", lambda found: html.unescape(found[0]), text)
-        script = script.removeprefix("<![CDATA[").removesuffix("]]>").strip()
+        script = with_plain_spaces(script.removeprefix("<![CDATA[").removesuffix("]]>").strip())
         if element.tag in _BY_HAND:
             yield Block("item", line, end, text, mark="human")
         elif element.tag == "automated" and not is_prose:

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from pactrun.contract.blocks import Block
 from pactrun.contract.document import Dialect, Document
 from pactrun.contract.drafts import Draft, from_section
+from pactrun.contract.inline import with_plain_spaces
 from pactrun.contract.sections import Outline
 from pactrun.contract.source import Source
 
@@ -107,7 +108,7 @@ def _blocks(document: Document) -> list[Block]:
         for member in (each for each in members if each.key in _CRITERIA and each.value):
             blocks.append(file.heading(member, "Acceptance criteria", 3))
             each_one = file.members(member) if isinstance(member.value, list) else [member]
-            blocks += [file.block("item", each, _shown(each.value)) for each in each_one]
+            blocks += [file.block("item", each, with_plain_spaces(_shown(each.value))) for each in each_one]
     return blocks
 
 
