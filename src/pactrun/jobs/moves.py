@@ -14,6 +14,7 @@ import msgspec
 from msgspec import Struct
 
 from pactrun.core.digest import digest
+from pactrun.jobs.index import Which
 from pactrun.jobs.store import Store
 from pactrun.settings.files import write_whole
 from pactrun.settings.places import Project
@@ -47,6 +48,9 @@ def follow_move(store: Store, project: Project) -> None:
                 _relocate(store, old, new)
                 note_place(project, store.home)
                 note.unlink()
+    if not own.exists() and store.latest(Which(project=project.identity())):
+        with suppress(OSError):
+            note_place(project, store.home)  # Its jobs are from before there were notes.
 
 
 def _is_still_there(old: _Place, home: Path) -> bool:
