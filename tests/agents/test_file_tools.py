@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from pactrun.agents.builtin.actions import file_tool
+from pactrun.agents.tools.actions import file_tool
 
 CODE = "class A:\n    def f(self):\n        x = 1\n\n        return x\n"
 

@@ -6,11 +6,11 @@ from itertools import pairwise
 import pytest
 
 from pactrun.agents.assignment import Assignment
-from pactrun.agents.builtin.actions import Shell, target_of
 from pactrun.agents.builtin.planner import MOST_TURNS, Act, Finish, GiveUp, Result, Think, Turn, next_move
 from pactrun.agents.builtin.prompt import planner_request
 from pactrun.agents.builtin.replies import Abilities, read_decision
-from pactrun.agents.builtin.risk import danger, needs_network
+from pactrun.agents.tools.actions import Shell, target_of
+from pactrun.agents.tools.risk import danger, needs_network
 from pactrun.contract.model import task_contract
 from pactrun.core.replies import InvalidReply
 from support.planning import plan, shell, write

@@ -257,6 +257,6 @@ def test_a_huge_file_lands_without_a_copy_and_can_be_undone(desk):
     job = desk.run("## Steps\n1. run: `head -c 100M /dev/zero > big`")
     big = (desk.root / "big").stat()
     assert (big.st_size, big.st_nlink) == (100 << 20, 1)
-    assert sum(path.stat().st_size for path in desk.home.rglob("*")) < 10 << 20
+    assert sum(path.lstat().st_size for path in desk.home.rglob("*")) < 10 << 20
     assert desk.pact("audit").returncode == 0 and "Binary files" in desk.pact("diff", job.job).stdout
     assert desk.pact("undo", job.job, "--yes").returncode == 0 and desk.tree() == {}

@@ -1,5 +1,7 @@
 """What an agent is told about its step, whichever backend it is."""
 
+from collections.abc import Sequence
+
 from msgspec import Struct
 
 from pactrun.contract.model import Contract, Criterion
@@ -14,8 +16,8 @@ class Assignment(Struct, frozen=True):
     network: tuple[str, ...] = ()
     earlier: tuple[str, ...] = ()
     """What each earlier step did and learned."""
-    notes: tuple[str, ...] = ()
-    """What the user has said since the job began."""
+    changed: tuple[str, ...] = ()
+    """The paths that this step has changed so far."""
     memories: tuple[str, ...] = ()
     granted: str = ""
     """For a skill, all that it may do."""
@@ -24,8 +26,8 @@ class Assignment(Struct, frozen=True):
     feedback: str = ""
     """Why the last attempt was not accepted, and what it had changed."""
 
-    def text(self, room: int) -> str:
-        """The assignment in about `room` characters. What all steps share comes first, to be cached."""
+    def text(self, room: int, notes: Sequence[str]) -> str:
+        """About `room` characters, with the user's `notes`. What all steps share is first, to be cached."""
         contract, step = self.contract, self.contract.steps[self.step]
         several = len(contract.steps) > 1
         sections = {
@@ -37,7 +39,7 @@ class Assignment(Struct, frozen=True):
             "Done when": _listed(contract.criteria),
             "All steps": self._outline() if several else "",
             "What earlier steps did": _most_recent(self.earlier, room // 6),
-            "Notes from the user": "\n".join(f"- {note}" for note in self.notes),
+            "Notes from the user": "\n".join(f"- {note}" for note in notes),
             "Other agents (for your information; it does not widen your task)": clip(self.board, room // 8),
             "Your last attempt was not accepted": clip(self.feedback, room // 4),
             f"Your task: step {self.step + 1} only" if several else "Your task": clip(step.text, room // 2),

@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 from functools import partial
 
 from pactrun.core.errors import PactError, Unavailable, UsageError
-from pactrun.engine import checks, landing, steps, verdict
+from pactrun.engine import beginning, checks, commands, landing, steps, verdict
 from pactrun.engine.engine import Engine
 from pactrun.engine.executor import NeedsBase, NeedsMirror, NeedsRebuild
 from pactrun.engine.rebasing import rebase_job
@@ -37,7 +37,7 @@ def advance(store: Store, job: Job, environ: Mapping[str, str], observer: Observ
     settings = Settings(job.root, {**environ, "PACT_STAGE": "mirror"} if job.needs_mirror else environ)
     SigningKey(store.home)  # Without it the job could not end, so nothing may be spent or landed.
     try:
-        with closing(Engine(Recorder(store, job, settings, observer))) as engine, engine.board:
+        with closing(Engine(Recorder(store, job, settings, observer), advance)) as engine, engine.board:
             engine.recorder.record(r.EngineStarted())
             if engine.board.refusal:
                 observer.notice(f"This job starts without the board. {engine.board.refusal}")
@@ -65,21 +65,21 @@ def next_work(job: Job) -> Callable[[Engine], None]:
     if job.landing_begun:
         return landing.finish
     if not job.began:
-        return steps.begin
+        return lambda engine: beginning.begin(engine.executor)
     if job.work.setup_due:
-        return steps.run_setup
+        return lambda engine: commands.run_setup(engine.executor)
     if job.proof.baseline_due:
-        return checks.run_baseline
+        return lambda engine: checks.run_baseline(engine.executor)
     if checks.pending(job):
-        return checks.run_next
+        return lambda engine: checks.run_next(engine.executor)
     if checks.failures(job):
-        return verdict.judge_failed_checks
+        return lambda engine: verdict.judge_failed_checks(engine.executor)
     if job.work.cursor is not None:
-        return steps.run_step
+        return lambda engine: steps.run_step(engine.executor, engine.tree_lock, engine.move_agent)
     if job.proof.judged is None and job.contract.steps:
-        return verdict.judge
+        return lambda engine: verdict.judge(engine.executor, engine.models)
     if job.proof.judged and job.proof.judged.verdict == "CONTRADICTED":
-        return verdict.repair_or_refuse
+        return lambda engine: verdict.repair_or_refuse(engine.executor)
     return landing.land
 
 

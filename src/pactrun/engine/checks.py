@@ -3,7 +3,6 @@
 from typing import Literal
 
 from pactrun.core.text import one_line
-from pactrun.engine.engine import Engine
 from pactrun.engine.executor import Executor
 from pactrun.jobs import records as r
 from pactrun.jobs.job import Job
@@ -24,26 +23,26 @@ def failures(job: Job) -> list[tuple[Due, r.Ran]]:
     return [(due, ran) for due, ran in results if ran.exit_code != due.check.exits]
 
 
-def run_baseline(engine: Engine) -> None:
+def run_baseline(executor: Executor) -> None:
     """Run a check before any work, so that the receipt can say whether the work made it pass."""
-    timeout = min(engine.job.contract.terms.timeout or _BASELINE_SECONDS, _BASELINE_SECONDS)
-    script = engine.job.proof.baseline_due[0]
-    _run(engine.executor, "baseline", script, None, timeout)
-    if (ran := engine.job.proof.baseline[script]).exit_code == _NOT_FOUND:
-        said = one_line(engine.recorder.read(ran.output).strip().rpartition("\n")[2], 120)
-        engine.recorder.observer.notice(
+    timeout = min(executor.job.contract.terms.timeout or _BASELINE_SECONDS, _BASELINE_SECONDS)
+    script = executor.job.proof.baseline_due[0]
+    _run(executor, "baseline", script, None, timeout)
+    if (ran := executor.job.proof.baseline[script]).exit_code == _NOT_FOUND:
+        said = one_line(executor.recorder.read(ran.output).strip().rpartition("\n")[2], 120)
+        executor.recorder.observer.notice(
             f"The check `{one_line(script, 80)}` cannot run yet ({said}). Unless the work supplies that"
             " program, stop the job now, and install it or add it to setup:."
         )
 
 
-def run_next(engine: Engine) -> None:
-    job, due = engine.job, pending(engine.job)
+def run_next(executor: Executor) -> None:
+    job, due = executor.job, pending(executor.job)
     assert due and due.check.command
     if not job.proof.checked:
-        engine.executor.stage.discard_work()
+        executor.stage.discard_work()
     own = None if due.step is None else job.contract.steps[due.step].timeout
-    _run(engine.executor, "check", due.check.command, due.step, own or job.contract.terms.timeout)
+    _run(executor, "check", due.check.command, due.step, own or job.contract.terms.timeout)
 
 
 def _run(

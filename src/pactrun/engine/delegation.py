@@ -4,9 +4,8 @@ Only the parent's engine advances them. It waits until none can go on, and then 
 time as its own, so prompts never interleave. A sub-job commits into the parent's stage, never into the tree.
 """
 
-import math
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from datetime import UTC, datetime
 
@@ -18,54 +17,52 @@ from pactrun.core.change import Effects, basis_hash, significant
 from pactrun.core.digest import digest
 from pactrun.core.record import Record
 from pactrun.core.text import clip, some
-from pactrun.engine.advance import advance
-from pactrun.engine.builtin.acting import hold_to_grant
-from pactrun.engine.engine import Engine
+from pactrun.engine.executor import Executor
 from pactrun.engine.given_plans import hold_contents
 from pactrun.engine.landing import AUTHORITY_LASTS
 from pactrun.engine.rebasing import merge_plan
-from pactrun.engine.recorder import StepRefused
+from pactrun.engine.recorder import Recorder, StepRefused
 from pactrun.jobs import records as r
 from pactrun.jobs import signing
 from pactrun.jobs.gc import tidy_after
 from pactrun.jobs.job import Job
 from pactrun.jobs.needs import hosts_of
 from pactrun.jobs.observer import Observer
+from pactrun.jobs.store import Store
 from pactrun.journal import Event
+from pactrun.models.call import Role
 from pactrun.stage.rebase import Onto
 
 AT_ONCE = 3
 
+Advance = Callable[[Store, Job, Mapping[str, str], Observer], Job]
 
-def delegate(engine: Engine, tasks: Sequence[str]) -> None:
+
+def delegate(executor: Executor, models: dict[Role, str], tasks: Sequence[str], advance: Advance) -> None:
     """Move the sub-jobs for `tasks` on. Each one's result becomes an action of the parent's."""
-    job = engine.job
-    hold_to_grant(engine, kinds={"delegate"})
-    engine.recorder.deadline = math.inf  # Each sub-job has the step's timeout to itself.
-    _ = engine.executor.stage
+    job, recorder = executor.job, executor.recorder
+    _ = executor.stage  # Theirs lie on top of it.
     if not job.work.delegated:
-        _create(engine, tasks)
-    subjobs = _run(engine, [engine.recorder.store.load(job_id) for job_id in job.work.delegated])
+        _create(recorder, models, tasks)
+    subjobs = _run(recorder, advance, [recorder.store.load(job_id) for job_id in job.work.delegated])
     if waiting := next((sub for sub in subjobs if sub.question), None):
         assert waiting.question
         number = job.work.subjobs.index(waiting.id) + 1
-        engine.recorder.record(
-            replace(waiting.question, subject=_subject(waiting), asker=f"sub-job {number}")
-        )
+        recorder.record(replace(waiting.question, subject=_subject(waiting), asker=f"sub-job {number}"))
         return
     for sub in subjobs:
         if sub.state == "refused" and sub.created.grants:
             raise StepRefused(f"has a sub-job that was refused. {sub.reason.rstrip('.')}")
-        _commit(engine, sub)
+        _commit(executor, sub)
 
 
-def _create(engine: Engine, tasks: Sequence[str]) -> None:
-    job = engine.job
+def _create(recorder: Recorder, models: dict[Role, str], tasks: Sequence[str]) -> None:
+    job = recorder.job
     index, step, _ = job.current
     whole = f"Your task is one part of this work. Others are doing the rest:\n{clip(step.text, 4_000)}"
     terms = replace(job.contract.terms, setup=(), backend="builtin", network=hosts_of(job.contract, step))
-    ids = tuple(engine.recorder.store.new_id() for _ in tasks)
-    with engine.recorder.store.journal.transaction():
+    ids = tuple(recorder.store.new_id() for _ in tasks)
+    with recorder.store.journal.transaction():
         for job_id, task in zip(ids, tasks, strict=True):
             contract = replace(
                 task_contract(task),
@@ -80,46 +77,46 @@ def _create(engine: Engine, tasks: Sequence[str]) -> None:
                 job.created.root,
                 contract,
                 digest(task.encode()),
-                models=engine.models.names,
+                models=models,
                 budget=job.questions.budget,
                 yes=job.questions.yes,
                 revision=job.created.revision,
                 parent=job.id,
                 grants={0: job.created.grants[index]} if index in job.created.grants else {},
             )
-            engine.recorder.store.create(job_id, created)
-        engine.recorder.record(r.Delegated(ids))
+            recorder.store.create(job_id, created)
+        recorder.record(r.Delegated(ids))
 
 
-def _run(engine: Engine, subjobs: list[Job]) -> list[Job]:
+def _run(recorder: Recorder, advance: Advance, subjobs: list[Job]) -> list[Job]:
     """Advance them all until each is judged, has ended, or waits."""
-    relay = _Relay(engine)
+    relay = _Relay(recorder.observer)
 
     def work(sub: Job) -> Job:
-        with engine.recorder.store.own(sub.id):
-            _pass_down(engine, sub)
-            return advance(engine.recorder.store, sub, engine.recorder.settings.environ, relay)
+        with recorder.store.own(sub.id):
+            _pass_down(recorder, sub)
+            return advance(recorder.store, sub, recorder.settings.environ, relay)
 
     with ThreadPoolExecutor(AT_ONCE) as pool:
         running = [pool.submit(work, sub) for sub in subjobs]
         try:
             while wait(running, timeout=0.2).not_done:
-                engine.recorder.tick()
+                recorder.tick()
         finally:
             relay.stopping.set()
     return [each.result() for each in running]
 
 
-def _pass_down(engine: Engine, sub: Job) -> None:
+def _pass_down(recorder: Recorder, sub: Job) -> None:
     """Give `sub` what the person has told the parent since it last ran."""
-    job, news = engine.job, list[Record]()
+    job, news = recorder.job, list[Record]()
     if sub.question and (known := job.questions.answers.get((sub.question.kind, _subject(sub)))):
         news.append(replace(known[0], subject=sub.question.subject))
     at_cap = sub.question is not None and sub.question.kind == "budget"
     if at_cap or (sub.questions.yes, sub.questions.budget) != (job.questions.yes, job.questions.budget):
         news.append(r.Adjusted(f"job {job.id}", job.questions.yes, job.questions.budget))
     if news and not sub.ended:
-        engine.recorder.store.append(sub, *news)
+        recorder.store.append(sub, *news)
 
 
 def _subject(sub: Job) -> str:
@@ -127,12 +124,12 @@ def _subject(sub: Job) -> str:
     return f"{sub.id}/{sub.question.subject}"
 
 
-def _commit(engine: Engine, sub: Job) -> None:
+def _commit(executor: Executor, sub: Job) -> None:
     """Rebase a sub-job onto the parent's stage, and put it there, unless it conflicts with a sibling."""
-    job = engine.job
+    job, recorder = executor.job, executor.recorder
     plan = sub.plan.hash, basis_hash((change.path, change.before) for change in sub.plan.ordered)
-    view = engine.executor.view(engine.executor.stage.base, job.plan.changes)
-    _, _, collisions, changes = merge_plan(engine.executor, sub.plan, Onto(view))
+    view = executor.view(executor.stage.base, job.plan.changes)
+    _, _, collisions, changes = merge_plan(executor, sub.plan, Onto(view))
     said = clip(sub.work.steps[0].finished.summary, 2_000) if sub.work.steps[0].finished else ""
     ending: list[Record] = []
     effects, ok = Effects(), sub.state == "answered"
@@ -153,34 +150,34 @@ def _commit(engine: Engine, sub: Job) -> None:
             tx.Committed(),
             r.Ended("landed" if changes else "answered", f"Its work went into the stage of job {job.id}."),
         ]
-    engine.executor.stage.write(effects.changes)
+    executor.stage.write(effects.changes)
     what = len(job.work.actions) + 1, "delegate", sub.contract.title
     with (
-        engine.executor.stage.keeping(job.plan.effects_count + 1, "work"),
-        engine.recorder.store.journal.transaction(),
+        executor.stage.keeping(job.plan.effects_count + 1, "work"),
+        recorder.store.journal.transaction(),
     ):
-        hold_contents(effects.changes, engine.recorder.blobs, job.stream)
+        hold_contents(effects.changes, recorder.blobs, job.stream)
         if ending:
-            signing.record(engine.recorder.store, sub, engine.recorder.settings, *ending)
+            signing.record(recorder.store, sub, recorder.settings, *ending)
         reached = dict.fromkeys(replace(each, step=job.work.cursor) for each in sub.work.connections)
-        engine.recorder.record(
+        recorder.record(
             *reached,
             r.ActionFinished(
                 *what,
                 ok,
-                engine.recorder.text(told),
+                recorder.text(told),
                 effects,
                 shown=sub.questions.all_shown and set(changes) <= set(sub.plan.ordered),
             ),
         )
-    tidy_after(engine.recorder.store, sub, engine.recorder.settings, engine.recorder.observer)
+    tidy_after(recorder.store, sub, recorder.settings, recorder.observer)
 
 
 class _Relay(Observer):
     """Hands the parent's observer one sub-job's event at a time, and stops them all when the parent stops."""
 
-    def __init__(self, engine: Engine) -> None:
-        self._observer, self._turn = engine.recorder.observer, threading.Lock()
+    def __init__(self, observer: Observer) -> None:
+        self._observer, self._turn = observer, threading.Lock()
         self.stopping = threading.Event()
 
     def event(self, job: Job, event: Event, record: Record) -> None:

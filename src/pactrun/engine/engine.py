@@ -10,20 +10,38 @@ from pactrun.engine.recorder import Recorder
 from pactrun.engine.tree_lock import TreeLock
 
 if TYPE_CHECKING:
-    from pactrun.agents.browser.session import Session
+    from pactrun.engine.delegation import Advance
+    from pactrun.engine.host.host import AttemptHost
 
 
 class Engine:
-    def __init__(self, recorder: Recorder) -> None:
+    def __init__(self, recorder: Recorder, advance: "Advance") -> None:
+        """`advance` is for sub-jobs."""
         self.recorder, self.job = recorder, recorder.job
         self.executor, self.models, self.tree_lock = Executor(recorder), Models(recorder), TreeLock(recorder)
         self.board = OnBoard(recorder.store.journal, recorder.settings, self.job)
         self.leaving = ExitStack()
         """What ends when this engine stops."""
         self.leaving.callback(self.executor.close)
-        self.browser: Session | None = None
-        """That of the latest attempt that has browsed."""
+        self.leaving.callback(self._close_host)
+        self._advance = advance
+        self._host: AttemptHost | None = None
+
+    def move_agent(self) -> None:
+        """Let the current step's agent make one move. Its host lasts until the attempt is over."""
+        from pactrun.engine.host.host import AttemptHost
+
+        index = self.job.current[0]
+        self._host = self._host or AttemptHost(self.executor, self.models, self.board, self._advance)
+        self._host.move()
+        if self.job.work.steps[index].state != "running":
+            self._close_host()
 
     def close(self) -> None:
         self.tree_lock.release()
         self.leaving.close()
+
+    def _close_host(self) -> None:
+        if self._host:
+            self._host.close()
+        self._host = None

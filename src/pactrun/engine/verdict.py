@@ -2,8 +2,8 @@
 
 from pactrun.core.text import count, one_line, some
 from pactrun.engine import checks
-from pactrun.engine.engine import Engine
 from pactrun.engine.executor import Executor
+from pactrun.engine.models import Models
 from pactrun.engine.rebasing import rebase_job
 from pactrun.engine.repair import reopen, why_not_again
 from pactrun.evidence.by_rule import verdict_by_rule
@@ -11,51 +11,51 @@ from pactrun.jobs import records as r
 from pactrun.jobs.job import Job
 
 
-def judge_failed_checks(engine: Engine) -> None:
-    job = engine.job
+def judge_failed_checks(executor: Executor) -> None:
+    job = executor.job
     failed = checks.failures(job)
     (due, ran), others = failed[0], len(failed) - 1
     reason = f"The check `{one_line(due.check.command or '', 80)}` {ran.ending}"
     reason += f", not {due.check.exits}" if due.check.exits else ""
     reason += f", and {count(others, 'other')} failed too" if others else ""
     if job.proof.drafts:
-        _ask_about_drafts(engine.executor, reason)
+        _ask_about_drafts(executor, reason)
         return
     if job.proof.judged is None:
-        engine.recorder.record(r.Judged(job.plan.hash, "CONTRADICTED", reason))
+        executor.recorder.record(r.Judged(job.plan.hash, "CONTRADICTED", reason))
     if job.plan.others_moved:
         reason += f" (meanwhile somebody else changed {some(job.plan.others_moved)})"
     evidence = "\n\n".join(
-        f"$ {due.check.command}\n{engine.recorder.read(ran.output)}[{ran.ending}]" for due, ran in failed
+        f"$ {due.check.command}\n{executor.recorder.read(ran.output)}[{ran.ending}]" for due, ran in failed
     )
-    _repair_or_refuse(engine, reason, evidence)
+    _repair_or_refuse(executor, reason, evidence)
 
 
-def judge(engine: Engine) -> None:
+def judge(executor: Executor, models: Models) -> None:
     """Every step is done and every check has passed."""
-    job = engine.job
+    job, has_verifier = executor.job, "verifier" in models.names
     if not job.plan.changes and (objection := _last_objection(job)):
-        engine.recorder.record(r.Ended("refused", f"Nothing changed, because {objection}."))
-    elif job.only_answered and not _could_be_a_false_done(engine):
-        engine.recorder.record(
+        executor.recorder.record(r.Ended("refused", f"Nothing changed, because {objection}."))
+    elif job.only_answered and not _could_be_a_false_done(job, has_verifier=has_verifier):
+        executor.recorder.record(
             r.Ended("answered", "No file changed. The answer is the model's own, and is not verified.")
         )
-    elif ruled := verdict_by_rule(job.contract, has_verifier="verifier" in engine.models.names):
-        engine.recorder.record(r.Judged(job.plan.hash, *ruled))
+    elif ruled := verdict_by_rule(job.contract, has_verifier=has_verifier):
+        executor.recorder.record(r.Judged(job.plan.hash, *ruled))
     elif job.plan.hash in job.proof.verified:
-        engine.recorder.record(job.proof.verified[job.plan.hash])
+        executor.recorder.record(job.proof.verified[job.plan.hash])
     else:
         from pactrun.engine.verifier import verify
 
-        verify(engine)
+        verify(executor, models)
 
 
-def repair_or_refuse(engine: Engine) -> None:
-    judged = engine.job.proof.judged
+def repair_or_refuse(executor: Executor) -> None:
+    judged = executor.job.proof.judged
     assert judged
     findings = (f"- {each.evidence}" for each in judged.findings if each.verdict != "CONFIRMED")
     _repair_or_refuse(
-        engine, "The verifier found that the work is not done", "\n".join([judged.evidence, *findings])
+        executor, "The verifier found that the work is not done", "\n".join([judged.evidence, *findings])
     )
 
 
@@ -69,21 +69,20 @@ def _ask_about_drafts(executor: Executor, reason: str) -> None:
         rebase_job(executor, answered=answer)
 
 
-def _repair_or_refuse(engine: Engine, reason: str, evidence: str) -> None:
-    if not reopen(engine.executor, reason, evidence):
-        engine.recorder.record(r.Ended("refused", f"{reason}.{why_not_again(engine.job)}"))
+def _repair_or_refuse(executor: Executor, reason: str, evidence: str) -> None:
+    if not reopen(executor, reason, evidence):
+        executor.recorder.record(r.Ended("refused", f"{reason}.{why_not_again(executor.job)}"))
 
 
-def _could_be_a_false_done(engine: Engine) -> bool:
+def _could_be_a_false_done(job: Job, *, has_verifier: bool) -> bool:
     """The verifier never sees a worker's own words, so it cannot judge the answer to a question.
 
     It can tell that a task asked for work, and that none was done.
     """
-    job = engine.job
     if job.created.kind == "draft":
         return False
     tried = any(action.action.startswith("file_") for action in job.work.actions)
-    return tried or ("verifier" in engine.models.names and not job.contract.steps[0].asks_a_question)
+    return tried or (has_verifier and not job.contract.steps[0].asks_a_question)
 
 
 def _last_objection(job: Job) -> str | None:

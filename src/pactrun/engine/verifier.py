@@ -1,99 +1,49 @@
-"""Asking the verifier, which sees the criteria and recorded evidence, and never the worker's own account."""
+"""The call to the verifier: a model, or a fresh run of an agent CLI whose changes are discarded."""
 
-from pathlib import Path
-from typing import Annotated, Any, get_args
-
-import msgspec
-
-from pactrun.core.replies import InvalidReply, decode_reply, strict_object
-from pactrun.core.text import clip
-from pactrun.engine.dossier import dossier
-from pactrun.engine.engine import Engine
+from pactrun.core.text import one_line
+from pactrun.engine.executor import Executor
+from pactrun.engine.models import Models
+from pactrun.evidence import verifier
 from pactrun.jobs import records as r
-from pactrun.models.call import ContextTooLong, Message, Request
+from pactrun.models.call import ContextTooLong, Request
+from pactrun.models.governor import Account
 from pactrun.settings.config import AGENT_CLIS
 
-_ROOMS = (120_000, 40_000, 12_000, 4_000)
-_MOST_REPLIES = 3
+_CLI_SECONDS = 10 * 60
 
 
-class _Reply(msgspec.Struct, frozen=True):
-    verdict: str
-    evidence: str = ""
-    confidence: Annotated[float, msgspec.Meta(ge=0, le=100)] | None = None
-    findings: Any = ()
-
-
-def verify(engine: Engine) -> None:
+def verify(executor: Executor, models: Models) -> None:
     """Judge the plan by the verifier's last reply. While it has given no usable one, ask it."""
-    job = engine.job
-    if not job.proof.verifier_replies:
-        _ask(engine, complaint="")
+    job, recorder, name = executor.job, executor.recorder, models.names["verifier"]
+    move = verifier.next_move(job.proof.verifier_replies, recorder.read, job.plan.hash, name)
+    if isinstance(move, r.Judged):
+        recorder.record(move)
         return
-    try:
-        judged = _judgement(engine, job.proof.verifier_replies[-1])
-    except InvalidReply as invalid:
-        tried = len(job.proof.verifier_replies)
-        if tried < _MOST_REPLIES:
-            _ask(engine, f"\n\nYour last reply was rejected: {invalid}. Reply with one valid JSON object.")
-        else:
-            _give_up(engine, f"The verifier gave {tried} invalid replies (the last: {invalid})")
-    else:
-        engine.recorder.record(judged)
-
-
-def _ask(engine: Engine, complaint: str) -> None:
-    job, name = engine.job, engine.models.names["verifier"]
-    requests = (_request(engine, complaint, room) for room in _ROOMS)
+    requests = verifier.requests(job, recorder.blobs, recorder.scrub, move)
     if name in AGENT_CLIS:
-        from pactrun.engine.outside.verifier import consult
-
-        consult(engine, name, next(requests))
+        _consult_cli(executor, models.account, name, next(requests))
         return
     try:
-        engine.models.consult(
-            "verifier", requests, f"verdict/{job.plan.hash}/{len(job.proof.verifier_replies)}"
-        )
+        models.consult("verifier", requests, f"verdict/{job.plan.hash}/{len(job.proof.verifier_replies)}")
     except ContextTooLong:
-        _give_up(engine, "The evidence does not fit the verifier's context")
+        reason = "The evidence does not fit the verifier's context"
+        recorder.record(r.Judged(job.plan.hash, "INCONCLUSIVE", reason, name))
 
 
-def _give_up(engine: Engine, reason: str) -> None:
-    engine.recorder.record(
-        r.Judged(engine.job.plan.hash, "INCONCLUSIVE", reason, engine.models.names["verifier"])
-    )
+def _consult_cli(executor: Executor, account: Account, name: str, request: Request) -> None:
+    """Journal the CLI's last message as the verifier's reply."""
+    from pactrun.agents.cli.run import CliRun
+    from pactrun.engine.host.programs import run_program
 
-
-def _request(engine: Engine, complaint: str, room: int) -> Request:
-    text, verdict = {"type": "string"}, {"type": "string", "enum": list(get_args(r.Verdict))}
-    finding = strict_object(criterion={"type": "integer"}, evidence=text, verdict=verdict)
-    # Evidence comes before the verdict, so that the model has looked before it says.
-    schema = strict_object(
-        evidence=text,
-        findings={"type": "array", "items": finding},
-        verdict=verdict,
-        confidence={"type": "integer"},
-    )
-    instructions = Path(__file__).with_name("verifier.md").read_text("utf-8")
-    messages = Message("system", instructions), Message("user", dossier(engine, room) + complaint)
-    timeout = engine.job.contract.terms.timeout  # One that suits a quick command is too short for any model.
-    return Request(messages, schema, "verdict", timeout=timeout and max(timeout, 30))
-
-
-def _judgement(engine: Engine, replied: r.Replied) -> r.Judged:
-    if replied.incomplete:
-        raise InvalidReply("it was not complete")
-    reply = decode_reply(engine.recorder.read(replied.text), _Reply)
-    verdicts: tuple[r.Verdict, ...] = ("CONTRADICTED", "INCONCLUSIVE", "CONFIRMED")
-    stated = reply.verdict.strip().upper()
-    if stated not in verdicts:
-        raise InvalidReply(f'"verdict" is one of {", ".join(verdicts)}')
-    try:
-        findings = msgspec.convert(reply.findings, tuple[r.Finding, ...], strict=False)
-    except msgspec.ValidationError:
-        findings = ()
-    # The whole is no better than its worst part.
-    verdict = next(each for each in verdicts if each == stated or any(f.verdict == each for f in findings))
-    confidence = None if reply.confidence is None else round(reply.confidence)
-    evidence = clip(reply.evidence, 4_000)
-    return r.Judged(engine.job.plan.hash, verdict, evidence, replied.model, confidence, findings)
+    recorder = executor.recorder
+    program = CliRun(recorder.settings, name, "\n\n".join(message.text for message in request.messages))
+    timeout = min(executor.job.contract.terms.timeout or _CLI_SECONDS, _CLI_SECONDS)
+    ran, ending, text, spend, obstacle = run_program(executor, account, program, step=None, timeout=timeout)
+    executor.stage.discard()
+    if obstacle:
+        raise obstacle
+    incomplete = None if ending == "done" else one_line(text)
+    if incomplete:
+        recorder.observer.notice(f"The verifier, {name}, {incomplete}")
+    usage = spend.input_tokens, spend.output_tokens, spend.cost_usd
+    recorder.record(r.Replied("verifier", name, recorder.text(text), *usage, incomplete, ran.seconds))

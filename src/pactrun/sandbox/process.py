@@ -48,6 +48,8 @@ class Watcher(Struct, frozen=True):
     """Called several times a second. If it raises, the command is killed."""
     connecting: Callable[[str, int, bool], None] = lambda host, port, allowed: None
     """Called on the thread of `run`, before a connection is made or refused. It may raise too."""
+    excused: Callable[[], float] = lambda: 0
+    """Seconds so far that do not count as the command's time, such as waits for a model's provider."""
 
 
 class Sandbox:
@@ -97,7 +99,7 @@ class Sandbox:
         if exit_code is None and stopped is None:
             said = recording.kept()[-500:].decode(errors="replace").strip()
             raise SandboxError(said if process.returncode > 0 else "The sandbox was killed from outside.")
-        seconds = round(time.monotonic() - began, 3)
+        seconds = round(time.monotonic() - began - watcher.excused(), 3)
         return Outcome(None if stopped else exit_code, recording.kept(), recording.total, seconds, stopped)
 
     def _start(
@@ -167,7 +169,7 @@ class Sandbox:
             now = time.monotonic()
             if recording.total > limits.output:
                 return f"printed more than {size(limits.output)} (raise it with output:)"
-            if command.timeout is not None and now - began > command.timeout:
+            if command.timeout is not None and now - began - watcher.excused() > command.timeout:
                 return f"timed out after {duration(command.timeout)}"
             if now - ticked >= _TICK:
                 from pactrun.sandbox.limits import exceeded

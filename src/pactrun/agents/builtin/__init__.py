@@ -1,1 +1,1 @@
-"""The built-in agent: a planner that replies in JSON, and the tools that act for it in the sandbox."""
+"""The built-in agent: a planner that replies in JSON, and whose every action goes through the host."""

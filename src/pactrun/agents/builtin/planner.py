@@ -7,8 +7,8 @@ from itertools import takewhile
 from msgspec import Struct
 from msgspec.structs import replace
 
-from pactrun.agents.builtin.actions import Action
 from pactrun.agents.builtin.replies import Abilities, Decision, read_decision
+from pactrun.agents.tools.actions import Action
 from pactrun.core.replies import InvalidReply
 
 MOST_TURNS = 60

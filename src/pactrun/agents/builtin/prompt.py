@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pactrun.agents.assignment import Assignment
-from pactrun.agents.builtin.actions import Action, name_of, target_of
 from pactrun.agents.builtin.planner import Result, Turn
 from pactrun.agents.builtin.replies import Abilities, decision_schema
+from pactrun.agents.tools.actions import Action, name_of, target_of
 from pactrun.core.replies import InvalidReply
 from pactrun.core.text import clip, one_line
 from pactrun.models.call import Message, Request
@@ -20,10 +20,15 @@ _REMINDER = '\n\nReply with one JSON object. To change a file, its mode is "plan
 
 
 def planner_request(
-    assignment: Assignment, abilities: Abilities, survey: str, turns: Sequence[Turn], room: int
+    assignment: Assignment,
+    abilities: Abilities,
+    survey: str,
+    turns: Sequence[Turn],
+    room: int,
+    notes: Sequence[str] = (),
 ) -> Request:
     """`room` is the size of the context, in characters."""
-    opening = f"{clip(survey, room // 4)}\n\n{assignment.text(room // 2)}"
+    opening = f"{clip(survey, room // 4)}\n\n{assignment.text(room // 2, notes)}"
     if abilities.act and not assignment.contract.steps[assignment.step].asks_a_question:
         opening += _REMINDER
     exchanges = [

@@ -5,7 +5,7 @@ from typing import Any, Literal, get_args, get_origin, get_type_hints
 import msgspec
 from msgspec.structs import replace
 
-from pactrun.agents.builtin.actions import Action, BrowserAction, FileAction
+from pactrun.agents.tools.actions import Action, BrowserAction, FileAction
 from pactrun.core.replies import InvalidReply, decode_reply, strict_object
 
 _MOST_ACTIONS = 200

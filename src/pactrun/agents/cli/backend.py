@@ -8,8 +8,8 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from pactrun.agents.cli.login import Login
 from pactrun.agents.cli.transcript import Transcript
+from pactrun.agents.protocol import Login
 from pactrun.sandbox.launchers import PYTHON
 from pactrun.sandbox.policy import Command
 

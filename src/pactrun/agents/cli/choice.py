@@ -12,7 +12,8 @@ from pactrun.agents.cli.backend import Backend
 from pactrun.agents.cli.claude import Claude
 from pactrun.agents.cli.codex import Codex
 from pactrun.agents.cli.custom import Custom
-from pactrun.agents.cli.login import Login, claude_login, codex_login
+from pactrun.agents.cli.login import claude_login, codex_login
+from pactrun.agents.protocol import Login
 from pactrun.core.errors import UsageError
 from pactrun.core.text import one_line
 from pactrun.models.keys import default_provider, find_endpoint, is_configured

@@ -7,20 +7,9 @@ thrown away would sign the user out. Without it the copy is also worth nothing o
 import base64
 import json
 from contextlib import suppress
-from dataclasses import dataclass, field
 from typing import Any
 
-
-@dataclass(frozen=True)
-class Login:
-    source: str
-    """The user's file, for display."""
-    path: str
-    """Where the CLI looks for it, below HOME."""
-    hosts: tuple[str, ...]
-    expires: float | None
-    text: str = field(repr=False)
-    secrets: frozenset[str] = field(repr=False)
+from pactrun.agents.protocol import Login
 
 
 def claude_login(source: str, document: Any) -> Login | None:

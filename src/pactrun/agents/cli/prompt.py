@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import Literal
 
 from pactrun.agents.assignment import Assignment
-from pactrun.core.text import clip
 
 _WHOLE = 8 << 20  # An agent can read a long task from a file, so nothing of it is cut.
 _MARKED = re.compile(r"^[*`]*PACT_(QUESTION|ANSWER):[*`]*\s*(?=\S)", re.MULTILINE)
 
 
-def task_text(assignment: Assignment, answers: Sequence[tuple[str, str]], so_far: Sequence[str]) -> str:
+def task_text(
+    assignment: Assignment, notes: Sequence[str], answers: Sequence[tuple[str, str]], so_far: Sequence[str]
+) -> str:
     """`so_far` is what happened in earlier runs, of which a new one remembers nothing."""
     exchanges = (
         f"You asked:\n{_quoted(asked)}\nThe user answers:\n{_quoted(said)}" for asked, said in answers
@@ -25,7 +26,7 @@ def task_text(assignment: Assignment, answers: Sequence[tuple[str, str]], so_far
     return "\n\n".join(
         [
             Path(__file__).with_name("worker.md").read_text("utf-8").strip(),
-            assignment.text(_WHOLE),
+            assignment.text(_WHOLE, notes),
             *(f"# {title}\n{body}" for title, body in sections.items() if body),
         ]
     )
@@ -33,8 +34,8 @@ def task_text(assignment: Assignment, answers: Sequence[tuple[str, str]], so_far
 
 def read_last_message(message: str) -> tuple[Literal["done", "answered", "asked"], str]:
     if marks := list(_MARKED.finditer(message)):
-        return "asked" if marks[-1][1] == "QUESTION" else "answered", clip(message[marks[-1].end() :], 16_000)
-    return "done", clip(message, 4_000)
+        return "asked" if marks[-1][1] == "QUESTION" else "answered", message[marks[-1].end() :]
+    return "done", message
 
 
 def _quoted(text: str) -> str:

@@ -1,4 +1,4 @@
-"""The things that the planner may ask for."""
+"""The things that an agent may ask its host to do."""
 
 import json
 import re
@@ -11,7 +11,7 @@ from msgspec import Meta, Struct, to_builtins
 
 from pactrun.sandbox.policy import Command
 
-_HANDS_SECONDS = 60
+_FILE_TOOL_SECONDS = 60
 
 Name = Annotated[str, Meta(min_length=1, max_length=4096, pattern=r"^[^\x00]*$")]
 
@@ -110,9 +110,9 @@ def file_tool(request: FileAction | dict[str, Any]) -> Command:
     from pactrun.sandbox.launchers import PYTHON
 
     stdin = json.dumps(to_builtins(request)).encode()
-    return Command((*PYTHON, "-c", _hands_source()), stdin=stdin, timeout=_HANDS_SECONDS)
+    return Command((*PYTHON, "-c", _file_tools_source()), stdin=stdin, timeout=_FILE_TOOL_SECONDS)
 
 
 @cache
-def _hands_source() -> str:
+def _file_tools_source() -> str:
     return Path(__file__).with_name("file_tools.py").read_text(encoding="utf-8")

@@ -2,11 +2,11 @@
 
 from pactrun.core.change import significant
 from pactrun.core.text import clip, one_line, some
-from pactrun.engine.engine import Engine
 from pactrun.jobs import records as r
 from pactrun.jobs.job import Job
 from pactrun.jobs.proof import Due
 from pactrun.jobs.protected import protected_changes
+from pactrun.journal import Blobs
 from pactrun.sandbox.output import KEPT_BYTES
 from pactrun.stage.diff import diffs as diffs_of
 
@@ -16,15 +16,12 @@ _PAGES = 5
 _SMALLEST_PIECE = 300
 
 
-def dossier(engine: Engine, room: int) -> str:
-    job = engine.job
+def dossier(job: Job, blobs: Blobs, room: int) -> str:
     changes = significant(job.plan.changes.values())
     runs = _runs(job)
-    all_diffs = diffs_of(changes[:_CHANGES], engine.recorder.blobs, context=12)
-    all_outputs = [f"{heading}\n{engine.recorder.read(ran.output)}" for heading, ran in runs]
-    all_pages = [
-        f"After {page.action}:\n{engine.recorder.read(page.text)}" for page in job.work.pages[-_PAGES:]
-    ]
+    all_diffs = diffs_of(changes[:_CHANGES], blobs, context=12)
+    all_outputs = [f"{heading}\n{blobs.text(ran.output.blob)}" for heading, ran in runs]
+    all_pages = [f"After {page.action}:\n{blobs.text(page.text.blob)}" for page in job.work.pages[-_PAGES:]]
     diffs = _fit(all_diffs, room * 3 // 5)
     outputs, pages = _fit(all_outputs, room // 4), _fit(all_pages, room // 4)
     cut = (
@@ -40,11 +37,9 @@ def dossier(engine: Engine, room: int) -> str:
         "Changes, before (-) and after (+)": _quoted(diffs),
         "Commands and their output": _quoted(outputs),
         "What the browser showed, oldest first": _quoted(pages),
-        "Take note": "\n".join(_cautions(engine, cut)),
+        "Take note": "\n".join(_cautions(job, blobs, cut)),
     }
-    return engine.recorder.scrub(
-        "\n\n".join(f"# {title}\n{body}" for title, body in sections.items() if body)
-    )
+    return "\n\n".join(f"# {title}\n{body}" for title, body in sections.items() if body)
 
 
 def _criteria(job: Job, room: int) -> str:
@@ -86,10 +81,9 @@ def _runs(job: Job) -> list[tuple[str, r.Ran]]:
     ]
 
 
-def _cautions(engine: Engine, cut: bool) -> list[str]:
-    job = engine.job
+def _cautions(job: Job, blobs: Blobs, cut: bool) -> list[str]:
     cautions = ["- Some evidence was cut for length. Each cut is marked."] if cut else []
-    if touched := protected_changes(job, engine.recorder.blobs):
+    if touched := protected_changes(job, blobs):
         cautions.append(
             f"- The worker changed tests, or files that decide how checks run: {some(touched, 30)}."
         )

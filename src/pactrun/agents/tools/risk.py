@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from typing import Literal
 
-from pactrun.agents.builtin.actions import Action, BrowserRead, FileEdit, FileWrite, Shell
-from pactrun.agents.builtin.skim import UNREADABLE, commands_in, script_of
+from pactrun.agents.tools.actions import Action, BrowserRead, FileEdit, FileWrite, Shell
+from pactrun.agents.tools.skim import UNREADABLE, commands_in, script_of
 from pactrun.core.loopback import may_be_loopback
 
 Risk = Literal["LOW", "MEDIUM", "HIGH"]

@@ -172,6 +172,14 @@ def test_a_cap_or_an_outage_stops_it_even_if_it_exits_0_and_its_files_stay(desk,
     assert desk.read("hello.txt") == "run run run "
 
 
+def test_waiting_for_the_provider_is_not_the_steps_time(desk, provider, mine, configure):
+    desk.use(provider, "planner")
+    configure('[prices."openai:worker"]\ninput = 1\noutput = 5')
+    mine(ASK_MODEL + "    ask(); Path('hello.txt').touch()")
+    provider.script("worker", Status(503, headers={"retry-after": "6"}), "hello")
+    assert desk.run(CONTRACT, timeout="5s").state == "landed"
+
+
 @pytest.mark.parametrize("connects", [False, True])
 @pytest.mark.slow
 def test_a_crash_repeats_only_the_cut_run_and_asks_if_that_reached_the_network(desk, mine, connects):
@@ -202,7 +210,7 @@ def test_a_crash_repeats_only_the_cut_run_and_asks_if_that_reached_the_network(d
 def test_a_run_that_was_journaled_is_not_repeated_when_the_engine_stops_right_after(desk, mine):
     class AfterTheRun(Observer):
         def pauses(self, job):
-            return bool(job.actions)
+            return bool(job.work.actions)
 
     mine("Path('hello.txt').touch()")
     stopped = desk.api(observer=AfterTheRun()).run(desk.contract(CONTRACT), yes=True)

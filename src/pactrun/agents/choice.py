@@ -1,0 +1,27 @@
+"""Which agent does a step. Only that one is imported."""
+
+from pactrun.agents.protocol import Agent
+from pactrun.jobs.job import Job
+from pactrun.jobs.needs import backend_of, hosts_of
+from pactrun.settings.sources import Settings
+
+
+def agent_for(job: Job, settings: Settings) -> Agent:
+    """The agent for the job's current attempt."""
+    index, step, progress = job.current
+    if (name := backend_of(job.contract, step)) != "builtin":
+        from pactrun.agents.cli.agent import CliAgent
+
+        return CliAgent(name, settings)
+
+    from pactrun.agents.builtin.agent import BuiltinAgent, Delegator
+    from pactrun.agents.builtin.replies import Abilities
+
+    if job.created.tasks and progress.attempts == 1:
+        return Delegator(job.created.tasks)
+    abilities = Abilities(
+        act=job.created.kind != "draft",
+        delegate=not job.created.parent,
+        browse=bool(hosts_of(job.contract, step)),
+    )
+    return BuiltinAgent(index, abilities)

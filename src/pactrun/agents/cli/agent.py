@@ -1,0 +1,58 @@
+"""An agent CLI as an agent. A move is one whole run, and a run remembers nothing of the one before."""
+
+from pactrun.agents.cli.prompt import task_text
+from pactrun.agents.cli.run import WorkerRun
+from pactrun.agents.protocol import Agent, Host
+from pactrun.core.text import clip, one_line, some
+from pactrun.jobs import records as r
+from pactrun.settings.sources import Settings
+
+
+class CliAgent(Agent):
+    def __init__(self, name: str, settings: Settings) -> None:
+        self._name, self._settings = name, settings
+
+    def move(self, host: Host) -> None:
+        """Act on how the attempt's last run ended, or start the next."""
+        actions = host.progress.attempt.actions
+        last = host.progress.runs[-1] if actions else None
+        if last is None or last.ending == "stopped":
+            self._run(host)
+        elif last.ending == "failed":
+            host.give_up(f"did not finish: {self._name} {one_line(last.text).rstrip('.')}")
+        elif last.ending == "asked":
+            if _subject(last) in host.hear().answers:
+                self._run(host)
+            else:
+                host.ask(_subject(last), last.text)
+        elif not actions[-1].objection:
+            host.finish(last.text, answer=last.ending == "answered")
+        elif any(action.objection for action in actions[:-1]):
+            host.give_up(f"insists on a change, but {actions[-1].objection}", refused=True)
+        else:
+            self._run(host)
+
+    def _run(self, host: Host) -> None:
+        host.launch(WorkerRun(self._settings, self._name, _task(host)))
+
+
+def _task(host: Host) -> str:
+    assignment, heard, progress = host.assignment(), host.hear(), host.progress
+    answers = [
+        (run.text, heard.answers[_subject(run)]) for run in progress.runs if _subject(run) in heard.answers
+    ]
+    so_far = []
+    if actions := progress.attempt.actions:
+        so_far.append(f"Your last run:\n{clip(host.text(actions[-1].told), 6_000)}")
+        if assignment.changed:
+            so_far.append(f"Your changes to these are in place: {some(assignment.changed, 50)}")
+        so_far += [
+            f"Undone, because it is not allowed: {action.objection}. Make the work hold without that."
+            for action in actions
+            if action.objection
+        ]
+    return task_text(assignment, heard.notes, answers, so_far)
+
+
+def _subject(run: r.AgentRan) -> str:
+    return f"action-{run.action}"

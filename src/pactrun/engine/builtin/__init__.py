@@ -1,1 +1,0 @@
-"""Carrying out what `backends.builtin` decides. Each move is journaled before the next is made."""

@@ -1,0 +1,74 @@
+"""Running the commands that a contract spells out: its setup and its command steps."""
+
+from pactrun.core.change import Effects
+from pactrun.core.record import Record
+from pactrun.core.scope import Scope
+from pactrun.core.text import one_line
+from pactrun.engine.doubt import settle_doubt
+from pactrun.engine.executor import Executor
+from pactrun.engine.manifests import needs_setup
+from pactrun.engine.repair import reopen
+from pactrun.jobs import records as r
+from pactrun.jobs.job import Job
+from pactrun.jobs.scope import objection_to
+
+
+def run_setup(executor: Executor) -> None:
+    job, script = executor.job, executor.job.work.setup_due[0]
+    executor.stage.discard_work()
+    executor.recorder.record(r.Started("setup", script))
+    ran = executor.run(executor.shell(script, None))
+    name = f"The setup command `{one_line(script, 80)}`"
+    if ran.exit_code != 0:
+        executor.stage.discard()
+        # Setup that worked before an agent's step, and fails after it, is the agent's to mend.
+        if not reopen(executor, f"{name} {ran.ending}", executor.recorder.read(ran.output)):
+            executor.recorder.record(
+                r.SetupFinished(script, ran, Effects()), r.Ended("failed", f"{name} {ran.ending}.")
+            )
+        return
+    effects = _capture_with_scratch(executor)
+    executor.keep("kept", r.SetupFinished(script, ran, effects), *_refusal(job.contract.scope, name, effects))
+
+
+def run_command(executor: Executor, script: str) -> None:
+    job, index = executor.job, executor.job.current[0]
+    if not (go := settle_doubt(executor.recorder, f"Step {index + 1}")):
+        return
+    if go.assume_done:
+        summary = f"Assumed done by {go.by}; files that it wrote were not kept."
+        executor.keep("kept", r.StepFinished(index, True, summary))
+        return
+    ran = executor.run(executor.shell(script, index), step=index)
+    effects = _capture_with_scratch(executor)
+    ending = _refusal(job.contract.scope, f"Step {index + 1}", effects)
+    if ran.exit_code != 0:
+        ending = [r.Ended("failed", f"Step {index + 1} {ran.ending}.")]
+    setup_again = needs_setup(change.path for change in effects.changes)
+    finished = r.StepFinished(index, not ending, "", effects, ran, setup_again)
+    executor.keep("kept", finished, *(ending or _command_that_follows(job, finished)))
+
+
+def _capture_with_scratch(executor: Executor) -> Effects:
+    effects = executor.capture()
+    executor.stage.note_scratch(effects.left)
+    return effects
+
+
+def _command_that_follows(job: Job, finished: r.StepFinished) -> list[Record]:
+    """The start of the next step, if it is a command and nothing comes between. One sync then serves both."""
+    index = finished.step + 1
+    if (
+        index == len(job.work.steps)
+        or job.work.steps[index].state != "pending"
+        or not job.contract.steps[index].command
+    ):
+        return []
+    if finished.setup_again or job.work.setup_owed or job.contract.steps[finished.step].criteria:
+        return []
+    return [r.StepStarted(index, job.work.steps[index].attempts + 1)]
+
+
+def _refusal(scope: Scope, who: str, effects: Effects) -> list[Record]:
+    objection = objection_to(scope, effects.changes)
+    return [r.Ended("refused", f"{who} changed what it may not: {objection}.")] if objection else []

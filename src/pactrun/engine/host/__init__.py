@@ -1,0 +1,1 @@
+"""The engine's side of `agents.protocol`: scope, grants, approvals, doubt, the journal and the stage."""

@@ -1,0 +1,195 @@
+"""Doing one action of an agent: may it, does a person agree, and what came of it."""
+
+import time
+
+from msgspec.structs import replace
+
+from pactrun.agents.protocol import Proposal
+from pactrun.agents.tools import risk
+from pactrun.agents.tools.actions import (
+    Action,
+    FileAction,
+    Shell,
+    file_tool,
+    name_of,
+    target_of,
+)
+from pactrun.core.change import Change, Effects, plan_hash
+from pactrun.core.digest import digest
+from pactrun.core.text import clip, one_line, some
+from pactrun.engine.doubt import settle_doubt
+from pactrun.engine.executor import Executor
+from pactrun.engine.host.grants import hold_to_grant
+from pactrun.engine.recorder import StepRefused
+from pactrun.jobs import records as r
+from pactrun.jobs.needs import hosts_of
+from pactrun.jobs.scope import allowed_part, objection_to
+from pactrun.sandbox.policy import Command
+from pactrun.stage.caches import is_disposable
+
+ASSUMED_DONE = "It was cut off, and the user says that it took effect."
+
+_SHELL_SECONDS = 600
+_RESULT_ROOM = 10_000
+
+
+def write(executor: Executor, action: FileAction, proposal: Proposal) -> None:
+    """A file action is its own preview: it runs in the stage, and the real diff is what gets approved."""
+    hold_to_grant(executor.job, kinds={name_of(action)})
+    ran = executor.run(file_tool(action), output=lambda _: None)
+    captured = executor.capture(deliberate=True)
+    if _ends_the_skill(executor, action, captured.changes):
+        return
+    effects, objection = within_scope(executor, captured)
+    if held := captured.left or captured.spared:
+        objection = f"{some(held)} holds secrets or history, and never changes"
+    told = executor.recorder.read(ran.output)
+    if objection or ran.exit_code != 0:
+        executor.stage.discard()
+        told = f"Not allowed: {objection}." if objection else told or f"It {ran.ending}."
+        conclude(executor, action, False, told, objection=objection)
+    elif approved(executor, action, proposal, changes=effects.changes):
+        conclude(executor, action, True, told, effects=effects)
+
+
+def run(executor: Executor, action: Shell, proposal: Proposal) -> None:
+    job = executor.job
+    hold_to_grant(job, kinds={name_of(action)}, programs=risk.programs_of(action))
+    if reason := risk.needs_network(action, hosts_of(job.contract, job.current[1])):
+        if job.created.grants:
+            raise StepRefused(f"needs more than the skill was approved for: {reason}")
+        conclude(executor, action, False, f"Refused without running: {reason}.")
+        return
+    if not approved(executor, action, proposal):
+        return
+    go = settle_doubt(executor.recorder, f"`{one_line(target_of(action), 200)}`")
+    if go is None:
+        return
+    if go.assume_done:
+        conclude(executor, action, True, ASSUMED_DONE)
+        return
+
+    executor.recorder.record(r.Started("action", target_of(action)))
+    command = Command(
+        action.argv, timeout=min(_SHELL_SECONDS, executor.recorder.deadline - time.monotonic() - 1)
+    )
+    ran = executor.run(
+        executor.equip(command, job.work.cursor, f"action-{len(job.work.actions) + 1}"),
+        step=job.work.cursor,
+    )
+    captured = executor.capture()
+    if _ends_the_skill(executor, action, captured.changes, ran):
+        return
+    effects, objection = within_scope(executor, captured)
+    told = f"{clip(executor.recorder.read(ran.output), _RESULT_ROOM)}\n[{ran.ending}]"
+    if objection:
+        told += f"\nUndone, because it is not allowed: {objection}. Its other changes stay."
+    conclude(
+        executor,
+        action,
+        ran.exit_code == 0 and not objection,
+        told,
+        ran,
+        effects=effects,
+        objection=objection,
+    )
+
+
+def approved(
+    executor: Executor,
+    action: Action,
+    proposal: Proposal,
+    *,
+    danger: str | None = None,
+    detail: str = "",
+    changes: tuple[Change, ...] = (),
+) -> bool:
+    """Whether `action` may go ahead. If not, the job now waits for the answer, or the refusal is journaled.
+
+    A typed task asks for each action. Anything else was approved whole, and asks only about a `danger`.
+    """
+    job, danger = executor.job, danger or risk.danger(action)
+    if job.created.kind != "task" and not danger:
+        return True
+    text = f"{name_of(action)} {target_of(action)}" + (f" ({detail})" if detail else "")
+    # An approval is for all that was shown. One given before a danger came to light does not cover it.
+    subject = digest(
+        ascii((job.id, len(job.work.actions), plan_hash(changes), text, action, danger)).encode()
+    )
+    planned = (r.Planned(name_of(each), target_of(each), risk.risk_of(each)) for each in proposal.actions)
+    question = r.Question(
+        "action",
+        subject,
+        text,
+        plan_hash=subject,
+        changes=changes,
+        model=proposal.model,
+        why=proposal.why,
+        danger=danger,
+        planned=tuple(planned),
+        position=proposal.position,
+    )
+    answer = executor.recorder.decide(question)
+    if answer and answer.approved:
+        return True
+    if isinstance(action, FileAction):
+        executor.stage.discard()  # It has run already, as its own preview.
+    if answer:
+        conclude(executor, action, False, f"The user refused this. {answer.text}".strip())
+    return False
+
+
+def conclude(
+    executor: Executor,
+    action: Action,
+    ok: bool,
+    told: str,
+    ran: r.Ran | None = None,
+    *,
+    effects: Effects = Effects(),  # noqa: B008
+    objection: str | None = None,
+    then: tuple[r.Ended, ...] = (),
+) -> None:
+    """Journal how `action` ended, and keep the live layer. `told` goes to the agent."""
+    job = executor.job
+    shown = job.created.kind == "task" and isinstance(action, FileAction)
+    finished = r.ActionFinished(
+        len(job.work.actions) + 1,
+        name_of(action),
+        target_of(action),
+        ok,
+        executor.recorder.text(told),
+        effects,
+        ran,
+        shown,
+        objection,
+        programs=tuple(sorted(risk.programs_of(action))) if ran else (),
+    )
+    executor.keep("work", finished, *then)
+
+
+def within_scope(executor: Executor, effects: Effects) -> tuple[Effects, str | None]:
+    """Take back what an agent changed outside the scope, and say what. Its scratch ends with its step."""
+    scope = executor.job.contract.scope
+    effects = replace(
+        effects, left=(), dropped=tuple(path for path in effects.left if not is_disposable(path))
+    )
+    if not (objection := objection_to(scope, effects.changes)):
+        return effects, None
+    allowed = allowed_part(scope, effects.changes)
+    executor.take_back(set(effects.changes) - set(allowed))
+    return replace(effects, changes=tuple(allowed)), objection
+
+
+def _ends_the_skill(
+    executor: Executor, action: Action, changes: tuple[Change, ...], ran: r.Ran | None = None
+) -> bool:
+    """Whether `action`, which has run, went beyond the grant. If so, it is journaled with the job's end."""
+    try:
+        hold_to_grant(executor.job, changes=changes)
+    except StepRefused as refusal:
+        executor.stage.discard()
+        ended = r.Ended(refusal.ending, f"Step {executor.job.current[0] + 1} {refusal}.")
+        conclude(executor, action, False, f"Undone, because it {refusal}.", ran, then=(ended,))
+        return True
+    return False

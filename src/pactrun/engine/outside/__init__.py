@@ -1,1 +1,0 @@
-"""Running what `backends.outside` describes, in the sandbox: for an agent step, or as the verifier."""
