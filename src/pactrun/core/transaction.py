@@ -10,7 +10,7 @@ Invariants:
 - A commit that has begun can only finish or roll back. It cannot be denied or go stale.
 """
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import StrEnum
 
 from msgspec import Struct
@@ -18,6 +18,9 @@ from msgspec.structs import replace
 
 from pactrun.core.errors import PactError
 from pactrun.core.record import Record
+
+AUTHORITY_LASTS = timedelta(minutes=15)
+"""How long a job's approval to land holds."""
 
 
 class State(StrEnum):

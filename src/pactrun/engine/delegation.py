@@ -19,7 +19,6 @@ from pactrun.core.record import Record
 from pactrun.core.text import clip, some
 from pactrun.engine.executor import Executor
 from pactrun.engine.given_plans import hold_contents
-from pactrun.engine.landing import AUTHORITY_LASTS
 from pactrun.engine.rebasing import merge_plan
 from pactrun.engine.recorder import Recorder, StepRefused
 from pactrun.jobs import records as r
@@ -145,7 +144,7 @@ def _commit(executor: Executor, sub: Job) -> None:
         effects, ok = Effects(tuple(changes), dropped=sub.plan.dropped), True
         ending = [
             tx.Previewed(*plan),
-            tx.Approved(*plan, f"job {job.id}", datetime.now(UTC) + AUTHORITY_LASTS),
+            tx.Approved(*plan, f"job {job.id}", datetime.now(UTC) + tx.AUTHORITY_LASTS),
             tx.CommitBegan(*plan),
             tx.Committed(),
             r.Ended("landed" if changes else "answered", f"Its work went into the stage of job {job.id}."),

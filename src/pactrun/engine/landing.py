@@ -24,7 +24,6 @@ from pactrun.stage.destinations.working_tree import TreeLanding
 
 Destination = TreeLanding | BranchLanding
 
-AUTHORITY_LASTS = timedelta(minutes=15)
 # Somebody who never stops typing must not keep a job from ever landing.
 _MOST_RECHECKS = 3
 
@@ -180,7 +179,7 @@ def _approval(recorder: Recorder, previewed: tx.Previewed) -> tx.Approved | None
         by = answer.by
     else:
         return None
-    return tx.Approved(previewed.plan_hash, previewed.basis, by, at + AUTHORITY_LASTS)
+    return tx.Approved(previewed.plan_hash, previewed.basis, by, at + tx.AUTHORITY_LASTS)
 
 
 def _question(recorder: Recorder) -> r.Question:
