@@ -28,7 +28,11 @@ def diffs(changes: Iterable[Change], blobs: Blobs, *, context: int = 3, binary: 
     bodies = {
         part: _names(part) + body for part, body in zip(texts, hunks(pairs(texts), context), strict=True)
     }
-    bodies |= zip(others, binary_patches(pairs(others)) if binary else map(_differs, others), strict=True)
+    # A huge file lands without a copy, and can then only be named.
+    encoded = [part for part in others if binary and _is_stored(part, blobs)]
+    bodies |= {part: _differs(part) for part in others} | dict(
+        zip(encoded, binary_patches(pairs(encoded)), strict=True)
+    )
     return [
         _folder_note(change) + "".join(_header(part) + bodies.get(part, "") for part in each)
         for change, each in zip(changes, parts, strict=True)
@@ -55,6 +59,10 @@ def _is_text(entry: Entry | None, blobs: Blobs) -> bool:
     with suppress(UnicodeDecodeError):
         return entry.size <= _LARGEST_TEXT and "\0" not in blobs.get(entry.blob).decode()
     return False
+
+
+def _is_stored(change: Change, blobs: Blobs) -> bool:
+    return all(blobs.has(entry.blob) for entry in (change.before, change.after) if entry and entry.blob)
 
 
 def _content(entry: Entry | None, blobs: Blobs) -> Content | None:
