@@ -20,8 +20,11 @@ class DiskFloor:
         self._folder = folder
         self._floor = max(min(_MOST, free_bytes(folder) // 4), _LEAST)
 
+    def has_room_for(self, needed: int) -> bool:
+        return free_bytes(self._folder) - needed >= self._floor
+
     def check(self) -> None:
-        if free_bytes(self._folder) < self._floor:
+        if not self.has_room_for(0):
             raise DiskFull(
                 f"The disk is nearly full: less than {size(self._floor)} was left for {self._folder}."
                 " The command was stopped, and what it wrote is dropped. Free some space, then resume."

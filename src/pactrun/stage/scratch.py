@@ -64,7 +64,8 @@ class Scratch:
             return False
         for folder in ("", *(f"{parent}/" for parent in parents(name))):
             self._copy_rules(folder)
-        if self._prefix.startswith(root) and self._prefix != root and self._ignores(root, self._prefix):
+        in_subfolder = path.startswith(self._prefix) and len(self._prefix) > len(root)
+        if in_subfolder and self._ignores(root, self._prefix):
             return False  # The user chose to work in here, although the repository around it ignores it.
         return self._ignores(root, path)
 

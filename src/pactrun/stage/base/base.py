@@ -9,6 +9,7 @@ from pathlib import Path
 
 from pactrun.core.change import Entry, parents
 from pactrun.journal.faults import durable
+from pactrun.sandbox.disk import DiskFull
 from pactrun.settings.places import Project
 from pactrun.stage.base.copies import Copies
 from pactrun.stage.base.manifest import Manifest, is_folder_state
@@ -55,7 +56,7 @@ class Base:
                 if not shared:
                     os.chmod(trunk.files, project.top.stat().st_mode & 0o777 | 0o700)
                     trunk.seal(manifest)
-            except OSError:
+            except (OSError, DiskFull):
                 for partial in (folder,) if shared else (trunk.folder, folder):
                     remove(str(partial))  # The disk may be full of it.
                 raise

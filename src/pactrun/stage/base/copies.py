@@ -9,8 +9,11 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from io import BufferedIOBase
+from pathlib import Path
 
+from pactrun.core.text import one_line, size
 from pactrun.journal.faults import durable
+from pactrun.sandbox.disk import DiskFloor, DiskFull
 from pactrun.stage.base.manifest import Manifest, State, is_folder_state
 from pactrun.stage.tree import is_real_folder, remove
 
@@ -26,6 +29,7 @@ class Copies:
         self._root, self._make_whiteout = folder, make_whiteout
         self._opened: set[str] = set()
         os.makedirs(folder, exist_ok=True)
+        self._floor = DiskFloor(Path(folder))
 
     def copy(self, path: str, source: BufferedIOBase, found: os.stat_result) -> State:
         """The state is the copy's, since the source may still be changing."""
@@ -33,15 +37,15 @@ class Copies:
             if found.st_size <= _SMALL:
                 copy.write(data := source.read())
                 copy.flush()
-                digest, size = hashlib.sha256(data).hexdigest(), len(data)
+                digest, length = hashlib.sha256(data).hexdigest(), len(data)
             else:
-                _clone(source, copy)
+                self._clone(path, source, copy, found.st_size)
                 copy.seek(0)
-                digest, size = hashlib.file_digest(copy, "sha256").hexdigest(), copy.tell()
+                digest, length = hashlib.file_digest(copy, "sha256").hexdigest(), copy.tell()
             os.fchmod(copy.fileno(), found.st_mode & 0o777)
             # Build tools go by it.
             os.utime(copy.fileno(), ns=(found.st_atime_ns, found.st_mtime_ns))
-        return (stat.S_IFREG | found.st_mode & 0o777, size, digest, found.st_mtime_ns)
+        return (stat.S_IFREG | found.st_mode & 0o777, length, digest, found.st_mtime_ns)
 
     def link(self, path: str, target: str) -> None:
         os.symlink(target, self._place(path))
@@ -78,11 +82,15 @@ class Copies:
             os.chmod(full, 0o700)
             self._opened.add(path)
 
-
-def _clone(source: BufferedIOBase, copy: BufferedIOBase) -> None:
-    """Share the blocks, where the file system can."""
-    with suppress(OSError):
-        if sys.platform == "linux":
-            fcntl.ioctl(copy.fileno(), _FICLONE, source.fileno())
-            return
-    shutil.copyfileobj(source, copy, _SMALL)
+    def _clone(self, path: str, source: BufferedIOBase, copy: BufferedIOBase, length: int) -> None:
+        """Share the blocks, where the file system can."""
+        with suppress(OSError):
+            if sys.platform == "linux":
+                fcntl.ioctl(copy.fileno(), _FICLONE, source.fileno())
+                return
+        if not self._floor.has_room_for(length):
+            raise DiskFull(
+                f"The disk of PACT_HOME is too full for the job's copy of {one_line(path)} ({size(length)})."
+                " Free some space, or have git ignore that file: ignored files are not copied."
+            )
+        shutil.copyfileobj(source, copy, _SMALL)
