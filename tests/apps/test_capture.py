@@ -16,7 +16,7 @@ def test_a_preview_is_in_plain_words_hides_secrets_and_changes_nothing(app):
         "In projects, change Moon Bakery (#1): owner_id from Cy Sample (#3) to Bo Placeholder (#2)." in said
     )
     assert plan["summary"] == "adds 1 row, changes 2 rows, deletes 2 rows, sends 1 message"
-    assert "(new grants.id, assigned at commit)" in str(said) and "(the current time)" in str(said)
+    assert "(new grants.id, assigned at commit)" in str(said) and "(the time of the commit)" in str(said)
     assert "sample-token" not in str(
         [plan, app.sql("SELECT * FROM pact_events"), app.sql("SELECT * FROM pact_plans")]
     )

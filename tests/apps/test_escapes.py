@@ -129,7 +129,7 @@ def test_a_replace_is_seen_through_a_comment_or_a_trigger_and_disturbs_no_other_
     assert running(app, "UPDATE people SET name = 'Al' WHERE id = 1")["summary"] == "changes 1 row"
     assert running(app, "DELETE FROM grants WHERE id = 1")["summary"] == "adds 1 row, deletes 2 rows"
     hidden = running(app, "UPDATE OR -- why\n REPLACE invoices SET id = 2 WHERE id = 1")
-    assert hidden["summary"] == "changes 1 row, deletes 1 row"
+    assert hidden["summary"] == "adds 1 row, deletes 2 rows"
 
 
 def test_a_guarantee_cannot_write_and_a_postcondition_must_be_true_in_every_row(app):

@@ -56,7 +56,7 @@ def commit(app: Application, caller: Caller, plan_id: str, plan_hash: str, key: 
 
 
 def _apply(app: Application, connection: Connection, journal: Streams, plan: Plan) -> Plan:
-    recorder, encrypted = app.recorder(capture_for(connection)), app.encrypted_part(journal, plan)
+    recorder, encrypted = app.recorder(capture_for(connection)), app.encrypted_part(connection, plan)
     recorder.capture.lock(encrypted.recording.touched if encrypted else ())
     savepoint = connection.begin_nested()
     found = app.run_again(recorder, plan, encrypted)
@@ -65,7 +65,7 @@ def _apply(app: Application, connection: Connection, journal: Streams, plan: Pla
         return plans.record(journal, plan, tx.WentStale(found))
     assert encrypted
     # The run has found the state that the plan rests on. The state machine checks the time once more.
-    began = tx.CommitBegan(plan.proposed.hash, app.keys.tag("basis", encrypted).hex())
+    began = tx.CommitBegan(plan.proposed.hash, plan.proposed.basis)
     if found.refusal or found.broken:
         savepoint.rollback()
         return plans.record(journal, plan, began, tx.RolledBack(found.refusal or " ".join(found.broken)))
@@ -79,7 +79,9 @@ def _apply(app: Application, connection: Connection, journal: Streams, plan: Pla
     # Reading back and reversing need the real rows, and no longer those that were only read.
     kept = replace(encrypted, recording=replace(found, reads=[], messages=[]))
     plans.keep_encrypted(journal, plan, app.keys.encrypt(kept))
-    effects = describe(found, app.secrets.seen_in(found, encrypted.input), recorder.lookup(found), final=True)
+    given = app.operations[plan.proposed.operation].input.parse(encrypted.input)
+    hidden = app.secrets.seen_in(found, given.stored, given.secrets)
+    effects = describe(found, hidden, recorder.lookup(found), final=True)
     return plans.record(journal, plan, began, Applied(effects), tx.Committed())
 
 

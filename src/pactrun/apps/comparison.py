@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import zip_longest
 
-from pactrun.apps.effects import Change, Read, Recording, Row
+from pactrun.apps.effects import Change, Read, Recording
 from pactrun.apps.generated import Generated
 from pactrun.apps.masking import Secrets
+from pactrun.apps.values import Row, unequal
 from pactrun.apps.wording import name_of
 from pactrun.core.text import some
 
@@ -42,9 +43,10 @@ class _Pair:
         for place in then | now:
             old, new = then.get(place), now.get(place)
             if old and new:
-                if columns := _unequal(old.before or {}, new.before or {}):
+                typed = self._planned.tables[old.table].typed
+                if columns := unequal(typed(old.before), typed(new.before)):
                     yield f"{self._name(old)} has changed: {some(columns)}."
-                elif columns := self._differing(old.after or {}, new.after or {}, old.table):
+                elif columns := self._differing(typed(old.after), typed(new.after), old.table):
                     yield f"{self._name(old)} would get another {some(columns)}."
             elif new:
                 yield f"{self._name(new)} would now be {new.kind} too."
@@ -61,7 +63,7 @@ class _Pair:
     def _read(self, then: Read, now: Read) -> Iterator[str]:
         """Order is no difference: if it matters, the effects show it."""
         gone, come = _without(then.rows, now.rows), _without(now.rows, then.rows)
-        differing = _unequal if then.stored else self._differing
+        differing = unequal if then.stored else self._differing
         for row in gone:
             twin = next((each for each in come if not differing(row, each)), None)
             if twin is None:
@@ -88,7 +90,8 @@ class _Pair:
         table = self._found.tables.get(change.table) or self._planned.tables[change.table]
         if not change.before:
             return f"A new row of {table.name}"
-        return f"In {table.name}, {name_of(self._secrets.hide(table.name, change.before), table.key)}"
+        row = self._secrets.hide(table.name, table.typed(change.before))
+        return f"In {table.name}, {name_of(row, table.key)}"
 
     def _row(self, source: str, row: Row) -> str:
         row = self._secrets.hide(None, {_unlabelled(source, name): value for name, value in row.items()})
@@ -111,10 +114,6 @@ def _without(rows: list[Row], others: list[Row]) -> list[Row]:
         else:
             left.append(row)
     return left
-
-
-def _unequal(then: Row, now: Row) -> list[str]:
-    return [name for name in then | now if then.get(name) != now.get(name)]
 
 
 def _first(row: Row) -> object:

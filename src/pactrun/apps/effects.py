@@ -1,17 +1,21 @@
 """What one run of an operation read and changed."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Any
 
 from msgspec import Struct
 
+from pactrun.apps.values import ColumnType, Row, typed, unequal
 from pactrun.core.change import Kind, kind_of
 
-Row = dict[str, Any]
 Write = tuple[str, str | None, str | None]
 """A table, and the images of a row before and after one statement. An image is the database's exact text."""
+Decoded = Mapping[tuple[str, str], Row]
+"""The row that each image of a table stands for."""
+
+_PLAIN = ColumnType()
 
 
 class Table(Struct, frozen=True):
@@ -24,18 +28,34 @@ class Table(Struct, frozen=True):
     computed: frozenset[str]
     generated: frozenset[str]
     """Columns whose new values cannot be known before the commit."""
+    types: dict[str, ColumnType] = {}
 
     def identify(self, row: Row) -> str:
         return repr([row.get(column) for column in self.key or self.columns])
 
+    def type_of(self, column: str) -> ColumnType:
+        return self.types.get(column, _PLAIN)
+
+    def typed(self, row: Row | None) -> Row:
+        """What the row's values mean. Compare and show only these."""
+        return {column: typed(value, self.type_of(column)) for column, value in (row or {}).items()}
+
 
 class Change(Struct, frozen=True):
-    """The net effect on one row. Values are in their JSON form."""
+    """The net effect on one row."""
 
     table: str
     before: Row | None
     after: Row | None
     images: tuple[str | None, str | None] = (None, None)
+    columns: list[str] = []
+    """The columns that get another value: all of them, if the row comes or goes."""
+
+    @classmethod
+    def between(cls, table: Table, images: tuple[str | None, str | None], rows: Decoded) -> "Change":
+        before, after = (rows[table.name, image] if image else None for image in images)
+        columns = unequal(table.typed(before), table.typed(after)) if before and after else table.columns
+        return cls(table.name, before, after, images, list(columns))
 
     @property
     def kind(self) -> Kind:
@@ -46,13 +66,11 @@ class Change(Struct, frozen=True):
         return self.after or self.before or {}
 
     @property
-    def columns(self) -> list[str]:
-        """The columns that get another value: all of them, if the row comes or goes."""
-        return [
-            name
-            for name in self.row
-            if not (self.before and self.after) or self.before[name] != self.after[name]
-        ]
+    def rewritten(self) -> list[str]:
+        """`columns`, and those that only spell their value otherwise, as JSON with its keys reordered."""
+        if not (self.before and self.after):
+            return self.columns
+        return [name for name in self.row if repr(self.before[name]) != repr(self.after[name])]
 
 
 class Message(Struct, frozen=True):
@@ -74,6 +92,7 @@ class Read(Struct, frozen=True):
 class Recording(Struct, frozen=True):
     began: datetime
     ended: datetime
+    """What the application's clock and the database's said during the run lies between these two."""
     tables: dict[str, Table]
     changes: list[Change]
     messages: list[Message]
@@ -84,32 +103,43 @@ class Recording(Struct, frozen=True):
     """Why the function stopped. Then there are only the reads up to that point."""
     broken: tuple[str, ...] = ()
     """The guarantees that did not hold."""
+    zone: int = 0
+    """How many seconds the database's time zone is ahead of UTC."""
+    times: frozenset[float] = frozenset()
+    """The times that the run may have taken from a clock, in seconds as `clock` counts them."""
+    ticking: frozenset[float] = frozenset()
+    """Those that it did take from one, so that a later run has later ones."""
 
 
-def net(
-    writes: Iterable[Write], tables: Mapping[str, Table], decode: Callable[[Table, str], Row]
-) -> list[Change]:
+def net(writes: Iterable[Write], tables: Mapping[str, Table], rows: Decoded) -> list[Change]:
     """One change for each row, in an order that does not depend on how the database scanned its tables.
 
-    Images are counted, not replayed, because nested triggers report out of order.
+    Images are counted, not replayed, because nested triggers report out of order. A row that takes the key
+    of one that has left is another row.
     """
+
+    def place(name: str, image: str) -> tuple[str, str]:
+        return name, tables[name].identify(rows[name, image])
+
     balance: Counter[tuple[str, str]] = Counter()
+    vacated = set()
     for name, before, after in writes:
         for image, step in ((before, -1), (after, 1)):
-            if image is not None:
+            if image:
                 balance[name, image] += step
-    gone: dict[tuple[str, str], list[tuple[Row, str]]] = {}
+        if before and (not after or place(name, before) != place(name, after)):
+            vacated.add(place(name, before))
+    gone: dict[tuple[str, str], list[str]] = {}
     for name, image in (-balance).elements():
-        row = decode(tables[name], image)
-        gone.setdefault((name, tables[name].identify(row)), []).append((row, image))
+        gone.setdefault(place(name, image), []).append(image)
     changes = []
     for name, image in balance.elements():
-        row = decode(tables[name], image)
-        earlier = gone.get((name, tables[name].identify(row)))
-        old, old_image = earlier.pop() if earlier else (None, None)
-        changes.append(Change(name, old, row, (old_image, image)))
+        earlier = None if place(name, image) in vacated else gone.get(place(name, image))
+        changes.append(Change.between(tables[name], (earlier.pop() if earlier else None, image), rows))
     changes += [
-        Change(name, row, None, (image, None)) for (name, _), rows in gone.items() for row, image in rows
+        Change.between(tables[name], (image, None), rows)
+        for (name, _), images in gone.items()
+        for image in images
     ]
 
     def order(change: Change) -> tuple[str, bool, int, str]:

@@ -2,113 +2,137 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+from uuid import UUID
 
-from pactrun.apps.effects import Change, Recording
+from pactrun.apps import clock
+from pactrun.apps.effects import Recording
+from pactrun.apps.values import Word, same, shown
 
-_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d")
 _UUID = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}")
-# Clocks round to seconds, and the database's may be on another machine.
-_SLACK = timedelta(seconds=5)
 _SHORTEST_TOKEN = 8
+"""A shorter value could be in a text by chance."""
+
+
+class Cell(NamedTuple):
+    """Where a run made a value up. `number` counts the values of that column."""
+
+    table: str
+    column: str
+    number: int
+
+    def __str__(self) -> str:
+        return f"new {self.table}.{self.column}{f' no. {self.number}' if self.number > 1 else ''}"
 
 
 def is_uuid(value: Any) -> bool:
     return isinstance(value, str) and bool(_UUID.fullmatch(value))
 
 
-def spelling(value: Any) -> Any:
-    """One form for a value that a driver and a trigger write differently."""
-    if is_uuid(value):
-        return value.replace("-", "")
-    if isinstance(value, str) and _TIME.match(value):
-        try:
-            return datetime.fromisoformat(value)
-        except ValueError:
-            return value
-    return repr(value) if isinstance(value, list | dict) else value
-
-
 class Generated:
-    """What one run made up. A cell is named by its table, its column and a running number."""
+    """What one run made up."""
 
     def __init__(self, recording: Recording) -> None:
         self._recording = recording
-        self.cells: dict[tuple[str, str, int], Any] = {}
-        self._times: set[datetime] = set()
+        self.cells: dict[Cell, Any] = {}
         made: Counter[tuple[str, str]] = Counter()
         for change in recording.changes:
-            for column, value in _written(change):
-                if column in recording.tables[change.table].generated:
+            generated, after = recording.tables[change.table].generated, change.after or {}
+            for column in change.columns:
+                if column in generated and after.get(column) is not None:
                     made[change.table, column] += 1
-                    self.cells[change.table, column, made[change.table, column]] = value
-                self._times.update(self._current_times(value))
-        for message in recording.messages:
-            self._times.update(self._current_times(message.payload))
-        self._numbers = {
-            (table, column, spelling(value)): n for (table, column, n), value in self.cells.items()
-        }
-        self._places: dict[Any, list[tuple[str, str, int]]] = {}
-        for place, value in self.cells.items():
-            self._places.setdefault(spelling(value), []).append(place)
-
-    def is_now(self, value: Any) -> bool:
-        return spelling(value) in self._times
-
-    def number(self, table: str, column: str, value: Any) -> int | None:
-        return self._numbers.get((table, column, spelling(value)))
+                    value = recording.tables[change.table].typed({column: after[column]})[column]
+                    self.cells[Cell(change.table, column, made[change.table, column])] = value
+        self._holders: dict[Any, list[Cell]] = {}
+        self._tokens: dict[str, dict[str, Cell]] = {}
+        for cell, value in self.cells.items():
+            self._holders.setdefault(_spelling(value), []).append(cell)
+            if isinstance(value, str) and len(value) >= _SHORTEST_TOKEN:
+                for token in (UUID(value).hex, str(UUID(value))) if is_uuid(value) else (value,):
+                    self._tokens.setdefault(token[:_SHORTEST_TOKEN], {})[token] = cell
 
     def same(self, other: "Generated", name: str, mine: Any, theirs: Any, table: str = "") -> bool:
-        """Whether two recordings mean the same by what they hold under `name`, in `table` if known."""
-        if isinstance(mine, dict) and isinstance(theirs, dict):
+        """Whether `other` means the same by what it holds under `name`, a column of `table` if known."""
+        if isinstance(mine, dict) and isinstance(theirs, dict) and not self._own(name, mine, table):
             return mine.keys() == theirs.keys() and all(
-                self.same(other, key, mine[key], theirs[key], table if not name else "") for key in mine
+                self.same(other, key, mine[key], theirs[key]) for key in mine
             )
-        if isinstance(mine, list) and isinstance(theirs, list):
+        if isinstance(mine, list) and isinstance(theirs, list) and not self._own(name, mine, table):
             return len(mine) == len(theirs) and all(
                 self.same(other, name.removesuffix("s"), *pair) for pair in zip(mine, theirs, strict=True)
             )
-        if mine == theirs or (self.is_now(mine) and other.is_now(theirs)):
+        if any(
+            cell in other.cells and _spelling(other.cells[cell]) == _spelling(theirs)
+            for cell in self._sources(name, mine, table)
+        ):
             return True
-        moved = any(
-            place in other.cells
-            and spelling(other.cells[place]) == spelling(theirs)
-            and (isinstance(mine, str) or self._names(name, table, place[:2]))
-            for place in self._places.get(spelling(mine), ())
-        )
+        if self._is_ticking(mine):
+            return clock.keeps_pace(self._recording, other._recording, mine, theirs)
+        if same(mine, theirs):
+            return True
         texts = isinstance(mine, str) and isinstance(theirs, str)
-        return moved or (texts and self._around(mine) == other._around(theirs))
+        return texts and self._around(mine, "\0{!r}\0".format) == other._around(theirs, "\0{!r}\0".format)
 
-    def _around(self, text: str) -> str:
-        """A text without the generated tokens in it, such as a link. Short ones could be there by chance."""
-        for place, value in self.cells.items():
-            if isinstance(value, str) and len(value) >= _SHORTEST_TOKEN:
-                text = text.replace(value, f"\0{place}\0")
-        return text
+    def foretold(self, name: str, value: Any, table: str = "") -> Any:
+        """`value`, with a placeholder for each part that `same` lets the commit have otherwise."""
+        if cell := self._own(name, value, table):
+            return Word(f"({cell}, assigned at commit)")
+        if isinstance(value, dict):
+            return {key: self.foretold(key, item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self.foretold(name.removesuffix("s"), item) for item in value]
+        if cells := list(self._sources(name, value, table)):
+            named = [cell for cell in cells if cell.table.startswith(name.rpartition("_")[0][:-1] or "\0")]
+            if named or (isinstance(value, str) and len(value) >= _SHORTEST_TOKEN):
+                return Word(f"({(named or cells)[0]}, assigned at commit)")
+            return Word(f"({shown(value)}, or the {cells[0]} if it stands for that)")
+        if self._is_ticking(value):
+            return Word(f"({clock.phrase(self._recording, value)})")
+        return self._around(value, "({})".format) if isinstance(value, str) else value
 
-    def _names(self, name: str, table: str, source: tuple[str, str]) -> bool:
-        """A number can equal a new key by chance, as a count does. So it must also be called like one."""
-        if table and name in self._recording.tables[table].references:
-            return self._recording.tables[table].references[name] == source
-        pointers = (each.references.get(name) for each in self._recording.tables.values())
-        return source in pointers or bool(re.search(rf"(^|_){re.escape(source[1])}(_\d+)?$", name))
+    def _is_ticking(self, value: Any) -> bool:
+        return bool(self._recording.ticking) and clock.seconds(value) in self._recording.ticking
 
-    def _current_times(self, value: Any) -> Iterator[datetime]:
-        if isinstance(value, dict | list):
-            for item in value.values() if isinstance(value, dict) else value:
-                yield from self._current_times(item)
-        elif isinstance(time := spelling(value), datetime):
-            # A time without a zone may be UTC or local.
-            local = self._recording.began.astimezone().tzinfo
-            readings = [time] if time.tzinfo else [time.replace(tzinfo=zone) for zone in (UTC, local)]
-            if any(
-                self._recording.began - _SLACK <= each <= self._recording.ended + _SLACK for each in readings
-            ):
-                yield time
+    def _own(self, name: str, value: Any, table: str) -> Cell | None:
+        """The cell that `value` is, or that it points at as a foreign key."""
+        if not table:
+            return None
+        source = self._recording.tables[table].references.get(name, (table, name))
+        return next((cell for cell in self._holders.get(_spelling(value), ()) if cell[:2] == source), None)
+
+    def _sources(self, name: str, value: Any, table: str) -> Iterator[Cell]:
+        """The cells of which `value` may be a copy.
+
+        A number can equal a new key by chance, as a count does. So it must also be called like one.
+        """
+        if own := self._own(name, value, table):
+            yield own
+            return
+        tables = self._recording.tables
+        if table and name in tables[table].references and not isinstance(value, str):
+            return
+        for cell in self._holders.get(_spelling(value), ()):
+            pointed_at = any(each.references.get(name) == cell[:2] for each in tables.values())
+            called_so = re.search(rf"(^|_){re.escape(cell.column)}(_\d+)?$", name)
+            if isinstance(value, str) or pointed_at or called_so:
+                yield cell
+
+    def _around(self, text: str, placeholder: Callable[[Cell], str]) -> str:
+        """A text, such as a link, without the generated tokens in it."""
+        if not self._tokens:
+            return text
+        parts, at = [], 0
+        while at < len(text):
+            tokens = self._tokens.get(text[at : at + _SHORTEST_TOKEN], {})
+            token = next((each for each in tokens if text.startswith(each, at)), None)
+            parts.append(placeholder(tokens[token]) if token else text[at])
+            at += len(token) if token else 1
+        return "".join(parts)
 
 
-def _written(change: Change) -> list[tuple[str, Any]]:
-    after = change.after or {}
-    return [(column, after[column]) for column in change.columns if after.get(column) is not None]
+def _spelling(value: Any) -> Any:
+    """One form for a value that a driver and a trigger write differently."""
+    if is_uuid(value):
+        return value.replace("-", "")
+    return (isinstance(value, str) and clock.as_time(value)) or repr(value)

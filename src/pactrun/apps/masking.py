@@ -3,72 +3,102 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from itertools import accumulate
+from functools import lru_cache
 from typing import Any
 
-from pactrun.apps.effects import Recording, Row
+from pactrun.apps.effects import Recording
+from pactrun.apps.values import MASK, Number, Row, leaves, parse_json
 
-MASK = "••••••"
-_LOOKS_SECRET = re.compile(r"password|passwd|secret|token|api_?key|private_?key", re.IGNORECASE)
+_SECRET = re.compile(r"pass(word|wd|_?phrase)|secret(?!ar|ion)|token(?!i[sz])|(api|private|access)_?key")
+# A name with such an ending says something about a secret: `token_type`, `password_changed_at`.
+# A `secret_id` is the secret itself.
+_ABOUT = re.compile(
+    r"(?:(?<!secret)_id|_(at|on|date|time|expires|expiry|expiration|type|kind|name|label|status|scopes?"
+    r"|limit|count|usage|policy|algorithm|method|endpoint|by))$"
+)
+# A number is a secret only if its name says that it is the thing itself: `otp_secret`, not `max_tokens`.
+_ITSELF = re.compile(r"(?<!per_)(password|passwd|secret|token|key|pin|code|number|value)$")
 # A shorter value turns up in other text by chance, and masking that would give it away.
 _SHORTEST = 4
 
 
 class Secrets:
-    def __init__(self, columns: Iterable[str], values: Iterable[str] = ()) -> None:
-        self.columns = frozenset(columns)
+    def __init__(
+        self, columns: Iterable[str], public: Iterable[str] = (), values: Iterable[str] = ()
+    ) -> None:
+        """`columns` are secret, and `public` ones are not, whatever they are called."""
+        self.columns, self.public = frozenset(columns), frozenset(public)
         self._names = {column.rpartition(".")[2] for column in self.columns}
+        self._public_names = {column.rpartition(".")[2] for column in self.public}
         self._values = re.compile("|".join(map(re.escape, sorted(values, key=len, reverse=True))) or "(?!)")
 
-    def seen_in(self, recording: Recording, given: Row) -> "Secrets":
-        """These secrets, and also the values that they have in `recording` and its input."""
-        rows: list[tuple[str | None, Row]] = [(None, given)]
-        rows += [(each.table, row) for each in recording.changes for row in (each.before, each.after) if row]
+    def seen_in(self, recording: Recording, given: Row, declared: Iterable[str] = ()) -> "Secrets":
+        """These secrets, the values that they have in `recording` and its input, and `declared` values."""
+        rows: list[tuple[str | None, Row]] = [(None, given), *((None, m.payload) for m in recording.messages)]
+        for change in recording.changes:
+            table = recording.tables[change.table]
+            rows += [(table.name, table.typed(row)) for row in (change.before, change.after)]
         for read in recording.reads:
             # The ORM calls a column `table_column`.
             labels = re.compile(f"^({'|'.join(map(re.escape, read.source.split(' and ')))})_")
             rows += [(None, {labels.sub("", name): v for name, v in row.items()}) for row in read.rows]
-        values = {value for table, row in rows for value in self._held(table, row) if len(value) >= _SHORTEST}
+        held = {*declared, *(value for table, row in rows for value in self._held(table, row))}
+        values = {value for value in held if len(value) >= _SHORTEST}
         # A trigger may copy one into JSON text.
-        return Secrets(self.columns, values | {json.dumps(value)[1:-1] for value in values})
+        return Secrets(self.columns, self.public, values | {json.dumps(value)[1:-1] for value in values})
 
     def hide(self, table: str | None, row: Row) -> Row:
         """Where the table is unknown, as in an input, whatever is named like a secret column is one."""
         return {
-            name: MASK if value is not None and self._covers(table, name) else self._inside(value)
+            name: MASK if self._covers(table, name, value) else self._inside(value)
             for name, value in row.items()
         }
 
-    def _covers(self, table: str | None, name: str) -> bool:
-        declared = f"{table}.{name}" in self.columns if table else name in self._names
-        return declared or bool(_LOOKS_SECRET.search(name))
+    def hide_text(self, text: str) -> str:
+        return self._values.sub(MASK.text, text)
+
+    def _covers(self, table: str | None, name: str, value: Any) -> bool:
+        if value is None:
+            return False
+        if f"{table}.{name}" in self.columns if table else name in self._names:
+            return True
+        if f"{table}.{name}" in self.public if table else name in self._public_names:
+            return False
+        words = _words(name)
+        if not _SECRET.search(words) or _ABOUT.search(words) or isinstance(value, bool):
+            return False
+        only_numbers = all(isinstance(leaf, int | float | Number) for leaf in leaves(value))
+        return not only_numbers or bool(_ITSELF.search(words))
 
     def _inside(self, value: Any) -> Any:
         if isinstance(value, list):
             return [self._inside(item) for item in value]
         if isinstance(value, dict):
             return self.hide(None, value)
+        if not isinstance(value, str):
+            return value
         if (document := _document(value)) and (hidden := self._inside(document)) != document:
             return hidden
-        return self._values.sub(MASK, value) if isinstance(value, str) else value
+        return MASK if self._values.fullmatch(value) else self.hide_text(value)
 
     def _held(self, table: str | None, row: Row) -> Iterator[str]:
         for name, value in row.items():
-            if isinstance(value, dict):
-                yield from self._held(None, value)
-            elif isinstance(value, str) and self._covers(table, name):
+            if isinstance(value, str) and self._covers(table, name, value):
                 yield value
+            else:
+                inner = _document(value) or value
+                for item in inner if isinstance(inner, list) else [inner]:
+                    if isinstance(item, dict):
+                        yield from self._held(None, item)
+
+
+@lru_cache(maxsize=4096)
+def _words(name: str) -> str:
+    """`apiKey` and `API-Key` as `api_key`."""
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|[\s-]", "_", name).lower()
 
 
 def _document(value: Any) -> Any:
-    """SQLite keeps JSON as text. Text that is nested beyond reason stays text."""
-    if not isinstance(value, str) or not value.startswith(("{", "[")) or _depth(value) > 100:
-        return None
-    try:
-        return json.loads(value)
-    except ValueError:
-        return None
-
-
-def _depth(text: str) -> int:
-    return max(accumulate(1 if bracket in "{[" else -1 for bracket in re.findall(r"[][{}]", text)))
+    """JSON that is kept in a text column."""
+    parsed = parse_json(value) if isinstance(value, str) and value.startswith(("{", "[")) else None
+    return parsed if isinstance(parsed, dict | list) else None

@@ -9,20 +9,19 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 from enum import Enum
 from itertools import count
-from typing import Any, get_type_hints
+from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
-import msgspec
 from sqlalchemy import ClauseElement, Executable, text
 
 from pactrun.apps.capture import Capture
-from pactrun.apps.effects import Change, Message, Row
-from pactrun.apps.errors import Problem
+from pactrun.apps.effects import Change, Message
+from pactrun.apps.inputs import Input, Parameter, as_json, input_of
+from pactrun.apps.values import Row
 from pactrun.core.errors import UsageError
 
 Query = str | Executable
 Never = Query | Callable[[Change], bool]
 
-_DEEPEST = 32
 _PLAIN = (str, int, float, Decimal, Enum, list)
 
 
@@ -48,7 +47,9 @@ class Operation:
     title: str
     description: str
     function: Callable[..., Any]
-    input: type[msgspec.Struct]
+    session: Any
+    """The type of its first parameter."""
+    input: Input
     run_parameters: tuple[str, ...]
     protect: tuple[str, ...]
     never: Mapping[str, Never]
@@ -58,22 +59,9 @@ class Operation:
     verify: Callable[[Capture, list[Change]], list[str]] = field(default=lambda capture, changes: [])
     """Further broken guarantees, for Pact's own operations."""
 
-    def parse(self, given: Any) -> dict[str, Any]:
-        try:
-            parsed = msgspec.json.decode(msgspec.json.encode(given), type=self.input)
-            plain = as_json(parsed)
-        except (msgspec.ValidationError, UnicodeError, RecursionError) as error:
-            raise Problem("invalid_input", f"{self.name}: {error}.") from None
-        for name, value in plain.items():
-            if flaw := _flaw(value):
-                raise Problem("invalid_input", f"{self.name}: {name} {flaw}.")
-        return msgspec.structs.asdict(parsed)
-
-    def schema(self) -> dict[str, Any]:
-        """The input's JSON Schema, with the object at the top, where tools need it."""
-        _, parts = msgspec.json.schema_components([self.input])
-        top: dict[str, Any] = parts.pop(self.input.__name__)
-        return top | {"$defs": parts} if parts else top
+    def takes(self, session: type) -> bool:
+        """Whether its first parameter has this type, or a subclass such as SQLModel's session."""
+        return isinstance(self.session, type) and issubclass(self.session, session)
 
     def guarantees(self) -> list[str]:
         return [
@@ -98,9 +86,11 @@ def read_function(function: Callable[..., Any], **guarantees: Any) -> Operation:
         )
     if not parameters:
         raise UsageError(f"{name} must take a session as its first parameter.")
-    hints = get_type_hints(function, include_extras=True)
-    fields: list[Any] = []
-    run_parameters = []
+    try:
+        hints = get_type_hints(function, include_extras=True)
+    except NameError as error:
+        raise UsageError(f"{name}: {error}. Import its types outside TYPE_CHECKING.") from None
+    given, run_parameters = [], []
     for each in parameters[1:]:
         if each.name not in hints or each.kind not in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY):
             raise UsageError(
@@ -108,27 +98,27 @@ def read_function(function: Callable[..., Any], **guarantees: Any) -> Operation:
             )
         if hints[each.name] is Run:
             run_parameters.append(each.name)
-        elif each.default is each.empty:
-            fields.append((each.name, hints[each.name]))
         else:
-            fields.append((each.name, hints[each.name], each.default))
+            default = ... if each.default is each.empty else each.default
+            given.append(Parameter(each.name, hints[each.name], default))
     description = inspect.getdoc(function) or name.replace("_", " ").capitalize()
-    operation = Operation(
+    session = hints.get(parameters[0].name)
+    return Operation(
         name,
         description.partition("\n")[0].rstrip("."),
         description,
         function,
-        msgspec.defstruct(f"{name}_input", fields, kw_only=True, forbid_unknown_fields=True),
+        get_args(session)[0] if get_origin(session) is Annotated else session,
+        input_of(name, given),
         tuple(run_parameters),
         **guarantees,
     )
-    try:
-        operation.schema()
-    except TypeError:
-        raise UsageError(
-            f"{name}: a parameter's type has no JSON form. Use plain types, dataclasses or msgspec structs."
-        ) from None
-    return operation
+
+
+def bindable(arguments: Row) -> Row:
+    """What a guarantee's query may name: each parameter, and a model's field as `item_name`."""
+    models = {name: value for name, value in arguments.items() if hasattr(value, "model_fields_set")}
+    return {f"{name}_{field}": value for name, model in models.items() for field, value in model} | arguments
 
 
 def statement(query: Query, arguments: Row) -> Executable:
@@ -139,11 +129,6 @@ def statement(query: Query, arguments: Row) -> Executable:
     return text(query).bindparams(**{name: arguments[name] for name in named if name in arguments})
 
 
-def as_json(value: Any) -> Row:
-    row: Row = msgspec.json.decode(msgspec.json.encode(value))
-    return row
-
-
 def _spelt(query: Query) -> str:
     """The text of a select() has only placeholders for its constants."""
     if isinstance(query, ClauseElement):
@@ -151,15 +136,3 @@ def _spelt(query: Query) -> str:
         # A constant may be worked out when the process starts, as a time is. Only plain ones are rules.
         return f"{compiled} {[value for value in compiled.params.values() if isinstance(value, _PLAIN)]}"
     return str(query)
-
-
-def _flaw(value: Any, depth: int = 0) -> str | None:
-    """Why a database could not store `value`, or a plan could not show it."""
-    if depth > _DEEPEST:
-        return f"is nested more than {_DEEPEST} deep"
-    if isinstance(value, dict | list):
-        items = [*value, *value.values()] if isinstance(value, dict) else value
-        return next(filter(None, (_flaw(item, depth + 1) for item in items)), None)
-    if isinstance(value, str) and "\0" in value:
-        return "holds a NUL"
-    return "holds a number beyond 64 bits" if isinstance(value, int) and abs(value) >= 1 << 63 else None

@@ -4,6 +4,7 @@ An agent could make a passkey of its own. So enrolling one takes a single-use co
 hands to the person outside the browser.
 """
 
+from datetime import timedelta
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -20,6 +21,27 @@ from pactrun.journal import Streams
 
 _REQUIRED = structs.UserVerificationRequirement.REQUIRED
 _MALFORMED = (WebAuthnException, ValueError, TypeError, LookupError)
+_CODE_LASTS = timedelta(hours=1)
+_MOST_CODES = 5
+
+
+def issue_code(journal: Streams, person: Caller) -> str:
+    return principals.issue(journal, "code", person, _CODE_LASTS)
+
+
+def request_code(app: Application, caller: Caller) -> str:
+    """For the application to deliver. An agent in the browser can ask too, so there is a limit."""
+    if not caller.may_approve:
+        raise Problem("forbidden", f"{caller.name} may not approve plans, and so needs no passkey.")
+    with writing(app.engine.connect()) as journal:
+        if principals.live(journal, "code", caller.name) >= _MOST_CODES:
+            raise Problem("forbidden", f"{_MOST_CODES} codes were sent in the last hour. Use one of those.")
+        return issue_code(journal, caller)
+
+
+def has_passkey(app: Application, caller: Caller) -> bool:
+    with app.reading() as journal:
+        return bool(journal.execute("SELECT 1 FROM pact_passkeys WHERE principal = ?", (caller.name,)))
 
 
 def creation_options(app: Application, caller: Caller, code: str, origin: str) -> dict[str, Any]:
@@ -91,7 +113,7 @@ def _passkey(journal: Streams, caller: Caller) -> tuple[str, str, int]:
 
 
 def _redeemable(app: Application, journal: Streams, caller: Caller, code: str) -> bytes:
-    invited = principals.holder(journal, "code", code)
+    invited = principals.holder(journal, "code", "".join(code.split()).lower())
     if not invited or invited.name != caller.name:
         raise Problem("forbidden", "That enrolment code is wrong, used, expired or someone else's.")
     return app.keys.tag("enrolment", code)

@@ -8,9 +8,10 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from pactrun.apps.effects import Recording, Row
+from pactrun.apps.effects import Recording
 from pactrun.apps.errors import Problem
 from pactrun.apps.principals import Caller
+from pactrun.apps.values import Row
 from pactrun.apps.wording import Effect
 from pactrun.core import transaction as tx
 from pactrun.core.digest import canonical_digest
@@ -20,9 +21,12 @@ from pactrun.core.text import one_line
 from pactrun.journal import Event, Streams, timestamp
 from pactrun.journal.audit import audit_stream
 
-PLAN_VERSION = 1
+PLAN_VERSION = 2
 _ENDED_WITHOUT_EFFECT = (tx.State.STALE, tx.State.DENIED, tx.State.ROLLED_BACK)
 COMMITTED = (tx.State.COMMITTED, tx.State.READ_BACK)
+OPEN = (tx.State.PREVIEWED, tx.State.APPROVED)
+GROUPS = {"open": OPEN, "ended": (*COMMITTED, *_ENDED_WITHOUT_EFFECT)}
+_PAGE = 30
 
 
 class Proposed(Record, frozen=True, tag="plan.proposed"):
@@ -188,16 +192,45 @@ def keep_encrypted(journal: Streams, plan: Plan, ciphertext: str | None) -> None
     journal.execute("UPDATE pact_plans SET encrypted = ? WHERE id = ?", (ciphertext, plan.id))
 
 
-def recent(journal: Streams, caller: Caller, limit: int = 30) -> list[Plan]:
+def reversal_of(journal: Streams, plan_id: str) -> str | None:
+    """The id of the last committed plan that reversed this one."""
+    rows = journal.execute(
+        "SELECT later.id FROM pact_plans earlier"
+        " JOIN pact_plans later ON later.operation = earlier.operation AND later.created > earlier.created"
+        " JOIN events ON stream = 'plan/' || later.id AND seq = 1"
+        " WHERE earlier.id = ? AND later.state IN (?, ?) AND data LIKE ? ORDER BY later.created DESC LIMIT 1",
+        (plan_id, *(state.value for state in COMMITTED), f'%"reverses":"{plan_id}","basis"%'),
+    )
+    return rows[0][0] if rows else None
+
+
+class Page(Struct, frozen=True):
+    plans: list[Plan]
+    older: int
+    """How many more there are after the last of these."""
+
+
+def listed(journal: Streams, caller: Caller, group: str | None, before: str | None) -> Page:
+    """The newest plans of one of the `GROUPS`, or of all, that are older than the plan `before`."""
     conditions, values = ["1 = 1"], list[str]()
+    if group:
+        if group not in GROUPS:
+            raise Problem("bad_request", f"`state` is {' or '.join(GROUPS)}.")
+        conditions.append(f"state IN ({', '.join('?' * len(GROUPS[group]))})")
+        values += [state.value for state in GROUPS[group]]
+    if before:
+        conditions.append("(created, id) < (?, ?)")
+        values += [timestamp(load(journal, before, caller).proposed.at), before]
     if not caller.may_approve:
         conditions.append("proposer = ?")
         values.append(caller.name)
     if caller.operations is not None:
         conditions.append(f"operation IN ({', '.join(['?'] * len(caller.operations)) or 'NULL'})")
         values += caller.operations
-    query = f"SELECT id FROM pact_plans WHERE {' AND '.join(conditions)} ORDER BY created DESC LIMIT {limit}"
-    return [load(journal, plan_id, caller) for (plan_id,) in journal.execute(query, values)]
+    chosen = f"FROM pact_plans WHERE {' AND '.join(conditions)}"
+    rows = journal.execute(f"SELECT id {chosen} ORDER BY created DESC, id DESC LIMIT {_PAGE}", values)
+    [(total,)] = journal.execute(f"SELECT count(*) {chosen}", values)
+    return Page([load(journal, plan_id, caller) for (plan_id,) in rows], max(total - _PAGE, 0))
 
 
 def authorised(journal: Streams, caller: Caller) -> list[Plan]:

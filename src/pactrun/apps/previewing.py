@@ -3,23 +3,32 @@
 import secrets
 from collections.abc import Callable
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, NamedTuple
 
-from pactrun.apps import plans
+from msgspec.structs import replace
+
+from pactrun.apps import clock, plans
 from pactrun.apps.application import Application
 from pactrun.apps.comparison import differences
 from pactrun.apps.effects import Recording
 from pactrun.apps.errors import Problem, Refusal
-from pactrun.apps.hosted import rehearsing, writing
-from pactrun.apps.operation import as_json
+from pactrun.apps.hosted import journal_in, rehearsing, writing
+from pactrun.apps.inputs import Parsed
+from pactrun.apps.masking import Secrets
+from pactrun.apps.operation import Operation
 from pactrun.apps.plans import PLAN_VERSION, EncryptedPart, Plan, Proposed
 from pactrun.apps.principals import Caller
 from pactrun.apps.recorder import Recorder
-from pactrun.apps.wording import describe, shown
+from pactrun.apps.values import shown
+from pactrun.apps.wording import Effect, describe
 from pactrun.core import transaction as tx
 from pactrun.core.text import one_line
 
-_OPEN = (tx.State.PREVIEWED, tx.State.APPROVED)
+
+class _Rehearsal(NamedTuple):
+    recording: Recording
+    effects: list[Effect]
+    secrets: Secrets
 
 
 def preview(app: Application, caller: Caller, name: str, given: Any) -> Plan:
@@ -27,9 +36,9 @@ def preview(app: Application, caller: Caller, name: str, given: Any) -> Plan:
 
 
 def preview_reversal(app: Application, caller: Caller, plan_id: str) -> Plan:
-    with app.reading() as journal:
-        plan = plans.load(journal, plan_id, caller)
-        encrypted = app.encrypted_part(journal, plan)
+    with app.engine.connect() as connection:
+        plan = plans.load(journal_in(connection), plan_id, caller)
+        encrypted = app.encrypted_part(connection, plan)
     if plan.state not in plans.COMMITTED:
         raise Problem("illegal_move", "Only a committed plan can be reversed.")
     if not encrypted:
@@ -39,10 +48,10 @@ def preview_reversal(app: Application, caller: Caller, plan_id: str) -> Plan:
 
 def check(app: Application, caller: Caller, plan_id: str) -> Plan:
     """Run an open plan again. If it could no longer be committed, it is stale from now on."""
-    with app.reading() as journal:
-        plan = plans.load(journal, plan_id, caller)
-        encrypted = app.encrypted_part(journal, plan)
-    if plan.state not in _OPEN:
+    with app.engine.connect() as connection:
+        plan = plans.load(journal_in(connection), plan_id, caller)
+        encrypted = app.encrypted_part(connection, plan)
+    if plan.state not in plans.OPEN:
         return plan
     with rehearsing(app.engine) as capture:
         found = app.run_again(app.recorder(capture), plan, encrypted)
@@ -52,7 +61,7 @@ def check(app: Application, caller: Caller, plan_id: str) -> Plan:
     with writing(app.engine.connect()) as journal:
         # What has changed may be the plan's own commit.
         plan = plans.load(journal, plan_id, caller)
-        return plans.record(journal, plan, tx.WentStale(changed)) if plan.state in _OPEN else plan
+        return plans.record(journal, plan, tx.WentStale(changed)) if plan.state in plans.OPEN else plan
 
 
 def _propose(
@@ -63,37 +72,28 @@ def _propose(
     reverses: str | None,
     to_reverse: Recording | None,
 ) -> Plan:
-    operation = app.operation(name, to_reverse)
+    with app.reading() as journal:
+        operation = app.operation(journal, name, reverses, to_reverse)
     if not operation:
         raise Problem("not_found", f'There is no operation "{one_line(name, 60)}".')
     if not caller.may_use(name):
         raise Problem("forbidden", f"{caller.name} may not use {name}.")
-    plan_id, now, real_input = secrets.token_hex(8), datetime.now(UTC), as_json(operation.parse(given))
+    plan_id, now, parsed = secrets.token_hex(8), datetime.now(UTC), operation.input.parse(given)
 
-    with rehearsing(app.engine) as capture:
-        recorder = app.recorder(capture)
-        recorder.require(operation.protect, [*app.secrets.columns, *app.generated])
+    def run(recorder: Recorder) -> Recording:
+        # Parsed for each run, since the function may alter its arguments.
+        return recorder.run(
+            operation, operation.input.parse(parsed.stored).arguments, plan_id, caller.name, now
+        )
 
-        def run() -> Recording:
-            return recorder.run(operation, operation.parse(real_input), plan_id, caller.name, now)
-
-        first, recording = _twice(recorder, run)
-        if unsteady := differences(first, recording, app.secrets) or _objections(recording):
-            raise Refusal(
-                f"{name} does something else each time it runs. {unsteady[0]}"
-                " Use run.now and run.uuid(), list the column under `generated`,"
-                " or keep a new key in a field of its own, named like ticket_id."
-            )
-        hidden = app.secrets.seen_in(recording, real_input)
-        effects = describe(recording, hidden, recorder.lookup(recording))
-
-    encrypted = EncryptedPart(plan_id, real_input, operation.rules(), recording, to_reverse)
+    recording, effects, hidden = _rehearse(app, operation, parsed, run)
+    encrypted = EncryptedPart(plan_id, parsed.stored, operation.rules(), recording, to_reverse)
     proposed = Proposed(
         v=PLAN_VERSION,
         id=plan_id,
         operation=name,
         title=operation.title,
-        input={key: shown(value) for key, value in hidden.hide(None, real_input).items()},
+        input={key: shown(value) for key, value in hidden.hide(None, parsed.stored).items()},
         by=caller.name,
         person=caller.person,
         at=now,
@@ -108,15 +108,43 @@ def _propose(
         return plans.create(journal, proposed, app.keys.encrypt(encrypted))
 
 
-def _twice(recorder: Recorder, run: Callable[[], Recording]) -> tuple[Recording, Recording]:
+def _rehearse(
+    app: Application,
+    operation: Operation,
+    given: Parsed,
+    run: Callable[[Recorder], Recording],
+    earlier: Recording | None = None,
+) -> _Rehearsal:
+    """Run it twice in one transaction, and again after a tick if that leaves a time in doubt."""
+    with rehearsing(app.engine) as capture:
+        recorder = app.recorder(capture)
+        recorder.require(operation.protect, [*app.secrets.columns, *app.secrets.public, *app.generated])
+        first, second = _twice(recorder, run)
+        doubts = set() if earlier else clock.in_doubt(first, second)
+        if not doubts or (capture.only_own_clock and clock.can_only_tick(doubts, first, second)):
+            ticking = doubts | clock.moved(first, second) | clock.moved(earlier or first, second)
+            recording = replace(second, ticking=frozenset(ticking), times=frozenset())
+            hidden = app.secrets.seen_in(recording, given.stored, given.secrets)
+            if unsteady := _objections(recording) or differences(recording, first, hidden):
+                raise Refusal(
+                    f"{operation.name} does something else each time it runs. {unsteady[0]}"
+                    " Use run.now and run.uuid(), list the column under `generated`,"
+                    " or keep a new key in a field of its own, named like ticket_id."
+                )
+            return _Rehearsal(recording, describe(recording, hidden, recorder.lookup(recording)), hidden)
+    app.pause(clock.tick(doubts))
+    return _rehearse(app, operation, given, run, second)
+
+
+def _twice(recorder: Recorder, run: Callable[[Recorder], Recording]) -> tuple[Recording, Recording]:
     """So that a function that cannot repeat itself is found now. The second run's effects stay in place."""
 
     def pair() -> tuple[Recording, Recording]:
         with recorder.undone():
-            first = run()
+            first = run(recorder)
         if objections := _objections(first):
             raise Refusal(" ".join(objections))
-        return first, run()
+        return first, run(recorder)
 
     savepoint = recorder.connection.begin_nested()
     first, second = pair()

@@ -56,6 +56,10 @@ def person_name(identifier: str) -> str:
     return f"person:{identifier}"
 
 
+def person_id(name: str) -> str:
+    return name.removeprefix("person:")
+
+
 def agent_name(identifier: str) -> str:
     return f"agent:{identifier}"
 
@@ -82,6 +86,11 @@ def holder(journal: Streams, kind: Kind, secret: str) -> Caller | None:
         (_hash(secret), kind, timestamp()),
     )
     return msgspec.json.decode(rows[0][0], type=Caller) if rows else None
+
+
+def live(journal: Streams, kind: Kind, name: str) -> int:
+    query = "SELECT count(*) FROM pact_credentials WHERE principal = ? AND kind = ? AND expires > ?"
+    return int(journal.execute(query, (name, kind, timestamp()))[0][0])
 
 
 def withdraw(journal: Streams, name: str, change: str) -> None:

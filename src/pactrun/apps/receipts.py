@@ -16,7 +16,7 @@ from pactrun.apps.errors import Problem
 from pactrun.apps.hosted import fresh_connection, writing
 from pactrun.apps.plans import Plan, Signed
 from pactrun.apps.principals import Caller
-from pactrun.apps.reversal import moved_rows
+from pactrun.apps.reversal import moved_rows, row_name
 from pactrun.apps.wording import Effect
 from pactrun.core import transaction as tx
 from pactrun.core.errors import Damaged, UsageError
@@ -63,15 +63,18 @@ def read_back(app: Application, caller: Caller, plan: Plan) -> Plan:
         plan = plans.load(journal, plan.id, caller)
         if plan.state is not tx.State.COMMITTED:
             return plan
-        recorder, encrypted = app.recorder(capture_for(connection)), app.encrypted_part(journal, plan)
-        operation = encrypted and app.operation(plan.proposed.operation, encrypted.to_reverse)
+        recorder, encrypted = app.recorder(capture_for(connection)), app.encrypted_part(connection, plan)
+        operation = encrypted and app.operation(
+            journal, plan.proposed.operation, plan.proposed.reverses, encrypted.to_reverse
+        )
         mismatches = ["The key or the operation changed before the rows were read back."]
         if encrypted and operation and operation.rules() == encrypted.rules:
-            mismatches = [
-                f"{row} differs." for row in moved_rows(recorder.capture, encrypted.recording, app.secrets)
-            ]
+            moved = moved_rows(recorder.capture, encrypted.recording)
+            mismatches = [f"{row_name(encrypted.recording, each, app.secrets)} differs." for each in moved]
             with recorder.undone():
-                mismatches += recorder.failed_queries(operation, operation.parse(encrypted.input))
+                mismatches += recorder.failed_queries(
+                    operation, operation.input.parse(encrypted.input).arguments
+                )
         plan = plans.record(journal, plan, tx.ReadBack(tuple(mismatches)))
         account, key = msgspec.to_builtins(_account(plan, journal.head(plan.stream))), app.keys.signing
         return plans.record(

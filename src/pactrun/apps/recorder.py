@@ -1,5 +1,6 @@
 """Running an operation once under capture. Whether its effects stay is for the caller to say."""
 
+import asyncio
 import inspect
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -13,13 +14,16 @@ from sqlalchemy.exc import DBAPIError, IntegrityError, NoResultFound, SQLAlchemy
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, AsyncSession
 from sqlalchemy.orm import Session
 from sqlalchemy.util import await_only
+from starlette.exceptions import HTTPException
 
+from pactrun.apps import clock
 from pactrun.apps.capture import Capture
 from pactrun.apps.capture.statements import watching
-from pactrun.apps.effects import Change, Message, Read, Recording, Row, Table, Write, net
+from pactrun.apps.effects import Change, Decoded, Message, Read, Recording, Table, Write, net
 from pactrun.apps.errors import Refusal, log
 from pactrun.apps.generated import Generated, is_uuid
-from pactrun.apps.operation import Operation, Run, statement
+from pactrun.apps.operation import Operation, Run, bindable, statement
+from pactrun.apps.values import Row
 from pactrun.apps.wording import Lookup
 from pactrun.core.errors import UsageError
 
@@ -63,7 +67,9 @@ class Recorder:
         """A misspelt name would promise to protect or to mask, and do neither."""
         known = self.capture.tables() if resources or columns else []
         if whole := [name for name in columns if name in known]:
-            raise UsageError(f'`secret` and `generated` take columns, and "{whole[0]}" is a table.')
+            raise UsageError(
+                f'`secret`, `not_secret` and `generated` take columns, and "{whole[0]}" is a table.'
+            )
         for resource in (*resources, *columns):
             table, _, column = resource.rpartition(".")
             if resource not in known and not (table in known and column in self.table(table).columns):
@@ -75,11 +81,12 @@ class Recorder:
     def run(self, operation: Operation, arguments: Row, plan: str, by: str, now: datetime) -> Recording:
         """Call this inside a savepoint: a refusal leaves the transaction unusable until a rollback."""
         began, writes, reads, messages = datetime.now(UTC), list[Write](), list[Read](), list[Message]()
+        their_now, zone = self.capture.clock()
         run = Run(plan, by, now, messages)
         escapes, refusal = self.capture.escapes, None
         try:
             with self.capture.recording(writes), watching(self.capture, reads):
-                self._call(operation.function, arguments | dict.fromkeys(operation.run_parameters, run))
+                self._call(operation, arguments | dict.fromkeys(operation.run_parameters, run))
         except Exception as error:
             if _lost_savepoint(error):
                 escapes.append("ends the transaction")
@@ -94,16 +101,20 @@ class Recorder:
         if refusal is not None:
             return Recording(began, datetime.now(UTC), {}, [], [], reads, [], refusal or "It was refused.")
         tables = self._written_tables(writes)
-        changes = net(writes, tables, self.capture.decode)
+        images = {(name, image) for name, *sides in writes for image in sides if image}
+        rows = {(name, image): self.capture.decode(tables[name], image) for name, image in images}
+        changes = net(writes, tables, rows)
         # Nothing captures a guarantee's query, so nothing that it writes may stay.
         with self.undone():
             broken = (
-                *_violations(operation, changes),
+                *_violations(operation, changes, self._as_fetched),
                 *operation.verify(self.capture, changes),
                 *self.failed_queries(operation, arguments),
             )
             touched = self.capture.touched()
-        return Recording(began, datetime.now(UTC), tables, changes, messages, reads, touched, None, broken)
+        began, ended = min(began, their_now), max(datetime.now(UTC), their_now)
+        recording = Recording(began, ended, tables, changes, messages, reads, touched, None, broken, zone)
+        return replace(recording, times=_times(recording, rows))
 
     @contextmanager
     def undone(self) -> Iterator[None]:
@@ -113,6 +124,8 @@ class Recorder:
         savepoint.rollback()
 
     def failed_queries(self, operation: Operation, arguments: Row) -> Iterator[str]:
+        arguments = bindable(arguments)
+
         def answers(sentence: str, query: Any, most: int | None = None) -> list[Any]:
             try:
                 with self.connection.execute(statement(query, arguments), arguments) as result:
@@ -135,13 +148,19 @@ class Recorder:
         """Finds the rows that foreign keys point at, while the recording's effects are in place."""
         found: dict[tuple[str, str, str], Row | None] = {}
         for change in recording.changes:
-            for column in recording.tables[change.table].key:
-                found[change.table, column, repr(change.row[column])] = change.before or change.after
+            table = recording.tables[change.table]
+            for column in table.key:
+                found[change.table, column, repr(change.row[column])] = table.typed(
+                    change.before or change.after
+                )
 
         def find(name: str, column: str, value: Any) -> Row | None:
             if (place := (name, column, repr(value))) not in found:
-                images = self.capture.images(self.table(name), [column], {column: value})
-                found[place] = self.capture.decode(self.table(name), images[0]) if len(images) == 1 else None
+                table = self.table(name)
+                images = self.capture.images(table, [column], {column: value})
+                found[place] = (
+                    table.typed(self.capture.decode(table, images[0])) if len(images) == 1 else None
+                )
             return found[place]
 
         return find
@@ -158,18 +177,39 @@ class Recorder:
             for name, table in tables.items()
         }
 
-    def _call(self, function: Callable[..., Any], arguments: Row) -> None:
+    def _as_fetched(self, change: Change) -> Change:
+        table = self.table(change.table)
+        before, after = (row and self.capture.as_fetched(table, row) for row in (change.before, change.after))
+        return replace(change, before=before, after=after)
+
+    def _call(self, operation: Operation, arguments: Row) -> None:
         # In this mode the function's own commit() and rollback() act on a savepoint.
         options: dict[str, Any] = {"join_transaction_mode": "create_savepoint", "expire_on_commit": False}
-        if self._async_engine and inspect.iscoroutinefunction(function):
-            given: Any = AsyncSession(AsyncConnection(self._async_engine, self.connection), **options)
+        function, is_async = operation.function, inspect.iscoroutinefunction(operation.function)
+        if self._async_engine and is_async:
+            kind = operation.session if operation.takes(AsyncSession) else AsyncSession
+            given = kind(AsyncConnection(self._async_engine, self.connection), **options)
             with given.sync_session as session:
                 await_only(function(given, **arguments))
                 session.commit()
-        else:
-            with Session(self.connection, **options) as session:
-                function(session, **arguments)
-                session.commit()
+            return
+        kind = operation.session if operation.takes(Session) else Session
+        with kind(self.connection, **options) as session:
+            result = function(session, **arguments)
+            if inspect.iscoroutine(result):
+                asyncio.run(result)
+            session.commit()
+
+
+def _times(recording: Recording, rows: Decoded) -> frozenset[float]:
+    """What it wrote or sent, and any present time: a fresh row may be stamped with the one that it had."""
+    written = [message.payload for message in recording.messages]
+    for change in recording.changes:
+        after = recording.tables[change.table].typed(change.after)
+        written += [after.get(column) for column in change.columns]
+    seen: list[Any] = [recording.tables[name].typed(row) for (name, _), row in rows.items()]
+    seen += [read.rows for read in recording.reads if not read.stored]
+    return frozenset({*clock.times_in(written), *clock.current(recording, clock.times_in(seen))})
 
 
 def _is_outage(error: BaseException) -> bool:
@@ -191,9 +231,11 @@ def _lost_savepoint(error: BaseException | None) -> bool:
 
 
 def _reason(operation: Operation, error: Exception) -> str:
-    """Only a Refusal is quoted. Any other error's text may hold a secret."""
+    """Only what was written for the caller is quoted. Any other error's text may hold a secret."""
     if isinstance(error, Refusal):
         return str(error)
+    if isinstance(error, HTTPException) and error.status_code < 500:
+        return str(error.detail)
     if isinstance(error, NoResultFound):
         return "A row that the input names does not exist."
     log.error("%s failed", operation.name, exc_info=error)
@@ -201,15 +243,17 @@ def _reason(operation: Operation, error: Exception) -> str:
     return f"{operation.name} {cause} ({type(error).__name__}). The application's log says more."
 
 
-def _violations(operation: Operation, changes: list[Change]) -> Iterator[str]:
-    written = {change.table for change in changes}
+def _violations(
+    operation: Operation, changes: list[Change], as_fetched: Callable[[Change], Change]
+) -> Iterator[str]:
+    written = {change.table for change in changes if change.columns}
     written |= {f"{change.table}.{column}" for change in changes for column in change.columns}
     yield from (
         f"It would change {name}, which is protected." for name in operation.protect if name in written
     )
     for sentence, rule in operation.never.items():
         try:
-            if callable(rule) and any(map(rule, changes)):
+            if callable(rule) and any(rule(as_fetched(change)) for change in changes):
                 yield f"It would {sentence}."
         except Exception:
             log.exception("A test of %s failed", operation.name)

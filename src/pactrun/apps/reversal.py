@@ -9,51 +9,80 @@ from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
 from pactrun.apps.capture import Capture, capture_for
-from pactrun.apps.effects import Change, Recording
+from pactrun.apps.effects import Change, Recording, Table
 from pactrun.apps.errors import Refusal
 from pactrun.apps.masking import Secrets
 from pactrun.apps.operation import Operation
+from pactrun.apps.values import unequal
 from pactrun.apps.wording import name_of
 from pactrun.core.text import some
 
-# Rows first stop pointing at those that will go, and those go before their unique values are needed again.
-_ORDER = {"modified": 0, "added": 1, "deleted": 2}
+Place = tuple[str, str, Any]
+"""A table, a column of its key, and a value in that column."""
 
 
-def moved_rows(capture: Capture, recording: Recording, secrets: Secrets) -> Iterator[str]:
-    """The rows that are not as `recording` left them."""
+def moved_rows(capture: Capture, recording: Recording) -> Iterator[Change]:
+    """The changes whose rows are not as `recording` left them."""
     copies = Counter((change.table, change.images[1]) for change in recording.changes)
+    refilled = {
+        (each.table, recording.tables[each.table].identify(each.after))
+        for each in recording.changes
+        if each.after
+    }
     for change in recording.changes:
         table, (before, after) = recording.tables[change.table], change.images
         found = capture.images(table, table.key or table.columns, after or before or "")
-        missing = after and found.count(after) < copies[table.name, after]
+        if after:
+            wanted = table.typed(change.after)
+            alike = [each for each in found if not unequal(table.typed(capture.decode(table, each)), wanted)]
+            if len(alike) < copies[table.name, after]:
+                yield change
         # Without a key, a twin of a deleted row may rightly remain.
-        returned = not after and found and table.key
-        if missing or returned:
-            yield f"{table.name} {name_of(secrets.hide(table.name, change.row), table.key)}"
+        elif found and table.key and (table.name, table.identify(change.row)) not in refilled:
+            yield change
 
 
-def reversing(original: Operation, done: Recording, secrets: Secrets) -> Operation:
+def row_name(recording: Recording, change: Change, secrets: Secrets) -> str:
+    table = recording.tables[change.table]
+    return f"{table.name} {name_of(secrets.hide(table.name, table.typed(change.row)), table.key)}"
+
+
+def reversing(original: Operation, done: Recording, secrets: Secrets, reversed_by: str | None) -> Operation:
     """It takes the original's input, and keeps its protected resources and the queries under `never`."""
 
     def put_back(session: Session, /, **_: Any) -> None:
         capture = capture_for(session.connection())
-        if moved := list(moved_rows(capture, done, secrets)):
+        moved = list(moved_rows(capture, done))
+        if moved and reversed_by:
+            raise Refusal(f"Plan {reversed_by} has reversed it already.")
+        if edited := [row_name(done, change, secrets) for change in moved if change.after]:
             raise Refusal(
-                f"{some(moved)} changed since the commit, and reversing would overwrite newer work."
+                f"{some(edited)} changed since the commit, and reversing would overwrite newer work."
             )
-        waiting = sorted(done.changes, key=lambda change: _ORDER[change.kind])
+        new_keys = _new_keys(capture, done, moved, secrets)
+        waiting = _in_order(done)
         while waiting:
-            blocked = [change for change in waiting if not _put_back(session, capture, done, change)]
+            blocked = [
+                change
+                for change in waiting
+                if not _put_back(capture, done.tables[change.table], change, new_keys)
+            ]
             if len(blocked) == len(waiting):
+                names = some(row_name(done, change, secrets) for change in blocked)
                 raise Refusal(
-                    f"Newer rows keep those of {some({each.table for each in blocked})} from going back."
+                    f"A constraint keeps {names} from going back:"
+                    " another row has its unique value or points at it, or a row that it points at is gone."
                 )
             waiting = blocked
 
     def verify(capture: Capture, changes: list[Change]) -> list[str]:
-        added = {(change.table, change.images[1]) for change in done.changes if change.kind == "added"}
-        doomed = {c.table for c in changes if c.kind == "deleted" and (c.table, c.images[0]) not in added}
+        added = {_identity(done, change) for change in done.changes if change.kind == "added"}
+        doomed = {
+            change.table
+            for change in changes
+            if change.kind == "deleted"
+            and (change.table not in done.tables or _identity(done, change) not in added)
+        }
         if doomed:
             return [f"It would delete rows of {some(sorted(doomed))} that the plan did not add."]
         orphans = sorted(set(_orphaned(capture, changes)))
@@ -69,26 +98,75 @@ def reversing(original: Operation, done: Recording, secrets: Secrets) -> Operati
     )
 
 
+def _identity(done: Recording, change: Change) -> tuple[str, str]:
+    return change.table, done.tables[change.table].identify(change.row)
+
+
+def _new_keys(capture: Capture, done: Recording, ousted: list[Change], secrets: Secrets) -> dict[Place, int]:
+    """A key for each deleted row whose own the database has given to another row since."""
+    keys: dict[Place, int] = {}
+    for name in dict.fromkeys(change.table for change in ousted):
+        table, own = done.tables[name], [change for change in ousted if change.table == name]
+        spare = capture.spare_keys(
+            table, [each.row[table.key[0]] for each in done.changes if each.table == name]
+        )
+        if spare is None:
+            names = some(row_name(done, change, secrets) for change in own)
+            raise Refusal(f"{names} cannot come back, because another row has taken its key.")
+        keys |= {(name, table.key[0], change.row[table.key[0]]): next(spare) for change in own}
+    return keys
+
+
+def _in_order(done: Recording) -> list[Change]:
+    """Rows first stop pointing at those that will go, and those go before their unique values are needed.
+
+    A row points again at one that was deleted only once that is back, or it could point at its successor.
+    """
+    returning = {
+        (change.table, column, change.row[column])
+        for change in done.changes
+        if change.kind == "deleted"
+        for column in done.tables[change.table].key
+    }
+
+    def rank(change: Change) -> int:
+        if change.before and change.after:
+            links = done.tables[change.table].references.items()
+            return 3 * any((*target, change.before[column]) in returning for column, target in links)
+        return 1 if change.after else 2
+
+    return sorted(done.changes, key=rank)
+
+
+def _put_back(capture: Capture, table: Table, change: Change, new_keys: dict[Place, int]) -> bool:
+    """False if a constraint wants another row to go back first."""
+    (wanted, now), columns = change.images, change.rewritten
+    renumbered = {
+        column: new_keys[place]
+        for column, value in (change.before or {}).items()
+        if column in columns
+        and (place := (*table.references.get(column, (table.name, column)), value)) in new_keys
+    }
+    if wanted and renumbered:
+        wanted = capture.edited(table, wanted, renumbered)
+    try:
+        with capture.connection.begin_nested():
+            capture.put(table, now, wanted, [each for each in columns if each not in table.computed])
+    except IntegrityError:
+        return False
+    return True
+
+
 def _orphaned(capture: Capture, changes: list[Change]) -> Iterator[str]:
     """By default SQLite does not enforce the foreign keys that a schema declares."""
     deleted = [change for change in changes if change.kind == "deleted"]
     if not deleted or capture.connection.dialect.name != "sqlite":
         return
     tables = {name: capture.reflect(name) for name in capture.tables()}
+    restored = {(change.table, change.images[1]) for change in changes}
     for table in tables.values():
         for column, (parent, key) in table.references.items():
             gone = [c.row[key] for c in deleted if c.table == parent and tables[parent].key == (key,)]
-            if any(capture.images(table, [column], {column: value}) for value in gone):
+            pointing = (image for value in gone for image in capture.images(table, [column], {column: value}))
+            if any((table.name, image) not in restored for image in pointing):
                 yield table.name
-
-
-def _put_back(session: Session, capture: Capture, done: Recording, change: Change) -> bool:
-    """False if a constraint wants another row to go back first."""
-    table = done.tables[change.table]
-    columns = [column for column in change.columns if column not in table.computed]
-    try:
-        with session.connection().begin_nested():
-            capture.put(table, change.images[1], change.images[0], columns)
-    except IntegrityError:
-        return False
-    return True

@@ -4,7 +4,7 @@ import re
 
 from sqlalchemy import Connection, inspect
 
-from pactrun.apps.capture.postgres import MACHINERY, PostgresCapture
+from pactrun.apps.capture.postgres import CAPTURE_FUNCTION, MACHINERY, PostgresCapture
 from pactrun.apps.errors import Problem
 from pactrun.apps.hosted import Hosted
 from pactrun.journal.database import WRITERS_LOCK, pending_migrations
@@ -35,6 +35,8 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             id TEXT PRIMARY KEY, principal TEXT NOT NULL, public_key TEXT NOT NULL, uses INTEGER NOT NULL
         )""",
     ),
+    # On PostgreSQL, this format also has another `pact_capture` function.
+    ("CREATE INDEX pact_plans_by_state ON pact_plans (state, created)",),
 )
 _NAME = "This database's pact_ schema"
 
@@ -52,6 +54,7 @@ def install(connection: Connection) -> None:
         if not version:
             for statement in MACHINERY:
                 connection.exec_driver_sql(statement)
+        connection.exec_driver_sql(CAPTURE_FUNCTION)
         PostgresCapture(connection).add_triggers()
 
 

@@ -8,9 +8,10 @@ from typing import Any, TypeVar
 import msgspec
 from sqlalchemy import Connection, Engine
 from sqlalchemy.ext.asyncio import AsyncEngine
+from sqlalchemy.orm import Session
 from starlette.types import ASGIApp
 
-from pactrun.apps import plans, principals, receipts
+from pactrun.apps import passkeys, plans, principals, receipts
 from pactrun.apps.application import Application
 from pactrun.apps.capture import CAPTURES
 from pactrun.apps.capture.statements import refuse_second_connections
@@ -21,15 +22,13 @@ from pactrun.apps.masking import Secrets
 from pactrun.apps.operation import Never, Query, read_function
 from pactrun.apps.principals import Caller, Principal, agent_name, person_name
 from pactrun.apps.schema import require_installed
-from pactrun.apps.web.gate import Gate, Login
+from pactrun.apps.web.gate import Gate, Login, SendCode
 from pactrun.apps.web.routes import build
 from pactrun.core.errors import UsageError
 from pactrun.core.transaction import Revoked
 from pactrun.journal import Streams
 
 F = TypeVar("F", bound=Callable[..., Any])
-
-_CODE_LASTS = timedelta(hours=1)
 
 
 class Transactions:
@@ -42,8 +41,9 @@ class Transactions:
         key: bytes | str,
         secret: Iterable[str] = (),
         generated: Iterable[str] = (),
+        not_secret: Iterable[str] = (),
     ) -> None:
-        """`key` is an Ed25519 private key in PEM form. `secret` and `generated` list `table.column` names."""
+        """`key` is an Ed25519 private key in PEM form. The lists after it hold `table.column` names."""
         plain = engine.sync_engine if isinstance(engine, AsyncEngine) else engine
         if plain.dialect.name not in CAPTURES:
             raise UsageError(
@@ -56,7 +56,7 @@ class Transactions:
             plain,
             engine if isinstance(engine, AsyncEngine) else None,
             Keys(key.encode() if isinstance(key, str) else key),
-            Secrets(_names(secret)),
+            Secrets(_names(secret), _names(not_secret)),
             frozenset(_names(generated)),
         )
 
@@ -89,8 +89,13 @@ class Transactions:
             )
             if operation.name in self._app.operations:
                 raise UsageError(f"There are two operations called {operation.name}. Rename one.")
-            if inspect.iscoroutinefunction(function) and not self._app.async_engine:
-                raise UsageError(f"{operation.name} is async, so Transactions needs an AsyncEngine.")
+            if inspect.iscoroutinefunction(function) and not (
+                self._app.async_engine or operation.takes(Session)
+            ):
+                raise UsageError(
+                    f"{operation.name} is async, so Transactions needs an AsyncEngine."
+                    " If it takes a plain session, give its first parameter the type Session."
+                )
             if any(map(callable, operation.ensure.values())):
                 raise UsageError(
                     f"{operation.name}: a query under `ensure` is SQL or a select(), not a function."
@@ -100,9 +105,20 @@ class Transactions:
 
         return register
 
-    def routes(self, *, origin: str | Sequence[str], login: Login) -> ASGIApp:
-        """What to mount. `origin` is the application's address, and `login` says who is signed in."""
-        return build(Gate(self._app, _names(origin), login))
+    def routes(
+        self,
+        *,
+        origin: str | Sequence[str],
+        login: Login,
+        sign_in: str = "/",
+        send_code: SendCode | None = None,
+    ) -> ASGIApp:
+        """What to mount. `origin` is the application's address, and `login` says who is signed in.
+
+        `sign_in` is where a signed-out person is sent, with `{next}` for the address to come back to.
+        `send_code(person, code)` delivers a passkey's enrolment code outside the browser, when they ask.
+        """
+        return build(Gate(self._app, _names(origin), login, sign_in, send_code))
 
     def issue_token(
         self,
@@ -131,9 +147,7 @@ class Transactions:
 
     def enrolment_code(self, connection: Connection, person: str) -> str:
         """A single-use code with which `person` can enrol a passkey. Deliver it outside their browser."""
-        return principals.issue(
-            _installed_journal(connection), "code", Caller.of(Principal(person)), _CODE_LASTS
-        )
+        return passkeys.issue_code(_installed_journal(connection), Caller.of(Principal(person)))
 
     def outbox(self, connection: Connection) -> list[Message]:
         """Take the messages of committed plans, oldest first. If the transaction rolls back, they return."""

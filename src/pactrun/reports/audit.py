@@ -54,9 +54,13 @@ def audit_receipt(settings: Settings, path: Path, key_path: Path | None) -> Audi
         raise UsageError("This machine has signed nothing. Give the signer's public key with --key PEM.")
     key = PublicKey.read(key_path) if key_path else SigningKey(home).public
     try:
-        receipt = unseal(envelope, key.verify)
+        # A web application's reply has the envelope beside a readable copy, which must say the same.
+        reply = envelope if isinstance(envelope, dict) and "envelope" in envelope else {"envelope": envelope}
+        receipt = unseal(reply["envelope"], key.verify)
     except Damaged as error:
         return Audit([], [str(error)])
+    if reply.get("receipt", receipt) != receipt:
+        return Audit([], ["The readable copy of the receipt is not what was signed."])
     checked = [f"the signature of key {key.id[:16]} on job {receipt['job']} ({receipt['state']})"]
     if not (home / "journal.db").exists():
         return Audit(checked, [] if key_path else ["the journal that this receipt names is gone"])

@@ -4,11 +4,13 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from datetime import UTC, datetime
 from typing import Any, ClassVar
 
-from sqlalchemy import Connection, Integer, Uuid, inspect
+from sqlalchemy import JSON, Boolean, Connection, Float, Integer, Numeric, Uuid, inspect
 
-from pactrun.apps.effects import Row, Table, Write
+from pactrun.apps.effects import Table, Write
+from pactrun.apps.values import ColumnType, Row
 
 _VOLATILE = re.compile(r"nextval|random|uuid", re.IGNORECASE)
 
@@ -25,6 +27,8 @@ class Capture(ABC):
         """What the function tried that cannot be previewed. Catching the error does not clear it."""
         self.reused: set[tuple[str, str]] = set()
         """Key columns that the database filled in the last recording, and would fill alike again."""
+        self.only_own_clock = False
+        """Whether it is certain that no statement of the last recording was handed a time."""
 
     @abstractmethod
     def begin(self, *, alone: bool) -> None:
@@ -39,7 +43,11 @@ class Capture(ABC):
         """Add to `writes` all that the block does. If the block fails, the caller must roll back."""
 
     @abstractmethod
-    def before_statement(self, sql: str) -> None: ...
+    def before_statement(self, sql: str, parameters: Any) -> None: ...
+
+    def clock(self) -> tuple[datetime, int]:
+        """The database's current time, and how many seconds its zone is ahead of UTC."""
+        return datetime.now(UTC), 0
 
     @abstractmethod
     def tables(self) -> list[str]:
@@ -55,7 +63,20 @@ class Capture(ABC):
         """The tables that this transaction has read or written, if `lock` needs them."""
 
     @abstractmethod
-    def decode(self, table: Table, image: str) -> Row: ...
+    def decode(self, table: Table, image: str) -> Row:
+        """Without loss: a JSON column stays text, and so does a number that a float would round."""
+
+    def as_fetched(self, table: Table, row: Row) -> Row:
+        """For the application's own tests of a row, which expect JSON as its driver gives it."""
+        return row
+
+    def spare_keys(self, table: Table, taken: Sequence[Any]) -> Iterator[int] | None:
+        """Unused keys, not among `taken`, if the database itself gives a deleted row's key to a new one."""
+        return None
+
+    def edited(self, table: Table, image: str, values: Row) -> str:
+        """`image`, with some of the keys that `spare_keys` gave."""
+        raise NotImplementedError
 
     @abstractmethod
     def images(self, table: Table, columns: Sequence[str], values: Row | str) -> list[str]:
@@ -92,4 +113,12 @@ class Capture(ABC):
             references,
             frozenset(column["name"] for column in columns if "computed" in column),
             frozenset(column["name"] for column in columns if generated(column)).difference(references),
+            {column["name"]: self._column_type(column["type"]) for column in columns},
         )
+
+    def _column_type(self, declared: Any) -> ColumnType:
+        if isinstance(declared, Numeric | Float):
+            return ColumnType("number", max(getattr(declared, "scale", None) or 0, 0))
+        if isinstance(declared, Boolean):
+            return ColumnType("boolean")
+        return ColumnType("json" if isinstance(declared, JSON) else "plain")

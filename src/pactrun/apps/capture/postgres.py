@@ -3,12 +3,17 @@
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import text
+import msgspec
+from sqlalchemy import ARRAY, DateTime, text
+from sqlalchemy.dialects.postgresql import DOMAIN, HSTORE
+from sqlalchemy.types import NullType
 
 from pactrun.apps.capture.base import Capture
-from pactrun.apps.effects import Row, Table, Write
+from pactrun.apps.effects import Table, Write
+from pactrun.apps.values import ColumnType, Row
 from pactrun.journal.database import WRITERS_LOCK
 
 _ON = "current_setting('pact.capture', true) = 'on'"
@@ -25,12 +30,6 @@ MACHINERY = (
     """CREATE UNLOGGED TABLE pact_changes (
         id bigint GENERATED ALWAYS AS IDENTITY, relation oid, old text, new text
     )""",
-    """CREATE FUNCTION pact_capture() RETURNS trigger
-    LANGUAGE plpgsql SET search_path FROM CURRENT AS $$ BEGIN
-        INSERT INTO pact_changes (relation, old, new)
-        VALUES (coalesce(pg_partition_root(TG_RELID), TG_RELID), to_jsonb(OLD), to_jsonb(NEW));
-        RETURN NULL;
-    END $$""",
     """CREATE FUNCTION pact_refuse() RETURNS trigger LANGUAGE plpgsql SET search_path FROM CURRENT AS $$ BEGIN
         IF EXISTS (SELECT FROM pact_changes WHERE relation IS NULL) THEN
             RAISE EXCEPTION 'An operation cannot commit or truncate';
@@ -40,6 +39,25 @@ MACHINERY = (
     """CREATE CONSTRAINT TRIGGER pact_unfinished AFTER INSERT ON pact_changes INITIALLY DEFERRED
         FOR EACH ROW WHEN (NEW.relation IS NULL) EXECUTE FUNCTION pact_refuse()""",
 )
+
+
+def _image(row: str) -> str:
+    """The row as JSON, and the places of the columns whose null is a JSON null and not an SQL NULL."""
+    cells = f"""string_to_array(regexp_replace(btrim(CAST({row} AS text), '()'), '"[^"]*"', '', 'g'), ',')"""
+    return f"CAST(json_build_array(to_json({row}), array_positions({cells}, 'null')) AS text)"
+
+
+CAPTURE_FUNCTION = f"""CREATE OR REPLACE FUNCTION pact_capture() RETURNS trigger
+    LANGUAGE plpgsql SET search_path FROM CURRENT AS $$ BEGIN
+        INSERT INTO pact_changes (relation, old, new) VALUES (
+            coalesce(pg_partition_root(TG_RELID), TG_RELID),
+            CASE WHEN TG_OP <> 'INSERT' THEN {_image("OLD")} END,
+            CASE WHEN TG_OP <> 'DELETE' THEN {_image("NEW")} END
+        );
+        RETURN NULL;
+    END $$"""
+_IMAGE = msgspec.json.Decoder(tuple[msgspec.Raw, list[int]])
+_CELLS = msgspec.json.Decoder(dict[str, msgspec.Raw])
 
 
 class PostgresCapture(Capture):
@@ -115,25 +133,41 @@ class PostgresCapture(Capture):
             f" FROM {_CLASSES} JOIN taken ON relation = c.oid ORDER BY id"
         )
 
-    def before_statement(self, sql: str) -> None:
+    def before_statement(self, sql: str, parameters: Any) -> None:
         """The triggers need no help."""
 
+    def clock(self) -> tuple[datetime, int]:
+        [(now, zone)] = self._run("SELECT extract(epoch FROM now()), extract(timezone FROM now())")
+        return datetime.fromtimestamp(float(now), UTC), int(zone)
+
     def decode(self, table: Table, image: str) -> Row:
-        # As a float, a numeric would lose digits.
-        row = json.loads(image, parse_float=str)
+        document, json_nulls = _IMAGE.decode(image)
+        row: Row = {}
+        for at, (column, raw) in enumerate(_CELLS.decode(document).items(), 1):
+            cell = bytes(raw).decode()
+            if _is_json(table, column):
+                row[column] = None if cell == "null" and at not in json_nulls else cell
+            else:
+                row[column] = json.loads(cell, parse_float=str)
         return {column: row.get(column) for column in table.columns}
+
+    def as_fetched(self, table: Table, row: Row) -> Row:
+        return {name: json.loads(v) if v and _is_json(table, name) else v for name, v in row.items()}
 
     def images(self, table: Table, columns: Sequence[str], values: Row | str) -> list[str]:
         rows = f"{self._table(table.name)} t, {self._record(table, 'now')} n"
-        query = f"SELECT CAST(to_jsonb(t.*) AS text) FROM {rows} WHERE {self._agree(table, columns)}"
-        return [
-            image
-            for (image,) in self._run(query, now=values if isinstance(values, str) else json.dumps(values))
-        ]
+        query = f"SELECT {_image('t.*')} FROM {rows} WHERE {self._agree(table, columns)}"
+        now = values if isinstance(values, str) else json.dumps([values])
+        return [image for (image,) in self._run(query, now=now)]
 
     def put(self, table: Table, now: str | None, wanted: str | None, columns: Sequence[str]) -> None:
         name, names = self._table(table.name), ", ".join(map(self.quote, columns))
-        source = f"SELECT {names} FROM {self._record(table, 'wanted')}"
+        row = self.decode(table, wanted) if wanted else {}
+        cells = (
+            "CAST('null' AS json)" if row.get(each) == "null" and _is_json(table, each) else self.quote(each)
+            for each in columns
+        )
+        source = f"SELECT {', '.join(cells)} FROM {self._record(table, 'wanted')}"
         if not now:
             self._run(f"INSERT INTO {name} ({names}) OVERRIDING SYSTEM VALUE {source}", wanted=wanted)
             return
@@ -143,6 +177,16 @@ class PostgresCapture(Capture):
         )
         action = f"UPDATE {name} SET ({names}) = ({source})" if wanted else f"DELETE FROM {name}"
         self._run(f"{action} WHERE (tableoid, ctid) = ({one})", now=now, wanted=wanted)
+
+    def _column_type(self, declared: Any) -> ColumnType:
+        if isinstance(declared, DOMAIN):
+            return self._column_type(declared.data_type)
+        # An image holds these as JSON. A type that SQLAlchemy does not know may be a composite one.
+        if isinstance(declared, ARRAY | HSTORE | NullType):
+            return ColumnType("json")
+        if isinstance(declared, DateTime) and declared.timezone:
+            return ColumnType("instant")
+        return super()._column_type(declared)
 
     def _run(self, sql: str, /, **values: Any) -> list[Any]:
         result = self.connection.execute(text(sql), values)
@@ -165,10 +209,14 @@ class PostgresCapture(Capture):
         return ".".join(map(self.quote, name.split(".", 1)))
 
     def _record(self, table: Table, parameter: str) -> str:
-        document = f"CAST(CAST(:{parameter} AS text) AS jsonb)"
-        return f"jsonb_populate_record(CAST(NULL AS {self._table(table.name)}), {document})"
+        document = f"CAST(CAST(:{parameter} AS text) AS json) -> 0"
+        return f"json_populate_record(CAST(NULL AS {self._table(table.name)}), {document})"
 
     def _agree(self, table: Table, columns: Sequence[str]) -> str:
         if not table.key and tuple(columns) == table.columns:
             return "to_jsonb(t.*) = to_jsonb(n.*)"  # Unlike `=` on columns, this matches nulls.
         return " AND ".join(f"t.{column} = n.{column}" for column in map(self.quote, columns))
+
+
+def _is_json(table: Table, column: str) -> bool:
+    return table.type_of(column).kind in ("json", "json_or_null")

@@ -5,6 +5,8 @@ import re
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import count
+from math import isinf
 from typing import Any
 
 from sqlalchemy import text
@@ -12,11 +14,13 @@ from sqlalchemy.util import await_only
 
 from pactrun.apps.capture.base import Capture
 from pactrun.apps.capture.sql import code
-from pactrun.apps.effects import Row, Table, Write
+from pactrun.apps.effects import Table, Write
+from pactrun.apps.values import Row
 from pactrun.core.errors import UsageError
 
 _REPLACES = re.compile(r"\b(REPLACE\s+INTO|(OR|CONFLICT)\s+REPLACE)\b", re.IGNORECASE)
 _CASCADES = re.compile(r"\bON\s+(DELETE|UPDATE)\s+(CASCADE|SET)\b", re.IGNORECASE)
+_A_TIME = re.compile(r"\d\d:\d\d:\d\d|datetime\(|\b\d{10}\b")
 _WRITES = (sqlite3.SQLITE_INSERT, sqlite3.SQLITE_UPDATE, sqlite3.SQLITE_DELETE)
 _HARMLESS = (
     sqlite3.SQLITE_SELECT,
@@ -58,7 +62,7 @@ class SqliteCapture(Capture):
     def recording(self, writes: list[Write]) -> Iterator[None]:
         run = self._run
         self._kinds = dict(run("SELECT name, type FROM pragma_table_list WHERE schema = 'main'"))
-        tables = self.tables()
+        tables, self.only_own_clock = self.tables(), True
         run("CREATE TEMP TABLE pact_changes (name, old, new)")
         keys = {}
         for number, name in enumerate(tables):
@@ -94,7 +98,8 @@ class SqliteCapture(Capture):
             run(f"DROP TRIGGER {trigger}")
         run("DROP TABLE pact_changes")
 
-    def before_statement(self, sql: str) -> None:
+    def before_statement(self, sql: str, parameters: Any) -> None:
+        self.only_own_clock = self.only_own_clock and not _A_TIME.search(f"{sql} {parameters!r}")
         # Only with recursive triggers does REPLACE report the row that it deletes. They are off otherwise,
         # since the usual trigger that stamps `updated_at` would never end.
         wanted = self._usual or _may_replace(sql, self._replacing)
@@ -103,10 +108,19 @@ class SqliteCapture(Capture):
             self.connection.connection.cursor().execute(f"PRAGMA recursive_triggers = {int(wanted)}")
 
     def decode(self, table: Table, image: str) -> Row:
-        return {
-            column: f"\\x{value.hex()}" if isinstance(value, bytes) else value
-            for column, value in _values(table, image).items()
-        }
+        return {column: _storable(value) for column, value in _values(table, image).items()}
+
+    def spare_keys(self, table: Table, taken: Sequence[Any]) -> Iterator[int] | None:
+        keys = self._run("SELECT upper(type) FROM pragma_table_info(:name) WHERE pk", name=table.name)
+        [(schema,)] = self._run("SELECT upper(sql) FROM sqlite_master WHERE name = :name", name=table.name)
+        if keys != [("INTEGER",)] or table.key[0] in table.references or "AUTOINCREMENT" in code(schema):
+            return None
+        [(highest,)] = self._run(f"SELECT max({self.quote(table.key[0])}) FROM {self.quote(table.name)}")
+        return count(max([highest or 0, *taken]) + 1)
+
+    def edited(self, table: Table, image: str, values: Row) -> str:
+        cells = zip(table.columns, image.split(","), strict=True)
+        return ",".join(f"integer {values[column]}" if column in values else cell for column, cell in cells)
 
     def images(self, table: Table, columns: Sequence[str], values: Row | str) -> list[str]:
         where, bound = self._where(columns, _values(table, values) if isinstance(values, str) else values)
@@ -163,7 +177,7 @@ class SqliteCapture(Capture):
         self, action: int, name: str, _: str | None, schema: str | None, trigger: str | None
     ) -> int:
         if action in _HARMLESS or (
-            action == sqlite3.SQLITE_PRAGMA and name in ("recursive_triggers", "data_version")
+            action == sqlite3.SQLITE_PRAGMA and name in ("recursive_triggers", "data_version", "table_info")
         ):
             return sqlite3.SQLITE_OK
         if action not in _WRITES:
@@ -205,6 +219,13 @@ def _mentioned(sql: str, names: set[str]) -> set[str]:
 
 def _reserved(table: str) -> bool:
     return table.startswith(("pact_", "sqlite_"))
+
+
+def _storable(value: Any) -> Any:
+    """A plan is stored as JSON, which has neither bytes nor infinity."""
+    if isinstance(value, bytes):
+        return f"\\x{value.hex()}"
+    return str(value) if isinstance(value, float) and isinf(value) else value
 
 
 def _values(table: Table, image: str) -> Row:

@@ -11,8 +11,9 @@ from sqlalchemy.engine.cursor import FullyBufferedCursorFetchStrategy
 
 from pactrun.apps.capture.base import Capture
 from pactrun.apps.capture.sql import is_several, is_steady, source, subqueries, verb
-from pactrun.apps.effects import Read, Row
+from pactrun.apps.effects import Read
 from pactrun.apps.errors import Refusal
+from pactrun.apps.values import Row
 
 _READING = {"SELECT", "WITH", "VALUES", "TABLE"}
 _SAVEPOINTS = {"SAVEPOINT", "RELEASE", "ROLLBACK TO"}
@@ -43,7 +44,7 @@ def watching(capture: Capture, reads: list[Read]) -> Iterator[None]:
             if (rows := _alone(capture, query, values)) is not None:
                 reads.append(Read(source(query), rows, not wrote))
         wrote = wrote or action not in ("SELECT", *_SAVEPOINTS)
-        capture.before_statement(sql)
+        capture.before_statement(sql, parameters)
 
     def after(
         connection: Connection, cursor: Any, sql: str, parameters: Any, context: Any, many: bool

@@ -1,9 +1,9 @@
 """The demo's tables, its fictional sample data, and its three operations."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import partial
 
-from sqlalchemy import Connection, ForeignKey, delete, func, insert, select, update
+from sqlalchemy import Connection, ForeignKey, delete, insert, select, update
 from sqlalchemy.orm import DeclarativeBase, Mapped, Session, mapped_column
 
 from pactrun.apps import Refusal, Run, Transactions
@@ -82,7 +82,9 @@ def offboard_contractor(session: Session, run: Run, person_id: int, successor_id
         transfer_ownership(session, project.id, successor_id)
     session.execute(delete(Grant).where(Grant.person_id == person_id))
     leaving = update(Person).where(Person.id == person_id)
-    session.execute(leaving.values(status="offboarded", api_token=None, left_at=func.now()))
+    session.execute(
+        leaving.values(status="offboarded", api_token=None, left_at=datetime.now(UTC).replace(tzinfo=None))
+    )
     run.send("farewell email", to=person.name)
 
 

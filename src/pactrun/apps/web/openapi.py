@@ -5,11 +5,23 @@ from typing import Any
 import msgspec
 
 from pactrun.apps.application import Application
+from pactrun.apps.inputs import Input
+from pactrun.apps.plans import GROUPS
 from pactrun.apps.principals import Caller
 from pactrun.apps.web.views import Approval, Commit, PlanView, ProblemView, ReceiptView
 
+_SCHEMAS = "#/components/schemas/"
+_PAGING = [
+    {"name": "state", "in": "query", "schema": {"enum": list(GROUPS)}},
+    {
+        "name": "before",
+        "in": "query",
+        "description": "Only plans older than this one",
+        "schema": {"type": "string"},
+    },
+]
 _ROUTES: list[tuple[str, str, str, Any, Any]] = [
-    ("get", "/plans", "List recent plans", None, list[PlanView]),
+    ("get", "/plans", "List plans, newest first; a Link header names the next page", None, list[PlanView]),
     ("get", "/plans/{plan}", "Show a plan", None, PlanView),
     ("post", "/plans/{plan}/check", "Find out whether a plan is stale", None, PlanView),
     ("post", "/plans/{plan}/approve", "Approve a plan; people only", Approval, PlanView),
@@ -18,6 +30,7 @@ _ROUTES: list[tuple[str, str, str, Any, Any]] = [
     ("post", "/plans/{plan}/commit", "Commit an approved plan", Commit, ReceiptView),
     ("post", "/plans/{plan}/reversal", "Preview the reverse of a committed plan", None, PlanView),
     ("get", "/plans/{plan}/receipt", "Get the receipt", None, ReceiptView),
+    ("get", "/plans/{plan}/envelope", "Get the signed part of the receipt alone", None, dict),
 ]
 
 
@@ -27,13 +40,18 @@ def describe(app: Application, caller: Caller, base: str) -> dict[str, Any]:
         for name, operation in app.operations.items()
         if caller.may_use(name)
     ] + _ROUTES
-    kinds = list(
-        dict.fromkeys(kind for *_, given, result in routes for kind in (given, result, ProblemView) if kind)
-    )
-    references, schemas = msgspec.json.schema_components(kinds, ref_template="#/components/schemas/{name}")
+    used = (kind for *_, given, result in _ROUTES for kind in (given, result, ProblemView) if kind)
+    kinds = list(dict.fromkeys(used))
+    references, schemas = msgspec.json.schema_components(kinds, ref_template=f"{_SCHEMAS}{{name}}")
 
     def content(kind: Any, media: str = "application/json") -> dict[str, Any]:
-        return {"content": {media: {"schema": references[kinds.index(kind)]}}}
+        if not isinstance(kind, Input):
+            return {"content": {media: {"schema": references[kinds.index(kind)]}}}
+        # An application's model may share its name with another, or with one of Pact's.
+        parts = kind.components(f"{_SCHEMAS}{kind.operation}.{{name}}")
+        schemas[kind.title] = parts.pop(kind.title)
+        schemas.update({f"{kind.operation}.{name}": part for name, part in parts.items()})
+        return {"content": {media: {"schema": {"$ref": _SCHEMAS + kind.title}}}}
 
     paths = {}
     for method, path, summary, given, result in routes:
@@ -45,7 +63,8 @@ def describe(app: Application, caller: Caller, base: str) -> dict[str, Any]:
             "summary": summary,
             "parameters": [
                 {"name": n, "in": at, "required": True, "schema": {"type": "string"}} for n, at in parameters
-            ],
+            ]
+            + (_PAGING if path == "/plans" else []),
             "responses": {
                 "200": {"description": "Done", **content(result)},
                 "default": {"description": "Refused", **content(ProblemView, "application/problem+json")},

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
+from urllib.parse import urlencode
 
 import msgspec
 from starlette.exceptions import HTTPException
@@ -16,13 +17,20 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from pactrun.apps import approving, passkeys, plans, previewing, receipts
 from pactrun.apps.application import Application
 from pactrun.apps.committing import commit
-from pactrun.apps.errors import Problem
-from pactrun.apps.principals import Caller
+from pactrun.apps.errors import Problem, log
+from pactrun.apps.principals import Caller, person_id
 from pactrun.apps.web import openapi, tools, views
-from pactrun.apps.web.gate import Gate, body
+from pactrun.apps.web.gate import Gate, body, call_back
 from pactrun.core.errors import PactError
 from pactrun.pages.guards import DATA_HEADERS, PAGE_HEADERS
 from pactrun.pages.rendering import STYLE, templates
+
+
+class _Listing(NamedTuple):
+    plans: list[views.PlanView]
+    older: int
+    rest: str | None
+    """The query that gives the next page."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +47,19 @@ class _Visit:
     def page(self, template: str, **values: Any) -> Response:
         return _page(template, self.request, caller=self.caller, **values)
 
+    async def plans(self, group: str | None) -> _Listing:
+        before = self.request.query_params.get("before")
+        page = await self.gate.run(_listed, self.caller, group, before)
+        query = {"state": group, "before": page.older and page.plans[-1].id}
+        rest = (
+            f"?{urlencode({name: value for name, value in query.items() if value})}" if page.older else None
+        )
+        return _Listing([views.plan_view(plan, self.base) for plan in page.plans], page.older, rest)
+
+    async def enrolment(self) -> dict[str, bool]:
+        enrolled = await self.gate.run(passkeys.has_passkey, self.caller)
+        return {"enrolled": enrolled, "sends_code": bool(self.gate.send_code)}
+
 
 Handler = Callable[[_Visit], Awaitable[Any]]
 
@@ -50,7 +71,7 @@ def build(gate: Gate) -> ASGIApp:
                 caller, origin = await gate.caller(request), gate.origin(request)
                 result = await handler(_Visit(gate, request, caller, origin, origin + _root(request)))
             except PactError as error:
-                return _refuse(request, error)
+                return _refuse(request, error, gate.sign_in_url(request))
             # A callable is a response already.
             return result if callable(result) else _json(result)
 
@@ -71,7 +92,9 @@ def build(gate: Gate) -> ASGIApp:
             ),
             route("POST", "/plans/{plan}/commit", _commit),
             route("GET", "/plans/{plan}/receipt", _receipt),
+            route("GET", "/plans/{plan}/envelope", _envelope),
             route("POST", "/passkeys", _enrol),
+            route("POST", "/passkeys/code", _send_code),
             route("GET", "/openapi.json", lambda v: v.gate.run(openapi.describe, v.caller, v.base)),
             route("GET", "/key", _key),
             route("GET", "/tools", lambda v: v.gate.run(tools.manifest, v.caller)),
@@ -79,6 +102,7 @@ def build(gate: Gate) -> ASGIApp:
             route("POST", "/authority", lambda v: v.gate.run(tools.authority, v.caller)),
             route("POST", "/mcp", _mcp),
             route("GET", "/", _inbox),
+            route("GET", "/passkey", _passkey),
             route("GET", "/review/{plan}", _review),
             Route("/static/shared.css", lambda _: Response(STYLE, media_type="text/css")),
             Mount("/static", StaticFiles(packages=[("pactrun.apps.web", "static")])),
@@ -120,13 +144,17 @@ async def _preview(visit: _Visit) -> views.PlanView:
     return views.plan_view(await visit.gate.run(previewing.preview, visit.caller, name, given), visit.base)
 
 
-async def _plans(visit: _Visit) -> list[views.PlanView]:
-    return [views.plan_view(plan, visit.base) for plan in await visit.gate.run(_recent, visit.caller)]
+async def _plans(visit: _Visit) -> Response:
+    listing = await visit.plans(visit.request.query_params.get("state"))
+    response = _json(listing.plans)
+    if listing.rest:
+        response.headers["Link"] = f'<{visit.base}/plans{listing.rest}>; rel="next"'
+    return response
 
 
-def _recent(app: Application, caller: Caller) -> list[plans.Plan]:
+def _listed(app: Application, caller: Caller, group: str | None, before: str | None) -> plans.Page:
     with app.reading() as journal:
-        return plans.recent(journal, caller)
+        return plans.listed(journal, caller, group, before)
 
 
 async def _approve(visit: _Visit) -> views.PlanView:
@@ -145,6 +173,21 @@ async def _commit(visit: _Visit) -> views.ReceiptView:
 
 async def _receipt(visit: _Visit) -> views.ReceiptView:
     return views.receipt_view(await visit.on_plan(receipts.settled))
+
+
+async def _envelope(visit: _Visit) -> dict[str, Any]:
+    return (await _receipt(visit)).envelope
+
+
+async def _send_code(visit: _Visit) -> None:
+    if not visit.gate.send_code:
+        raise Problem("not_found", "This application sends no codes. Ask its administrator for one.")
+    code = await visit.gate.run(passkeys.request_code, visit.caller)
+    try:
+        await call_back(visit.gate.send_code, person_id(visit.caller.name), code)
+    except Exception:
+        log.exception("send_code failed")
+        raise Problem("unavailable", "The code could not be sent. The application's log says why.") from None
 
 
 async def _enrol(visit: _Visit) -> Any:
@@ -170,7 +213,13 @@ async def _mcp(visit: _Visit) -> Any:
 
 
 async def _inbox(visit: _Visit) -> Response:
-    return visit.page("inbox.html", plans=await _plans(visit))
+    chosen = visit.request.query_params.get("state")
+    groups = {group: await visit.plans(group) for group in ([chosen] if chosen else plans.GROUPS)}
+    return visit.page("inbox.html", groups=groups, **await visit.enrolment())
+
+
+async def _passkey(visit: _Visit) -> Response:
+    return visit.page("passkey.html", **await visit.enrolment())
 
 
 async def _review(visit: _Visit) -> Response:
@@ -180,13 +229,20 @@ async def _review(visit: _Visit) -> Response:
         view=views.plan_view(plan, visit.base),
         step_up=plan.needs_step_up(visit.caller),
         receipt=plan.envelope and views.receipt_view(plan).receipt,
+        reversed_by=plan.envelope and await visit.gate.run(_reversal_of, plan.id),
+        **await visit.enrolment(),
     )
 
 
-def _refuse(request: Request, error: PactError) -> Response:
+def _reversal_of(app: Application, plan_id: str) -> str | None:
+    with app.reading() as journal:
+        return plans.reversal_of(journal, plan_id)
+
+
+def _refuse(request: Request, error: PactError, sign_in: str = "/") -> Response:
     problem = views.problem_view(error)
     if request.method == "GET" and "text/html" in request.headers.get("accept", ""):
-        return _page("problem.html", request, problem.status, problem=problem, caller=None)
+        return _page("problem.html", request, problem.status, problem=problem, caller=None, sign_in=sign_in)
     response = _json(problem, problem.status, "application/problem+json")
     if problem.status == 401:
         response.headers["WWW-Authenticate"] = "Bearer"

@@ -25,7 +25,7 @@ _OWN = {
 
 def manifest(app: Application, caller: Caller) -> list[dict[str, Any]]:
     tools = {
-        f"preview_{name}": (f"{operation.description}\n{_PREVIEW}", operation.schema())
+        f"preview_{name}": (f"{operation.description}\n{_PREVIEW}", operation.input.schema())
         for name, operation in app.operations.items()
         if caller.may_use(name)
     }

@@ -1,41 +1,78 @@
-// The buttons of the approval view.
+// The buttons of the approval view, and the form that enrols a passkey.
 
-const say = (text) => (document.getElementById("said").textContent = text);
+import { Unanswered, outcome, request } from "./client.js";
+
+const WATCH_MS = 3000;
 const { plan, hash, status } = document.getElementById("plan")?.dataset ?? {};
+const post = (path, input = {}) => request(path, input, { "Idempotency-Key": `review-${plan}` });
+let busy = false;
 
-async function post(path, input = {}) {
-  const headers = { "Content-Type": "application/json", "Idempotency-Key": `review-${plan}` };
-  const response = await fetch(new URL(`../${path}`, import.meta.url), { method: "POST", headers, body: JSON.stringify(input) });
-  const result = await response.json();
-  if (!response.ok) throw new Error(result.detail);
-  return result;
-}
-
-async function act(action) {
-  if (action === "stepUp") {
-    const publicKey = PublicKeyCredential.parseRequestOptionsFromJSON(await post(`plans/${plan}/challenge`));
-    return post(`plans/${plan}/approve`, { plan_hash: hash, passkey: await navigator.credentials.get({ publicKey }) });
+// Does one thing at a time, and reports in the element `id`. A disabled button would lose the keyboard's focus.
+async function attempt(id, work) {
+  const say = (text) => (document.getElementById(id).textContent = text);
+  if (busy) return;
+  busy = true;
+  say("");
+  try {
+    await work(say);
+  } catch (error) {
+    // Loaded again, the page offers the way to sign in.
+    if (error.code === "unauthenticated") location.reload();
+    say(error.name === "NotAllowedError" ? "The passkey prompt was closed or timed out. Try again." : error.message);
   }
-  return post(`plans/${plan}/${action}`, { plan_hash: hash });
+  busy = false;
 }
 
-async function enrol(code) {
+function requirePasskeys() {
+  if (!isSecureContext || /^[\d.]+$|^\[/.test(location.hostname)) {
+    throw new Error("Passkeys work only over HTTPS or on localhost, and not at an IP address. Open this page by its name.");
+  }
+  if (!window.PublicKeyCredential?.parseCreationOptionsFromJSON) throw new Error("This browser is too old to use a passkey here.");
+}
+
+async function act(action, say) {
+  const input = { plan_hash: hash };
+  if (action === "stepUp") {
+    requirePasskeys();
+    const publicKey = PublicKeyCredential.parseRequestOptionsFromJSON(await post(`plans/${plan}/challenge`));
+    [action, input.passkey] = ["approve", await navigator.credentials.get({ publicKey })];
+  }
+  try {
+    const done = await post(`plans/${plan}/${action}`, input);
+    return action === "reversal" ? location.assign(done.approval_url) : location.reload();
+  } catch (error) {
+    if (action === "reversal" || !(error instanceof Unanswered || error.code === "unavailable")) throw error;
+  }
+  say("No reply came. Looking up what happened…");
+  const now = await outcome(() => request(`plans/${plan}`));
+  now.status === status ? say(`No reply came, and the plan is still ${status}. Trying again is safe.`) : location.reload();
+}
+
+async function enrol(code, say) {
+  requirePasskeys();
   const publicKey = PublicKeyCredential.parseCreationOptionsFromJSON(await post("passkeys", { code }));
   await post("passkeys", { code, passkey: await navigator.credentials.create({ publicKey }) });
-  return "Your passkey is enrolled.";
+  say("Your passkey is enrolled.");
+  location.reload();
 }
 
 async function watch() {
   const now = await post(`plans/${plan}/check`).catch(() => ({ status }));
-  now.status === status ? setTimeout(watch, 3000) : location.reload();
+  now.status === status ? setTimeout(watch, WATCH_MS) : location.reload();
 }
 
 for (const button of document.querySelectorAll("[data-do]")) {
-  button.onclick = () =>
-    act(button.dataset.do).then((done) => location.assign(done.approval_url ?? location.href), (error) => say(error.message));
+  button.onclick = () => attempt("said", (say) => act(button.dataset.do, say));
 }
 document.getElementById("enrol")?.addEventListener("submit", (event) => {
   event.preventDefault();
-  enrol(event.target.code.value.trim()).then(say, (error) => say(error.message));
+  attempt("enrol-said", (say) => enrol(event.target.code.value, say));
 });
+document.getElementById("send-code")?.addEventListener("click", () =>
+  attempt("enrol-said", async (say) => {
+    await post("passkeys/code");
+    say("A code is on its way to you. It is good for an hour.");
+    document.getElementById("enrol").code.focus();
+  }),
+);
 if (["previewed", "approved", "expired", "revoked"].includes(status)) watch();

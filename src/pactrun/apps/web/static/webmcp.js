@@ -1,16 +1,10 @@
 // Offers an application's operations to the browser's agent. The commit tool exists only while a plan
 // is approved. That is presentation: the server decides, whatever this page shows.
 
+import { request } from "./client.js";
+
 const POLL_MS = 1500;
 const context = document.modelContext;
-
-async function request(path, input) {
-  const options = input && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(input) };
-  const response = await fetch(new URL(`../${path}`, import.meta.url), options);
-  const result = await response.json();
-  if (!response.ok) throw new Error(result.detail);
-  return result;
-}
 
 function offer({ readOnly, ...tool }, signal) {
   const annotations = { readOnlyHint: readOnly, consequentialHint: !readOnly, untrustedContentHint: true };
