@@ -10,10 +10,10 @@ from support.postgres import fresh_database
 pytest.importorskip("sqlalchemy", reason="the apps extra is not installed")
 
 import httpx2
-from sqlalchemy import create_engine, event, inspect
+from sqlalchemy import Column, Integer, MetaData, Table, create_engine, event, inspect, text
 from sqlalchemy.ext.asyncio import create_async_engine
 from starlette.applications import Starlette
-from starlette.responses import HTMLResponse
+from starlette.responses import HTMLResponse, RedirectResponse
 from starlette.routing import Mount, Route
 
 from pactrun.apps import Principal, Transactions, install
@@ -29,11 +29,17 @@ def login(request):
     return name and Principal(name, may_approve=name != "guest")
 
 
+def sign_in(request):
+    response = RedirectResponse(request.query_params["to"])
+    response.set_cookie("who", "ada")
+    return response
+
+
 class Company:
     """The demo's tables and operations behind a real server. `driver` makes Pact's engine an async one."""
 
     def __init__(self, url, driver, stack, **options):
-        self.url, self.key, self.sqlite = url, fresh_pem(), url.startswith("sqlite")
+        self.url, self.key, self.sqlite, self.codes = url, fresh_pem(), url.startswith("sqlite"), []
         self.engine = create_engine(url)
         stack.callback(self.engine.dispose)
         if self.sqlite:
@@ -56,7 +62,11 @@ class Company:
         origin = f"http://localhost:{listener.port}"
         routes = [
             Route("/", HTMLResponse(PAGE)),
-            Mount("/pact", self.pact.routes(origin=origin, login=login)),
+            Route("/in", sign_in),
+            Mount(
+                "/pact",
+                self.pact.routes(origin=origin, login=login, sign_in="/in?to={next}", send_code=self._send),
+            ),
         ]
         server = Server(Starlette(routes=routes), listener, log_config=None, lifespan="off")
         thread = threading.Thread(target=server.serve_forever)
@@ -65,6 +75,9 @@ class Company:
         yield origin
         server.should_exit = server.force_exit = True
         thread.join()
+
+    def _send(self, person, code):
+        self.codes.append((person, code))
 
     def headers(self, who):
         if who in self.tokens:
@@ -84,6 +97,33 @@ class Company:
         self.pact.operation(**guarantees)(function)
         return self.preview(function.__name__)
 
+    def running(self, *statements, **guarantees):
+        """Preview an operation that is these SQL statements."""
+
+        def script(session):
+            for statement in statements:
+                session.execute(text(statement.replace(":", "\\:")))
+
+        script.__name__ = f"script_{uuid4().hex}"
+        return self.attempt(script, **guarantees)
+
+    def reverse(self, plan):
+        return self.land(self.do("reversal", plan, "agent"))
+
+    def table(self, name, /, *rows, **columns):
+        """Make a table with an integer id and these columns, which are types or whole columns."""
+        made = [
+            each if isinstance(each, Column) else Column(column, each)
+            for column, each in ({"id": Column("id", Integer, primary_key=True)} | columns).items()
+        ]
+        table = Table(name, MetaData(), *made)
+        with self.engine.begin() as connection:
+            table.create(connection)
+            for row in rows:
+                connection.execute(table.insert().values(row))
+            install(connection)
+        return table
+
     def do(self, step, plan, who="ada"):
         return self.post(f"/plans/{plan['plan']}/{step}", {"plan_hash": plan["plan_hash"]}, who)
 
@@ -92,7 +132,7 @@ class Company:
         return self.post(f"/plans/{plan['plan']}/commit", {"plan_hash": plan["plan_hash"]}, who, **headers)
 
     def land(self, plan):
-        assert "plan" in plan, plan
+        assert "plan" in plan, plan["detail"]
         assert (approved := self.do("approve", plan))["status"] == "approved", approved
         done = self.commit(plan)
         assert "receipt" in done, done

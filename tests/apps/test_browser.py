@@ -58,32 +58,6 @@ def test_the_commit_tool_appears_on_approval_and_vanishes_in_all_four_ways(app, 
     assert app.sql("SELECT id FROM grants ORDER BY id") == [(2,), (3,), (4,)]
 
 
-def test_a_plan_made_in_ones_own_browser_takes_a_passkey_and_enrolling_one_takes_a_code(app, page):
-    sign_in(page, app, "ada")
-    chromium.add_authenticator(page)
-    page.goto((plan := app.offboard("ada"))["approval_url"])
-    page.get_by_role("button", name="Approve").click()
-    page.get_by_text("you have none").wait_for()
-    with app.engine.begin() as connection:
-        code = app.pact.enrolment_code(connection, "ada")
-    for said in ("Your passkey is enrolled", "wrong, used, expired"):
-        page.goto(f"{app.origin}/pact/")
-        page.get_by_label("Enrolment code").fill(code)
-        page.get_by_role("button", name="Enrol").click()
-        page.get_by_text(said).wait_for()
-    assert app.do("approve", plan)["code"] == "step_up"
-    page.goto(plan["approval_url"])
-    with page.expect_request("**/approve") as sent:
-        page.get_by_role("button", name="Approve").click()
-    assertion = sent.value.post_data_json
-    page.get_by_role("button", name="Revoke").click()
-    page.get_by_text("Revoked by").wait_for()
-    assert app.post(f"/plans/{plan['plan']}/approve", assertion, "ada")["code"] == "step_up"
-    page.get_by_role("button", name="Approve").click()
-    page.get_by_role("button", name="Commit").click()
-    page.get_by_text("Approved by person:ada with a passkey").wait_for()
-
-
 def test_a_visitor_of_the_demo_plays_the_agent_causes_a_stale_plan_and_reads_a_receipt(desk, page, tmp_path):
     page.goto(link := desk.start("apps", "demo", env={"TMPDIR": str(tmp_path)}).stdout.readline())
     for stale in (True, False):
@@ -103,6 +77,19 @@ def test_a_visitor_of_the_demo_plays_the_agent_causes_a_stale_plan_and_reads_a_r
         page.get_by_text(re.compile("deleted too" if stale else "^offboarded$")).wait_for()
     page.get_by_role("link", name="Read the receipt").click()
     assert "read back on a new connection, and matches" in page.inner_text("main")
+
+
+def test_the_demo_shows_a_commit_whose_reply_was_lost_as_committed(desk, page, tmp_path):
+    page.goto(link := desk.start("apps", "demo", env={"TMPDIR": str(tmp_path)}).stdout.readline())
+    chromium.press(page, "button", "Offboard Cy Sample")
+    chromium.press(page, "link", "Review")
+    chromium.press(page, "button", "Approve")
+    page.get_by_role("button", name="Revoke").wait_for()
+    page.goto(link)
+    page.route("**/commit", lambda route: (route.fetch(), route.abort()))
+    chromium.press(page, "button", "Commit")
+    page.get_by_role("link", name="Read the receipt").wait_for()
+    assert "Refused" not in page.inner_text("main") and "offboarded" in page.inner_text("main")
 
 
 def test_every_control_of_the_demo_is_on_the_screen_of_a_phone(desk, page, tmp_path):

@@ -12,15 +12,6 @@ on_sqlite = pytest.mark.parametrize("app", ["sqlite"], indirect=True)
 on_postgres = pytest.mark.parametrize("app", ["postgres"], indirect=True)
 
 
-def running(app, *statements, **guarantees):
-    def script(session):
-        for statement in statements:
-            session.execute(text(statement))
-
-    script.__name__ = f"script_{abs(hash(statements))}"
-    return app.attempt(script, **guarantees)
-
-
 @on_postgres
 def test_a_function_cannot_write_through_another_engine_or_a_connection_that_is_open_already(app):
     before, other = app.rows(), create_engine(app.url, isolation_level="AUTOCOMMIT")
@@ -40,22 +31,22 @@ def test_a_function_cannot_write_through_another_engine_or_a_connection_that_is_
 def test_a_schema_change_in_a_stored_function_or_a_second_statement_is_refused(app):
     app.sql("CREATE FUNCTION tidy() RETURNS void LANGUAGE sql AS 'ALTER TABLE invoices DROP dollars'")
     before = app.rows()
-    assert "changes the schema" in running(app, "SELECT tidy()")["detail"]
-    assert "several statements" in running(app, "SELECT 1; ROLLBACK; DELETE FROM grants; COMMIT")["detail"]
+    assert "changes the schema" in app.running("SELECT tidy()")["detail"]
+    assert "several statements" in app.running("SELECT 1; ROLLBACK; DELETE FROM grants; COMMIT")["detail"]
     assert app.rows() == before
-    assert running(app, "UPDATE grants SET level = 'a;b' WHERE id = 1; -- c;d")["summary"] == "changes 1 row"
+    assert app.running("UPDATE grants SET level = 'a;b' WHERE id = 1; -- c;d")["summary"] == "changes 1 row"
 
 
 @on_postgres
 def test_writes_are_captured_while_ordinary_triggers_are_off(app):
     quiet = "SELECT set_config('session_replication_role', 'replica', true)"
     loud = quiet.replace("replica'", "origin'")
-    assert running(app, quiet, "DELETE FROM invoices", loud)["summary"] == "deletes 3 rows"
+    assert app.running(quiet, "DELETE FROM invoices", loud)["summary"] == "deletes 3 rows"
 
 
 @on_postgres
 def test_a_protected_table_must_be_named_as_its_changes_are(app):
-    assert "no table" in running(app, "DELETE FROM invoices", protect=["public.invoices"])["detail"]
+    assert "no table" in app.running("DELETE FROM invoices", protect=["public.invoices"])["detail"]
 
 
 @on_postgres
@@ -96,7 +87,7 @@ def test_a_writer_that_races_a_commit_waits_for_it_or_makes_it_stale(app):
 @on_sqlite
 def test_the_row_that_a_replace_pushes_out_is_in_the_plan_and_comes_back(app):
     app.sql("CREATE TABLE seats (id INTEGER PRIMARY KEY, place UNIQUE)", "INSERT INTO seats VALUES (1, 'a')")
-    before, plan = app.rows(), running(app, "INSERT OR REPLACE INTO seats VALUES (2, 'a')")
+    before, plan = app.rows(), app.running("INSERT OR REPLACE INTO seats VALUES (2, 'a')")
     assert plan["summary"] == "adds 1 row, deletes 1 row"
     app.land(plan)
     app.land(app.do("reversal", plan, "agent"))
@@ -106,7 +97,7 @@ def test_the_row_that_a_replace_pushes_out_is_in_the_plan_and_comes_back(app):
 @on_sqlite
 def test_a_commit_that_the_database_refuses_leaves_no_open_transaction_in_the_pool(app):
     app.sql("CREATE TABLE badges (person_id REFERENCES people (id) DEFERRABLE INITIALLY DEFERRED)")
-    app.do("approve", plan := running(app, "INSERT INTO badges VALUES (99)"))
+    app.do("approve", plan := app.running("INSERT INTO badges VALUES (99)"))
     assert app.commit(plan)["code"] == "rolled_back"
     assert app.sql("SELECT * FROM badges") == []
     assert app.do("check", plan)["status"] == "rolled_back"
@@ -126,18 +117,18 @@ def test_a_replace_is_seen_through_a_comment_or_a_trigger_and_disturbs_no_other_
         "CREATE TRIGGER seat AFTER DELETE ON grants BEGIN INSERT INTO seats VALUES ('a', 2); END",
         "CREATE TRIGGER stamp AFTER UPDATE ON people BEGIN UPDATE people SET role = 'x' WHERE id = 1; END",
     )
-    assert running(app, "UPDATE people SET name = 'Al' WHERE id = 1")["summary"] == "changes 1 row"
-    assert running(app, "DELETE FROM grants WHERE id = 1")["summary"] == "adds 1 row, deletes 2 rows"
-    hidden = running(app, "UPDATE OR -- why\n REPLACE invoices SET id = 2 WHERE id = 1")
+    assert app.running("UPDATE people SET name = 'Al' WHERE id = 1")["summary"] == "changes 1 row"
+    assert app.running("DELETE FROM grants WHERE id = 1")["summary"] == "adds 1 row, deletes 2 rows"
+    hidden = app.running("UPDATE OR -- why\n REPLACE invoices SET id = 2 WHERE id = 1")
     assert hidden["summary"] == "adds 1 row, deletes 2 rows"
 
 
 def test_a_guarantee_cannot_write_and_a_postcondition_must_be_true_in_every_row(app):
     before, writing = app.rows(), {"it is tidy": "DELETE FROM invoices RETURNING 1"}
-    app.land(running(app, "SELECT 1", protect=["invoices"], ensure=writing))
+    app.land(app.running("SELECT 1", protect=["invoices"], ensure=writing))
     assert app.rows() == before
     for query in ("SELECT id = 1 FROM grants ORDER BY id", "SELECT 'false'", "SELECT 1 WHERE 1 = 0"):
-        assert "not true afterwards" in running(app, query, ensure={"all is well": query})["detail"]
+        assert "not true afterwards" in app.running(query, ensure={"all is well": query})["detail"]
 
 
 @pytest.mark.parametrize(
@@ -145,7 +136,7 @@ def test_a_guarantee_cannot_write_and_a_postcondition_must_be_true_in_every_row(
 )
 def test_a_key_that_the_function_supplies_is_shown_and_must_stay_the_same(app, kind, key):
     app.sql(f"CREATE TABLE admins (who {kind} PRIMARY KEY)", reinstall=True)
-    plan = running(app, f"INSERT INTO admins SELECT {key} FROM people WHERE role = 'admin'")
+    plan = app.running(f"INSERT INTO admins SELECT {key} FROM people WHERE role = 'admin'")
     assert "(new" not in plan["document"]["effects"][0]["text"]
     assert app.do("approve", plan)["status"] == "approved"
     app.sql("UPDATE people SET role = CASE id WHEN 2 THEN 'admin' ELSE 'employee' END")
@@ -154,7 +145,7 @@ def test_a_key_that_the_function_supplies_is_shown_and_must_stay_the_same(app, k
 
 @on_sqlite
 def test_a_reversal_leaves_no_orphan_even_where_foreign_keys_are_not_enforced(app):
-    app.land(plan := running(app, "INSERT INTO projects (name, owner_id) VALUES ('New', 1)"))
+    app.land(plan := app.running("INSERT INTO projects (name, owner_id) VALUES ('New', 1)"))
     app.sql("INSERT INTO grants (person_id, project_id, level) VALUES (1, 4, 'read')")
     app.engine.dispose()
     event.listen(app.engine, "connect", lambda raw, _: raw.execute("PRAGMA foreign_keys = OFF"))

@@ -46,3 +46,33 @@ def add_authenticator(page):
         "isUserVerified": True,
     }
     devtools.send("WebAuthn.addVirtualAuthenticator", {"options": options})
+
+
+SCREENS = {"desktop": {"width": 1280, "height": 800}, "phone": {"width": 360, "height": 700}}
+
+
+def press(page, role, name):
+    """Reach a control with the Tab key alone, see that its focus shows, and press Enter."""
+    tab_to(page, page.get_by_role(role, name=name).first)
+    page.keyboard.press("Enter")
+
+
+def tab_to(page, control):
+    control.wait_for()
+    page.wait_for_load_state()
+    for _ in range(100):
+        if control.evaluate("each => each === document.activeElement"):
+            assert control.evaluate("each => getComputedStyle(each).outlineStyle") != "none"
+            return
+        page.keyboard.press("Tab")
+    raise AssertionError(f"The Tab key does not reach {control}.")
+
+
+def cut_off(page):
+    """The start of each element that reaches past a side of the screen."""
+    return page.evaluate(
+        """() => [...document.body.querySelectorAll("*")].filter((each) => {
+            const { left, right } = each.getBoundingClientRect();
+            return left < 0 || right > document.documentElement.clientWidth + 1;
+        }).map((each) => each.outerHTML.slice(0, 80))"""
+    )

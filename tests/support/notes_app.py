@@ -17,7 +17,8 @@ def archive_notes(session: Session, author: str, run: Run) -> None:
 
 class NotesApp:
     def __init__(self, database, key):
-        self.engine = create_engine(f"sqlite:///{database}")
+        """`database` is an SQLite file, or a URL."""
+        self.engine = create_engine(database if "://" in str(database) else f"sqlite:///{database}")
         self.pact = Transactions(self.engine, key=key)
         self.pact.operation(protect=["notes.body"])(archive_notes)
         routes = self.pact.routes(origin=ORIGIN, login=lambda _: Principal("ada", may_approve=True))

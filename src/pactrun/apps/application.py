@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from msgspec.structs import replace
 from sqlalchemy import Connection, Engine
 from sqlalchemy.ext.asyncio import AsyncEngine
 from sqlalchemy.util import await_only
@@ -83,9 +82,6 @@ class Application:
             return ("The operation's input has changed.",)
         recorder.follow(planned)
         found = recorder.run(operation, given.arguments, plan.id, proposed.by, proposed.at)
-        if proposed.reverses:
-            # A reversal checks its own rows, and says better than a comparison of its queries what moved.
-            if found.refusal:
-                return (found.refusal,)
-            planned, found = replace(planned, reads=[]), replace(found, reads=[])
+        if found.refusal and operation.checks_its_reads:
+            return (found.refusal,)
         return differences(planned, found, self.secrets.seen_in(found, given.stored, given.secrets)) or found

@@ -14,7 +14,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from pactrun.apps.effects import Recording
-from pactrun.apps.values import Number, leaves
+from pactrun.apps.values import Number, leaves, shown
 from pactrun.core.text import count
 
 _TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d")
@@ -108,6 +108,8 @@ def phrase(recording: Recording, value: Any) -> str:
     ahead = (seconds(value) or 0) - (first + last) / 2
     minutes = round(ahead / 60) * 60
     ahead = minutes if abs(ahead - minutes) <= (last - first) / 2 else round(ahead)
+    if ahead % 60 and abs(ahead) > 3600:  # A duration, or a time that was worked out from a stored one.
+        return f"{shown(value)} + the time until the commit"
     naive = time is not None and not time.tzinfo
     zone = next((each for each in _zones(recording) if naive and (ahead - each) % 86400 == 0), 0)
     words = "the time of the commit"

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from pactrun.apps.values import ColumnType, Row, typed, unequal
 from pactrun.core.change import Kind, kind_of
@@ -29,6 +30,7 @@ class Table(Struct, frozen=True):
     generated: frozenset[str]
     """Columns whose new values cannot be known before the commit."""
     types: dict[str, ColumnType] = {}
+    nullable: frozenset[str] = frozenset()
 
     def identify(self, row: Row) -> str:
         return repr([row.get(column) for column in self.key or self.columns])
@@ -50,6 +52,8 @@ class Change(Struct, frozen=True):
     images: tuple[str | None, str | None] = (None, None)
     columns: list[str] = []
     """The columns that get another value: all of them, if the row comes or goes."""
+    passed: str | None = None
+    """An image that a modified row had on the way, if it was written more than once."""
 
     @classmethod
     def between(cls, table: Table, images: tuple[str | None, str | None], rows: Decoded) -> "Change":
@@ -132,10 +136,12 @@ def net(writes: Iterable[Write], tables: Mapping[str, Table], rows: Decoded) -> 
     gone: dict[tuple[str, str], list[str]] = {}
     for name, image in (-balance).elements():
         gone.setdefault(place(name, image), []).append(image)
+    passed = {place(name, image): image for (name, image), left in balance.items() if not left}
     changes = []
     for name, image in balance.elements():
         earlier = None if place(name, image) in vacated else gone.get(place(name, image))
-        changes.append(Change.between(tables[name], (earlier.pop() if earlier else None, image), rows))
+        change = Change.between(tables[name], (earlier.pop() if earlier else None, image), rows)
+        changes.append(replace(change, passed=passed.get(place(name, image))) if change.before else change)
     changes += [
         Change.between(tables[name], (image, None), rows)
         for (name, _), images in gone.items()

@@ -58,6 +58,8 @@ class Operation:
     lasts: timedelta
     verify: Callable[[Capture, list[Change]], list[str]] = field(default=lambda capture, changes: [])
     """Further broken guarantees, for Pact's own operations."""
+    checks_its_reads: bool = False
+    """It refuses by itself if its rows have moved, so its queries are not recorded or compared."""
 
     def takes(self, session: type) -> bool:
         """Whether its first parameter has this type, or a subclass such as SQLModel's session."""

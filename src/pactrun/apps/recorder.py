@@ -85,7 +85,10 @@ class Recorder:
         run = Run(plan, by, now, messages)
         escapes, refusal = self.capture.escapes, None
         try:
-            with self.capture.recording(writes), watching(self.capture, reads):
+            with (
+                self.capture.recording(writes),
+                watching(self.capture, [] if operation.checks_its_reads else reads),
+            ):
                 self._call(operation, arguments | dict.fromkeys(operation.run_parameters, run))
         except Exception as error:
             if _lost_savepoint(error):

@@ -5,20 +5,17 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
 from pactrun.apps.capture import Capture, capture_for
-from pactrun.apps.effects import Change, Recording, Table
+from pactrun.apps.effects import Change, Recording
 from pactrun.apps.errors import Refusal
 from pactrun.apps.masking import Secrets
 from pactrun.apps.operation import Operation
+from pactrun.apps.restoring import Place, restore
 from pactrun.apps.values import unequal
 from pactrun.apps.wording import name_of
 from pactrun.core.text import some
-
-Place = tuple[str, str, Any]
-"""A table, a column of its key, and a value in that column."""
 
 
 def moved_rows(capture: Capture, recording: Recording) -> Iterator[Change]:
@@ -59,21 +56,12 @@ def reversing(original: Operation, done: Recording, secrets: Secrets, reversed_b
             raise Refusal(
                 f"{some(edited)} changed since the commit, and reversing would overwrite newer work."
             )
-        new_keys = _new_keys(capture, done, moved, secrets)
-        waiting = _in_order(done)
-        while waiting:
-            blocked = [
-                change
-                for change in waiting
-                if not _put_back(capture, done.tables[change.table], change, new_keys)
-            ]
-            if len(blocked) == len(waiting):
-                names = some(row_name(done, change, secrets) for change in blocked)
-                raise Refusal(
-                    f"A constraint keeps {names} from going back:"
-                    " another row has its unique value or points at it, or a row that it points at is gone."
-                )
-            waiting = blocked
+        if blocked := restore(capture, done, _new_keys(capture, done, moved, secrets)):
+            names = some(row_name(done, change, secrets) for change in blocked)
+            raise Refusal(
+                f"A constraint keeps {names} from going back:"
+                " another row has its unique value or points at it, or a row that it points at is gone."
+            )
 
     def verify(capture: Capture, changes: list[Change]) -> list[str]:
         added = {_identity(done, change) for change in done.changes if change.kind == "added"}
@@ -95,6 +83,7 @@ def reversing(original: Operation, done: Recording, secrets: Secrets, reversed_b
         never={sentence: rule for sentence, rule in original.never.items() if not callable(rule)},
         ensure={},
         verify=verify,
+        checks_its_reads=True,
     )
 
 
@@ -115,46 +104,6 @@ def _new_keys(capture: Capture, done: Recording, ousted: list[Change], secrets: 
             raise Refusal(f"{names} cannot come back, because another row has taken its key.")
         keys |= {(name, table.key[0], change.row[table.key[0]]): next(spare) for change in own}
     return keys
-
-
-def _in_order(done: Recording) -> list[Change]:
-    """Rows first stop pointing at those that will go, and those go before their unique values are needed.
-
-    A row points again at one that was deleted only once that is back, or it could point at its successor.
-    """
-    returning = {
-        (change.table, column, change.row[column])
-        for change in done.changes
-        if change.kind == "deleted"
-        for column in done.tables[change.table].key
-    }
-
-    def rank(change: Change) -> int:
-        if change.before and change.after:
-            links = done.tables[change.table].references.items()
-            return 3 * any((*target, change.before[column]) in returning for column, target in links)
-        return 1 if change.after else 2
-
-    return sorted(done.changes, key=rank)
-
-
-def _put_back(capture: Capture, table: Table, change: Change, new_keys: dict[Place, int]) -> bool:
-    """False if a constraint wants another row to go back first."""
-    (wanted, now), columns = change.images, change.rewritten
-    renumbered = {
-        column: new_keys[place]
-        for column, value in (change.before or {}).items()
-        if column in columns
-        and (place := (*table.references.get(column, (table.name, column)), value)) in new_keys
-    }
-    if wanted and renumbered:
-        wanted = capture.edited(table, wanted, renumbered)
-    try:
-        with capture.connection.begin_nested():
-            capture.put(table, now, wanted, [each for each in columns if each not in table.computed])
-    except IntegrityError:
-        return False
-    return True
 
 
 def _orphaned(capture: Capture, changes: list[Change]) -> Iterator[str]:

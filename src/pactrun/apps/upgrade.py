@@ -22,6 +22,7 @@ def upgraded(stored: EncryptedPart, plan: Plan, capture: Capture) -> EncryptedPa
     ticking = clock.current(recording, times) - {*fixed}
     to_reverse = stored.to_reverse and _typed(stored.to_reverse, capture)
     if to_reverse:
+        recording = replace(recording, reads=[])
         ticking -= {*clock.times_in([each.before for each in to_reverse.changes])}
     recording = replace(recording, ticking=frozenset(ticking))
     return replace(stored, recording=recording, to_reverse=to_reverse, v=PLAN_VERSION)
@@ -31,9 +32,10 @@ def _typed(recording: Recording, capture: Capture) -> Recording:
     postgres, present = capture.connection.dialect.name == "postgresql", capture.tables()
 
     def typed(table: Table) -> Table:
-        types = capture.reflect(table.name).types if table.name in present else {}
+        today = capture.reflect(table.name) if table.name in present else table
+        types = today.types
         vague = {name: ColumnType("json_or_null") for name, each in types.items() if each.kind == "json"}
-        return replace(table, types=types | vague if postgres else types)
+        return replace(table, types=types | vague if postgres else types, nullable=today.nullable)
 
     def decoded(change: Change) -> Change:
         table = tables[change.table]

@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from datetime import UTC, datetime
 from typing import Any, ClassVar
@@ -74,9 +74,9 @@ class Capture(ABC):
         """Unused keys, not among `taken`, if the database itself gives a deleted row's key to a new one."""
         return None
 
-    def edited(self, table: Table, image: str, values: Row) -> str:
-        """`image`, with some of the keys that `spare_keys` gave."""
-        raise NotImplementedError
+    @abstractmethod
+    def edited(self, table: Table, image: str, keys: Mapping[str, int | None]) -> str:
+        """`image`, with other keys in some columns."""
 
     @abstractmethod
     def images(self, table: Table, columns: Sequence[str], values: Row | str) -> list[str]:
@@ -114,6 +114,7 @@ class Capture(ABC):
             frozenset(column["name"] for column in columns if "computed" in column),
             frozenset(column["name"] for column in columns if generated(column)).difference(references),
             {column["name"]: self._column_type(column["type"]) for column in columns},
+            frozenset(column["name"] for column in columns if column["nullable"]).difference(key),
         )
 
     def _column_type(self, declared: Any) -> ColumnType:

@@ -1,7 +1,7 @@
 """Capture on PostgreSQL: permanent triggers that do nothing unless their own transaction asks."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import Any
@@ -153,6 +153,10 @@ class PostgresCapture(Capture):
 
     def as_fetched(self, table: Table, row: Row) -> Row:
         return {name: json.loads(v) if v and _is_json(table, name) else v for name, v in row.items()}
+
+    def edited(self, table: Table, image: str, keys: Mapping[str, int | None]) -> str:
+        document, json_nulls = _IMAGE.decode(image)
+        return msgspec.json.encode([{**_CELLS.decode(document), **keys}, json_nulls]).decode()
 
     def images(self, table: Table, columns: Sequence[str], values: Row | str) -> list[str]:
         rows = f"{self._table(table.name)} t, {self._record(table, 'now')} n"

@@ -3,7 +3,7 @@
 import inspect
 import re
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import count
 from math import isinf
@@ -118,9 +118,10 @@ class SqliteCapture(Capture):
         [(highest,)] = self._run(f"SELECT max({self.quote(table.key[0])}) FROM {self.quote(table.name)}")
         return count(max([highest or 0, *taken]) + 1)
 
-    def edited(self, table: Table, image: str, values: Row) -> str:
-        cells = zip(table.columns, image.split(","), strict=True)
-        return ",".join(f"integer {values[column]}" if column in values else cell for column, cell in cells)
+    def edited(self, table: Table, image: str, keys: Mapping[str, int | None]) -> str:
+        cells = dict(zip(table.columns, image.split(","), strict=True))
+        cells |= {column: "null NULL" if key is None else f"integer {key}" for column, key in keys.items()}
+        return ",".join(cells.values())
 
     def images(self, table: Table, columns: Sequence[str], values: Row | str) -> list[str]:
         where, bound = self._where(columns, _values(table, values) if isinstance(values, str) else values)

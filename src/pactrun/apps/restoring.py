@@ -1,0 +1,103 @@
+"""Putting recorded rows back, in an order that the database's constraints allow."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from sqlalchemy.exc import IntegrityError
+
+from pactrun.apps.capture import Capture
+from pactrun.apps.effects import Change, Recording, Table
+
+Place = tuple[str, str, Any]
+"""A table, a column of its key, and a value in that column."""
+
+
+class _Step(NamedTuple):
+    """One row, from the image that it has to the one that it should have. None is no row."""
+
+    change: Change
+    table: Table
+    now: str | None
+    wanted: str | None
+
+
+def restore(capture: Capture, done: Recording, new_keys: Mapping[Place, int]) -> list[Change]:
+    """Undo the changes of `done`, and return those that a constraint would not let go back.
+
+    A deleted row that is in `new_keys` comes back under that key, and restored rows point at it there.
+    """
+    waiting = [_step(capture, done.tables[each.table], each, new_keys) for each in _in_order(done)]
+    detoured = False
+    while waiting:
+        blocked = [step for step in waiting if not _put(capture, step)]
+        if len(blocked) == len(waiting):
+            if detoured:
+                break
+            blocked, detoured = [_detour(capture, step) for step in blocked], True
+        waiting = blocked
+    return [step.change for step in waiting]
+
+
+def _in_order(done: Recording) -> list[Change]:
+    """Rows first stop pointing at those that will go, and those go before their unique values are needed.
+
+    A row points again at one that was deleted only once that is back, or it could point at its successor.
+    """
+    returning = {
+        (change.table, column, change.row[column])
+        for change in done.changes
+        if change.kind == "deleted"
+        for column in done.tables[change.table].key
+    }
+
+    def rank(change: Change) -> int:
+        if change.before and change.after:
+            links = done.tables[change.table].references.items()
+            return 3 * any((*target, change.before[column]) in returning for column, target in links)
+        return 1 if change.after else 2
+
+    return sorted(done.changes, key=rank)
+
+
+def _step(capture: Capture, table: Table, change: Change, new_keys: Mapping[Place, int]) -> _Step:
+    (wanted, now), columns = change.images, change.rewritten
+    renumbered = {
+        column: new_keys[place]
+        for column, value in (change.before or {}).items()
+        if column in columns
+        and (place := (*table.references.get(column, (table.name, column)), value)) in new_keys
+    }
+    return _Step(change, table, now, capture.edited(table, wanted, renumbered) if wanted else None)
+
+
+def _detour(capture: Capture, step: _Step) -> _Step:
+    """Rows that point at each other, or have swapped a unique value, go back by way of a third state."""
+    for image in _halfway(capture, step):
+        if _put(capture, step._replace(wanted=image)):
+            return step._replace(now=image)
+    return step
+
+
+def _halfway(capture: Capture, step: _Step) -> Iterator[str]:
+    """A state that the row passed through in the plan, or the row without its optional links."""
+    if step.change.passed:
+        yield step.change.passed
+    table, image = step.table, step.wanted or step.now
+    if image and table.key and (links := table.nullable & {*table.references}):
+        yield capture.edited(table, image, dict.fromkeys(links))
+
+
+def _put(capture: Capture, step: _Step) -> bool:
+    """False if a constraint wants another row to go back first."""
+    _, table, now, wanted = step
+    columns = [column for column in table.columns if column not in table.computed]
+    if now and wanted:
+        one, other = capture.decode(table, now), capture.decode(table, wanted)
+        columns = [column for column in columns if repr(one[column]) != repr(other[column])]
+    try:
+        with capture.connection.begin_nested():
+            if columns:
+                capture.put(table, now, wanted, columns)
+    except IntegrityError:
+        return False
+    return True
