@@ -42,7 +42,8 @@ def test_fixed_times_are_shown_as_they_will_be_stored_and_the_clocks_as_placehol
         ticking = {"python": utc_now(), "database": func.now(), "due": utc_now() + timedelta(days=7)}
         other = {"unix": int(time.time()), "log": {"at": utc_now().isoformat()}}
         session.execute(table.update().values(fixed | ticking | other))
-        run.send("stamped", sent=datetime.now(UTC), proposed=run.now)
+        body = f"Closed at {utc_now():%Y-%m-%d %H:%M:%S}, by hand."
+        run.send("stamped", sent=datetime.now(UTC), proposed=run.now, ms=time.time_ns() // 10**6, body=body)
 
     if not app.sqlite:
         move_to(app, "UTC")
@@ -54,7 +55,8 @@ def test_fixed_times_are_shown_as_they_will_be_stored_and_the_clocks_as_placehol
     row = stored(app, table)
     for name in ("planned", "rounded", "given"):
         assert datetime.fromisoformat(said[name].strip('"')) == getattr(row, name) < began
-    assert [said[name] for name in ("python", "database", "unix", "sent")] == [COMMIT] * 4
+    assert [said[name] for name in ("python", "database", "unix", "sent", "ms")] == [COMMIT] * 5
+    assert said["body"] == f'"Closed at {COMMIT}, by hand."'
     assert (said["log"], said["due"]) == (f'{{"at": {COMMIT}}}', "(the time of the commit + 7 days, in UTC)")
     assert min(row.python, row.database, row.due - timedelta(days=7)) >= began
     with app.engine.begin() as connection:

@@ -117,6 +117,12 @@ def test_a_declaration_overrules_the_name(app):
     assert fields(plan) == {"token": ('"gold"', '"iron"'), "pin": (MASK.text, MASK.text)}
 
 
+@pytest.mark.parametrize("options", [{"secret": ["staff.salary"]}])
+def test_a_secret_amount_is_masked_where_it_is_copied(app):
+    app.table("staff", {"salary": Decimal("5100.50")}, salary=Numeric(12, 2), was=Numeric(12, 2))
+    assert fields(app.running("UPDATE staff SET was = salary, salary = 6000"))["was"] == ("null", MASK.text)
+
+
 def test_a_new_key_in_a_message_or_in_json_is_shown_as_a_placeholder(app):
     tickets = app.table("tickets", about=JSON)
 

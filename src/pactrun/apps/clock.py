@@ -13,12 +13,14 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from typing import Any
 
-from pactrun.apps.effects import Recording
+from pactrun.apps.effects import Decoded, Recording
 from pactrun.apps.values import Number, leaves, shown
 from pactrun.core.text import count
 
-_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d")
-_UNIX_TIME = re.compile(r"[12]\d{9}(\.\d+)?")
+_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d(?::?\d\d)?)?")
+_AROUND_TIMES = re.compile(f"({_TIME.pattern})")
+_UNIX_TIME = re.compile(r"([12]\d{9})(?:(\d{3})|\.(\d+))?")
+"""In seconds or milliseconds."""
 _SLACK = 1.0
 """A clock that counts whole seconds is this far off."""
 _UNITS = {"day": 86400, "hour": 3600, "minute": 60, "second": 1}
@@ -27,10 +29,10 @@ _UNITS = {"day": 86400, "hour": 3600, "minute": 60, "second": 1}
 def as_time(value: Any) -> datetime | None:
     """`value` as a time, if it is ISO 8601 text or could be a Unix time."""
     text = value.text if isinstance(value, Number) else str(value)
-    if _UNIX_TIME.fullmatch(text):
-        return datetime.fromtimestamp(float(text), UTC)
+    if unix := _UNIX_TIME.fullmatch(text):
+        return datetime.fromtimestamp(float(f"{unix[1]}.{unix[2] or unix[3] or 0}"), UTC)
     try:
-        return datetime.fromisoformat(text) if _TIME.match(text) else None
+        return datetime.fromisoformat(text) if _TIME.fullmatch(text) else None
     except ValueError:
         return None
 
@@ -40,8 +42,25 @@ def seconds(value: Any) -> float | None:
     return (time if time.tzinfo else time.replace(tzinfo=UTC)).timestamp() if time else None
 
 
+def pieces(value: Any) -> list[Any]:
+    """A text, cut so that each time in it is a piece of its own. Any other value is one piece."""
+    return _AROUND_TIMES.split(value) if isinstance(value, str) else [value]
+
+
 def times_in(value: Any) -> Iterator[float]:
-    return (time for time in map(seconds, leaves(value)) if time is not None)
+    found = (seconds(piece) for leaf in leaves(value) for piece in pieces(leaf))
+    return (time for time in found if time is not None)
+
+
+def candidates(recording: Recording, rows: Decoded) -> frozenset[float]:
+    """What it wrote or sent, and any present time: a fresh row may be stamped with the one that it had."""
+    written = [message.payload for message in recording.messages]
+    for change in recording.changes:
+        after = recording.tables[change.table].typed(change.after)
+        written += [after.get(column) for column in change.columns]
+    seen: list[Any] = [recording.tables[name].typed(row) for (name, _), row in rows.items()]
+    seen += [read.rows for read in recording.reads if not read.stored]
+    return frozenset({*times_in(written), *current(recording, times_in(seen))})
 
 
 def current(recording: Recording, times: Iterable[float]) -> set[float]:

@@ -8,7 +8,7 @@ from uuid import UUID
 
 from pactrun.apps import clock
 from pactrun.apps.effects import Recording
-from pactrun.apps.values import Word, same, shown
+from pactrun.apps.values import Word, bare, same, shown
 
 _UUID = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}")
 _SHORTEST_TOKEN = 8
@@ -69,6 +69,11 @@ class Generated:
             return True
         if self._is_ticking(mine):
             return clock.keeps_pace(self._recording, other._recording, mine, theirs)
+        if pieces := self._around_ticks(mine):
+            others = clock.pieces(theirs)
+            return len(pieces) == len(others) and all(
+                self.same(other, name, *pair) for pair in zip(pieces, others, strict=True)
+            )
         if same(mine, theirs):
             return True
         texts = isinstance(mine, str) and isinstance(theirs, str)
@@ -89,10 +94,17 @@ class Generated:
             return Word(f"({shown(value)}, or the {cells[0]} if it stands for that)")
         if self._is_ticking(value):
             return Word(f"({clock.phrase(self._recording, value)})")
+        if pieces := self._around_ticks(value):
+            return "".join(bare(self.foretold(name, piece)) for piece in pieces)
         return self._around(value, "({})".format) if isinstance(value, str) else value
 
     def _is_ticking(self, value: Any) -> bool:
         return bool(self._recording.ticking) and clock.seconds(value) in self._recording.ticking
+
+    def _around_ticks(self, value: Any) -> list[Any]:
+        """The pieces of a text that has a ticking time inside it."""
+        pieces = clock.pieces(value) if self._recording.ticking else []
+        return pieces if any(map(self._is_ticking, pieces)) else []
 
     def _own(self, name: str, value: Any, table: str) -> Cell | None:
         """The cell that `value` is, or that it points at as a foreign key."""

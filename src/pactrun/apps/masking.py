@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from pactrun.apps.effects import Recording
-from pactrun.apps.values import MASK, Number, Row, leaves, parse_json
+from pactrun.apps.values import MASK, Number, Row, bare, leaves, parse_json
 
 _SECRET = re.compile(r"pass(word|wd|_?phrase)|secret(?!ar|ion)|token(?!i[sz])|(api|private|access)_?key")
 # A name with such an ending says something about a secret: `token_type`, `password_changed_at`.
@@ -75,6 +75,8 @@ class Secrets:
             return [self._inside(item) for item in value]
         if isinstance(value, dict):
             return self.hide(None, value)
+        if isinstance(value, Number) and self._values.fullmatch(value.text):
+            return MASK
         if not isinstance(value, str):
             return value
         if (document := _document(value)) and (hidden := self._inside(document)) != document:
@@ -83,8 +85,8 @@ class Secrets:
 
     def _held(self, table: str | None, row: Row) -> Iterator[str]:
         for name, value in row.items():
-            if isinstance(value, str) and self._covers(table, name, value):
-                yield value
+            if isinstance(value, str | Number) and self._covers(table, name, value):
+                yield bare(value)
             else:
                 inner = _document(value) or value
                 for item in inner if isinstance(inner, list) else [inner]:

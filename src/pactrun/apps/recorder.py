@@ -10,17 +10,17 @@ from numbers import Number
 from typing import Any
 
 from msgspec.structs import replace
-from sqlalchemy.exc import DBAPIError, IntegrityError, NoResultFound, SQLAlchemyError
+from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, AsyncSession
 from sqlalchemy.orm import Session
 from sqlalchemy.util import await_only
-from starlette.exceptions import HTTPException
 
 from pactrun.apps import clock
 from pactrun.apps.capture import Capture
 from pactrun.apps.capture.statements import watching
-from pactrun.apps.effects import Change, Decoded, Message, Read, Recording, Table, Write, net
+from pactrun.apps.effects import Change, Message, Read, Recording, Table, Write, net
 from pactrun.apps.errors import Refusal, log
+from pactrun.apps.failures import is_outage, lost_savepoint, reason_for
 from pactrun.apps.generated import Generated, is_uuid
 from pactrun.apps.operation import Operation, Run, bindable, statement
 from pactrun.apps.values import Row
@@ -87,15 +87,15 @@ class Recorder:
         try:
             with (
                 self.capture.recording(writes),
-                watching(self.capture, [] if operation.checks_its_reads else reads),
+                watching(self.capture, None if operation.checks_its_reads else reads),
             ):
                 self._call(operation, arguments | dict.fromkeys(operation.run_parameters, run))
         except Exception as error:
-            if _lost_savepoint(error):
+            if lost_savepoint(error):
                 escapes.append("ends the transaction")
-            if _is_outage(error) and not escapes:
+            if is_outage(error) and not escapes:
                 raise
-            refusal = "" if escapes else _reason(operation, error)
+            refusal = "" if escapes else reason_for(operation, error)
         if escapes:
             # No savepoint can be trusted now, so this ends the whole transaction.
             raise Refusal(f"{operation.name} {escapes[0]}, so it cannot be previewed.")
@@ -117,7 +117,7 @@ class Recorder:
             touched = self.capture.touched()
         began, ended = min(began, their_now), max(datetime.now(UTC), their_now)
         recording = Recording(began, ended, tables, changes, messages, reads, touched, None, broken, zone)
-        return replace(recording, times=_times(recording, rows))
+        return replace(recording, times=clock.candidates(recording, rows))
 
     @contextmanager
     def undone(self) -> Iterator[None]:
@@ -134,7 +134,7 @@ class Recorder:
                 with self.connection.execute(statement(query, arguments), arguments) as result:
                     return [row[0] for row in islice(result, most)]
             except SQLAlchemyError as error:
-                if _is_outage(error):
+                if is_outage(error):
                     raise
                 log.exception("A query of %s failed", operation.name)
                 raise Refusal(f'The query for "{sentence}" fails. The application\'s log says why.') from None
@@ -202,48 +202,6 @@ class Recorder:
             if inspect.iscoroutine(result):
                 asyncio.run(result)
             session.commit()
-
-
-def _times(recording: Recording, rows: Decoded) -> frozenset[float]:
-    """What it wrote or sent, and any present time: a fresh row may be stamped with the one that it had."""
-    written = [message.payload for message in recording.messages]
-    for change in recording.changes:
-        after = recording.tables[change.table].typed(change.after)
-        written += [after.get(column) for column in change.columns]
-    seen: list[Any] = [recording.tables[name].typed(row) for (name, _), row in rows.items()]
-    seen += [read.rows for read in recording.reads if not read.stored]
-    return frozenset({*clock.times_in(written), *clock.current(recording, clock.times_in(seen))})
-
-
-def _is_outage(error: BaseException) -> bool:
-    """Whether trying again could help: a lost connection or a lock, as against a bad statement."""
-    if not isinstance(error, DBAPIError):
-        return False
-    state, name = getattr(error.orig, "sqlstate", None) or "", getattr(error.orig, "sqlite_errorname", "")
-    transient = state.startswith(("08", "40", "53", "55P03", "57")) or name.startswith(
-        ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_FULL", "SQLITE_IOERR")
-    )
-    return transient or error.connection_invalidated or "database is locked" in str(error.orig)
-
-
-def _lost_savepoint(error: BaseException | None) -> bool:
-    """On PostgreSQL, this is all that shows of a COMMIT that was sent past SQLAlchemy, and failed."""
-    return error is not None and (
-        getattr(error, "sqlstate", None) == "3B001" or _lost_savepoint(error.__cause__ or error.__context__)
-    )
-
-
-def _reason(operation: Operation, error: Exception) -> str:
-    """Only what was written for the caller is quoted. Any other error's text may hold a secret."""
-    if isinstance(error, Refusal):
-        return str(error)
-    if isinstance(error, HTTPException) and error.status_code < 500:
-        return str(error.detail)
-    if isinstance(error, NoResultFound):
-        return "A row that the input names does not exist."
-    log.error("%s failed", operation.name, exc_info=error)
-    cause = "breaks a constraint of the database" if isinstance(error, IntegrityError) else "failed"
-    return f"{operation.name} {cause} ({type(error).__name__}). The application's log says more."
 
 
 def _violations(

@@ -27,6 +27,8 @@ def restore(capture: Capture, done: Recording, new_keys: Mapping[Place, int]) ->
     A deleted row that is in `new_keys` comes back under that key, and restored rows point at it there.
     """
     waiting = [_step(capture, done.tables[each.table], each, new_keys) for each in _in_order(done)]
+    if _put(capture, *waiting):  # Most orders are right, and a savepoint for each row is slow.
+        return []
     detoured = False
     while waiting:
         blocked = [step for step in waiting if not _put(capture, step)]
@@ -87,17 +89,21 @@ def _halfway(capture: Capture, step: _Step) -> Iterator[str]:
         yield capture.edited(table, image, dict.fromkeys(links))
 
 
-def _put(capture: Capture, step: _Step) -> bool:
-    """False if a constraint wants another row to go back first."""
-    _, table, now, wanted = step
-    columns = [column for column in table.columns if column not in table.computed]
-    if now and wanted:
-        one, other = capture.decode(table, now), capture.decode(table, wanted)
-        columns = [column for column in columns if repr(one[column]) != repr(other[column])]
+def _put(capture: Capture, *steps: _Step) -> bool:
+    """All or none. False if a constraint wants another row to go back first."""
     try:
         with capture.connection.begin_nested():
-            if columns:
-                capture.put(table, now, wanted, columns)
+            for step in steps:
+                if columns := _to_write(capture, step):
+                    capture.put(step.table, step.now, step.wanted, columns)
     except IntegrityError:
         return False
     return True
+
+
+def _to_write(capture: Capture, step: _Step) -> list[str]:
+    columns = [column for column in step.table.columns if column not in step.table.computed]
+    if not (step.now and step.wanted):
+        return columns
+    now, wanted = capture.decode(step.table, step.now), capture.decode(step.table, step.wanted)
+    return [column for column in columns if repr(now[column]) != repr(wanted[column])]

@@ -47,6 +47,7 @@ class Instant(str):
 
 
 JSON_NULL, ABSENT, MASK = Word("JSON null"), Word("(absent)"), Word("••••••")
+_JSON = json.JSONDecoder(parse_float=Number, parse_constant=Word)
 
 
 def typed(value: Any, column: ColumnType) -> Any:
@@ -66,13 +67,10 @@ def typed(value: Any, column: ColumnType) -> Any:
 
 def parse_json(text: str) -> Any:
     """Text that is not JSON, or is nested beyond reason, stays text."""
-    depths = accumulate(1 if bracket in "{[" else -1 for bracket in re.findall(r"[][{}]", text))
     try:
-        if max(depths, default=0) <= _DEEPEST:
-            return json.loads(text, parse_float=Number, parse_constant=Word)
+        return text if _too_deep(text) else _JSON.decode(text)
     except ValueError:
-        pass
-    return text
+        return text
 
 
 def same(one: Any, other: Any) -> bool:
@@ -161,6 +159,12 @@ def _number(value: str | float, scale: int) -> Any:
         return Word(str(value))
     whole, _, fraction = f"{number:f}".partition(".")
     return Number(f"{whole}.{fraction.ljust(scale, '0')}".rstrip(".") if scale else str(value))
+
+
+def _too_deep(text: str) -> bool:
+    if text.count("{") + text.count("[") <= _DEEPEST:
+        return False
+    return max(accumulate(1 if each in "{[" else -1 for each in re.findall(r"[][{}]", text))) > _DEEPEST
 
 
 def _aligned(before: list[Any], after: list[Any]) -> bool:

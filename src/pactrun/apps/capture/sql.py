@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import Any
 
 _INERT = re.compile(
@@ -53,6 +54,7 @@ def subqueries(sql: str, parameters: Any, style: str) -> Iterator[tuple[str, Any
             yield query, tuple(parameters[int(mark[1]) - 1] for mark in marks)
 
 
+@lru_cache(maxsize=64)
 def code(sql: str) -> str:
     """Literals, quoted names and comments become spaces, so that all else keeps its place."""
     return _INERT.sub(lambda found: " " * len(found[0]), sql)

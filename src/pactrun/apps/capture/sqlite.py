@@ -20,7 +20,7 @@ from pactrun.core.errors import UsageError
 
 _REPLACES = re.compile(r"\b(REPLACE\s+INTO|(OR|CONFLICT)\s+REPLACE)\b", re.IGNORECASE)
 _CASCADES = re.compile(r"\bON\s+(DELETE|UPDATE)\s+(CASCADE|SET)\b", re.IGNORECASE)
-_A_TIME = re.compile(r"\d\d:\d\d:\d\d|datetime\(|\b\d{10}\b")
+_A_TIME = re.compile(r"\d\d:\d\d:\d\d|datetime\(|\b[12]\d{9}")
 _WRITES = (sqlite3.SQLITE_INSERT, sqlite3.SQLITE_UPDATE, sqlite3.SQLITE_DELETE)
 _HARMLESS = (
     sqlite3.SQLITE_SELECT,

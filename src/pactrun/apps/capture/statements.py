@@ -31,7 +31,8 @@ def refuse_second_connections() -> None:
 
 
 @contextmanager
-def watching(capture: Capture, reads: list[Read]) -> Iterator[None]:
+def watching(capture: Capture, reads: list[Read] | None) -> Iterator[None]:
+    """Without `reads`, none are recorded."""
     wrote = False
 
     def before(connection: Connection, cursor: Any, sql: str, parameters: Any, _: Any, many: bool) -> None:
@@ -40,16 +41,17 @@ def watching(capture: Capture, reads: list[Read]) -> Iterator[None]:
             _stop(capture, f"runs {action or 'an empty statement'}")
         if is_several(sql):
             _stop(capture, "sends several statements as one")
-        for query, values in () if many else subqueries(sql, parameters, connection.dialect.paramstyle):
-            if (rows := _alone(capture, query, values)) is not None:
-                reads.append(Read(source(query), rows, not wrote))
+        if reads is not None and not many:
+            for query, values in subqueries(sql, parameters, connection.dialect.paramstyle):
+                if (rows := _alone(capture, query, values)) is not None:
+                    reads.append(Read(source(query), rows, not wrote))
         wrote = wrote or action not in ("SELECT", *_SAVEPOINTS)
         capture.before_statement(sql, parameters)
 
     def after(
         connection: Connection, cursor: Any, sql: str, parameters: Any, context: Any, many: bool
     ) -> None:
-        if cursor.description and verb(sql) in _READING:
+        if reads is not None and cursor.description and verb(sql) in _READING:
             description, rows = cursor.description, cursor.fetchall()
             context.cursor_fetch_strategy = FullyBufferedCursorFetchStrategy(cursor, initial_buffer=rows)
             reads.append(Read(source(sql), _as_rows(description, rows), not wrote and is_steady(sql)))

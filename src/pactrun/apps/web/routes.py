@@ -2,66 +2,27 @@
 
 import re
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
-from typing import Any, NamedTuple
-from urllib.parse import urlencode
+from typing import Any
 
-import msgspec
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, Response
+from starlette.responses import Response
 from starlette.routing import Mount, Route, Router
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from pactrun.apps import approving, passkeys, plans, previewing, receipts
-from pactrun.apps.application import Application
+from pactrun.apps import approving, passkeys, previewing, receipts
 from pactrun.apps.committing import commit
 from pactrun.apps.errors import Problem, log
-from pactrun.apps.principals import Caller, person_id
-from pactrun.apps.web import openapi, tools, views
+from pactrun.apps.principals import person_id
+from pactrun.apps.web import openapi, pages, tools, views
 from pactrun.apps.web.gate import Gate, body, call_back
+from pactrun.apps.web.visit import Visit, json_response, mount_path, refusal
 from pactrun.core.errors import PactError
-from pactrun.pages.guards import DATA_HEADERS, PAGE_HEADERS
-from pactrun.pages.rendering import STYLE, templates
+from pactrun.pages.guards import DATA_HEADERS
+from pactrun.pages.rendering import STYLE
 
-
-class _Listing(NamedTuple):
-    plans: list[views.PlanView]
-    older: int
-    rest: str | None
-    """The query that gives the next page."""
-
-
-@dataclass(frozen=True)
-class _Visit:
-    gate: Gate
-    request: Request
-    caller: Caller
-    origin: str
-    base: str
-
-    async def on_plan(self, action: Callable[..., Any], *arguments: Any) -> Any:
-        return await self.gate.run(action, self.caller, self.request.path_params["plan"], *arguments)
-
-    def page(self, template: str, **values: Any) -> Response:
-        return _page(template, self.request, caller=self.caller, **values)
-
-    async def plans(self, group: str | None) -> _Listing:
-        before = self.request.query_params.get("before")
-        page = await self.gate.run(_listed, self.caller, group, before)
-        query = {"state": group, "before": page.older and page.plans[-1].id}
-        rest = (
-            f"?{urlencode({name: value for name, value in query.items() if value})}" if page.older else None
-        )
-        return _Listing([views.plan_view(plan, self.base) for plan in page.plans], page.older, rest)
-
-    async def enrolment(self) -> dict[str, bool]:
-        enrolled = await self.gate.run(passkeys.has_passkey, self.caller)
-        return {"enrolled": enrolled, "sends_code": bool(self.gate.send_code)}
-
-
-Handler = Callable[[_Visit], Awaitable[Any]]
+Handler = Callable[[Visit], Awaitable[Any]]
 
 
 def build(gate: Gate) -> ASGIApp:
@@ -69,11 +30,11 @@ def build(gate: Gate) -> ASGIApp:
         async def endpoint(request: Request) -> Any:
             try:
                 caller, origin = await gate.caller(request), gate.origin(request)
-                result = await handler(_Visit(gate, request, caller, origin, origin + _root(request)))
+                result = await handler(Visit(gate, request, caller, origin, origin + mount_path(request)))
             except PactError as error:
-                return _refuse(request, error, gate.sign_in_url(request))
+                return refusal(request, error, gate.sign_in_url(request))
             # A callable is a response already.
-            return result if callable(result) else _json(result)
+            return result if callable(result) else json_response(result)
 
         return Route(path, endpoint, methods=[method])
 
@@ -101,9 +62,9 @@ def build(gate: Gate) -> ASGIApp:
             route("POST", "/tools/{name}", _tool),
             route("POST", "/authority", lambda v: v.gate.run(tools.authority, v.caller)),
             route("POST", "/mcp", _mcp),
-            route("GET", "/", _inbox),
-            route("GET", "/passkey", _passkey),
-            route("GET", "/review/{plan}", _review),
+            route("GET", "/", pages.inbox),
+            route("GET", "/passkey", pages.passkey),
+            route("GET", "/review/{plan}", pages.review),
             Route("/static/shared.css", lambda _: Response(STYLE, media_type="text/css")),
             Mount("/static", StaticFiles(packages=[("pactrun.apps.web", "static")])),
         ]
@@ -124,8 +85,8 @@ def build(gate: Gate) -> ASGIApp:
 
 def _no_route(request: Request, error: HTTPException) -> Response:
     if error.status_code == 404:
-        return _refuse(request, Problem("not_found", "There is no such route. openapi.json lists them."))
-    response = _refuse(request, Problem("wrong_method", f"This route does not take {request.method}."))
+        return refusal(request, Problem("not_found", "There is no such route. openapi.json lists them."))
+    response = refusal(request, Problem("wrong_method", f"This route does not take {request.method}."))
     response.headers.update(error.headers or {})
     return response
 
@@ -133,37 +94,32 @@ def _no_route(request: Request, error: HTTPException) -> Response:
 def _on_plan(action: Callable[..., Any]) -> Handler:
     """For an action that takes nothing but the plan, and returns one."""
 
-    async def handle(visit: _Visit) -> views.PlanView:
+    async def handle(visit: Visit) -> views.PlanView:
         return views.plan_view(await visit.on_plan(action), visit.base)
 
     return handle
 
 
-async def _preview(visit: _Visit) -> views.PlanView:
+async def _preview(visit: Visit) -> views.PlanView:
     name, given = visit.request.path_params["name"], await body(visit.request, dict)
     return views.plan_view(await visit.gate.run(previewing.preview, visit.caller, name, given), visit.base)
 
 
-async def _plans(visit: _Visit) -> Response:
+async def _plans(visit: Visit) -> Response:
     listing = await visit.plans(visit.request.query_params.get("state"))
-    response = _json(listing.plans)
+    response = json_response(listing.plans)
     if listing.rest:
         response.headers["Link"] = f'<{visit.base}/plans{listing.rest}>; rel="next"'
     return response
 
 
-def _listed(app: Application, caller: Caller, group: str | None, before: str | None) -> plans.Page:
-    with app.reading() as journal:
-        return plans.listed(journal, caller, group, before)
-
-
-async def _approve(visit: _Visit) -> views.PlanView:
+async def _approve(visit: Visit) -> views.PlanView:
     given = await body(visit.request, views.Approval)
     plan = await visit.on_plan(approving.approve, given.plan_hash, given.passkey, visit.origin)
     return views.plan_view(plan, visit.base)
 
 
-async def _commit(visit: _Visit) -> views.ReceiptView:
+async def _commit(visit: Visit) -> views.ReceiptView:
     key = visit.request.headers.get("idempotency-key", "").strip('"')
     if not re.fullmatch(r"[ -~]{1,200}", key):
         raise Problem("bad_request", "A commit needs an Idempotency-Key header of 1 to 200 ASCII characters.")
@@ -171,15 +127,15 @@ async def _commit(visit: _Visit) -> views.ReceiptView:
     return views.receipt_view(await visit.on_plan(commit, given.plan_hash, key))
 
 
-async def _receipt(visit: _Visit) -> views.ReceiptView:
+async def _receipt(visit: Visit) -> views.ReceiptView:
     return views.receipt_view(await visit.on_plan(receipts.settled))
 
 
-async def _envelope(visit: _Visit) -> dict[str, Any]:
+async def _envelope(visit: Visit) -> dict[str, Any]:
     return (await _receipt(visit)).envelope
 
 
-async def _send_code(visit: _Visit) -> None:
+async def _send_code(visit: Visit) -> None:
     if not visit.gate.send_code:
         raise Problem("not_found", "This application sends no codes. Ask its administrator for one.")
     code = await visit.gate.run(passkeys.request_code, visit.caller)
@@ -190,73 +146,23 @@ async def _send_code(visit: _Visit) -> None:
         raise Problem("unavailable", "The code could not be sent. The application's log says why.") from None
 
 
-async def _enrol(visit: _Visit) -> Any:
+async def _enrol(visit: Visit) -> Any:
     given = await body(visit.request, views.Enrolment)
     if given.passkey is None:
         return await visit.gate.run(passkeys.creation_options, visit.caller, given.code, visit.origin)
     return await visit.gate.run(passkeys.enrol, visit.caller, given.code, given.passkey, visit.origin)
 
 
-async def _key(visit: _Visit) -> Response:
+async def _key(visit: Visit) -> Response:
     return Response(visit.gate.app.keys.signing.public.pem(), media_type="text/plain", headers=DATA_HEADERS)
 
 
-async def _tool(visit: _Visit) -> dict[str, Any]:
+async def _tool(visit: Visit) -> dict[str, Any]:
     name, given = visit.request.path_params["name"], await body(visit.request, dict)
     return await tools.call(visit.gate, visit.caller, visit.base, name, given)
 
 
-async def _mcp(visit: _Visit) -> Any:
+async def _mcp(visit: Visit) -> Any:
     from pactrun.apps.web.mcp import responder  # The SDK takes a second to import.
 
     return responder(visit.gate, visit.caller, visit.base)
-
-
-async def _inbox(visit: _Visit) -> Response:
-    chosen = visit.request.query_params.get("state")
-    groups = {group: await visit.plans(group) for group in ([chosen] if chosen else plans.GROUPS)}
-    return visit.page("inbox.html", groups=groups, **await visit.enrolment())
-
-
-async def _passkey(visit: _Visit) -> Response:
-    return visit.page("passkey.html", **await visit.enrolment())
-
-
-async def _review(visit: _Visit) -> Response:
-    plan = await visit.on_plan(receipts.settled)
-    return visit.page(
-        "review.html",
-        view=views.plan_view(plan, visit.base),
-        step_up=plan.needs_step_up(visit.caller),
-        receipt=plan.envelope and views.receipt_view(plan).receipt,
-        reversed_by=plan.envelope and await visit.gate.run(_reversal_of, plan.id),
-        **await visit.enrolment(),
-    )
-
-
-def _reversal_of(app: Application, plan_id: str) -> str | None:
-    with app.reading() as journal:
-        return plans.reversal_of(journal, plan_id)
-
-
-def _refuse(request: Request, error: PactError, sign_in: str = "/") -> Response:
-    problem = views.problem_view(error)
-    if request.method == "GET" and "text/html" in request.headers.get("accept", ""):
-        return _page("problem.html", request, problem.status, problem=problem, caller=None, sign_in=sign_in)
-    response = _json(problem, problem.status, "application/problem+json")
-    if problem.status == 401:
-        response.headers["WWW-Authenticate"] = "Bearer"
-    return response
-
-
-def _json(value: Any, status: int = 200, media: str = "application/json") -> Response:
-    return Response(msgspec.json.encode(value), status, DATA_HEADERS, media)
-
-
-def _page(template: str, request: Request, status: int = 200, **values: Any) -> Response:
-    page = templates("pactrun.apps.web").get_template(template)
-    return HTMLResponse(page.render(root=_root(request), **values), status, PAGE_HEADERS)
-
-
-def _root(request: Request) -> str:
-    return str(request.scope.get("root_path", ""))
