@@ -95,6 +95,12 @@ def test_generated_keys_cause_no_false_staleness_but_an_unsteady_value_is_refuse
     assert "would get another level" in app.attempt(unsteady)["detail"]
 
 
+def test_new_rows_are_listed_in_the_order_of_their_making_whatever_updates_them_later(app):
+    adding = "INSERT INTO projects (name, owner_id) VALUES ('One', 1), ('Two', 1)"
+    plan = app.running(adding, "UPDATE projects SET owner_id = 2 WHERE name = 'One'")
+    assert [effect["name"] for effect in plan["document"]["effects"]] == ["One", "Two"]
+
+
 def test_broken_and_misspelt_guarantees_refuse_the_plan(app):
     def idle(session):
         """Do nothing."""

@@ -126,11 +126,13 @@ def net(writes: Iterable[Write], tables: Mapping[str, Table], rows: Decoded) -> 
         return name, tables[name].identify(rows[name, image])
 
     balance: Counter[tuple[str, str]] = Counter()
-    vacated = set()
+    vacated, made = set(), dict[tuple[str, str], int]()
     for name, before, after in writes:
         for image, step in ((before, -1), (after, 1)):
             if image:
                 balance[name, image] += step
+        if after:
+            made.setdefault(place(name, after), len(made))
         if before and (not after or place(name, before) != place(name, after)):
             vacated.add(place(name, before))
     gone: dict[tuple[str, str], list[str]] = {}
@@ -150,8 +152,10 @@ def net(writes: Iterable[Write], tables: Mapping[str, Table], rows: Decoded) -> 
 
     def order(change: Change) -> tuple[str, bool, int, str]:
         table = tables[change.table]
+        key = table.identify(change.row)
         # A generated key says nothing about its row, so such rows stay in the order of their making.
-        key = "" if not change.before and table.generated & {*table.key} else table.identify(change.row)
-        return change.table, not change.before, len(key), key
+        if not change.before and table.generated & {*table.key}:
+            return table.name, True, made[table.name, key], ""
+        return table.name, not change.before, len(key), key
 
     return sorted(changes, key=order)

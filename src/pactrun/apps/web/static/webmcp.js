@@ -14,11 +14,12 @@ function offer({ readOnly, ...tool }, signal) {
   return context.registerTool({ ...tool, annotations, execute }, { signal });
 }
 
-async function followAuthority(tool) {
+// Without an answer there is no authority to show.
+const authority = () => request("authority", {}).catch(() => []);
+
+async function followAuthority(tool, first) {
   let offered = "", removal = new AbortController();
-  for (;;) {
-    // Without an answer there is no authority to show.
-    const live = await request("authority", {}).catch(() => []);
+  for (let live = await first; ; live = await authority()) {
     const plans = live.map(({ plan, plan_hash }) => JSON.stringify({ plan, plan_hash })).join(", ");
     if (plans !== offered) {
       removal.abort();
@@ -31,5 +32,7 @@ async function followAuthority(tool) {
 }
 
 if (context) {
-  for (const tool of await request("tools")) tool.readOnly ? await offer(tool) : followAuthority(tool);
+  // Asked for beside the tools, since an agent may look as soon as the page has loaded.
+  const first = authority();
+  for (const tool of await request("tools")) tool.readOnly ? await offer(tool) : followAuthority(tool, first);
 }
