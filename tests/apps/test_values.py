@@ -69,6 +69,13 @@ def test_keys_that_come_and_go_are_named_and_reordered_keys_are_no_change(app):
     assert app.sql("SELECT CAST(terms AS text) FROM deals") == before
 
 
+def test_a_bare_json_string_goes_back_as_it_was_spelt(app):
+    app.table("deals", {"terms": "é"}, terms=JSON)
+    app.land(plan := app.running("DELETE FROM deals"))
+    app.reverse(plan)
+    assert app.sql("SELECT CAST(terms AS text) FROM deals") == [(r'"\u00e9"',)]
+
+
 def test_money_keeps_its_cents_and_a_boolean_is_true_or_false(app):
     row = {"price": Decimal("79.90"), "rate": 0.1, "paid": False, "code": "7"}
     app.table("orders", row, price=Numeric(12, 2), rate=Float, paid=Boolean, code=Text)

@@ -34,7 +34,8 @@ def _typed(recording: Recording, capture: Capture) -> Recording:
     def typed(table: Table) -> Table:
         today = capture.reflect(table.name) if table.name in present else table
         types = today.types
-        vague = {name: ColumnType("json_or_null") for name, each in types.items() if each.kind == "json"}
+        # On PostgreSQL it did not tell a JSON null from an SQL NULL.
+        vague = {name: ColumnType("structure") for name, each in types.items() if each.kind == "json"}
         return replace(table, types=types | vague if postgres else types, nullable=today.nullable)
 
     def decoded(change: Change) -> Change:

@@ -24,8 +24,8 @@ _DEEPEST = 100
 
 
 class ColumnType(Struct, frozen=True):
-    kind: Literal["plain", "boolean", "number", "instant", "json", "json_or_null"] = "plain"
-    """`json_or_null` is JSON in a plan of format 1, which did not tell a JSON null from an SQL NULL."""
+    kind: Literal["plain", "boolean", "number", "instant", "json", "structure"] = "plain"
+    """A `structure`, such as an array, is captured as JSON, and its only null is SQL's."""
     scale: int = 0
     """The digits after the point that a number is declared to have."""
 
@@ -53,7 +53,7 @@ _JSON = json.JSONDecoder(parse_float=Number, parse_constant=Word)
 def typed(value: Any, column: ColumnType) -> Any:
     """SQLite lets a column hold anything, so a value that is not of its column's type stays as it is."""
     match column.kind, value:
-        case "json" | "json_or_null", str():
+        case "json" | "structure", str():
             parsed = parse_json(value)
             return JSON_NULL if parsed is None and column.kind == "json" else parsed
         case "boolean", int(0 | 1):

@@ -167,27 +167,33 @@ class PostgresCapture(Capture):
     def put(self, table: Table, now: str | None, wanted: str | None, columns: Sequence[str]) -> None:
         name, names = self._table(table.name), ", ".join(map(self.quote, columns))
         row = self.decode(table, wanted) if wanted else {}
+        # JSON is written as the text that it was: a record would respell a string, and drop a null.
+        texts = {
+            f"v{at}": row.get(each) for at, each in enumerate(columns) if table.type_of(each).kind == "json"
+        }
         cells = (
-            "CAST('null' AS json)" if row.get(each) == "null" and _is_json(table, each) else self.quote(each)
-            for each in columns
+            f"CAST(CAST(:v{at} AS text) AS json)" if f"v{at}" in texts else self.quote(each)
+            for at, each in enumerate(columns)
         )
         source = f"SELECT {', '.join(cells)} FROM {self._record(table, 'wanted')}"
         if not now:
-            self._run(f"INSERT INTO {name} ({names}) OVERRIDING SYSTEM VALUE {source}", wanted=wanted)
+            self._run(
+                f"INSERT INTO {name} ({names}) OVERRIDING SYSTEM VALUE {source}", wanted=wanted, **texts
+            )
             return
         one = (
             f"SELECT t.tableoid, t.ctid FROM {name} t, {self._record(table, 'now')} n"
             f" WHERE {self._agree(table, table.key or table.columns)} LIMIT 1"
         )
         action = f"UPDATE {name} SET ({names}) = ({source})" if wanted else f"DELETE FROM {name}"
-        self._run(f"{action} WHERE (tableoid, ctid) = ({one})", now=now, wanted=wanted)
+        self._run(f"{action} WHERE (tableoid, ctid) = ({one})", now=now, wanted=wanted, **texts)
 
     def _column_type(self, declared: Any) -> ColumnType:
         if isinstance(declared, DOMAIN):
             return self._column_type(declared.data_type)
         # An image holds these as JSON. A type that SQLAlchemy does not know may be a composite one.
         if isinstance(declared, ARRAY | HSTORE | NullType):
-            return ColumnType("json")
+            return ColumnType("structure")
         if isinstance(declared, DateTime) and declared.timezone:
             return ColumnType("instant")
         return super()._column_type(declared)
@@ -223,4 +229,4 @@ class PostgresCapture(Capture):
 
 
 def _is_json(table: Table, column: str) -> bool:
-    return table.type_of(column).kind in ("json", "json_or_null")
+    return table.type_of(column).kind in ("json", "structure")
