@@ -7,9 +7,9 @@ import sys
 
 import pytest
 
-from pactrun.api import notifications
 from pactrun.core.errors import UsageError
 from pactrun.jobs.observer import Observer
+from pactrun.reports import notifications
 from support.desk import PATIENCE, eventually
 from support.desktop import Desktop
 

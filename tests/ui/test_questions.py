@@ -50,7 +50,7 @@ def test_a_job_offers_undo_only_while_some_of_its_work_is_in_place(desk, site):
         assert "Undo…" in site.text(f"jobs/{job}")
         rest = pact.undo(job, yes=True)
         page = site.text(f"jobs/{job}")
-        assert "landed undone" in page and "Undo…" not in page
+        assert "have since been undone" in page and "Undo…" not in page
         pact.undo(rest.job, yes=True)
         assert "Undo…" in site.text(f"jobs/{job}")
 
@@ -61,7 +61,7 @@ def test_an_edit_by_hand_neither_undoes_a_job_nor_brings_it_back(desk, site):
 
     def is_undone_with(files):
         desk.write(files)
-        return "landed undone" in site.text(f"jobs/{job}")
+        return "have since been undone" in site.text(f"jobs/{job}")
 
     with desk.api() as pact:
         first = pact.undo(job, ["a"], yes=True)

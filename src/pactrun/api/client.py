@@ -21,7 +21,7 @@ from pactrun.core.record import Record
 from pactrun.jobs import records as r
 from pactrun.jobs.index import Which
 from pactrun.jobs.job import Job
-from pactrun.jobs.observer import Observer
+from pactrun.jobs.observer import Observer, cut_off
 from pactrun.jobs.store import Store
 from pactrun.journal import Conflict
 from pactrun.models.governor import Governor
@@ -132,6 +132,7 @@ class Pact:
         if loaded.landing_begun:
             self.runner.take_back(self._movable(loaded).id, self.observer)
             loaded = self.load(job)
+        printed = cut_off(self.store.folder(loaded.id), self.store.journal.blobs, loaded.stream)
         while loaded.state != "cancelled":
             if loaded.ended:
                 raise PactError(f"Job {loaded.id} is already {loaded.state}.")
@@ -142,7 +143,7 @@ class Pact:
                 )
             with suppress(Conflict):
                 ending = r.Ended("cancelled", f"{answers.user_name()} cancelled it.")
-                (event,) = record(self.store, loaded, self.settings, ending)
+                *_, event = record(self.store, loaded, self.settings, *printed, ending)
                 self.observer.event(loaded, event, ending)
             loaded = self.load(job)
         self.runner.tidy(loaded, self.observer)
@@ -239,6 +240,11 @@ class Pact:
     def _movable(self, job: Job) -> Job:
         """`job`, unless acting on it from here would do something that the caller cannot mean."""
         here = self.settings.project
+        if not (job.root.is_dir() or job.created.remote):
+            raise UsageError(
+                f"Job {job.id} belongs to {job.root}, which is gone. If the project was moved, run any pact"
+                " command in its new place, and then try again."
+            )
         if (
             _top_level(job).created.project == here.identity()
             and Project.find(job.root, self.settings.home).common_dir != here.common_dir

@@ -27,6 +27,7 @@ _STATES = {
     "refused": "bad",
     "failed": "bad",
     "cancelled": "dim",
+    "undone": "dim",
     "running": "accent",
 }
 _DIFF_LINES = {"+++": "strong", "---": "strong", "diff ": "strong", "+": "good", "-": "bad", "@@": "accent"}

@@ -15,6 +15,7 @@ from pactrun.core.change import significant
 from pactrun.core.text import count, dollars, one_line
 from pactrun.jobs.index import Listing, Which
 from pactrun.jobs.job import Job
+from pactrun.jobs.story import with_undone
 from pactrun.models.governor import Governor
 from pactrun.models.ledger import Spend
 
@@ -60,7 +61,7 @@ def status(as_json: bool) -> None:
 def log(last: int, fleet: bool, as_json: bool) -> None:
     """List this project's latest jobs, with their actions."""
     pact = open_fleet() if fleet else open_pact()
-    listings = pact.store.listings(Which(project=pact.project_id), last)
+    listings = with_undone(pact.store, pact.store.listings(Which(project=pact.project_id), last))
     if as_json:
         print_json({"jobs": [_log_entry(pact, listing) for listing in listings]})
         return
@@ -132,7 +133,9 @@ def watch(job: str, as_json: bool) -> int:
 def _open_and_recent(pact: Pact) -> list[Listing]:
     project = pact.project_id
     open_jobs = pact.store.listings(Which(project=project, ended=False))
-    return open_jobs + pact.store.listings(Which(project=project, ended=True), _RECENT)
+    return open_jobs + with_undone(
+        pact.store, pact.store.listings(Which(project=project, ended=True), _RECENT)
+    )
 
 
 def _fleet_status() -> tuple[list[Listing], Spend | None]:
@@ -162,10 +165,10 @@ def _log_entry(pact: Pact, listing: Listing) -> dict[str, Any]:
 
 
 def _print_listing(screen: Screen, listing: Listing) -> None:
-    state = f"{listing.state}: {listing.waiting_for}" if listing.waiting_for else listing.state
+    state = f"{listing.state}: {listing.waiting_for}" if listing.waiting_for else listing.shown_state
     screen.say(
         Span(f"{listing.job}  ", "accent"),
-        Span(f"{state:19}", state_style(listing.state)),
+        Span(f"{state:19}", state_style(listing.shown_state)),
         Span(f"{_age(listing.updated):>8}  ", "dim"),
         one_line(listing.title, max(screen.width - 42, 20)),
     )

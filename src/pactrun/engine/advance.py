@@ -15,7 +15,7 @@ from pactrun.engine.recorder import Recorder, StepFailed
 from pactrun.jobs import records as r
 from pactrun.jobs.gc import tidy_after
 from pactrun.jobs.job import Job
-from pactrun.jobs.observer import Observer
+from pactrun.jobs.observer import Observer, cut_off
 from pactrun.jobs.store import Store
 from pactrun.journal import Conflict
 from pactrun.models.call import CapReached
@@ -38,7 +38,9 @@ def advance(store: Store, job: Job, environ: Mapping[str, str], observer: Observ
     SigningKey(store.home)  # Without it the job could not end, so nothing may be spent or landed.
     try:
         with closing(Engine(Recorder(store, job, settings, observer), advance)) as engine, engine.board:
-            engine.recorder.record(r.EngineStarted())
+            engine.recorder.record(
+                *cut_off(store.folder(job.id), store.journal.blobs, job.stream), r.EngineStarted()
+            )
             if engine.board.refusal:
                 observer.notice(f"This job starts without the board. {engine.board.refusal}")
             while not (job.ended or job.question or observer.pauses(job)):
@@ -50,11 +52,12 @@ def advance(store: Store, job: Job, environ: Mapping[str, str], observer: Observ
         return advance(store, job, environ, observer)
     except Conflict:
         job = store.load(job.id)  # It was cancelled.
+    except KeyboardInterrupt:
+        _say_why(store, job.id, "It was stopped by Ctrl-C, or by a signal to its process.")
+        raise
     except (OSError, PactError) as error:
         cause = _explain(error) if isinstance(error, OSError) else error
-        with suppress(PactError):
-            if not (job := store.load(job.id)).ended:
-                store.append(job, r.Interrupted(str(cause)))
+        _say_why(store, job.id, str(cause))
         raise cause from error.__cause__
     if job.ended:
         tidy_after(store, job, settings, observer)
@@ -92,12 +95,18 @@ def _attempt(engine: Engine, work: Callable[[Engine], None]) -> None:
     except NeedsRebuild as need:
         _attempt(engine, partial(_rebuild, need.condition))
     except CapReached as cap:
-        engine.recorder.record(r.Question("budget", str(job.seq), str(cap)))
+        engine.recorder.record(r.Question("budget", str(job.seq), str(cap), cap=cap.cap))
     except StepFailed as failure:
         which = "The job" if job.work.cursor is None else f"Step {job.work.cursor + 1}"
         engine.recorder.record(r.Ended(failure.ending, f"{which} {failure}."))
     finally:
         engine.recorder.deadline = math.inf
+
+
+def _say_why(store: Store, job_id: str, reason: str) -> None:
+    with suppress(PactError):
+        if (job := store.load(job_id)).state == "running":
+            store.append(job, r.Interrupted(reason))
 
 
 def _rebuild(condition: Condition, engine: Engine) -> None:

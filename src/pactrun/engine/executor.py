@@ -130,13 +130,15 @@ class Executor:
     ) -> r.Ran:
         """Run `command`, leaving its writes in the live layer. Its output is shown, or goes to `output`."""
         recorder, job = self.recorder, self.job
+        live = self.live_output()
         watcher = Watcher(
-            output=output or self.live_output(),
+            output=output or live,
             tick=recorder.tick,
             connecting=lambda host, port, allowed: recorder.record(r.Connecting(host, port, allowed, step)),
         )
         stage, connections = self.stage, len(job.work.connections)
         outcome = self.workspace.run(stage, command, watcher)
+        live.finish()
         can_switch = stage.kind == "overlay" and not (recorder.settings.get("stage") or job.created.parent)
         repeatable = len(job.work.connections) == connections and not command.gateway
         if outcome.exit_code and can_switch and repeatable and _BEYOND_AN_OVERLAY.search(outcome.output):

@@ -4,8 +4,6 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from msgspec.structs import replace
-
 from pactrun.core.errors import Unavailable, UsageError
 from pactrun.core.record import Record
 from pactrun.fleet.following import Follower
@@ -80,12 +78,7 @@ class FleetRunner:
         """None is this machine's to finish: the next worker does that."""
 
     def summary(self, job: Job) -> Summary:
-        summary = summary_of(self.store, job, self._settings)
-        if summary.state != "interrupted" or summary.reason:
-            return summary
-        if job.taken:
-            return replace(summary, reason="No worker has it now.")
-        return replace(summary, reason="It is queued, and no worker has taken it yet.")
+        return summary_of(self.store, job, self._settings)
 
     def permissions(self, job: Job, confined: r.Confined) -> Permissions:
         return permissions_on_worker(self.store, self._settings, job, confined)

@@ -5,6 +5,9 @@ from typing import Any
 
 from msgspec import Struct
 
+DISMISSED = "dismissed/"
+"""With a job's id, the stream that says that somebody has read of its failure."""
+
 _OPEN = "('running', 'waiting')"
 _PROJECT_NAME = "substr(root, length(rtrim(root, replace(root, '/', ''))) + 1)"
 
@@ -21,6 +24,12 @@ class Listing(Struct, frozen=True):
     origin: str | None
     created: str
     updated: str
+    undone: bool = False
+    """Set by `story.with_undone`."""
+
+    @property
+    def shown_state(self) -> str:
+        return "undone" if self.undone else self.state
 
     @property
     def ended(self) -> bool:
@@ -42,6 +51,7 @@ class Which(Struct, frozen=True, kw_only=True):
     ended: bool | None = None
     updated_after: str | None = None
     committing: bool = False
+    unread: bool = False
     words: tuple[str, ...] = ()
     """Each is in the id, the title or the project's name, or in a sub-job's id or title."""
 
@@ -62,6 +72,8 @@ class Which(Struct, frozen=True, kw_only=True):
             conditions.append((f"state {'NOT IN' if self.ended else 'IN'} {_OPEN}",))
         if self.updated_after is not None:
             conditions.append(("updated > ?", self.updated_after))
+        if self.unread:
+            conditions.append(("NOT EXISTS (SELECT 1 FROM streams WHERE stream = ? || id)", DISMISSED))
         if self.committing:
             conditions.append(("committing = 1",))
         return " AND ".join(sql for sql, *_ in conditions), [each for _, *rest in conditions for each in rest]

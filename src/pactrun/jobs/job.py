@@ -25,6 +25,8 @@ class Job:
 
         self.began = False
         self.ended: r.Ended | None = None
+        self.has_engine = False
+        """Whether an engine has started and has not said that it stopped."""
         self.interruption = ""
         self.taken: r.Taken | None = None
         self.confinements: list[r.Confined] = []
@@ -47,11 +49,13 @@ class Job:
         self.questions = self.questions.apply(record, at)
         match record:
             case r.EngineStarted():
-                self.interruption = ""
+                self.has_engine, self.interruption = True, ""
+            case r.Question():
+                self.has_engine = False
             case r.Taken():
                 self.taken, self.interruption = record, ""
             case r.Interrupted():
-                self.interruption = record.reason
+                self.has_engine, self.interruption = False, record.reason
             case r.Confined():
                 self.confinements.append(record)
             case r.MirrorNeeded():

@@ -4,12 +4,14 @@ import time
 from pathlib import Path
 
 from pactrun.core.record import Record
+from pactrun.jobs import records as r
 from pactrun.jobs.job import Job
-from pactrun.journal import Event
+from pactrun.journal import Blobs, Event
 
 _SHOWN_WHOLE = 256 << 10
 _GLIMPSE_SECONDS = 1.0
 _TAP_LIMIT = 4 << 20
+_UNFINISHED = "output-unfinished"
 
 
 class Observer:
@@ -42,6 +44,7 @@ class LiveOutput:
         self._observer, self._tap = observer, tap
         self._total = 0
         self._glimpsed = 0.0
+        self._unfinished = tap.with_name(_UNFINISHED)
 
     def __call__(self, data: bytes) -> None:
         self._total += len(data)
@@ -52,8 +55,25 @@ class LiveOutput:
             line_break = b"" if self._glimpsed else b"\n"
             data = b"%b[... %d bytes so far] %b\n" % (line_break, self._total, last_line)
             self._glimpsed = now
-        with self._tap.open("ab") as tap:
-            if tap.tell() > _TAP_LIMIT:
-                tap.truncate(0)
-            tap.write(data)
+        for path in (self._tap, self._unfinished):
+            with path.open("ab") as file:
+                if file.tell() > _TAP_LIMIT:
+                    file.truncate(0)
+                file.write(data)
         self._observer.output(data)
+
+    def finish(self) -> None:
+        """The process has ended, and its output goes in the journal with its result."""
+        if self._total:
+            self._unfinished.unlink(missing_ok=True)
+
+
+def cut_off(stage: Path, blobs: Blobs, holder: str) -> list[r.CutOff]:
+    """The record of a process that has printed something and has not finished, if there is one."""
+    try:
+        printed = (stage / _UNFINISHED).read_bytes()
+    except FileNotFoundError:
+        return []
+    (stage / _UNFINISHED).unlink(missing_ok=True)
+    output = r.Text(blobs.put(printed[-_SHOWN_WHOLE:], holder))
+    return [r.CutOff(r.Ran(None, output, 0, len(printed), "was cut off"))]

@@ -14,6 +14,7 @@ from pactrun.jobs.proof import Due
 from pactrun.jobs.protected import protected_changes
 from pactrun.jobs.spend import spend_of
 from pactrun.jobs.store import Store
+from pactrun.jobs.story import is_undone, reason_of
 from pactrun.journal import Head
 from pactrun.models.ledger import spend_stream
 from pactrun.settings.sources import Settings
@@ -79,6 +80,8 @@ class Receipt(Struct, frozen=True):
     project: str
     state: str
     reason: str
+    undone: bool
+    """Never in the signed form of a job that has ended, which is made at that moment."""
     verdict: r.Judged | None
     criteria: list[CriterionAccount]
     steps: list[StepAccount]
@@ -115,6 +118,10 @@ class Receipt(Struct, frozen=True):
     stopped: datetime
 
     @property
+    def shown_state(self) -> str:
+        return "undone" if self.undone else self.state
+
+    @property
     def model_calls(self) -> str:
         """What the cost was for, in words."""
         if not self.calls:
@@ -131,6 +138,7 @@ class Receipt(Struct, frozen=True):
         """What a person should know before believing the result."""
         idle = [str(number) for number, step in enumerate(self.steps, 1) if step.changed_nothing]
         notes = {
+            "These changes have since been undone": self.undone,
             f"This is a sub-job. Its changes reach your tree only if job {self.parent} lands": self.parent,
             f"The agent changed protected files: {some(self.protected)}": self.protected,
             f"An agent step changed nothing: step {some(idle)}": idle and (self.verdict or self.changes),
@@ -156,8 +164,9 @@ def receipt_of(store: Store, job: Job, settings: Settings) -> Receipt:
         kind=job.created.kind,
         title=job.contract.title,
         project=job.created.remote or str(job.root),
-        state=store.state(job.id, job.state),
-        reason=job.reason,
+        state=(state := store.state(job.id, job.state)),
+        reason=reason_of(job, state),
+        undone=is_undone(store, job),
         verdict=job.proof.judged,
         criteria=_criteria(job),
         steps=_steps(job),

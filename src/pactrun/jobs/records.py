@@ -148,6 +148,8 @@ class Question(Record, frozen=True, tag="job.waiting"):
     position: int = 0
     asker: str | None = None
     conflict: bool = False
+    cap: Literal["job", "day", "tokens"] = "job"
+    """For `budget`: the one that was reached."""
 
 
 class Answer(Record, frozen=True, tag="question.answered"):
@@ -357,6 +359,12 @@ class OthersMoved(Record, frozen=True, tag="tree.moved"):
     """Paths outside the plan that changed after the last checks began."""
 
     paths: tuple[str, ...]
+
+
+class CutOff(Record, frozen=True, tag="process.cut_off"):
+    """A process did not get to finish. This is the end of what it had printed."""
+
+    ran: Ran
 
 
 class Interrupted(Record, frozen=True, tag="job.interrupted"):

@@ -5,7 +5,6 @@ import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import datetime
 from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
@@ -18,7 +17,7 @@ from pactrun.jobs import records
 from pactrun.jobs.index import Listing, Which
 from pactrun.jobs.job import Job
 from pactrun.jobs.records import JOB_VERSION, Created
-from pactrun.journal import Event, Journal, timestamp
+from pactrun.journal import Event, Journal
 from pactrun.settings.locks import is_locked, try_lock
 from pactrun.settings.places import Project, make_home
 from pactrun.settings.reserve import release_reserve_if_full
@@ -182,17 +181,6 @@ class Store:
         return dict(
             self.journal.execute(f"SELECT state, count(*) FROM jobs WHERE {where} GROUP BY 1", parameters)
         )
-
-    def landed_since(self, job: Job, since: datetime) -> list[Listing]:
-        """The other jobs that have landed in the same working tree."""
-        landed = self.listings(
-            Which(project=job.created.project, states=("landed",), updated_after=timestamp(since))
-        )
-        return [
-            each
-            for each in landed
-            if job.root.is_relative_to(each.root) or Path(each.root).is_relative_to(job.root)
-        ]
 
     def state(self, job_id: str, journaled: str) -> str:
         """`running` is what the journal says. Whether an engine is alive, only its lock can say."""

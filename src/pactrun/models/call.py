@@ -92,6 +92,10 @@ class CapReached(Unavailable):
 
     code = "budget"
 
+    def __init__(self, message: str, cap: Literal["job", "day", "tokens"]) -> None:
+        super().__init__(message)
+        self.cap = cap
+
 
 class ProviderError(Unavailable):
     """The provider gave no reply, even after the retries that the failure allows."""

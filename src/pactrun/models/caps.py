@@ -68,16 +68,18 @@ class Cap(Struct, frozen=True):
         elif demand.price:
             have, need = dollars(left), dollars(demand.worst_usd(demand.least))
         else:
-            return CapReached(f"{self._name} is used up. {self.remedy}")
+            return CapReached(f"{self._name} is used up. {self.remedy}", self.kind)
         return CapReached(
             f"{self._name} has {have} left, and a call to {demand.model} must reserve at least {need}."
-            f" {self.remedy}"
+            f" {self.remedy}",
+            self.kind,
         )
 
     def cut_short(self, demand: Demand, output: int) -> CapReached:
         return CapReached(
             f"{self._name} left room for only {output:,} tokens from {demand.model},"
-            f" and its reply needed more. {self.remedy}"
+            f" and its reply needed more. {self.remedy}",
+            self.kind,
         )
 
     @property

@@ -11,6 +11,8 @@ from pactrun.stage.secrets import is_secret_name
 
 
 def next_commands(job: Job, state: str) -> list[str]:
+    if state == "undone":
+        return [f"pact diff {job.id}"]
     if state == "landed" and job.created.branch:
         fetch = "git fetch --all && " if job.created.remote else ""
         return [f"{fetch}git switch {shlex.quote(job.created.branch)}"]

@@ -15,6 +15,7 @@ from pactrun.jobs import records as r
 from pactrun.jobs.index import Listing, Which
 from pactrun.jobs.job import Job
 from pactrun.jobs.store import Store
+from pactrun.jobs.story import reason_of, with_undone
 from pactrun.journal import timestamp
 from pactrun.models.governor import Governor
 from pactrun.models.ledger import Spend, midnight, total
@@ -53,13 +54,13 @@ def digest_of(store: Store, settings: Settings, days: int) -> Digest:
     states: Counter[str] = Counter()
     landed: set[str] = set()
     review: list[Item] = []
-    for listing in listings:
+    for listing in with_undone(store, listings):
         history = list(store.replay(listing.job))
         job = history[-1][0]
         if job.created.parent:
             continue  # Its questions, its changes and its calls are its parent's too.
-        states[listing.state] += 1
-        if listing.state == "landed":
+        states[listing.shown_state] += 1
+        if listing.shown_state == "landed":
             landed.update(change.path for change in significant(job.plan.ordered))
         questions = [record for _, _, record in history if isinstance(record, r.Question)]
         concerns = _concerns(job, listing.state, questions, governor.spend(job.id))
@@ -82,7 +83,7 @@ def _concerns(
 ) -> Iterator[tuple[Concern, str]]:
     match state:
         case "waiting" | "interrupted" | "refused" | "failed":
-            yield state, job.reason or "Its engine is gone."
+            yield state, reason_of(job, state)
     if job.proof.judged and job.proof.judged.verdict == "INCONCLUSIVE":
         yield "inconclusive", job.proof.judged.evidence
     if job.created.override:

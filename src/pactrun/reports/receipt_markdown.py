@@ -32,7 +32,7 @@ def receipt_markdown(store: Store, job: Job, settings: Settings) -> str:
         cautions.append(f"Landed by an override: {receipt.override}")
     changes = [f"- {change.kind} {_code(change.path)}" for change in receipt.changes]
     sections = [
-        f"## {receipt.state.title()}: {_code(receipt.title)}",
+        f"## {receipt.shown_state.title()}: {_code(receipt.title)}",
         _code(receipt.reason) if receipt.reason else "",
         _fence(failure) if failure else "",
         _section("Take care", [f"- ⚠️ {_code(caution)}" for caution in cautions]),

@@ -9,6 +9,7 @@ from pactrun.core.change import significant
 from pactrun.jobs.job import Job
 from pactrun.jobs.spend import spend_of
 from pactrun.jobs.store import Store
+from pactrun.jobs.story import is_undone, reason_of
 from pactrun.settings.sources import Settings
 
 
@@ -41,6 +42,8 @@ class Summary(Struct, frozen=True, tag_field="type", tag="summary"):
     branch: str | None
     seq: int
     """The number of its last event. An answer that names it counts only if nothing has happened since."""
+    undone: bool
+    """It landed, and all of that has been taken back since."""
 
     @property
     def exit_code(self) -> int:
@@ -51,11 +54,11 @@ class Summary(Struct, frozen=True, tag_field="type", tag="summary"):
 
 
 def summary_of(store: Store, job: Job, settings: Settings) -> Summary:
-    spend = spend_of(store, job, settings)
+    spend, state = spend_of(store, job, settings), store.state(job.id, job.state)
     answers = [step.finished.summary for step in job.work.steps if step.finished and step.finished.answer]
     return Summary(
         job=job.id,
-        state=store.state(job.id, job.state),
+        state=state,
         waiting_for=job.question.kind if job.question else None,
         verdict=job.proof.judged.verdict if job.proof.judged else None,
         plan_hash=job.plan_in_question,
@@ -69,9 +72,10 @@ def summary_of(store: Store, job: Job, settings: Settings) -> Summary:
         cost_usd=None if spend.cost_usd is None else f"{spend.cost_usd:f}",
         unpriced_calls=spend.unpriced_calls,
         title=job.contract.title,
-        reason=job.reason,
+        reason=reason_of(job, state),
         answer=answers[-1] if answers else None,
         left=[path for path in job.plan.left if path not in job.plan.changes],
         branch=job.created.branch,
         seq=job.seq,
+        undone=is_undone(store, job),
     )

@@ -42,6 +42,8 @@ class Phase:
     """The kind of question that it waits on, or the verdict."""
     entries: list[Happening] = field(default_factory=list)
     subjobs: list[str] = field(default_factory=list)
+    resumed: bool = False
+    """It goes on with a step that an interruption cut off."""
 
 
 class Timeline:
@@ -50,6 +52,8 @@ class Timeline:
         self.running: r.Started | None = None
         """The check, setup command or action that has started and not finished."""
         self._asked: datetime | None = None
+        self._working = False
+        """Whether the engine was in the middle of something, as far as the journal says."""
         for job, event, record in store.replay(job_id):
             self.job: Job = job
             if event.seq == 1:
@@ -57,7 +61,7 @@ class Timeline:
             self._apply_phases(record)
             self._apply_entries(record)
             # These happen in the middle of a process or an action, so neither starts what follows.
-            if not isinstance(record, r.Connecting | r.PageSeen):
+            if not isinstance(record, r.Connecting | r.PageSeen | r.CutOff):
                 self._previous = job.updated_at
                 self.running = record if isinstance(record, r.Started) else None
 
@@ -73,7 +77,13 @@ class Timeline:
 
     def _apply_phases(self, record: Record) -> None:
         now, in_step = self.job.updated_at, self._is_in("step")
+        if isinstance(record, r.Question | r.MirrorNeeded):
+            self._working = False
         match record:
+            case r.EngineStarted():
+                if self._working and (cut := self._open) and cut.kind != "waiting":
+                    self._resume(cut)
+                self._working = True
             case r.StepStarted():
                 self._close(self._previous)
                 phase = self._enter("step", now)
@@ -118,16 +128,42 @@ class Timeline:
                 self._add("note", "escalated", f"{record.model}: {record.reason}")
             case r.Interrupted():
                 self._add("note", "interrupted", record.reason)
-            case r.Question() if self._is_in("step"):
-                self._asked = now
-            case r.Answer() | r.Adjusted() if self._asked:
-                self._append(Happening(job.seq, "wait", "waited", f"for {record.by}", self._asked, now))
+            case r.CutOff(ran=ran):
+                command = (
+                    job.current[1].command if self._is_in("step") and job.work.cursor is not None else ""
+                )
+                label = self.running.label if self.running else command or ""
+                self._append(
+                    Happening(job.seq, "command", "run", label, self._previous, self._previous, None, ran)
+                )
+            case r.Question():
+                self._asked = now if self._is_in("step") else None
+                if record.kind == "question":
+                    self._add("note", "the agent asked", record.text)
+            case r.Answer() | r.Adjusted():
+                if self._asked:
+                    self._append(Happening(job.seq, "wait", "waited", f"for {record.by}", self._asked, now))
+                if said := record.text if isinstance(record, r.Answer) else record.note:
+                    self._add("note", f"{record.by} said", said)
                 self._asked = None
             case r.StepFinished():
                 if record.ran and not record.reused:
                     command = job.contract.steps[record.step].command or ""
                     self._add("command", "run", command, record.ok, record.ran)
                 self._close(now, record.ok)
+
+    def _resume(self, cut: Phase) -> None:
+        """The time without an engine belongs to no phase."""
+        if not any(each.name == "interrupted" for each in cut.entries):
+            why = "Its process was killed, or the machine was restarted."
+            self._append(Happening(self.job.seq, "note", "interrupted", why, self._previous, self._previous))
+        self._close(self._previous)
+        cut.ok = None
+        if cut.kind == "step":
+            now = self.job.updated_at
+            self.phases.append(
+                Phase(self.job.seq, "step", now, step=cut.step, attempt=cut.attempt, resumed=True)
+            )
 
     def _enter(self, kind: PhaseKind, start: datetime) -> Phase:
         """The open phase if it is of this kind, or else a new one."""
@@ -155,5 +191,5 @@ class Timeline:
         self._append(Happening(self.job.seq, kind, name, detail, start, now, ok, ran))
 
     def _append(self, happening: Happening) -> None:
-        if self._open:
-            self._open.entries.append(happening)
+        if self.phases:
+            self.phases[-1].entries.append(happening)

@@ -7,8 +7,11 @@ from functools import partial
 from pactrun.api import Observer, Pact, Summary, UsageError
 from pactrun.api.detaching import detach
 from pactrun.core.text import one_line
+from pactrun.jobs.index import Which
 from pactrun.jobs.job import Job
-from pactrun.ui.undoing import undo
+from pactrun.models.governor import Governor
+from pactrun.settings.terms import parse_money
+from pactrun.ui.failures import dismiss
 
 
 class _RecordsOnly(Observer):
@@ -23,7 +26,10 @@ def perform(pact: Pact, name: str, action: str, form: Mapping[str, str]) -> str:
     if action == "cancel":
         return pact.cancel(name).job
     if action == "undo":
-        return undo(pact, pact.store.find(name))
+        return _undo(pact, pact.store.find(name))
+    if action in ("dismiss", "dismiss-all"):
+        dismiss(pact.store, job_id := pact.store.find(name), and_older=action == "dismiss-all")
+        return job_id
     replies: dict[str, Callable[..., Summary]] = {
         "approve": pact.approve,
         "approve-rest": partial(pact.approve, rest=True),
@@ -33,6 +39,7 @@ def perform(pact: Pact, name: str, action: str, form: Mapping[str, str]) -> str:
         "deny": partial(pact.deny, reason=form.get("reason", "")),
         "answer": partial(pact.answer, text=form.get("text", "")),
         "resume": partial(pact.resume, budget=form.get("budget", "").strip() or None),
+        "raise-cap": partial(_raise_cap, pact, form.get("cap", "")),
     }
     if action not in replies:
         raise UsageError(f'There is no action "{one_line(action, 40)}".')
@@ -43,3 +50,18 @@ def perform(pact: Pact, name: str, action: str, form: Mapping[str, str]) -> str:
     if summary.state in ("running", "interrupted"):
         detach(pact, summary.job)
     return summary.job
+
+
+def _raise_cap(pact: Pact, usd: str, name: str, *, plan: str, seq: int) -> Summary:
+    amount = parse_money("The daily cap", usd.strip())
+    if pact.show(name).seq == seq:  # Otherwise the resume says that nothing was done.
+        Governor(pact.store.journal, pact.settings).set_daily_cap(amount)
+    return pact.resume(name, plan=plan, seq=seq)
+
+
+def _undo(pact: Pact, job_id: str) -> str:
+    """An undo stops at once, to show its plan and ask. A second press leads to the same question."""
+    for each in pact.store.listings(Which(origin=job_id, kinds=("undo",), states=("waiting",))):
+        if each.title.startswith(f"Undo {job_id}:"):  # Not one of some paths, or of one action.
+            return each.job
+    return pact.undo(job_id).job

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from pactrun.api import Pact
 from pactrun.jobs.index import Listing, Which
 from pactrun.jobs.store import Store
+from pactrun.jobs.story import with_undone
 from pactrun.models.governor import Governor
 
 WAITING = Which(states=("waiting",))
@@ -47,7 +48,8 @@ def page_of(store: Store, which: Which, number: int, size: int) -> Page:
 def rows_of(pact: Pact, listings: Sequence[Listing]) -> list[Row]:
     governor = Governor(pact.store.journal, pact.settings)
     return [
-        Row(each, governor.spend(each.job).cost_usd, subjobs_of(pact.store, each.job)) for each in listings
+        Row(each, governor.spend(each.job).cost_usd, subjobs_of(pact.store, each.job))
+        for each in with_undone(pact.store, listings)
     ]
 
 

@@ -17,6 +17,7 @@ from pactrun.jobs.index import Listing, Which
 from pactrun.jobs.job import Job
 from pactrun.jobs.receipt import Receipt, receipt_of
 from pactrun.jobs.records import Ending
+from pactrun.jobs.story import reason_of, with_undone
 from pactrun.journal import timestamp
 from pactrun.models.daily_spend import days_of, dearest_jobs
 from pactrun.models.governor import Governor
@@ -25,9 +26,8 @@ from pactrun.reports.permissions import Permissions, permissions
 from pactrun.reports.receipt_page import Contents
 from pactrun.reports.timeline import Timeline
 from pactrun.settings.sources import Settings
-from pactrun.ui import boards, listing
+from pactrun.ui import boards, failures, listing
 from pactrun.ui.plot import Plot
-from pactrun.ui.undoing import is_undone
 
 Given = Mapping[str, str]
 
@@ -49,6 +49,8 @@ class Standing(NamedTuple):
     receipt: Receipt
     plan: str
     allowed: Permissions | None
+    sets_daily_cap: bool
+    """Whether the cap that stops it is the one that `pact budget set` changes."""
 
 
 class Unreadable(NamedTuple):
@@ -69,7 +71,9 @@ def inbox(pact: Pact, given: Given) -> dict[str, Any]:
     ended = Which(ended=True, updated_after=timestamp(datetime.now(UTC) - timedelta(days=1)))
     running = [each for each in unsettled if each.state == "running"]
     interrupted = [each for each in unsettled if each.state == "interrupted"]
-    recent = store.listings(ended, _RECENT)
+    unread = store.listings(failures.UNREAD)
+    shown = unread[:_RECENT]
+    recent = [each for each in store.listings(ended, 2 * _RECENT) if each not in shown][:_RECENT]
     return {
         "paged": paged,
         "questions": [each for each in questions if each.job.question],
@@ -79,7 +83,10 @@ def inbox(pact: Pact, given: Given) -> dict[str, Any]:
         "interrupted": listing.rows_of(pact, interrupted[:_RECENT]),
         "interruptions": len(interrupted),
         "recent": listing.rows_of(pact, recent),
-        "reasons": _reasons(pact, recent),
+        "failures": listing.rows_of(pact, shown),
+        "unread": len(unread),
+        "last_failure": max(unread, key=lambda each: each.updated, default=None),
+        "reasons": _reasons(pact, [*recent, *shown, *interrupted[:_RECENT]]),
         "endings": store.count_by_state(ended),
         "today": days_of(store.journal, governor.ledger, 1)[0].total,
         "cap": governor.daily_cap(),
@@ -109,8 +116,7 @@ def job(pact: Pact, given: Given) -> dict[str, Any]:
         "costs": _costs(pact, line),
         "live": _end_of(store.folder(job_id) / "output") if state in ("running", "interrupted") else None,
         "subjobs": {each.job: each for each in listing.subjobs_of(store, job_id)},
-        "undone": is_undone(store, line.job),
-        "followers": store.listings(Which(origin=job_id)),
+        "followers": with_undone(store, store.listings(Which(origin=job_id))),
         "contents": Contents(store.journal.blobs, None if "whole" in given else _DIFF_ROWS["job"]),
     }
 
@@ -143,13 +149,13 @@ def find_job(pact: Pact, name: str) -> str:
         raise HTTPException(404, str(error)) from None
 
 
-def _reasons(pact: Pact, ended: list[Listing]) -> dict[str, str]:
+def _reasons(pact: Pact, listings: list[Listing]) -> dict[str, str]:
     """Why those that did not succeed did not, by job."""
     reasons = {}
-    for each in ended:
-        if each.state in ("refused", "failed", "cancelled"):
+    for each in listings:
+        if each.state in ("refused", "failed", "cancelled", "interrupted"):
             with suppress(PactError):
-                reasons[each.job] = pact.store.load(each.job).reason
+                reasons[each.job] = reason_of(pact.store.load(each.job), each.state)
     return reasons
 
 
@@ -159,7 +165,12 @@ def _standing(pact: Pact, job: Job) -> Standing:
         settings, created = Settings(job.root, pact.settings.environ), job.created
         confined = job.confinements[-1] if job.confinements else None
         allowed = permissions(pact.store, settings, job.contract, created.models, confined, created.branch)
-    return Standing(job, receipt_of(pact.store, job, pact.settings), job.plan_in_question, allowed)
+    at_a_cap = job.question is not None and job.question.kind == "budget"
+    sets_cap = (
+        at_a_cap
+        and not Governor(pact.store.journal, Settings(job.root, pact.settings.environ)).daily_cap_override()
+    )
+    return Standing(job, receipt_of(pact.store, job, pact.settings), job.plan_in_question, allowed, sets_cap)
 
 
 def _costs(pact: Pact, line: Timeline) -> dict[int, Spend]:

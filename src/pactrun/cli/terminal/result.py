@@ -38,7 +38,7 @@ def print_result(
     for step in job.work.steps:
         if step.state == "done" and step.finished and step.finished.answer and not job.plan.changes:
             screen.prose(step.finished.summary.strip())
-    screen.hang([Span(f"{receipt.state.upper()}  ", state_style(receipt.state))], _reason(job, receipt))
+    screen.hang([Span(f"{receipt.shown_state.upper()}  ", state_style(receipt.shown_state))], receipt.reason)
     if job.question and job.question.kind == "action" and (whole or not is_attended()):
         from pactrun.cli.terminal.questions import print_action
 
@@ -47,17 +47,9 @@ def print_result(
     if whole:
         rows |= _record(receipt)
         rows["Output"] = _failure(job, receipt, pact.store.journal.blobs)
-    commands = next_commands(job, receipt.state)
+    commands = next_commands(job, receipt.shown_state)
     rows["Next"] = [Span(re.sub("^pact ", "/", each) if slashes else each, "accent") for each in commands]
     screen.table(rows, label_width=9)
-
-
-def _reason(job: Job, receipt: Receipt) -> str:
-    if receipt.reason or receipt.state != "interrupted":
-        return receipt.reason
-    if job.created.remote:
-        return f"No worker has it now. A queued job goes on when a pact worker is free: pact watch {job.id}"
-    return "It stopped before it was finished."
 
 
 def _outcome(receipt: Receipt, whole: bool) -> _Rows:

@@ -121,6 +121,7 @@ class _Follower:
     def finish(self, outcome: Outcome) -> r.Ran:
         self._show(self._program.feed(self._redactor.feed(b"")) + self._program.feed(b""))
         self._show_cost()
+        self._live.finish()
         progress = self._recorder.text(self._recording.kept())
         return r.Ran(outcome.exit_code, progress, outcome.seconds, self._recording.total, outcome.stopped)
 

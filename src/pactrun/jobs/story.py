@@ -1,0 +1,64 @@
+"""What has become of a job, where its own events do not say. Terminal, JSON and pages all ask here."""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from pactrun.core.change import Change, significant
+from pactrun.jobs.index import Listing, Which
+from pactrun.jobs.job import Job
+from pactrun.jobs.store import Store
+
+
+def reason_of(job: Job, state: str) -> str:
+    """Why the job is not running. A process that is killed has no chance to journal that."""
+    if job.reason or state != "interrupted":
+        return job.reason
+    if job.created.remote:
+        queued = "No worker has it now." if job.taken else "It is queued, and no worker has taken it yet."
+        return f"{queued} It goes on when a pact worker is free."
+    if not job.has_engine:
+        return "No process has gone on with it yet."
+    where = ""
+    if job.landing_begun:
+        where = " during its landing"
+    elif job.work.cursor is not None and job.current[2].state == "running":
+        where = f" during step {job.work.cursor + 1}"
+    return f"Its process was killed{where}, or the machine was restarted."
+
+
+def is_undone(store: Store, job: Job) -> bool:
+    """Whether an undo has landed, and none of the job's work is left. An undo may be of some paths only."""
+    if not (job.state == "landed" and (taken_back := _taken_back(store, job))):
+        return False
+    from pactrun.stage.tree import Tree  # Most jobs are never undone, and `pact status` is to start quickly.
+
+    tree = Tree(str(job.root))
+
+    def is_gone(change: Change) -> bool:
+        now = tree.entry(change.path)
+        return now == change.before or (change in taken_back and now != change.after)
+
+    return all(map(is_gone, significant(job.plan.ordered)))
+
+
+def with_undone(store: Store, listings: Iterable[Listing]) -> list[Listing]:
+    """The index does not know which jobs are undone."""
+    return [
+        replace(each, undone=is_undone(store, store.load(each.job)))
+        if each.state == "landed" and store.latest(_undos_of(each.job))
+        else each
+        for each in listings
+    ]
+
+
+def _taken_back(store: Store, job: Job) -> set[Change]:
+    """The changes that an undo has reversed, unless that was undone in its turn."""
+    undos = (store.load(each.job) for each in store.listings(_undos_of(job.id)))
+    return {
+        change.reversed() for each in undos for change in set(each.plan.ordered) - _taken_back(store, each)
+    }
+
+
+def _undos_of(job_id: str) -> Which:
+    return Which(origin=job_id, kinds=("undo",), states=("landed",))
