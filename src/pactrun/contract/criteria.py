@@ -79,7 +79,12 @@ class CriteriaReader(Struct, frozen=True):
 
     def read(self, blocks: list[Block]) -> list[Criterion]:
         criteria: list[Criterion] = []
+        lead, is_warned_off = 0, False
         for index, block in enumerate(blocks):
+            if block.kind != "item":
+                # "Do not run these:" holds for the whole list below it.
+                introduces = not self.strict and block.ends_in_colon
+                lead, is_warned_off = index, introduces and bool(inferred_checks.objection_in(block.text))
             following = blocks[index + 1] if index + 1 < len(blocks) else None
             before = blocks[index - 1] if index and blocks[index - 1].kind == "text" else None
             self.source.claim(block.start, block.end, "criterion")
@@ -87,6 +92,8 @@ class CriteriaReader(Struct, frozen=True):
                 criteria += self._from_code(block, before, following)
             elif block.mark == "human" or _is_manual(block.text):
                 criteria.append(Criterion(whole_text(self.source, block)))
+            elif block.kind == "item" and is_warned_off:
+                criteria.append(Criterion(f"{blocks[lead].text} {whole_text(self.source, block)}"))
             elif block.kind == "item":
                 criteria += self._from_item(block)
             elif not _is_furniture(block, following):
@@ -94,7 +101,7 @@ class CriteriaReader(Struct, frozen=True):
         return [criterion for criterion in criteria if criterion.text.strip()]
 
     def _from_item(self, item: Block) -> list[Criterion]:
-        if not self.strict and item.children and inferred_checks.expects_failure(item.text):
+        if not self.strict and item.children and _rules_out_a_run(item.text):
             return [Criterion(whole_text(self.source, item))]
         explicit = self.explicit or words(item.text) == "check"
         inner = replace(self, explicit=explicit, nested=bool(item.text)).read(item.children)
@@ -118,6 +125,10 @@ class CriteriaReader(Struct, frozen=True):
 
     def _from_text(self, line: int, end: int, text: str) -> list[Criterion]:
         source, shown = self.source, text.replace("\n", " ")
+        if not self.strict and re.match(r"~~[^~]*~~(?! ?[\w`])", shown):
+            source.claim(line, end, "context")
+            source.warn(line, f"{quoted(shown)} is struck out, so it is ignored.")
+            return []
         spans, wording = list(map(without_prompt, read_line(text).spans)), _check_wording(text)
         found: list[Found] = []
         marked = text
@@ -165,6 +176,8 @@ class CriteriaReader(Struct, frozen=True):
             found = inferred_checks.in_code(
                 replace(block, language="sh") if is_shell else block, below, lead[-80:]
             )
+            if objection := inferred_checks.objection_in(before.text if before else ""):
+                found = [each._replace(objection=objection) for each in found]
             return self._taken(block.start, block.end, found)
         if not is_shell:
             if explicit or not block.language:
@@ -192,6 +205,10 @@ def reads_as_a_check(text: str) -> bool:
     """Whether `text` says in words that a command must pass."""
     wording = _check_wording(text)
     return bool(wording and wording.says_it_runs and is_command(read_line(text).spans[0], expected=True))
+
+
+def _rules_out_a_run(text: str) -> bool:
+    return inferred_checks.expects_failure(text) or bool(inferred_checks.objection_in(text))
 
 
 def _is_manual(text: str) -> bool:

@@ -87,7 +87,7 @@ ASIDES: Names = (
         r"|(future|deferred|rejected|appendix|troubleshooting|post (implementation|merge|deploy\w*))( .*)?"
         r"|follow ups?( work| items)?|later|nice to haves?|(\w+ )?to avoid|(what .* )?not (doing|included).*"
         r"|(steps |how )?to reproduce|repro(duction)?( steps)?|(revision|change) history"
-        r"|options( considered)?",
+        r"|options( considered)?|wont (do|fix)|cancell?ed|icebox|someday( maybe)?",
     ),
     (
         "context",
@@ -122,7 +122,8 @@ USUAL: Names = (
         "steps",
         r"(detailed |proposed |step by step )?(implementation|execution|work|task|action|migration|fix)"
         r" (plan|steps|tasks|phases|breakdown|checklist|items|units)|(step by step|detailed|remaining|open)"
-        r" (tasks|steps|work|implementation|plan)|step by step|subtasks|phases( and)? tasks|work by \w+",
+        r" (tasks|steps|work|implementation|plan)|step by step|subtasks|phases( and)? tasks|work by \w+"
+        r"|in progress",
     ),
     (
         "plan",

@@ -13,6 +13,7 @@ from pactrun.contract.commands import SHELLS, TRANSCRIPTS, is_command, stands_al
 from pactrun.contract.headings import is_an_order
 from pactrun.contract.inline import CODE, read_line, words
 
+_WARNED_OFF = "the words beside it say not to run it here"
 _TEXT_LIMIT = 3000
 _SPAN_LIMIT = 20
 _LINE_LIMIT = 200
@@ -38,6 +39,14 @@ _NAMES_A_TEST = r"(?:\w+ )?(?:build|lint(?:er)?|tests?|type ?check|gate|checks?|
 # "2.1", "T004 [P]" or "AC-2".
 _NUMBERING = r"^(?:[^\w\0]*+(?:[a-z]{0,3}-?\d[\d.]*+|(?<=\[)\w+\]))*+[^\w\0]*"
 _BY_HAND = r"\b(?:manual(?:ly)?|optional(?:ly)?|by hand)\b"
+_WARNS_OFF = (
+    r"\b(?:(?:do not|don['’]?t|never|must not|should not|no need to|not to)(?: be)? (?:re-?)?(?:run|execute)"
+    r"|leave (?:it|this|them|these) (?:alone|out)"
+    r"|(?:after|once|post)[ -](?:\w+ ){0,2}(?:deploy|merg|releas)\w*"
+    r"|(?:in|on|against) (?:prod(?:uction)?|staging)(?! (?:mode|build)))\b"
+    r"|[(,;#—–] ?(?:skip(?:ped)?|not (?:needed|required|run))(?: it| this| for now)? ?(?:[,:;)—–]|$)"
+)
+_EXPECTS_AN_ERROR = r"(?i)\bexpect\w*[\W_]*(?:an? \W?)?\w*(?:error|exception)\b"
 _NOT_NOW = r"\b(?:if|unless|when|instead of|e\.g|such as|do not|don't|never|avoid|skip|either|was|were)\b"
 _TRIED_OUT = (
     r"\b(?:errors?|rejects?|refuses?|aborts?|invalid|open|browser|click|visit|starts?|launch\w*|prompts?)\b"
@@ -76,7 +85,15 @@ class Found(NamedTuple):
 def expects_failure(text: str) -> bool:
     """Whether `text` says that a run fails, or leaves it to a person."""
     said = _plain(read_line(text[:_TEXT_LIMIT]).prose)
-    return bool(re.search(_MAY_FAIL, said) or re.search(_BY_HAND, said))
+    return bool(
+        re.search(f"{_MAY_FAIL}|{_BY_HAND}", said) or re.search(_EXPECTS_AN_ERROR, text[:_TEXT_LIMIT])
+    )
+
+
+def objection_in(text: str) -> str | None:
+    """Why the commands in or under `text` are left alone, if it says "do not run" or "after the deploy"."""
+    said = _plain(read_line(text[:_TEXT_LIMIT]).prose)
+    return _WARNED_OFF if re.search(_WARNS_OFF, said) or re.match(r"~~.*~~", said) else None
 
 
 def says_more(text: str) -> bool:
@@ -120,7 +137,7 @@ def in_text(text: str, *, among_work: bool) -> list[Found]:
                 shown = f"{pieces[at - 1]} {pieces[at]}{'0' * (codes[at : at + 1] == ['0'])}"
                 vouched = bool(re.match(rf" ?(?:must |should )?{_PASSES}", after))
                 command = _in_its_folder(code, pieces, codes)
-                objection = programs.objection_to(command, vouched=vouched)
+                objection = objection_in(sentence) or programs.objection_to(command, vouched=vouched)
                 found.append(Found(command, _exits(code, shown), objection))
     return found
 
@@ -249,7 +266,7 @@ def _sets_up(command: str) -> bool:
 
 def _judged(command: str, remark: str) -> Found:
     remark = _plain(f"{remark} {command.rpartition(' #')[2] if ' #' in command else ''}")
-    objection = programs.objection_to(command)
+    objection = objection_in(remark) or programs.objection_to(command)
     tried_out = not programs.is_test(command) and re.search(_TRIED_OUT, remark)
     may_fail = re.search(rf"(?:should|must|will|expect\w*:?|to) (?:\w+ )?{_MAY_FAIL}", remark)
     if may_fail or tried_out or re.search(_BY_HAND, remark):
@@ -298,7 +315,7 @@ def closing_runs(blocks: list[Block], *, all_code: bool = False) -> Iterator[tup
         below = next((each.text for each in blocks[at + 1 : at + 2] if not each.is_code), "")
         expected = below if re.match(r"(?i)\W*(?:expect|should)", below) else ""
         said = expected or "".join(block.text.partition("Expected")[1:])
-        if expects_failure(said or lead) or re.search(_BY_HAND, lead.lower()):
+        if expects_failure(said or lead) or re.search(_BY_HAND, lead.lower()) or objection_in(lead):
             continue
         if not block.is_code:
             found = in_text(block.text, among_work=True)

@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from pactrun.contract.blocks import Block, walk
+from pactrun.contract.called_off import called_off
 from pactrun.contract.criteria import section_criteria
 from pactrun.contract.dialects import dialects_of
 from pactrun.contract.document import Dialect, Document
@@ -26,6 +27,7 @@ from pactrun.core.scope import Scope
 _STEP_LIMIT = 5000
 _BESIDE_TASKS = ("proposal.md", "requirements.md", "spec.md", "design.md", "plan.md")
 _TICKED_IS_DONE = "What is ticked above is done already. Do not do it again."
+_NOT_WANTED = "This is no part of the job. Do not do it:"
 
 
 class Parsed(Struct, frozen=True):
@@ -93,11 +95,11 @@ def _compare(document: Document, dialect: Dialect, drafts: list[Draft], rival: D
 
 def _contract(document: Document, tree: Outline, drafts: list[Draft]) -> Contract:
     source, front, is_whole = document.source, document.front, drafts[0].is_whole
-    progress = progress_of(source, tree, drafts)
+    left_out = [] if tree.vocabulary.strict else called_off(source, drafts)
+    progress = dict(zip(drafts, progress_of(source, tree, drafts), strict=True))
     listed = [] if is_whole else drafts
-    steps = [
-        _step(source, tree, number, draft, progress[number - 1]) for number, draft in enumerate(listed, 1)
-    ]
+    kept = [draft for draft in listed if draft not in left_out]
+    steps = [_step(source, tree, number, draft, progress[draft]) for number, draft in enumerate(kept, 1)]
 
     in_steps = {part for draft in listed if draft.section for part in draft.section.walk()}
     in_items = {line for draft in listed if not draft.section for line in range(draft.start, draft.end)}
@@ -129,11 +131,12 @@ def _contract(document: Document, tree: Outline, drafts: list[Draft]) -> Contrac
     title = title_of(unemphasised(named)) or _first_words(steps, prose) or PurePath(source.name).stem
     warn_of_unclaimed(source, described, is_whole=is_whole)
 
-    context = _context(source, free, tree.title)
+    unwanted = [f"{_NOT_WANTED}\n{draft.text or source.text(draft.start, draft.end)}" for draft in left_out]
+    context = "\n\n".join(filter(None, [_context(source, free, tree.title), *unwanted]))
     # A paragraph that follows the scope's list, under no heading of its own, may be the task.
     trails = any(len(section.blocks) > 1 and section.blocks[-1].kind == "text" for section in advice)
     if is_whole and _is_a_task(source, tree, criteria, prose=bool(prose) or trails, title=bool(named)):
-        steps, context = [_whole_step(document, title, progress[0])], ""
+        steps, context = [_whole_step(document, title, progress[drafts[0]])], ""
     if steps and all(step.ticked for step in steps):
         source.warn(None, "every step is ticked already, so none will run. Untick those that are to be done.")
     if not criteria and not any(step.criteria for step in steps):

@@ -74,6 +74,12 @@ _CHANGES = (
     r"|(?!.*--(?:help|dry-run))(?:(?:python\S*|node|tsx|bash|sh|bun) )?\S*"
     r"(?:migrate|seed|reset|backfill|install|setup|deploy|purge|cleanup)[\w-]*\.(?:sh|py|[cm]?[jt]s)\b"
 )
+# Whatever stands beside them, and whatever is said of them, these are not for judging work.
+_DESTROYS = (
+    r"git (?:-C \S+ )?(?:commit|reset|clean|tag|rebase|merge)(?: |$)"
+    r"|(?!.*--(?:help|dry-run)|e?grep|rg|git|echo|test|ls|cat)\S+(?: \S+){0,4} (?:\w+:)?"
+    r"(?:delete|destroy|drop|flush|prune|purge|truncate|wipe)(?: |$)"
+)
 _PREPARES = (
     r"(?:npm|pnpm|yarn|bun|pip3?|uv|uv pip|poetry|bundle|composer|brew|apt|apt-get|cargo|go|make|playwright"
     r"|go mod|flutter pub|dotnet) (?:install|i|add|sync|get|tidy|restore|clean)(?: |$)|npm ci"
@@ -182,12 +188,14 @@ def objection_to(command: str, *, vouched: bool = False) -> str | None:
 
     if re.search(_PLACEHOLDER, bare(command[:_LIMIT])):
         return "it has a blank to fill in"
-    if re.search(r"(?<![\w.])(?:/Users|/home|[A-Z]:)[/\\]", bare(command[:_LIMIT])):
+    if re.search(r"(?<![\w.])(?:/Users|/home|/private|/Volumes|[A-Z]:)[/\\]", bare(command[:_LIMIT])):
         return "it names a folder on its author's machine"
     if not serves_itself and any(re.match(_SERVES, call) and "--help" not in call for call in calls):
         return BY_HAND
     if does(_REACHES_OUT):
         return "it acts outside the project"
+    if any(re.match(_DESTROYS, call) and not _tests(call) for call in calls):
+        return "it deletes data or changes the history"
     if vouched or serves_itself:
         return None
     if does(_CALLS_A_SERVER):

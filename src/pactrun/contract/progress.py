@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from pactrun.contract.blocks import Block, walk
+from pactrun.contract.called_off import is_called_off
 from pactrun.contract.drafts import Draft
 from pactrun.contract.headings import StepName, step_name
 from pactrun.contract.model import Box
@@ -16,10 +17,18 @@ from pactrun.contract.source import Source, quoted
 _DONE = r"(?i:done|completed?|finished|shipped|merged|implemented)"
 _SIGN = "[✅✔✓☑]"
 _DONE_IN_A_TITLE = (
-    rf"(?:^\W*|: ){_SIGN}|{_SIGN}\W*(?:$|{_DONE}|\(|\d)|[\[(]{_DONE}(?:[,: ][^()]*\d[^()]*)?[\])]"
-    rf"|(?:[—–|]| -) \W*{_DONE}\W*$|\b(?:DONE|COMPLETED?)\W*$|^\W*(?:DONE|COMPLETED)\b|^\W*~~.+~~"
+    rf"(?:^\W*|: ){_SIGN}|{_SIGN}\W*(?:$|{_DONE}|\(|\d)|"
+    rf"[\[(](?i:already )?{_DONE}(?:[,: ][^()]*\d[^()]*)?[\])]"
+    rf"|(?:[—–|]| -) \W*{_DONE}\W*$|^\W*(?:DONE|COMPLETED)\b|^\W*~~.+~~"
+    # The last word is no mark in "Set the order to COMPLETE" or "NOT DONE".
+    r"|^(?!.*(?i:\b(?:as|to|is|when|until|on|not|half|partly|partially|mostly))\W+\w+\W*$)"
+    r".*\b(?:DONE|COMPLETED?)[^\w`]*$"
 )
-_DONE_AS_A_STATUS = rf"(?im)^\W*status\W+{_DONE}\b|^\W*status[*: ]+(?:{_SIGN}|\[x\])"
+# "Done except for the docs" leaves work, and "done | failed" lists the values of a field.
+_QUALIFIED = (
+    r".*\b(?:except|but|part(?:ly|ial\w*)|mostly|remain\w*|in progress)\b|.*\w *[|/] *[a-z]+ *(?:[|/]|$)"
+)
+_DONE_AS_A_STATUS = rf"(?im)^\W*status(?!{_QUALIFIED})(?:\W+{_DONE}\b|[*: ]+(?:{_SIGN}|\[x\]))"
 _DONE_IN_A_ROW = rf"\| *\**(?:{_SIGN}[^|]*|\[[xX]\]|{_DONE})\** *(?:\||$)"
 # What may come before a step's name in a list that tracks it: a date, and a verb.
 _BEFORE_A_NAME = (
@@ -85,7 +94,7 @@ def _trackers(outline: Outline, drafts: list[Draft]) -> dict[Draft, list[Block]]
 
 def _progress(source: Source, outline: Outline, draft: Draft, trackers: list[Block]) -> Progress:
     strict, head = outline.vocabulary.strict, draft.head
-    tasks = draft.task_boxes
+    tasks = [box for box in draft.task_boxes if strict or not is_called_off(box)]
     proofs = [
         block
         for section in (outline.about("criteria") if draft.is_whole else draft.proofs)

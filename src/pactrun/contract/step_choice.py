@@ -6,7 +6,7 @@ from pactrun.contract.drafts import Draft, from_section
 from pactrun.contract.headings import NEVER_WORK, Topic, is_an_order, is_named_step, step_name
 from pactrun.contract.sections import Outline, Section
 from pactrun.contract.source import Source
-from pactrun.contract.step_headings import Form, Place, step_series
+from pactrun.contract.step_headings import Form, Place, Series, step_series
 from pactrun.contract.step_lists import is_task_box, likeliest_items, listed, table_rows
 
 
@@ -30,6 +30,12 @@ def headings_or_list(source: Source, tree: Outline, items: list[Draft]) -> list[
     inside = {line for draft in headed for line in range(draft.start, draft.end)}
     apart = [item for item in items if item.start not in inside]
     if not apart:
+        if _may_be_chapters(series, tree):
+            source.doubt(
+                headed[0].start,
+                "these numbered headings are read as steps, but none says what to do, so they may be"
+                ' chapters. If they are steps, put them under "Steps".',
+            )
         return headed
     holder = max(
         (section for section in tree.about("steps") if section.heading.start <= apart[0].start),
@@ -49,6 +55,14 @@ def headings_or_list(source: Source, tree: Outline, items: list[Draft]) -> list[
         say = source.doubt if differs and is_a_plan and not surrounds else source.warn
         say(line, f"this list is only context, because the steps are the headings, such as line {first}.")
     return headed
+
+
+def _may_be_chapters(series: Series, tree: Outline) -> bool:
+    """Whether `series` is only numbered, in a file that nowhere calls itself a plan."""
+    top = tree.title or tree.root
+    is_a_plan = re.search(r"(?i)plan|task|to.?do|step|fix|change", top.heading.text) or tree.about("criteria")
+    is_loose = series.form == Form.NUMBERED and series.sections[0] in top.sections
+    return is_loose and not (is_a_plan or series.reads_as_work or tree.vocabulary.strict)
 
 
 def _under(tree: Outline, topic: Topic) -> list[Draft]:

@@ -1,0 +1,33 @@
+"""Work that a brief still lists, though its author has cancelled it or put it off."""
+
+import re
+
+from pactrun.contract.blocks import Block
+from pactrun.contract.drafts import Draft
+from pactrun.contract.source import Source, quoted
+
+_WORD = (
+    r"(?:cancell?ed|deferred|postponed|skipped|dropped|descoped|abandoned|superseded|obsolete|future"
+    r"|won['’]?t (?:do|fix)|not needed|out of scope|do not implement|n/a)"
+)
+# It is a mark only where it is set off: "(deferred to v2)" or "— SKIPPED", but not "Count skipped rows".
+_REASON = r"(?: ?[,;:—–]| -| (?:to|until|by|for)\b)"
+_MARK = rf"(?i)[\[(][*_]*{_WORD}(?:[*_]*[\])]|{_REASON})|(?:[—–]| -) \W*{_WORD}(?:\W*$| \(|{_REASON})"
+
+
+def is_called_off(head: Block) -> bool:
+    """Whether an open box or a step's title is marked as not to be done."""
+    title = re.sub(r"`[^`]*`", "code", head.text[:300].partition("\n")[0])
+    is_struck = head.has_checkbox and re.match(r"(?:[\w.]{1,8} )?~~.+~~(?! ?\w)", title)
+    return not head.ticked and bool(is_struck or re.search(_MARK, title))
+
+
+def called_off(source: Source, drafts: list[Draft]) -> list[Draft]:
+    """The `drafts` to leave out, each with a warning. A brief that calls off all its work is in doubt."""
+    found = [draft for draft in drafts if is_called_off(draft.head)]
+    if len(found) == len(drafts):
+        source.doubt(found[0].start, "every step is marked as cancelled or put off, yet they would run.")
+        return []
+    for draft in found:
+        source.warn(draft.start, f"{quoted(draft.head.text)} is cancelled or put off, so it is no step.")
+    return found

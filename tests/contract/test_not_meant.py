@@ -1,0 +1,115 @@
+"""What a brief mentions without asking for it: cancelled work, and commands that must not run."""
+
+import pytest
+
+from pactrun.contract.parser import parse_contract
+
+
+def read(text):
+    return parse_contract(text, "p.md")
+
+
+def work(text):
+    return [step.title for step in read(text).steps if not step.ticked]
+
+
+def checks(text):
+    return [each.command for each in read(text).all_criteria if each.command]
+
+
+@pytest.mark.parametrize(
+    "item",
+    ["~~Prune~~", "Prune (cancelled)", "Prune (won't do)", "Prune — SKIPPED", "[Deferred to v2] Prune"],
+)
+def test_work_that_is_called_off_is_no_step_and_no_reason_to_stop(item):
+    contract = read(f"## Tasks\n- [ ] Dig\n- [ ] {item}\n- [ ] Sow\n")
+    assert [step.title for step in contract.steps] == ["Dig", "Sow"]
+    assert any("p.md:3" in warning and "no step" in warning for warning in contract.warnings)
+    assert "no part of the job" in contract.context
+    assert not contract.doubts
+
+
+@pytest.mark.parametrize(
+    "item", ["Count skipped rows", "Show orders (cancelled ones too)", "~~Prune~~ Trim", "Add `(deferred)`"]
+)
+def test_work_about_cancelled_things_is_work(item):
+    assert len(work(f"## Tasks\n- [ ] Dig\n- [ ] {item}\n")) == 2
+
+
+def test_a_phase_that_is_put_off_takes_its_checks_with_it():
+    text = "## Phase 1: Dig\nRun `make test`\n## Phase 2: Sow (deferred)\n### Verification\n- `make lint`\n"
+    assert (work(text), checks(text)) == (["Phase 1: Dig"], ["make test"])
+
+
+def test_a_step_is_done_when_its_only_open_box_is_called_off():
+    text = "## Phase 1: Dig\n- [x] Beds\n- [ ] Pond (deferred)\n## Phase 2: Sow\n- [ ] Peas\n"
+    assert work(text) == ["Phase 2: Sow"]
+
+
+def test_a_brief_that_calls_off_everything_is_in_doubt():
+    assert read("## Tasks\n- [ ] Dig (deferred)\n").doubts
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "Mark the order as COMPLETE",
+        "Sow — NOT DONE",
+        "Sow\nStatus: Done except for the peas",
+        "Sow\n- Status: completed | failed | queued",
+    ],
+)
+def test_the_word_done_does_not_always_finish_a_step(step):
+    assert len(work(f"## Step 1: Dig\nDeep.\n## Step 2: {step}\n")) == 2
+
+
+def test_a_step_may_say_that_it_is_already_done():
+    assert work("## Steps\n1. Dig (already done in #4)\n2. Sow\n") == ["Sow"]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "- After the deploy, run `make smoke`",
+        "- No need to run `cargo test`",
+        "- `npm run test:paid` is billed, so leave it alone",
+        "- `pytest slow` (skip, takes hours)",
+        "- [ ] ~~`make lint` passes~~",
+        "Do not run these:\n- `make lint`\n- `make e2e`",
+        "- Do not run these:\n  - `make lint`",
+        "Never run this on a laptop:\n```sh\nmake stress-test\n```",
+        "```sh\n# don't run this one\nmake stress-test\n```",
+        "- `python manage.py flush` works",
+        "- `docker system prune -af` succeeds",
+        "- `npm test && git commit -am wip`",
+        "- `node --check /private/tmp/page.js`: passed",
+    ],
+)
+def test_a_command_that_must_not_run_is_no_check(lines):
+    assert checks(f"# Garden\nDig.\n## Verification\n- `make test` passes\n\n{lines}\n") == ["make test"]
+
+
+@pytest.mark.parametrize("command", ["pytest -k delete", "go test ./store -run drop", "grep -rn purge src"])
+def test_a_test_of_deleting_is_a_check(command):
+    assert checks(f"# Garden\nDig.\n## Verification\n- `{command}` passes\n") == [command]
+
+
+@pytest.mark.parametrize("outcome", ["ImportError, as nothing is there yet", "`KeyError`"])
+def test_a_run_that_is_expected_to_raise_is_no_check(outcome):
+    assert not checks(f"## Task 1: Dig\nWrite a test.\n\nRun: `pytest dig`\n\nExpected: {outcome}\n")
+
+
+def test_numbered_chapters_of_a_report_are_in_doubt():
+    chapters = "## 1. Soil quality\nPoor.\n## 2. Rainfall\nHigh.\n"
+    assert read(f"# The garden in May\n{chapters}").doubts
+    assert not read(f"# Garden plan\n{chapters}").doubts
+
+
+def test_work_in_progress_is_work_and_work_that_will_not_be_done_is_no_doubt():
+    text = "# Garden\n## In progress\n- Dig\n## Todo\n- Sow\n## Won't do\n- [ ] Pond\n"
+    assert work(text) == ["Dig", "Sow"]
+    assert not read(text).doubts
+
+
+def test_only_before_a_remark_still_limits_the_scope():
+    assert read("Dig.\n## Scope\n- `beds/` only; `pond/` is the neighbour's\n").scope.write == ("beds/",)
