@@ -113,3 +113,16 @@ def test_work_in_progress_is_work_and_work_that_will_not_be_done_is_no_doubt():
 
 def test_only_before_a_remark_still_limits_the_scope():
     assert read("Dig.\n## Scope\n- `beds/` only; `pond/` is the neighbour's\n").scope.write == ("beds/",)
+
+
+def test_a_loop_in_indented_code_is_run_whole():
+    loop = "for bed in a b; do\n  make -C $bed test\ndone"
+    indented = "".join(f"    {line}\n" for line in loop.split("\n"))
+    assert checks(f"# Garden\nDig.\n## Verification\n\n{indented}") == [f"set -e\n{loop}"]
+
+
+@pytest.mark.parametrize("mark", ["(cancelled, refunded)", "(skipped for now)"])
+def test_a_mark_that_may_only_describe_the_work_drops_nothing_and_is_in_doubt(mark):
+    contract = read(f"## Tasks\n- [ ] Dig\n- [ ] List orders {mark}\n")
+    assert len(contract.steps) == 2
+    assert contract.doubts

@@ -339,3 +339,15 @@ def test_a_search_that_must_find_nothing_fails_its_script_when_it_finds_somethin
     (tmp_path / "notes").write_text(content)
     [script] = checks("Fix it.\n## Verification\n```sh\ncd .\ngrep old notes  # no matches\nls notes\n```")
     assert (subprocess.run(["sh", "-c", script], cwd=tmp_path).returncode == 0) == passes
+
+
+@pytest.mark.parametrize("run", ["Run: `uv run beds audit`", "Run:\n```sh\nuv run beds audit\n```"])
+def test_any_command_that_is_expected_to_pass_is_a_check(run):
+    text = f"## Task 1: Dig\nDeep.\n\n{run}\n\nExpected: "
+    assert checks(f"{text}PASS\n") == ["uv run beds audit"]
+    assert not checks(f"{text}a list of beds\n")
+
+
+def test_a_story_may_list_bare_commands_under_validation():
+    story = '{"title": "Dig", "validation": ["test -f beds/a", "git log -1 shows the bed"]}'
+    assert checks(f'{{"userStories": [{story}]}}') == ["test -f beds/a"]

@@ -19,6 +19,7 @@ _SPAN_LIMIT = 20
 _LINE_LIMIT = 200
 _MAY_BE_SHELL = ("", "text", "txt", "powershell", "pwsh", "cmd")
 _COMPOUND = r"(?m)<<|^\s*(?:if|for|while|until|case)\s|[({]\s*$|\$\?"
+_LOOP_OR_BRANCH = r"(?m)^[ \t]*(?:for|while|until|if) .*; *(?:do|then)[ \t]*$"
 _RUN = r"(?:re-?)?(?:run|execute|verify|validate|confirm|ensure|check|make sure)"
 _PASSES = (
     r"\b(?:pass(?:es|ed|ing)?|succeeds?|succeeded|success(?:ful(?:ly)?)?|green"
@@ -47,6 +48,7 @@ _WARNS_OFF = (
     r"|[(,;#—–] ?(?:skip(?:ped)?|not (?:needed|required|run))(?: it| this| for now)? ?(?:[,:;)—–]|$)"
 )
 _EXPECTS_AN_ERROR = r"(?i)\bexpect\w*[\W_]*(?:an? \W?)?\w*(?:error|exception)\b"
+_EXPECTS_A_PASS = r"\W*expected\W+(?:(?:all|both)(?: \w+)? )?(?:pass(?:es)?|exits?(?: code)? 0)\b"
 _NOT_NOW = r"\b(?:if|unless|when|instead of|e\.g|such as|do not|don't|never|avoid|skip|either|was|were)\b"
 _TRIED_OUT = (
     r"\b(?:errors?|rejects?|refuses?|aborts?|invalid|open|browser|click|visit|starts?|launch\w*|prompts?)\b"
@@ -117,6 +119,15 @@ def with_backticks(text: str) -> str:
         return f"`{found[0]}`" if programs.is_known(found[0]) and programs.is_test(found[0]) else found[0]
 
     return re.sub(_BARE_COMMAND, mark, text)
+
+
+def is_only_a_command(text: str) -> bool:
+    """Whether `text`, which has no backticks, is a command with a flag or a path and no words about it."""
+    bare = programs.bare(text[:_TEXT_LIMIT])
+    is_prose = re.search(
+        rf"{_PASSES}|`| (?:returns|shows|prints|outputs|finds|has|is|are|should|must) ", bare
+    )
+    return not is_prose and bool(re.search(r" --?\w|/", bare)) and programs.is_known(text)
 
 
 def in_text(text: str, *, among_work: bool) -> list[Found]:
@@ -213,6 +224,8 @@ def in_code(block: Block, expected: str = "", lead: str = "") -> list[Found]:
         return []
     if block.text.count("\n") > _LINE_LIMIT:
         return [Found(block.text, 0, f"it is longer than {_LINE_LIMIT} lines")] if is_shell else []
+    # Without its first and last line, the body of a loop is another command.
+    is_shell = is_shell or bool(re.search(_LOOP_OR_BRANCH, block.text))
     commands = [
         (command, remark)
         for command, remark in _commands(block.text)
@@ -317,8 +330,11 @@ def closing_runs(blocks: list[Block], *, all_code: bool = False) -> Iterator[tup
         said = expected or "".join(block.text.partition("Expected")[1:])
         if expects_failure(said or lead) or re.search(_BY_HAND, lead.lower()) or objection_in(lead):
             continue
+        # "Expected: PASS" makes a check of any command, and not only of a known test.
+        must_pass = bool(re.match(_EXPECTS_A_PASS, _plain(said[:_TEXT_LIMIT])))
         if not block.is_code:
-            found = in_text(block.text, among_work=True)
+            is_a_run = must_pass and re.match(r"\W*Run\W*:", block.text)
+            found = in_text(block.text, among_work=not is_a_run)
         elif (
             all_code
             or expected
@@ -327,7 +343,7 @@ def closing_runs(blocks: list[Block], *, all_code: bool = False) -> Iterator[tup
             found = [
                 each
                 for each in in_code(block, expected)
-                if programs.is_test(each.command) and not programs.rewrites(each.command)
+                if (must_pass or programs.is_test(each.command)) and not programs.rewrites(each.command)
             ]
         else:
             found = []

@@ -9,17 +9,17 @@ BY_HAND = "it starts something to try by hand"
 NEEDS_A_SERVER = "it needs a server that nothing starts"
 
 _TEST_TOOLS = frozenset(
-    "actionlint ansible-lint ava basedpyright bats biome ctest eslint flake8 golangci-lint hadolint jest "  # noqa: SIM905
-    "lint-imports luacheck markdownlint markdownlint-cli2 mocha mypy nox pest phpcs phpstan phpunit psalm "
-    "py_compile compileall pylint pyright pytest rspec rubocop shellcheck staticcheck stylelint svelte-check "
-    "swiftlint tox tsc unittest vitest vue-tsc yamllint oxlint".split()
+    "actionlint ansible-lint ava bandit basedpyright bats biome ctest eslint flake8 golangci-lint "  # noqa: SIM905
+    "hadolint jest lint-imports luacheck markdownlint markdownlint-cli2 mocha mypy nox pest phpcs phpstan "
+    "phpunit psalm py_compile compileall pylint pyright pytest rspec rubocop shellcheck staticcheck "
+    "stylelint svelte-check swiftlint tox tsc unittest vitest vue-tsc yamllint oxlint".split()
 )
 # Their arguments say what they do.
 _RUNNERS = frozenset(
     "astro bash bazel black buf bun cabal cargo cmake composer cypress dart deno docker dotnet flutter forge "  # noqa: SIM905
     "go gofmt gradle gradlew helm isort just lake make mage meson mise mix mkdocs mvn mvnw next ng ninja nix "
     "node npm nx openspec php playwright pnpm pre-commit prettier python python3 rails rake ruby ruff sbt sh "
-    "stack swift task terraform ts-node tsx turbo uv vite xcodebuild yarn zig zsh".split()
+    "stack swift task terraform ts-node tsx turbo twine uv vite xcodebuild yarn zig zsh".split()
 )
 _OTHER_PROGRAMS = frozenset(
     "[ [[ awk cat cd cmp curl diff docker-compose echo egrep find git grep head jq kubectl ls npx pip poetry "  # noqa: SIM905

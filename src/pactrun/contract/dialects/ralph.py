@@ -11,12 +11,14 @@ from msgspec.structs import replace
 from pactrun.contract.blocks import Block
 from pactrun.contract.document import Dialect, Document
 from pactrun.contract.drafts import Draft, from_section
+from pactrun.contract.inferred_checks import is_only_a_command
 from pactrun.contract.inline import with_plain_spaces
 from pactrun.contract.sections import Outline
 from pactrun.contract.source import Source
 
 _STORIES = ("userStories", "user_stories", "stories", "tasks", "features")
-_CRITERIA = ("acceptanceCriteria", "acceptance_criteria", "acceptance", "criteria")
+_CHECKS = ("validation", "verification", "verify", "checks")
+_CRITERIA = ("acceptanceCriteria", "acceptance_criteria", "acceptance", "criteria", *_CHECKS)
 
 
 class _Member(NamedTuple):
@@ -108,8 +110,15 @@ def _blocks(document: Document) -> list[Block]:
         for member in (each for each in members if each.key in _CRITERIA and each.value):
             blocks.append(file.heading(member, "Acceptance criteria", 3))
             each_one = file.members(member) if isinstance(member.value, list) else [member]
-            blocks += [file.block("item", each, with_plain_spaces(_shown(each.value))) for each in each_one]
+            blocks += [_criterion(file, each, may_be_bare=member.key in _CHECKS) for each in each_one]
     return blocks
+
+
+def _criterion(file: _Json, member: _Member, *, may_be_bare: bool) -> Block:
+    text = with_plain_spaces(_shown(member.value))
+    if may_be_bare and is_only_a_command(text):
+        return file.block("fence", member, text, language="sh")
+    return file.block("item", member, text)
 
 
 def _steps(document: Document, tree: Outline) -> list[Draft]:
