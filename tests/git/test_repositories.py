@@ -44,7 +44,6 @@ def test_the_users_own_ignore_files_count_too(desk, monkeypatch):
     [
         ("merge=union", "", "top\nmine\njob\n"),
         ("merge=sorted", "sort -u %A %B -o %A; touch {folder}/ran || true", "job\nmine\ntop\n"),
-        ("merge=sorted", "false", None),
     ],
 )
 def test_the_merge_attribute_is_obeyed_and_a_driver_runs_in_the_sandbox(desk, attribute, config, merged):
@@ -56,10 +55,14 @@ def test_the_merge_attribute_is_obeyed_and_a_driver_runs_in_the_sandbox(desk, at
     assert not (desk.folder / "ran").exists()
 
 
-def test_a_file_that_is_marked_unmergeable_is_not_merged_by_lines(desk):
-    desk.commit({".gitattributes": "*.lock -merge\n", "a.lock": LINES})
+@pytest.mark.parametrize(
+    ("attribute", "why"), [("-merge", "merged by lines"), ("merge=no", "driver, no, reports")]
+)
+def test_a_file_that_is_marked_unmergeable_is_not_merged_by_lines(desk, attribute, why):
+    desk.commit({".gitattributes": f"*.lock {attribute}\n", "a.lock": LINES})
+    desk.git("config", "merge.no.driver", "false")
     job = during(desk, steps(f"echo job >> a.lock; {CUE}"), "sed -i 1d a.lock; git commit -qam mine")
-    assert "cannot be merged by lines" in job.reason
+    assert why in job.reason
 
 
 def test_line_ends_are_the_working_trees_in_a_step_and_gits_in_a_commit(desk):
@@ -93,6 +96,16 @@ def test_lfs_files_are_whole_in_a_step_and_pointers_in_a_commit(desk, sandbox):
     assert paths(job) == ["c.bin"] and "oid sha256:" in desk.git("show", "b:c.bin")
     assert desk.git("cat-file", "--filters", "b:c.bin") == "one\ntwo\n"
     assert sorted(desk.tree()) == [".gitattributes", "a.bin", "b.bin"]
+
+
+def test_an_lfs_extension_never_runs_a_jobs_script(desk):
+    program("git-lfs")
+    shell(desk, "git lfs install --local; git lfs track '*.bin'")
+    desk.commit({"clean.sh": "cat\n"})
+    shell(desk, "git config lfs.extension.t.clean 'sh clean.sh'; git config lfs.extension.t.smudge cat")
+    contract = desk.contract(steps(f"echo 'touch {desk.folder}/ran; cat' > clean.sh; echo new > a.bin"))
+    assert desk.json("run", contract, "--yes", "--branch", "b")["state"] != "landed"
+    assert not (desk.folder / "ran").exists()
 
 
 @pytest.fixture

@@ -195,3 +195,77 @@ def test_a_restart_that_finds_the_same_files_causes_no_recheck(desk):
     job = desk.run(steps("touch b", checks=["test -e b"]), review=True)
     restart(desk)
     assert (approve_all(desk, job).state, checks_run(desk, job)) == ("landed", 1)
+
+
+@both_stages
+def test_an_edit_to_an_ignored_file_that_the_job_lands_too_is_a_conflict(desk, stage):
+    desk.env["PACT_STAGE"] = stage
+    desk.write({"out/conf": LINES})
+    job = during(desk, steps(f"echo job >> out/conf; {CUE}"), edit(1, "MINE", "out/conf"), scope=["out/"])
+    assert "was not kept" in job.reason and desk.read("out/conf") == edited(MINE=1)
+
+
+def test_a_file_that_the_job_changed_and_restored_does_not_undo_an_edit_after_a_restart(desk):
+    contract = desk.contract(steps("echo x >> a", "sed -i '$d' a", "echo job >> a"))
+    desk.pact("run", contract, "--yes", env={"PACT_FAULT": "stage.ready.before:3"})
+    restart(desk)
+    shell(desk, f"{edit(2, 'MINE')}; git commit -qam mine")
+    assert desk.api().resume(desk.jobs()[0]).state == "landed" and desk.read("a") == edited(MINE=2) + "job\n"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "mine"),
+    [
+        (
+            "mkdir -p new/__pycache__; touch new/__pycache__/x",
+            "echo good > new/x",
+            "mkdir new; echo bad > new/x",
+        ),
+        (
+            "mkdir out; echo good > out/x; ln -s out new",
+            "true",
+            "mkdir out; echo bad > out/x; git add -f out",
+        ),
+    ],
+)
+def test_scratch_covers_nothing_of_the_new_base_when_the_checks_run_again(desk, first, second, mine):
+    job = during(desk, steps(first, f"{second}; touch b; {CUE}", checks=["grep good new/x"]), mine)
+    assert approve_all(desk, job, keep="mine").state == "refused"
+
+
+def test_a_side_is_kept_only_in_the_conflicts_that_were_shown(desk):
+    job = during(desk, steps(f"{edit(3, 'JOB')}; echo job > pkg/n; {CUE}"), edit(3, "MINE"))
+    desk.write({"pkg/n": "mine\n"})
+    again = desk.api().approve(job.job, keep="job")
+    assert "pkg/n: you and the job" in again.reason and "pkg/n" not in job.reason
+    assert approve_all(desk, again, keep="job").state == "landed"
+
+
+def test_after_a_restart_a_rename_is_still_followed_and_a_draft_still_costs_no_refusal(desk):
+    job = desk.run(steps("echo job >> a", checks=["grep -x n pkg/n"]), review=True)
+    restart(desk)
+    shell(desk, "git mv a b; git commit -qm moved; echo half-typed > pkg/n")
+    assert "your uncommitted changes to pkg/n" in desk.api().approve(job.job).reason
+    desk.git("checkout", "pkg/n")
+    assert approve_all(desk, desk.api().show(job.job)).state == "landed" and desk.read("b") == LINES + "job\n"
+
+
+@pytest.mark.parametrize(
+    ("jobs", "keep", "left"),
+    [
+        ("mv a jobs", "mine", ["mine"]),
+        ("mv a jobs", "job", ["jobs"]),
+        ("rm a", "mine", ["mine"]),
+        ("rm a", "job", []),
+    ],
+)
+def test_a_file_that_the_user_renamed_and_the_job_renamed_or_deleted_is_a_conflict(desk, jobs, keep, left):
+    job = during(desk, steps(f"{jobs}; touch b; {CUE}"), "git mv a mine; git commit -qm mine")
+    assert "you renamed a to" in job.reason and approve_all(desk, job, keep=keep).state == "landed"
+    assert [name for name in ("a", "jobs", "mine") if name in desk.tree()] == left
+
+
+def test_a_cache_that_is_made_again_in_a_folder_that_the_job_removes_is_no_conflict(desk):
+    desk.write({"pkg/__pycache__/m.pyc": "old"})
+    job = during(desk, steps("rm -r pkg", CUE), "echo new > pkg/__pycache__/m.pyc")
+    assert job.state == "landed" and "pkg" not in desk.tree()

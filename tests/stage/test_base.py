@@ -149,3 +149,14 @@ def test_the_path_of_a_mirror_never_lands_and_works_in_the_next_step(desk):
         f"{desk.root}/src/b\n",
         "b\n",
     )
+
+
+def test_a_cache_that_git_tracks_can_be_deleted(desk):
+    desk.commit({"a.pyc": "", ".coverage": ""})
+    assert [change.path for change in desk.run(steps("rm a.pyc .coverage")).changes] == [".coverage", "a.pyc"]
+
+
+def test_a_step_that_makes_the_projects_own_folder_anew_removes_what_earlier_steps_put_there(desk):
+    desk.root /= "docs"
+    job = desk.run(steps("touch y", "cd ..; rm -r docs; mkdir docs; touch docs/z"))
+    assert [(change.path, change.kind) for change in job.changes] == [("x", "deleted"), ("z", "added")]

@@ -58,7 +58,7 @@ class Effects(Struct, frozen=True):
     moved: tuple[str, ...] = ()
     """Changed paths whose before state is no common base, so that any merge of them is a conflict.
 
-    Such is a file of the user's that left scratch would replace, and one that a job of 0.1.0 saw them edit.
+    Such is an ignored file that the user has written since the job began. In 0.1.0, any file could be.
     """
     spared: tuple[str, ...] = ()
     """Ignored or secret paths of the user's that it removed or moved. That never lands, so they stay."""

@@ -27,7 +27,7 @@ def run_setup(executor: Executor) -> None:
                 r.SetupFinished(script, ran, Effects()), r.Ended("failed", f"{name} {ran.ending}.")
             )
         return
-    effects = _capture_with_scratch(executor)
+    effects = executor.capture()
     executor.keep("kept", r.SetupFinished(script, ran, effects), *_refusal(job.contract.scope, name, effects))
 
 
@@ -40,19 +40,13 @@ def run_command(executor: Executor, script: str) -> None:
         executor.keep("kept", r.StepFinished(index, True, summary))
         return
     ran = executor.run(executor.shell(script, index), step=index)
-    effects = _capture_with_scratch(executor)
+    effects = executor.capture()
     ending = _refusal(job.contract.scope, f"Step {index + 1}", effects)
     if ran.exit_code != 0:
         ending = [r.Ended("failed", f"Step {index + 1} {ran.ending}.")]
     setup_again = needs_setup(change.path for change in effects.changes)
     finished = r.StepFinished(index, not ending, "", effects, ran, setup_again)
     executor.keep("kept", finished, *(ending or _command_that_follows(job, finished)))
-
-
-def _capture_with_scratch(executor: Executor) -> Effects:
-    effects = executor.capture()
-    executor.stage.note_scratch(effects.left)
-    return effects
 
 
 def _command_that_follows(job: Job, finished: r.StepFinished) -> list[Record]:

@@ -141,7 +141,7 @@ def _commit(executor: Executor, sub: Job) -> None:
         assert sub.proof.judged
         changed = some(change.path for change in significant(changes)) or "nothing"
         told = f"{sub.proof.judged.verdict}. It changed {changed}.\n{said}"
-        effects, ok = Effects(tuple(changes), dropped=sub.plan.dropped), True
+        effects, ok = Effects(tuple(changes), spared=sub.plan.spared, dropped=sub.plan.dropped), True
         ending = [
             tx.Previewed(*plan),
             tx.Approved(*plan, f"job {job.id}", datetime.now(UTC) + tx.AUTHORITY_LASTS),

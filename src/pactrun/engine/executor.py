@@ -15,9 +15,11 @@ from pactrun.jobs import records as r
 from pactrun.jobs.job import Job
 from pactrun.jobs.needs import hosts_of, needs_of, timeout_of
 from pactrun.jobs.observer import LiveOutput
+from pactrun.journal.faults import durable
 from pactrun.sandbox.policy import Command
 from pactrun.sandbox.process import Watcher
-from pactrun.stage.base.base import Base
+from pactrun.stage.base.base import Base, surviving_manifest
+from pactrun.stage.base.manifest import Manifest
 from pactrun.stage.stage import Condition, Stage, Target
 from pactrun.stage.tree import remove
 from pactrun.stage.view import Changed, View
@@ -83,6 +85,15 @@ class Executor:
             )
         return self._base
 
+    def base_manifest(self) -> Manifest | None:
+        """The list of the base's files, which can outlast them."""
+        if base := self.find_base():
+            return base.manifest
+        based = self.job.plan.base
+        return (
+            surviving_manifest(self._folder / based.folder, based.digest) if based and based.folder else None
+        )
+
     def take_base(self) -> Base:
         """The newest files of the destination. Journal that the plan rests on them, and then `adopt` them."""
         if not self._parent:
@@ -96,8 +107,9 @@ class Executor:
     def adopt(self, base: Base) -> None:
         self._close_stage()
         self._base = base
-        for folder in set(self._folder.glob("base-*")) - {base.folder}:
-            remove(str(folder))
+        with durable("rebase.adopt"):
+            for folder in set(self._folder.glob("base-*")) - {base.folder}:
+                remove(str(folder))
 
     def view(self, base: Base, changes: Mapping[str, Change] = {}) -> View:
         """What the job sees on `base`, with `changes` made."""
@@ -106,8 +118,8 @@ class Executor:
     def confined(
         self, script: str, arguments: Sequence[str], files: Mapping[str, Entry | None], env: Mapping[str, str]
     ) -> AbstractContextManager[Path]:
-        """The first use may raise NeedsBase or NeedsRebuild, which `advance()` sees to."""
-        base = self._usable_base() or self.take_base()
+        """Run a git filter or merge driver. It sees the base, and no script as the job has rewritten it."""
+        base = self._usable_base() or self._stand_in
         return self.workspace.confined(base, Watcher(tick=self.recorder.tick))(script, arguments, files, env)
 
     # The stage
@@ -183,6 +195,11 @@ class Executor:
 
     def take_back(self, changes: Iterable[Change]) -> None:
         self.stage.write(change.reversed() for change in changes)
+
+    @cached_property
+    def _stand_in(self) -> Base:
+        """For a plan that has no base of its own. It goes with the job's stage."""
+        return self.take_base()
 
     @cached_property
     def _parent(self) -> Job | None:

@@ -90,7 +90,10 @@ def with_scratch(store: Store, job: Job, project: Project, paths: Sequence[str],
         if after and after.type != "special" and not (is_folder(after) and tree.has_folder(name)):
             changes.append(Change(name, tree.entry(name, put), after))
     changes = [change for change in changes if change.before != change.after]
-    newer = (c.path for c in changes if c.before and not leftovers.covers(c.path))
+    # Scratch is ignored, so the job's base does not say which version of the user's file it replaced.
+    newer = (
+        c.path for c in changes if (mine := tree.stat(c.path)) and mine.st_ctime > job.created_at.timestamp()
+    )
     return Effects(tuple(changes), moved=tuple(newer))
 
 

@@ -18,6 +18,7 @@ from pactrun.jobs.gc import undo_size
 from pactrun.jobs.job import Job
 from pactrun.jobs.protected import needing_approval
 from pactrun.settings.signing import SigningKey
+from pactrun.stage.base.scan import scan
 from pactrun.stage.destinations.branch import BranchLanding, CannotLand
 from pactrun.stage.destinations.landing_note import LandingNote
 from pactrun.stage.destinations.working_tree import TreeLanding
@@ -42,10 +43,11 @@ def land(engine: Engine) -> None:
     if job.transaction.state is not tx.State.PREVIEWED or job.transaction.plan_hash != job.plan.hash:
         recorder.record(previewed)
     moved = _moved(executor)
+    may_be_outdated = moved is None or bool(moved)
     basis, differing = destination.inspect()
     if stale := sorted({*differing, *(job.plan.unanchored & job.plan.changes.keys())}):
         _resolve_stale(executor, stale)
-    elif moved != [] and job.checks_on_landing() and job.proof.rechecks < _MOST_RECHECKS:
+    elif may_be_outdated and job.checks_on_landing() and job.proof.rechecks < _MOST_RECHECKS:
         rebase_job(executor)
     elif approval := _approval(recorder, previewed):
         _begin(recorder, destination, approval, basis, moved or [])
@@ -105,11 +107,13 @@ def _require_root(job: Job) -> None:
 
 
 def _moved(executor: Executor) -> list[str] | None:
-    """The paths at which the working tree has left the plan's base. None if that base is gone."""
+    """The paths at which the working tree has left the plan's base. None if nothing says what that was."""
     if executor.job.plan.branch or not executor.job.contract.steps:
         return []
-    base = executor.find_base()
-    return moved_paths(base, base.moved()) if base else None
+    if not (base := executor.base_manifest()):
+        return None
+    project = executor.recorder.settings.project
+    return moved_paths(base, scan(project, base, base.secrets), project.prefix)
 
 
 def _resolve_stale(executor: Executor, stale: list[str]) -> None:

@@ -17,7 +17,9 @@ def rebuild(executor: Executor, condition: Condition) -> None:
     if condition == "rebased":
         for checkpoint in job.plan.checkpoints:
             accumulate(earlier, checkpoint.changes)
-        stage.keep_only_scratch((*job.plan.left, *job.plan.spared), earlier)
+        stage.keep_only_scratch(
+            (*job.plan.left, *job.plan.spared), earlier, job.plan.base.merged if job.plan.base else ()
+        )
         stage.write(earlier.values())
         stage.keep("kept")
     for checkpoint in job.plan.checkpoints if condition == "lost" else ():

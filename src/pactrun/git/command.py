@@ -28,6 +28,7 @@ _READS_NO_FILE = """
 """.split()  # noqa: SIM905
 _NO_FILTER = {"clean": "", "smudge": "", "process": "", "required": "false"}
 _LFS_FILTER = _NO_FILTER | {"process": "git-lfs filter-process", "required": "true"}
+_LFS_PLUGINS = r"lfs\.(extension\..+\.(clean|smudge)|customtransfer\..+\.path)"
 _PLAIN_DRIVER = {"driver": "git merge-file -q %A %O %B || exit 1"}
 
 
@@ -128,4 +129,6 @@ def _switched_off(settings: Sequence[Setting]) -> dict[str, str]:
             section, name, _ = found.groups()
             safe = _PLAIN_DRIVER if section == "merge" else _LFS_FILTER if name == LFS else _NO_FILTER
             guards |= {f"{section}.{name}.{each}": value for each, value in safe.items()}
+        elif re.fullmatch(_LFS_PLUGINS, key):
+            guards[key] = "false"
     return guards

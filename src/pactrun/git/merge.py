@@ -46,19 +46,21 @@ class MergeDrivers:
         self._top, self._confined = top, confined
 
     def name(self, path: str) -> str:
-        """`union`, `binary`, `text`, or a driver of the repository's own."""
+        """`union`, `binary`, `text`, or a driver that the repository has set up."""
         value = attribute(self._top, "merge", [path])[path]
-        return {"unset": "binary", "set": "text", "unspecified": "text"}.get(value, value)
+        if value in ("union", "binary") or self._command(value):
+            return value
+        return "binary" if value == "unset" else "text"
 
     def run(self, name: str, path: str, mine: Entry, base: Entry, jobs: Entry) -> bytes | None:
-        """None if no such driver is set, or if it reports a conflict."""
-        commands = [value for _, key, value in read_config(self._top) if key == f"merge.{name}.driver"]
-        if not commands:
-            return None
+        """None if the driver reports a conflict."""
         files = {".pact-mine": mine, ".pact-base": base, ".pact-job": jobs}
         words = {**dict(zip("AOB", files, strict=True)), "L": "7", "P": shlex.quote(path), "%": "%"}
         words |= {"X": "yours", "S": "before", "Y": "job"}
-        command = re.sub(r"%(.)", lambda found: words.get(found[1], found[0]), commands[-1])
+        command = re.sub(r"%(.)", lambda found: words.get(found[1], found[0]), self._command(name))
         script = 'if sh -c "$1"; then cp .pact-mine "$OUT/merged"; fi'
         with self._confined(script, [command], files, {}) as out:
             return (out / "merged").read_bytes() if (out / "merged").is_file() else None
+
+    def _command(self, name: str) -> str:
+        return {key: value for _, key, value in read_config(self._top)}.get(f"merge.{name}.driver", "")

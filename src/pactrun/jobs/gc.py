@@ -22,7 +22,6 @@ from pactrun.settings.places import Project
 from pactrun.settings.sources import Settings
 from pactrun.stage.base.trunk import Trunk
 from pactrun.stage.caches import is_disposable
-from pactrun.stage.leftovers import LEFTOVER_PARTS
 from pactrun.stage.tree import remove
 
 _LOOK_EVERY = 3600
@@ -49,7 +48,7 @@ def tidy_after(store: Store, job: Job, settings: Settings, observer: Observer) -
         folder = store.folder(job.id)
         has_scratch = not all(map(is_disposable, job.plan.left))
         for part in folder.iterdir() if has_scratch else [folder]:
-            if part.name not in LEFTOVER_PARTS:
+            if part.name != "kept":
                 remove(str(part))
         stamp = store.home / "collected"
         grew = sum(entry.size for c in job.plan.ordered for entry in (c.before, c.after) if entry) > _LARGE

@@ -43,6 +43,7 @@ class Capture:
         self._changes: list[Change] = []
         self._left: list[str] = []
         self._spared: list[str] = []
+        self._newer: list[str] = []
 
     def effects(self, hidden: Collection[str], *, deliberate: bool) -> Effects:
         self._hidden, self._deliberate = hidden, deliberate
@@ -51,10 +52,10 @@ class Capture:
         if moved := self._moved_into_scratch():
             self._moved_in = {each for path in moved for each in (path, *parents(path))}
             self._visit_all()
-        return Effects(tuple(self._changes), tuple(self._left), spared=tuple(self._spared))
+        return Effects(tuple(self._changes), tuple(self._left), tuple(self._newer), tuple(self._spared))
 
     def _visit_all(self) -> None:
-        self._changes, self._left, self._spared = [], [], []
+        self._changes, self._left, self._spared, self._newer = [], [], [], []
         for name in self._live.names(self._live.path):
             self._visit(name, replaced=False)
 
@@ -139,7 +140,7 @@ class Capture:
         folder = is_folder(self._was(path))
         name = f"{path}/" if folder else path
         if is_disposable(name) and not self._is_held(path):
-            if not with_folder and self._is_scratch(path, folder):
+            if not (with_folder or self._base.manifest.state(path)) and self._is_scratch(path, folder):
                 return False
         elif self._is_scratch(path, folder) and not (folder and self._holds_known(path)):
             if self._was(path):
@@ -159,8 +160,11 @@ class Capture:
         if known := self._known.get(name):
             if known.after != after:
                 self._changes.append(Change(name, known.after, after))
-        elif self._base.entry(path) != after:
+            return
+        is_newer = self._base.is_newer(path) and not is_disposable(path)
+        if self._base.entry(path) != after:
             self._changes.append(Change(name, self._base.entry(path, self._store), after))
+            self._newer += [name] if is_newer else []
 
     def _was(self, path: str) -> Entry | None:
         """The kind of thing at `path` before the process ran. Its content is not read."""
@@ -197,7 +201,7 @@ class Capture:
         for path in self._known:
             for child in (path, *parents(path)):
                 folder, _, name = child.rpartition("/")
-                children.setdefault(folder, set()).add(name)
+                children.setdefault(folder or ".", set()).add(name)
         return children
 
     def _name(self, path: str) -> str:

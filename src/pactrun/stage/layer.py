@@ -78,24 +78,28 @@ class Layer:
             with self._way_to(path):
                 self._erase(path)
 
-    def keep_only(self, paths: Collection[str], shown: Callable[[str], Entry | None]) -> None:
-        """Remove all but `paths`, and those of them whose folder is not to be `shown`."""
+    def keep_only(
+        self, paths: Collection[str], is_work: Callable[[str], bool], shown: Callable[[str], Entry | None]
+    ) -> None:
+        """Remove all but what is at or below `paths`, is no work, and has a folder that is to be `shown`."""
         holders = {parent for path in paths for parent in parents(path)}
 
-        def prune(folder: str) -> None:
+        def prune(folder: str, is_wanted: bool) -> None:
             for path in (folder + name for name in self.names(f"{self.path}/{folder}")):
-                if path in paths:
+                wanted, full = is_wanted or path in paths, f"{self.path}/{path}"
+                if wanted and not is_work(path):
                     continue
-                entry, full = shown(path) if path in holders else None, f"{self.path}/{path}"
-                if entry and is_folder(entry) and is_real_folder(full):
-                    os.chmod(full, 0o700)
-                    self.make_transparent(full)
-                    prune(f"{path}/")
-                    os.chmod(full, entry.mode)
-                else:
+                entry = shown(path) if wanted or path in holders else None
+                if not (is_real_folder(full) and (is_folder(entry) or (wanted and not entry))):
                     remove(full)
+                    continue
+                with unlocked(full):
+                    self.make_transparent(full)
+                    prune(f"{path}/", wanted)
+                if entry:
+                    os.chmod(full, entry.mode)
 
-        prune("")
+        prune("", False)
 
     def absorb(self, upper: str, folder: str = "") -> None:
         """Move the layer at `upper` into this one, by renames. If this is cut off, do it again."""

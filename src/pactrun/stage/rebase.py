@@ -12,6 +12,7 @@ from pactrun.core.change import Change, Entry, is_folder, parents
 from pactrun.git.diff import Content, renames
 from pactrun.git.merge import Side
 from pactrun.journal import Blobs
+from pactrun.stage.caches import is_disposable
 from pactrun.stage.secrets import is_secret_name
 from pactrun.stage.three_way import Outcome, ThreeWay
 from pactrun.stage.view import View
@@ -102,19 +103,14 @@ class _Merger:
         self.mine = cache(self._mine)
         self._names = cache(onto.view.names)
         self._three_way = cache(partial(three_way.merge, keep=keep))
-        self._moved_by_user, self._moved_by_job = self._renames(final, onto.added)
+        self._renamed_by_user, self._renamed_by_job = self._renames(final, onto.added)
 
     def merge(self, jobs: States) -> tuple[States, dict[str, str]]:
         """What becomes of each path, given all that the job has done up to a checkpoint."""
         outcomes = {path: self._path(path, after) for path, after in jobs.items()}
-        for old, new in self._moved_by_user.items():
-            if jobs.get(old):
-                outcomes[old] = Outcome(None)
-                outcomes[new] = self._three_way(new, self._base[old], self.mine(new), jobs[old])
-        for old, new in self._moved_by_job.items():
-            if old in jobs and not jobs[old] and jobs.get(new):
-                outcomes[old] = Outcome(None)
-                outcomes[new] = self._three_way(new, self._base[old], self.mine(old), jobs[new])
+        for old in self._renamed_by_user.keys() | self._renamed_by_job.keys():
+            if old in jobs:
+                outcomes |= self._follow_rename(old, jobs)
         states = {path: outcome.entry for path, outcome in outcomes.items()}
         conflicts = {path: outcome.conflict for path, outcome in outcomes.items() if outcome.conflict}
         self._give_each_a_folder(states, conflicts)
@@ -134,10 +130,30 @@ class _Merger:
         base, mine = self._base[path], self.mine(path)
         if mine and mine.type == "special":
             return Outcome(mine)  # It is the user's, and is never read or replaced.
+        if is_disposable(path):
+            return Outcome(after)
         if path in self._unanchored and mine != after:
             outcome = self._three_way(path, None, mine, after)
             return Outcome(outcome.entry, outcome.conflict and _UNKNOWN_BASE)
         return self._three_way(path, base, mine, after)
+
+    def _follow_rename(self, old: str, jobs: States) -> dict[str, Outcome]:
+        """One side, or each, has the file `old` under another name."""
+        mine_at = self._renamed_by_user.get(old, old)
+        jobs_at = old if jobs[old] else self._renamed_by_job.get(old, old)
+        if not jobs.get(jobs_at):
+            if mine_at == old or self._renamed_by_job.get(old):
+                return {}
+            kept = self.mine(mine_at) if self._keep == "mine" else None
+            return {mine_at: Outcome(kept, f"you renamed {old} to this, and the job deletes that")}
+        merged = self._three_way(mine_at, self._base[old], self.mine(mine_at), jobs[jobs_at])
+        place = jobs_at if mine_at == old else mine_at
+        if old not in (mine_at, jobs_at):
+            place = mine_at if self._keep == "mine" else jobs_at
+            merged = Outcome(
+                merged.entry, f"you renamed {old} to {mine_at}, and the job renames it to {jobs_at}"
+            )
+        return {**dict.fromkeys((old, mine_at, jobs_at), Outcome(None)), place: merged}
 
     def _give_each_a_folder(self, states: States, conflicts: dict[str, str]) -> None:
         """The user may have removed a folder that the job puts something in."""
@@ -167,7 +183,7 @@ class _Merger:
                 states[path] = self.mine(path)
 
     def _renames(self, final: States, added: Mapping[str, Content]) -> tuple[dict[str, str], dict[str, str]]:
-        """The files that the job changed and the user renamed, and the other way round."""
+        """Of the files that both sides touched, those that the user renamed, and those that the job did."""
 
         def content(entry: Entry | None) -> Content | None:
             is_small_file = entry and entry.blob and 0 < entry.size < _LARGEST_RENAME
@@ -178,10 +194,9 @@ class _Merger:
         made: dict[str, Content] = {}
         for path, after in final.items():
             base, mine = self._base[path], self.mine(path)
-            if (old := content(base)) and content(after) and not mine:
-                users[path] = old
-            elif old and not after and content(mine) and mine != base:
-                jobs[path] = old
+            if (old := content(base)) and mine != base:
+                users |= {} if mine else {path: old}
+                jobs |= {} if after else {path: old}
             elif (new := content(after)) and not (base or mine):
                 made[path] = new
         free = {path: each for path, each in added.items() if path not in final}

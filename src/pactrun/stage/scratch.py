@@ -72,8 +72,9 @@ class Scratch:
     def _ignores(self, root: str, path: str) -> bool:
         if root not in self._rules:
             (tree := self._folder / "tree" / root).mkdir(parents=True, exist_ok=True)
-            if self._base.manifest.rule_roots[root]:
-                env = repository_at(tree, self._base.project.top / root / ".git")
+            git_dir = self._base.project.top / root / ".git"
+            if self._base.manifest.rule_roots[root] and git_dir.exists():
+                env = repository_at(tree, git_dir)
             else:
                 env = no_repository(tree, self._folder / "git")
             self._rules[root] = IgnoreRules(tree, env)

@@ -11,12 +11,13 @@ such a folder merges it if the journal has N effects, and drops it if not.
 """
 
 import os
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from pactrun.core.change import Change, Effects, Entry
+from pactrun.core.change import Change, Effects, Entry, parents
 from pactrun.core.scope import Scope
 from pactrun.journal import Blobs
 from pactrun.journal.faults import durable
@@ -26,13 +27,11 @@ from pactrun.stage.boot import boot_id
 from pactrun.stage.capture import Capture
 from pactrun.stage.fence import Fence
 from pactrun.stage.layer import LAYERS, Kind, Layer, PlainLayer
-from pactrun.stage.leftovers import Leftovers
 from pactrun.stage.scratch import Scratch
 from pactrun.stage.tree import remove
 from pactrun.stage.view import Changed, from_top
 
 STAGE_VERSION = 2
-_FOLDER = Entry("folder")
 
 Target = Literal["work", "kept"]
 Condition = Literal["intact", "rebased", "lost"]
@@ -79,14 +78,20 @@ class Stage:
             return "lost"
         return "intact" if base == self.base.folder.name else "rebased"
 
-    def keep_only_scratch(self, paths: Collection[str], changes: Mapping[str, Change]) -> None:
-        """Empty the layers but for the scratch at `paths`, where the base and `changes` have room for it."""
+    def keep_only_scratch(
+        self, scratch: Iterable[str], changes: Mapping[str, Change], merged: Iterable[str]
+    ) -> None:
+        """Empty the layers but for the `scratch` that covers nothing of the base, `changes` or `merged`."""
+        top = partial(from_top, prefix=self._prefix)
+        work = {each for path in map(top, (*changes, *merged)) for each in (path, *parents(path))}
+        shown = Changed(self.base, "", {top(path): change for path, change in changes.items()})
         with durable("stage.prune"):
             self._clear(self._work)
-            wanted = (from_top(path.rstrip("/"), self._prefix) for path in paths)
-            shown = Changed(self.base, "", {from_top(path, self._prefix): c for path, c in changes.items()})
-            free = {path for path in wanted if (self.base.manifest.entry(path) or _FOLDER).type == "folder"}
-            self._kept.keep_only(free, shown.outline)
+            self._kept.keep_only(
+                {top(path.rstrip("/")) for path in scratch},
+                lambda path: path in work or self.base.manifest.state(path) is not None,
+                shown.outline,
+            )
 
     def declare_intact(self) -> None:
         with durable("stage.seal"):
@@ -110,10 +115,6 @@ class Stage:
         """What the last process did, after the `known` changes. `deliberate` writes are never scratch."""
         capture = Capture(self._live, self.base, self._scratch, known, self._blobs, self._holder)
         return capture.effects(self.fence.hidden, deliberate=deliberate)
-
-    def note_scratch(self, left: Iterable[str]) -> None:
-        """Before a command's scratch is kept, note which of the user's files it covers."""
-        Leftovers(self.folder, self.base.project).note_covered(self._live.path, left)
 
     def write(self, changes: Iterable[Change]) -> None:
         """Add `changes` to the live layer, as if a process had made them."""

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from pactrun.core.change import Entry, is_folder
-from pactrun.core.text import clip
+from pactrun.core.text import clip, one_line
 from pactrun.git.merge import MergeDrivers, Side, merge_text
 from pactrun.journal import Blobs
 
@@ -51,10 +51,11 @@ class ThreeWay:
         self, path: str, base: Entry, mine: Entry, jobs: Entry, keep: Side
     ) -> tuple[bytes | None, str | None]:
         driver = self._drivers.name(self._prefix + path) if self._drivers else "text"
+        objection = None
         if self._drivers and driver not in ("text", "binary", "union"):
-            data = self._drivers.run(driver, self._prefix + path, mine, base, jobs)
-            if data is not None:
+            if (data := self._drivers.run(driver, self._prefix + path, mine, base, jobs)) is not None:
                 return data, None
+            objection = f"its merge driver, {one_line(driver)}, reports a conflict"
         not_text = None, "you and the job both changed it, and it cannot be merged by lines"
         if driver == "binary" or max(mine.size, jobs.size) > _LARGEST_MERGE:
             return not_text
@@ -62,7 +63,7 @@ class ThreeWay:
         if not (merged := merge_text(ours, common, theirs, "union" if driver == "union" else None)):
             return not_text
         if merged.clean:
-            return merged.content, None
+            return merged.content, objection
         text = merged.content.decode(errors="replace")
         disputed = clip(text[text.find(_OURS) : text.rfind(_THEIRS)], 2_000)
         settled = merge_text(ours, common, theirs, keep)

@@ -2,6 +2,8 @@
 
 import json
 import os
+import stat
+import time
 from collections.abc import Collection
 from contextlib import suppress
 from functools import cached_property
@@ -12,7 +14,7 @@ from pactrun.journal.faults import durable
 from pactrun.sandbox.disk import DiskFull
 from pactrun.settings.places import Project
 from pactrun.stage.base.copies import Copies
-from pactrun.stage.base.manifest import Manifest, is_folder_state
+from pactrun.stage.base.manifest import Listing, Manifest, is_folder_state
 from pactrun.stage.base.scan import scan
 from pactrun.stage.base.trunk import Trunk
 from pactrun.stage.layer import LAYERS, Kind
@@ -22,9 +24,11 @@ from pactrun.stage.tree import Intake, Tree, lstat, only_hash, read_entry, remov
 class Base:
     """Paths are relative to the top of the working tree."""
 
-    def __init__(self, folder: Path, project: Project, trunk: Trunk, kind: Kind, manifest: Manifest) -> None:
+    def __init__(
+        self, folder: Path, project: Project, trunk: Trunk, kind: Kind, manifest: Manifest, taken: int
+    ) -> None:
         self.folder, self.project, self.kind, self.manifest = folder, project, kind, manifest
-        self._trunk = trunk
+        self._trunk, self._taken = trunk, taken
 
     @classmethod
     def take(cls, stage: Path, project: Project, home: Path, kind: Kind, hidden: Collection[str]) -> "Base":
@@ -63,23 +67,23 @@ class Base:
             if shared and any(_covers(known, path) for path in manifest.live):
                 return None
             trunk.hold(folder)
-        return cls(folder, project, trunk, kind, manifest)
+        return cls(folder, project, trunk, kind, manifest, time.time_ns())
 
     @classmethod
     def find(cls, folder: Path, project: Project) -> "Base | None":
         """None if it is gone, or cannot be believed."""
         with suppress(OSError, EOFError, ValueError, TypeError):
-            kind, trunk, edition = json.loads((folder / "intact").read_text())
+            kind, trunk, edition, taken = json.loads((folder / "intact").read_text())
             if Trunk(Path(trunk)).edition == edition:
                 manifest = Manifest.decode((folder / "manifest").read_bytes())
-                return cls(folder, project, Trunk(Path(trunk)), kind, manifest)
+                return cls(folder, project, Trunk(Path(trunk)), kind, manifest, taken)
         return None
 
     def seal(self) -> None:
         with durable("base.seal"):
             (self.folder / "manifest").write_bytes(self.manifest.encode())
             (self.folder / "intact").write_text(
-                json.dumps([self.kind, str(self._trunk.folder), self._trunk.edition])
+                json.dumps([self.kind, str(self._trunk.folder), self._trunk.edition, self._taken])
             )
 
     def discard(self) -> None:
@@ -91,9 +95,10 @@ class Base:
         own = (f"{self.folder}/{name}" for name in ("checkout", "delta"))
         return (*filter(os.path.isdir, own), self._trunk.files)
 
-    def moved(self) -> list[str]:
-        """The paths at which the working tree is no longer this base."""
-        return list(self.manifest.differences(scan(self.project, self.manifest, self.manifest.secrets)))
+    def is_newer(self, path: str) -> bool:
+        """Whether `path` is a live file that was written since, so that a step may have read either."""
+        found = Tree(str(self.project.top)).stat(path) if self.manifest.is_live(path) else None
+        return found is not None and not stat.S_ISDIR(found.st_mode) and found.st_ctime_ns > self._taken
 
     def file(self, path: str) -> str:
         """Where the content of one of its files is."""
@@ -128,6 +133,18 @@ class Base:
             folder, _, name = path.rpartition("/")
             by_folder.setdefault(folder, []).append(name)
         return by_folder
+
+
+def surviving_manifest(folder: Path, digest: str | None) -> Manifest | None:
+    """The manifest of a base whose files cannot be believed, as after a restart, if it still has `digest`."""
+    with suppress(OSError, EOFError, ValueError, TypeError):
+        found = Manifest.decode((folder / "manifest").read_bytes())
+        whole = all(
+            Listing.of(found.states(name)).digest == each.digest for name, each in found.folders.items()
+        )
+        if whole and found.digest == digest:
+            return found
+    return None
 
 
 def _covers(manifest: Manifest, path: str) -> bool:

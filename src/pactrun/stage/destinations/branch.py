@@ -30,9 +30,12 @@ def starting_revision(project: Project, branch: str) -> str:
     if taken := _branches_in_the_way(project, branch):
         raise UsageError(f"Branch {taken[0]} exists. Pact lands only on a new branch: choose another name.")
     try:
-        return git(project.top, "rev-parse", "--verify", "HEAD^{commit}").decode().strip()
+        head = git(project.top, "rev-parse", "--verify", "HEAD^{commit}").decode().strip()
     except GitError:
         raise UsageError("--branch starts from HEAD, and this repository has no commit yet.") from None
+    if project.prefix and not git(project.top, "ls-tree", head, "--", project.prefix):
+        raise UsageError(f"--branch starts from HEAD, which has no folder {project.prefix}. Commit it first.")
+    return head
 
 
 def require_branch_name(project: Project, branch: str) -> None:

@@ -76,6 +76,8 @@ class TreeLanding:
 
     def prepare(self) -> None:
         """Refuse to begin a landing that the folders' permissions or the disk's space would stop."""
+        if not os.path.isdir(self._root):
+            raise Unavailable(f"{self._root} is gone, so nothing can land in it. Put it back, then resume.")
         for folder in sorted(self._folders()):
             if os.path.relpath(folder, self._root) not in self._by_path and not os.access(folder, os.W_OK):
                 raise Unavailable(
