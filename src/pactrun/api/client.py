@@ -201,7 +201,8 @@ class Pact:
         """The job's changes, landed or not, as a patch."""
         from pactrun.stage.diff import diffs
 
-        changes = significant(self.load(job).plan.ordered)
+        plan = self.load(job).plan
+        changes = plan.redacted(significant(plan.ordered))
         return "".join(diffs(changes, self.store.journal.blobs, binary=True))
 
     # The rest serves Pact's own commands and pages.

@@ -119,4 +119,5 @@ def _given(origin: Job, kind: Literal["undo", "land"], what: str, effects: Effec
         contract_hash=origin.created.contract_hash,
         origin=origin.id,
         given=effects,
+        masks=dict(origin.plan.masks),
     )

@@ -96,7 +96,7 @@ def diff(job: str, as_json: bool) -> None:
 
     pact, screen = open_holder(job), Screen()
     loaded = pact.load(job)
-    changes, blobs = significant(loaded.plan.ordered), pact.store.journal.blobs
+    changes, blobs = loaded.plan.redacted(significant(loaded.plan.ordered)), pact.store.journal.blobs
     if as_json:
         listed = [
             {"path": each.path, "kind": each.kind, "diff": patch}

@@ -24,7 +24,7 @@ from pactrun.settings.terms import parse_term
 
 # `run:` in the middle of a line, or `run` without its colon.
 _MISPLACED = rf"\b(run|check): ?{CODE}|^(run|check) ?{CODE}$"
-_FOR_THE_WHOLE_JOB = ("budget", "attempts", "setup", "env", "read", "scope", "memory")
+_FOR_THE_WHOLE_JOB = ("budget", "attempts", "setup", "env", "read", "hide", "scope", "memory")
 _HOW_TO_RUN = "Write run: `COMMAND`, or put a shell fence under run:."
 
 

@@ -64,6 +64,10 @@ class Effects(Struct, frozen=True):
     """Ignored or secret paths of the user's that it removed or moved. That never lands, so they stay."""
     dropped: tuple[str, ...] = ()
     """An agent's scratch, which ends with its step."""
+    unseen: tuple[str, ...] = ()
+    """Hidden paths that it wrote to, although it could not see what is there. That never lands."""
+    reverted: tuple[str, ...] = ()
+    """Changed paths where it took the user's uncommitted work back to an older commit."""
 
 
 def parents(path: str) -> Iterator[str]:

@@ -149,7 +149,9 @@ class Executor:
             connecting=lambda host, port, allowed: recorder.record(r.Connecting(host, port, allowed, step)),
         )
         stage, connections = self.stage, len(job.work.connections)
-        outcome = self.workspace.run(stage, command, watcher)
+        # What a step did to its git must not sway a check.
+        fresh_git = self._over_inherited(job.plan.changes).values() if step is None else None
+        outcome = self.workspace.run(stage, command, watcher, fresh_git)
         live.finish()
         can_switch = stage.kind == "overlay" and not (recorder.settings.get("stage") or job.created.parent)
         repeatable = len(job.work.connections) == connections and not command.gateway

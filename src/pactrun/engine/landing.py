@@ -8,6 +8,7 @@ from pactrun.core import transaction as tx
 from pactrun.core.change import basis_hash, significant
 from pactrun.core.errors import PactError, Unavailable
 from pactrun.core.text import count, one_line, size, some
+from pactrun.engine import disclosure
 from pactrun.engine.engine import Engine
 from pactrun.engine.executor import Executor
 from pactrun.engine.rebasing import MOST_NAMED, moved_paths, rebase_job
@@ -192,6 +193,8 @@ def _question(recorder: Recorder) -> r.Question:
     concerns: dict[r.QuestionKind, str] = {}
     if protected := needing_approval(job, recorder.blobs):
         concerns["protected"] = f"The agent changed what decides whether the work passes: {some(protected)}."
+    if risks := disclosure.concerns(job, recorder.blobs):
+        concerns["protected"] = " ".join(filter(None, [concerns.get("protected"), *risks]))
     if judged and judged.verdict == "INCONCLUSIVE":
         evidence = one_line(" ".join(judged.evidence.split()), 400)
         concerns["verdict"] = f"The verdict is INCONCLUSIVE. {evidence.rstrip('.')}."

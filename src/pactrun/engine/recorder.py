@@ -2,20 +2,20 @@
 
 import math
 import time
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from pactrun.core.errors import PactError
 from pactrun.core.record import Record
+from pactrun.engine.disclosure import masks_for
 from pactrun.jobs import records as r
 from pactrun.jobs import signing
 from pactrun.jobs.job import Job
-from pactrun.jobs.needs import passed_variables
 from pactrun.jobs.observer import Observer
 from pactrun.jobs.store import Store
 from pactrun.journal import Conflict
 from pactrun.models.keys import secret_values
 from pactrun.sandbox.output import Redactor
-from pactrun.settings.sources import Settings
+from pactrun.settings.sources import Settings, read_dotenv
 
 
 class StepFailed(PactError):
@@ -38,6 +38,8 @@ class Recorder:
         self._epoch = job.epoch + 1
 
     def record(self, *records: Record) -> None:
+        if masks := masks_for(records, self.job, self.redactor, self.blobs):
+            records = (r.Masked(masks), *records)
         events = signing.record(self.store, self.job, self.settings, *records, epoch=self._epoch)
         for event, record in zip(events, records, strict=True):
             self.observer.event(self.job, event, record)
@@ -48,8 +50,14 @@ class Recorder:
 
     def scrub(self, text: str) -> str:
         """`text` without secrets. Output is scrubbed as it comes, but a step can also write one to a file."""
-        passed = passed_variables(self.settings, self.job.contract.terms.env or ())
-        return Redactor({*passed.values(), *secret_values(self.settings)}).scrub_text(text)
+        return self.redactor.scrub_text(text)
+
+    @cached_property
+    def redactor(self) -> Redactor:
+        values = self.settings.environ
+        if names := self.job.contract.terms.env or ():
+            values = {**read_dotenv(self.settings.project_dotenv), **values}
+        return Redactor({*(values.get(name, "") for name in names), *secret_values(self.settings)})
 
     def tick(self) -> None:
         """Called during every wait, to notice that the job was cancelled or has run out of time."""

@@ -24,7 +24,7 @@ _ALWAYS = {"core.fsmonitor": "false", "core.hooksPath": os.devnull}
 # These never convert or merge a file, so they need no look at the config first.
 _READS_NO_FILE = """
     check-attr check-ignore check-ref-format commit-tree config for-each-ref init ls-remote ls-tree merge-base
-    merge-file rev-list rev-parse symbolic-ref update-ref var
+    merge-file pack-objects rev-list rev-parse symbolic-ref update-ref var
 """.split()  # noqa: SIM905
 _NO_FILTER = {"clean": "", "smudge": "", "process": "", "required": "false"}
 _LFS_FILTER = _NO_FILTER | {"process": "git-lfs filter-process", "required": "true"}
@@ -53,9 +53,13 @@ def git(
     stdin: bytes = b"",
     env: Mapping[str, str] | None = None,
     config: Mapping[str, str] | None = None,
+    settings: Sequence[Setting] | None = None,
 ) -> bytes:
-    """What git prints. The first argument is the subcommand. It never refreshes the user's index."""
-    with start_git(folder, *arguments, env=env, config=config) as process:
+    """What git prints. The first argument is the subcommand. It never refreshes the user's index.
+
+    `settings` are the repository's, if the caller has read them already.
+    """
+    with start_git(folder, *arguments, env=env, config=config, settings=settings) as process:
         output, errors = process.communicate(stdin)
     if process.returncode:
         # git quotes a URL's user name, which is where a token is often put.
@@ -70,9 +74,12 @@ def start_git(
     env: Mapping[str, str] | None = None,
     config: Mapping[str, str] | None = None,
     stderr: int = subprocess.PIPE,
+    settings: Sequence[Setting] | None = None,
 ) -> subprocess.Popen[bytes]:
     """A running git, with a pipe for each stream."""
-    guards = {} if arguments[0] in _READS_NO_FILE else _switched_off(read_config(folder, env))
+    if settings is None:
+        settings = () if arguments[0] in _READS_NO_FILE else read_config(folder, env)
+    guards = _switched_off(settings)
     environment = {
         **{name: value for name, value in os.environ.items() if name not in _REDIRECTS},
         "GIT_OPTIONAL_LOCKS": "0",
@@ -81,8 +88,8 @@ def start_git(
         **(env or {}),
     }
     earlier = environment.get("GIT_CONFIG_PARAMETERS", "")
-    settings = config_parameters({**(config or {}), **_ALWAYS, **guards})
-    environment["GIT_CONFIG_PARAMETERS"] = f"{earlier} {settings}".strip()
+    parameters = config_parameters({**(config or {}), **_ALWAYS, **guards})
+    environment["GIT_CONFIG_PARAMETERS"] = f"{earlier} {parameters}".strip()
     try:
         return subprocess.Popen(
             ["git", *arguments],

@@ -1,13 +1,17 @@
 """Running a repository's clean and smudge filters. A filter can be any program, so it gets the sandbox."""
 
+import os
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Literal, Protocol
 
 from pactrun.core.change import Entry
-from pactrun.git.command import config_parameters
-from pactrun.git.config import attribute, sandboxed_filters
+from pactrun.git.command import config_parameters, read_config
+from pactrun.git.config import attribute, config_text, sandboxed_filters
+from pactrun.git.listing import repository_at
+from pactrun.settings.places import Project
 
 Direction = Literal["clean", "smudge"]
 
@@ -22,6 +26,24 @@ _SCRIPTS = {
         n=0; for object; do git cat-file --filters "$object" > "$OUT/$n"; n=$((n+1)); done
     """,
 }
+_OF_THE_PLACE = (
+    r"core\.(worktree|bare|fsmonitor)|include(if\..*)?\.path|extensions\.(worktreeconfig|refstorage)"
+)
+
+
+def write_git_folder(project: Project, folder: Path) -> None:
+    """The git folder for a filter. Unlike a step's, it has the whole config and keys such as git-crypt's."""
+    assert project.git_dir and project.common_dir
+    (folder / "refs").mkdir(parents=True)
+    (folder / "HEAD").write_text("ref: refs/heads/none\n")
+    settings = read_config(project.top, repository_at(project.top, project.git_dir))
+    own = ((key, value) for scope, key, value in settings if scope in ("local", "worktree"))
+    (folder / "config").write_bytes(
+        config_text(each for each in own if not re.fullmatch(_OF_THE_PLACE, each[0]))
+    )
+    for real in (project.git_dir, project.common_dir):
+        for name in {*os.listdir(real)} - {*os.listdir(folder), "commondir", "index"}:
+            (folder / name).symlink_to(real / name)
 
 
 class Confined(Protocol):

@@ -1,96 +1,238 @@
-"""The git folder that steps see: the repository's refs, HEAD and index as they were when the base was taken.
+"""The git folder that steps start with: a repository as it was when the base was taken, without its secrets.
 
-Without it, `git diff` in a step would show whatever the user commits or stages meanwhile. All else in the
-folder, the objects included, is a link into the real one, by way of the link named `real`.
+It is a layer of the stage, so steps write to it as to any file, and the real one is out of their reach. The
+user's uncommitted work is a commit on top of HEAD. So `git clean`, `stash` and `reset --hard` go back to the
+files that the job started from, and no further.
 """
 
+import hashlib
 import os
 import re
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
-from pactrun.git.command import LFS, git, listed, names, read_config
-from pactrun.git.config import config_text
-from pactrun.git.listing import repository_at
-from pactrun.settings.places import Project
+from pactrun.core.change import parents
+from pactrun.core.digest import digest
+from pactrun.git.command import LFS, GitError, git, listed, names, read_config
+from pactrun.git.config import attribute, config_text
+from pactrun.git.history import Hides, History, write_blob
+from pactrun.git.listing import SUBMODULE, repository_at
 
-_OF_THE_MOMENT = (
-    r"HEAD|.*_(HEAD|MSG|EDITMSG)|index|sharedindex\..*|config(\.worktree)?|refs|packed-refs|reftable|logs"
-    r"|worktrees|modules|rebase-.*|sequencer|real|.*\.lock"
-)
-_OF_THE_PLACE = (
-    r"core\.(worktree|bare|fsmonitor)|include(if\..*)?\.path|extensions\.(worktreeconfig|refstorage)"
+# Any other setting may hold a token, or name a program that needs one.
+_HARMLESS = (
+    r"core\.(repositoryformatversion|filemode|ignorecase|symlinks|precomposeunicode|autocrlf|eol|whitespace"
+    r"|abbrev|quotepath|sparsecheckout(cone)?)|index\.sparse|extensions\.objectformat|user\.(name|email)"
+    r"|branch\..+\.(remote|merge)|remote\..+\.(url|fetch)|submodule\.(.+\.)?(url|active|ignore)"
 )
 _FOR_A_COPY = {
     # The base keeps each file's size and time, but not its inode.
     "core.checkStat": "minimal",
     "core.trustctime": "false",
     "core.untrackedCache": "false",
+    "core.splitIndex": "false",
+    "core.logAllRefUpdates": "true",
+    "gc.auto": "0",
+    "maintenance.auto": "false",
 }
-# LFS keeps its temporary files in the git folder, which is read-only.
-_LFS_ELSEWHERE = 'git -c lfs.storage="${TMPDIR:-/tmp}/lfs" lfs filter-process'
+_NOBODY = {"user.name": "Pact", "user.email": "pact@localhost"}
+_PUBLIC_REFS = ("refs/heads", "refs/tags", "refs/remotes", "refs/notes", "refs/replace")
+_QUICKLY = {
+    "core.fsync": "none",
+    "core.bigFileThreshold": "1",
+    "core.compression": "0",
+    "core.safecrlf": "false",
+}
+_LARGEST_DRAFT = 32 << 20
+"""A larger uncommitted file would slow every job, so git is told to leave it alone."""
 
 
-def freeze(project: Project, folder: Path, revision: str | None, hidden: Sequence[str]) -> None:
-    """With `revision`, HEAD and the index are that commit's. `hidden` are the files that steps do not see."""
-    assert project.git_dir and project.common_dir
-    for name in ("refs/heads", "modules"):
-        (folder / name).mkdir(parents=True)
-    for name in os.listdir(project.common_dir):
-        if not re.fullmatch(_OF_THE_MOMENT, name):
-            (folder / name).symlink_to(f"real/{name}")
-    real = repository_at(project.top, project.git_dir)
-    _write_config(project, folder, real)
-    _write_refs(project, folder, revision, real)
-    _write_index(project, folder, revision, hidden, real)
+class FrozenGit:
+    """Makes `folder`, with `store`/objects as its store, from the repository whose working tree is `top`."""
 
+    def __init__(self, top: Path, git_dirs: tuple[Path, Path] | None, folder: Path, store: Path) -> None:
+        """`git_dirs` are its own and its common git folder, if they are known."""
+        self._top, self._folder, self._store = top, folder, store
+        self._git_dir, self._common_dir = git_dirs or _git_dirs(top)
+        self._real = repository_at(top, self._git_dir)
+        self._own = {**repository_at(top, folder), "GIT_OBJECT_DIRECTORY": f"{store}/objects"}
+        self._config = read_config(top, self._real)
+        for name in ("refs/heads", "objects/info", "info"):
+            (folder / name).mkdir(parents=True)
+        for name in ("shallow", "info/exclude", "info/attributes"):
+            _copy(self._common_dir / name, folder / name)
+        _copy(self._git_dir / "info/sparse-checkout", folder / "info")
+        self._write_config()
+        self.lfs_objects: Path | None = None
+        """The repository's LFS store, if steps may read it."""
 
-def link_to_real(folder: Path, common_dir: str) -> None:
-    """`common_dir` is where steps find the real folder."""
-    if not ((link := folder / "real").is_symlink() and os.readlink(link) == common_dir):
-        link.unlink(missing_ok=True)
-        link.symlink_to(common_dir)
-
-
-def _write_config(project: Project, folder: Path, real: dict[str, str]) -> None:
-    settings = [
-        (key, _LFS_ELSEWHERE if key == f"filter.{LFS}.process" else value)
-        for scope, key, value in read_config(project.top, real)
-        if (scope in ("local", "worktree") or key.startswith("filter."))
-        and not re.fullmatch(_OF_THE_PLACE, key)
-    ]
-    (folder / "config").write_bytes(config_text([*settings, *_FOR_A_COPY.items()]))
-
-
-def _write_refs(project: Project, folder: Path, revision: str | None, real: dict[str, str]) -> None:
-    assert project.git_dir
-    lines = git(project.top, "for-each-ref", "--format=%(HEAD)%(objectname) %(refname)", env=real).split(
-        b"\n"
-    )
-    (folder / "packed-refs").write_bytes(b"".join(line[1:] + b"\n" for line in lines if line))
-    commit, _, branch = next((line[1:] for line in lines if line.startswith(b"*")), b"").partition(b" ")
-    if revision and commit.decode() != revision:
-        head = f"{revision}\n".encode()
-    else:
-        head = b"ref: %b\n" % branch if branch else (project.git_dir / "HEAD").read_bytes()
-    (folder / "HEAD").write_bytes(head)
-
-
-def _write_index(
-    project: Project, folder: Path, revision: str | None, hidden: Sequence[str], real: dict[str, str]
-) -> None:
-    assert project.git_dir
-    for source in (project.git_dir / "index", *project.git_dir.glob("sharedindex.*")):
-        with suppress(FileNotFoundError):
-            shutil.copy2(
-                source, folder
+    def take(
+        self, revision: str | None, hidden: Collection[str], hides: Hides, caches: Path, key: str
+    ) -> None:
+        """With `revision`, HEAD and the index are that commit's. `key` names what `hides` goes by."""
+        tips = self._write_refs(revision)
+        for source in (self._git_dir / "index", *self._git_dir.glob("sharedindex.*")):
+            _copy(
+                source, self._folder
             )  # With its time, or git would trust entries that it should read again.
-    env, whole = {**real, "GIT_INDEX_FILE": f"{folder}/index"}, {"core.splitIndex": "false"}
-    if revision:
-        git(project.top, "read-tree", "--reset", "-i", revision, env=env, config=whole)
-    # Or `git diff` would print a hidden file, as deleted.
-    if hidden and (tracked := names(git(project.top, "ls-files", "-z", "--", *hidden, env=env))):
-        command = ("update-index", "--skip-worktree", "-z", "--stdin")
-        git(project.top, *command, stdin=listed(tracked), env=env, config=whole)
+        env = {**self._real, "GIT_INDEX_FILE": f"{self._folder}/index"}
+        on_real = partial(git, self._top, env=env, config={"core.splitIndex": "false"}, settings=self._config)
+        if revision:
+            on_real("read-tree", "--reset", "-i", revision)
+        elif self._head:
+            # What is staged becomes part of the commit of uncommitted work, if the file still has it.
+            if on_real("diff-index", "--cached", "--name-only", "--ignore-submodules=none", self._head):
+                on_real("read-tree", "--reset", "-i", self._head)
+        else:
+            (self._folder / "index").unlink(missing_ok=True)
+        self._index = on_real("ls-files", "-zsv")
+        entries = self._entries() if hidden else {}
+        self._hidden = {path for path in entries if path in hidden or any(p in hidden for p in parents(path))}
+        secret = {entries[path] for path in self._hidden}
+
+        shallow = (self._folder / "shallow").read_text() if (self._folder / "shallow").exists() else ""
+        kept = caches / digest(ascii((str(self._top), key, shallow, sorted(secret))).encode())[:16]
+        history = History(self._top, self._common_dir, self._real, hides, self._store / "objects")
+        history.add_commits(tips, secret, kept)
+        entries = entries or (self._entries() if history.withheld else {})
+        history.finish({blob for path, blob in entries.items() if path not in self._hidden})
+        write_blob(self._store / "objects", blob_id(self._folder, b""), b"")
+        if (lfs := self._common_dir / "lfs/objects").is_dir() and not any(
+            history.content(name).startswith(b"version https://git-lfs") for name in history.withheld
+        ):
+            self.lfs_objects = lfs
+        # Or `git diff` would show a hidden file as deleted.
+        self._update_index("--skip-worktree", self._hidden)
+
+    def commit_drafts(self, file: Callable[[str], str | None], *, from_tree: bool) -> dict[str, str | None]:
+        """Commit whatever differs from HEAD. `file` says where the base has a path's content, if it does.
+
+        Returns the paths of uncommitted work, each with its blob in HEAD: empty if it has none, and None if
+        the work was too large to commit.
+        """
+        unwatched = set(map(os.fsdecode, re.findall(rb"\0[a-zS] [^\t]*\t([^\0]*)", b"\0" + self._index)))
+        unwatched = set(filter(file, unwatched))
+        for flag in ("--no-assume-unchanged", "--no-skip-worktree"):
+            self._update_index(flag, unwatched)
+        drafts = self._drafts() if from_tree else set()
+        # Steps get no filter, since one may need a key. Their git has such files as they are in the tree.
+        if not (paths := (drafts | self._filtered()) - self._hidden):
+            return {}
+        committed, files = self._entries(), {path: file(path) for path in paths}
+        large = {path for path, full in files.items() if full and os.lstat(full).st_size > _LARGEST_DRAFT}
+        self._update_index("--skip-worktree", large & committed.keys())
+        with open(self._folder / "info/exclude", "ab") as exclude:
+            for path in large | {path for path in paths if path.endswith("/")}:
+                exclude.write(os.fsencode("\n/" + re.sub(r"[\\*?[ ]", r"\\\g<0>", path) + "\n"))
+        self._update_index("--force-remove", [p for p in paths if not files[p] and p in committed])
+        by_layer: dict[str, list[str]] = {}
+        for path, full in files.items():
+            if full and path not in large:
+                by_layer.setdefault(full.removesuffix(path), []).append(path)
+        for layer, found in by_layer.items():
+            self._update_index("--add --replace", found, layer)
+        self._commit()
+        return {p: None if p in large else committed.get(p, "") for p in drafts if files.get(p)}
+
+    def _drafts(self) -> set[str]:
+        options = ("-z", "--porcelain", "--untracked-files=all", "--no-renames", "--ignore-submodules=all")
+        return {entry[3:] for entry in names(self._git("status", *options))}
+
+    def _filtered(self) -> set[str]:
+        filters = {key[7:].rpartition(".")[0] for _, key, _ in self._config if key.startswith("filter.")} - {
+            LFS
+        }
+        found = attribute(self._top, "filter", list(self._entries()), self._own) if filters else {}
+        return {path for path, name in found.items() if name in filters}
+
+    def _commit(self) -> None:
+        tree = self._git("write-tree", "--missing-ok").decode().strip()
+        if self._head and tree == self._git("rev-parse", f"{self._head}^{{tree}}").decode().strip():
+            return
+        parent = ("-p", self._head) if self._head else ()
+        message = ("--no-gpg-sign", "-m", "Uncommitted work, as it was when the job began")
+        commit = self._git("commit-tree", *parent, *message, tree)
+        (ref := self._folder / (self._branch or "HEAD")).parent.mkdir(parents=True, exist_ok=True)
+        ref.write_bytes(commit)
+
+    def _entries(self) -> dict[str, str]:
+        """The blob of each file in HEAD."""
+        entries = (line.partition("\t") for line in names(self._index))
+        return {path: about[9:-2] for about, _, path in entries if about[2:8] != SUBMODULE}
+
+    def _update_index(self, options: str, paths: Collection[str], tree: str | None = None) -> None:
+        if paths:
+            self._git("update-index", *options.split(), "-z", "--stdin", stdin=listed(paths), tree=tree)
+
+    def _git(self, *arguments: str, stdin: bytes = b"", tree: str | None = None) -> bytes:
+        env = self._own | {"GIT_WORK_TREE": tree or str(self._top)}
+        return git(
+            tree or self._top, *arguments, stdin=stdin, env=env, config=_QUICKLY, settings=self._config
+        )
+
+    def _write_config(self) -> None:
+        settings = [
+            (key, _without_login(value))
+            for scope, key, value in self._config
+            if key.startswith(f"filter.{LFS}.")
+            or (scope in ("local", "worktree") and re.fullmatch(_HARMLESS, key) and "://" not in key)
+        ]
+        known = {key for _, key, _ in self._config}
+        nobody = ((key, value) for key, value in _NOBODY.items() if key not in known)
+        (self._folder / "config").write_bytes(config_text([*settings, *nobody, *_FOR_A_COPY.items()]))
+
+    def _write_refs(self, revision: str | None) -> set[str]:
+        """Returns the objects that they name."""
+        form = "--format=%(HEAD)%(objectname) %(refname)"
+        lines = os.fsdecode(git(self._top, "for-each-ref", form, *_PUBLIC_REFS, env=self._real)).split("\n")[
+            :-1
+        ]
+        (self._folder / "packed-refs").write_bytes(os.fsencode("".join(f"{line[1:]}\n" for line in lines)))
+        self._head, _, self._branch = next((line[1:] for line in lines if line[0] == "*"), "").partition(" ")
+        if revision and self._head != revision:
+            self._head, self._branch = revision, ""
+        elif not self._head:
+            try:
+                self._branch = os.fsdecode(git(self._top, "symbolic-ref", "HEAD", env=self._real)).strip()
+            except GitError:
+                self._head = git(self._top, "rev-parse", "HEAD", env=self._real).decode().strip()
+        head = f"ref: {self._branch}" if self._branch else self._head
+        (self._folder / "HEAD").write_bytes(os.fsencode(f"{head}\n"))
+        return {self._head, *(line[1:].partition(" ")[0] for line in lines)} - {""}
+
+
+def list_in_index(folder: Path, added: Mapping[str, int], removed: Iterable[str], store: Path) -> None:
+    """Make the index in `folder` list other files. As with `git add -N`, one that is `added` has no content."""
+    empty = blob_id(folder, b"")
+    entries = [f"0 {empty}\t{path}" for path in removed]
+    entries += (f"{mode:o} {empty}\t{path}" for path, mode in added.items())
+    env = {**repository_at(folder.parent, folder), "GIT_OBJECT_DIRECTORY": f"{store}/objects"}
+    options = ("--add", "--replace", "-z", "--index-info")
+    git(folder.parent, "update-index", *options, stdin=listed(entries), env=env, config=_QUICKLY, settings=())
+
+
+def blob_id(folder: Path, content: bytes) -> str:
+    """What the frozen git folder `folder` would call `content`."""
+    is_new = b'objectformat = "sha256"' in (folder / "config").read_bytes()
+    return hashlib.new("sha256" if is_new else "sha1", b"blob %d\0%b" % (len(content), content)).hexdigest()
+
+
+def _git_dirs(top: Path) -> tuple[Path, Path]:
+    said = git(top, "rev-parse", "--absolute-git-dir", "--git-common-dir", env=repository_at(top))
+    own, common = os.fsdecode(said).split("\n")[:2]
+    return Path(own), (top / common).resolve()
+
+
+def _without_login(value: str) -> str:
+    """A token may be a URL's password, its user name or its query. An SSH user such as `git` is none."""
+    if not re.match(r"[\w+:]+://", value):
+        return value
+    login = r"(?<=://)[^/]*:[^/]*@" if "ssh" in value.partition(":")[0] else r"(?<=://).*@"
+    return re.sub(login, "", value.partition("?")[0])
+
+
+def _copy(source: Path, target: Path) -> None:
+    with suppress(FileNotFoundError, NotADirectoryError):
+        shutil.copy2(source, target)

@@ -167,7 +167,7 @@ def _holds(store: Store) -> dict[str, dict[str, int]]:
 
 
 def _caches(home: Path, spared: Path | None) -> tuple[dict[Path, int], list[Path]]:
-    """The idle trunks and mirrors with their sizes, longest idle first; and those that a job is using."""
+    """The idle trunks, histories and mirrors with their sizes, longest idle first; and those that a job is using."""
     from pactrun.stage.mirror import mirror_name
 
     names = (
@@ -177,7 +177,7 @@ def _caches(home: Path, spared: Path | None) -> tuple[dict[Path, int], list[Path
     )
     found = [
         path
-        for path in (*home.glob("trunks/*"), *home.glob("mirrors/*"))
+        for path in (*home.glob("trunks/*"), *home.glob("histories/*"), *home.glob("mirrors/*"))
         if path.is_dir() and path.name.partition("-")[0] not in names
     ]
     busy = [path for path in found if _is_busy(path)]
@@ -192,7 +192,7 @@ def _last_used(cache: Path) -> float:
 
 
 def _is_busy(cache: Path) -> bool:
-    if cache.parent.name == "mirrors":
+    if cache.parent.name != "trunks":
         return is_locked(f"{cache}.lock")
     with suppress(BlockingIOError), Trunk(cache).locked(wait=False):
         return Trunk(cache).is_held()

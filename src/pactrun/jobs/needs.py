@@ -26,6 +26,7 @@ def needs_of(settings: Settings, contract: Contract, revision: str | None) -> Ne
         secrets=frozenset({*passed.values(), *secret_values(settings)}),
         limits=Limits(terms.memory, terms.processes, terms.output),
         revision=revision,
+        hide=terms.hide or (),
         network=tuple({host: None for step in (None, *contract.steps) for host in hosts_of(contract, step)}),
     )
 

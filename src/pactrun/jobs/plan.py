@@ -10,7 +10,7 @@ from functools import cached_property
 from msgspec import Struct
 from msgspec.structs import replace
 
-from pactrun.core.change import Change, Effects, accumulate, in_order, plan_hash
+from pactrun.core.change import Change, Effects, Entry, accumulate, in_order, plan_hash
 from pactrun.core.record import Record
 from pactrun.jobs import records as r
 
@@ -38,6 +38,10 @@ class Plan(Struct, frozen=True, dict=True):
     left: tuple[str, ...] = ()
     spared: tuple[str, ...] = ()
     dropped: tuple[str, ...] = ()
+    unseen: tuple[str, ...] = ()
+    reverted: tuple[str, ...] = ()
+    masks: Mapping[str, str] = {}
+    """See `Masked`."""
     others_moved: tuple[str, ...] = ()
     """Paths outside the plan that changed at the destination while the job ran."""
     unchecked: tuple[str, ...] = ()
@@ -47,7 +51,7 @@ class Plan(Struct, frozen=True, dict=True):
 
     @classmethod
     def given(cls, created: r.Created) -> "Plan":
-        plan = cls(created.branch)
+        plan = cls(created.branch, masks=created.masks)
         if not created.given.changes:
             return plan
         return replace(plan._absorb(created.given), checkpoints=(Checkpoint(created.given.changes),))
@@ -64,6 +68,16 @@ class Plan(Struct, frozen=True, dict=True):
     def series(self) -> list[tuple[Change, ...]]:
         """The changes of each checkpoint, and last those that are unfinished."""
         return [*(checkpoint.changes for checkpoint in self.checkpoints), tuple(self.unfinished.values())]
+
+    def redacted(self, changes: Iterable[Change]) -> list[Change]:
+        """`changes` as they may be shown."""
+
+        def masked(entry: Entry | None) -> Entry | None:
+            return (
+                replace(entry, blob=self.masks[entry.blob]) if entry and entry.blob in self.masks else entry
+            )
+
+        return [Change(change.path, masked(change.before), masked(change.after)) for change in changes]
 
     def of_step(self, step: int) -> Mapping[str, Change]:
         """What a step has changed, over all of its finished attempts."""
@@ -86,7 +100,10 @@ class Plan(Struct, frozen=True, dict=True):
                     by_agent=self.by_agent.union(change.path for change in effects.changes),
                 )
             case r.SetupFinished():
-                return self._checkpoint(record.effects, None, record)
+                # `cp .env.example .env` in setup makes scratch, and is meant to.
+                return replace(self._checkpoint(record.effects, None, record), unseen=self.unseen)
+            case r.Masked():
+                return replace(self, masks={**self.masks, **record.blobs})
             case r.StepFinished():
                 plan = self._checkpoint(record.effects, record.step, record)
                 if record.reused and created.contract.steps[record.step].kind == "agent":
@@ -127,6 +144,8 @@ class Plan(Struct, frozen=True, dict=True):
             left=_joined(self.left, effects.left),
             spared=_joined(self.spared, effects.spared),
             dropped=_joined(self.dropped, effects.dropped),
+            unseen=_joined(self.unseen, effects.unseen),
+            reverted=_joined(self.reverted, effects.reverted),
             effects_count=self.effects_count + 1,
         )
 

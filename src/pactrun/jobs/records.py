@@ -85,6 +85,8 @@ class Created(Record, frozen=True, tag="job.created"):
     override: str | None = None
     protected: tuple[str, ...] = ()
     """For a land: the protected paths among `given` that an agent changed."""
+    masks: dict[str, str] = {}
+    """For an undo or a land: the origin's. See `Masked`."""
     grants: dict[int, Grant] = {}
     tasks: tuple[str, ...] = ()
     """Sub-jobs that the user asked for, in place of the planner's first attempt."""
@@ -335,6 +337,12 @@ class Finding(Struct, frozen=True):
     """Counted from 1, among all of the contract's criteria."""
     evidence: str
     verdict: Verdict
+
+
+class Masked(Record, frozen=True, tag="plan.masked"):
+    """Files that hold a secret's value. For the blob of each, that of a redacted copy, which reports show."""
+
+    blobs: dict[str, str]
 
 
 class Judged(Record, frozen=True, tag="plan.judged"):

@@ -1,12 +1,14 @@
 """What a job would be allowed to do, and what this machine cannot promise about it."""
 
-from collections.abc import Mapping
+import os
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
 
 from pactrun.contract.model import Contract
+from pactrun.core.change import within
 from pactrun.core.errors import UsageError
 from pactrun.core.text import count, dollars, duration, size, some
 from pactrun.engine.readiness import backends_in_use, outside_backend, roles_in_use
@@ -21,6 +23,8 @@ from pactrun.models.providers import split_model
 from pactrun.reports import wording
 from pactrun.settings.config import AGENT_CLIS
 from pactrun.settings.sources import Settings
+from pactrun.stage.secret_scan import SecretScan
+from pactrun.stage.secrets import rules_for
 
 if TYPE_CHECKING:
     from pactrun.agents.cli.backend import Backend
@@ -86,7 +90,8 @@ def _reach(
         "Project": str(settings.project.root),
         "Lands on": f"new branch {branch}, from HEAD; uncommitted work is left out" if branch else "",
         "May change": ", ".join(scope.write) or "any file in the project",
-        "Never": ", ".join([*scope.never, ".git", "existing .env files"]),
+        "Never": ", ".join([*scope.never, ".git", "hidden files"]),
+        "Hidden": _hidden(settings, terms.hide or ()),
         "May read": ", ".join(["the project", "the system", "your toolchains", *(terms.read or ())]),
         "Network": f"{', '.join(hosts)} (what is done there cannot be undone)" if hosts else "none",
         "Variables": ", ".join(terms.env or ()),
@@ -94,6 +99,14 @@ def _reach(
         "Limits": f"{duration(terms.timeout)} a step, {limits}" if terms.timeout else limits,
     }
     return {name: [line] for name, line in rows.items() if line}
+
+
+def _hidden(settings: Settings, hide: Sequence[str]) -> str:
+    """The patterns that were asked for, and the project's files that are hidden now."""
+    top = str(settings.project.top)
+    found = SecretScan(top, settings.home, rules_for(settings, hide)).found
+    paths = sorted(os.path.relpath(path, settings.project.root) for path in found if within(path, top))
+    return ", ".join(["credential files", *hide]) + (f"; here: {some(paths, 12)}" if paths else "")
 
 
 def _warnings(

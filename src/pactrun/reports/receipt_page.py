@@ -63,9 +63,9 @@ class Contents:
                     shown.append(ShownPage(page, text, f"data:image/png;base64,{b64encode(png).decode()}"))
         return shown[::-1]
 
-    def diffs(self, changes: Iterable[Change]) -> list[FileDiff]:
+    def diffs(self, job: Job, changes: Iterable[Change]) -> list[FileDiff]:
         """Every change is listed, even once there is no room left for its lines."""
-        listed = significant(changes)
+        listed = job.plan.redacted(significant(changes))
         stored = [
             c for c in listed if all(self._blobs.has(e.blob) for e in (c.before, c.after) if e and e.blob)
         ]

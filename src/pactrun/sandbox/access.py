@@ -8,10 +8,9 @@ from pathlib import Path
 
 from pactrun.core.change import within
 from pactrun.git.config import config_text
-from pactrun.sandbox.mounts import KIT, REAL_GIT, copy_system_files, system_paths
+from pactrun.sandbox.mounts import KIT, copy_system_files, system_paths
 from pactrun.sandbox.policy import Limits, Policy
 from pactrun.sandbox.toolchains import toolchains
-from pactrun.settings.places import Project
 from pactrun.settings.sources import Settings
 
 _UNATTENDED = {
@@ -70,16 +69,3 @@ def _write_git_config(kit: Path, config: Mapping[str, str]) -> None:
     for file, seen_at in (("gitconfig", KIT), ("gitconfig-unmounted", kit)):
         own = {"core.excludesfile": f"{seen_at}/gitignore", "safe.directory": "*"}
         (kit / file).write_bytes(config_text({**config, **own}.items()))
-
-
-def git_mounts(project: Project, frozen: Path, *, mounted: bool) -> dict[str, str]:
-    """What to pin, so that steps find `frozen` as the project's git folder, and the real one behind it."""
-    assert project.git_dir and project.common_dir
-    real = {str(path): str(path) for path in (project.common_dir, project.git_dir)}
-    if not mounted:
-        return {**real, str(frozen): str(frozen)}
-    pinned = {path: path for path in real if not within(path, str(project.top))}
-    pinned |= {REAL_GIT: str(project.common_dir), f"{project.top}/.git": str(frozen)}
-    if (modules := project.git_dir / "modules").is_dir():
-        pinned[f"{project.top}/.git/modules"] = str(modules)
-    return pinned

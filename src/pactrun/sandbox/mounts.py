@@ -10,7 +10,7 @@ from pactrun.sandbox.policy import Folder, Overlay, Policy
 
 HOME = "/run/home"
 KIT = "/run/pact"
-REAL_GIT = "/run/git"
+GIT_STORES = "/run/git"
 
 _SYSTEM = (
     "/usr",

@@ -1,24 +1,82 @@
 """A command's output on its way to becoming evidence: secrets out, and size bounded."""
 
+import base64
+import html
+import json
 import os
 import re
-from collections.abc import Iterable
+import shlex
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property, lru_cache
+from io import BufferedIOBase
+from urllib.parse import quote, quote_plus, unquote
 
 REDACTED = b"[redacted]"
 _SHORTEST_SECRET = 6
 _HEAD, _TAIL = 256 << 10, 768 << 10
 KEPT_BYTES = _HEAD + _TAIL
+_SECRET_FIELD = r"(?i)[\w-]*(?:passw(?:or)?d|pwd|token|secret|key|sig)[\w-]*"
+
+
+@lru_cache(maxsize=64)
+def printed_forms(secret: str) -> frozenset[bytes]:
+    """The ways in which programs print `secret`, or the part of it that matters."""
+    forms = set()
+    # Blanking a value such as "1" or "test" would hide nothing and garble everything.
+    for part in (part for part in _parts(secret) if len(part) >= _SHORTEST_SECRET):
+        raw, as_json = os.fsencode(part), json.dumps(part)[1:-1]
+        forms |= {part, repr(part)[1:-1], repr(raw)[2:-1], repr(f"{part}'\"")[1:-4], html.escape(part)}
+        forms |= {as_json, as_json.replace("/", r"\/"), json.dumps(part, ensure_ascii=False)[1:-1]}
+        forms |= {json.dumps(as_json)[1:-1], shlex.quote(part).removeprefix("'").removesuffix("'")}
+        forms |= {quote(raw), quote(raw, safe=""), quote_plus(raw)}
+        forms.add(base64.b64encode(raw).decode()[: len(raw) * 4 // 3])  # The rest depends on what follows.
+    return frozenset(map(os.fsencode, forms))
+
+
+def _parts(secret: str) -> Iterator[str]:
+    yield from (secret, secret.strip())
+    for scheme, user, password in re.findall(r"(\w+)://([^:/@\s]*):(\S+)@", secret):
+        yield f"{user}:{password}"
+        if password not in (scheme, user, "password"):  # As in postgres://postgres:postgres@localhost.
+            yield from (password, unquote(password))
+    yield from re.findall(r"https?://([\w-]{16,})@", secret)
+    yield from re.findall(r"\A(?:Bearer|Basic|Token) (\S+)", secret)
+    yield from re.findall(_SECRET_FIELD + r"=([^&;\s]+)", secret) if len(secret) < 1000 else ()
+    with suppress(ValueError, AttributeError):
+        fields = json.loads(secret).items()
+        values = [
+            value for name, value in fields if isinstance(value, str) and re.fullmatch(_SECRET_FIELD, name)
+        ]
+        yield from (part for value in values for part in _parts(value))
+        return
+    if len(lines := re.split(r"\n|\\n", secret)) > 1:
+        yield from (line.strip() for line in lines if not line.startswith("-----"))
 
 
 class Redactor:
     """Replaces secrets in a stream, also where one is split between two chunks."""
 
     def __init__(self, secrets: Iterable[str]) -> None:
-        # Blanking a value such as "1" or "test" would hide nothing and garble everything.
-        values = {os.fsencode(secret) for secret in secrets if len(secret) >= _SHORTEST_SECRET}
+        values = {form for secret in secrets for form in printed_forms(secret)}
+        self.has_secrets = bool(values)
         self._secrets = sorted(values, key=len, reverse=True)
-        self._pattern = re.compile(b"|".join(map(re.escape, self._secrets)))
+        self._by_first_byte: dict[int, list[bytes]] = {}
+        for secret in self._secrets:
+            self._by_first_byte.setdefault(secret[0], []).append(secret)
         self._held = b""
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[bytes]:
+        return re.compile(b"|".join(map(re.escape, self._secrets)))
+
+    def finds(self, file: BufferedIOBase) -> bool:
+        data = b""
+        while self._secrets and (chunk := file.read(1 << 20)):
+            data = data[-len(self._secrets[0]) :] + chunk
+            if any(secret in data for secret in self._secrets):
+                return True
+        return False
 
     def scrub(self, data: bytes) -> bytes:
         if any(secret in data for secret in self._secrets):
@@ -40,7 +98,8 @@ class Redactor:
             return len(data)
         longest = len(self._secrets[0])
         for start in range(max(len(data) - longest + 1, 0), len(data)):
-            if any(secret.startswith(data[start:]) for secret in self._secrets):
+            rest = data[start:]
+            if any(secret.startswith(rest) for secret in self._by_first_byte.get(data[start], ())):
                 whole = self._pattern.finditer(data, max(start - longest, 0))
                 return next((found.start() for found in whole if found.start() < start < found.end()), start)
         return len(data)

@@ -34,7 +34,7 @@ class Policy(Struct, frozen=True):
     readable: tuple[str, ...]
     """Files and folders beyond the system's, read-only at their own paths."""
     pinned: Mapping[str, str]
-    """Read-only mounts on top of all else, as target: source. They keep `.git` out of the stage.
+    """Read-only mounts on top of all else, as target: source. They hold git's objects.
 
     Where nothing can be mounted, the sources are readable where they are.
     """

@@ -22,7 +22,7 @@ _DEFAULTS: dict[str, Any] = {
 }
 # Untrusted, a project's config may lower a cap and set what is harmless. It never sets what is user-only.
 _CAPS = {"budget", "daily_cap", "token_cap", "memory", "processes", "output"}
-_HARMLESS = {"version", "timeout", "attempts", "setup", "stage", "planner", "escalation", "verifier"}
+_HARMLESS = {"version", "hide", "timeout", "attempts", "setup", "stage", "planner", "escalation", "verifier"}
 _USER_ONLY = {
     "storage",
     "chromium",
@@ -90,7 +90,8 @@ class Settings:
                     values[key] = parse(key, text)
                 except UsageError as error:
                     raise UsageError(f"PACT_{key.upper()}: {error}") from None
-        return values
+        hidden = (*self._user["hide"], *self._project.get("hide", ()), *values["hide"])
+        return values | {"hide": tuple(dict.fromkeys(hidden))}
 
     def _widens(self, key: str, value: Any) -> bool:
         mine = self._user.get(key)

@@ -25,9 +25,14 @@ class Terms(Struct, frozen=True):
     memory: int | None = None
     processes: int | None = None
     output: int | None = None
+    hide: tuple[str, ...] | None = None
 
     def over(self, lower: "Terms") -> "Terms":
-        return Terms(**asdict(lower) | {k: v for k, v in asdict(self).items() if v is not None})
+        """No source can uncover what another hides."""
+        stated = {key: value for key, value in asdict(self).items() if value is not None}
+        if lower.hide:
+            stated["hide"] = tuple(dict.fromkeys((*lower.hide, *(self.hide or ()))))
+        return Terms(**asdict(lower) | stated)
 
 
 DEFAULTS = Terms(
@@ -37,6 +42,7 @@ DEFAULTS = Terms(
     network=(),
     env=(),
     read=(),
+    hide=(),
     memory=8 << 30,
     processes=2048,
     output=2 << 30,
@@ -133,6 +139,13 @@ def _variable(key: str, value: str) -> str:
     return _scalar(value)
 
 
+def _hidden_path(key: str, value: str) -> str:
+    pattern = _scalar(value).replace("\\", "/")
+    if pattern.startswith("!") or not pattern.strip("./*"):
+        raise UsageError(f'{key} "{value}" does not name what to hide. Write customers/ or *.sqlite.')
+    return pattern
+
+
 def _command(key: str, value: str) -> str:
     """Curly quotes around the whole of it were meant for YAML. Any others are the command's own."""
     return re.sub(r"\A“([^“”]*)”\Z", r"\1", value)
@@ -147,6 +160,7 @@ _PARSERS: dict[str, Callable[[str, Any], Any]] = {
     "network": _list_of(_host, r"[,\s]+"),
     "env": _list_of(_variable, r"[,\s]+"),
     "read": _list_of(lambda _, folder: _scalar(folder), None),
+    "hide": _list_of(_hidden_path, None),
     "memory": parse_size,
     "processes": parse_count,
     "output": parse_size,

@@ -44,6 +44,8 @@ class Skill(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     setup: tuple[str, ...] = ()
     env: tuple[str, ...] = ()
     read: tuple[str, ...] = ()
+    hide: tuple[str, ...] | msgspec.UnsetType = msgspec.UNSET
+    """Left out when there is none, so that a skill keeps the hash that was approved."""
 
     @property
     def hash(self) -> str:
@@ -61,6 +63,7 @@ class Skill(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
             for part in self.parts
         )
         stated = {key: parse_term(key, getattr(self, key)) for key in ("setup", "env", "read")}
+        stated["hide"] = parse_term("hide", self.hide or ())
         paths = dict.fromkeys(path for part in self.parts for path in part.grant.paths)
         scope = Scope(tuple(paths), tuple(map(clean_pattern, self.never)))
         return Contract(
@@ -100,6 +103,7 @@ def from_job(name: str, job: Job, subjobs: Sequence[Job], paths: Sequence[str]) 
         checks=tuple(each.command for each in contract.criteria if each.command),
     )
     shared: dict[str, Any] = {key: getattr(contract.terms, key) or () for key in ("setup", "env", "read")}
+    shared["hide"] = contract.terms.hide or msgspec.UNSET
     return Skill(name=checked_name(name), parts=(part,), never=contract.scope.never, **shared)
 
 
@@ -119,4 +123,5 @@ def compose(name: str, skills: Sequence[Skill]) -> Skill:
         setup=tuple(dict.fromkeys(command for skill in skills for command in skill.setup)),
         env=first.env,
         read=first.read,
+        hide=tuple(dict.fromkeys(path for skill in skills for path in skill.hide or ())) or msgspec.UNSET,
     )

@@ -16,7 +16,7 @@ from pactrun.stage.base.base import Base
 from pactrun.stage.caches import is_cache, is_disposable
 from pactrun.stage.layer import Layer
 from pactrun.stage.scratch import Scratch
-from pactrun.stage.secrets import is_secret_name
+from pactrun.stage.secrets import is_secret_name, is_secret_path
 from pactrun.stage.tree import is_real_folder, read_entry, unlocked
 from pactrun.stage.view import from_project, from_top
 
@@ -44,6 +44,7 @@ class Capture:
         self._left: list[str] = []
         self._spared: list[str] = []
         self._newer: list[str] = []
+        self._unseen: list[str] = []
 
     def effects(self, hidden: Collection[str], *, deliberate: bool) -> Effects:
         self._hidden, self._deliberate = hidden, deliberate
@@ -52,12 +53,15 @@ class Capture:
         if moved := self._moved_into_scratch():
             self._moved_in = {each for path in moved for each in (path, *parents(path))}
             self._visit_all()
-        return Effects(tuple(self._changes), tuple(self._left), tuple(self._newer), tuple(self._spared))
+        found = tuple(self._changes), tuple(self._left), tuple(self._newer), tuple(self._spared)
+        return Effects(*found, unseen=tuple(self._unseen))
 
     def _visit_all(self) -> None:
-        self._changes, self._left, self._spared, self._newer = [], [], [], []
+        self._changes, self._left, self._spared, self._newer, self._unseen = [], [], [], [], []
         for name in self._live.names(self._live.path):
-            self._visit(name, replaced=False)
+            # The private git is no work and no output. Only a file action is told that it is out of bounds.
+            if name != ".git" or self._deliberate or not self._base.project.git_dir:
+                self._visit(name, replaced=False)
 
     def _moved_into_scratch(self) -> Collection[str]:
         """As with `git mv`, a file that is moved to an ignored place stays work. Or only its loss lands."""
@@ -91,6 +95,8 @@ class Capture:
     def _visit(self, path: str, replaced: bool) -> None:
         """`replaced` says that a folder above `path` was made anew, so nothing shows through it."""
         full = f"{self._live.path}/{path}"
+        if (path in self._hidden or path in self._base.manifest.secrets) and not self._live.is_whiteout(full):
+            self._unseen.append(self._name(path))
         if self._live.is_whiteout(full):
             self._delete(path, with_folder=False)
         elif is_real_folder(full):
@@ -190,7 +196,10 @@ class Capture:
         if path in self._hidden or name.lower() == ".git":
             return True
         was = None if self._name(path) in self._known else self._was(path)
-        return was is not None and (was.type == "special" or (was.type == "file" and is_secret_name(name)))
+        return was is not None and (
+            was.type == "special"
+            or (was.type == "file" and is_secret_path(path) and self._base.manifest.is_live(path))
+        )
 
     def _holds_known(self, path: str) -> bool:
         return self._name(path) in self._known_children or path in self._moved_in

@@ -13,7 +13,7 @@ from pactrun.stage.base.base import Base
 from pactrun.stage.caches import is_cache
 from pactrun.stage.layer import Layer
 from pactrun.stage.stamps import settled_before
-from pactrun.stage.tree import is_real_folder, lstat, remove
+from pactrun.stage.tree import lstat, remove
 
 
 class Fence:
@@ -24,23 +24,21 @@ class Fence:
         self._listed: dict[str, tuple[int, int]] = {}
         self.hidden: set[str] = set()
         """The secrets that are known so far."""
-        self.live_folders = [
-            path
-            for path in self._manifest.live
-            if not (is_cache(f"{path}/") or path.endswith("/.git"))
-            if is_real_folder(f"{self._top}/{path}")
+        self.live_paths = [
+            path for path in self._manifest.live if not (is_cache(f"{path}/") or path.endswith("/.git"))
         ]
         """Where a new secret would show through."""
         for path in self._manifest.live:
+            if path.endswith("/.git") and self._manifest.rule_roots.get(path.removesuffix(".git")):
+                continue  # Steps get a private one.
             for each in (path, *parents(path)):
                 folder, slash, name = each.rpartition("/")
                 self._passing.setdefault(folder + slash, set()).add(name)
         remove(layer.path)
         os.makedirs(layer.path)
         os.chmod(layer.path, os.stat(self._top).st_mode & 0o777 | 0o700)
-        if base.project.git_dir:
-            os.mkdir(f"{layer.path}/.git")  # A place to mount the frozen one.
-            self._passing.get("", set()).add(".git")
+        if self._manifest.live:
+            self._passing.setdefault("", set())
         for folder, passing in self._passing.items():
             os.makedirs(f"{layer.path}/{folder}", exist_ok=True)
             self._close(folder, self._manifest.folders[folder].folders)

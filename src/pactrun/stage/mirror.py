@@ -33,7 +33,7 @@ from pactrun.stage.relocation import Relocation
 from pactrun.stage.stamps import Stamp, settled_before, stamp_of, stamps_in
 from pactrun.stage.tree import is_real_folder, lstat, remove, unlocked
 
-MIRROR_VERSION = 2
+MIRROR_VERSION = 3
 
 Notes = tuple[bytes, bytes, bytes]
 """For one folder: its sources' stamps and its copies', encoded; and its key, if it shows only the base."""
@@ -52,8 +52,6 @@ class Mirror:
         self._relocation = None if mounted else Relocation(project, policy, self.path)
         self.policy = self._relocation.policy if self._relocation else policy
         """The policy for steps that run here."""
-        self._has_git = project.git_dir is not None
-        """Then `.git` at the top is no part of the layers."""
         self._notes: dict[str, Notes] = {}
         self._untouched = False
         """Whether nothing has run here since the notes were last compared with the mirror."""
@@ -63,7 +61,7 @@ class Mirror:
         self._keys: dict[str, bytes] = {}
         self._base_layers: set[str] = set()
 
-    def show(self, live: PlainLayer, base: Base, git_dir: Path) -> None:
+    def show(self, live: PlainLayer, base: Base) -> None:
         """Make the mirror look like `live` and all that lies below it."""
         assert not self._lock.closed, "another job may have this mirror now"
         if not self._notes:
@@ -78,10 +76,6 @@ class Mirror:
         self._settled = settled_before()
         self._make_folder("")
         os.chmod(self.path, stat.S_IMODE(os.stat(live.path).st_mode) | 0o700)
-        if self._has_git:
-            remove(f"{self.path}/.git")
-            if self._relocation:
-                self._relocation.link_git(git_dir)
         untouched, self._untouched = self._untouched, False
         self._show(live, "", (live.path, *live.below), untouched)
         if self._stamped:
@@ -114,8 +108,6 @@ class Mirror:
             return
         here, (old_sources, old_copies) = f"{self.path}/{folder}", map(marshal.loads, notes[:2])
         shown, present = live.listing(folder, stack), self._stamps(folder)
-        if not folder and self._has_git:
-            shown.pop(".git", None)
         for name in present.keys() - shown.keys():
             remove(here + name)
         sources: dict[str, Stamp] = {}
@@ -153,8 +145,6 @@ class Mirror:
         self._stamped = True
         if self._relocation:
             self._relocation.inward(path, target, is_the_jobs=is_the_jobs)
-            if self._relocation.is_for_this_job(path):
-                return False
         return layer != self._top or found.st_ctime_ns < self._settled
 
     def _collect(self, live: PlainLayer, delta: str, folder: str, new: bool) -> bool:
@@ -197,10 +187,7 @@ class Mirror:
         return dict.fromkeys(written, ())
 
     def _stamps(self, folder: str) -> dict[str, Stamp]:
-        stamps = stamps_in(f"{self.path}/{folder}")
-        if not folder and self._has_git:
-            stamps.pop(".git", None)
-        return stamps
+        return stamps_in(f"{self.path}/{folder}")
 
     def _make_folder(self, folder: str) -> None:
         if not is_real_folder(full := f"{self.path}/{folder}".rstrip("/")):

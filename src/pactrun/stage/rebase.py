@@ -13,7 +13,7 @@ from pactrun.git.diff import Content, renames
 from pactrun.git.merge import Side
 from pactrun.journal import Blobs
 from pactrun.stage.caches import is_disposable
-from pactrun.stage.secrets import is_secret_name
+from pactrun.stage.secrets import is_secret_path
 from pactrun.stage.three_way import Outcome, ThreeWay
 from pactrun.stage.view import View
 
@@ -120,7 +120,7 @@ class _Merger:
     def _mine(self, path: str) -> Entry | None:
         """The newer state. Its content is stored, unless the plan has that already or it is a secret."""
         base, kind = self._base.get(path), self._view.outline(path)
-        if kind and kind.type == "file" and is_secret_name(path.rpartition("/")[2]):
+        if kind and kind.type == "file" and is_secret_path(path):
             return base if self._view.entry(path) == base else Entry("special")
         if (found := self._view.entry(path)) == base:
             return base

@@ -9,13 +9,11 @@ import os
 import re
 import shutil
 import stat
-from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from pactrun.core.change import within
-from pactrun.core.digest import digest
 from pactrun.sandbox.policy import Policy
 from pactrun.sandbox.toolchains import VERSION_FILES
 from pactrun.settings.places import Project
@@ -36,20 +34,11 @@ class Relocation:
             remove(f"{above}/{name}")
             if found := next((up / name for up in project.top.parents if os.path.isfile(up / name)), None):
                 shutil.copyfile(found, f"{above}/{name}")
-        self._project, self._gits = project, f"{policy.kit}/git"
-        remove(self._gits)
         env = {name: self._moved(value) for name, value in policy.env.items()}
         if editable := self._editable_installs(policy):
             env["PYTHONPATH"] = os.pathsep.join(filter(None, [env.get("PYTHONPATH"), *editable]))
         pinned = {**policy.pinned, above: above}
         self.policy = replace(policy, top=mirror, cwd=self._moved(policy.cwd), pinned=pinned, env=env)
-
-    def link_git(self, git_dir: Path) -> None:
-        Path(self._mirror, ".git").write_bytes(os.fsencode(f"gitdir: {git_dir}\n"))
-
-    def is_for_this_job(self, path: str) -> bool:
-        """Whether what `inward` makes of `path` must not be kept for the next job."""
-        return path.endswith("/.git")
 
     def leaves_out(self, path: str) -> bool:
         """pytest's compiled tests name their source, which it then could not show in a failure."""
@@ -58,33 +47,9 @@ class Relocation:
     def inward(self, path: str, full: str, *, is_the_jobs: bool) -> None:
         """Of the user's files, only those that a tool has installed are rewritten."""
         self._rewrite(full, self._top, self._mirror, text_too=is_the_jobs or self._is_installed(path))
-        if self.is_for_this_job(path) and (module := self._submodule(path, full)):
-            self._point(full, module)
 
     def outward(self, full: str) -> None:
         self._rewrite(full, self._mirror, self._top, text_too=True)
-
-    def _submodule(self, path: str, full: str) -> Path | None:
-        """Where the file at `path` points. A step can write it, so only the repository's modules count."""
-        with suppress(OSError, ValueError, RuntimeError):
-            if self._project.common_dir and not os.path.islink(full):
-                named = os.fsdecode(Path(full).read_bytes().removeprefix(b"gitdir:").strip())
-                module = Path(self._top, os.path.dirname(path), named).resolve()
-                if module.is_relative_to(self._project.common_dir) and (module / "objects").is_dir():
-                    return module
-        return None
-
-    def _point(self, pointer: str, git_dir: Path) -> None:
-        """Make the folder that holds `pointer` a linked worktree, without the repository knowing of it."""
-        stand_in = Path(self._gits, digest(os.fsencode(git_dir))[:10])
-        if not stand_in.exists():
-            stand_in.mkdir(parents=True)
-            for source in (git_dir / "HEAD", git_dir / "index", *git_dir.glob("sharedindex.*")):
-                with suppress(FileNotFoundError):
-                    shutil.copy2(source, stand_in)
-            (stand_in / "commondir").write_bytes(os.fsencode(f"{git_dir}\n"))
-        remove(pointer)
-        Path(pointer).write_bytes(os.fsencode(f"gitdir: {stand_in}\n"))
 
     def _rewrite(self, full: str, old: str, new: str, *, text_too: bool) -> None:
         found = os.lstat(full)

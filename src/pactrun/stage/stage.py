@@ -3,7 +3,7 @@
     live    the writes of the process that is running; dropped if it is cut off
     work    what an agent step or a round of checks has done so far; its scratch ends with it
     kept    finished steps: their changes, and the scratch of commands
-    (a sub-job's parent; the base; the fence; the working tree)
+    (a sub-job's parent; the base; its git folders; the fence; the working tree)
 
 The stage is a cache of the journal, and stays in step with it through a crash. `live` is renamed to
 `ready-N-TARGET` before the Nth effects are journaled, and merged into TARGET afterwards. So whoever finds
@@ -17,6 +17,8 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
+from msgspec.structs import replace
+
 from pactrun.core.change import Change, Effects, Entry, parents
 from pactrun.core.scope import Scope
 from pactrun.journal import Blobs
@@ -27,8 +29,9 @@ from pactrun.stage.boot import boot_id
 from pactrun.stage.capture import Capture
 from pactrun.stage.fence import Fence
 from pactrun.stage.layer import LAYERS, Kind, Layer, PlainLayer
+from pactrun.stage.private_git import PrivateGit
 from pactrun.stage.scratch import Scratch
-from pactrun.stage.tree import remove
+from pactrun.stage.tree import remove, unlocked
 from pactrun.stage.view import Changed, from_top
 
 STAGE_VERSION = 2
@@ -57,7 +60,10 @@ class Stage:
         tree = (str(base.project.top),) if base.manifest.live else ()
         self.fence = Fence(layer(f"{folder}/fence", tree), base)
         inherited = (f"{under}/work", f"{under}/kept") if under else ()
-        self._kept = layer(f"{folder}/kept", (*inherited, *base.layers, f"{folder}/fence", *tree))
+        self.git = PrivateGit(base)
+        git = (str(self.git.layer),) if self.git.layer.exists() else ()
+        self._fresh_git: tuple[str, ...] = ()
+        self._kept = layer(f"{folder}/kept", (*inherited, *base.layers, *git, f"{folder}/fence", *tree))
         self._work = layer(f"{folder}/work", (self._kept.path, *self._kept.below))
         self._live = layer(f"{folder}/live", (self._work.path, *self._work.below))
 
@@ -100,21 +106,35 @@ class Stage:
     def close(self) -> None:
         self._scratch.close()
 
+    @contextmanager
+    def using_git(self, changes: Iterable[Change] | None) -> Iterator[None]:
+        """Around a process. Given the job's `changes`, it gets a git that no step has touched, for itself alone."""
+        if changes is not None and (self.git.layer / ".git").exists():
+            self.git.write_fresh(layer := LAYERS[self.kind](f"{self.folder}/fresh-git", ()), changes)
+            self._fresh_git = (layer.path,)
+        try:
+            yield
+        finally:
+            self._fresh_git = ()
+        with unlocked(self._live.path):
+            self.git.forget(self._live.path, top_too=changes is not None)
+
     def mount(self) -> Overlay:
         """The overlay for the next process."""
         work = f"{self.folder}/overlay"
         remove(f"{work}/work")  # The kernel refuses what a volatile mount leaves there.
         Path(work).mkdir(exist_ok=True)
-        return Overlay(tuple(self._live.below), self._live.path, work)
+        return Overlay((*self._fresh_git, *self._live.below), self._live.path, work)
 
     def mirrored(self) -> PlainLayer:
         """The live layer, for a mirror to show and to add to."""
-        return PlainLayer(self._live.path, self._live.below)
+        return PlainLayer(self._live.path, (*self._fresh_git, *self._live.below))
 
     def capture(self, known: Mapping[str, Change], *, deliberate: bool = False) -> Effects:
         """What the last process did, after the `known` changes. `deliberate` writes are never scratch."""
         capture = Capture(self._live, self.base, self._scratch, known, self._blobs, self._holder)
-        return capture.effects(self.fence.hidden, deliberate=deliberate)
+        effects = capture.effects(self.fence.hidden, deliberate=deliberate)
+        return replace(effects, reverted=self.git.reverted(self._live.path, effects.changes, self._blobs))
 
     def write(self, changes: Iterable[Change]) -> None:
         """Add `changes` to the live layer, as if a process had made them."""

@@ -1,7 +1,7 @@
 """A sandbox and a kind of stage that work together on this machine, for this project."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,27 +9,27 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 from msgspec.structs import replace
 
-from pactrun.core.change import Entry, within
+from pactrun.core.change import Change, Entry, within
 from pactrun.core.errors import Unavailable
 from pactrun.core.scope import Scope
 from pactrun.core.text import one_line
 from pactrun.git.config import personal_config
-from pactrun.git.filters import Confined
-from pactrun.git.frozen import freeze, link_to_real
-from pactrun.git.listing import unlike_commit
+from pactrun.git.filters import Confined, write_git_folder
+from pactrun.git.listing import repository_at, unlike_commit
 from pactrun.journal import Blobs
-from pactrun.sandbox.access import build_policy, git_mounts
+from pactrun.sandbox.access import build_policy
 from pactrun.sandbox.disk import DiskFloor, DiskFull
 from pactrun.sandbox.gaps import gaps
 from pactrun.sandbox.launchers import MOUNTING
-from pactrun.sandbox.mounts import REAL_GIT
 from pactrun.sandbox.orphans import end_orphans
 from pactrun.sandbox.policy import Command, Folder, Limits
 from pactrun.sandbox.process import Outcome, Sandbox, Watcher
 from pactrun.settings.reserve import FULL_DISK
 from pactrun.settings.sources import Settings
 from pactrun.stage.base.base import Base
+from pactrun.stage.private_git import PrivateGit
 from pactrun.stage.secret_scan import SecretScan
+from pactrun.stage.secrets import rules_for
 from pactrun.stage.self_test import choose
 from pactrun.stage.stage import Stage
 from pactrun.stage.tree import remove
@@ -54,6 +54,7 @@ class Needs(Struct, frozen=True):
     """The commit to start from, in place of the working tree."""
     network: Sequence[str] = ()
     """Every host that a step will name. It opens nothing; it only completes the gaps."""
+    hide: Sequence[str] = ()
 
 
 class Confinement(Struct, frozen=True):
@@ -72,8 +73,13 @@ class Workspace:
         self._settings, self._project, self._folder = settings, settings.project, folder
         self._needs, self._blobs, self._holder = needs, blobs, holder
         end_orphans(str(kit := folder / "kit"))
-        self._secrets = SecretScan(str(self._project.top), settings.home)
-        elsewhere = (path for root in needs.read for path in SecretScan(root, settings.home).found)
+        self._rules = rules = rules_for(settings, needs.hide)
+        self._secrets = SecretScan(str(self._project.top), settings.home, rules)
+        elsewhere = (
+            path
+            for root in needs.read
+            for path in SecretScan(os.path.realpath(root), settings.home, rules).found
+        )
         policy = build_policy(
             settings,
             kit,
@@ -107,11 +113,9 @@ class Workspace:
             if revision:
                 from pactrun.stage.base.checkout import Checkout
 
-                checkout = Checkout(base, revision, doubtful)
-            if project.git_dir:
-                freeze(project, base.folder / "git", revision, sorted(base.manifest.secrets))
-            if revision:
+                checkout = Checkout(base, revision, doubtful, self._rules)
                 checkout.smudge(self.confined(base, watcher))
+            PrivateGit(base).make(self._rules, checkout.revisions if revision else {}, self._settings.home)
             base.seal()
         except Exception:
             base.discard()
@@ -121,10 +125,20 @@ class Workspace:
     def open_stage(self, base: Base, under: Path | None = None) -> Stage:
         return Stage(self._folder, base, self._needs.scope, self.kind, self._blobs, self._holder, under)
 
-    def run(self, stage: Stage, command: Command, watcher: Watcher) -> Outcome:
-        """Run `command`. Its writes stay in the live layer, for the caller to keep or discard."""
-        self._pin_git(frozen := stage.base.folder / "git")
-        self._secrets.look_again(stage.fence.live_folders)
+    def run(
+        self, stage: Stage, command: Command, watcher: Watcher, fresh_git: Iterable[Change] | None = None
+    ) -> Outcome:
+        """Run `command`. Its writes stay in the live layer, for the caller to keep or discard.
+
+        It shares the steps' git folder, unless it is to have a `fresh_git` that knows of the job's changes.
+        """
+        pinned = stage.git.pinned(mounted=self._mounted)
+        with stage.using_git(fresh_git):
+            return self._run(stage, command, watcher, pinned)
+
+    def _run(self, stage: Stage, command: Command, watcher: Watcher, pinned: Mapping[str, str]) -> Outcome:
+        self._sandbox.policy = replace(self._policy, pinned={**self._policy.pinned, **pinned})
+        self._secrets.look_again(stage.fence.live_paths)
         stage.fence.hide(self._hidden())
         stage.fence.refresh()
         floor = DiskFloor(self._folder)
@@ -137,7 +151,7 @@ class Workspace:
 
         try:
             if self._mirror:
-                self._mirror.show(stage.mirrored(), stage.base, frozen)
+                self._mirror.show(stage.mirrored(), stage.base)
             place = Folder(self._mirror.path) if self._mirror else stage.mount()
             outcome = self._sandbox.run(place, command, replace(watcher, tick=tick))
             floor.check()
@@ -164,8 +178,13 @@ class Workspace:
                 stage.put(files)
                 lines = f'cd "$TOP"; export OUT="$PWD/{_OUT}"; mkdir "$OUT"\n{script}'
                 argv = ("/bin/sh", "-ec", lines, "sh", *arguments)
-                command = Command(argv, {**env, "TOP": str(self.top)}, timeout=_TOOL_SECONDS)
-                outcome, out = self.run(stage, command, watcher), folder / "live" / _OUT
+                write_git_folder(self._project, git := folder / "git")
+                env = {**env, "TOP": str(self.top), **repository_at(self.top, git)}
+                pinned = {
+                    str(path): str(path) for path in (git, self._project.common_dir, self._project.git_dir)
+                }
+                outcome = self._run(stage, Command(argv, env, timeout=_TOOL_SECONDS), watcher, pinned)
+                out = folder / "live" / _OUT
             if outcome.exit_code != 0 or out.is_symlink() or any(path.is_symlink() for path in out.iterdir()):
                 said = one_line(outcome.stopped or outcome.output.decode(errors="replace").strip(), 400)
                 raise Unavailable(f"A git filter or merge driver failed in the sandbox: {said}")
@@ -182,9 +201,3 @@ class Workspace:
     def _hidden(self) -> list[str]:
         top = str(self._project.top)
         return [os.path.relpath(path, top) for path in self._secrets.found if within(path, top)]
-
-    def _pin_git(self, frozen: Path) -> None:
-        if self._project.common_dir:
-            link_to_real(frozen, REAL_GIT if self._mounted else str(self._project.common_dir))
-            pinned = {**self._policy.pinned, **git_mounts(self._project, frozen, mounted=self._mounted)}
-            self._sandbox.policy = replace(self._policy, pinned=pinned)

@@ -18,7 +18,7 @@ from pactrun.git.command import GitError, git, names
 from pactrun.git.commit import fixed_identity
 from pactrun.git.config import sandboxed_filters
 from pactrun.settings.places import Project
-from pactrun.stage.secrets import is_secret_name
+from pactrun.stage.secrets import CREDENTIALS, is_secret_name
 
 # With a fixed author and time, the same work is always the same commit.
 _AUTHOR = fixed_identity("2000-01-01T00:00:00Z")
@@ -218,7 +218,7 @@ class Repository:
 
         near = {
             each
-            for path in matching(":(glob)**/.env*", ":(glob)**/.env*/**")
+            for path in matching(*(f":(glob)**/{name}{end}" for name in CREDENTIALS for end in ("", "/**")))
             for each in (path, *parents(path))
         }
         secrets = {path for path in near if is_secret_name(path.rpartition("/")[2])}

@@ -70,7 +70,7 @@ def print_action(screen: Screen, pact: Pact, question: Question) -> None:
         risk = question.planned[question.position].risk
         level = Span(f"  {risk}", _RISKS[risk])
     screen.hang(["  ", Span("? ", "warn")], [Span(one_line(question.text), "strong"), level])
-    _print_diff(screen, pact, question.changes)
+    _print_diff(screen, pact, job.plan.redacted(question.changes))
 
 
 def _ask_about_contract(pact: Pact, screen: Screen, job: Job, question: Question) -> _Reply:
@@ -108,12 +108,12 @@ def _ask_about_plan(pact: Pact, screen: Screen, job: Job, question: Question) ->
     elif question.conflict:
         choices = {"y": "try again", "m": "keep mine", "j": "keep the job's", "n": "no", "l": "later"}
     elif question.kind != "stale":
-        shown_whole = _print_diff(screen, pact, job.plan.ordered, _PREVIEW_LINES)
+        shown_whole = _print_diff(screen, pact, job.plan.redacted(job.plan.ordered), _PREVIEW_LINES)
         if not shown_whole:
             choices["v"] = "view the whole diff"
     # A no ends the job, so here a bare Enter only puts the question off.
     while (key := choose(screen, question.text, choices, default="l").key) == "v":
-        _print_diff(screen, pact, job.plan.ordered)
+        _print_diff(screen, pact, job.plan.redacted(job.plan.ordered))
     approve = partial(pact.approve, job.id, seq=job.seq)
     match key:
         case "y":

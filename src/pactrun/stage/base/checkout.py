@@ -6,7 +6,6 @@ judge the ignored outputs beside them.
 
 import os
 import shutil
-from collections.abc import Iterator
 from pathlib import Path
 
 from pactrun.core.change import parents
@@ -20,16 +19,19 @@ from pactrun.stage.base.manifest import Listing, Manifest, State, folder_state, 
 from pactrun.stage.base.scan import read_state
 from pactrun.stage.caches import is_disposable
 from pactrun.stage.layer import LAYERS
-from pactrun.stage.secrets import is_secret_name
+from pactrun.stage.secrets import SecretRules
 from pactrun.stage.tree import remove
 
 _NEW_FOLDER = folder_state(0o755)
 
 
 class Checkout:
-    def __init__(self, base: Base, revision: str, doubtful: set[str]) -> None:
+    def __init__(self, base: Base, revision: str, doubtful: set[str], rules: SecretRules) -> None:
         """`doubtful` are the paths that differed from `revision` just before `base` was taken."""
         self._base, self._tree, self._revision = base, base.manifest, revision
+        self._rules = rules
+        self.revisions: dict[str, str] = {}
+        """The commit of each repository, by its folder."""
         self._states: dict[str, dict[str, State]] = {"": {}}
         self._secrets = set(self._tree.secrets)
         self._copies = self._new_copies()
@@ -50,6 +52,7 @@ class Checkout:
     def _add(self, root: str, revision: str, doubtful: set[str]) -> tuple[PrivateIndex, list[str]]:
         """Add a commit of the repository at `root`. Returns the regular files that had to be checked out."""
         top = self._base.project.top / root
+        self.revisions[root] = revision
         files, flagged = commit_files(top, revision), unwatched(top)
         doubtful = doubtful | unlike_commit(top, revision) | flagged.keys()
         wanted = []
@@ -59,17 +62,24 @@ class Checkout:
                 self._add_submodule(root + path, entry.id)
             elif state and not is_folder_state(state) and path not in doubtful:
                 self._put(root + path, state)
-            elif secret := next(self._secrets_on_the_way(root + path), None):
-                self._secrets.add(secret)
-                self._open(secret.rpartition("/")[0])
+            elif secret := next(
+                (p for p in (root + path, *parents(root + path)) if p in self._secrets), None
+            ):
+                self._hide(secret)
             elif state or not flagged.get(path):
                 wanted.append(path)
         (scratch := self._base.folder / "scratch" / os.urandom(4).hex()).mkdir(parents=True)
         index = PrivateIndex(top / ".git", revision, scratch)
         index.check_out(wanted)
+        written = []
         for path in wanted:
-            self._take(root + path, index.files / path)
-        return index, [path for path in wanted if files[path].mode.startswith("100")]
+            file, is_regular = index.files / path, files[path].mode.startswith("100")
+            if secret := self._rules.hides_committed(top, path, file.read_bytes if is_regular else bytes):
+                self._hide(root + secret)
+            else:
+                self._take(root + path, file)
+                written += [path] * is_regular
+        return index, written
 
     def _finish(self) -> None:
         live = {path for path in self._tree.live if self._shows_through(path)}
@@ -98,10 +108,9 @@ class Checkout:
         folder, slash, name = path.rpartition("/")
         return self._states.get(folder + slash, {}).get(name)
 
-    def _secrets_on_the_way(self, path: str) -> Iterator[str]:
-        for each in (*reversed(list(parents(path))), path):
-            if each in self._tree.secrets or is_secret_name(each.rpartition("/")[2]):
-                yield each
+    def _hide(self, path: str) -> None:
+        self._secrets.add(path)
+        self._open(path.rpartition("/")[0])
 
     def _take(self, path: str, file: Path) -> None:
         if state := read_state(str(file), path, None, self._copies):

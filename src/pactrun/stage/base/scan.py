@@ -18,7 +18,7 @@ from pactrun.settings.places import Project
 from pactrun.stage.base.copies import Copies
 from pactrun.stage.base.manifest import Listing, Manifest, State, encode, folder_state
 from pactrun.stage.caches import CACHES, is_cache
-from pactrun.stage.secrets import is_secret_name, secrets_at
+from pactrun.stage.secrets import is_secret_path, secrets_at
 from pactrun.stage.stamps import Stamp, settled_before, stamps_in
 
 
@@ -134,10 +134,7 @@ class _Scan:
     def _set_aside(self, folder: str, stamps: dict[str, Stamp], ignored: set[str]) -> None:
         """Take out of `stamps` what is not to be copied."""
         here = f"{self._top}/{folder}"
-        secret = {
-            name for name in stamps if name[0] == "." and is_secret_name(name) and secrets_at(here + name)
-        }
-        for name in secret | self._hidden.get(folder, set()):
+        for name in self._hidden.get(folder, ()):
             if stamps.pop(name, None):
                 self._found.secrets.add(folder + name)
         if not folder and self._project.git_dir:
@@ -168,6 +165,9 @@ class _Scan:
 
     def _read(self, path: str, stamp: Stamp, known: State | None) -> State | None:
         full = f"{self._top}/{path}"
+        if is_secret_path(path) and secrets_at(full):
+            self._found.secrets.add(path)  # It has appeared since the secrets were looked for.
+            return None
         if stat.S_ISLNK(stamp[0]) or (stat.S_ISREG(stamp[0]) and os.access(full, os.R_OK)):
             return read_state(full, path, known, self._copies)
         self._found.live.add(path)

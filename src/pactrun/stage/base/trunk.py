@@ -12,7 +12,7 @@ from pactrun.stage.base.manifest import Manifest
 from pactrun.stage.boot import boot_id
 from pactrun.stage.tree import remove
 
-TRUNK_VERSION = 1
+TRUNK_VERSION = 2
 
 
 class Trunk:

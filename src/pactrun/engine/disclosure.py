@@ -1,0 +1,77 @@
+"""Files that hold the value of a secret, or the mark that stands for one."""
+
+from collections.abc import Iterable, Iterator
+
+from pactrun.core.change import Change, Effects, Entry
+from pactrun.core.record import Record
+from pactrun.core.text import some
+from pactrun.git.history import PLACEHOLDER
+from pactrun.jobs import records as r
+from pactrun.jobs.job import Job
+from pactrun.journal import Blobs
+from pactrun.sandbox.output import REDACTED, Redactor
+
+_LARGEST_TEXT = 16 << 20
+
+
+def masks_for(records: Iterable[Record], job: Job, redactor: Redactor, blobs: Blobs) -> dict[str, str]:
+    """A redacted copy of each file in `records` that holds a secret. A report may be read without `env:`."""
+    entries = {entry for change in _changes(records) for entry in (change.before, change.after) if entry}
+    masks = {}
+    for entry in entries if redactor.has_secrets else ():
+        if entry.blob and entry.blob not in job.plan.masks and blobs.has(entry.blob):
+            with blobs.open(entry.blob) as file:
+                holds_one = redactor.finds(file)
+            if holds_one:
+                masks[entry.blob] = blobs.put(redactor.scrub(_text(entry, blobs)) or REDACTED, job.stream)
+    return masks
+
+
+def overwriting(changes: Iterable[Change], redactor: Redactor, blobs: Blobs) -> list[Change]:
+    """The changes that put the mark into a file that held a secret."""
+    return [
+        change
+        for change in (changes if redactor.has_secrets else ())
+        if (before := _text(change.before, blobs)) != redactor.scrub(before)
+        and _text(change.after, blobs).count(REDACTED) > before.count(REDACTED)
+    ]
+
+
+def concerns(job: Job, blobs: Blobs) -> list[str]:
+    """Why a person has to see this plan's files before they land."""
+
+    def gains_a_mark(change: Change) -> bool:
+        return _text(change.after, blobs).count(REDACTED) > _text(change.before, blobs).count(REDACTED)
+
+    marked, holding = [], []
+    for change in job.plan.ordered if job.contract.steps else ():
+        if not change.after:
+            continue
+        is_placeholder = change.after.size == len(PLACEHOLDER) and _text(change.after, blobs) == PLACEHOLDER
+        if is_placeholder or (job.contract.terms.env and gains_a_mark(change)):
+            marked.append(change.path)
+        elif change.after.blob in job.plan.masks and (
+            change.after.size > _LARGEST_TEXT or gains_a_mark(job.plan.redacted([change])[0])
+        ):
+            holding.append(change.path)
+    reverted = [path for path in job.plan.reverted if path in job.plan.changes]
+    found = {
+        f"The value of a secret variable would be written to {some(holding)}.": holding,
+        f"[redacted] would be written to {some(marked)}, perhaps in place of a secret.": marked,
+        f"A step took your uncommitted work in {some(reverted)} back to an older commit.": reverted,
+    }
+    return [text for text, paths in found.items() if paths]
+
+
+def _changes(records: Iterable[Record]) -> Iterator[Change]:
+    for record in records:
+        if isinstance(record, r.Question):
+            yield from record.changes
+        elif isinstance(record, r.Based):
+            yield from (change for changes in record.series.values() for change in changes)
+        elif isinstance(effects := getattr(record, "effects", None), Effects):
+            yield from effects.changes
+
+
+def _text(entry: Entry | None, blobs: Blobs) -> bytes:
+    return blobs.get(entry.blob) if entry and entry.blob and entry.size <= _LARGEST_TEXT else b""

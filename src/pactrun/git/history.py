@@ -1,0 +1,104 @@
+"""The objects that steps may read: what the branches and tags reach, without the content of hidden files.
+
+The repository's own store also holds the stash, and everything that was ever staged. Git cannot be kept from
+part of a store, so the rest is packed into another. A cache keeps the packs, and a base links to them.
+"""
+
+import marshal
+import os
+import zlib
+from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from pactrun.git.command import git
+from pactrun.settings.files import write_whole
+
+Hides = Callable[[str, Callable[[], bytes]], object]
+"""Takes a path in the repository, and a way to read the file."""
+
+PLACEHOLDER = b"[redacted]\n"
+
+# Fewer new objects than this are packed anew for each base, or the cache would gain a pack with every commit.
+_WORTH_KEEPING = 200
+
+
+class History:
+    def __init__(self, top: Path, real: Path, env: Mapping[str, str], hides: Hides, objects: Path) -> None:
+        """`env` names the repository, `real` is its common git folder, and `objects` is the store to fill."""
+        self._top, self._real, self._hides, self._objects = top, real, hides, objects
+        self._env = {**env, "GIT_NO_REPLACE_OBJECTS": "1", "GIT_NO_LAZY_FETCH": "1"}
+        self.withheld: set[str] = set()
+        self._unpacked: list[str] = []
+        (objects / "pack").mkdir(parents=True)
+
+    def add_commits(self, tips: set[str], secret: set[str], kept: Path) -> None:
+        """`secret` are blobs to withhold under any name. The caller holds a lock on the cache, `kept`."""
+        known: set[str] = set()
+        with suppress(OSError, ValueError, EOFError, TypeError):
+            packs, *contents = marshal.loads((kept / "contents").read_bytes())
+            if packs <= set(os.listdir(kept)):
+                known, self.withheld = contents
+        self.withheld |= secret
+        kept.mkdir(parents=True, exist_ok=True)
+        if new := tips - known:
+            wanted = _lines([*new, *(f"^{tip}" for tip in known)])
+            options = ("--objects", "--missing=allow-any", "--ignore-missing", "--stdin")
+            lines = os.fsdecode(git(self._top, "rev-list", *options, stdin=wanted, env=self._env))
+            self.add(line.partition(" ")[::2] for line in lines.split("\n")[:-1])
+            if not known or len(self._unpacked) > _WORTH_KEEPING:
+                self._pack(kept, {})
+                packs = {file.name for file in kept.glob("pack-*")}
+                write_whole(kept / "contents", marshal.dumps((packs, tips, self.withheld)))
+        os.utime(kept.parent)
+        for file in kept.glob("pack-*"):
+            os.link(file, self._objects / "pack" / file.name)
+
+    def add(self, objects: Iterable[tuple[str, str]]) -> None:
+        """Each is an id and its path, if it has one."""
+        for name, path in objects:
+            if path and name not in self.withheld and self._hides(path, partial(self.content, name)):
+                self.withheld.add(name)
+            elif name not in self.withheld:
+                self._unpacked.append(name)
+
+    def finish(self, public: Collection[str]) -> None:
+        """`public` are the blobs of files that steps see, as when `.env` is a copy of `.env.example`."""
+        if self.withheld:
+            kinds = self._ask("--batch-check=%(objectname) %(objecttype)", self.withheld)
+            found = dict(line.split(" ") for line in kinds.decode().splitlines())
+            # A hidden folder keeps its tree, so that git can still walk and compare commits.
+            harmless = {n for n, kind in found.items() if kind == "tree" or (kind == "blob" and n in public)}
+            self._unpacked += harmless
+            self.withheld -= harmless
+        self._pack(self._objects / "pack", {"core.fsync": "none"})
+        for name in self.withheld:
+            # Git commits no tree with a missing blob, but does not compare a blob with its id to show it.
+            write_blob(self._objects, name, PLACEHOLDER)
+
+    def content(self, name: str) -> bytes:
+        head, _, content = self._ask("--batch", [name]).partition(b"\n")
+        return content[:-1] if b" blob " in head else b""
+
+    def _ask(self, option: str, names: Iterable[str]) -> bytes:
+        return git(self._top, "cat-file", option, stdin=_lines(names), env=self._env, settings=())
+
+    def _pack(self, folder: Path, config: Mapping[str, str]) -> None:
+        if self._unpacked:
+            # Git's own way would put a temporary file in the user's repository.
+            quoted = '"' + str(self._real / "objects").replace("\\", "\\\\").replace('"', '\\"') + '"'
+            env = {"GIT_OBJECT_DIRECTORY": str(self._objects), "GIT_ALTERNATE_OBJECT_DIRECTORIES": quoted}
+            wanted = _lines(self._unpacked)
+            options = ("-q", "--window=0", "--delta-base-offset", "--compression=1", f"{folder}/pack")
+            git(self._top, "pack-objects", *options, stdin=wanted, env=self._env | env, config=config)
+            self._unpacked = []
+
+
+def write_blob(objects: Path, name: str, content: bytes) -> None:
+    (objects / name[:2]).mkdir(exist_ok=True)
+    (objects / name[:2] / name[2:]).write_bytes(zlib.compress(b"blob %d\0%b" % (len(content), content)))
+
+
+def _lines(names: Iterable[str]) -> bytes:
+    return "".join(f"{name}\n" for name in names).encode()
