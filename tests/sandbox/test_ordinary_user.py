@@ -15,7 +15,13 @@ from support.machine import LINUX, lack
 
 TESTS = Path(__file__).parents[1]
 NOBODY = {"user": 65534, "group": 65534, "extra_groups": []}
-FILES = ("test_confinement.py", "test_ordinary_work.py", "test_network.py", "test_stopping.py")
+FILES = (
+    "test_private_git.py",
+    "test_confinement.py",
+    "test_ordinary_work.py",
+    "test_network.py",
+    "test_stopping.py",
+)
 # What does not depend on the user, and is slow.
 LEFT_OUT = " and ".join(
     f"not {word}"

@@ -3,6 +3,7 @@ import os
 import pytest
 
 from pactrun.stage.secret_scan import SecretScan
+from pactrun.stage.secrets import SecretRules
 
 
 @pytest.fixture
@@ -15,7 +16,10 @@ def tree(tmp_path, monkeypatch):
 
 
 def secrets(tree):
-    return [os.path.relpath(path, tree) for path in sorted(SecretScan(str(tree), tree.parent).found)]
+    return [
+        os.path.relpath(path, tree)
+        for path in sorted(SecretScan(str(tree), tree.parent, SecretRules(str(tree))).found)
+    ]
 
 
 def test_a_kept_listing_still_finds_secrets_that_come_move_and_go(tree):

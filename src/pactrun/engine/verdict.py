@@ -42,7 +42,7 @@ def judge(executor: Executor, models: Models) -> None:
         )
     elif unseen := job.plan.unseen:
         reason = f"A step wrote to {some(unseen)}, which is hidden from steps, so that edit does not land"
-        engine.recorder.record(r.Judged(job.plan.hash, "INCONCLUSIVE", reason))
+        executor.recorder.record(r.Judged(job.plan.hash, "INCONCLUSIVE", reason))
     elif ruled := verdict_by_rule(job.contract, has_verifier=has_verifier):
         executor.recorder.record(r.Judged(job.plan.hash, *ruled))
     elif job.plan.hash in job.proof.verified:

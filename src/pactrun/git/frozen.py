@@ -204,7 +204,7 @@ class FrozenGit:
 
 
 def list_in_index(folder: Path, added: Mapping[str, int], removed: Iterable[str], store: Path) -> None:
-    """Make the index in `folder` list other files. As with `git add -N`, one that is `added` has no content."""
+    """Make the index in `folder` list other files. Like `git add -N`, this stages no content."""
     empty = blob_id(folder, b"")
     entries = [f"0 {empty}\t{path}" for path in removed]
     entries += (f"{mode:o} {empty}\t{path}" for path, mode in added.items())

@@ -167,7 +167,7 @@ def _holds(store: Store) -> dict[str, dict[str, int]]:
 
 
 def _caches(home: Path, spared: Path | None) -> tuple[dict[Path, int], list[Path]]:
-    """The idle trunks, histories and mirrors with their sizes, longest idle first; and those that a job is using."""
+    """The idle trunks, histories and mirrors with their sizes, longest idle first; and the busy ones."""
     from pactrun.stage.mirror import mirror_name
 
     names = (

@@ -24,7 +24,7 @@ CACHE_VERSION = 2
 
 _INSTALLED = {"node_modules", ".venv", "venv", ".tox", "target", "__pycache__"}
 
-# A folder's inode and ctime; its folders, its names that may be secret, and the names in it that are somebody else's.
+# A folder's inode and ctime; its folders, the names that may be secret, and those that are somebody else's.
 _Listing = tuple[tuple[int, int], list[str], list[str], list[str]]
 
 

@@ -108,7 +108,7 @@ class Stage:
 
     @contextmanager
     def using_git(self, changes: Iterable[Change] | None) -> Iterator[None]:
-        """Around a process. Given the job's `changes`, it gets a git that no step has touched, for itself alone."""
+        """Around a process. Given the job's `changes`, it gets a git of its own that no step has touched."""
         if changes is not None and (self.git.layer / ".git").exists():
             self.git.write_fresh(layer := LAYERS[self.kind](f"{self.folder}/fresh-git", ()), changes)
             self._fresh_git = (layer.path,)

@@ -55,7 +55,7 @@ def offer_trust(screen: Screen, source: str | Path) -> None:
             trust(settings.home, found.file, found.text, granted=granted)
 
 
-def print_action(screen: Screen, pact: Pact, question: Question) -> None:
+def print_action(screen: Screen, pact: Pact, job: Job, question: Question) -> None:
     """The first question about a reply shows the whole of it, so that nobody approves half a plan blind."""
     if question.position == 0 or question.danger:
         by = f"{question.asker}, planned by" if question.asker else "Planned by"
@@ -88,7 +88,7 @@ def _ask_for_the_agent(pact: Pact, screen: Screen, job: Job, question: Question)
 
 
 def _ask_about_action(pact: Pact, screen: Screen, job: Job, question: Question) -> _Reply:
-    print_action(screen, pact, question)
+    print_action(screen, pact, job, question)
     choices = {"y": "yes", "n": "no, or n REASON"}
     if not question.danger:
         choices["a"] = "all for this task"

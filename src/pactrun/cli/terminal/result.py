@@ -42,7 +42,7 @@ def print_result(
     if job.question and job.question.kind == "action" and (whole or not is_attended()):
         from pactrun.cli.terminal.questions import print_action
 
-        print_action(screen, pact, job.question)
+        print_action(screen, pact, job, job.question)
     rows = _outcome(receipt, whole)
     if whole:
         rows |= _record(receipt)

@@ -17,6 +17,7 @@ from pactrun.agents.tools.actions import (
 from pactrun.core.change import Change, Effects, plan_hash
 from pactrun.core.digest import digest
 from pactrun.core.text import clip, one_line, some
+from pactrun.engine.disclosure import overwriting
 from pactrun.engine.doubt import settle_doubt
 from pactrun.engine.executor import Executor
 from pactrun.engine.host.grants import hold_to_grant
@@ -174,9 +175,12 @@ def within_scope(executor: Executor, effects: Effects) -> tuple[Effects, str | N
     effects = replace(
         effects, left=(), dropped=tuple(path for path in effects.left if not is_disposable(path))
     )
-    if not (objection := objection_to(scope, effects.changes)):
+    objection = objection_to(scope, effects.changes)
+    if lost := overwriting(effects.changes, executor.recorder.redactor, executor.recorder.blobs):
+        objection = f"{one_line(lost[0].path)} would have [redacted] in place of a secret; edit around that"
+    if not objection:
         return effects, None
-    allowed = allowed_part(scope, effects.changes)
+    allowed = allowed_part(scope, (change for change in effects.changes if change not in lost))
     executor.take_back(set(effects.changes) - set(allowed))
     return replace(effects, changes=tuple(allowed)), objection
 

@@ -1,0 +1,62 @@
+import json
+import os
+
+import pytest
+
+from pactrun.core.errors import UsageError
+from pactrun.settings.sources import Settings
+from pactrun.stage.secret_scan import SecretScan
+from pactrun.stage.secrets import rules_for
+
+KEY = "-----BEGIN RSA PRIVATE KEY-----\n"
+
+
+def hidden(desk, *hide):
+    settings = Settings(desk.root, desk.env)
+    found = SecretScan(str(desk.root), desk.folder, rules_for(settings, hide)).found
+    return {os.path.relpath(path, desk.root) for path in found}
+
+
+def test_credentials_are_hidden_and_their_innocent_namesakes_are_not(desk):
+    committed = {"deploy/server.key": KEY, "prod.env": "API_TOKEN=abc", ".env.production": ""}
+    desk.commit(committed)
+    desk.commit(
+        {"tests/server.key": KEY, ".env.test": "A=1", "versions.env": "GO=1.22", "ca.pem": "CERTIFICATE"}
+    )
+    desk.commit(
+        {".npmrc": "always-auth=true\n//r.invalid/:_authToken=${NPM_TOKEN}\n", "id_rsa.pub": "ssh-rsa"}
+    )
+    secrets = {
+        **dict.fromkeys([".netrc", ".pypirc", ".dev.vars", "local.env", "a/terraform.tfstate.backup"], ""),
+        **dict.fromkeys(["tests/mine.pem", "deploy_key", "shop-0123456789ab.json"], f'"private_key": "{KEY}'),
+        "web/.npmrc": "//r.invalid/:_authToken=abc",
+        ".aws/credentials": "aws_secret_access_key = abc",
+        "clone/.git/config": "url = https://me:abc@git.invalid/a",
+    }
+    desk.write(secrets | {"node_modules/a/test.key": KEY, "credentials/__init__.py": "", "sample.env": ""})
+    assert hidden(desk) == {*committed, *secrets}
+
+
+def test_hide_the_config_and_claude_codes_rules_add_up(desk):
+    secrets = {"a/b.sqlite", "private", "docs/plan.md", "a/notes.txt", "mine.csv", "vault"}
+    desk.write(
+        dict.fromkeys(["a/b.sqlite", "private/x", "docs/plan.md", "a/notes.txt", "mine.csv", "vault/x"], "")
+    )
+    desk.write(dict.fromkeys(["a/docs/plan.md", "node_modules/a/notes.txt", "open.txt"], ""))
+    deny = ["Read(./private/**)", "Read(notes.txt)", "Read(node_modules/**)", "Edit(open.txt)", "Read"]
+    desk.write(
+        {
+            ".claude/settings.json": "\ufeff" + json.dumps({"permissions": {"deny": deny}}),
+            "../home/.claude/settings.json": json.dumps(
+                {"permissions": {"deny": [f"Read(/{desk.root}/*.csv)"]}}
+            ),
+            ".pact/config.toml": 'hide = ["vault/"]',
+        }
+    )
+    assert hidden(desk, "*.sqlite", "/docs/plan.md") == secrets
+
+
+def test_claude_code_settings_that_cannot_be_read_are_an_error(desk):
+    desk.write({".claude/settings.json": '{"permissions": {"deny": ["Read(a)",]}}'})
+    with pytest.raises(UsageError, match=r"settings\.json: cannot tell which files"):
+        hidden(desk)
