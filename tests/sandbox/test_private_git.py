@@ -5,7 +5,7 @@ from pactrun.sandbox.process import Watcher
 from support.machine import EACH_MECHANISM, EACH_PLACE, git, under, write
 
 EVERYTHING = (
-    "git cat-file --batch-all-objects --batch; git log --all -p; git config -l; git remote -v; git stash list"
+    "git cat-file --batch-all-objects --batch | cat -v; git log --all -p; git config -l; git remote -v; git stash list"
 )
 KEY = "-----BEGIN PRIVATE KEY-----\n{}\n"
 
@@ -66,6 +66,19 @@ def test_no_token_stash_or_hidden_file_can_be_read_through_the_repository(machin
     seen = machine.says(f"{real}; set -e; {EVERYTHING}; (cd inner; {EVERYTHING}); cat tests/key.pem")
     assert "dummy-" not in seen
     assert "public" in seen and "https://git.invalid/a.git" in seen and seen.endswith("fixture")
+
+
+@under(EACH_PLACE)
+def test_a_repository_that_is_only_read_does_not_show_the_hidden_file_that_it_tracks(machine):
+    machine.write({".gitignore": "clone/\n"})
+    machine.commit()
+    for folder in (machine.root / "shared", machine.project / "clone"):
+        write(folder, {".env": "dummy-1", "a": "public"})
+        for arguments in (("init", "-q"), ("add", "."), ("commit", "-qm", "Other")):
+            git(folder, *arguments)
+    machine.open(read=[machine.root / "shared"])
+    seen = machine.says(f"for at in clone '{machine.root}/shared'; do git -C $at log -p; cat $at/a; done")
+    assert "dummy-" not in seen and seen.count("public") == 2
 
 
 @under(EACH_PLACE[:1])

@@ -58,8 +58,8 @@ def test_a_secret_that_is_made_during_a_job_stays_hidden(desk, stage, secret):
 @both_stages
 def test_no_secret_is_copied_into_a_base(desk, stage):
     desk.env["PACT_STAGE"] = stage
-    desk.write({"conf/prod": "KEY=hunter2", "src/.env.test": "KEY=hunter2"})
-    shell(desk, "ln -s conf/prod .env; git add -f src/.env.test; git commit -qm secret")
+    desk.write({"conf/prod": "KEY=hunter2", "src/.env.local": "KEY=hunter2"})
+    shell(desk, "ln -s conf/prod .env; git add -f src/.env.local; git commit -qm secret")
     for branch in (None, "b"):
         desk.run(steps("touch made"), review=True, branch=branch)
     assert not any(b"hunter2" in path.read_bytes() for path in desk.home.rglob("*") if path.is_file())

@@ -75,10 +75,10 @@ class PrivateGit:
             file = self.layer / root / ".git/objects/info/alternates"
             if not file.exists() or file.read_bytes() != os.fsencode(f"{stores}/{number}/objects\n"):
                 file.write_bytes(os.fsencode(f"{stores}/{number}/objects\n"))
-        for number, real in self._notes[0].items():
+        for store, real in self._notes[0].items():
             # Git LFS looks for its files beside each alternate store.
-            pinned[seen_at := f"{GIT_STORES}-lfs/{number}" if mounted else real] = real
-            (link := self._stores / str(number) / "lfs/objects").parent.mkdir(exist_ok=True)
+            pinned[seen_at := f"{GIT_STORES}-lfs/{store}" if mounted else real] = real
+            (link := self._stores / store / "lfs/objects").parent.mkdir(exist_ok=True)
             if not (link.is_symlink() and os.readlink(link) == seen_at):
                 link.unlink(missing_ok=True)
                 link.symlink_to(seen_at)

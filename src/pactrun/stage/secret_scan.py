@@ -64,15 +64,19 @@ class SecretScan:
         if path not in self.found and self._rules.hides(
             path, partial(self._is_tracked, path), partial(_start_of, path)
         ):
-            self.found.update(secrets_at(path))
+            self.found.update(hidden := secrets_at(path))
+            # Only a repository in the base has a private git. Any other would show the file in its history.
+            if hidden and (top := _repository_of(path)) not in (None, self._rules.top) and self._is_tracked(path):
+                self.found.add(f"{top}/.git")
         return path in self.found
 
     def _is_tracked(self, path: str) -> bool:
-        top = next((folder for folder in parents(path) if os.path.exists(f"{folder}/.git")), None)
+        top = _repository_of(path)
         if top and top not in self._tracked:
             self._tracked[top] = set()
             with suppress(GitError):
-                self._tracked[top] = set(names(git(top, "ls-files", "-z", env=repository_at(top))))
+                files = names(git(top, "ls-files", "-z", env=repository_at(top)))
+                self._tracked[top] = {*files, *(f for each in set(map(os.path.dirname, files)) for f in parents(f"{each}/"))}
         return bool(top and path.removeprefix(f"{top}/") in self._tracked[top])
 
     def _walk(self, folders: list[str], skipping: set[str]) -> dict[str, _Listing]:
@@ -118,6 +122,10 @@ class SecretScan:
                 if not installed and _is_foreign(entry.path):
                     others.append(entry.name)
         return (found.st_ino, found.st_ctime_ns), inner, secret, others
+
+
+def _repository_of(path: str) -> str | None:
+    return next((folder for folder in parents(path) if os.path.exists(f"{folder}/.git")), None)
 
 
 def _start_of(path: str) -> bytes:
