@@ -92,7 +92,7 @@ def test_lfs_files_are_whole_in_a_step_and_pointers_in_a_commit(desk, sandbox):
     shell(desk, "git lfs install --local; git lfs track '*.bin'")
     desk.commit({"a.bin": "one\n", "b.bin": "two\n"})
     desk.write({"b.bin": "draft\n"})
-    job = desk.run(steps(f"touch a.bin; {CLEAN} && cat a.bin b.bin > c.bin"), branch="b")
+    job = desk.run(steps(f"rm a.bin; git checkout . && {CLEAN} && cat a.bin b.bin > c.bin"), branch="b")
     assert paths(job) == ["c.bin"] and "oid sha256:" in desk.git("show", "b:c.bin")
     assert desk.git("cat-file", "--filters", "b:c.bin") == "one\ntwo\n"
     assert sorted(desk.tree()) == [".gitattributes", "a.bin", "b.bin"]
@@ -126,6 +126,12 @@ def test_a_submodules_files_are_part_of_the_base_under_its_own_ignore_rules(desk
     job = approve_all(desk, during(desk, steps(CUE, work), "sed -i 1s/line/MINE/ vendor/lib.py"))
     assert (paths(job), job.left) == (["vendor/a.txt", "vendor/lib.py"], ["vendor/a.o"])
     assert desk.read("vendor/lib.py") == LINES.replace("line", "MINE", 1) + "job\n"
+
+
+def test_updating_a_submodule_in_a_step_spares_the_users_work_in_it(desk, with_submodule):
+    desk.write({"vendor/lib.py": "draft\n", "vendor/new.py": "draft\n"})
+    tidy = "git submodule update --force && git submodule foreach git clean -fd"
+    assert paths(desk.run(steps(f"{CLEAN} && {tidy} && touch a"))) == ["a"]
 
 
 def test_a_branch_job_sees_a_submodule_at_its_commit_and_cannot_change_it(desk, with_submodule):

@@ -4,9 +4,7 @@ from pactrun.sandbox.policy import Command
 from pactrun.sandbox.process import Watcher
 from support.machine import EACH_MECHANISM, EACH_PLACE, git, under, write
 
-EVERYTHING = (
-    "git cat-file --batch-all-objects --batch | cat -v; git log --all -p; git config -l; git remote -v; git stash list"
-)
+EVERYTHING = "git cat-file --batch-all-objects --batch | cat -v; git log --all -p; git config -l; git remote -v; git stash list"
 KEY = "-----BEGIN PRIVATE KEY-----\n{}\n"
 
 

@@ -45,6 +45,8 @@ _QUICKLY = {
     "core.compression": "0",
     "core.safecrlf": "false",
 }
+_FEW = 50
+"""Searching a large index for this many paths is quicker than reading all of it."""
 _LARGEST_DRAFT = 32 << 20
 """A larger uncommitted file would slow every job, so git is told to leave it alone."""
 
@@ -65,6 +67,8 @@ class FrozenGit:
             _copy(self._common_dir / name, folder / name)
         _copy(self._git_dir / "info/sparse-checkout", folder / "info")
         self._write_config()
+        self.head = ""
+        """Its commit, if it has one."""
         self.lfs_objects: Path | None = None
         """The repository's LFS store, if steps may read it."""
 
@@ -81,33 +85,43 @@ class FrozenGit:
         on_real = partial(git, self._top, env=env, config={"core.splitIndex": "false"}, settings=self._config)
         if revision:
             on_real("read-tree", "--reset", "-i", revision)
-        elif self._head:
+        elif self.head:
             # What is staged becomes part of the commit of uncommitted work, if the file still has it.
-            if on_real("diff-index", "--cached", "--name-only", "--ignore-submodules=none", self._head):
-                on_real("read-tree", "--reset", "-i", self._head)
+            if on_real("diff-index", "--cached", "--name-only", "--ignore-submodules=none", self.head):
+                on_real("read-tree", "--reset", "-i", self.head)
         else:
             (self._folder / "index").unlink(missing_ok=True)
         self._index = on_real("ls-files", "-zsv")
-        entries = self._entries() if hidden else {}
+        # A hidden path is mostly an untracked file, and then the index need not be read.
+        is_tracked = len(hidden) >= _FEW or any(os.fsencode(f"\t{path}") in self._index for path in hidden)
+        entries = self._entries() if is_tracked else {}
         self._hidden = {path for path in entries if path in hidden or any(p in hidden for p in parents(path))}
-        secret = {entries[path] for path in self._hidden}
+        secret = {path: entries[path] for path in self._hidden}
 
         shallow = (self._folder / "shallow").read_text() if (self._folder / "shallow").exists() else ""
-        kept = caches / digest(ascii((str(self._top), key, shallow, sorted(secret))).encode())[:16]
-        history = History(self._top, self._common_dir, self._real, hides, self._store / "objects")
-        history.add_commits(tips, secret, kept)
+        kept = caches / digest(ascii((str(self._top), key, shallow, sorted(secret.items()))).encode())[:16]
+        history = History(
+            self._top,
+            self._common_dir,
+            self._real,
+            lambda path, content: path in secret or hides(path, content),
+            self._store / "objects",
+        )
+        history.add_commits(tips, set(secret.values()), kept)
         entries = entries or (self._entries() if history.withheld else {})
         history.finish({blob for path, blob in entries.items() if path not in self._hidden})
         write_blob(self._store / "objects", blob_id(self._folder, b""), b"")
-        if (lfs := self._common_dir / "lfs/objects").is_dir() and not any(
-            history.content(name).startswith(b"version https://git-lfs") for name in history.withheld
-        ):
+        if (lfs := self._common_dir / "lfs/objects").is_dir() and not history.withholds_an_lfs_file():
             self.lfs_objects = lfs
         # Or `git diff` would show a hidden file as deleted.
         self._update_index("--skip-worktree", self._hidden)
 
-    def commit_drafts(self, file: Callable[[str], str | None], *, from_tree: bool) -> dict[str, str | None]:
+    def commit_drafts(
+        self, file: Callable[[str], str | None], inner: Mapping[str, str], *, from_tree: bool
+    ) -> dict[str, str | None]:
         """Commit whatever differs from HEAD. `file` says where the base has a path's content, if it does.
+
+        `inner` has the HEAD of each repository inside this one, with its own uncommitted work.
 
         Returns the paths of uncommitted work, each with its blob in HEAD: empty if it has none, and None if
         the work was too large to commit.
@@ -118,9 +132,15 @@ class FrozenGit:
             self._update_index(flag, unwatched)
         drafts = self._drafts() if from_tree else set()
         # Steps get no filter, since one may need a key. Their git has such files as they are in the tree.
-        if not (paths := (drafts | self._filtered()) - self._hidden):
+        paths = (drafts | self._filtered()) - self._hidden
+        links = self._entries(inner, submodules=True) if from_tree else {}
+        if moved := [
+            f"{SUBMODULE} {inner[path]}\t{path}" for path, commit in links.items() if inner[path] != commit
+        ]:
+            self._git("update-index", "-z", "--index-info", stdin=listed(moved))
+        elif not paths:
             return {}
-        committed, files = self._entries(), {path: file(path) for path in paths}
+        committed, files = self._entries(paths), {path: file(path) for path in paths}
         large = {path for path, full in files.items() if full and os.lstat(full).st_size > _LARGEST_DRAFT}
         self._update_index("--skip-worktree", large & committed.keys())
         with open(self._folder / "info/exclude", "ab") as exclude:
@@ -149,18 +169,28 @@ class FrozenGit:
 
     def _commit(self) -> None:
         tree = self._git("write-tree", "--missing-ok").decode().strip()
-        if self._head and tree == self._git("rev-parse", f"{self._head}^{{tree}}").decode().strip():
+        if self.head and tree == self._git("rev-parse", f"{self.head}^{{tree}}").decode().strip():
             return
-        parent = ("-p", self._head) if self._head else ()
+        parent = ("-p", self.head) if self.head else ()
         message = ("--no-gpg-sign", "-m", "Uncommitted work, as it was when the job began")
         commit = self._git("commit-tree", *parent, *message, tree)
         (ref := self._folder / (self._branch or "HEAD")).parent.mkdir(parents=True, exist_ok=True)
         ref.write_bytes(commit)
+        self.head = commit.decode().strip()
 
-    def _entries(self) -> dict[str, str]:
-        """The blob of each file in HEAD."""
-        entries = (line.partition("\t") for line in names(self._index))
-        return {path: about[9:-2] for about, _, path in entries if about[2:8] != SUBMODULE}
+    def _entries(self, paths: Collection[str] | None = None, *, submodules: bool = False) -> dict[str, str]:
+        """The blob of each file in the user's HEAD, or of those among `paths`. Or each submodule's commit."""
+        if paths is not None and len(paths) < _FEW:
+            ends = (self._index.find(os.fsencode(f"\t{path}\0")) for path in paths)
+            starts = (self._index.rfind(b"\0", 0, end) + 1 for end in ends if end >= 0)
+            lines = [os.fsdecode(self._index[start : self._index.index(b"\0", start)]) for start in starts]
+        else:
+            lines = names(self._index)
+        return {
+            path: about[9:-2]
+            for about, _, path in (line.partition("\t") for line in lines)
+            if (about[2:8] == SUBMODULE) == submodules and (paths is None or path in paths)
+        }
 
     def _update_index(self, options: str, paths: Collection[str], tree: str | None = None) -> None:
         if paths:
@@ -190,17 +220,17 @@ class FrozenGit:
             :-1
         ]
         (self._folder / "packed-refs").write_bytes(os.fsencode("".join(f"{line[1:]}\n" for line in lines)))
-        self._head, _, self._branch = next((line[1:] for line in lines if line[0] == "*"), "").partition(" ")
-        if revision and self._head != revision:
-            self._head, self._branch = revision, ""
-        elif not self._head:
+        self.head, _, self._branch = next((line[1:] for line in lines if line[0] == "*"), "").partition(" ")
+        if revision and self.head != revision:
+            self.head, self._branch = revision, ""
+        elif not self.head:
             try:
                 self._branch = os.fsdecode(git(self._top, "symbolic-ref", "HEAD", env=self._real)).strip()
             except GitError:
-                self._head = git(self._top, "rev-parse", "HEAD", env=self._real).decode().strip()
-        head = f"ref: {self._branch}" if self._branch else self._head
+                self.head = git(self._top, "rev-parse", "HEAD", env=self._real).decode().strip()
+        head = f"ref: {self._branch}" if self._branch else self.head
         (self._folder / "HEAD").write_bytes(os.fsencode(f"{head}\n"))
-        return {self._head, *(line[1:].partition(" ")[0] for line in lines)} - {""}
+        return {self.head, *(line[1:].partition(" ")[0] for line in lines)} - {""}
 
 
 def list_in_index(folder: Path, added: Mapping[str, int], removed: Iterable[str], store: Path) -> None:

@@ -31,6 +31,7 @@ class History:
         self._env = {**env, "GIT_NO_REPLACE_OBJECTS": "1", "GIT_NO_LAZY_FETCH": "1"}
         self.withheld: set[str] = set()
         self._unpacked: list[str] = []
+        self._small: list[str] = []
         (objects / "pack").mkdir(parents=True)
 
     def add_commits(self, tips: set[str], secret: set[str], kept: Path) -> None:
@@ -58,7 +59,7 @@ class History:
     def add(self, objects: Iterable[tuple[str, str]]) -> None:
         """Each is an id and its path, if it has one."""
         for name, path in objects:
-            if path and name not in self.withheld and self._hides(path, partial(self.content, name)):
+            if path and name not in self.withheld and self._hides(path, partial(self._content, name)):
                 self.withheld.add(name)
             elif name not in self.withheld:
                 self._unpacked.append(name)
@@ -66,8 +67,10 @@ class History:
     def finish(self, public: Collection[str]) -> None:
         """`public` are the blobs of files that steps see, as when `.env` is a copy of `.env.example`."""
         if self.withheld:
-            kinds = self._ask("--batch-check=%(objectname) %(objecttype)", self.withheld)
-            found = dict(line.split(" ") for line in kinds.decode().splitlines())
+            lines = self._ask("--batch-check", self.withheld).decode().splitlines()
+            about = [line.split(" ") for line in lines]
+            found = {words[0]: words[1] for words in about}
+            self._small = [words[0] for words in about if words[1] == "blob" and int(words[2]) < 1024]
             # A hidden folder keeps its tree, so that git can still walk and compare commits.
             harmless = {n for n, kind in found.items() if kind == "tree" or (kind == "blob" and n in public)}
             self._unpacked += harmless
@@ -77,7 +80,10 @@ class History:
             # Git commits no tree with a missing blob, but does not compare a blob with its id to show it.
             write_blob(self._objects, name, PLACEHOLDER)
 
-    def content(self, name: str) -> bytes:
+    def withholds_an_lfs_file(self) -> bool:
+        return bool(self._small) and b"\nversion https://git-lfs" in self._ask("--batch", self._small)
+
+    def _content(self, name: str) -> bytes:
         head, _, content = self._ask("--batch", [name]).partition(b"\n")
         return content[:-1] if b" blob " in head else b""
 

@@ -74,7 +74,9 @@ class Plan(Struct, frozen=True, dict=True):
 
         def masked(entry: Entry | None) -> Entry | None:
             return (
-                replace(entry, blob=self.masks[entry.blob]) if entry and entry.blob and entry.blob in self.masks else entry
+                replace(entry, blob=self.masks[entry.blob])
+                if entry and entry.blob and entry.blob in self.masks
+                else entry
             )
 
         return [Change(change.path, masked(change.before), masked(change.after)) for change in changes]

@@ -48,7 +48,8 @@ class PrivateGit:
         lfs: dict[int, str] = {}
         drafts: dict[str, str | None] = {}
         (caches := history_cache(home, project.top)).parent.mkdir(exist_ok=True)
-        for number, root in enumerate(self.roots):
+        heads: dict[str, str] = {}
+        for number, root in reversed(list(enumerate(self.roots))):
             top, own = project.top / root, None
             if not root and project.git_dir and project.common_dir:
                 own = (project.git_dir, project.common_dir)
@@ -59,8 +60,11 @@ class PrivateGit:
                 frozen.take(
                     revisions.get(root), hidden, partial(rules.hides_committed, top), caches, rules.key
                 )
-            found = frozen.commit_drafts(partial(self._file, root), from_tree=not revisions)
+            inner = {at.removeprefix(root)[:-1]: head for at, head in heads.items() if at.startswith(root)}
+            found = frozen.commit_drafts(partial(self._file, root), inner, from_tree=not revisions)
             drafts |= {root + path: blob for path, blob in found.items()}
+            if frozen.head:
+                heads[root] = frozen.head
             if frozen.lfs_objects:
                 lfs[number] = str(frozen.lfs_objects)
         (base.folder / "repositories").write_text(json.dumps([lfs, drafts]))

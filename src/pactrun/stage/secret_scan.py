@@ -66,7 +66,11 @@ class SecretScan:
         ):
             self.found.update(hidden := secrets_at(path))
             # Only a repository in the base has a private git. Any other would show the file in its history.
-            if hidden and (top := _repository_of(path)) not in (None, self._rules.top) and self._is_tracked(path):
+            if (
+                hidden
+                and (top := _repository_of(path)) not in (None, self._rules.top)
+                and self._is_tracked(path)
+            ):
                 self.found.add(f"{top}/.git")
         return path in self.found
 
@@ -76,7 +80,10 @@ class SecretScan:
             self._tracked[top] = set()
             with suppress(GitError):
                 files = names(git(top, "ls-files", "-z", env=repository_at(top)))
-                self._tracked[top] = {*files, *(f for each in set(map(os.path.dirname, files)) for f in parents(f"{each}/"))}
+                self._tracked[top] = {
+                    *files,
+                    *(f for each in set(map(os.path.dirname, files)) for f in parents(f"{each}/")),
+                }
         return bool(top and path.removeprefix(f"{top}/") in self._tracked[top])
 
     def _walk(self, folders: list[str], skipping: set[str]) -> dict[str, _Listing]:

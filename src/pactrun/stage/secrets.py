@@ -5,7 +5,7 @@ import json
 import os
 import re
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from pactrun.core.change import within
@@ -51,15 +51,30 @@ _FIXTURE = re.compile(
 _PACKAGE = re.compile(r"(^|/)(node_modules|site-packages)/")
 
 
-def _any_of(names: Iterable[str]) -> re.Pattern[str]:
-    return re.compile("|".join(fnmatch.translate(os.path.basename(name)) for name in names) or "(?!)")
+def _any_of(globs: Iterable[str]) -> Callable[[str], bool]:
+    """A test of a name. Most globs are a name, a start or an end, for which a regular expression is slow."""
+    whole, starts, ends, others = set(), [], [], []
+    for glob in map(os.path.basename, globs):
+        if not re.search(r"[*?[]", glob):
+            whole.add(glob)
+        elif re.fullmatch(r"[^*?[]*\*", glob):
+            starts.append(glob[:-1])
+        elif re.fullmatch(r"\*[^*?[]*", glob):
+            ends.append(glob[1:])
+        else:
+            others.append(glob)
+    start, end = tuple(starts), tuple(ends)
+    other = cache(lambda: re.compile("|".join(map(fnmatch.translate, others)) or "(?!)"))
+    return lambda name: (
+        name in whole or name.startswith(start) or name.endswith(end) or bool(other().match(name))
+    )
 
 
-_CREDENTIAL = _any_of(CREDENTIALS)
+_is_credential = _any_of(CREDENTIALS)
 
 
 def is_secret_name(name: str) -> bool:
-    return bool(_CREDENTIAL.match(name)) and not _EXAMPLE.search(name)
+    return _is_credential(name) and not _EXAMPLE.search(name)
 
 
 def is_secret_path(path: str) -> bool:
@@ -81,7 +96,7 @@ class SecretRules:
     def may_hide(self) -> Callable[[str], object]:
         """A quick test of a bare name. Nearly every name fails it."""
         doubtful = " ".join(_IF_THEY_HOLD.values()).split()
-        return _any_of([*CREDENTIALS, *doubtful, *(pattern[-1] for pattern in self._patterns)]).match
+        return _any_of([*CREDENTIALS, *doubtful, *(pattern[-1] for pattern in self._patterns)])
 
     def hides(self, path: str, is_tracked: Callable[[], bool], content: Callable[[], bytes]) -> bool:
         """Whether this very file or folder is hidden. The folders above it are not looked at."""
@@ -95,7 +110,7 @@ class SecretRules:
             return False
         if _FIXTURE.search(below) and is_tracked():
             return False
-        if _CREDENTIAL.match(name) or (name.endswith(".env") and not is_tracked()):
+        if _is_credential(name) or (name.endswith(".env") and not is_tracked()):
             return True
         return any(
             re.search(sign, content())
