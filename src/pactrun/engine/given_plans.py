@@ -68,7 +68,8 @@ def with_scratch(store: Store, job: Job, project: Project, paths: Sequence[str],
     never, left = Scope(never=job.contract.scope.never), [name.rstrip("/") for name in job.plan.left]
 
     def may_land(name: str) -> bool:
-        is_the_users_secret = any(map(is_secret_name, name.split("/"))) and tree.stat(name)
+        is_hidden = any(map(is_secret_name, name.split("/"))) or any(within(name, p) for p in job.plan.unseen)
+        is_the_users_secret = is_hidden and tree.stat(name)
         return not (never.objection(name) or is_the_users_secret or name in job.plan.changes)
 
     wanted: list[str] = []
