@@ -20,13 +20,15 @@ _fresh = count()
 
 
 class Project:
-    def __init__(self, top, files=0):
+    def __init__(self, top, files=0, lines=1):
         self.folder = top / f"{next(_fresh)}"
         self.root = self.folder / "project"
         for number in range(files):
             if number % 50 == 0:
                 (folder := self.root / f"p{number // 2500}/q{number // 50}").mkdir(parents=True)
-            (folder / f"f{number}").write_text(f"{number}\n")
+            (folder / f"f{number}").write_text(
+                "".join(f"value_{number}_{n} = {hash((number, n)) % 10**9}\n" for n in range(lines))
+            )
         self.root.mkdir(parents=True, exist_ok=True)
         (self.folder / "home").mkdir()
         self.env = {
@@ -110,7 +112,7 @@ def warm_step(top):
 
 def large_project(top):
     """A worktree is what other tools give an agent, so that it has files of its own."""
-    project = Project(top, 100_000)
+    project = Project(top, 100_000, lines=150)  # About 4 KB each.
     identity = ["-c", "user.name=Bench", "-c", "user.email=bench@localhost", "-c", "gc.auto=0"]
     for command in (["add", "-A"], ["commit", "-qm", "Files"], ["repack", "-adq"]):
         run(["git", *identity, *command], **project.where)

@@ -115,9 +115,11 @@ class FrozenGit:
             self.lfs_objects = lfs
         # Or `git diff` would show a hidden file as deleted.
         self._update_index("--skip-worktree", self._hidden)
+        self._from_tree = not revision
+        self._drafts = self._status() if self._from_tree else set()
 
     def commit_drafts(
-        self, file: Callable[[str], str | None], inner: Mapping[str, str], *, from_tree: bool
+        self, file: Callable[[str], str | None], inner: Mapping[str, str]
     ) -> dict[str, str | None]:
         """Commit whatever differs from HEAD. `file` says where the base has a path's content, if it does.
 
@@ -130,10 +132,10 @@ class FrozenGit:
         unwatched = set(filter(file, unwatched))
         for flag in ("--no-assume-unchanged", "--no-skip-worktree"):
             self._update_index(flag, unwatched)
-        drafts = self._drafts() if from_tree else set()
+        drafts = self._status() if unwatched and self._from_tree else self._drafts
         # Steps get no filter, since one may need a key. Their git has such files as they are in the tree.
         paths = (drafts | self._filtered()) - self._hidden
-        links = self._entries(inner, submodules=True) if from_tree else {}
+        links = self._entries(inner, submodules=True) if self._from_tree else {}
         if moved := [
             f"{SUBMODULE} {inner[path]}\t{path}" for path, commit in links.items() if inner[path] != commit
         ]:
@@ -156,7 +158,7 @@ class FrozenGit:
         self._commit()
         return {p: None if p in large else committed.get(p, "") for p in drafts if files.get(p)}
 
-    def _drafts(self) -> set[str]:
+    def _status(self) -> set[str]:
         options = ("-z", "--porcelain", "--untracked-files=all", "--no-renames", "--ignore-submodules=all")
         return {entry[3:] for entry in names(self._git("status", *options))}
 

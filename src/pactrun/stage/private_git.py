@@ -10,6 +10,7 @@ import json
 import os
 import shutil
 from collections.abc import Iterable, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache, cached_property, partial
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from pactrun.core.digest import digest
 from pactrun.git.frozen import FrozenGit, blob_id, list_in_index
 from pactrun.journal import Blobs
 from pactrun.sandbox.mounts import GIT_STORES
+from pactrun.settings.places import Project
 from pactrun.stage.base.base import Base
 from pactrun.stage.base.manifest import is_folder_state
 from pactrun.stage.layer import Layer
@@ -28,6 +30,43 @@ from pactrun.stage.view import from_top
 
 def history_cache(home: Path, top: Path) -> Path:
     return home / "histories" / digest(os.fsencode(top))[:16]
+
+
+class Freezer:
+    """Freezes the repositories of the base in `folder`."""
+
+    def __init__(self, folder: Path, project: Project, rules: SecretRules, home: Path) -> None:
+        self._folder, self._project, self._rules = folder, project, rules
+        self._caches = history_cache(home, project.top)
+        self._early: tuple[set[str], Future[FrozenGit]] | None = None
+
+    def start(self, pool: ThreadPoolExecutor, hidden: set[str]) -> None:
+        """Begin with the project's own, which takes git about as long as the scan of the tree takes Pact."""
+        self._early = hidden, pool.submit(self._freeze, 0, "", None, hidden)
+
+    def freeze(self, number: int, root: str, revision: str | None, hidden: set[str]) -> FrozenGit:
+        if self._early and not root:
+            frozen = self._early[1].result()
+            if self._early[0] == hidden:
+                return frozen
+            for made in ("git/.git", "stores/0"):
+                remove(f"{self._folder}/{made}")
+        return self._freeze(number, root, revision, hidden)
+
+    def _freeze(self, number: int, root: str, revision: str | None, hidden: set[str]) -> FrozenGit:
+        project, top, own = self._project, self._project.top / root, None
+        if not root and project.git_dir and project.common_dir:
+            own = (project.git_dir, project.common_dir)
+        frozen = FrozenGit(
+            top, own, self._folder / "git" / root / ".git", self._folder / "stores" / str(number)
+        )
+        self._caches.parent.mkdir(exist_ok=True)
+        with open(f"{self._caches}.lock", "a") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            frozen.take(
+                revision, hidden, partial(self._rules.hides_committed, top), self._caches, self._rules.key
+            )
+        return frozen
 
 
 class PrivateGit:
@@ -42,26 +81,17 @@ class PrivateGit:
         """The top of each repository, from that of the working tree. It is empty or ends in a slash."""
         self._listed: object = None
 
-    def make(self, rules: SecretRules, revisions: Mapping[str, str], home: Path) -> None:
+    def make(self, freezer: Freezer, revisions: Mapping[str, str]) -> None:
         """`revisions` has the commit of each root, if the base is a commit's."""
-        base, project = self._base, self._base.project
+        base = self._base
         lfs: dict[int, str] = {}
         drafts: dict[str, str | None] = {}
-        (caches := history_cache(home, project.top)).parent.mkdir(exist_ok=True)
         heads: dict[str, str] = {}
         for number, root in reversed(list(enumerate(self.roots))):
-            top, own = project.top / root, None
-            if not root and project.git_dir and project.common_dir:
-                own = (project.git_dir, project.common_dir)
-            frozen = FrozenGit(top, own, self.layer / root / ".git", self._stores / str(number))
             hidden = {path.removeprefix(root) for path in base.manifest.secrets if path.startswith(root)}
-            with open(f"{caches}.lock", "a") as lock:
-                fcntl.flock(lock, fcntl.LOCK_EX)
-                frozen.take(
-                    revisions.get(root), hidden, partial(rules.hides_committed, top), caches, rules.key
-                )
+            frozen = freezer.freeze(number, root, revisions.get(root), hidden)
             inner = {at.removeprefix(root)[:-1]: head for at, head in heads.items() if at.startswith(root)}
-            found = frozen.commit_drafts(partial(self._file, root), inner, from_tree=not revisions)
+            found = frozen.commit_drafts(partial(self._file, root), inner)
             drafts |= {root + path: blob for path, blob in found.items()}
             if frozen.head:
                 heads[root] = frozen.head

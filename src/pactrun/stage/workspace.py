@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -27,7 +28,7 @@ from pactrun.sandbox.process import Outcome, Sandbox, Watcher
 from pactrun.settings.reserve import FULL_DISK
 from pactrun.settings.sources import Settings
 from pactrun.stage.base.base import Base
-from pactrun.stage.private_git import PrivateGit
+from pactrun.stage.private_git import Freezer, PrivateGit
 from pactrun.stage.secret_scan import SecretScan
 from pactrun.stage.secrets import rules_for
 from pactrun.stage.self_test import choose
@@ -108,17 +109,22 @@ class Workspace:
         project, revision = self._project, self._needs.revision
         doubtful = unlike_commit(project.top, revision) if revision else set()
         self._secrets.look_again([""])
-        base = Base.take(self._folder, project, self._settings.home, self.kind, self._hidden())
+        (folder := self._folder / f"base-{os.urandom(5).hex()}").mkdir(parents=True)
+        hidden, freezer = self._hidden(), Freezer(folder, project, self._rules, self._settings.home)
         try:
-            if revision:
-                from pactrun.stage.base.checkout import Checkout
+            with ThreadPoolExecutor(1) as pool:
+                if project.git_dir and not revision:
+                    freezer.start(pool, set(hidden))
+                base = Base.take(folder, project, self._settings.home, self.kind, hidden)
+                if revision:
+                    from pactrun.stage.base.checkout import Checkout
 
-                checkout = Checkout(base, revision, doubtful, self._rules)
-                checkout.smudge(self.confined(base, watcher))
-            PrivateGit(base).make(self._rules, checkout.revisions if revision else {}, self._settings.home)
+                    checkout = Checkout(base, revision, doubtful, self._rules)
+                    checkout.smudge(self.confined(base, watcher))
+                PrivateGit(base).make(freezer, checkout.revisions if revision else {})
             base.seal()
         except Exception:
-            base.discard()
+            remove(str(folder))
             raise
         return base
 

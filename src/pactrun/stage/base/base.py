@@ -31,9 +31,8 @@ class Base:
         self._trunk, self._taken = trunk, taken
 
     @classmethod
-    def take(cls, stage: Path, project: Project, home: Path, kind: Kind, hidden: Collection[str]) -> "Base":
+    def take(cls, folder: Path, project: Project, home: Path, kind: Kind, hidden: Collection[str]) -> "Base":
         """The working tree as it is now. Until it is sealed, no other process finds it."""
-        (folder := stage / f"base-{os.urandom(5).hex()}").mkdir(parents=True)
         base = cls._take(folder, project, Trunk.of(home, project.top), kind, hidden)
         if not base:
             remove(f"{folder}/delta")
@@ -61,8 +60,7 @@ class Base:
                     os.chmod(trunk.files, project.top.stat().st_mode & 0o777 | 0o700)
                     trunk.seal(manifest)
             except (OSError, DiskFull):
-                for partial in (folder,) if shared else (trunk.folder, folder):
-                    remove(str(partial))  # The disk may be full of it.
+                remove(f"{folder}/delta" if shared else str(trunk.folder))  # The disk may be full of it.
                 raise
             if shared and any(_covers(known, path) for path in manifest.live):
                 return None
