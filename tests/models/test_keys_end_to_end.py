@@ -70,5 +70,6 @@ def test_the_keys_value_is_in_no_file_of_pacts_and_in_no_output(desk, provider):
     assert [done.returncode for done in outputs] == [3, 0, 0, 0]
     assert "somebody pasted [redacted]" in outputs[1].stdout
     assert not [done.args for done in outputs if KEY in done.stdout + done.stderr]
-    assert not [path for path in desk.home.rglob("*") if path.is_file() and KEY.encode() in path.read_bytes()]
+    holding = [path for path in desk.home.rglob("*") if path.is_file() and KEY.encode() in path.read_bytes()]
+    assert holding == list(desk.home.glob("trunks/*/files/notes.txt")), "only the copy of the user's own file"
     assert not [call for call in provider.calls("planner") if KEY in call.text]

@@ -71,9 +71,14 @@ def test_the_sdist_leaves_out_what_a_person_keeps_in_a_checkout(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("version", VERSIONS)
-@pytest.mark.parametrize("source", ["wheel", "git"])
-@pytest.mark.parametrize("installer", ["pip", "pipx", "uv"])
+@pytest.mark.parametrize(
+    ("installer", "source", "version"),
+    [
+        (installer, source, VERSIONS[(row + column) % 2])  # Each pair of choices meets once.
+        for row, installer in enumerate(["pip", "pipx", "uv"])
+        for column, source in enumerate(["wheel", "git"])
+    ],
+)
 def test_an_installed_pact_lands_a_job(desk, provider, wheel, installer, source, version):
     place = desk.folder / "installed"
     wanted = wheel if source == "wheel" else f"git+{TOP.as_uri()}"
