@@ -61,7 +61,7 @@ def test_a_type_without_a_json_form_is_refused_when_it_is_declared(app):
     def mixed(session, patch: Commit, other: Session):
         """Do nothing."""
 
-    with pytest.raises(UsageError, match="no JSON form"):
+    with pytest.raises(UsageError, match="the type of other has no JSON form"):
         app.pact.operation()(mixed)
 
 

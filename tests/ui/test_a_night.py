@@ -108,6 +108,7 @@ def test_a_long_task_the_daily_cap_and_a_question_with_its_answer(desk, provider
     job = desk.json("run", task, "--yes")["job"]
     page.goto(f"{site.url}jobs/{job}")
     assert task in page.inner_text("#outcome") and not cut_off(page)
+    assert "Waiting for you (budget)" in page.inner_text("#timeline")
     tab_to(page, page.get_by_label("New daily cap"))
     page.keyboard.type("3")
     push(page, "Raise the cap")
@@ -135,6 +136,8 @@ def test_each_interruption_has_its_reason_and_output_and_so_has_a_cancelled_step
         for path, where in (("", "#interrupted"), (f"jobs/{job}", "#outcome")):
             page.goto(site.url + path)
             assert reason in page.inner_text(where)
+        page.goto(site.url)
+        assert page.eval_on_selector("#interrupted .reason", "each => each.scrollWidth <= each.clientWidth")
         assert reason in desk.json("show", job)["reason"] and reason in desk.pact("show", job).stdout
     desk.write({"run": "last"})
     push(page, "Resume")

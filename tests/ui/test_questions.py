@@ -55,6 +55,24 @@ def test_a_job_offers_undo_only_while_some_of_its_work_is_in_place(desk, site):
         assert "Undo…" in site.text(f"jobs/{job}")
 
 
+def test_a_job_stays_undone_when_another_repeats_its_work_and_is_found_by_that_state(desk, site):
+    contract = "## Steps\n1. run: `touch a b`\n"
+
+    def found(state):
+        page = site.get(f"jobs?state={state}").text
+        return [job for job in (first, second) if f'id="job-{job}"' in page]
+
+    first = desk.run(contract).job
+    assert "0 jobs found" in site.text("jobs?state=undone")
+    with desk.api() as pact:
+        pact.undo(first, yes=True)
+        second = desk.run(contract).job
+        pact.undo(second, ["a"], yes=True)
+    assert (found("undone"), found("landed")) == ([first], [second])
+    desk.root.rename(desk.folder / "moved")
+    assert found("undone") == [first]
+
+
 def test_an_edit_by_hand_neither_undoes_a_job_nor_brings_it_back(desk, site):
     desk.write({"a": "1\n", "b": "1\n"})
     job = desk.run("## Steps\n1. run: `echo 2 | tee -a a b`\n").job

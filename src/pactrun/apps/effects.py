@@ -150,12 +150,40 @@ def net(writes: Iterable[Write], tables: Mapping[str, Table], rows: Decoded) -> 
         for image in images
     ]
 
-    def order(change: Change) -> tuple[str, bool, int, str]:
+    return _in_order(changes, tables, made)
+
+
+def _in_order(
+    changes: list[Change], tables: Mapping[str, Table], made: Mapping[tuple[str, str], int]
+) -> list[Change]:
+    """By key. A generated key says nothing about its row, so the order of making stands in for it.
+
+    That also goes for a random key inside another row's key, as in the link table of a many-to-many.
+    """
+
+    def turn(change: Change) -> int:
+        return made[change.table, tables[change.table].identify(change.row)]
+
+    def generated_key(change: Change) -> frozenset[str]:
         table = tables[change.table]
-        key = table.identify(change.row)
-        # A generated key says nothing about its row, so such rows stay in the order of their making.
-        if not change.before and table.generated & {*table.key}:
-            return table.name, True, made[table.name, key], ""
-        return table.name, not change.before, len(key), key
+        return table.generated.intersection(() if change.before else table.key)
+
+    stand_ins = {
+        change.row[column]: f"{turn(change):09}"
+        for change in changes
+        for column in generated_key(change)
+        if isinstance(change.row[column], str)
+    }
+
+    def order(change: Change) -> tuple[str, bool, int, str]:
+        if generated_key(change):
+            return change.table, True, turn(change), ""
+        steady = {
+            column: stand_ins.get(value, value)
+            for column, value in change.row.items()
+            if isinstance(value, str)
+        }
+        key = tables[change.table].identify(change.row | steady)
+        return change.table, not change.before, len(key), key
 
     return sorted(changes, key=order)

@@ -63,15 +63,22 @@ class Input(ABC):
 def input_of(operation: str, parameters: list[Parameter]) -> Input:
     """Pydantic checks an input that has any type of Pydantic's in it, and msgspec every other."""
     kind = _PydanticInput if any(_is_pydantics(each.hint) for each in parameters) else _PlainInput
-    try:
-        made = kind(operation, parameters)
-        made.schema()
-    except (TypeError, RuntimeError):
-        raise UsageError(
-            f"{operation}: a parameter's type has no JSON form."
-            " Use plain types, dataclasses, msgspec structs or Pydantic models."
-        ) from None
-    return made
+
+    def attempt(chosen: list[Parameter]) -> Input | None:
+        try:
+            made = kind(operation, chosen)
+            made.schema()
+        except (TypeError, RuntimeError):
+            return None
+        return made
+
+    if made := attempt(parameters):
+        return made
+    unfit = [each for each in parameters if not attempt([each])] or parameters
+    raise UsageError(
+        f"{operation}: the type of {some(each.name for each in unfit)} has no JSON form."
+        " Use plain types, dataclasses, msgspec structs or Pydantic models."
+    )
 
 
 def as_json(value: Any) -> Row:

@@ -40,6 +40,9 @@ class Which(Struct, frozen=True, kw_only=True):
     """The jobs that meet every condition given."""
 
     id_starts: str | None = None
+    among: tuple[str, ...] | None = None
+    """Only the jobs with these ids."""
+    without: tuple[str, ...] = ()
     project: str | None = None
     origin: str | None = None
     """A sub-job's parent, or the job that an undo or a `pact land` was made from."""
@@ -63,9 +66,17 @@ class Which(Struct, frozen=True, kw_only=True):
         for column, value in (("project", self.project), ("origin", self.origin)):
             if value is not None:
                 conditions.append((f"{column} = ?", value))
-        for column, values in (("kind", self.kinds), ("state", self.states)):
+        lists = {
+            "kind IN": self.kinds,
+            "state IN": self.states,
+            "id IN": self.among,
+            "id NOT IN": self.without,
+        }
+        for test, values in lists.items():
             if values:
-                conditions.append((f"{column} IN ({', '.join('?' * len(values))})", *values))
+                conditions.append((f"{test} ({', '.join('?' * len(values))})", *values))
+        if self.among == ():
+            conditions.append(("1 = 0",))
         if not (self.kinds or self.with_subjobs):
             conditions.append(("kind != 'sub'",))
         if self.ended is not None:

@@ -31,15 +31,20 @@ def is_undone(store: Store, job: Job) -> bool:
     """Whether an undo has landed, and none of the job's work is left. An undo may be of some paths only."""
     if not (job.state == "landed" and (taken_back := _taken_back(store, job))):
         return False
+    if not (rest := set(significant(job.plan.ordered)) - taken_back):
+        return True
     from pactrun.stage.tree import Tree  # Most jobs are never undone, and `pact status` is to start quickly.
 
+    # An undo leaves out what somebody has already put back. A project that was moved shows nothing.
     tree = Tree(str(job.root))
+    return job.root.is_dir() and all(tree.entry(change.path) == change.before for change in rest)
 
-    def is_gone(change: Change) -> bool:
-        now = tree.entry(change.path)
-        return now == change.before or (change in taken_back and now != change.after)
 
-    return all(map(is_gone, significant(job.plan.ordered)))
+def undone_jobs(store: Store) -> tuple[str, ...]:
+    """The ids of all that are undone, in any project."""
+    undos = store.listings(Which(kinds=("undo",), states=("landed",)))
+    origins = (store.listing(origin) for origin in {each.origin for each in undos if each.origin})
+    return tuple(each.job for each in with_undone(store, filter(None, origins)) if each.undone)
 
 
 def with_undone(store: Store, listings: Iterable[Listing]) -> list[Listing]:

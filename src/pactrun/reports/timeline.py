@@ -51,7 +51,10 @@ class Timeline:
         self.phases: list[Phase] = []
         self.running: r.Started | None = None
         """The check, setup command or action that has started and not finished."""
-        self._asked: datetime | None = None
+        self.asked: datetime | None = None
+        """Since when the open step has waited for a person."""
+        self._interrupted: datetime | None = None
+        """When the last engine stopped, if it had the chance to say."""
         self._working = False
         """Whether the engine was in the middle of something, as far as the journal says."""
         for job, event, record in store.replay(job_id):
@@ -60,8 +63,7 @@ class Timeline:
                 self._previous = job.created_at
             self._apply_phases(record)
             self._apply_entries(record)
-            # These happen in the middle of a process or an action, so neither starts what follows.
-            if not isinstance(record, r.Connecting | r.PageSeen | r.CutOff):
+            if not self._is_aside(record):
                 self._previous = job.updated_at
                 self.running = record if isinstance(record, r.Started) else None
 
@@ -75,6 +77,12 @@ class Timeline:
     def _is_in(self, kind: PhaseKind) -> bool:
         return self._open is not None and self._open.kind == kind
 
+    def _is_aside(self, record: Record) -> bool:
+        """Whether it comes in the middle of a process or an action, and so does not start what follows."""
+        if isinstance(record, r.Adjusted):
+            return self._working
+        return isinstance(record, r.Connecting | r.PageSeen | r.CutOff | r.Interrupted)
+
     def _apply_phases(self, record: Record) -> None:
         now, in_step = self.job.updated_at, self._is_in("step")
         if isinstance(record, r.Question | r.MirrorNeeded):
@@ -83,7 +91,9 @@ class Timeline:
             case r.EngineStarted():
                 if self._working and (cut := self._open) and cut.kind != "waiting":
                     self._resume(cut)
-                self._working = True
+                self._working, self._interrupted = True, None
+            case r.Interrupted():
+                self._interrupted = self._interrupted or now
             case r.StepStarted():
                 self._close(self._previous)
                 phase = self._enter("step", now)
@@ -106,7 +116,7 @@ class Timeline:
             case tx.ReadBack() | tx.RolledBack():
                 self._close(now, isinstance(record, tx.ReadBack) and not record.mismatches)
             case r.Ended():
-                self._close(now, False if in_step else None)
+                self._close(self._interrupted or now, False if in_step else None)
 
     def _apply_entries(self, record: Record) -> None:
         job, now = self.job, self.job.updated_at
@@ -125,39 +135,44 @@ class Timeline:
             case r.Delegated() if self._open:
                 self._open.subjobs += record.jobs
             case r.Escalated():
-                self._add("note", "escalated", f"{record.model}: {record.reason}")
+                self._add("note", "Escalated", f"{record.model}: {record.reason}")
             case r.Interrupted():
-                self._add("note", "interrupted", record.reason)
+                self._add("note", "Interrupted", record.reason)
             case r.CutOff(ran=ran):
-                command = (
-                    job.current[1].command if self._is_in("step") and job.work.cursor is not None else ""
-                )
-                label = self.running.label if self.running else command or ""
-                self._append(
-                    Happening(job.seq, "command", "run", label, self._previous, self._previous, None, ran)
-                )
+                self._cut_off(ran)
             case r.Question():
-                self._asked = now if self._is_in("step") else None
+                self.asked = now if self._is_in("step") else None
                 if record.kind == "question":
-                    self._add("note", "the agent asked", record.text)
+                    self._add("note", "The agent asked", record.text)
             case r.Answer() | r.Adjusted():
-                if self._asked:
-                    self._append(Happening(job.seq, "wait", "waited", f"for {record.by}", self._asked, now))
+                if self.asked:
+                    self._append(Happening(job.seq, "wait", "waited", f"for {record.by}", self.asked, now))
                 if said := record.text if isinstance(record, r.Answer) else record.note:
                     self._add("note", f"{record.by} said", said)
-                self._asked = None
+                self.asked = None
             case r.StepFinished():
                 if record.ran and not record.reused:
                     command = job.contract.steps[record.step].command or ""
                     self._add("command", "run", command, record.ok, record.ran)
                 self._close(now, record.ok)
 
+    def _cut_off(self, ran: r.Ran) -> None:
+        """Its output is journaled later, by whoever resumes or cancels the job. It goes where it began."""
+        job, start = self.job, self._previous
+        command = job.current[1].command if self._is_in("step") and job.work.cursor is not None else None
+        label = self.running.label if self.running else command or ""
+        self._append(
+            Happening(job.seq, "command", "run", label, start, self._interrupted or start, None, ran)
+        )
+        if self.phases:
+            self.phases[-1].entries.sort(key=lambda each: each.kind == "note" and each.start > start)
+
     def _resume(self, cut: Phase) -> None:
         """The time without an engine belongs to no phase."""
-        if not any(each.name == "interrupted" for each in cut.entries):
+        if not self._interrupted:
             why = "Its process was killed, or the machine was restarted."
-            self._append(Happening(self.job.seq, "note", "interrupted", why, self._previous, self._previous))
-        self._close(self._previous)
+            self._append(Happening(self.job.seq, "note", "Interrupted", why, self._previous, self._previous))
+        self._close(self._interrupted or self._previous)
         cut.ok = None
         if cut.kind == "step":
             now = self.job.updated_at

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pactrun.api import Pact
 from pactrun.jobs.index import Listing, Which
 from pactrun.jobs.store import Store
-from pactrun.jobs.story import with_undone
+from pactrun.jobs.story import undone_jobs, with_undone
 from pactrun.models.governor import Governor
 
 WAITING = Which(states=("waiting",))
@@ -35,6 +35,14 @@ def count(store: Store, which: Which) -> int:
 def needing_a_person(store: Store) -> int:
     """The jobs that wait for an answer, or to be resumed."""
     return count(store, WAITING) + sum(each.state == "interrupted" for each in store.listings(UNSETTLED))
+
+
+def matching(store: Store, words: tuple[str, ...], state: str) -> Which:
+    """A search, by the state that the pages show. To the index, a job that is undone has landed."""
+    if state == "undone":
+        return Which(words=words, among=undone_jobs(store))
+    without = undone_jobs(store) if state == "landed" else ()
+    return Which(words=words, states=(state,) if state else (), without=without)
 
 
 def page_of(store: Store, which: Which, number: int, size: int) -> Page:

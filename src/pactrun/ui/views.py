@@ -38,7 +38,7 @@ _DEAREST = 5
 _DIFF_ROWS = {"inbox": 300, "job": 2_000}
 _LIVE_BYTES = 16 << 10
 _MOST_WORDS, _LONGEST_SEARCH = 6, 200
-_STATES = ("waiting", "running", *get_args(Ending))
+_STATES = ("waiting", "running", *get_args(Ending), "undone")
 _PERIODS = ("7", "30", "90")
 
 
@@ -97,7 +97,7 @@ def jobs(pact: Pact, given: Given) -> dict[str, Any]:
     query, state = given.get("q", ""), _choice(given, "state", _STATES, "")
     if len(query) > _LONGEST_SEARCH or len(query.split()) > _MOST_WORDS or "\0" in query:
         raise UsageError(f"Search for at most {_MOST_WORDS} words of text, in {_LONGEST_SEARCH} characters.")
-    which = Which(words=tuple(query.split()), states=(state,) if state else ())
+    which = listing.matching(pact.store, tuple(query.split()), state)
     paged = listing.page_of(pact.store, which, _page_number(given), _JOBS_A_PAGE)
     rows = listing.rows_of(pact, paged.listings)
     return {"paged": paged, "rows": rows, "query": query, "state": state, "states": _STATES}
