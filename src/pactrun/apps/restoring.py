@@ -26,7 +26,16 @@ def restore(capture: Capture, done: Recording, new_keys: Mapping[Place, int]) ->
 
     A deleted row that is in `new_keys` comes back under that key, and restored rows point at it there.
     """
-    waiting = [_step(capture, done.tables[each.table], each, new_keys) for each in _in_order(done)]
+    steps = [_step(capture, done.tables[each.table], each, new_keys) for each in _in_order(done)]
+    adoptive = _adoptive_parents(done)
+    blocked = _put_all(capture, [step for step in steps if id(step.change) not in adoptive])
+    if last := [step for step in steps if id(step.change) in adoptive]:
+        blocked = _put_all(capture, last + blocked)
+    return [step.change for step in blocked]
+
+
+def _put_all(capture: Capture, waiting: list[_Step]) -> list[_Step]:
+    """Returns those that stay blocked."""
     if _put(capture, *waiting):  # Most orders are right, and a savepoint for each row is slow.
         return []
     detoured = False
@@ -37,7 +46,31 @@ def restore(capture: Capture, done: Recording, new_keys: Mapping[Place, int]) ->
                 break
             blocked, detoured = [_detour(capture, step) for step in blocked], True
         waiting = blocked
-    return [step.change for step in waiting]
+    return waiting
+
+
+def _adoptive_parents(done: Recording) -> set[int]:
+    """The `id()` of each added row that an older row was moved under, and of the added rows above those.
+
+    They go last. Deleted any sooner, they would take the older row with them by `ON DELETE CASCADE`.
+    """
+    added = {
+        (change.table, column, repr(value)): change
+        for change in done.changes
+        if change.kind == "added"
+        for column, value in change.row.items()
+    }
+    found: set[int] = set()
+    children = [change for change in done.changes if change.kind == "modified"]
+    while children:
+        child = children.pop()
+        for column, target in done.tables[child.table].references.items():
+            if column in child.columns and child.row[column] is not None:
+                parent = added.get((*target, repr(child.row[column])))
+                if parent and id(parent) not in found:
+                    found.add(id(parent))
+                    children.append(parent)
+    return found
 
 
 def _in_order(done: Recording) -> list[Change]:
