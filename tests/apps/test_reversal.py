@@ -87,20 +87,20 @@ def test_a_column_that_was_added_since_does_not_stop_a_reversal(app):
 def test_rows_that_were_moved_under_a_new_parent_leave_it_before_its_delete_can_cascade(app):
     app.sql(
         "CREATE TABLE zones (id INTEGER PRIMARY KEY)",
-        "CREATE TABLE shelves (id INTEGER PRIMARY KEY,"
+        "CREATE TABLE aisles (id INTEGER PRIMARY KEY,"
         " zone INTEGER NOT NULL REFERENCES zones (id) ON DELETE CASCADE)",
-        "CREATE TABLE books (id INTEGER PRIMARY KEY,"
-        " shelf INTEGER NOT NULL REFERENCES shelves (id) ON DELETE CASCADE)",
+        "CREATE TABLE crates (id INTEGER PRIMARY KEY,"
+        " aisle INTEGER NOT NULL REFERENCES aisles (id) ON DELETE CASCADE)",
         "INSERT INTO zones VALUES (1)",
-        "INSERT INTO shelves VALUES (1, 1)",
-        "INSERT INTO books VALUES (1, 1)",
+        "INSERT INTO aisles VALUES (1, 1)",
+        "INSERT INTO crates VALUES (1, 1)",
         reinstall=True,
     )
     before = app.rows()
     plan = app.running(
         "INSERT INTO zones VALUES (2)",
-        "INSERT INTO shelves VALUES (2, 2)",
-        "UPDATE books SET shelf = 2",
+        "INSERT INTO aisles VALUES (2, 2)",
+        "UPDATE crates SET aisle = 2",
         "DELETE FROM zones WHERE id = 1",
     )
     app.land(plan)
