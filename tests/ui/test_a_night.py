@@ -133,11 +133,11 @@ def test_each_interruption_has_its_reason_and_output_and_so_has_a_cancelled_step
         process.send_signal(kill)
         process.wait()
         command = ("resume", job := desk.jobs()[0])
+        page.goto(site.url)
+        assert page.eval_on_selector("#interrupted .reason", "each => each.scrollWidth <= each.clientWidth")
         for path, where in (("", "#interrupted"), (f"jobs/{job}", "#outcome")):
             page.goto(site.url + path)
             assert reason in page.inner_text(where)
-        page.goto(site.url)
-        assert page.eval_on_selector("#interrupted .reason", "each => each.scrollWidth <= each.clientWidth")
         assert reason in desk.json("show", job)["reason"] and reason in desk.pact("show", job).stdout
     desk.write({"run": "last"})
     push(page, "Resume")

@@ -59,8 +59,9 @@ def test_a_job_stays_undone_when_another_repeats_its_work_and_is_found_by_that_s
     contract = "## Steps\n1. run: `touch a b`\n"
 
     def found(state):
-        page = site.get(f"jobs?state={state}").text
-        return [job for job in (first, second) if f'id="job-{job}"' in page]
+        page = site.get(f"jobs?state={state}")
+        assert page.status_code == 200, page.text
+        return [job for job in (first, second) if f'id="job-{job}"' in page.text]
 
     first = desk.run(contract).job
     assert "0 jobs found" in site.text("jobs?state=undone")
@@ -71,6 +72,7 @@ def test_a_job_stays_undone_when_another_repeats_its_work_and_is_found_by_that_s
     assert (found("undone"), found("landed")) == ([first], [second])
     desk.root.rename(desk.folder / "moved")
     assert found("undone") == [first]
+    assert [site.get(path).status_code for path in ("", f"jobs/{second}", "spend", "board")] == [200] * 4
 
 
 def test_an_edit_by_hand_neither_undoes_a_job_nor_brings_it_back(desk, site):

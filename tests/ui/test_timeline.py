@@ -10,13 +10,12 @@ from support.desk import read_until
 from support.meanwhile import steps
 
 
-class Pausing(Observer):
-    def pauses(self, job):
-        return True
-
-
 @pytest.mark.parametrize(("kill", "then"), [(signal.SIGTERM, "cancel"), (signal.SIGKILL, "resume")])
 def test_a_check_that_was_cut_off_keeps_its_name_and_place_and_the_pause_is_not_its_time(desk, kill, then):
+    class Pausing(Observer):
+        def pauses(self, job):
+            return len(desk.events(job.id, "engine.started")) > 1
+
     check = "test -f a && echo checking && sleep 60"
     process = desk.start("run", desk.contract(steps("touch a", checks=[check])), "--yes")
     read_until(process, "checking")

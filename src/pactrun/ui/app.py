@@ -67,8 +67,14 @@ def compile_templates() -> None:
 class _Site:
     def __init__(self, settings: Settings, launch: Launch) -> None:
         self._launch, self.base = launch, f"/{launch.secret}"
-        # Opened for each request, as for each command, so that a changed config applies at once.
-        self._open = partial(Pact, settings.project.root, environ=settings.environ)
+        self._root, self._environ = settings.project.root, settings.environ
+
+    def _open(self) -> Pact:
+        """For each request, as for each command, so that a changed config applies at once.
+
+        The pages are about all projects, so they outlast a move of the one where the server was started.
+        """
+        return Pact(self._root if self._root.is_dir() else self._root.anchor, environ=self._environ)
 
     def page(self, name: str, view: View, request: Request) -> Response:
         with self._open() as pact:
