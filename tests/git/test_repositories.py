@@ -24,6 +24,7 @@ def paths(job):
         ("out/\n", "touch src/out; mkdir out; touch out/x", ["src/out"]),
         ("/[Bb]in\n\\#*\n", "touch Bin src/bin '#x' ':(top)y'", [":(top)y", "src/bin"]),
         ("*.py\n", "echo 2 >> src/a.py; touch src/b.py", ["src/a.py"]),
+        ("/*\n!/.gitignore\n", "echo '!/t/' >> .gitignore; mkdir t u; touch t/x u/x", [".gitignore", "t/x"]),
         ("", "echo new > .gitignore; touch new", [".gitignore", "new"]),
     ],
 )

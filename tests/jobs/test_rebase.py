@@ -269,3 +269,20 @@ def test_a_cache_that_is_made_again_in_a_folder_that_the_job_removes_is_no_confl
     desk.write({"pkg/__pycache__/m.pyc": "old"})
     job = during(desk, steps("rm -r pkg", CUE), "echo new > pkg/__pycache__/m.pyc")
     assert job.state == "landed" and "pkg" not in desk.tree()
+
+
+def test_a_job_waits_for_a_git_rebase_that_the_user_began_meanwhile_and_lands_in_one_that_it_began_in(desk):
+    shell(desk, "git checkout -qb t; echo t > pkg/n; git commit -qam t; git checkout -q main")
+    shell(desk, "echo m > pkg/n; git commit -qam m")
+    job = during(desk, steps(f"{edit(1, 'JOB')}; {CUE}"), "git rebase t || true")
+    assert "middle of a git rebase" in job.reason and desk.read("a") == LINES
+    assert desk.run(steps("echo settled > pkg/n")).state == "landed"
+    desk.git("rebase", "--abort")
+    assert desk.api().approve(job.job).state == "landed" and desk.read("a") == edited(JOB=1)
+
+
+def test_refused_work_that_is_landed_later_merges_with_a_commit(desk):
+    refused = desk.run(steps(edit(1, "JOB"), checks=["false"]))
+    shell(desk, f"{edit(30, 'MINE')}; git commit -qam mine")
+    assert desk.api().land(refused.job, override="ok").state == "landed"
+    assert desk.read("a") == edited(JOB=1, MINE=30)

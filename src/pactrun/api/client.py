@@ -171,8 +171,7 @@ class Pact:
         origin, job_id = self._movable(self.load(job)), self.store.new_id()
         chosen = starting.relative_to_job(origin, self.settings.project.root, several(scratch))
         created = starting.landing(self.store, job_id, origin, override, chosen)
-        summary = self.start(job_id, replace(created, review=review))
-        return self.approve(job_id) if summary.waiting_for == "landing" and not review else summary
+        return self.start(job_id, replace(created, yes=not review, review=review))
 
     @checked
     def show(self, job: str) -> Summary:

@@ -14,6 +14,7 @@ from pactrun.engine.executor import Executor
 from pactrun.engine.rebasing import MOST_NAMED, moved_paths, rebase_job
 from pactrun.engine.recorder import Recorder
 from pactrun.engine.tree_lock import TreeLock
+from pactrun.git.listing import operation_in_progress
 from pactrun.jobs import records as r
 from pactrun.jobs.gc import undo_size
 from pactrun.jobs.job import Job
@@ -43,6 +44,8 @@ def land(engine: Engine) -> None:
     previewed = tx.Previewed(job.plan.hash, basis_hash((c.path, c.before) for c in job.plan.ordered))
     if job.transaction.state is not tx.State.PREVIEWED or job.transaction.plan_hash != job.plan.hash:
         recorder.record(previewed)
+    if (question := _about_git_operation(recorder)) and not recorder.decide(question):
+        return
     moved = _moved(executor)
     may_be_outdated = moved is None or bool(moved)
     basis, differing = destination.inspect()
@@ -105,6 +108,19 @@ def _require_root(job: Job) -> None:
         raise Unavailable(
             f"{job.root} was moved during the landing. In its new place, run: pact resume {job.id}"
         )
+
+
+def _about_git_operation(recorder: Recorder) -> r.Question | None:
+    """A job that began in the middle of a merge, say, was meant to work there."""
+    job = recorder.job
+    operation = operation_in_progress(recorder.settings.project.git_dir)
+    if not (operation and job.plan.base) or job.plan.branch or job.plan.base.during == operation:
+        return None
+    text = (
+        f"You are in the middle of a git {operation}, and aborting that could discard the job's changes."
+        " Finish it first. Land on your files as they are now?"
+    )
+    return r.Question("stale", f"{operation}/{job.plan.hash}", text, job.plan.hash)
 
 
 def _moved(executor: Executor) -> list[str] | None:

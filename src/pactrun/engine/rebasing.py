@@ -9,7 +9,7 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from functools import partial
 
-from pactrun.core.change import is_folder, parents
+from pactrun.core.change import Entry, is_folder, parents
 from pactrun.core.digest import digest
 from pactrun.core.text import clip, one_line, some
 from pactrun.engine.executor import Executor
@@ -17,7 +17,7 @@ from pactrun.engine.manifests import needs_setup
 from pactrun.engine.recorder import Recorder
 from pactrun.git.command import GitError
 from pactrun.git.diff import Content, file_content
-from pactrun.git.listing import uncommitted
+from pactrun.git.listing import operation_in_progress, tracked, uncommitted
 from pactrun.git.merge import MergeDrivers, Side
 from pactrun.jobs import records as r
 from pactrun.jobs.index import Which
@@ -33,6 +33,7 @@ from pactrun.stage.view import View, from_project, from_top
 
 MOST_NAMED = 200
 _RECENT_JOBS = 50
+_FOLDER = Entry("folder")
 
 
 def rebase_job(
@@ -51,7 +52,7 @@ def rebase_job(
     rebased = merge() if any(job.plan.series) and not job.created.revision else Rebased((), {}, {}, [])
     touched = [path for path in rebased.merged if _matters(job.plan, view, path)]
     others = [path for path in moved if path not in rebased.merged]
-    drafts = _drafts(executor, new, view, [*touched, *others])
+    drafts = _drafts(executor, view, [*touched, *others])
 
     answers = _stale_answers(job)
     answered = answered or next(iter(answers.values()), None)
@@ -84,6 +85,7 @@ def rebase_job(
         asked=answered is not None,
         drafts=tuple(path for path in others if path in drafts)[:MOST_NAMED],
         setup_again=bool(job.contract.terms.setup) and needs_setup(moved),
+        during=operation_in_progress(executor.recorder.settings.project.git_dir),
     )
     executor.recorder.record(based)
     if new:
@@ -142,14 +144,18 @@ def _added(
     }
 
 
-def _drafts(executor: Executor, base: Base | None, view: View, paths: list[str]) -> set[str]:
+def _drafts(executor: Executor, view: View, paths: list[str]) -> set[str]:
     """Those of `paths` whose new state is neither committed nor what another job landed."""
     project, store, drafts = executor.recorder.settings.project, executor.recorder.store, set(paths)
     if paths and project.git_dir:
         with suppress(GitError):
-            status = uncommitted(project.top)
+            status, known = uncommitted(project.top), tracked(project.top)
+            tops = {name: from_top(name, project.prefix) for name in paths}
+            # `git status` is silent about ignored files, and about those of a repository inside this one.
             drafts = {
-                name for name in paths if not _is_committed(from_top(name, project.prefix), status, base)
+                name
+                for name, path in tops.items()
+                if path in status or not (path in known or (view.outline(name) or _FOLDER).type == "folder")
             }
     landed = Which(project=executor.job.created.project, states=("landed",))
     for listing in store.listings(landed, _RECENT_JOBS) if drafts else ():
@@ -157,13 +163,6 @@ def _drafts(executor: Executor, base: Base | None, view: View, paths: list[str])
             shared = drafts & other.plan.changes.keys()
             drafts -= {path for path in shared if view.entry(path) == other.plan.changes[path].after}
     return drafts
-
-
-def _is_committed(path: str, status: set[str], base: Base | None) -> bool:
-    """`git status` is silent about ignored files, and about those of a repository inside this one."""
-    return bool(
-        base and path not in status and not base.manifest.is_live(path) and not base.manifest.rule_root(path)
-    )
 
 
 def _merge_question(plan: Plan, paths: list[str]) -> r.Question:

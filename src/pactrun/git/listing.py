@@ -10,6 +10,15 @@ from pactrun.git.command import git, names
 
 SUBMODULE = "160000"
 
+_OPERATIONS = {
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "MERGE_HEAD": "merge",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+    "BISECT_LOG": "bisect",
+}
+
 
 class TreeEntry(NamedTuple):
     mode: str
@@ -55,6 +64,15 @@ def unwatched(folder: Path | str) -> dict[str, bool]:
     """The paths that git was told not to look at, and for each whether a sparse checkout leaves it out."""
     entries = names(git(folder, "ls-files", "-zv"))
     return {entry[2:]: entry[0] in "Ss" for entry in entries if entry[0] == "S" or entry[0].islower()}
+
+
+def tracked(folder: Path | str) -> set[str]:
+    return set(names(git(folder, "ls-files", "-z")))
+
+
+def operation_in_progress(git_dir: Path | None) -> str | None:
+    """A git command that has stopped half-way, and whose abort would reset the working tree."""
+    return next((name for mark, name in _OPERATIONS.items() if git_dir and (git_dir / mark).exists()), None)
 
 
 def uncommitted(folder: Path | str) -> set[str]:

@@ -323,6 +323,8 @@ class Based(Record, frozen=True, tag="plan.based"):
     drafts: tuple[str, ...] = ()
     """Those of `moved` that are the user's uncommitted work."""
     setup_again: bool = False
+    during: str | None = None
+    """The user's git operation that was in progress, such as a merge."""
 
 
 class Rechecking(Record, frozen=True, tag="checks.outdated"):

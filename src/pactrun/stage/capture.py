@@ -8,6 +8,7 @@ import stat
 from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property, partial
 from io import BufferedIOBase
+from pathlib import Path
 
 from pactrun.core.change import Change, Effects, Entry, is_folder, parents
 from pactrun.git.diff import file_content, renames
@@ -17,7 +18,7 @@ from pactrun.stage.caches import is_cache, is_disposable
 from pactrun.stage.layer import Layer
 from pactrun.stage.scratch import Scratch
 from pactrun.stage.secrets import is_secret_name, is_secret_path
-from pactrun.stage.tree import is_real_folder, read_entry, unlocked
+from pactrun.stage.tree import Tree, is_real_folder, read_entry, unlocked
 from pactrun.stage.view import from_project, from_top
 
 
@@ -49,6 +50,7 @@ class Capture:
     def effects(self, hidden: Collection[str], *, deliberate: bool) -> Effects:
         self._hidden, self._deliberate = hidden, deliberate
         os.chmod(self._live.path, 0o700)
+        self._scratch.follow(self._ignore_file)
         self._visit_all()
         if moved := self._moved_into_scratch():
             self._moved_in = {each for path in moved for each in (path, *parents(path))}
@@ -62,6 +64,17 @@ class Capture:
             # The private git is no work and no output. Only a file action is told that it is out of bounds.
             if name != ".git" or self._deliberate or not self._base.project.git_dir:
                 self._visit(name, replaced=False)
+
+    def _ignore_file(self, path: str) -> bytes | None:
+        """The job's own version. One that is itself ignored, as in a virtualenv, does not count."""
+        if self._base.manifest.is_live(path):
+            return None
+        if found := Tree(self._live.path).stat(path):
+            readable = stat.S_ISREG(found.st_mode) and os.access(full := f"{self._live.path}/{path}", os.R_OK)
+            return Path(full).read_bytes() if readable else b""
+        if known := self._known.get(self._name(path)):
+            return self._blobs.get(known.after.blob) if known.after and known.after.blob else b""
+        return None
 
     def _moved_into_scratch(self) -> Collection[str]:
         """As with `git mv`, a file that is moved to an ignored place stays work. Or only its loss lands."""
