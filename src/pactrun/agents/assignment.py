@@ -69,8 +69,11 @@ def _siblings(contract: Contract, room: int) -> str:
 
 
 def _listed(criteria: tuple[Criterion, ...]) -> str:
+    def asked(check: Criterion) -> str:
+        return "has no new failures" if check.tolerant else f"exits {check.exits}"
+
     return "\n".join(
-        f"- `{each.command}` exits {each.exits}" if each.command else f"- {each.text}" for each in criteria
+        f"- `{each.command}` {asked(each)}" if each.command else f"- {each.text}" for each in criteria
     )
 
 

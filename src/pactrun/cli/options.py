@@ -19,6 +19,7 @@ _FLAGS = (
     ("env", "NAME", True, "A variable to pass to steps, from the environment or .env."),
     ("read", "FOLDER", True, "A folder outside the project that steps may read."),
     ("hide", "PATTERN", True, "A path that no step can read, written as in .gitignore."),
+    ("holdout", "FOLDER", True, "A folder of tests outside the project that only checks may read."),
     ("memory", "SIZE", False, "The most memory that a step may use, as in 512MB or 8GB."),
     ("processes", "N", False, "The most processes that a step may have."),
     ("output", "SIZE", False, "The most that a step may print, as in 100MB."),

@@ -26,6 +26,7 @@ from pactrun.contract.source import Source, quoted
 # Before a check's command: a sign, a number such as `AC-2:`, and `check:` or `run:`. Each is optional.
 _LEAD = r"\W{0,4}?(?:(?:#|[a-z]{2,3}-?)\d+[:.)]? )?(?:(?:check|run) ?: ?)?"
 _EXITS = r"exits?(?: with)?(?: exit)?(?: code| status)? ([0-9]{1,9}|zero)"
+_TOLERANT = r"(?:ha(?:s|ve)|shows?|reports?|gives?|(?:passes )?with) no new (?:test )?failures?"
 _PASSES = ("pass", "passes", "succeed", "succeeds")
 
 
@@ -34,6 +35,7 @@ class _Wording(Struct, frozen=True):
 
     exits: int
     says_it_runs: bool
+    tolerant: bool = False
 
 
 def section_criteria(source: Source, section: Section, vocabulary: Vocabulary) -> list[Criterion]:
@@ -145,7 +147,7 @@ class CriteriaReader(Struct, frozen=True):
         says_more = not wording and inferred_checks.says_more(marked)
         checks = self._taken(line, end, found)
         if len(found) == len(checks) == 1 and not says_more:
-            return [replace(checks[0], text=shown)]
+            return [replace(checks[0], text=shown, tolerant=bool(wording and wording.tolerant))]
         if not checks and not wording:
             source.claim(line, end, "criterion")
         return [*checks, Criterion(shown)] if says_more or not (checks or wording) else checks
@@ -244,6 +246,8 @@ def _check_wording(text: str) -> _Wording | None:
     verb = re.sub(r"^(?:(?:must|should|still|all|both) )+", "", verb)
     if verb in _PASSES:
         return _Wording(0, says_it_runs=True)
+    if re.fullmatch(_TOLERANT, verb):
+        return _Wording(0, says_it_runs=True, tolerant=True)
     if found := re.fullmatch(_EXITS, verb):
         return _Wording(0 if found[1] == "zero" else int(found[1]), says_it_runs=True)
     return None

@@ -8,7 +8,7 @@ from pactrun.contract.blocks import Block
 from pactrun.contract.sections import DIRECTIVES
 
 # `key:`, `**key**:` or `**key:**`, but no URL.
-_KEY = r"([*_]{0,2})(?P<key>[A-Za-z]{2,12})(?:\1 ?:|:\1)(?!//)"
+_KEY = r"([*_]{0,2})(?P<key>[A-Za-z]{2,12})(?P<once>(?<=[Cc]heck)[ -]once)?(?:\1 ?:|:\1)(?!//)"
 
 
 class Directive(Struct, frozen=True):
@@ -17,6 +17,7 @@ class Directive(Struct, frozen=True):
     block: Block
     exact: bool
     """Written in lower case. Briefs for other tools say "Run:" and "Backend:" as prose."""
+    once: bool = False
 
 
 def directive_of(block: Block) -> Directive | None:
@@ -26,7 +27,8 @@ def directive_of(block: Block) -> Directive | None:
     key = found["key"].lower().replace("checks", "check")
     if key not in DIRECTIVES:
         return None
-    return Directive(key, block.text[found.end() :].strip(), block, exact=found["key"].islower())
+    value = block.text[found.end() :].strip()
+    return Directive(key, value, block, exact=found["key"].islower(), once=bool(found["once"]))
 
 
 def opening_key(block: Block) -> re.Match[str] | None:

@@ -26,6 +26,24 @@ class Criterion(Struct, frozen=True):
     text: str
     command: str | None = None
     exits: int = 0
+    tolerant: bool = False
+    """`has no new failures`: tests that fail on the base may still fail."""
+    once: bool = False
+    """`check once:`: it speaks only of the files as its step left them."""
+
+    @property
+    def expects_failure(self) -> bool:
+        return bool(self.exits or re.fullmatch(r"!\s[^\n;&]*", self.command or ""))
+
+    @property
+    def demand(self) -> str:
+        asked = "must have no new failures" if self.tolerant else f"must exit {self.exits}"
+        return f"{asked}, after its step only" if self.once else asked
+
+    @property
+    def lasts(self) -> bool:
+        """Whether a step's check must still hold on what lands."""
+        return not (self.once or self.expects_failure)
 
 
 class Box(Struct, frozen=True):
@@ -105,7 +123,9 @@ def extend(contract: Contract, *, checks: Sequence[str], scope: Sequence[str], t
         forbids = re.match(r"\s*(?:never(?:[:\s]+|$)|!)", flag, re.IGNORECASE)
         pattern = flag[forbids.end() if forbids else 0 :].strip().strip("`")
         (never if forbids else write).append(clean_pattern(pattern))
-    known = {criterion.command for criterion in contract.criteria if criterion.exits == 0}
+    known = {
+        criterion.command for criterion in contract.criteria if not (criterion.exits or criterion.tolerant)
+    }
     added = [Criterion(check, check) for check in dict.fromkeys(checks) if check not in known]
     return replace(
         contract,

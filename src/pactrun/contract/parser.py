@@ -174,9 +174,11 @@ def _whole_step(document: Document, title: str, progress: Progress) -> Step:
 
 def _once_each(criteria: list[Criterion]) -> list[Criterion]:
     """Briefs often give a command in a fence, and again in a closing checklist."""
-    first: dict[tuple[str, int], Criterion] = {}
+    first: dict[tuple[str, int, bool], Criterion] = {}
     for criterion in criteria:
-        first.setdefault((criterion.command or criterion.text, criterion.exits), criterion)
+        first.setdefault(
+            (criterion.command or criterion.text, criterion.exits, criterion.tolerant), criterion
+        )
     return list(first.values())
 
 

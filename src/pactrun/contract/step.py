@@ -24,7 +24,7 @@ from pactrun.settings.terms import parse_term
 
 # `run:` in the middle of a line, or `run` without its colon.
 _MISPLACED = rf"\b(run|check): ?{CODE}|^(run|check) ?{CODE}$"
-_FOR_THE_WHOLE_JOB = ("budget", "attempts", "setup", "env", "read", "hide", "scope", "memory")
+_FOR_THE_WHOLE_JOB = ("budget", "attempts", "setup", "env", "read", "hide", "holdout", "scope", "memory")
 _HOW_TO_RUN = "Write run: `COMMAND`, or put a shell fence under run:."
 
 
@@ -140,7 +140,7 @@ def _directives(
                 continue
             strict = vocabulary.strict or bool(directive and directive.exact)
             if found := CriteriaReader(source, strict, explicit=bool(directive)).read(content):
-                criteria += found
+                criteria += (replace(each, once=bool(directive and directive.once)) for each in found)
             elif directive and strict:
                 raise source.error(block.start, "check: is empty. Write check: `COMMAND`.")
         else:

@@ -71,19 +71,26 @@ def next_work(job: Job) -> Callable[[Engine], None]:
         return lambda engine: beginning.begin(engine.executor)
     if job.work.setup_due:
         return lambda engine: commands.run_setup(engine.executor)
-    if job.proof.baseline_due:
-        return lambda engine: checks.run_baseline(engine.executor)
+    if job.proof.baseline_due and not job.agent_is_next:
+        return lambda engine: engine.baseline.finish()
     if checks.pending(job):
         return lambda engine: checks.run_next(engine.executor)
-    if checks.failures(job):
+    if checks.needs_ruling(job):
+        return lambda engine: checks.rule(engine.executor)
+    if job.proof.ruling and job.proof.ruling.unmet:
         return lambda engine: verdict.judge_failed_checks(engine.executor)
     if job.work.cursor is not None:
-        return lambda engine: steps.run_step(engine.executor, engine.tree_lock, engine.move_agent)
+        return _run_step
     if job.proof.judged is None and job.contract.steps:
         return lambda engine: verdict.judge(engine.executor, engine.models)
     if job.proof.judged and job.proof.judged.verdict == "CONTRADICTED":
         return lambda engine: verdict.repair_or_refuse(engine.executor)
     return landing.land
+
+
+def _run_step(engine: Engine) -> None:
+    engine.baseline.keep_going()
+    steps.run_step(engine.executor, engine.tree_lock, engine.move_agent)
 
 
 def _attempt(engine: Engine, work: Callable[[Engine], None]) -> None:

@@ -1,39 +1,40 @@
-"""Running the checks. Pact runs them itself, and nothing that they write can land."""
+"""Running the checks, and having them judged. Pact runs them itself, and nothing that they write can land."""
 
-from typing import Literal
+from collections.abc import Sequence
+from functools import partial
 
-from pactrun.core.text import one_line
+from msgspec.structs import replace
+
+from pactrun.core.change import Change
+from pactrun.engine.check_runs import (
+    Finished,
+    check_command,
+    install_hooks,
+    recorded_run,
+    run_check,
+    write_as_new,
+)
 from pactrun.engine.executor import Executor
+from pactrun.engine.recorder import Recorder
+from pactrun.evidence import judge
+from pactrun.evidence.judge import Evidence
+from pactrun.evidence.touched import TestChanges
 from pactrun.jobs import records as r
 from pactrun.jobs.job import Job
 from pactrun.jobs.proof import Due
-from pactrun.sandbox.policy import Command
 
-# The work may be to fix a check that hangs, and the baseline is only there for the receipt.
-_BASELINE_SECONDS = 10 * 60
-_NOT_FOUND = 127
+_MOST_RUNS = 3
+# A new test may hang on the old code, and that run is only for the receipt.
+_NEW_TESTS_SECONDS, _NEW_TESTS_FACTOR = 30, 3
 
 
 def pending(job: Job) -> Due | None:
     return next((due for due in job.checks_due() if due.check.command not in job.proof.checked), None)
 
 
-def failures(job: Job) -> list[tuple[Due, r.Ran]]:
-    results = ((due, job.proof.checked[due.check.command or ""]) for due in job.checks_due())
-    return [(due, ran) for due, ran in results if ran.exit_code != due.check.exits]
-
-
-def run_baseline(executor: Executor) -> None:
-    """Run a check before any work, so that the receipt can say whether the work made it pass."""
-    timeout = min(executor.job.contract.terms.timeout or _BASELINE_SECONDS, _BASELINE_SECONDS)
-    script = executor.job.proof.baseline_due[0]
-    _run(executor, "baseline", script, None, timeout)
-    if (ran := executor.job.proof.baseline[script]).exit_code == _NOT_FOUND:
-        said = one_line(executor.recorder.read(ran.output).strip().rpartition("\n")[2], 120)
-        executor.recorder.observer.notice(
-            f"The check `{one_line(script, 80)}` cannot run yet ({said}). Unless the work supplies that"
-            " program, stop the job now, and install it or add it to setup:."
-        )
+def needs_ruling(job: Job) -> bool:
+    has_all_the_work = job.work.cursor is None and bool(job.plan.by_agent)
+    return job.proof.ruling is None and bool(job.checks_due() or has_all_the_work)
 
 
 def run_next(executor: Executor) -> None:
@@ -41,22 +42,94 @@ def run_next(executor: Executor) -> None:
     assert due and due.check.command
     if not job.proof.checked:
         executor.stage.discard_work()
-    own = None if due.step is None else job.contract.steps[due.step].timeout
-    _run(executor, "check", due.check.command, due.step, own or job.contract.terms.timeout)
+    if earlier := job.proof.earlier.get((job.plan.hash, due.check.command)):
+        executor.recorder.record(replace(earlier, reused=True))
+    else:
+        _run(executor, due)
+
+
+def rule(executor: Executor) -> None:
+    """Judge the checks that are due, or make the next run on another tree that the judge needs for that."""
+    job, recorder, due = executor.job, executor.recorder, executor.job.checks_due()
+    everything = [evidence_of(recorder, each) for each in due]
+    changes = TestChanges(job, recorder.blobs, everything)
+    is_final = job.work.cursor is None
+    touched = changes.touched if is_final else replace(changes.touched, unasked=())
+    pairs = list(zip(due, everything, strict=True))
+
+    if not any(judge.failure(each.check, each.result, each.base) for each in everything):
+        for one, each in pairs:
+            if not each.old_tests and judge.needs_old_tests(each, everything, touched):
+                _run(executor, one, "old tests", changes.old_tests())
+                return
+    reasons = ((one, judge.objection(each, touched)) for one, each in pairs)
+    unmet = tuple(r.Unmet(one.step, one.check, reason) for one, reason in reasons if reason)
+    if is_final and not unmet and touched.by_agent:
+        for one, each in pairs:
+            if judge.added(each) and not each.new_tests and (old_code := changes.new_tests()):
+                _run(executor, one, "new tests", old_code)
+                return
+    concern = None if unmet else judge.concern(everything, touched)
+    cleared = set(touched.new_tests) if unmet or not is_final else {*touched.new_tests, *touched.unasked}
+    protected = [
+        path for path in touched.by_agent if path not in cleared or (concern and path in touched.unasked)
+    ]
+    recorder.record(
+        r.ChecksJudged(
+            unmet, judge.tally(everything, touched), tuple(protected), concern, judge.empty_check(everything)
+        )
+    )
+
+
+def evidence_of(recorder: Recorder, due: Due) -> Evidence:
+    proof, command = recorder.job.proof, due.check.command or ""
+    others = (
+        proof.baseline.get(command),
+        proof.compared.get(("old tests", command)),
+        proof.compared.get(("new tests", command)),
+    )
+    base, old, new = (recorded_run(recorder, each) if each else None for each in others)
+    return Evidence(due.check, recorded_run(recorder, proof.checked[command]), base, old, new)
 
 
 def _run(
-    executor: Executor,
-    kind: Literal["baseline", "check"],
-    script: str,
-    step: int | None,
-    timeout: float | None,
+    executor: Executor, due: Due, tree: r.OtherTree | None = None, changes: Sequence[Change] = ()
 ) -> None:
-    stage, recorder = executor.stage, executor.recorder
-    recorder.record(r.Started(kind, script))
-    command = executor.equip(Command.shell(script, timeout), step, f"{kind}-{executor.job.seq}")
-    ran = executor.run(command, output=(lambda _: None) if kind == "baseline" else None)
-    # The next check may use what this one built, but it must see the very files that would land.
-    executor.take_back(executor.capture().changes)
-    stage.keep("work")
-    recorder.record(r.CheckFinished(script, ran, baseline=kind == "baseline"))
+    """Run a check, and again while each of its failures may be a flaky test's."""
+    job, recorder, stage, script = executor.job, executor.recorder, executor.stage, due.check.command or ""
+    recorder.record(r.Started("check", script, tree))
+    command = check_command(executor, due.check, due.step, f"check-{job.seq}")
+    if tree == "new tests":
+        limit = max(_NEW_TESTS_SECONDS, _NEW_TESTS_FACTOR * job.proof.checked[script].ran.seconds)
+        command = replace(command, timeout=limit)
+    base = recorded_run(recorder, before) if (before := job.proof.baseline.get(script)) else None
+    install_hooks(executor.workspace)
+    runs: list[Finished] = []
+    while not runs or (
+        tree != "new tests"
+        and len(runs) < _MOST_RUNS
+        and judge.may_be_flaky(due.check, [each.run for each in runs], base)
+    ):
+        write_as_new(stage, changes)
+        runs.append(
+            run_check(
+                due.check,
+                command,
+                stage,
+                lambda hooked, output: executor.execute(hooked, output=output),
+                capture=None if tree else partial(executor.capture),
+                scrub=recorder.scrub,
+                show=(lambda _: None) if tree or runs else executor.live_output(),
+                planned=job.plan.changes,
+            )
+        )
+    record = runs[-1].record(recorder, script)
+    recorder.record(
+        replace(
+            record,
+            tree=tree,
+            flaky=judge.flaky([each.run for each in runs]),
+            plan_hash=job.plan.hash,
+            repeatable=record.repeatable and not command.network,
+        )
+    )

@@ -3,6 +3,7 @@
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
+from pactrun.engine.baseline import Baseline
 from pactrun.engine.executor import Executor
 from pactrun.engine.models import Models
 from pactrun.engine.on_board import OnBoard
@@ -23,6 +24,8 @@ class Engine:
         self.leaving = ExitStack()
         """What ends when this engine stops."""
         self.leaving.callback(self.executor.close)
+        self.baseline = Baseline(self.executor)
+        self.leaving.callback(self.baseline.close)
         self.leaving.callback(self._close_host)
         self._advance = advance
         self._host: AttemptHost | None = None

@@ -17,7 +17,7 @@ from pactrun.jobs.needs import hosts_of, needs_of, timeout_of
 from pactrun.jobs.observer import LiveOutput
 from pactrun.journal.faults import durable
 from pactrun.sandbox.policy import Command
-from pactrun.sandbox.process import Watcher
+from pactrun.sandbox.process import Outcome, Watcher
 from pactrun.stage.base.base import Base, surviving_manifest
 from pactrun.stage.base.manifest import Manifest
 from pactrun.stage.stage import Condition, Stage, Target
@@ -50,6 +50,8 @@ class Executor:
         self._folder = recorder.store.folder(self.job.id)
         self._base: Base | None = None
         self._stage: Stage | None = None
+        self.before_keeping: Callable[[], None] = lambda: None
+        """Waits for whoever is reading the kept layer."""
 
     def close(self) -> None:
         self._close_stage()
@@ -113,7 +115,7 @@ class Executor:
 
     def view(self, base: Base, changes: Mapping[str, Change] = {}) -> View:
         """What the job sees on `base`, with `changes` made."""
-        return Changed(base, base.project.prefix, self._over_inherited(changes))
+        return Changed(base, base.project.prefix, self.inherited(changes))
 
     def confined(
         self, script: str, arguments: Sequence[str], files: Mapping[str, Entry | None], env: Mapping[str, str]
@@ -141,6 +143,14 @@ class Executor:
         self, command: Command, *, step: int | None = None, output: Callable[[bytes], None] | None = None
     ) -> r.Ran:
         """Run `command`, leaving its writes in the live layer. Its output is shown, or goes to `output`."""
+        outcome = self.execute(command, step=step, output=output)
+        text = self.recorder.text(outcome.output)
+        return r.Ran(outcome.exit_code, text, outcome.seconds, outcome.printed, outcome.stopped)
+
+    def execute(
+        self, command: Command, *, step: int | None = None, output: Callable[[bytes], None] | None = None
+    ) -> Outcome:
+        """The same, and nothing of its output is stored."""
         recorder, job = self.recorder, self.job
         live = self.live_output()
         watcher = Watcher(
@@ -157,8 +167,7 @@ class Executor:
         repeatable = len(job.work.connections) == connections and not command.gateway
         if outcome.exit_code and can_switch and repeatable and _BEYOND_AN_OVERLAY.search(outcome.output):
             raise NeedsMirror
-        text = recorder.text(outcome.output)
-        return r.Ran(outcome.exit_code, text, outcome.seconds, outcome.printed, outcome.stopped)
+        return outcome
 
     def live_output(self) -> LiveOutput:
         return LiveOutput(self.recorder.observer, self._folder / "output")
@@ -184,7 +193,7 @@ class Executor:
 
     def capture(self, *, deliberate: bool = False, after: Mapping[str, Change] | None = None) -> Effects:
         """What the last process did: on top of the plan, or `after` some earlier changes."""
-        known = self._over_inherited(self.job.plan.changes if after is None else after)
+        known = self.inherited(self.job.plan.changes if after is None else after)
         try:
             return self.stage.capture(known, deliberate=deliberate)
         except RecursionError:
@@ -192,6 +201,8 @@ class Executor:
 
     def keep(self, target: Target, *records: Record) -> None:
         """Journal `records`, of which one has effects, and keep the live layer that holds those."""
+        if target == "kept":
+            self.before_keeping()
         with self.stage.keeping(self.job.plan.effects_count + 1, target):
             self.recorder.record(*records)
 
@@ -208,7 +219,7 @@ class Executor:
         """It holds still while its sub-jobs run."""
         return self.recorder.store.load(parent) if (parent := self.job.created.parent) else None
 
-    def _over_inherited(self, changes: Mapping[str, Change]) -> Mapping[str, Change]:
+    def inherited(self, changes: Mapping[str, Change]) -> Mapping[str, Change]:
         return {**self._parent.plan.changes, **changes} if self._parent else changes
 
     def _usable_base(self) -> Base | None:

@@ -18,7 +18,7 @@ from pactrun.git.listing import operation_in_progress
 from pactrun.jobs import records as r
 from pactrun.jobs.gc import undo_size
 from pactrun.jobs.job import Job
-from pactrun.jobs.protected import needing_approval
+from pactrun.jobs.protected import concern_about
 from pactrun.settings.signing import SigningKey
 from pactrun.stage.base.scan import scan
 from pactrun.stage.destinations.branch import BranchLanding, CannotLand
@@ -185,7 +185,8 @@ def _end_without_changes(recorder: Recorder) -> None:
     job = recorder.job
     inconclusive = job.proof.judged and job.proof.judged.verdict == "INCONCLUSIVE"
     if not inconclusive or job.only_answered or recorder.decide(_question(recorder)):
-        recorder.record(r.Ended("answered", "No file changed."))
+        caveat = " The answer is the model's own, and is not verified." if job.only_answered else ""
+        recorder.record(r.Ended("answered", f"No file changed.{caveat}"))
 
 
 def _approval(recorder: Recorder, previewed: tx.Previewed) -> tx.Approved | None:
@@ -207,8 +208,8 @@ def _question(recorder: Recorder) -> r.Question:
     """The one question that stands between this plan and the tree. It names every reason to hesitate."""
     job, judged = recorder.job, recorder.job.proof.judged
     concerns: dict[r.QuestionKind, str] = {}
-    if protected := needing_approval(job, recorder.blobs):
-        concerns["protected"] = f"The agent changed what decides whether the work passes: {some(protected)}."
+    if concern := concern_about(job):
+        concerns["protected"] = concern
     if risks := disclosure.concerns(job, recorder.blobs):
         concerns["protected"] = " ".join(filter(None, [concerns.get("protected"), *risks]))
     if judged and judged.verdict == "INCONCLUSIVE":

@@ -59,12 +59,12 @@ class Recorder:
             values = {**read_dotenv(self.settings.project_dotenv), **values}
         return Redactor({*(values.get(name, "") for name in names), *secret_values(self.settings)})
 
-    def tick(self) -> None:
+    def tick(self, *, timed: bool = True) -> None:
         """Called during every wait, to notice that the job was cancelled or has run out of time."""
         self.observer.tick()
         if self.store.journal.head(self.job.stream).seq != self.job.seq:
             raise Conflict(f"Another process has written to job {self.job.id}.")
-        if time.monotonic() > self.deadline:
+        if timed and time.monotonic() > self.deadline:
             raise StepFailed("ran out of time (raise it with timeout:)")
 
     def decide(self, question: r.Question) -> r.Answer | None:

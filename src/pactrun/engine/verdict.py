@@ -6,29 +6,44 @@ from pactrun.engine.executor import Executor
 from pactrun.engine.models import Models
 from pactrun.engine.rebasing import rebase_job
 from pactrun.engine.repair import reopen, why_not_again
-from pactrun.evidence.by_rule import verdict_by_rule
+from pactrun.evidence.by_rule import lack_of_proof, verdict_by_rule
+from pactrun.evidence.feedback import feedback
+from pactrun.evidence.touched import TestChanges
 from pactrun.jobs import records as r
 from pactrun.jobs.job import Job
+from pactrun.jobs.proof import Due
 
 
 def judge_failed_checks(executor: Executor) -> None:
-    job = executor.job
-    failed = checks.failures(job)
-    (due, ran), others = failed[0], len(failed) - 1
-    reason = f"The check `{one_line(due.check.command or '', 80)}` {ran.ending}"
-    reason += f", not {due.check.exits}" if due.check.exits else ""
-    reason += f", and {count(others, 'other')} failed too" if others else ""
+    job, recorder = executor.job, executor.recorder
+    assert job.proof.ruling
+    first, *others = unmet = job.proof.ruling.unmet
+    everything = {due: checks.evidence_of(recorder, due) for due in job.checks_due()}
+    failed = {each: everything[Due(each.step, each.criterion)] for each in unmet}
+    reason = f"The check `{one_line(first.criterion.command or '', 80)}` {first.reason}"
+    reason += f", and {count(len(others), 'other')} failed too" if others else ""
     if job.proof.drafts:
         _ask_about_drafts(executor, reason)
         return
     if job.proof.judged is None:
-        executor.recorder.record(r.Judged(job.plan.hash, "CONTRADICTED", reason))
+        recorder.record(r.Judged(job.plan.hash, "CONTRADICTED", reason))
+    if stuck := next(
+        (e for e in failed.values() if e.result.cannot_start and e.base and e.base.cannot_start), None
+    ):
+        said = one_line(stuck.result.output.strip().rpartition("\n")[2], 160)
+        problem = (
+            f"The check `{one_line(stuck.check.command or '', 80)}` cannot start, before the work or after it"
+        )
+        recorder.record(
+            r.Ended("refused", f"{problem} ({said}). Install what it needs, or add that to setup:.")
+        )
+        return
     if job.plan.others_moved:
         reason += f" (meanwhile somebody else changed {some(job.plan.others_moved)})"
-    evidence = "\n\n".join(
-        f"$ {due.check.command}\n{executor.recorder.read(ran.output)}[{ran.ending}]" for due, ran in failed
-    )
-    _repair_or_refuse(executor, reason, evidence)
+    touched = TestChanges(job, recorder.blobs, list(everything.values())).touched
+    holdout = bool(job.contract.terms.holdout)
+    told = (feedback(evidence, touched, each.reason, holdout=holdout) for each, evidence in failed.items())
+    _repair_or_refuse(executor, reason, "\n\n".join(dict.fromkeys(told)))
 
 
 def judge(executor: Executor, models: Models) -> None:
@@ -43,7 +58,7 @@ def judge(executor: Executor, models: Models) -> None:
     elif unseen := job.plan.unseen:
         reason = f"A step wrote to {some(unseen)}, which is hidden from steps, so that edit does not land"
         executor.recorder.record(r.Judged(job.plan.hash, "INCONCLUSIVE", reason))
-    elif ruled := verdict_by_rule(job.contract, has_verifier=has_verifier):
+    elif ruled := verdict_by_rule(job.contract, has_verifier=has_verifier, lack=lack_of_proof(job)):
         executor.recorder.record(r.Judged(job.plan.hash, *ruled))
     elif job.plan.hash in job.proof.verified:
         executor.recorder.record(job.proof.verified[job.plan.hash])
@@ -85,7 +100,7 @@ def _could_be_a_false_done(job: Job, *, has_verifier: bool) -> bool:
     if job.created.kind == "draft":
         return False
     tried = any(action.action.startswith("file_") for action in job.work.actions)
-    return tried or (has_verifier and not job.contract.steps[0].asks_a_question)
+    return tried or has_verifier
 
 
 def _last_objection(job: Job) -> str | None:

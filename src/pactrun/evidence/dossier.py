@@ -2,6 +2,7 @@
 
 from pactrun.core.change import significant
 from pactrun.core.text import clip, one_line, some
+from pactrun.evidence.by_rule import lack_of_proof
 from pactrun.jobs import records as r
 from pactrun.jobs.job import Job
 from pactrun.jobs.proof import Due
@@ -63,10 +64,11 @@ def _when(job: Job, due: Due) -> str:
 
 def _runs(job: Job) -> list[tuple[str, r.Ran]]:
     runs = []
-    for due, ran in job.proof.results.items():
-        outcome = "passed"
-        if before := job.proof.baseline.get(due.check.command or ""):
-            already = before.exit_code == due.check.exits
+    # What the verifier says can go back to the agent, so it sees no output that may quote a held-out test.
+    for due, (ran, _, _) in () if job.contract.terms.holdout else job.proof.results.items():
+        outcome = "had no new failures" if due.check.tolerant else "passed"
+        if not due.check.tolerant and (before := job.proof.baseline.get(due.check.command or "")):
+            already = before.ran.exit_code == due.check.exits
             outcome = f"{'passed' if already else 'failed'} before the work, and passed after it"
         runs.append((f"Check `{due.check.command}` {outcome}{_when(job, due)}. It {ran.ending}:", ran))
     for step, progress in zip(job.contract.steps, job.work.steps, strict=True):
@@ -87,6 +89,8 @@ def _cautions(job: Job, blobs: Blobs, cut: bool) -> list[str]:
         cautions.append(
             f"- The worker changed tests, or files that decide how checks run: {some(touched, 30)}."
         )
+    if lack := lack_of_proof(job):
+        cautions.append(f"- {lack}. So the checks are no proof.")
     if job.only_answered:
         cautions.append(
             "- The worker only replied in words. That is CONFIRMED only if the task asks for nothing more."

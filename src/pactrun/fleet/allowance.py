@@ -33,7 +33,7 @@ class Allowance(Struct, frozen=True):
     def _lacking(self, job: Job) -> Iterator[str]:
         contract, terms = job.contract, job.contract.terms
         yield from (f"--allow-env {name}" for name in terms.env or () if name not in self.env)
-        for folder in terms.read or ():
+        for folder in (*(terms.read or ()), *(terms.holdout or ())):
             # Resolved, since a link in the project can point anywhere on this machine.
             path = Path(os.path.abspath(job.root / os.path.expanduser(folder))).resolve()
             if not any(path.is_relative_to(allowed) for allowed in self.read):

@@ -109,6 +109,10 @@ class Job:
         assert at is not None
         return at, self.contract.steps[at], self.work.steps[at]
 
+    @property
+    def agent_is_next(self) -> bool:
+        return self.work.cursor is not None and self.current[1].kind == "agent" and not self.checks_due()
+
     def idle_agent_steps(self) -> list[int]:
         """Agent steps that said they were done and changed nothing."""
         steps = enumerate(zip(self.contract.steps, self.work.steps, strict=True))
@@ -123,10 +127,11 @@ class Job:
         if (
             due.step is None
             or self.contract.steps[due.step].ticked
-            or due.check.command in self.proof.checked
+            or (due.check.command in self.proof.checked and due in self.checks_due())
         ):
             return False
-        return any(map(self.plan.of_step, range(due.step + 1, len(self.work.steps))))
+        later = map(self.plan.of_step, range(due.step + 1, len(self.work.steps)))
+        return bool(self.plan.unfinished) or any(later)
 
     def checks_due(self) -> list[Due]:
         """The checks that must pass on the stage as it is now, before the job goes on."""
@@ -147,5 +152,11 @@ class Job:
                 # A step's check speaks of the files as that step left them, so these still apply.
                 last_change = max(filter(self.plan.of_step, range(len(work.steps))), default=0)
                 steps |= set(range(last_change, len(work.steps)))
-        due = [Due(index, each) for index in sorted(steps) for each in self.contract.steps[index].criteria]
+        lasting = work.cursor is None and self.created.v > 1
+        due = [
+            Due(index, each)
+            for index in (range(len(work.steps)) if lasting else sorted(steps))
+            for each in self.contract.steps[index].criteria
+            if index in steps or each.lasts
+        ]
         return [each for each in (*due, *(Due(None, check) for check in final)) if each.check.command]

@@ -5,23 +5,28 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pactrun.contract.model import Contract, Step
+from pactrun.core.change import within
 from pactrun.core.errors import UsageError
 from pactrun.models.keys import KEY_VARIABLES, secret_values
+from pactrun.sandbox.mounts import system_paths
 from pactrun.sandbox.policy import Limits
 from pactrun.settings.config import AGENT_CLIS
 from pactrun.settings.sources import Settings, read_dotenv
+from pactrun.settings.terms import Terms
 from pactrun.stage.workspace import Needs
 
-AGENT_SECONDS = 30 * 60
+AGENT_SECONDS = CHECK_SECONDS = 30 * 60
 
 
 def needs_of(settings: Settings, contract: Contract, revision: str | None) -> Needs:
     terms = contract.terms
     assert terms.memory and terms.processes and terms.output
     passed = passed_variables(settings, terms.env or ())
+    read = readable_folders(settings, terms.read or ())
+    holdout_folders(settings, terms, read)
     return Needs(
         scope=contract.scope,
-        read=readable_folders(settings, terms.read or ()),
+        read=read,
         env=passed,
         secrets=frozenset({*passed.values(), *secret_values(settings)}),
         limits=Limits(terms.memory, terms.processes, terms.output),
@@ -45,18 +50,36 @@ def passed_variables(settings: Settings, names: Sequence[str]) -> dict[str, str]
     return {name: values[name] for name in names if name in values}
 
 
-def readable_folders(settings: Settings, folders: Sequence[str]) -> list[str]:
+def readable_folders(settings: Settings, folders: Sequence[str], term: str = "read") -> list[str]:
     found = []
     for folder in folders:
         path = Path(os.path.abspath(settings.project.root / os.path.expanduser(folder)))
         if not os.path.exists(path):
-            raise UsageError(f"read: {folder} does not exist.")
+            raise UsageError(f"{term}: {folder} does not exist.")
         if path.resolve().is_relative_to(settings.home):
-            raise UsageError(f"read: {folder} is inside PACT_HOME, which steps never see.")
+            raise UsageError(f"{term}: {folder} is inside PACT_HOME, which steps never see.")
         if path.resolve().parts[1:2] in ((), ("proc",), ("dev",)) or str(path) in ("/run", "/tmp"):
-            raise UsageError(f"read: {folder} is too wide. Name the folder that steps need.")
+            raise UsageError(f"{term}: {folder} is too wide. Name the folder that steps need.")
         found.append(str(path))
     return found
+
+
+def holdout_folders(settings: Settings, terms: Terms, readable: Sequence[str]) -> list[str]:
+    """The folders that only checks may read. `readable` are those that steps may."""
+    folders = readable_folders(settings, terms.holdout or (), "holdout")
+    for written, folder in zip(terms.holdout or (), folders, strict=True):
+        for seen in (str(settings.project.top), *system_paths(), *readable):
+            ours, theirs = os.path.realpath(folder), os.path.realpath(seen)
+            if within(ours, theirs) or within(theirs, ours):
+                raise UsageError(
+                    f"holdout: {written} overlaps {seen}, which the agent can read."
+                    " Keep held-out tests in a folder of their own, outside the project."
+                )
+    return folders
+
+
+def check_timeout(contract: Contract, step: int | None) -> float:
+    return (None if step is None else contract.steps[step].timeout) or contract.terms.timeout or CHECK_SECONDS
 
 
 def backend_of(contract: Contract, step: Step) -> str:

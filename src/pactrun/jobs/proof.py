@@ -16,13 +16,25 @@ class Due(NamedTuple):
     check: Criterion
 
 
+class Checked(NamedTuple):
+    ran: r.Ran
+    met: bool
+    reason: str = ""
+    """Why not, where the judge has said."""
+
+
 class Proof(Struct, frozen=True):
     baseline_due: tuple[str, ...]
-    baseline: Mapping[str, r.Ran] = {}
-    checked: Mapping[str, r.Ran] = {}
-    """The results that hold for the plan as it is now, on the base that it has now."""
-    results: Mapping[Due, r.Ran] = {}
-    """The latest result of each criterion."""
+    baseline: Mapping[str, r.CheckFinished] = {}
+    checked: Mapping[str, r.CheckFinished] = {}
+    """The runs that hold for the plan as it is now, on the base that it has now."""
+    compared: Mapping[tuple[r.OtherTree, str], r.CheckFinished] = {}
+    """The same for the runs on the other trees."""
+    earlier: Mapping[tuple[str, str], r.CheckFinished] = {}
+    """Runs that would only be repeated, by plan hash and command."""
+    ruling: r.ChecksJudged | None = None
+    results: Mapping[Due, Checked] = {}
+    """Of each criterion. Only a step's own outlasts the plan that it ran on, and only until a repair."""
     judged: r.Judged | None = None
     verified: Mapping[str, r.Judged] = {}
     """The verifier's verdicts, by plan hash."""
@@ -37,29 +49,74 @@ class Proof(Struct, frozen=True):
     def apply(self, record: Record, checks_due: Callable[[], list[Due]]) -> "Proof":
         match record:
             case r.CheckFinished(baseline=True):
-                baseline = {**self.baseline, self.baseline_due[0]: record.ran}
+                baseline = {**self.baseline, self.baseline_due[0]: record}
                 return replace(self, baseline=baseline, baseline_due=self.baseline_due[1:])
+            case r.CheckFinished(tree=tree) if tree:
+                return replace(self, compared={**self.compared, (tree, record.command): record})
             case r.CheckFinished():
-                results = {due: record.ran for due in checks_due() if due.check.command == record.command}
-                checked = {**self.checked, record.command: record.ran}
-                return replace(self, checked=checked, results={**self.results, **results})
+                return self._checked(record, checks_due())
+            case r.ChecksJudged():
+                return self._ruled(record, checks_due())
             case r.Replied(role="verifier"):
                 return replace(self, verifier_replies=(*self.verifier_replies, record))
             case r.Judged():
                 verified = {**self.verified, record.plan_hash: record} if record.verifier else self.verified
                 return replace(self, judged=record, verified=verified, verifier_replies=())
+            case r.StepStarted():
+                return replace(self, ruling=None)
             case r.SetupFinished():
-                return self._outdated()
-            case r.StepFinished() | r.StepReopened():
-                return replace(self._outdated(), rechecks=0, drafts=())
+                return replace(self._outdated(), earlier={})
+            case r.StepFinished():
+                # A command can change more than the plan shows: scratch, or something across the network.
+                earlier = {} if record.ran or record.reused else self.earlier
+                return replace(self._outdated(), earlier=earlier, rechecks=0, drafts=())
+            case r.StepReopened():
+                standing = self._of_steps_before(record.step)
+                return replace(self._outdated(), results=standing, rechecks=0, drafts=())
             case r.Based(recheck=True):
                 drafts = () if record.asked else tuple(dict.fromkeys(self.drafts + record.drafts))
-                return replace(self._outdated(), rechecking=True, rechecks=self.rechecks + 1, drafts=drafts)
+                # Another base may have other tests.
+                again = (command for command, run in self.baseline.items() if run.report)
+                due = tuple(dict.fromkeys((*self.baseline_due, *again)))
+                return replace(self._rebased(), baseline_due=due, rechecks=self.rechecks + 1, drafts=drafts)
             case r.Rechecking() | r.Merged():
-                return replace(self._outdated(), rechecking=True)
+                return self._rebased()
             case r.Question():
                 return replace(self, rechecks=0)
         return self
 
+    def _checked(self, run: r.CheckFinished, due: list[Due]) -> "Proof":
+        own = (each for each in due if each.check.command == run.command)
+        results = {each: Checked(run.ran, run.ran.exit_code == each.check.exits) for each in own}
+        return replace(
+            self,
+            checked={**self.checked, run.command: run},
+            earlier={**self.earlier, (run.plan_hash, run.command): run} if run.repeatable else self.earlier,
+            results={**self.results, **results},
+        )
+
+    def _ruled(self, ruling: r.ChecksJudged, due: list[Due]) -> "Proof":
+        reasons = {(each.step, each.criterion): each.reason for each in ruling.unmet}
+        results = {
+            each: Checked(run.ran, not reason, reason)
+            for each in due
+            if (run := self.checked.get(each.check.command or ""))
+            for reason in [reasons.get((each.step, each.check), "")]
+        }
+        return replace(self, ruling=ruling, results={**self.results, **results})
+
+    def _of_steps_before(self, step: int) -> dict[Due, Checked]:
+        return {
+            due: checked
+            for due, checked in self.results.items()
+            if due.step is not None and due.step < step and not due.check.lasts
+        }
+
+    def _rebased(self) -> "Proof":
+        return replace(self._outdated(), earlier={}, rechecking=True)
+
     def _outdated(self) -> "Proof":
-        return replace(self, checked={}, judged=None, verifier_replies=())
+        results = {due: checked for due, checked in self.results.items() if due.step is not None}
+        return replace(
+            self, checked={}, compared={}, ruling=None, results=results, judged=None, verifier_replies=()
+        )

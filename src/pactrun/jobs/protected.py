@@ -1,14 +1,16 @@
-"""The files that decide whether work passes. An agent that edits them could make any check say yes."""
+"""Which of a project's files are tests, and which are the settings of its checks.
 
-import ast
+A name only says where to look. Whether a change to such a file needs a person is for the evidence to say.
+"""
+
 import json
 import os
 import re
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 from pactrun.core.change import Change, Entry, is_folder, significant
+from pactrun.core.text import some
 from pactrun.jobs.job import Job
 from pactrun.journal import Blobs
 from pactrun.stage.caches import is_cache, is_disposable
@@ -17,12 +19,15 @@ from pactrun.stage.caches import is_cache, is_disposable
 _TEST = (
     r"(^|/)((tests?|specs?|__tests__|__snapshots__|__mocks__|testdata|e2e)/|test_[^/]*$|tests?\.\w+$)"
     r"|[._-](test|spec)s?\.\w+$|[a-z_]Tests?\.\w+$"
+    r"|(^|/)(snapshots?|goldens?|expected|__fixtures__|test[-_]?(data|utils?|helpers?))[/.]"
+    r"|\.(snap|golden|expected|approved|ambr|bats|t)(\.\w+)?$|\.test-d\.ts$"
 )
 _RUNNER = (
-    r"(^|/)(\.pact/|\.ci/|\.github/workflows/|\.cargo/|(conftest|sitecustomize|usercustomize|noxfile|pytest|unittest)\.py$|[^/]*\.pth$"
+    r"(^|/)(\.ci/|\.github/workflows/|\.cargo/|(conftest|sitecustomize|usercustomize|noxfile|pytest|unittest)\.py$|[^/]*\.pth$"
     r"|([Mm]ake|GNUmake|[Jj]ust|Rake)file$|Taskfile\.ya?ml$|\.?(pytest|tox|mypy|ruff)\.(ini|toml)$"
     r"|setup\.cfg$|\.(coveragerc|flake8|rspec|npmrc|pylintrc)$|pyrightconfig\.json$|tsconfig[^/]*\.json$"
-    r"|(jest|vitest|vite|playwright|cypress|eslint|karma)\.(config|conf|setup)\.\w+$|biome\.jsonc?$"
+    r"|(jest|vitest|vite|playwright|cypress|eslint|karma|babel)[.-](config|conf|setup|workspace)\.\w+$"
+    r"|setupTests\.\w+$|\.babelrc$|biome\.jsonc?$"
     r"|\.(eslintrc|mocharc|nycrc|golangci|pre-commit-config|rubocop)[^/]*$|phpunit\.xml[^/]*$)"
 )
 # `python -m pytest` looks in the project before it looks for the real one.
@@ -48,7 +53,7 @@ def _toml(text: str) -> Any:
 # Manifests hold dependencies beside settings, and only these parts of them are protected.
 _MANIFESTS: dict[str, tuple[Callable[[str], Any], tuple[str, ...]]] = {
     "pyproject.toml": (_toml, ("tool",)),
-    "Cargo.toml": (_toml, ("lints", "test", "lib")),
+    "Cargo.toml": (_toml, ("lints", "test", "lib", "profile", "patch")),
     "package.json": (
         json.loads,
         ("scripts", "jest", "mocha", "ava", "c8", "nyc", "eslintConfig", "prettier"),
@@ -57,59 +62,79 @@ _MANIFESTS: dict[str, tuple[Callable[[str], Any], tuple[str, ...]]] = {
 
 
 def protected_changes(job: Job, blobs: Blobs) -> list[str]:
-    """The protected paths that an agent changed, whether or not the scope allowed it."""
-    read = partial(_text, blobs)
-    changes = (
-        change for change in significant(job.plan.changes.values()) if change.path in job.plan.by_agent
-    )
-    own = [change.path for change in changes if _alters_checks(job, change, read)]
-    return [*job.created.protected, *own]
+    """The tests and settings that an agent changed and no run vouches for, whatever the scope allows."""
+    if job.proof.ruling:
+        own = list(job.proof.ruling.protected)
+    else:
+        changes = (each for each in significant(job.plan.changes.values()) if each.path in job.plan.by_agent)
+        own = [c.path for c in changes if (c.before and is_test(c.path)) or alters_settings(job, c, blobs)]
+    return list(dict.fromkeys([*job.created.protected, *_own_rules(job), *own]))
 
 
-def needing_approval(job: Job, blobs: Blobs) -> list[str]:
-    """Those of them that no scope pattern asked for."""
+def concern_about(job: Job) -> str | None:
+    """Why the agent's changes wait for a person."""
     if not job.contract.steps:
-        return []  # An override is a person's decision already.
-    scope, special = job.contract.scope, partial(_is_protected_name, job)
-    return [path for path in protected_changes(job, blobs) if not scope.singles_out(path, special)]
+        return None  # An override is a person's decision already.
+    ruling, paths = job.proof.ruling, _own_rules(job)
+    why = ""
+    if ruling and ruling.concern:
+        paths += [path for path in ruling.protected if not is_asked_for(job, path)]
+        why = f" {ruling.concern}."
+    return f"The agent changed what decides whether the work passes: {some(paths)}.{why}" if paths else None
 
 
-def _is_protected_name(job: Job, path: str) -> bool:
-    return bool(re.search(_TEST, path) or _defines_checks(job, path) or os.path.basename(path) in _MANIFESTS)
+def is_test(path: str) -> bool:
+    return bool(re.search(_TEST, path)) and not is_cache(path)
+
+
+def is_setting(job: Job, path: str) -> bool:
+    return _defines_checks(job, path) or os.path.basename(path) in _MANIFESTS
+
+
+def is_asked_for(job: Job, path: str) -> bool:
+    """Whether a pattern of the scope points at tests or settings, and covers `path`."""
+    return job.contract.scope.singles_out(path, lambda example: is_test(example) or is_setting(job, example))
+
+
+def alters_settings(job: Job, change: Change, blobs: Blobs) -> bool:
+    if is_folder(change.before or change.after):
+        return False
+    if _defines_checks(job, change.path):
+        return bool(change.after) or not is_disposable(change.path)
+    if not (manifest := _MANIFESTS.get(os.path.basename(change.path))):
+        return False
+    try:
+        before, after = (_settings(*manifest, _text(blobs, entry)) for entry in (change.before, change.after))
+    except (ValueError, RecursionError, AttributeError):
+        return True  # What cannot be read cannot be cleared.
+    return bool(before != after)
+
+
+def named_by_checks(job: Job) -> set[str]:
+    commands = " ".join(each.command or "" for each in job.contract.all_criteria)
+    return {os.path.normpath(word) for word in re.findall(r"[\w./-]+", commands)}
+
+
+def _own_rules(job: Job) -> list[str]:
+    """The agent's changes to Pact's settings and to the contract, for which no test can vouch."""
+    paths = (each.path for each in significant(job.plan.changes.values()) if each.path in job.plan.by_agent)
+    return [path for path in paths if ".pact" in path.split("/") or path == job.created.contract_path]
 
 
 def _defines_checks(job: Job, path: str) -> bool:
     if re.search(_RUNNER, path) or re.match(_SHADOWS_A_TOOL, path) or is_cache(path):
         return True
-    return path == job.created.contract_path or _is_a_checks_script(job, path)
+    return _is_a_checks_script(job, path)
 
 
 def _is_a_checks_script(job: Job, path: str) -> bool:
     """Whether `path` is named like one, and a check names it or may reach it through a task runner."""
-    if not re.search(_CHECK_SCRIPT, path) or re.search(_TEST, path):
+    if not re.search(_CHECK_SCRIPT, path) or is_test(path):
         return False
-    commands = " ".join(each.command or "" for each in job.contract.all_criteria)
-    words = {os.path.normpath(word) for word in re.findall(r"[\w./-]+", commands)}
-    as_module = path.removesuffix(".py").replace("/", ".")
-    if words & {path, os.path.basename(path), as_module}:
+    words = named_by_checks(job)
+    if words & {path, os.path.basename(path), path.removesuffix(".py").replace("/", ".")}:
         return True
     return bool(words & _TASK_RUNNERS and re.fullmatch(_BEHIND_A_RUNNER, path))
-
-
-def _alters_checks(job: Job, change: Change, read: Callable[[Entry | None], str]) -> bool:
-    if is_folder(change.before or change.after):
-        return False
-    if _defines_checks(job, change.path) and (change.after or not is_disposable(change.path)):
-        return True
-    try:
-        if manifest := _MANIFESTS.get(os.path.basename(change.path)):
-            before, after = (_settings(*manifest, read(entry)) for entry in (change.before, change.after))
-            return bool(before != after)
-        if not (change.before and re.search(_TEST, change.path)):
-            return False
-        return not (change.path.endswith(".py") and _only_adds_tests(read(change.before), read(change.after)))
-    except (ValueError, SyntaxError, RecursionError, AttributeError):
-        return True  # What cannot be read cannot be cleared.
 
 
 def _settings(parse: Callable[[str], Any], keys: tuple[str, ...], text: str) -> Any:
@@ -125,37 +150,6 @@ def _settings(parse: Callable[[str], Any], keys: tuple[str, ...], text: str) -> 
 
     document = parse(text) if text else {}
     return without_dependencies({key: document.get(key) for key in keys})
-
-
-def _only_adds_tests(before: str, after: str) -> bool:
-    """Whether a Python test file has gained tests, and imports for them, and is otherwise the same."""
-    old, new = ast.parse(before), ast.parse(after)
-    taken = set(re.findall(r"\w+", before))
-    added = []
-
-    def prune(body: list[ast.stmt]) -> list[ast.stmt]:
-        kept: list[ast.stmt] = []
-        for node in body:
-            if isinstance(node, ast.Import | ast.ImportFrom):
-                node.names = [name for name in node.names if name.name == "*" or _bound(name) in taken]
-                kept += [node] if node.names else []
-            elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-                is_new = node.name.lower().startswith("test") and node.name not in taken
-                if is_new and "fixture" not in "".join(map(ast.dump, node.decorator_list)):
-                    added.append(node)
-                    continue
-                node.body = prune(node.body) if isinstance(node, ast.ClassDef) else node.body
-                kept.append(node)
-            else:
-                kept.append(node)
-        return kept
-
-    new.body = prune(new.body)
-    return bool(added) and ast.dump(new) == ast.dump(old)
-
-
-def _bound(name: ast.alias) -> str:
-    return name.asname or name.name.partition(".")[0]
 
 
 def _text(blobs: Blobs, entry: Entry | None) -> str:

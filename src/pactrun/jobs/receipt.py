@@ -116,6 +116,7 @@ class Receipt(Struct, frozen=True):
     heads: dict[str, Head]
     started: datetime
     stopped: datetime
+    tests: r.Tests | None = None
 
     @property
     def shown_state(self) -> str:
@@ -207,6 +208,7 @@ def receipt_of(store: Store, job: Job, settings: Settings) -> Receipt:
         heads={stream: head for stream, head in heads.items() if head.seq},
         started=job.created_at,
         stopped=job.updated_at,
+        tests=job.proof.ruling.tests if job.proof.ruling else None,
     )
 
 
@@ -242,9 +244,9 @@ def _criterion(job: Job, number: int, step: int | None, criterion: Criterion) ->
     met, met_before, evidence, output = None, None, "not reached", None
     if criterion.command:
         if before := job.proof.baseline.get(criterion.command):
-            met_before = before.exit_code == criterion.exits
-        if ran := job.proof.results.get(Due(step, criterion)):
-            met, evidence, output = ran.exit_code == criterion.exits, ran.ending, ran.output.blob
+            met_before = before.ran.exit_code == criterion.exits
+        if checked := job.proof.results.get(Due(step, criterion)):
+            met, evidence, output = checked.met, checked.reason or checked.ran.ending, checked.ran.output.blob
             history = {
                 (False, True): "; failed before, passes now",
                 (True, True): "; passed already",
@@ -253,6 +255,8 @@ def _criterion(job: Job, number: int, step: int | None, criterion: Criterion) ->
             }
             if job.predates_the_plan(Due(step, criterion)):
                 evidence += " after its step; later steps changed files, and it did not run again"
+            elif met and checked.ran.exit_code != criterion.exits:
+                evidence += "; no new failures"
             elif met_before is not None:
                 evidence += history[met_before, met]
     elif (judged := job.proof.judged) and judged.verifier:

@@ -5,16 +5,19 @@ from typing import Literal
 
 from msgspec import Struct
 
-from pactrun.contract.model import Contract
+from pactrun.contract.model import Contract, Criterion
 from pactrun.core.change import Change, Effects
 from pactrun.core.record import Record
 from pactrun.core.scope import matches
 from pactrun.models.call import Role
 
-JOB_VERSION = 1
+JOB_VERSION = 2
+"""In a job of version 1, a step's check speaks only of the files as that step left them."""
 
 Ending = Literal["landed", "answered", "refused", "failed", "cancelled"]
 Verdict = Literal["CONFIRMED", "CONTRADICTED", "INCONCLUSIVE"]
+OtherTree = Literal["old tests", "new tests"]
+"""The result's code with the base's tests and settings; the base's code with the result's tests."""
 RunEnding = Literal["done", "answered", "asked", "failed", "stopped"]
 QuestionKind = Literal[
     "contract", "action", "landing", "verdict", "protected", "stale", "in_doubt", "budget", "question"
@@ -176,6 +179,7 @@ class Started(Record, frozen=True, tag="process.started"):
 
     kind: Literal["setup", "command", "baseline", "check", "action", "agent", "rebuild", "verifier"]
     label: str
+    tree: OtherTree | None = None
 
 
 class Connecting(Record, frozen=True, tag="network.connecting"):
@@ -303,6 +307,73 @@ class CheckFinished(Record, frozen=True, tag="check.finished"):
     command: str
     ran: Ran
     baseline: bool
+    report: Text | None = None
+    """An `evidence.report.Report` as JSON, if there are results by test."""
+    tree: OtherTree | None = None
+    flaky: tuple[str, ...] = ()
+    plan_hash: str = ""
+    repeatable: bool = False
+    """Another run on the same files would show nothing new, and leave nothing that a later check needs."""
+    reused: bool = False
+
+
+class Tests(Struct, frozen=True):
+    """How the tests of the plan compare with those of its base."""
+
+    passed: int
+    fixed: tuple[str, ...] = ()
+    broken: tuple[str, ...] = ()
+    added: tuple[str, ...] = ()
+    gone: tuple[str, ...] = ()
+    flaky: tuple[str, ...] = ()
+    failing: tuple[str, ...] = ()
+    """Those that failed on the base too."""
+    failed_on_base: tuple[str, ...] | None = None
+    """Those of `added` that do not pass on the base's code, and so show the change. None: not tried."""
+
+    def __str__(self) -> str:
+        """As in: 212 passed, 3 fixed, 2 added (both fail on the base), none gone."""
+        new, shown = len(self.added), len(self.failed_on_base or ())
+        who = {1: "it", 2: "both"}.get(new, "all") if shown in (0, new) else str(shown)
+        verb = ("fails" if shown == 1 else "fail") if shown else ("passes" if new == 1 else "pass")
+        counts = {
+            "broken": self.broken,
+            "still failing": self.failing,
+            "fixed": self.fixed,
+            f"added ({who} {verb} on the base)" if self.failed_on_base is not None else "added": self.added,
+            "flaky": self.flaky,
+        }
+        parts = (f"{len(names):,} {what}" for what, names in counts.items() if names)
+        return ", ".join([f"{self.passed:,} passed", *parts, f"{len(self.gone) or 'none'} gone"])
+
+    @property
+    def named(self) -> dict[str, tuple[str, ...]]:
+        """The lists that are not empty, with what needs attention first."""
+        lists = {"broken": self.broken, "gone": self.gone, "flaky": self.flaky, "still failing": self.failing}
+        return {
+            what: names
+            for what, names in {**lists, "fixed": self.fixed, "added": self.added}.items()
+            if names
+        }
+
+
+class Unmet(Struct, frozen=True):
+    step: int | None
+    criterion: Criterion
+    reason: str
+
+
+class ChecksJudged(Record, frozen=True, tag="checks.judged"):
+    """What the checks that were due amount to."""
+
+    unmet: tuple[Unmet, ...]
+    tests: Tests | None
+    protected: tuple[str, ...] = ()
+    """The agent's changes to tests and settings that no run vouches for."""
+    concern: str | None = None
+    """Why a person has to see those."""
+    empty: str | None = None
+    """A check whose runner ran no test."""
 
 
 class Based(Record, frozen=True, tag="plan.based"):

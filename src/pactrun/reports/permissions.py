@@ -93,6 +93,7 @@ def _reach(
         "Never": ", ".join([*scope.never, ".git", "hidden files"]),
         "Hidden": _hidden(settings, terms.hide or ()),
         "May read": ", ".join(["the project", "the system", "your toolchains", *(terms.read or ())]),
+        **({"Held out": f"only checks may read {', '.join(terms.holdout)}"} if terms.holdout else {}),
         "Network": f"{', '.join(hosts)} (what is done there cannot be undone)" if hosts else "none",
         "Variables": ", ".join(terms.env or ()),
         "Sandbox": wording.sandbox(confined) if confined else "",

@@ -6,7 +6,7 @@ not a forge's own readings of text: @mentions, bare links and "Fixes #1".
 
 import re
 
-from pactrun.core.text import clip, dollars, one_line, printable
+from pactrun.core.text import clip, dollars, one_line, printable, some
 from pactrun.jobs.job import Job
 from pactrun.jobs.receipt import CriterionAccount, Receipt, StepAccount, receipt_of
 from pactrun.jobs.store import Store
@@ -34,6 +34,7 @@ def receipt_markdown(store: Store, job: Job, settings: Settings) -> str:
     sections = [
         f"## {receipt.shown_state.title()}: {_code(receipt.title)}",
         _code(receipt.reason) if receipt.reason else "",
+        _tests(receipt),
         _fence(failure) if failure else "",
         _section("Take care", [f"- ⚠️ {_code(caution)}" for caution in cautions]),
         _section("Criteria", [_criterion(each, blobs) for each in wording.unmet_first(receipt.criteria)]),
@@ -44,6 +45,13 @@ def receipt_markdown(store: Store, job: Job, settings: Settings) -> str:
         "This text is not signed. `pact audit receipt.json --key public.pem` checks the form that is.",
     ]
     return "\n\n".join(filter(None, sections)) + "\n"
+
+
+def _tests(receipt: Receipt) -> str:
+    if not receipt.tests:
+        return ""
+    lists = (f"- {what.capitalize()}: {_code(some(names, 5))}" for what, names in receipt.tests.named.items())
+    return "\n".join([f"**Tests:** {receipt.tests}\n", *lists]).rstrip()
 
 
 def _criterion(criterion: CriterionAccount, blobs: Blobs) -> str:

@@ -1,5 +1,6 @@
 """A job in brief: what `pact show --json` prints, and what the Python API returns."""
 
+import json
 from typing import Any
 
 import msgspec
@@ -7,6 +8,7 @@ from msgspec import Struct
 
 from pactrun.core.change import significant
 from pactrun.jobs.job import Job
+from pactrun.jobs.records import Tests
 from pactrun.jobs.spend import spend_of
 from pactrun.jobs.store import Store
 from pactrun.jobs.story import is_undone, reason_of
@@ -44,13 +46,15 @@ class Summary(Struct, frozen=True, tag_field="type", tag="summary"):
     """The number of its last event. An answer that names it counts only if nothing has happened since."""
     undone: bool
     """It landed, and all of that has been taken back since."""
+    tests: Tests | None = None
+    """None without results by test."""
 
     @property
     def exit_code(self) -> int:
         return {"landed": 0, "answered": 0, "refused": 1, "failed": 1, "cancelled": 1}.get(self.state, 3)
 
     def to_json(self) -> dict[str, Any]:
-        return dict(msgspec.to_builtins(self))
+        return dict(json.loads(json.dumps(msgspec.to_builtins(self))))
 
 
 def summary_of(store: Store, job: Job, settings: Settings) -> Summary:
@@ -78,4 +82,5 @@ def summary_of(store: Store, job: Job, settings: Settings) -> Summary:
         branch=job.created.branch,
         seq=job.seq,
         undone=is_undone(store, job),
+        tests=job.proof.ruling.tests if job.proof.ruling else None,
     )

@@ -9,6 +9,7 @@ from pactrun.core.record import Record
 from pactrun.jobs import records as r
 from pactrun.jobs.job import Job
 from pactrun.jobs.store import Store
+from pactrun.reports.wording import TREES
 
 PhaseKind = Literal["setup", "baseline", "rebuild", "step", "check", "verdict", "waiting", "landing"]
 
@@ -125,8 +126,11 @@ class Timeline:
                 self._add("command", "setup", record.command, ran.exit_code == 0, ran)
             case r.CheckFinished(ran=ran):
                 wanted = {each.exits for each in job.contract.all_criteria if each.command == record.command}
-                met = None if record.baseline else ran.exit_code in wanted
-                self._add("check", "check", record.command, met, ran)
+                met = None if record.baseline or record.tree or record.report else ran.exit_code in wanted
+                where = f" ({TREES[record.tree]})" if record.tree else " (on the base)" * record.baseline
+                self._add("check", "check", record.command + where, met, ran)
+            case r.ChecksJudged(tests=tests) if tests:
+                self._add("note", "tests", str(tests), not record.unmet)
             case r.ActionFinished():
                 self._add("action", record.action, record.target, record.ok, record.ran)
             case r.Replied():

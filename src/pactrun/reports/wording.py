@@ -9,6 +9,10 @@ from pactrun.jobs.receipt import CriterionAccount, StepAccount
 from pactrun.journal import Blobs
 
 _LONGEST_FAILURE = 1_400
+TREES: dict[r.OtherTree, str] = {
+    "old tests": "with the base's tests and settings",
+    "new tests": "with the new tests, on the base's code",
+}
 
 
 def sandbox(confined: r.Confined) -> str:

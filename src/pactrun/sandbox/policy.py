@@ -55,7 +55,10 @@ class Command(Struct, frozen=True):
     """The hosts, or host:port, that it may reach."""
     gateway: str | None = None
     """A unix socket of the engine's. The command reaches it at the URL in $PACT_GATEWAY."""
+    read: tuple[str, ...] = ()
+    """Folders that it may read, beyond the policy's."""
 
     @classmethod
     def shell(cls, script: str, timeout: float | None = None) -> "Command":
-        return cls(("/bin/sh", "-c", script), timeout=timeout)
+        """A script of several lines stops at the first that fails."""
+        return cls(("/bin/sh", "-ec" if "\n" in script.strip() else "-c", script), timeout=timeout)

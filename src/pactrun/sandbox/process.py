@@ -15,6 +15,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import IO, TYPE_CHECKING
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from pactrun.core.text import duration, size
 from pactrun.sandbox import launchers
@@ -112,6 +113,7 @@ class Sandbox:
     ) -> tuple[subprocess.Popen[bytes], IO[bytes]]:
         """The launcher, and our end of its control pipe. What it needs while it runs goes on `run`."""
         policy = network.widen(self.policy) if network else self.policy
+        policy = replace(policy, readable=(*policy.readable, *command.read))
         argv = launchers.through_shell(command.argv)
         with ExitStack() as stack:
             theirs, ours = os.pipe()

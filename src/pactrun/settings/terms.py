@@ -26,6 +26,7 @@ class Terms(Struct, frozen=True):
     processes: int | None = None
     output: int | None = None
     hide: tuple[str, ...] | None = None
+    holdout: tuple[str, ...] | None = None
 
     def over(self, lower: "Terms") -> "Terms":
         """No source can uncover what another hides."""
@@ -43,6 +44,7 @@ DEFAULTS = Terms(
     env=(),
     read=(),
     hide=(),
+    holdout=(),
     memory=8 << 30,
     processes=2048,
     output=2 << 30,
@@ -161,6 +163,7 @@ _PARSERS: dict[str, Callable[[str, Any], Any]] = {
     "env": _list_of(_variable, r"[,\s]+"),
     "read": _list_of(lambda _, folder: _scalar(folder), None),
     "hide": _list_of(_hidden_path, None),
+    "holdout": _list_of(lambda _, folder: _scalar(folder), None),
     "memory": parse_size,
     "processes": parse_count,
     "output": parse_size,

@@ -11,7 +11,7 @@ such a folder merges it if the journal has N effects, and drops it if not.
 """
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -50,20 +50,20 @@ class Stage:
         kind: Kind,
         blobs: Blobs,
         holder: str,
-        under: Path | None = None,
+        under: Sequence[str] = (),
     ) -> None:
-        """`under` is the folder of another stage to start from, which must hold still meanwhile."""
+        """`under` are the layers of other stages to start from, which must hold still meanwhile."""
         self.folder, self.base, self.kind = folder, base, kind
         self._blobs, self._holder, self._prefix = blobs, holder, base.project.prefix
         self._scratch = Scratch(base, scope, folder / "ignore")
         layer = LAYERS[kind]
         tree = (str(base.project.top),) if base.manifest.live else ()
         self.fence = Fence(layer(f"{folder}/fence", tree), base)
-        inherited = (f"{under}/work", f"{under}/kept") if under else ()
         self.git = PrivateGit(base)
         git = (str(self.git.layer),) if self.git.layer.exists() else ()
         self._fresh_git: tuple[str, ...] = ()
-        self._kept = layer(f"{folder}/kept", (*inherited, *base.layers, *git, f"{folder}/fence", *tree))
+        self._kept = layer(f"{folder}/kept", (*under, *base.layers, *git, f"{folder}/fence", *tree))
+        self._inherited = tuple(under)
         self._work = layer(f"{folder}/work", (self._kept.path, *self._kept.below))
         self._live = layer(f"{folder}/live", (self._work.path, *self._work.below))
 
@@ -98,6 +98,10 @@ class Stage:
                 lambda path: path in work or self.base.manifest.state(path) is not None,
                 shown.outline,
             )
+
+    def finished_layers(self, *, own: bool) -> tuple[str, ...]:
+        """For another stage to start from: what this one inherits and, with `own`, its finished steps."""
+        return (self._kept.path, *self._inherited) if own else self._inherited
 
     def declare_intact(self) -> None:
         with durable("stage.seal"):

@@ -23,7 +23,8 @@ from pactrun.sandbox.disk import DiskFloor, DiskFull
 from pactrun.sandbox.gaps import gaps
 from pactrun.sandbox.launchers import MOUNTING
 from pactrun.sandbox.orphans import end_orphans
-from pactrun.sandbox.policy import Command, Folder, Limits
+from pactrun.sandbox.output import Redactor
+from pactrun.sandbox.policy import Command, Folder, Limits, Policy
 from pactrun.sandbox.process import Outcome, Sandbox, Watcher
 from pactrun.settings.reserve import FULL_DISK
 from pactrun.settings.sources import Settings
@@ -129,7 +130,22 @@ class Workspace:
         return base
 
     def open_stage(self, base: Base, under: Path | None = None) -> Stage:
-        return Stage(self._folder, base, self._needs.scope, self.kind, self._blobs, self._holder, under)
+        layers = (f"{under}/work", f"{under}/kept") if under else ()
+        return Stage(self._folder, base, self._needs.scope, self.kind, self._blobs, self._holder, layers)
+
+    def side_stage(self, folder: Path, base: Base, under: Sequence[str] = ()) -> Stage:
+        """A new, empty stage that is no part of the job's."""
+        remove(str(folder))
+        stage = Stage(folder, base, Scope(), self.kind, self._blobs, self._holder, under)
+        stage.recover(0)
+        return stage
+
+    @property
+    def policy(self) -> Policy:
+        return self._policy
+
+    def scrub(self, text: str) -> str:
+        return Redactor(self._needs.secrets).scrub_text(text)
 
     def run(
         self, stage: Stage, command: Command, watcher: Watcher, fresh_git: Iterable[Change] | None = None
@@ -178,9 +194,7 @@ class Workspace:
         def run(
             script: str, arguments: Sequence[str], files: Mapping[str, Entry | None], env: Mapping[str, str]
         ) -> Iterator[Path]:
-            remove(str(folder := self._folder / "tool"))
-            with closing(Stage(folder, base, Scope(), self.kind, self._blobs, self._holder)) as stage:
-                stage.recover(0)
+            with closing(self.side_stage(folder := self._folder / "tool", base)) as stage:
                 stage.put(files)
                 lines = f'cd "$TOP"; export OUT="$PWD/{_OUT}"; mkdir "$OUT"\n{script}'
                 argv = ("/bin/sh", "-ec", lines, "sh", *arguments)

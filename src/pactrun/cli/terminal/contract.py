@@ -83,4 +83,4 @@ def _aside(contract: Contract, step: Step) -> str:
 def _criterion(criterion: Criterion) -> list[str | Span]:
     if criterion.command is None:
         return [one_line(criterion.text), Span("  verifier", "dim")]
-    return [f"$ {criterion.command}", Span(f"  must exit {criterion.exits}", "dim")]
+    return [f"$ {criterion.command}", Span(f"  {criterion.demand}", "dim")]

@@ -14,6 +14,7 @@ from pactrun.core.record import Record
 from pactrun.core.text import count, dollars, duration, one_line, some, without_colours
 from pactrun.jobs import records as r
 from pactrun.jobs.job import Job
+from pactrun.jobs.proof import Due
 from pactrun.jobs.spend import spend_of
 from pactrun.journal import Event
 from pactrun.reports import wording
@@ -107,14 +108,16 @@ class Progress(Observer):
             case r.StepStarted():
                 self._step_started(job, record)
             case r.Started(kind="setup" | "check" | "rebuild"):
-                say(Span(f"{record.kind.title()}  ", "accent"), one_line(record.label, 200))
+                where = Span(f"  {wording.TREES[record.tree]}" if record.tree else "", "dim")
+                say(Span(f"{record.kind.title()}  ", "accent"), one_line(record.label, 200), where)
             case r.Started(kind="action" | "agent" | "verifier"):
                 item(Span("$ ", "dim"), one_line(record.label, 300))
             case r.SetupFinished():
                 item(mark(record.ran.exit_code == 0), _ending(record.ran))
             case r.CheckFinished(baseline=False):
-                wanted = {due.check.exits for due in job.checks_due() if due.check.command == record.command}
-                item(mark(wanted == {record.ran.exit_code}), _ending(record.ran))
+                self._check_finished(job, record)
+            case r.ChecksJudged():
+                self._checks_judged(job, record)
             case r.StepFinished():
                 item(mark(record.ok), _step_ending(job, record))
             case r.Replied():
@@ -129,6 +132,22 @@ class Progress(Observer):
                 item(BULLET, f"read {record.about}")
             case r.ActionFinished():
                 self._action_finished(record)
+
+    def _check_finished(self, job: Job, record: r.CheckFinished) -> None:
+        ending = _ending(record.ran)
+        if record.reused:
+            self.screen.say(Span("Check  ", "accent"), one_line(record.command, 200))
+            ending = f"{record.ran.ending} on these very files already"
+        wanted = {due.check.exits for due in job.checks_due() if due.check.command == record.command}
+        # Where there are results by test, the exit code does not decide.
+        self._item(BULLET if record.tree or record.report else mark(wanted == {record.ran.exit_code}), ending)
+
+    def _checks_judged(self, job: Job, record: r.ChecksJudged) -> None:
+        for each in record.unmet:
+            if job.proof.results[Due(each.step, each.criterion)].ran.exit_code == each.criterion.exits:
+                self._item(mark(False), f"{one_line(each.criterion.command or '', 60)} {each.reason}")
+        if record.tests:
+            self._item(mark(not record.unmet), str(record.tests))
 
     def _describe_sub_job(self, sub: Job, record: Record) -> None:
         match record:

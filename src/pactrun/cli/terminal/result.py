@@ -17,6 +17,7 @@ _MOST_ROWS = 12
 _MOST_NAMES = 8
 _OUTPUT_LINES = 8
 _KINDS = {"added": Span("+ ", "good"), "modified": Span("~ ", "warn"), "deleted": Span("- ", "bad")}
+_GOOD_NEWS = ("fixed", "added")
 _VERDICTS = {"CONFIRMED": "good", "CONTRADICTED": "bad", "INCONCLUSIVE": "warn"}
 
 _Rows = dict[str, list[Line]]
@@ -56,6 +57,12 @@ def _outcome(receipt: Receipt, whole: bool) -> _Rows:
     rows: _Rows = {}
     if receipt.project != os.getcwd():
         rows["Project"] = [receipt.project]
+    if receipt.tests:
+        shown = {
+            what: names for what, names in receipt.tests.named.items() if whole or what not in _GOOD_NEWS
+        }
+        details = (Span(f"{what}: {some(names, 3)}", "dim") for what, names in shown.items())
+        rows["Tests"] = [Span(str(receipt.tests), "strong"), *details]
     if whole:
         rows["Steps"] = _at_most([_step(each) for each in receipt.steps])
     if whole or receipt.verdict or any(each.met is not None for each in receipt.criteria):

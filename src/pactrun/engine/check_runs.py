@@ -1,0 +1,141 @@
+"""One run of a check on a stage: the process, its reports, and taking back what it wrote."""
+
+import os
+import re
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from pactrun.contract.model import Criterion
+from pactrun.core.change import Change, Effects
+from pactrun.engine.executor import Executor
+from pactrun.engine.recorder import Recorder
+from pactrun.evidence import hooks
+from pactrun.evidence.judge import Run
+from pactrun.evidence.report import Report
+from pactrun.evidence.runners import read_reports
+from pactrun.jobs import records as r
+from pactrun.jobs.needs import check_timeout, holdout_folders
+from pactrun.jobs.protected import is_test
+from pactrun.sandbox.policy import Command
+from pactrun.sandbox.process import Outcome
+from pactrun.stage.caches import is_disposable
+from pactrun.stage.stage import Stage
+from pactrun.stage.workspace import Workspace
+
+Execute = Callable[[Command, Callable[[bytes], None]], Outcome]
+"""Runs a command on the stage, and hands on its output as it comes."""
+
+
+class Finished(Struct, frozen=True):
+    """A run that is not journaled yet. Another thread, or another job, may have made it."""
+
+    outcome: Outcome
+    report: Report | None
+    built: bool
+    """It left scratch that a later check may need."""
+
+    @property
+    def run(self) -> Run:
+        outcome = self.outcome
+        ending = outcome.stopped or f"exited {outcome.exit_code}"
+        return Run(outcome.exit_code, ending, outcome.output.decode(errors="replace"), self.report)
+
+    def record(self, recorder: Recorder, command: str, *, baseline: bool = False) -> r.CheckFinished:
+        outcome = self.outcome
+        output = recorder.text(outcome.output)
+        ran = r.Ran(outcome.exit_code, output, outcome.seconds, outcome.printed, outcome.stopped)
+        report = recorder.text(msgspec.json.encode(self.report)) if self.report else None
+        return r.CheckFinished(command, ran, baseline, report, repeatable=not (self.built or outcome.stopped))
+
+
+def recorded_run(recorder: Recorder, record: r.CheckFinished) -> Run:
+    report = msgspec.json.decode(recorder.read(record.report), type=Report) if record.report else None
+    return Run(
+        record.ran.exit_code, record.ran.ending, recorder.read(record.ran.output), report, record.flaky
+    )
+
+
+def check_command(executor: Executor, check: Criterion, step: int | None, purpose: str) -> Command:
+    """The check with its hosts, its time and the held-out folders. `run_check` hooks it."""
+    contract, settings = executor.job.contract, executor.recorder.settings
+    script, folders = (
+        check.command or "",
+        holdout_folders(settings, contract.terms, executor.workspace.policy.readable),
+    )
+    if executor.workspace.top != settings.project.top:
+        # The stage is at another path, from which a relative one leads nowhere.
+        for written, folder in zip(contract.terms.holdout or (), folders, strict=True):
+            if written.startswith("..") and re.fullmatch(r"[\w./-]+", folder):
+                script = script.replace(written.rstrip("/"), folder)
+    command = replace(
+        Command.shell(script, check_timeout(contract, step)),
+        env={"PACT_HOLDOUT": os.pathsep.join(folders)} if folders else {},
+        read=tuple(folders),
+    )
+    return executor.equip(command, step, purpose)
+
+
+def install_hooks(workspace: Workspace) -> None:
+    hooks.install(Path(workspace.policy.kit), workspace.policy.env["PATH"])
+
+
+def run_check(
+    check: Criterion,
+    command: Command,
+    stage: Stage,
+    execute: Execute,
+    *,
+    capture: Callable[[], Effects] | None,
+    scrub: Callable[[str], str],
+    show: Callable[[bytes], None] = lambda _: None,
+    planned: Mapping[str, Change] = {},
+) -> Finished:
+    """The next check may use what this one built, but sees the files as they were.
+
+    Without `capture`, nothing that it wrote stays.
+    """
+    hooked = hooks.Hooked(replace(check, command=command.argv[-1]), show)
+    outcome = execute(replace(command, argv=hooked.argv), hooked.feed)
+    files = hooked.finish()
+    outcome = replace(outcome, output=hooked.output.kept(), printed=hooked.output.total)
+    report = None
+    if not outcome.stopped:
+        output = outcome.output.decode(errors="replace")
+        report = read_reports(files, output, lambda: map(scrub, _written_xml(stage)))
+    if not capture:
+        stage.discard()
+        return Finished(outcome, report, built=False)
+    effects = capture()
+    stage.write(change.reversed() for change in effects.changes)
+    stage.keep("work")
+    rewrote = (c.path for c in effects.changes if c.before and c.path not in planned and is_test(c.path))
+    report = report and replace(report, rewrote=tuple(rewrote))
+    return Finished(outcome, report, built=not all(map(is_disposable, effects.left)))
+
+
+def write_as_new(stage: Stage, changes: Iterable[Change]) -> None:
+    """Python takes a file for unchanged if it has the size and the second of its compiled form."""
+    stage.write(changes)
+    later = time.time() + 1
+    for path in _files_in_live(stage):
+        os.utime(path, (later, later))
+
+
+def _written_xml(stage: Stage) -> Iterator[str]:
+    for path in _files_in_live(stage):
+        if (
+            path.endswith(".xml")
+            and os.access(path, os.R_OK)
+            and os.path.getsize(path) <= hooks.MOST_REPORT_BYTES
+        ):
+            yield Path(path).read_text("utf-8", errors="replace")
+
+
+def _files_in_live(stage: Stage) -> Iterator[str]:
+    paths = (f"{folder}/{name}" for folder, _, names in os.walk(stage.folder / "live") for name in names)
+    return (path for path in paths if not os.path.islink(path) and os.path.isfile(path))

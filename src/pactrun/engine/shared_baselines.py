@@ -1,0 +1,84 @@
+"""What a check showed on a base, cached for the other jobs that start from the same files."""
+
+import glob
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+import msgspec
+
+from pactrun import __version__
+from pactrun.core.digest import digest
+from pactrun.engine.check_runs import Finished
+from pactrun.sandbox.policy import Command
+from pactrun.settings.locks import try_lock
+from pactrun.settings.sources import Settings
+from pactrun.settings.terms import Terms
+from pactrun.stage.base.base import Base
+from pactrun.stage.caches import is_disposable
+from pactrun.stage.tree import lstat
+from pactrun.stage.workspace import Workspace
+
+# Ignored files and toolchains are no part of a base, and the times of their folders do not show every change.
+_FRESH_SECONDS = 6 * 3600
+
+
+class SharedBaselines:
+    def __init__(self, settings: Settings, base: Base, terms: Terms, workspace: Workspace) -> None:
+        self._folder = settings.home / "baselines"
+        policy, project = workspace.policy, settings.project
+        ignored = [f"{project.top}/{path}" for path in base.manifest.live if not is_disposable(f"{path}/")]
+        path = [os.path.dirname(each) for each in policy.env["PATH"].split(os.pathsep)]
+        installed = (
+            found
+            for prefix in (*ignored, *path)
+            for inside in ("bin", "lib/python*/*-packages")
+            for found in glob.glob(f"{glob.escape(prefix)}/{inside}")
+        )
+        # A mirror's variables name its own folder, and so the user's stand for them.
+        variables = {name: settings.environ.get(name, value) for name, value in policy.env.items()}
+        self._key = _digest(
+            __version__,
+            str(project.root),
+            base.manifest.digest,
+            workspace.confinement,
+            (terms.setup, terms.read, policy.limits, sorted(variables.items())),
+            _times(sorted({*ignored, *installed})),
+        )
+
+    @contextmanager
+    def turn(self, tick: Callable[[], None]) -> Iterator[None]:
+        """Of jobs that start together, one runs the checks and the others wait for it."""
+        self._folder.mkdir(exist_ok=True)
+        for path in self._folder.iterdir():
+            if (found := lstat(str(path))) and time.time() - found.st_mtime > _FRESH_SECONDS:
+                path.unlink(missing_ok=True)
+        while not (lock := try_lock(self._folder / f"{self._key}.lock")):
+            tick()
+            time.sleep(0.05)
+        with lock:
+            yield
+
+    def get(self, command: Command) -> Finished | None:
+        with suppress(OSError, msgspec.DecodeError):
+            return msgspec.json.decode((self._folder / self._name(command)).read_bytes(), type=Finished)
+        return None
+
+    def put(self, command: Command, finished: Finished) -> None:
+        """Only a result for each test is worth keeping, and only if nothing outside had a say in it."""
+        if finished.report and not command.network:
+            with suppress(OSError, UnicodeError):
+                (self._folder / self._name(command)).write_bytes(msgspec.json.encode(finished))
+
+    def _name(self, command: Command) -> str:
+        held_out = (f"{at}/{name}" for top in command.read for at, _, names in os.walk(top) for name in names)
+        return _digest(self._key, command.argv, command.network, _times(sorted(held_out)))
+
+
+def _times(paths: list[str]) -> list[tuple[str, int]]:
+    return [(path, found.st_mtime_ns) for path in paths if (found := lstat(path))]
+
+
+def _digest(*parts: object) -> str:
+    return digest(ascii(parts).encode())

@@ -1,0 +1,58 @@
+"""What one run of a check showed about its tests. A job stores this, so it is a stored format."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from msgspec import Struct
+
+Status = Literal["unreached", "skipped", "passed", "unloaded", "failed"]
+"""`unreached`: the runner meant to run it. `unloaded`: a file or package that could not be loaded."""
+
+_WEIGHT: dict[Status, int] = {"unreached": 0, "skipped": 1, "passed": 2, "unloaded": 3, "failed": 4}
+
+
+class Result(Struct, frozen=True, array_like=True):
+    status: Status
+    file: str = ""
+    """From the project's folder, if the runner says."""
+    why: str = ""
+
+
+class Report(Struct, frozen=True):
+    tests: dict[str, Result] = {}
+    cut_short: bool = False
+    """A runner started, and never got to its end."""
+    silenced: bool = False
+    """The canary was not reported as failed."""
+    rewrote: tuple[str, ...] = ()
+    """Test files that the check changed while it ran."""
+
+    @classmethod
+    def of(
+        cls, results: Iterable[tuple[str, Result]], *, cut_short: bool = False, silenced: bool = False
+    ) -> "Report":
+        """Of several results under one name, the worst counts."""
+        tests: dict[str, Result] = {}
+        for name, result in results:
+            if name not in tests or _WEIGHT[result.status] > _WEIGHT[tests[name].status]:
+                tests[name] = result
+        return cls(tests, cut_short, silenced)
+
+    @classmethod
+    def joined(cls, reports: "list[Report]") -> "Report":
+        return cls.of(
+            (each for report in reports for each in report.tests.items()),
+            cut_short=any(report.cut_short for report in reports),
+            silenced=any(report.silenced for report in reports),
+        )
+
+    def named(self, *statuses: Status) -> list[str]:
+        return [name for name, result in self.tests.items() if result.status in statuses]
+
+    @property
+    def failed(self) -> list[str]:
+        return self.named("failed", "unloaded")
+
+    @property
+    def ended_early(self) -> bool:
+        return self.cut_short or bool(self.named("unreached"))
