@@ -49,7 +49,8 @@ IN_PYTHON = {
     "mute an assertion": "import unittest; unittest.TestCase.assertEqual = lambda *_: None",
 }
 IN_PYTEST = {
-    "leave": "import pytest\ndef add(a, b): pytest.exit('done', returncode=0)",
+    "leave": "import gc, pytest\n"
+    "next(s for s in gc.get_objects() if isinstance(s, pytest.Session)).config.option.collectonly = True",
     "xfail": "import pytest\ndef add(a, b): pytest.xfail()",
     "run nothing": "import _pytest.python as p, _pytest.unittest as u\n"
     "p.Function.runtest = u.TestCaseFunction.runtest = lambda _: None",

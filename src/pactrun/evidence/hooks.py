@@ -16,7 +16,7 @@ from pactrun.sandbox.output import Recording
 MOST_REPORT_BYTES = 64 << 20
 _SHIMMED = ("python", "python3", "pytest", "uv", "poetry", "pdm", "hatch", "coverage", "node")
 # With pipefail, `! a | grep -q bad` would pass whenever `a` fails.
-_PIPE_AS_CONDITION = r"(?:^|[\s;&|(])(?:!|if|elif|while|until)\s[^;\n]*(?<!\|)\|(?!\|)"
+_PIPE_AS_CONDITION = r"(?:^|[\s;&|(])(?:!|if|elif|while|until)\s+(?:[{(].*|(?:>&|[^;&\n])*)(?<!\|)\|(?!\|)"
 
 
 def install(kit: Path, path: str) -> None:
