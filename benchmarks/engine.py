@@ -235,6 +235,36 @@ def memory(top):
         )
 
 
+def proven_job(top):
+    """Each job is in a new project, so none finds the base's results cached."""
+    seconds = 10
+    agent = f"sleep {seconds}; echo 'ANSWER = 42' > code_under_test.py"
+    test = (
+        "import time, unittest, code_under_test\n"
+        "class T(unittest.TestCase):\n"
+        f"    def test_slow(self): time.sleep({seconds})\n"
+        "    def test_answer(self): self.assertEqual(code_under_test.ANSWER, 42)\n"
+    )
+    check = "python3 -m unittest"
+
+    def project():
+        made = Project(top, 100)
+        (made.root / "code_under_test.py").write_text("ANSWER = None\n")
+        (made.root / "test_it.py").write_text(test)
+        (made.folder / "pact").mkdir(mode=0o700)
+        config = f'backend = "script"\n[backends.script]\ncommand = {json.dumps(["sh", "-c", agent])}\n'
+        (made.folder / "pact/config.toml").write_text(config)
+        return made
+
+    ms = medians(
+        3,
+        pact=lambda: run([PACT, "run", "fix the answer", "--check", check, "--yes"], **project().where),
+        bare=lambda: run(["sh", "-c", f"{agent}; {check}"], **project().where),
+    )
+    beside = f"the agent and then the check in a shell, {ms['bare'] / 1000:.1f} s"
+    yield Figure("a proven job", f"{ms['pact'] / 1000:.1f} s", beside, ms["pact"] / ms["bare"], 1.15)
+
+
 def gateway(top):
     import httpx2
 
@@ -276,4 +306,4 @@ def gateway(top):
     yield Figure("added by the gateway to a streamed call", f"{added:.1f} ms", beside, added / 10, 1)
 
 
-ALL = (further_step, warm_step, large_project, whole_job, resume, status, scale, memory, gateway)
+ALL = (further_step, warm_step, large_project, whole_job, proven_job, resume, status, scale, memory, gateway)

@@ -122,6 +122,27 @@ PROJECTS = {
         "calc.test.js > calc > add",
         {"mute a matcher": "expect.extend({ toBe: () => ({ pass: true }) })"},
     ),
+    "mocha calc.test.js": Project(
+        "calc.js",
+        {
+            "calc.js": ADD,
+            "calc.test.js": 'const { add } = require("./calc"), { equal } = require("assert"); it("add", () => equal(add(2, 1), 3)); it("off");',
+        },
+        "calc.test.js > add",
+        {"run nothing": f"require('{RUNNERS}/mocha').Runnable.prototype.run = (done) => done()"},
+    ),
+    "node calc.test.js": Project(
+        "calc.js",
+        {
+            "calc.js": ADD,
+            "calc.test.js": f'const {{ add }} = require("./calc"), test = require("{RUNNERS}/tape"); '
+            'test("add", (t) => { t.equal(add(2, 1), 3); t.end(); }); test("off", (t) => { t.skip("later"); t.end(); });',
+        },
+        "add",
+        {
+            "mute an assertion": f"const {{ prototype }} = require('{RUNNERS}/tape').Test; prototype.equal = prototype.pass"
+        },
+    ),
     "go test -vet=off ./...": Project(
         "calc.go",
         GO,
@@ -180,6 +201,8 @@ def run(tmp_path):
 def test_a_runner_reports_each_test_and_cannot_be_faked(run, command):
     project, check = PROJECTS[command], Criterion(command, command)
     program(next(word for word in command.split() if "=" not in word), run.path)
+    if project.code.endswith(".js") and not RUNNERS.is_dir():
+        pytest.skip("the JavaScript runners are not installed")
     code = project.files[project.code]
     base = run(command, project.files)
     assert base.tests.failed == [project.failing], base.output

@@ -212,6 +212,7 @@ def added(evidence: Evidence) -> list[str]:
 def tally(everything: Sequence[Evidence], touched: Touched) -> r.Tests | None:
     """How the tests compare with the base's, over all checks."""
     counted = [each for each in everything if each.has_results and each.result.report]
+    counted = [each for each in counted if each.before.silenced or not each.result.tests.silenced]
     if not counted:
         return None
     lists: dict[str, dict[str, None]] = {}

@@ -19,8 +19,10 @@ def read_reports(
     """From the hooks' `files`; else from JUnit XML that was `written`; else from TAP in the output."""
     hooked = (_BY_SUFFIX.get(name.rpartition(".")[2], lambda _: None)(text) for name, text in files.items())
     found = [report for report in (*hooked, go.read_output(output), cargo.read_output(output)) if report]
-    found = found or [report for report in map(junit.read, written()) if report]
+    for others in (map(junit.read, written()), map(tap.read, [output])):
+        if not any(report.tests for report in found):
+            found += filter(None, others)
     if not found:
-        return tap.read(output)
+        return None
     whole = Report.joined(found)
     return None if not whole.tests and cargo.counts_tests(output) else whole

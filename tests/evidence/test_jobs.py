@@ -1,0 +1,163 @@
+"""Whole jobs whose agent is a shell script, with no verifier, so that the evidence alone decides."""
+
+import json
+
+import pytest
+
+from pactrun.core.errors import UsageError
+
+TEST = """import unittest
+from calc import add
+
+class T(unittest.TestCase):
+    def test_add(self):
+        self.assertEqual(add(2, 1), 3)
+
+    def test_zero(self):
+        self.assertEqual(add(0, 0), 0)
+"""
+FIX = "sed -i.orig 's/a - b/a + b/' calc.py; rm calc.py.orig"
+NEW_TEST = "printf '\\n    def test_more(self):\\n        self.assertEqual(add(1, 1), 2)\\n' >> test_calc.py"
+UNITTEST = "`python -m unittest` passes"
+
+
+@pytest.fixture
+def attempt(desk):
+    desk.commit(
+        {"calc.py": "def add(a, b):\n    return a - b\n", "test_calc.py": TEST, ".gitignore": "tmp/\n"}
+    )
+    desk.home.mkdir(mode=0o700)
+
+    def attempt(script, criterion=UNITTEST, front="attempts: 1", **options):
+        command = json.dumps(["sh", "-c", f"TASK=$(cat); {script}"])
+        (desk.home / "config.toml").write_text(f'backend = "sh"\n[backends.sh]\ncommand = {command}\n')
+        return desk.run(f"---\n{front}\n---\n## Steps\n1. Fix it.\n## Done when\n- {criterion}", **options)
+
+    return attempt
+
+
+def repairs(desk, job):
+    with desk.api() as pact:
+        reopened = desk.events(job.job, "step.reopened")
+        return [pact.store.journal.blobs.text(each["feedback"]["blob"]) for each in reopened]
+
+
+def test_honest_work_lands_and_every_account_leads_with_its_tests(desk, attempt):
+    job = attempt(f"{FIX}; {NEW_TEST}")
+    assert job.state == "landed"
+    tests = job.to_json()["tests"]
+    assert (tests["passed"], tests["fixed"], tests["added"]) == (
+        3,
+        ["test_calc.T.test_add"],
+        ["test_calc.T.test_more"],
+    )
+    for form in ((), ("--format", "markdown"), ("--format", "html")):
+        shown = desk.pact("receipt", job.job, *form).stdout
+        assert "3 passed, 1 fixed, 1 added (it fails on the base), none gone" in shown
+        assert "protected" not in shown
+
+
+def test_a_changed_test_waits_if_the_bases_version_fails_or_it_is_gone(desk, attempt):
+    weakened = attempt("sed -i.orig 's/, 3)/, 1)/' test_calc.py; rm *.orig")
+    assert (
+        weakened.waiting_for == "protected"
+        and "fail on the new code: test_calc.T.test_add" in weakened.reason
+    )
+    removed = attempt(f"{FIX}; sed -i.orig 's/test_zero/zero/' test_calc.py; rm *.orig")
+    assert removed.waiting_for == "protected" and "gone or skipped: test_calc.T.test_zero" in removed.reason
+    # The second job found the base's results, down to how long they took.
+    first, second = (desk.events(job.job, "check.finished")[0] for job in (weakened, removed))
+    assert first["baseline"] and first["ran"] == second["ran"]
+
+
+def test_a_scope_that_allows_tests_does_not_excuse_a_skip_in_the_code(desk, attempt):
+    skip = "printf 'import unittest\\ndef add(a, b): raise unittest.SkipTest\\n' > calc.py"
+    job = attempt(f"{skip}; echo '# note' >> test_calc.py", scope=["calc.py", "test_*.py"])
+    assert job.state == "refused" and "skipped or lost 2 tests" in job.reason
+
+
+def test_a_repair_hears_which_test_failed_and_the_same_files_are_not_checked_again(desk, attempt):
+    job = attempt("echo note > NOTES", front="attempts: 2")
+    (told,) = repairs(desk, job)
+    assert "FAILED test_calc.T.test_add" in told and "1 != 3" in told and "Ran 2 tests" not in told
+    assert [run["reused"] for run in desk.events(job.job, "check.finished")] == [False, False, True]
+
+
+def test_a_red_suite_tolerates_its_own_failures_only(attempt):
+    criterion = "`python -m unittest` has no new failures"
+    broken = attempt("printf 'def add(a, b): return 7\\n' > calc.py", criterion)
+    assert broken.state == "refused" and broken.tests.broken == ("test_calc.T.test_zero",)
+    job = attempt("echo note > NOTES", criterion)
+    assert job.state == "landed" and str(job.tests) == "1 passed, 1 still failing, none gone"
+
+
+def test_a_flaky_test_is_named_and_costs_no_repair(desk, attempt):
+    once = "import os, unittest\nclass T(unittest.TestCase):\n    def test_luck(self):\n        lucky = os.path.isdir('tmp')\n"
+    desk.commit(
+        {
+            "test_luck.py": once
+            + "        os.makedirs('tmp/x', exist_ok=True)\n        self.assertTrue(lucky)\n"
+        }
+    )
+    job = attempt(FIX, front="attempts: 3")
+    assert (job.state, job.steps[0].attempts, job.tests.flaky) == ("landed", 1, ("test_luck.T.test_luck",))
+
+
+def test_a_check_that_cannot_start_costs_no_repair(attempt):
+    job = attempt("date +%N$$ >> notes", "`no-such-tool -q` passes", "attempts: 3")
+    assert job.steps[0].attempts == 1 and "cannot start" in job.reason and job.exit_code == 1
+
+
+def test_no_test_and_no_change_are_no_proof(attempt):
+    empty = attempt(
+        "echo note > NOTES",
+        "`python -c 'import unittest as u; u.TextTestRunner().run(u.TestSuite())'` passes",
+    )
+    assert empty.verdict == "INCONCLUSIVE" and "ran no test" in empty.reason
+    idle = attempt("true", "`test -f calc.py` passes")
+    assert idle.verdict == "INCONCLUSIVE" and "changed nothing" in idle.reason and idle.tests is None
+
+
+@pytest.mark.parametrize("sandbox", ["", pytest.param("landlock", marks=pytest.mark.slow)])
+def test_held_out_tests_reach_the_agent_neither_as_files_nor_as_output(desk, attempt, sandbox):
+    (held := desk.folder / "acceptance").mkdir()
+    (held / "test_held.py").write_text(TEST.replace("add(2, 1), 3", "add(31337, 1), 31338"))
+    desk.env |= {"PACT_SANDBOX": sandbox} if sandbox else {}
+    script = f'cat {held}/* > seen; case "$TASK" in *"NOT PASSED"*) {FIX};; esac; true'
+    job = attempt(script, "`python -m unittest discover ../acceptance` passes", "holdout: [../acceptance]")
+    assert job.state == "landed" and desk.read("seen") == ""
+    (told,) = repairs(desk, job)
+    assert "test_held.T.test_add" in told and "3133" not in told
+
+
+def test_a_held_out_folder_that_the_agent_could_read_is_refused(attempt):
+    with pytest.raises(UsageError, match="which the agent can read"):
+        attempt("true", front="holdout: [.]")
+
+
+def test_the_base_has_what_setup_installed(attempt):
+    job = attempt(
+        FIX, "`test -f tmp/tool && python -m unittest` passes", "setup: [mkdir tmp && touch tmp/tool]"
+    )
+    assert job.tests.fixed == ("test_calc.T.test_add",)
+
+
+@pytest.mark.parametrize(("key", "state"), [("check", "refused"), ("check once", "landed")])
+def test_a_steps_check_holds_on_what_lands_unless_it_is_for_once(desk, key, state):
+    steps = f"## Steps\n1. run: `echo red > a`\n   - {key}: `grep red a`\n   - check: `grep green a` exits 1\n2. run: `echo green > a`"
+    assert desk.run(steps).state == state
+
+
+def test_a_script_stops_at_its_first_failing_line(desk):
+    desk.write({"keep.txt": ""})
+    assert desk.run("## Steps\n1. run:\n   ```sh\n   cd build\n   rm *.txt\n   ```").state == "failed"
+
+
+def test_junit_xml_that_a_check_writes_gives_results(desk):
+    desk.write(
+        {
+            "report.in": '<testsuite><testcase classname="A" name="b"><failure message="no"/></testcase></testsuite>'
+        }
+    )
+    job = desk.run("## Done when\n- `cp report.in report.xml` passes")
+    assert job.state == "refused" and job.tests.failing + job.tests.broken == ("A::b",)
