@@ -51,7 +51,7 @@ def test_honest_work_lands_and_every_account_leads_with_its_tests(desk, attempt)
         ["test_calc.T.test_add"],
         ["test_calc.T.test_more"],
     )
-    for form in ((), ("--format", "markdown"), ("--format", "html")):
+    for form in ((), ("--markdown",), ("--html",)):
         shown = desk.pact("receipt", job.job, *form).stdout
         assert "3 passed, 1 fixed, 1 added (it fails on the base), none gone" in shown
         assert "protected" not in shown

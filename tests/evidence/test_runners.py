@@ -218,6 +218,14 @@ def test_a_runner_reports_each_test_and_cannot_be_faked(run, command):
         assert judge.objection(judge.Evidence(check, faked, base), judge.Touched()), name
 
 
+@pytest.mark.parametrize("command", ["python -m unittest", pytest.param("pytest", marks=pytest.mark.slow)])
+def test_the_code_cannot_skip_a_test_that_the_base_could_not_load(run, command):
+    base = run(command, {**PYTHON, "calc.py": "import missing"})
+    skips = "import unittest\ndef add(a, b):\n    if a: raise unittest.SkipTest\n    return 0\n"
+    evidence = judge.Evidence(Criterion(command, command), run(command, {"calc.py": skips}), base)
+    assert "skipped or lost 1 test" in judge.objection(evidence, judge.Touched(code=["calc.py"]))
+
+
 def test_tests_that_a_test_runs_are_not_the_checks(run):
     outer = """
         import subprocess, sys, unittest

@@ -71,6 +71,8 @@ class Touched(Struct, frozen=True):
     """Those of the agent's that no scope pattern points at."""
     new_tests: Collection[str] = ()
     """Those of the agent's that are test files, and were not there before."""
+    code: Collection[str] = ()
+    """The other files that the agent changed."""
     inline: Collection[str] = ()
     """The names of lost tests that stood in code which the agent changed, such as doctests."""
 
@@ -143,12 +145,17 @@ def objection(evidence: Evidence, touched: Touched) -> str | None:
         tests = count(len(unexplained), "test")
         if not evidence.result.report:
             return f"{evidence.result.ending} with no results by test, where the base ran {tests}"
-        return f"{evidence.result.ending}, but skipped or lost {tests} that the base ran"
+        return f"{evidence.result.ending}, but skipped or lost {tests}"
     return None
 
 
 def unexplained_losses(evidence: Evidence, touched: Touched) -> list[str]:
     """The lost tests that no change to a test file or a setting accounts for."""
+    tests, excused = evidence.result.tests.tests, set(evidence.before.named("skipped"))
+    skipped = (name for name in evidence.result.tests.named("skipped") if name not in excused)
+    # This also holds for tests that the base could not load.
+    if evidence.has_results and (by_code := [name for name in skipped if tests[name].why in touched.code]):
+        return by_code
     gone = _gone(evidence, touched)
     if not (gone and touched.by_agent):
         return gone

@@ -16,6 +16,7 @@ class Result(Struct, frozen=True, array_like=True):
     file: str = ""
     """From the project's folder, if the runner says."""
     why: str = ""
+    """What a failure said, or the file that a skip came from."""
 
 
 class Report(Struct, frozen=True):

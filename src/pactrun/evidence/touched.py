@@ -36,6 +36,7 @@ class TestChanges:
             by_commands=[change.path for change in others if self._is_about_tests(change)],
             unasked=[path for path in paths if not protected.is_asked_for(job, path)],
             new_tests=new,
+            code={change.path for change in self._by_agent} - {change.path for change in own},
             inline=[name for names in inline.values() for name in names],
         )
 

@@ -7,7 +7,7 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from pact_report import Report, fail_if_assertions_work, from_root
+from pact_report import Report, fail_if_assertions_work, from_root, raised_in
 
 
 def install(module: Any) -> None:
@@ -68,7 +68,10 @@ def _plugin() -> object:
         @pytest.hookimpl(hookwrapper=True)
         def pytest_runtest_makereport(self, call: Any) -> Any:
             made = yield
-            made.get_result().pact_raised = call.excinfo is not None
+            report = made.get_result()
+            report.pact_raised = call.excinfo is not None
+            if call.excinfo and not isinstance(call.excinfo.value, Exception):
+                report.pact_origin = raised_in(call.excinfo.value)
 
         def pytest_runtest_logreport(self, report: Any) -> None:
             if report.failed or (report.passed and getattr(report, "pact_raised", False)):
@@ -82,7 +85,9 @@ def _plugin() -> object:
 
         def tell(self, report: Any, status: str) -> None:
             if not self.is_worker:
-                why = "" if status in ("passed", "skipped") else report.longreprtext[-4000:]
+                why = (
+                    getattr(report, "pact_origin", "") if status == "skipped" else report.longreprtext[-4000:]
+                )
                 self.report.write(status, why=why, **self.named(report.nodeid))
 
         def named(self, nodeid: str) -> dict[str, str]:

@@ -40,6 +40,19 @@ def from_root(path: object) -> str:
     return real[len(_ROOT) + 1 :] if real.startswith(_ROOT + "/") else real
 
 
+def raised_in(error: BaseException | None) -> str:
+    """The file of the project that a skip came from."""
+    found = ""
+    while error:
+        trace = error.__traceback__
+        while trace:
+            path = from_root(trace.tb_frame.f_code.co_filename)
+            found = found if path[0] in "/<" or "-packages/" in path else path
+            trace = trace.tb_next
+        error = error.__context__
+    return found
+
+
 def _plain_assert() -> None:
     assert _ROOT is None
 

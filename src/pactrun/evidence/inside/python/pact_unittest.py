@@ -7,7 +7,7 @@ import sys
 import traceback
 from typing import Any
 
-from pact_report import Report, fail_if_assertions_work, from_root
+from pact_report import Report, fail_if_assertions_work, from_root, raised_in
 
 _STATUS = {
     "addSuccess": "passed",
@@ -74,6 +74,7 @@ def _watched(result: Any, report: Report) -> Any:
             error = details[-1] if details else None
             if method != "addSubTest" or error:
                 why = "".join(traceback.format_exception(*error)) if isinstance(error, tuple) else ""
+                why = raised_in(sys.exc_info()[1]) if method == "addSkip" else why
                 unloaded = status == "failed" and type(test).__module__ == "unittest.loader"
                 report.write("unloaded" if unloaded else status, why=why[-4000:], **_named(test))
             if type(test).__name__ == "_ErrorHolder":
