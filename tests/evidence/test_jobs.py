@@ -70,6 +70,10 @@ def test_a_changed_test_waits_if_the_bases_version_fails_or_it_is_gone(desk, att
     assert first["baseline"] and first["ran"] == second["ran"]
 
 
+def test_checks_do_not_see_a_file_that_the_agent_deleted(attempt):
+    assert attempt("rm calc.py", "`test -f calc.py` passes").state == "refused"
+
+
 def test_a_scope_that_allows_tests_does_not_excuse_a_skip_in_the_code(desk, attempt):
     skip = "printf 'import unittest\\ndef add(a, b): raise unittest.SkipTest\\n' > calc.py"
     job = attempt(f"{skip}; echo '# note' >> test_calc.py", scope=["calc.py", "test_*.py"])

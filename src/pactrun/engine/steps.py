@@ -31,7 +31,7 @@ def run_step(executor: Executor, tree_lock: TreeLock, move_agent: Callable[[], N
 def finish_agent_step(executor: Executor, summary: str, *, answer: bool = False) -> None:
     """Keep the attempt's changes, and with them nothing else: its scratch ends here."""
     changes = executor.job.plan.unfinished
-    executor.stage.write(changes.values())
+    executor.stage.write_over_kept(changes.values())
     finished = r.StepFinished(
         executor.job.current[0], True, summary, setup_again=needs_setup(changes), answer=answer
     )

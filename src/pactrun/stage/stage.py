@@ -144,8 +144,13 @@ class Stage:
         """Add `changes` to the live layer, as if a process had made them."""
         self.put({from_top(change.path, self._prefix): change.after for change in changes})
 
+    def write_over_kept(self, changes: Iterable[Change]) -> None:
+        """The same, for a live layer that takes the place of `work`, whose deletions it must then repeat."""
+        layer = LAYERS[self.kind](self._live.path, self._work.below)
+        layer.write(((from_top(change.path, self._prefix), change.after) for change in changes), self._blobs)
+
     def put(self, entries: Mapping[str, Entry | None]) -> None:
-        """The same for paths from the top of the working tree."""
+        """As `write`, for paths from the top of the working tree."""
         self._live.write(entries.items(), self._blobs)
 
     def discard(self) -> None:
