@@ -136,7 +136,7 @@ def test_scratch_outlasts_a_rebase_and_a_folder_that_the_job_replaced_shows_the_
         desk, steps(work, checks=["cat out/log pkg/*"]), "echo mine > pkg/z; git add -A; git commit -qm z"
     )
     with desk.api() as pact:
-        (ran,) = pact.load(job.job).proof.results.values()
+        ((ran, _, _),) = pact.load(job.job).proof.results.values()
         seen = pact.store.journal.blobs.text(ran.output.blob)
     assert job.state == "landed" and seen.startswith("once\nline") and seen.endswith("mine\n")
     assert not [each for each in desk.events(job.job, "process.started") if each["kind"] == "rebuild"]

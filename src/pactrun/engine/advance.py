@@ -81,7 +81,7 @@ def next_work(job: Job) -> Callable[[Engine], None]:
         return lambda engine: verdict.judge_failed_checks(engine.executor)
     if job.work.cursor is not None:
         return _run_step
-    if job.proof.judged is None and job.contract.steps:
+    if job.proof.judged is None and job.has_work:
         return lambda engine: verdict.judge(engine.executor, engine.models)
     if job.proof.judged and job.proof.judged.verdict == "CONTRADICTED":
         return lambda engine: verdict.repair_or_refuse(engine.executor)

@@ -129,7 +129,7 @@ class Baseline:
                             command,
                             stage,
                             lambda hooked, output: workspace.run(
-                                stage, hooked, replace(watcher, output=output)
+                                stage, hooked, replace(watcher, output=output), fresh_git=()
                             ),
                             capture=partial(stage.capture, known),
                             scrub=workspace.scrub,

@@ -9,7 +9,7 @@ from pactrun.jobs import records as r
 def begin(executor: Executor) -> None:
     """Prove that there is a sandbox, get the contract approved, and take the base."""
     job, recorder = executor.job, executor.recorder
-    if job.contract.steps:
+    if job.has_work:
         try:
             executor.confine()
         except UsageError as error:
@@ -23,6 +23,6 @@ def begin(executor: Executor) -> None:
         or job.created.parent
         or recorder.decide(r.Question("contract", contract, text, contract))
     ):
-        if job.contract.steps:
+        if job.has_work:
             rebase_job(executor)
         recorder.record(r.Began())

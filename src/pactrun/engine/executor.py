@@ -62,9 +62,7 @@ class Executor:
     def workspace(self) -> Workspace:
         """Opened on first use, since most landings need none."""
         job, recorder = self.job, self.recorder
-        contract = (
-            job.contract if job.contract.steps else replace(job.contract, terms=recorder.settings.terms)
-        )
+        contract = job.contract if job.has_work else replace(job.contract, terms=recorder.settings.terms)
         needs = needs_of(recorder.settings, contract, job.created.revision)
         return Workspace(recorder.settings, self._folder, needs, recorder.blobs, job.stream)
 
@@ -160,7 +158,7 @@ class Executor:
         )
         stage, connections = self.stage, len(job.work.connections)
         # What a step did to its git must not sway a check.
-        fresh_git = self._over_inherited(job.plan.changes).values() if step is None else None
+        fresh_git = self.inherited(job.plan.changes).values() if step is None else None
         outcome = self.workspace.run(stage, command, watcher, fresh_git)
         live.finish()
         can_switch = stage.kind == "overlay" and not (recorder.settings.get("stage") or job.created.parent)

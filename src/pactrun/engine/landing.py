@@ -125,7 +125,7 @@ def _about_git_operation(recorder: Recorder) -> r.Question | None:
 
 def _moved(executor: Executor) -> list[str] | None:
     """The paths at which the working tree has left the plan's base. None if nothing says what that was."""
-    if executor.job.plan.branch or not executor.job.contract.steps:
+    if executor.job.plan.branch or not executor.job.has_work:
         return []
     if not (base := executor.base_manifest()):
         return None

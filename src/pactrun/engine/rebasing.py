@@ -41,7 +41,7 @@ def rebase_job(
 ) -> None:
     """Afterwards the plan has a new base, or the job waits. `must_merge` are paths known to be in its way."""
     job, prefix = executor.job, executor.recorder.settings.project.prefix
-    old, new = executor.base_manifest(), executor.take_base() if job.contract.steps else None
+    old, new = executor.base_manifest(), executor.take_base() if job.has_work else None
     view = executor.view(new) if new else Tree(str(job.root))
     moved = moved_paths(old, new.manifest, prefix) if old and new else []
     if new and not old and job.began and not (job.created.revision or job.created.parent):

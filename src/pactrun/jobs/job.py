@@ -110,6 +110,11 @@ class Job:
         return at, self.contract.steps[at], self.work.steps[at]
 
     @property
+    def has_work(self) -> bool:
+        """Steps or criteria, which need a base and a verdict. An undo or a land has neither."""
+        return bool(self.contract.steps or self.contract.criteria)
+
+    @property
     def agent_is_next(self) -> bool:
         return self.work.cursor is not None and self.current[1].kind == "agent" and not self.checks_due()
 
