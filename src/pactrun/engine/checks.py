@@ -1,7 +1,6 @@
 """Running the checks, and having them judged. Pact runs them itself, and nothing that they write can land."""
 
 from collections.abc import Sequence
-from functools import partial
 
 from msgspec.structs import replace
 
@@ -105,6 +104,7 @@ def _run(
     base = recorded_run(recorder, before) if (before := job.proof.baseline.get(script)) else None
     install_hooks(executor.workspace)
     runs: list[Finished] = []
+    live = executor.live_output()
     while not runs or (
         tree != "new tests"
         and len(runs) < _MOST_RUNS
@@ -117,12 +117,13 @@ def _run(
                 command,
                 stage,
                 lambda hooked, output: executor.execute(hooked, output=output),
-                capture=None if tree else partial(executor.capture),
+                capture=None if tree else executor.capture,
                 scrub=recorder.scrub,
-                show=(lambda _: None) if tree or runs else executor.live_output(),
+                show=(lambda _: None) if tree or runs else live,
                 planned=job.plan.changes,
             )
         )
+    live.finish()
     record = runs[-1].record(recorder, script)
     recorder.record(
         replace(
