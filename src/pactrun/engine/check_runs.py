@@ -50,7 +50,14 @@ class Finished(Struct, frozen=True):
         output = recorder.text(outcome.output)
         ran = r.Ran(outcome.exit_code, output, outcome.seconds, outcome.printed, outcome.stopped)
         report = recorder.text(msgspec.json.encode(self.report)) if self.report else None
-        return r.CheckFinished(command, ran, baseline, report, repeatable=not (self.built or outcome.stopped))
+        return r.CheckFinished(
+            command,
+            ran,
+            baseline,
+            report,
+            repeatable=not (self.built or outcome.stopped),
+            failed_tests=len(self.run.tests.failed),
+        )
 
 
 def recorded_run(recorder: Recorder, record: r.CheckFinished) -> Run:

@@ -32,7 +32,7 @@ def lack_of_proof(job: Job) -> str | None:
     checks = [(due.check, job.proof.baseline.get(due.check.command or "")) for due in job.proof.results]
     if not (agents and checks and len(job.idle_agent_steps()) == agents):
         return None
-    if all(before and before.ran.exit_code == check.exits for check, before in checks):
+    if all(before and before.passed(check) for check, before in checks):
         return "The agent changed nothing, and every check passed already"
     # A check that reaches the network can show work that left no file.
     has_effects = job.plan.changes or any(each.allowed for each in job.work.connections)

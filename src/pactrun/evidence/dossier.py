@@ -68,7 +68,7 @@ def _runs(job: Job) -> list[tuple[str, r.Ran]]:
     for due, (ran, _, _) in () if job.contract.terms.holdout else job.proof.results.items():
         outcome = "had no new failures" if due.check.tolerant else "passed"
         if not due.check.tolerant and (before := job.proof.baseline.get(due.check.command or "")):
-            already = before.ran.exit_code == due.check.exits
+            already = before.passed(due.check)
             outcome = f"{'passed' if already else 'failed'} before the work, and passed after it"
         runs.append((f"Check `{due.check.command}` {outcome}{_when(job, due)}. It {ran.ending}:", ran))
     for step, progress in zip(job.contract.steps, job.work.steps, strict=True):

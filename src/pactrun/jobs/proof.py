@@ -87,7 +87,7 @@ class Proof(Struct, frozen=True):
 
     def _checked(self, run: r.CheckFinished, due: list[Due]) -> "Proof":
         own = (each for each in due if each.check.command == run.command)
-        results = {each: Checked(run.ran, run.ran.exit_code == each.check.exits) for each in own}
+        results = {each: Checked(run.ran, run.passed(each.check)) for each in own}
         return replace(
             self,
             checked={**self.checked, run.command: run},

@@ -244,7 +244,7 @@ def _criterion(job: Job, number: int, step: int | None, criterion: Criterion) ->
     met, met_before, evidence, output = None, None, "not reached", None
     if criterion.command:
         if before := job.proof.baseline.get(criterion.command):
-            met_before = before.ran.exit_code == criterion.exits
+            met_before = before.passed(criterion)
         if checked := job.proof.results.get(Due(step, criterion)):
             met, evidence, output = checked.met, checked.reason or checked.ran.ending, checked.ran.output.blob
             history = {

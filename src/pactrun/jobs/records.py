@@ -315,6 +315,10 @@ class CheckFinished(Record, frozen=True, tag="check.finished"):
     repeatable: bool = False
     """Another run on the same files would show nothing new, and leave nothing that a later check needs."""
     reused: bool = False
+    failed_tests: int = 0
+
+    def passed(self, check: Criterion) -> bool:
+        return self.ran.exit_code == check.exits and (check.expects_failure or not self.failed_tests)
 
 
 class Tests(Struct, frozen=True):
