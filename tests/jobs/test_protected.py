@@ -1,4 +1,4 @@
-"""An agent cannot quietly change what decides whether its work passes."""
+"""Without results by test, an agent cannot quietly change what decides whether its work passes."""
 
 import json
 
@@ -59,8 +59,6 @@ def test_new_tests_dependencies_and_the_code_under_test_never_wait(change):
     job = change(
         {
             "tests/test_new.py": TEST,
-            "tests/test_calc.py": TEST.replace("import add", "import add, sub")
-            + "\ndef test_sub():\n    assert sub(1, 1) == 0\n",
             "app.py": "print()",
             "package.json": json.dumps({**PACKAGE, "dependencies": {"left-pad": "1"}}),
             "pyproject.toml": PYPROJECT.replace("[]", '["rich"]')
