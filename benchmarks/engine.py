@@ -238,18 +238,18 @@ def memory(top):
 def proven_job(top):
     """Each job is in a new project, so none finds the base's results cached."""
     seconds = 10
-    agent = f"sleep {seconds}; echo 'ANSWER = 42' > code_under_test.py"
+    agent = f"sleep {seconds}; echo 'ANSWER = 42' > answers.py"
     test = (
-        "import time, unittest, code_under_test\n"
+        "import time, unittest, answers\n"
         "class T(unittest.TestCase):\n"
         f"    def test_slow(self): time.sleep({seconds})\n"
-        "    def test_answer(self): self.assertEqual(code_under_test.ANSWER, 42)\n"
+        "    def test_answer(self): self.assertEqual(answers.ANSWER, 42)\n"
     )
     check = "python3 -m unittest"
 
     def project():
         made = Project(top, 100)
-        (made.root / "code_under_test.py").write_text("ANSWER = None\n")
+        (made.root / "answers.py").write_text("ANSWER = None\n")
         (made.root / "test_it.py").write_text(test)
         (made.folder / "pact").mkdir(mode=0o700)
         config = f'backend = "script"\n[backends.script]\ncommand = {json.dumps(["sh", "-c", agent])}\n'
