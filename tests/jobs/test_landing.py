@@ -289,6 +289,8 @@ def test_a_branchs_steps_see_none_of_the_users_staged_work_in_git(desk, sandbox)
 
 
 def test_the_receipt_does_not_say_that_an_earlier_steps_check_passes_now(desk):
-    job = desk.run("## Steps\n1. run: `echo good > f`\n   - check once: `grep good f`\n2. run: `echo bad > f`")
+    job = desk.run(
+        "## Steps\n1. run: `echo good > f`\n   - check once: `grep good f`\n2. run: `echo bad > f`"
+    )
     shown = desk.pact("show", job.job).stdout
     assert "it did not run again" in shown and "passes now" not in shown
