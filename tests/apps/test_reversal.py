@@ -31,6 +31,25 @@ def test_a_row_that_takes_a_deleted_rows_key_is_another_row(app):
 
 
 @on_sqlite
+def test_a_plan_is_reversed_once_though_no_key_shows_that_its_row_is_back(app):
+    def is_said_to_be_reversed():
+        return "reversed by" in app.http.get(plan["approval_url"], headers=app.headers("ada")).text
+
+    app.sql("CREATE TABLE credits (amount integer)", "INSERT INTO credits VALUES (5)")
+    app.land(plan := app.running("DELETE FROM credits"))
+    back, rival = (app.do("reversal", plan, "agent") for _ in range(2))
+    app.do("approve", rival)
+    app.land(back)
+    app.commit(rival)
+    assert app.rows()["credits"] == [(5,)] and is_said_to_be_reversed()
+
+    app.reverse(back)
+    assert app.rows()["credits"] == [] and not is_said_to_be_reversed()
+    app.reverse(plan)
+    assert app.rows()["credits"] == [(5,)]
+
+
+@on_sqlite
 def test_a_deleted_row_whose_key_was_given_away_comes_back_once_under_a_new_one(app):
     app.land(plan := app.running(SWAP[0]))
     app.sql("INSERT INTO shelves (name) VALUES ('new')")

@@ -130,6 +130,15 @@ def test_a_secret_amount_is_masked_where_it_is_copied(app):
     assert fields(app.running("UPDATE staff SET was = salary, salary = 6000"))["was"] == ("null", MASK.text)
 
 
+@pytest.mark.parametrize("app", ["sqlite"], indirect=True)
+@pytest.mark.parametrize("options", [{"secret": ["staff.salary", "staff.login"]}])
+def test_a_secret_integer_and_the_parts_of_a_secret_document_are_masked_where_they_are_copied(app):
+    row = {"salary": 51000, "login": {"codes": ["hunter2"]}}
+    app.table("staff", row, salary=Integer, login=JSON, was=Integer, note=Text)
+    plan = app.running("UPDATE staff SET was = salary, note = 'used ' || json_extract(login, '$.codes[0]')")
+    assert fields(plan) == {"was": ("null", MASK.text), "note": ("null", f'"used {MASK.text}"')}
+
+
 def test_a_new_key_in_a_message_or_in_json_is_shown_as_a_placeholder(app):
     tickets = app.table("tickets", about=JSON)
 

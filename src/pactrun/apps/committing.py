@@ -64,7 +64,8 @@ def _apply(app: Application, connection: Connection, journal: Streams, plan: Pla
         savepoint.rollback()
         return plans.record(journal, plan, tx.WentStale(found))
     assert encrypted
-    # The run has found the state that the plan rests on. The state machine checks the time once more.
+    # The run has matched the encrypted part, which is authenticated and names this plan. Its hash is not
+    # taken again, since an upgrade changes its bytes. The state machine checks the time once more.
     began = tx.CommitBegan(plan.proposed.hash, plan.proposed.basis)
     if found.refusal or found.broken:
         savepoint.rollback()

@@ -75,7 +75,7 @@ class Secrets:
             return [self._inside(item) for item in value]
         if isinstance(value, dict):
             return self.hide(None, value)
-        if isinstance(value, Number) and self._values.fullmatch(value.text):
+        if _is_number(value) and self._values.fullmatch(bare(value)):
             return MASK
         if not isinstance(value, str):
             return value
@@ -85,8 +85,9 @@ class Secrets:
 
     def _held(self, table: str | None, row: Row) -> Iterator[str]:
         for name, value in row.items():
-            if isinstance(value, str | Number) and self._covers(table, name, value):
-                yield bare(value)
+            if self._covers(table, name, value):
+                parts = leaves([value, _document(value)])
+                yield from (bare(part) for part in parts if isinstance(part, str) or _is_number(part))
             else:
                 inner = _document(value) or value
                 for item in inner if isinstance(inner, list) else [inner]:
@@ -98,6 +99,10 @@ class Secrets:
 def _words(name: str) -> str:
     """`apiKey` and `API-Key` as `api_key`."""
     return re.sub(r"(?<=[a-z])(?=[A-Z])|[\s-]", "_", name).lower()
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, int | float | Number) and not isinstance(value, bool)
 
 
 def _document(value: Any) -> Any:

@@ -193,7 +193,7 @@ def keep_encrypted(journal: Streams, plan: Plan, ciphertext: str | None) -> None
 
 
 def reversal_of(journal: Streams, plan_id: str) -> str | None:
-    """The id of the last committed plan that reversed this one."""
+    """The id of the committed plan that reversed this one, unless that was reversed in its turn."""
     rows = journal.execute(
         "SELECT later.id FROM pact_plans earlier"
         " JOIN pact_plans later ON later.operation = earlier.operation AND later.created > earlier.created"
@@ -201,7 +201,7 @@ def reversal_of(journal: Streams, plan_id: str) -> str | None:
         " WHERE earlier.id = ? AND later.state IN (?, ?) AND data LIKE ? ORDER BY later.created DESC LIMIT 1",
         (plan_id, *(state.value for state in COMMITTED), f'%"reverses":"{plan_id}","basis"%'),
     )
-    return rows[0][0] if rows else None
+    return rows[0][0] if rows and not reversal_of(journal, rows[0][0]) else None
 
 
 class Page(Struct, frozen=True):

@@ -48,10 +48,10 @@ def reversing(original: Operation, done: Recording, secrets: Secrets, reversed_b
     """It takes the original's input, and keeps its protected resources and the queries under `never`."""
 
     def put_back(session: Session, /, **_: Any) -> None:
+        if reversed_by:
+            raise Refusal(f"Plan {reversed_by} has reversed it already.")
         capture = capture_for(session.connection())
         moved = list(moved_rows(capture, done))
-        if moved and reversed_by:
-            raise Refusal(f"Plan {reversed_by} has reversed it already.")
         if edited := [row_name(done, change, secrets) for change in moved if change.after]:
             raise Refusal(
                 f"{some(edited)} changed since the commit, and reversing would overwrite newer work."
