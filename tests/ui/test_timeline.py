@@ -10,7 +10,9 @@ from support.desk import read_until
 from support.meanwhile import steps
 
 
-@pytest.mark.parametrize(("kill", "then"), [(signal.SIGTERM, "cancel"), (signal.SIGKILL, "resume")])
+@pytest.mark.parametrize(
+    ("kill", "then"), [(signal.SIGTERM, "cancel"), (signal.SIGKILL, "resume"), (signal.SIGKILL, "cancel")]
+)
 def test_a_check_that_was_cut_off_keeps_its_name_and_place_and_the_pause_is_not_its_time(desk, kill, then):
     class Pausing(Observer):
         def pauses(self, job):

@@ -23,6 +23,7 @@ from pactrun.jobs.index import Which
 from pactrun.jobs.job import Job
 from pactrun.jobs.observer import Observer, cut_off
 from pactrun.jobs.store import Store
+from pactrun.jobs.story import unrecorded_kill
 from pactrun.journal import Conflict
 from pactrun.models.governor import Governor
 from pactrun.reports.summary import Summary
@@ -143,7 +144,8 @@ class Pact:
                 )
             with suppress(Conflict):
                 ending = r.Ended("cancelled", f"{answers.user_name()} cancelled it.")
-                *_, event = record(self.store, loaded, self.settings, *printed, ending)
+                killed = unrecorded_kill(self.store, loaded)
+                *_, event = record(self.store, loaded, self.settings, *printed, *killed, ending)
                 self.observer.event(loaded, event, ending)
             loaded = self.load(job)
         self.runner.tidy(loaded, self.observer)

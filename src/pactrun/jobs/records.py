@@ -453,9 +453,11 @@ class CutOff(Record, frozen=True, tag="process.cut_off"):
 
 
 class Interrupted(Record, frozen=True, tag="job.interrupted"):
-    """Why an engine stopped, when it had the chance to say."""
+    """Why an engine stopped."""
 
     reason: str
+    late: bool = False
+    """The engine had no chance to say so, and this was journaled when the job was cancelled."""
 
 
 class Ended(Record, frozen=True, tag="job.ended"):

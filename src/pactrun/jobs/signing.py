@@ -12,6 +12,7 @@ from pactrun.jobs import records as r
 from pactrun.jobs.job import Job
 from pactrun.jobs.receipt import receipt_of
 from pactrun.jobs.store import Store
+from pactrun.jobs.story import unrecorded_kill
 from pactrun.journal import Event
 from pactrun.settings.sources import Settings
 
@@ -32,7 +33,7 @@ def record(
             orphaned = r.Ended("cancelled", f"Its parent, job {job.id}, has ended.")
             for sub in map(store.load, job.work.delegated):
                 if not sub.ended:
-                    record(store, sub, settings, orphaned)
+                    record(store, sub, settings, *unrecorded_kill(store, sub), orphaned)
     return events
 
 

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from pactrun.core.change import Change, significant
 from pactrun.jobs.index import Listing, Which
 from pactrun.jobs.job import Job
+from pactrun.jobs.records import Interrupted
 from pactrun.jobs.store import Store
 
 
@@ -25,6 +26,13 @@ def reason_of(job: Job, state: str) -> str:
     elif job.work.cursor is not None and job.current[2].state == "running":
         where = f" during step {job.work.cursor + 1}"
     return f"Its process was killed{where}, or the machine was restarted."
+
+
+def unrecorded_kill(store: Store, job: Job) -> list[Interrupted]:
+    """The record that a killed engine could not write, for whoever ends the job without resuming it."""
+    if job.has_engine and not job.created.remote and store.state(job.id, job.state) == "interrupted":
+        return [Interrupted(reason_of(job, "interrupted"), late=True)]
+    return []
 
 
 def is_undone(store: Store, job: Job) -> bool:

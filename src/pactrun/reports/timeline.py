@@ -55,7 +55,7 @@ class Timeline:
         self.asked: datetime | None = None
         """Since when the open step has waited for a person."""
         self._interrupted: datetime | None = None
-        """When the last engine stopped, if it had the chance to say."""
+        """When the last engine stopped, if the journal says that it did."""
         self._working = False
         """Whether the engine was in the middle of something, as far as the journal says."""
         for job, event, record in store.replay(job_id):
@@ -94,7 +94,7 @@ class Timeline:
                     self._resume(cut)
                 self._working, self._interrupted = True, None
             case r.Interrupted():
-                self._interrupted = self._interrupted or now
+                self._interrupted = self._interrupted or (self._previous if record.late else now)
             case r.StepStarted():
                 self._close(self._previous)
                 phase = self._enter("step", now)
@@ -141,7 +141,7 @@ class Timeline:
             case r.Escalated():
                 self._add("note", "Escalated", f"{record.model}: {record.reason}")
             case r.Interrupted():
-                self._add("note", "Interrupted", record.reason)
+                self._note_interruption(record.reason, self._previous if record.late else now)
             case r.CutOff(ran=ran):
                 self._cut_off(ran)
             case r.Question():
@@ -171,11 +171,13 @@ class Timeline:
         if self.phases:
             self.phases[-1].entries.sort(key=lambda each: each.kind == "note" and each.start > start)
 
+    def _note_interruption(self, why: str, at: datetime) -> None:
+        self._append(Happening(self.job.seq, "note", "Interrupted", why, at, at))
+
     def _resume(self, cut: Phase) -> None:
         """The time without an engine belongs to no phase."""
         if not self._interrupted:
-            why = "Its process was killed, or the machine was restarted."
-            self._append(Happening(self.job.seq, "note", "Interrupted", why, self._previous, self._previous))
+            self._note_interruption("Its process was killed, or the machine was restarted.", self._previous)
         self._close(self._interrupted or self._previous)
         cut.ok = None
         if cut.kind == "step":
