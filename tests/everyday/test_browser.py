@@ -18,7 +18,7 @@ PAGES = {
     "/tools": """<script>
         const add = (name, annotations, execute) =>
             document.modelContext.registerTool({name, description: `Does ${name}.`, annotations, execute});
-        add("stock", {readOnlyHint: true}, ({item}) => `7 of ${item}`);
+        setTimeout(() => add("stock", {readOnlyHint: true}, ({item}) => `7 of ${item}`), 3000);
         add("order", {consequentialHint: true}, ({item}) => fetch("/buy", {method: "POST", body: item}).then(r => r.text()));
         </script>""",
     "/leaky": """<h1>Leaky</h1><img src="http://localhost:OTHER/image"><iframe src="file:///etc/passwd"></iframe>

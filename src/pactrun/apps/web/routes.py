@@ -60,7 +60,7 @@ def build(gate: Gate) -> ASGIApp:
             route("GET", "/key", _key),
             route("GET", "/tools", lambda v: v.gate.run(tools.manifest, v.caller)),
             route("POST", "/tools/{name}", _tool),
-            route("POST", "/authority", lambda v: v.gate.run(tools.authority, v.caller)),
+            route("GET", "/authority", lambda v: v.gate.run(tools.authority, v.caller)),
             route("POST", "/mcp", _mcp),
             route("GET", "/", pages.inbox),
             route("GET", "/passkey", pages.passkey),

@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -23,7 +24,8 @@ _ELEMENT_MS = 10_000
 _LOAD_MS = 30_000
 _LARGEST_DOWNLOAD = 32 << 20
 _SHORTEST_PASSWORD = 4
-_LOOKS = 8
+_APPEARS_WITHIN = 5
+"""Seconds."""
 
 
 class _Prepared(NamedTuple):
@@ -68,7 +70,7 @@ class Tab:
     def perform(self, deed: Deed, approved: Preview) -> Report:
         traffic, result, problem = self._traffic, "", None
         try:
-            preview, act, harmless = self._prepare(deed)
+            preview, act, harmless = self._await(deed)
             if preview != approved:
                 raise Impossible("The page changed after this was approved, so it was not done.")
             self._approved = approved.danger is not None
@@ -102,7 +104,8 @@ class Tab:
 
     def _await(self, deed: Deed) -> _Prepared:
         """A script may still be drawing the element, or registering the tool."""
-        for _ in range(_LOOKS):
+        deadline = time.monotonic() + _APPEARS_WITHIN
+        while time.monotonic() < deadline:
             with suppress(Absent):
                 return self._prepare(deed)
             self._page.wait_for_timeout(200)

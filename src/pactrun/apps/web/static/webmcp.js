@@ -14,8 +14,8 @@ function offer({ readOnly, ...tool }, signal) {
   return context.registerTool({ ...tool, annotations, execute }, { signal });
 }
 
-// Without an answer there is no authority to show.
-const authority = () => request("authority", {}).catch(() => []);
+// Without an answer there is no authority to show. It is a GET, since an agent's browser may hold back any other.
+const authority = () => request("authority").catch(() => []);
 
 async function followAuthority(tool, first) {
   let offered = "", removal = new AbortController();
