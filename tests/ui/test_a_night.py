@@ -39,35 +39,28 @@ def reads(page, state):
     page.locator("#heading .badge", has_text=state).wait_for()
 
 
-def test_keeping_the_jobs_side_of_a_conflict_keeps_my_other_lines(desk, site, page):
+def settle_a_conflict(desk, site, page, button):
+    """Returns the job, and the lines that either side has changed once it has landed."""
     desk.commit({"a": LINES})
     job = desk.run(steps("sed -i '3s/line/JOB/; 15s/line/JOB/' a"), review=True).job
     shell(desk, "sed -i '3s/line/MINE/; 25s/line/MINE/' a")
     desk.api().approve(job)
     page.goto(f"{site.url}jobs/{job}")
-    push(page, "Keep the job's")
+    push(page, button)
     push(page, "Approve")
     reads(page, "landed")
-    changed = [line for line in desk.read("a").splitlines() if "line" not in line]
-    assert changed == ["JOB 3", "JOB 15", "MINE 25"]
+    return job, [line for line in desk.read("a").splitlines() if "line" not in line]
+
+
+def test_keeping_the_jobs_side_of_a_conflict_keeps_my_other_lines(desk, site, page):
+    assert settle_a_conflict(desk, site, page, "Keep the job's")[1] == ["JOB 3", "JOB 15", "MINE 25"]
 
 
 def test_a_conflict_is_settled_by_its_lines_and_an_undo_shows_everywhere_after_a_move(desk, site, page):
     other = Desk(desk.folder / "other")
     other.env["PACT_HOME"] = desk.env["PACT_HOME"]
-    other.commit({"a": LINES})
-    job = other.run(steps("sed -i '3s/line/JOB/; 15s/line/JOB/' a"), review=True).job
-    shell(other, "sed -i '3s/line/MINE/; 25s/line/MINE/' a")
-    other.api().approve(job)
-    page.goto(f"{site.url}jobs/{job}")
-    push(page, "Keep mine")
-    push(page, "Approve")
-    reads(page, "landed")
-    assert [line for line in other.read("a").splitlines() if "line" not in line] == [
-        "MINE 3",
-        "JOB 15",
-        "MINE 25",
-    ]
+    job, changed = settle_a_conflict(other, site, page, "Keep mine")
+    assert changed == ["MINE 3", "JOB 15", "MINE 25"]
 
     site.stopped(job)
     other.root = other.root.rename(other.folder / "renamed")
