@@ -92,6 +92,38 @@ def further_step(top):
         yield Figure(f"each further step, {sandbox}", f"{each:.1f} ms", beside, each / alone, target)
 
 
+def warm_check(top):
+    """Go compiles and tests a module, with the user's build cache warm. The job's own start is left out."""
+    project, check = Project(top), "go vet ./... && go test -count=1 ./..."
+    (project.root / "go.mod").write_text("module app\n\ngo 1.21\n")
+    for number in range(8):
+        (folder := project.root / f"p{number}").mkdir()
+        test = "func TestIt(t *testing.T) { httptest.NewRecorder() }"
+        (folder / "a_test.go").write_text(f'package a\nimport ("net/http/httptest"; "testing")\n{test}\n')
+    outside = partial(run, ["sh", "-c", check], **project.where)
+    outside()
+
+    def job(sandbox, *checks):
+        contract = project.contract("echo $PACT_JOB > f")
+        contract.write_text(
+            f"{contract.read_text()}## Done when\n" + "".join(f"- `{each}`\n" for each in checks)
+        )
+        argv, env = [PACT, "run", contract, "--yes", "--json"], project.env | {"PACT_SANDBOX": sandbox}
+        printed = subprocess.run(argv, cwd=project.root, env=env, capture_output=True, check=True).stdout
+        events = (each.get("data", each) for each in map(json.loads, printed.splitlines()))
+        return [each["ran"]["seconds"] for each in events if each.get("command") == check and "ran" in each][
+            -1
+        ]
+
+    jobs = {sandbox: partial(job, sandbox, check) for sandbox in ("bwrap", "namespaces", "landlock")}
+    ms = medians(5, outside=outside, **jobs)
+    beside = f"the same check outside {ms['outside']:.0f} ms"
+    for sandbox in jobs:
+        yield Figure(
+            f"a warm check, {sandbox}", f"{ms[sandbox]:.0f} ms", beside, ms[sandbox] / ms["outside"], 1.2
+        )
+
+
 def warm_step(top):
     """Where the workflow libraries win: they run a command bare, in a process that has already started."""
     project, script = Project(top, 100), "echo $PACT_IDEMPOTENCY_KEY > f"
@@ -306,4 +338,16 @@ def gateway(top):
     yield Figure("added by the gateway to a streamed call", f"{added:.1f} ms", beside, added / 10, 1)
 
 
-ALL = (further_step, warm_step, large_project, whole_job, proven_job, resume, status, scale, memory, gateway)
+ALL = (
+    further_step,
+    warm_check,
+    warm_step,
+    large_project,
+    whole_job,
+    proven_job,
+    resume,
+    status,
+    scale,
+    memory,
+    gateway,
+)

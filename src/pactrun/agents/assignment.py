@@ -48,11 +48,16 @@ class Assignment(Struct, frozen=True):
         return "\n\n".join(f"# {title}\n{body.strip()}" for title, body in sections.items() if body.strip())
 
     def _limits(self) -> str:
-        scope = self.contract.scope
+        scope, services = self.contract.scope, self.contract.terms.services
         lines = [
             f"Change only: {', '.join(scope.write)}" if scope.write else "",
             f"Never change: {', '.join(scope.never)}" if scope.never else "",
             f"The network reaches only: {', '.join(self.network)}" if self.network else "",
+            "`packages` means the package registries. Add a dependency with its package manager, so that the"
+            " manifest and the lock file name it. What you only install does not reach the checks."
+            if "packages" in self.network
+            else "",
+            f"Running beside each command: {'; '.join(services)}" if services else "",
             f"Use only the following, or the job fails. {self.granted}" if self.granted else "",
         ]
         return "\n".join(filter(None, lines))

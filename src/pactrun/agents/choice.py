@@ -3,6 +3,7 @@
 from pactrun.agents.protocol import Agent
 from pactrun.jobs.job import Job
 from pactrun.jobs.needs import backend_of, hosts_of
+from pactrun.sandbox.hosts import PACKAGES
 from pactrun.settings.sources import Settings
 
 
@@ -22,6 +23,6 @@ def agent_for(job: Job, settings: Settings) -> Agent:
     abilities = Abilities(
         act=job.created.kind != "draft",
         delegate=not job.created.parent,
-        browse=bool(hosts_of(job.contract, step)),
+        browse=bool(set(hosts_of(job.contract, step)) - {PACKAGES}),
     )
     return BuiltinAgent(index, abilities)

@@ -59,7 +59,7 @@ def read_brief(
     else:
         text = source.encode(errors="replace").decode()
         brief = Brief(task_contract(text), text, None)
-    refuse_keys(settings, text, *checks, *(flags.setup or ()))
+    refuse_keys(settings, text, *checks, *(flags.setup or ()), *(flags.services or ()))
     contract = extend(brief.contract, checks=checks, scope=scope, terms=flags)
     contract = replace(contract, terms=contract.terms.over(settings.terms))
     if brief.path and brief.parsed and brief.parsed.siblings:

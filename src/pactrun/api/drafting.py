@@ -21,7 +21,9 @@ _TRIES = 2
 
 def draft(pact: Pact, task: str, **terms: Any) -> Summary:
     """A job whose answer, if it ends with one, is the contract."""
-    brief = read_brief(pact.settings, task, (), (), {**terms, "backend": "builtin", "setup": ()})
+    brief = read_brief(
+        pact.settings, task, (), (), {**terms, "backend": "builtin", "setup": (), "services": ()}
+    )
     request = Path(__file__).with_name("draft.md").read_text("utf-8") + brief.text
     for tries_left in reversed(range(_TRIES)):
         steps = (replace(brief.contract.steps[0], text=request),)

@@ -204,5 +204,11 @@ def _print_skill(screen: Screen, saved: Skill, approver: str | None) -> None:
             label: [one_line(", ".join(values)) or "none"] for label, values in scope.items()
         }
         screen.table({"Task": [part.task], **rows, "Checks": [f"$ {check}" for check in part.checks]}, 9)
-    shared = {"Never": saved.never, "Setup": saved.setup, "Variables": saved.env, "May read": saved.read}
+    shared = {
+        "Never": saved.never,
+        "Setup": saved.setup,
+        "Services": saved.services or (),
+        "Variables": saved.env,
+        "May read": saved.read,
+    }
     screen.table(shared, 9)

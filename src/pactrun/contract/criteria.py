@@ -180,7 +180,7 @@ class CriteriaReader(Struct, frozen=True):
             )
             if objection := inferred_checks.objection_in(before.text if before else ""):
                 found = [each._replace(objection=objection) for each in found]
-            return self._taken(block.start, block.end, found)
+            return _in_its_shell(block, self._taken(block.start, block.end, found))
         if not is_shell:
             if explicit or not block.language:
                 source.warn(
@@ -189,7 +189,7 @@ class CriteriaReader(Struct, frozen=True):
             return [Criterion(block.text)]
         if not (commands := fence_checks(script)):
             source.warn(block.start, "this fence holds no command.")
-        return self._taken(block.start, block.end, [Found(command) for command in commands])
+        return _in_its_shell(block, self._taken(block.start, block.end, list(map(Found, commands))))
 
     def _taken(self, line: int, end: int, found: list[Found]) -> list[Criterion]:
         """The checks among `found`. Lines that give none are context."""
@@ -269,3 +269,7 @@ def _warn_of_near_miss(source: Source, line: int, text: str, *, explicit: bool) 
         source.warn(
             line, f"{quoted(text)} is for the verifier, and is not run. A check reads: `COMMAND` passes."
         )
+
+
+def _in_its_shell(fence: Block, criteria: list[Criterion]) -> list[Criterion]:
+    return [replace(each, bash=bool(each.command) and fence.language == "bash") for each in criteria]

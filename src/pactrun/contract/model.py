@@ -30,6 +30,8 @@ class Criterion(Struct, frozen=True):
     """`has no new failures`: tests that fail on the base may still fail."""
     once: bool = False
     """`check once:`: it speaks only of the files as its step left them."""
+    bash: bool = False
+    """Its fence is marked so. Any other command runs in sh."""
 
     @property
     def expects_failure(self) -> bool:
@@ -78,6 +80,7 @@ class Step(Struct, frozen=True):
     lines: tuple[int, int] | None = None
     """Its first and last line in the file, counted from 1."""
     boxes: tuple[Box, ...] = ()
+    bash: bool = False
 
     @property
     def asks_a_question(self) -> bool:

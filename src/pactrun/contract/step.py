@@ -24,7 +24,18 @@ from pactrun.settings.terms import parse_term
 
 # `run:` in the middle of a line, or `run` without its colon.
 _MISPLACED = rf"\b(run|check): ?{CODE}|^(run|check) ?{CODE}$"
-_FOR_THE_WHOLE_JOB = ("budget", "attempts", "setup", "env", "read", "hide", "holdout", "scope", "memory")
+_FOR_THE_WHOLE_JOB = (
+    "budget",
+    "attempts",
+    "setup",
+    "services",
+    "env",
+    "read",
+    "hide",
+    "holdout",
+    "scope",
+    "memory",
+)
 _HOW_TO_RUN = "Write run: `COMMAND`, or put a shell fence under run:."
 
 
@@ -93,6 +104,8 @@ def _fields(
             if nested or "command" in fields:
                 raise source.error(line, "a step has one run:, directly under it. Give this its own step.")
             fields["command"] = _command(source, directive)
+            fence = directive.block.children[:1]
+            fields["bash"] = not directive.value and fence[0].language == "bash"
         elif (value := _setting(source, directive, strict=strict)) is not None:
             if key in fields and key != "network":
                 raise source.error(line, f"this step sets {key} twice. Keep one.")

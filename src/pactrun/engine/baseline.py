@@ -86,7 +86,8 @@ class Baseline:
         ordered = sorted(job.contract.all_criteria, key=lambda check: not check.expects_failure)
         checks = map({check.command: check for check in ordered}.__getitem__, job.proof.baseline_due)
         return [
-            (check, check_command(self._executor, check, None, f"baseline-{job.seq}")) for check in checks
+            (check, check_command(self._executor, check, None, f"baseline-{job.seq}", "baseline"))
+            for check in checks
         ]
 
     def _prepare(self, *, beside: bool) -> Callable[[Watcher], _Runs]:
@@ -99,7 +100,7 @@ class Baseline:
         undone = _steps_undone(job) if job.contract.terms.setup else []
         shared = SharedBaselines(settings, base, job.contract.terms, executor.workspace)
         is_pure = not (undone or job.created.parent)
-        known = executor.inherited({})
+        known, finish = executor.inherited({}), executor.home.baseline_ending(shared=is_pure)
 
         def runs(watcher: Watcher) -> _Runs:
             with ExitStack() as stack:
@@ -139,6 +140,7 @@ class Baseline:
                     if finished.run.cannot_start:
                         recorder.observer.notice(_cannot_start_yet(check, finished))
                     yield check.command or "", finished
+                finish(workspace.tools.homes)
 
         return runs
 

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from pactrun.contract.model import Criterion
 from pactrun.core.change import Change, Effects
 from pactrun.engine.executor import Executor
+from pactrun.engine.homes import User
 from pactrun.engine.recorder import Recorder
 from pactrun.evidence import hooks
 from pactrun.evidence.judge import Run
@@ -67,7 +68,9 @@ def recorded_run(recorder: Recorder, record: r.CheckFinished) -> Run:
     )
 
 
-def check_command(executor: Executor, check: Criterion, step: int | None, purpose: str) -> Command:
+def check_command(
+    executor: Executor, check: Criterion, step: int | None, purpose: str, user: User = "check"
+) -> Command:
     """The check with its hosts, its time and the held-out folders. `run_check` hooks it."""
     contract, settings = executor.job.contract, executor.recorder.settings
     script, folders = (
@@ -80,11 +83,11 @@ def check_command(executor: Executor, check: Criterion, step: int | None, purpos
             if written.startswith("..") and re.fullmatch(r"[\w./-]+", folder):
                 script = script.replace(written.rstrip("/"), folder)
     command = replace(
-        Command.shell(script, check_timeout(contract, step)),
+        Command.shell(script, check_timeout(contract, step), bash=check.bash),
         env={"PACT_HOLDOUT": os.pathsep.join(folders)} if folders else {},
         read=tuple(folders),
     )
-    return executor.equip(command, step, purpose)
+    return executor.equip(command, step, purpose, user)
 
 
 def install_hooks(workspace: Workspace) -> None:
@@ -109,6 +112,9 @@ def run_check(
     hooked = hooks.Hooked(replace(check, command=command.argv[-1]), show)
     outcome = execute(replace(command, argv=hooked.argv), hooked.feed)
     files = hooked.finish()
+    if outcome.exit_code != check.exits and (notes := outcome.notes):
+        hooked.output.add(notes)
+        show(notes)
     outcome = replace(outcome, output=hooked.output.kept(), printed=hooked.output.total)
     report = None
     if not outcome.stopped:

@@ -1,15 +1,17 @@
 """Running the commands that a contract spells out: its setup and its command steps."""
 
+from msgspec.structs import replace
+
 from pactrun.core.change import Effects
 from pactrun.core.record import Record
 from pactrun.core.scope import Scope
 from pactrun.core.text import one_line
 from pactrun.engine.doubt import settle_doubt
 from pactrun.engine.executor import Executor
-from pactrun.engine.manifests import needs_setup
 from pactrun.engine.repair import reopen
 from pactrun.jobs import records as r
 from pactrun.jobs.job import Job
+from pactrun.jobs.manifests import needs_setup
 from pactrun.jobs.scope import objection_to
 
 
@@ -17,6 +19,9 @@ def run_setup(executor: Executor) -> None:
     job, script = executor.job, executor.job.work.setup_due[0]
     executor.stage.discard_work()
     executor.recorder.record(r.Started("setup", script))
+    if not job.contract.terms.setup:
+        _install(executor, script)
+        return
     ran = executor.run(executor.shell(script, None))
     name = f"The setup command `{one_line(script, 80)}`"
     if ran.exit_code != 0:
@@ -29,6 +34,21 @@ def run_setup(executor: Executor) -> None:
         return
     effects = executor.capture()
     executor.keep("kept", r.SetupFinished(script, ran, effects), *_refusal(job.contract.scope, name, effects))
+
+
+def _install(executor: Executor, script: str) -> None:
+    """Nobody wrote this command, so none of its changes lands, and its failure is left to the checks."""
+    ran, effects = executor.run(executor.shell(script, None)), Effects()
+    if ran.exit_code == 0:
+        effects = executor.capture()
+        executor.take_back(effects.changes)
+    else:
+        executor.stage.discard()
+        executor.recorder.observer.notice(
+            f"`{one_line(script, 80)}` {ran.ending}, so the checks may lack the new dependencies."
+            " If another command installs them, name it in setup:."
+        )
+    executor.keep("kept", r.SetupFinished(script, ran, replace(effects, changes=())))
 
 
 def run_command(executor: Executor, script: str) -> None:

@@ -10,13 +10,14 @@ from msgspec.structs import replace
 
 from pactrun.core.change import Change, Effects, Entry
 from pactrun.core.record import Record
+from pactrun.engine.homes import JobHome, User
 from pactrun.engine.recorder import Recorder, StepFailed
 from pactrun.jobs import records as r
 from pactrun.jobs.job import Job
-from pactrun.jobs.needs import hosts_of, needs_of, timeout_of
+from pactrun.jobs.needs import AGENT_SECONDS, hosts_of, needs_of, timeout_of
 from pactrun.jobs.observer import LiveOutput
 from pactrun.journal.faults import durable
-from pactrun.sandbox.policy import Command
+from pactrun.sandbox.policy import Command, Servers
 from pactrun.sandbox.process import Outcome, Watcher
 from pactrun.stage.base.base import Base, surviving_manifest
 from pactrun.stage.base.manifest import Manifest
@@ -48,6 +49,7 @@ class Executor:
     def __init__(self, recorder: Recorder) -> None:
         self.recorder, self.job = recorder, recorder.job
         self._folder = recorder.store.folder(self.job.id)
+        self.home = JobHome(recorder.store, self.job)
         self._base: Base | None = None
         self._stage: Stage | None = None
         self.before_keeping: Callable[[], None] = lambda: None
@@ -142,8 +144,9 @@ class Executor:
     ) -> r.Ran:
         """Run `command`, leaving its writes in the live layer. Its output is shown, or goes to `output`."""
         outcome = self.execute(command, step=step, output=output)
-        text = self.recorder.text(outcome.output)
-        return r.Ran(outcome.exit_code, text, outcome.seconds, outcome.printed, outcome.stopped)
+        text = self.recorder.text(outcome.output + outcome.notes)
+        printed = outcome.printed + len(outcome.notes)
+        return r.Ran(outcome.exit_code, text, outcome.seconds, printed, outcome.stopped)
 
     def execute(
         self, command: Command, *, step: int | None = None, output: Callable[[bytes], None] | None = None
@@ -160,6 +163,8 @@ class Executor:
         # What a step did to its git must not sway a check.
         fresh_git = self.inherited(job.plan.changes).values() if step is None else None
         outcome = self.workspace.run(stage, command, watcher, fresh_git)
+        if outcome.notes and not output:
+            live(outcome.notes)
         live.finish()
         can_switch = stage.kind == "overlay" and not (recorder.settings.get("stage") or job.created.parent)
         repeatable = len(job.work.connections) == connections and not command.gateway
@@ -173,21 +178,31 @@ class Executor:
     def shell(self, script: str, step: int | None) -> Command:
         """The command for a command step, or for a line of `setup:`."""
         contract = self.job.contract
-        if step is None:
-            return self.equip(Command.shell(script, contract.terms.timeout), None, "setup")
-        return self.equip(
-            Command.shell(script, timeout_of(contract, contract.steps[step])), step, f"step-{step + 1}"
+        if step is not None:
+            own = contract.steps[step]
+            command = Command.shell(script, timeout_of(contract, own), bash=own.bash)
+            return self.equip(command, step, f"step-{step + 1}", "command")
+        if contract.terms.setup:
+            return self.equip(Command.shell(script, contract.terms.timeout), None, "setup", "setup")
+        # It installs what an agent has added, so it needs that step's hosts and the project's Python.
+        command = Command.shell(
+            f'PATH="$PWD/.venv/bin:$PATH"; {script}', contract.terms.timeout or AGENT_SECONDS
         )
+        return self.equip(command, self.job.work.last_finished, "setup", "setup")
 
-    def equip(self, command: Command, step: int | None, purpose: str) -> Command:
-        """`command` with the hosts of `step`, and a key that is the same each time it runs for `purpose`."""
+    def equip(self, command: Command, step: int | None, purpose: str, user: User) -> Command:
+        """`command` with the hosts of `step`, its home and servers, and a key that `purpose` always gets."""
         contract = self.job.contract
         hosts = hosts_of(contract, None if step is None else contract.steps[step])
         if step is None and self.job.created.grants:
             # A skill's parts keep their hosts from each other, but its setup was approved with them.
             hosts = tuple(dict.fromkeys(host for part in contract.steps for host in part.network))
         env = {"PACT_JOB": self.job.id, "PACT_IDEMPOTENCY_KEY": f"{self.job.id}-{purpose}", **command.env}
-        return replace(command, env=env, network=(*hosts, *command.network))
+        home, services = self.home.of(user), () if user == "setup" else contract.terms.services or ()
+        # An agent CLI does a whole attempt in one command, so its own servers need no keeping.
+        kept_as = home.round if purpose.startswith("action") else ""
+        servers = Servers(services, user in ("baseline", "check"), kept_as) if services or kept_as else None
+        return replace(command, env=env, network=(*hosts, *command.network), home=home, servers=servers)
 
     def capture(self, *, deliberate: bool = False, after: Mapping[str, Change] | None = None) -> Effects:
         """What the last process did: on top of the plan, or `after` some earlier changes."""

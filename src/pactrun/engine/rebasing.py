@@ -13,7 +13,6 @@ from pactrun.core.change import Entry, is_folder, parents
 from pactrun.core.digest import digest
 from pactrun.core.text import clip, one_line, some
 from pactrun.engine.executor import Executor
-from pactrun.engine.manifests import needs_setup
 from pactrun.engine.recorder import Recorder
 from pactrun.git.command import GitError
 from pactrun.git.diff import Content, file_content
@@ -22,6 +21,7 @@ from pactrun.git.merge import MergeDrivers, Side
 from pactrun.jobs import records as r
 from pactrun.jobs.index import Which
 from pactrun.jobs.job import Job
+from pactrun.jobs.manifests import needs_setup
 from pactrun.jobs.plan import Plan
 from pactrun.stage.base.base import Base
 from pactrun.stage.base.manifest import Manifest

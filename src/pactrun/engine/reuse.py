@@ -1,9 +1,9 @@
 """Taking over the finished steps of an earlier job, in place of running them again."""
 
 from pactrun.engine.executor import Executor
-from pactrun.engine.manifests import needs_setup
 from pactrun.engine.rebuild import remake_scratch
 from pactrun.jobs import records as r
+from pactrun.jobs.manifests import needs_setup
 
 
 def reusable(executor: Executor) -> r.Reusable | None:

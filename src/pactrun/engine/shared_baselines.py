@@ -43,7 +43,7 @@ class SharedBaselines:
             str(project.root),
             base.manifest.digest,
             workspace.confinement,
-            (terms.setup, terms.read, terms.hide, policy.limits, sorted(variables.items())),
+            (terms.setup, terms.services, terms.read, terms.hide, policy.limits, sorted(variables.items())),
             _times(sorted({*ignored, *installed})),
         )
 

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from pactrun.contract.model import Step
 from pactrun.engine.commands import run_command
 from pactrun.engine.executor import Executor
-from pactrun.engine.manifests import needs_setup
 from pactrun.engine.recorder import Recorder
 from pactrun.engine.reuse import reusable, reuse
 from pactrun.engine.tree_lock import TreeLock
 from pactrun.jobs import records as r
+from pactrun.jobs.manifests import installs_after, needs_setup
 
 
 def run_step(executor: Executor, tree_lock: TreeLock, move_agent: Callable[[], None]) -> None:
@@ -33,7 +33,12 @@ def finish_agent_step(executor: Executor, summary: str, *, answer: bool = False)
     changes = executor.job.plan.unfinished
     executor.stage.write_over_kept(changes.values())
     finished = r.StepFinished(
-        executor.job.current[0], True, summary, setup_again=needs_setup(changes), answer=answer
+        executor.job.current[0],
+        True,
+        summary,
+        setup_again=needs_setup(changes),
+        answer=answer,
+        install=installs_after(changes.values(), executor.recorder.blobs),
     )
     executor.keep("kept", finished)
 

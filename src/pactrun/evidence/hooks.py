@@ -39,7 +39,11 @@ class Hooked:
         script, mark = check.command or "", f"\x1e{os.urandom(8).hex()} "
         reads_status = "\n" not in script and "$?" in script
         pipefail = re.search(r"(?<!\|)\|(?!\|)", script) and not re.search(_PIPE_AS_CONDITION, script)
-        options = "+e" if reads_status else "-e", "pipefail" if pipefail and not check.exits else ""
+        options: tuple[str, ...] = (
+            "+e" if reads_status else "-e",
+            "pipefail" if pipefail and not check.exits else "",
+        )
+        options += ("bash" if check.bash else "/bin/sh",)
         self.argv = ("/bin/sh", "-c", '. "$PACT_KIT/evidence/check.sh"', "sh", script, mark, *options)
         self.output = Recording()
         self._mark, self._show = mark.encode(), show

@@ -167,7 +167,7 @@ def _holds(store: Store) -> dict[str, dict[str, int]]:
 
 
 def _caches(home: Path, spared: Path | None) -> tuple[dict[Path, int], list[Path]]:
-    """The idle trunks, histories and mirrors with their sizes, longest idle first; and the busy ones."""
+    """The idle caches with their sizes, longest idle first; and those that a job is using."""
     from pactrun.stage.mirror import mirror_name
 
     names = (
@@ -177,7 +177,8 @@ def _caches(home: Path, spared: Path | None) -> tuple[dict[Path, int], list[Path
     )
     found = [
         path
-        for path in (*home.glob("trunks/*"), *home.glob("histories/*"), *home.glob("mirrors/*"))
+        for kind in ("trunks", "histories", "mirrors", "caches")
+        for path in home.glob(f"{kind}/*")
         if path.is_dir() and path.name.partition("-")[0] not in names
     ]
     busy = [path for path in found if _is_busy(path)]

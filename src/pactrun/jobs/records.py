@@ -211,6 +211,8 @@ class StepFinished(Record, frozen=True, tag="step.finished"):
     setup_again: bool = False
     answer: bool = False
     reused: bool = False
+    install: tuple[str, ...] = ()
+    """What installs the dependencies that an agent has added. It runs next, if the job has no `setup:`."""
 
 
 class StepReopened(Record, frozen=True, tag="step.reopened"):

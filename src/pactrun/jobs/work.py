@@ -130,7 +130,7 @@ class Work(Struct, frozen=True):
         if record.reused:
             work = work._step(record.step, reached_network=created.reusable[record.step].reached_network)
         if record.setup_again or self.setup_owed:
-            work = replace(work, setup_due=_setup(created.contract), setup_owed=False)
+            work = replace(work, setup_due=_setup(created.contract) or record.install, setup_owed=False)
         return replace(work, cursor=_next_pending(work.steps, record.step + 1), last_finished=record.step)
 
     def _reopened(self, record: r.StepReopened, seq: int) -> "Work":

@@ -5,6 +5,7 @@ import shlex
 
 from pactrun.core.change import significant
 from pactrun.jobs.job import Job
+from pactrun.jobs.manifests import installs
 from pactrun.jobs.records import Question
 from pactrun.stage.caches import is_cache
 from pactrun.stage.secrets import is_secret_name
@@ -15,8 +16,16 @@ def next_commands(job: Job, state: str) -> list[str]:
         return [f"pact diff {job.id}"]
     if state == "landed" and job.created.branch:
         fetch = "git fetch --all && " if job.created.remote else ""
-        return [f"{fetch}git switch {shlex.quote(job.created.branch)}"]
-    return [f"pact {command}" for command in _pact_commands(job, state)]
+        return [f"{fetch}git switch {shlex.quote(job.created.branch)}", *installs_for(job)]
+    own = installs_for(job) if state == "landed" else []
+    return [*own, *(f"pact {command}" for command in _pact_commands(job, state))]
+
+
+def installs_for(job: Job) -> list[str]:
+    """What brings the user's own environment up to date with the job's dependencies."""
+    journaled = (each for step in job.work.steps if step.finished for each in step.finished.install)
+    changed = (change.path for change in job.plan.ordered if change.after)
+    return list(dict.fromkeys([*installs(changed), *journaled]))
 
 
 def _pact_commands(job: Job, state: str) -> list[str]:

@@ -12,7 +12,8 @@ from msgspec import Struct
 from pactrun.agents.browser.session import find_chromium
 from pactrun.agents.cli.choice import choose_backend
 from pactrun.core.errors import PactError, UsageError
-from pactrun.core.text import dollars, some
+from pactrun.core.text import dollars, duration, one_line, some
+from pactrun.engine.own_check import own_check, try_check
 from pactrun.engine.readiness import default_sandbox, providers_of
 from pactrun.jobs.store import Store
 from pactrun.models.keys import Endpoint, find_endpoint, secret_values
@@ -54,6 +55,7 @@ def examine(settings: Settings, *, offline: bool = False) -> Iterator[Diagnosis]
         "git": _git,
         "journal": _journal,
         "sandbox": _sandbox,
+        "tests": partial(_tests, offline=offline),
         "keys": _keys,
         "endpoints": partial(_endpoints, offline=offline),
         "prices": _prices,
@@ -118,6 +120,32 @@ def _sandbox(settings: Settings) -> _Results:
         yield "ok", f"{got.mechanism} passed its self-test, with the {got.stage} stage"
     for gap in got.gaps:
         yield "warning", gap
+
+
+def _tests(settings: Settings, *, offline: bool) -> _Results:
+    if not (check := own_check(settings.project.root)):
+        yield "absent", "No test command was found for this project, so none was tried in the sandbox."
+        return
+    try:
+        settings.project.require_stageable(settings.home)
+        with closing(Store.open(settings.home)) as store:
+            if default_sandbox(store, settings).mechanism == "none":
+                raise UsageError("The sandbox is turned off.")
+            script, outcome = try_check(store, settings, check, offline=offline)
+    except UsageError as error:
+        yield "absent", f"`{check}` was not tried. {one_line(str(error), 200)}"
+        return
+    if outcome.exit_code == 0:
+        yield "ok", f"`{script}` passes in the sandbox, in {duration(outcome.seconds)}"
+    elif outcome.stopped:
+        yield "warning", f"`{script}` starts in the sandbox, and {outcome.stopped}. Try it in a job."
+    else:
+        last = " ".join(outcome.output.decode(errors="replace").strip().splitlines()[-3:])
+        remedy = " ".join(outcome.blocked) or "If it passes outside, see what it needs in docs/sandbox.md."
+        yield (
+            "warning",
+            f"`{script}` exits {outcome.exit_code} in the sandbox: {one_line(last, 300)} {remedy}",
+        )
 
 
 def _keys(settings: Settings) -> _Results:

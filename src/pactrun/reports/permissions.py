@@ -21,6 +21,9 @@ from pactrun.models.governor import Governor
 from pactrun.models.keys import find_endpoint
 from pactrun.models.providers import split_model
 from pactrun.reports import wording
+from pactrun.sandbox.hosts import PACKAGES
+from pactrun.sandbox.packages import expand
+from pactrun.sandbox.registries import Registries
 from pactrun.settings.config import AGENT_CLIS
 from pactrun.settings.sources import Settings
 from pactrun.stage.secret_scan import SecretScan
@@ -85,6 +88,9 @@ def _reach(
     terms, scope = contract.terms, contract.scope
     steps = [step for step in contract.steps if not step.ticked]
     hosts = dict.fromkeys(host for step in (None, *steps) for host in hosts_of(contract, step))
+    if PACKAGES in hosts:
+        registries = Registries(settings.environ, settings.project.root)
+        hosts = dict.fromkeys(expand(list(hosts), registries, settings.environ) or ["no registry was found"])
     limits = f"{size(terms.memory or 0)} of memory, {terms.processes} processes"
     rows = {
         "Project": str(settings.project.root),

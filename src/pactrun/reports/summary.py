@@ -12,6 +12,7 @@ from pactrun.jobs.records import Tests
 from pactrun.jobs.spend import spend_of
 from pactrun.jobs.store import Store
 from pactrun.jobs.story import is_undone, reason_of
+from pactrun.reports.advice import installs_for
 from pactrun.settings.sources import Settings
 
 
@@ -46,6 +47,8 @@ class Summary(Struct, frozen=True, tag_field="type", tag="summary"):
     """The number of its last event. An answer that names it counts only if nothing has happened since."""
     undone: bool
     """It landed, and all of that has been taken back since."""
+    install: list[str]
+    """What to run once it has landed, since it changes the project's dependencies."""
     tests: Tests | None = None
     """None without results by test."""
 
@@ -83,4 +86,5 @@ def summary_of(store: Store, job: Job, settings: Settings) -> Summary:
         seq=job.seq,
         undone=is_undone(store, job),
         tests=job.proof.ruling.tests if job.proof.ruling else None,
+        install=installs_for(job),
     )

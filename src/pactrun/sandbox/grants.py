@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from pactrun.core.change import within
 from pactrun.sandbox.mounts import outermost, system_paths
-from pactrun.sandbox.policy import Policy
+from pactrun.sandbox.policy import Folder, Policy
 
 _DEVICES = ("/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty")
 # Runtimes size their heaps and thread pools by these.
@@ -26,6 +26,12 @@ def exempt_paths(policy: Policy) -> list[str]:
     return [os.path.realpath(path) for path in (policy.kit, *policy.pinned.values())]
 
 
+def own_paths(policy: Policy, private: str) -> list[str]:
+    """The folders that a step may write."""
+    lasting = (place.path for place in policy.writable.values() if isinstance(place, Folder))
+    return [policy.top, private, *lasting]
+
+
 def landlock_grants(policy: Policy, private: str) -> list[tuple[str, str]]:
     hidden = hidden_paths(policy)
     readable = outermost([*readable_paths(policy), *_ABOUT_THE_MACHINE])
@@ -37,7 +43,7 @@ def landlock_grants(policy: Policy, private: str) -> list[tuple[str, str]]:
             for path in exempt_paths(policy)
             for grant in _around(path, [each for each in hidden if not within(path, each)], "read")
         ),
-        *((path, "write") for path in (policy.top, private, *_DEVICES)),
+        *((path, "write") for path in (*own_paths(policy, private), *_DEVICES)),
     ]
 
 

@@ -8,6 +8,9 @@ from msgspec import Struct
 
 from pactrun.core.loopback import is_loopback, literal, unmapped
 
+PACKAGES = "packages"
+"""The entry that stands for the registries of the user's package managers."""
+
 _WEB_PORTS = (80, 443)
 _NAME = re.compile(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*")
 

@@ -5,7 +5,9 @@ import os
 import shutil
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
+import msgspec
 from msgspec import Struct
 
 from pactrun.core.errors import Unavailable
@@ -23,6 +25,8 @@ PYTHON = (os.path.realpath(sys.executable), "-I", "-S")
 """The base interpreter, with only the standard library. It runs in the sandbox too."""
 
 _BWRAP = ("--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--die-with-parent", "--new-session")
+# Without a network, npm and Cargo would retry for a minute before they used their caches.
+_OFFLINE = {"UV_NO_SYNC": "1", "UV_OFFLINE": "1", "npm_config_fetch_retries": "0", "CARGO_NET_RETRY": "0"}
 _ENTER = """
 import os, sys
 sys.path.append({root!r})
@@ -88,11 +92,11 @@ def keeper_orders(mechanism: str, policy: Policy, command: Command, wiring: Wiri
         "private": [each for each in (wiring.status, wiring.control, wiring.channel) if each >= 0],
     }
     if mechanism == "landlock":
-        from pactrun.sandbox.grants import landlock_grants
+        from pactrun.sandbox.grants import landlock_grants, own_paths
 
         orders["landlock"] = {
             "grants": landlock_grants(policy, private),
-            "own": [policy.top, private],
+            "own": own_paths(policy, private),
             "doors": list(wiring.addresses),
             "channel": wiring.channel,
         }
@@ -105,6 +109,15 @@ def seatbelt_prefix(policy: Policy, wiring: Wiring, private: str) -> tuple[str, 
     return (PROGRAM, "-p", profile(policy, private, (port for _, port in wiring.addresses)))
 
 
+def beside_servers(command: Command) -> tuple[str, ...]:
+    if not command.servers:
+        return through_shell(command.argv)
+    source = Path(__file__).with_name("entry").joinpath("servers.py").read_text("utf-8")
+    return through_shell(
+        (*PYTHON, "-c", source, msgspec.json.encode(command.servers).decode(), *command.argv)
+    )
+
+
 def through_shell(argv: tuple[str, ...]) -> tuple[str, ...]:
     """`argv` so that a missing program is the command's failure (127), not the sandbox's."""
     return argv if argv[0] == "/bin/sh" else ("/bin/sh", "-c", 'exec "$@"', "sh", *argv)
@@ -112,5 +125,5 @@ def through_shell(argv: tuple[str, ...]) -> tuple[str, ...]:
 
 def _environment(policy: Policy, command: Command, **places: str) -> dict[str, str]:
     # With no network uv cannot sync, and in a mirror it would try to: it goes by inode change times.
-    offline = {} if command.network else {"UV_NO_SYNC": "1", "UV_OFFLINE": "1"}
+    offline = {} if command.network else _OFFLINE
     return {**places, "PWD": policy.cwd, **offline, **policy.env, **command.env}

@@ -28,7 +28,7 @@ _ETC = """
     alternatives ca-certificates/extracted fonts group host.conf hosts ld.so.cache ld.so.conf ld.so.conf.d/*
     localtime magic maven/m2.conf mime.types nsswitch.conf os-release passwd perl/*/* pki/ca-trust
     pki/tls/certs protocols python3*/* services ssl/cert.pem ssl/certs ssl/openssl.cnf terminfo/? timezone
-    java* crypto-policies php
+    java* crypto-policies php debian_version
 """.split()  # noqa: SIM905
 
 
@@ -62,9 +62,11 @@ def mount_words(policy: Policy, stage: Overlay | Folder) -> list[str]:
         # The kernel lets uid 0 write most settings here, with or without capabilities.
         ("--ro-bind", "/proc/sys", "/proc/sys"),
         ("--dev", "/dev"),
-        *(("--size", scratch_size, "--tmpfs", path) for path in ("/tmp", "/var/tmp", "/dev/shm", HOME)),
+        *(("--size", scratch_size, "--tmpfs", path) for path in ("/tmp", "/var/tmp", "/dev/shm")),
+        *([] if policy.writable else [("--size", scratch_size, "--tmpfs", HOME)]),
         ("--ro-bind", policy.kit, KIT),
         *_readable_mounts(policy.kit, policy.readable, (*policy.pinned, *policy.hidden)),
+        *(_stage(place, target) for target, place in policy.writable.items()),
         _stage(stage, policy.top),
         *(("--ro-bind", source, target) for target, source in policy.pinned.items()),
         *(

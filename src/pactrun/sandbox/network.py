@@ -14,7 +14,7 @@ import time
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
 from functools import partial
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -22,10 +22,14 @@ from pactrun.core.change import within
 from pactrun.core.loopback import is_loopback, literal
 from pactrun.sandbox.hosts import Hosts
 from pactrun.sandbox.launchers import MOUNTING
+from pactrun.sandbox.mounts import KIT
 from pactrun.sandbox.policy import Command, Policy
 from pactrun.sandbox.proxy import Passage
 from pactrun.sandbox.reserved import is_reserved
 from pactrun.settings.places import find_home
+
+if TYPE_CHECKING:
+    from pactrun.sandbox.registry_login import Logins
 
 _LOOPBACK = "127.0.0.1"
 _FIRST_PORT = 61080  # Above the ports that Linux hands out by itself.
@@ -47,12 +51,14 @@ class Network:
         connecting: Callable[[str, int, bool], None],
         selector: selectors.BaseSelector,
         mechanism: str,
+        logins: "Logins | None" = None,
     ) -> None:
         """The data of each key in `selector` is what the thread of `run` has to call."""
         self._command, self._environ, self._connecting = command, environ, connecting
-        self._selector = selector
+        self._selector, self._logins = selector, logins
         self._private = mechanism in (*MOUNTING, "landlock")
         """Whether the sandbox can catch connections. If not, the ports are this machine's own."""
+        self._mounts = mechanism in MOUNTING
         self._hosts = Hosts(command.network)
         self._passages: set[Passage] = set()
         self._questions: queue.SimpleQueue[tuple[str, int, queue.SimpleQueue[bool]]] = queue.SimpleQueue()
@@ -100,12 +106,17 @@ class Network:
             pinned["/etc/hosts"] = f"{policy.kit}/hosts"
             with open(pinned["/etc/hosts"], "w") as file:
                 file.writelines(f"{at} {name}\n" for name, at in names.items())
+        own = {}
+        if self._logins and self._logins.bundle:
+            with open(f"{policy.kit}/trusted.pem", "w") as file:
+                file.write(self._logins.bundle)
+            own = self._logins.variables(f"{KIT if self._mounts else policy.kit}/trusted.pem")
         outside = (path for path in trusted.values() if not within(path, policy.project))
         return replace(
             policy,
             readable=(*policy.readable, *outside),
             pinned=pinned,
-            env={**trusted, **policy.env, **self._env},
+            env={**trusted, **policy.env, **own, **self._env},
         )
 
     def attend_until(self, readable: IO[bytes]) -> None:
@@ -173,7 +184,7 @@ class Network:
             return client.close()
         client.setblocking(True)
         client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        self._passages.add(passage := Passage(client, self._permit, self._environ))
+        self._passages.add(passage := Passage(client, self._permit, self._environ, self._logins))
         return threading.Thread(target=self._carry, args=(passage, route), daemon=True).start()
 
     def _carry(self, passage: Passage, route: Route) -> None:

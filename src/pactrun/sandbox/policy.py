@@ -44,6 +44,31 @@ class Policy(Struct, frozen=True):
     """A folder of files that Pact made for the step, which finds it at $PACT_KIT."""
     env: Mapping[str, str]
     limits: Limits
+    writable: Mapping[str, Overlay | Folder] = {}
+    """The home folder and the caches, by where they are mounted. With none, HOME does not last."""
+
+
+class Home(Struct, frozen=True):
+    """A home folder that outlasts the command."""
+
+    layers: tuple[str, ...]
+    """Top first. The command writes to the first."""
+    warm: tuple[str, ...] = ()
+    """Further layers, of which only the caches show."""
+    round: str = ""
+    """Changes when the lower layers may have."""
+    fetches: bool = True
+    """Whether the job may need a dependency that the user has not downloaded."""
+
+
+class Servers(Struct, frozen=True):
+    """What runs beside a command."""
+
+    services: tuple[str, ...]
+    required: bool
+    """Whether the command fails, without running, if a service does not start."""
+    kept_as: str = ""
+    """Commands that have the same name here, and one home, get the servers that the last left running."""
 
 
 class Command(Struct, frozen=True):
@@ -57,8 +82,11 @@ class Command(Struct, frozen=True):
     """A unix socket of the engine's. The command reaches it at the URL in $PACT_GATEWAY."""
     read: tuple[str, ...] = ()
     """Folders that it may read, beyond the policy's."""
+    home: Home | None = None
+    servers: Servers | None = None
 
     @classmethod
-    def shell(cls, script: str, timeout: float | None = None) -> "Command":
+    def shell(cls, script: str, timeout: float | None = None, *, bash: bool = False) -> "Command":
         """A script of several lines stops at the first that fails."""
-        return cls(("/bin/sh", "-ec" if "\n" in script.strip() else "-c", script), timeout=timeout)
+        shell = "bash" if bash else "/bin/sh"
+        return cls((shell, "-ec" if "\n" in script.strip() else "-c", script), timeout=timeout)

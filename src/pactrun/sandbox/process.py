@@ -27,6 +27,7 @@ from pactrun.sandbox.policy import Command, Folder, Overlay, Policy
 
 if TYPE_CHECKING:
     from pactrun.sandbox.network import Network
+    from pactrun.sandbox.registry_login import Logins
 
 _TICK = 0.2
 _KEEPER_PATIENCE = 10
@@ -41,6 +42,12 @@ class Outcome(Struct, frozen=True):
     printed: int
     seconds: float
     stopped: str | None = None
+    blocked: tuple[str, ...] = ()
+    """If it failed: what the sandbox seems to have kept from it, each with the term that allows that."""
+
+    @property
+    def notes(self) -> bytes:
+        return "".join(f"Pact: {note}\n" for note in self.blocked).encode(errors="replace")
 
 
 class Watcher(Struct, frozen=True):
@@ -63,7 +70,9 @@ class Sandbox:
         self._launcher = launchers.launcher(mechanism)
         self._mounts = mechanism in MOUNTING
 
-    def run(self, stage: Overlay | Folder, command: Command, watcher: Watcher) -> Outcome:
+    def run(
+        self, stage: Overlay | Folder, command: Command, watcher: Watcher, logins: "Logins | None" = None
+    ) -> Outcome:
         began = time.monotonic()  # This clock stops while the machine sleeps.
         recording = Recording()
         with ExitStack() as stack:
@@ -73,7 +82,9 @@ class Sandbox:
             if command.network or command.gateway:
                 from pactrun.sandbox.network import Network
 
-                network = Network(command, self._environ, watcher.connecting, selector, self.mechanism)
+                network = Network(
+                    command, self._environ, watcher.connecting, selector, self.mechanism, logins
+                )
                 stack.enter_context(closing(network))
             try:
                 process, control = self._start(stage, command, status.fileno(), network, stack)
@@ -114,7 +125,7 @@ class Sandbox:
         """The launcher, and our end of its control pipe. What it needs while it runs goes on `run`."""
         policy = network.widen(self.policy) if network else self.policy
         policy = replace(policy, readable=(*policy.readable, *command.read))
-        argv = launchers.through_shell(command.argv)
+        argv = launchers.beside_servers(command)
         with ExitStack() as stack:
             theirs, ours = os.pipe()
             stack.callback(os.close, theirs)

@@ -7,12 +7,17 @@ import threading
 from base64 import b64encode
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from typing import TYPE_CHECKING
 from urllib.parse import SplitResult, unquote, urlsplit
 
 from pactrun.core.loopback import is_loopback
 from pactrun.sandbox.hosts import is_host, may_lead_to, split_authority
 from pactrun.sandbox.resolver import answer
 
+if TYPE_CHECKING:
+    from pactrun.sandbox.registry_login import Logins
+
+_TLS_HANDSHAKE = b"\x16"
 _PATIENCE = 30
 _LONGEST_HEAD = 64 << 10
 _HOP_BY_HOP = ("host:", "connection:", "keep-alive:", "proxy-")
@@ -24,16 +29,20 @@ class Refused(OSError):
 
 class Passage:
     def __init__(
-        self, client: socket.socket, permit: Callable[[str, int], bool], environ: Mapping[str, str]
+        self,
+        client: socket.socket,
+        permit: Callable[[str, int], bool],
+        environ: Mapping[str, str],
+        logins: "Logins | None" = None,
     ) -> None:
         """`permit` is asked before anything leaves this machine, a DNS query included."""
         self._client, self._permit, self._environ = client, permit, environ
         self._server: socket.socket | None = None
-        self._cut = False
+        self._cut, self._logins = False, logins
 
     def to_host(self, host: str, port: int) -> None:
         if self._permit(host, port):
-            self._splice(self._dial(host, port))
+            self._carry(self._dial(host, port), host, port)
 
     def to_gateway(self, path: str) -> None:
         self._server = socket.socket(socket.AF_UNIX)
@@ -51,7 +60,7 @@ class Passage:
     def as_requested(self) -> None:
         """Be an HTTP proxy, for one tunnel or one request."""
         try:
-            server = self._open(*_read_head(self._client))
+            server, tunnel = self._open(*_read_head(self._client))
         except Refused as error:
             self._decline("403 Forbidden", str(error))
         except ValueError:
@@ -59,7 +68,7 @@ class Passage:
         except OSError as error:
             self._decline("502 Bad Gateway", error.strerror or str(error))
         else:
-            self._splice(server)
+            self._carry(server, *tunnel) if tunnel else self._splice(server)
 
     def cut(self) -> None:
         """End the passage, from any thread."""
@@ -72,7 +81,8 @@ class Passage:
         for end in filter(None, (self._client, self._server)):
             end.close()
 
-    def _open(self, lines: list[str], early: bytes) -> socket.socket:
+    def _open(self, lines: list[str], early: bytes) -> tuple[socket.socket, tuple[str, int] | None]:
+        """The server, and its host and port if the step asked for a tunnel."""
         method, target, version = lines[0].split(" ")
         tunnel = method == "CONNECT"
         url = urlsplit(f"https://{target}" if tunnel else target)
@@ -89,12 +99,43 @@ class Passage:
             self._client.sendall(_head("HTTP/1.1 200 Connection established"))
         else:
             path = (url.path or "/") + (f"?{url.query}" if url.query else "")
-            kept = (line for line in lines[1:] if not line.lower().startswith(_HOP_BY_HOP))
-            server.sendall(
-                _head(f"{method} {path} {version}", f"Host: {authority}", *kept, "Connection: close")
-            )
+            login = self._logins.header(host, port, False, method, path) if self._logins else None
+            server.sendall(_request(f"{method} {path} {version}", authority, lines[1:], login))
         server.sendall(early)
-        return server
+        return server, (host, port) if tunnel else None
+
+    def _carry(self, server: socket.socket, host: str, port: int) -> None:
+        """A connection to a private registry carries one download, with the user's credentials."""
+        if not (self._logins and self._logins.covers(host, port)):
+            return self._splice(server)
+        if secure := self._client.recv(1, socket.MSG_PEEK) == _TLS_HANDSHAKE:
+            if not self._logins.towards_step:
+                return self._splice(server)
+            self._client = self._logins.towards_step.wrap_socket(self._client, server_side=True)
+        try:
+            (first, *headers), early = _read_head(self._client)
+            method, path, _ = first.split(" ")
+            if secure:
+                self._server = server = self._logins.towards_registry.wrap_socket(
+                    server, server_hostname=host
+                )
+            login = self._logins.header(host, port, secure, method, path)
+            name = f"[{host}]" if ":" in host else host
+            authority = name if port == (443 if secure else 80) else f"{name}:{port}"
+            server.sendall(_request(first, authority, headers, login) + early)
+            sizes = (line.partition(":")[2] for line in headers if line.lower().startswith("content-length:"))
+            left = int(next(sizes, "0")) - len(early)
+        except (ValueError, OSError) as error:
+            return self._decline("502 Bad Gateway", f"the request to {host} failed: {error}")
+        while left > 0 and (data := self._client.recv(min(left, 1 << 16))):
+            server.sendall(data)
+            left -= len(data)
+        (status, *headers), data = _read_head(server)
+        kept = (line for line in headers if not line.lower().startswith((*_HOP_BY_HOP, "set-cookie:")))
+        self._client.sendall(_head(status, *kept, "Connection: close") + data)
+        while data := server.recv(1 << 16):
+            self._client.sendall(data)
+        return None
 
     def _tunnel(self, upstream: SplitResult, host: str, port: int) -> socket.socket:
         """Plain HTTP is tunnelled too: a step that could talk to that proxy could ask it for any host."""
@@ -167,6 +208,13 @@ def _read_head(source: socket.socket) -> tuple[list[str], bytes]:
         data += chunk
     head, _, rest = data.partition(b"\r\n\r\n")
     return [line.decode("latin-1") for line in head.splitlines()] or [""], rest
+
+
+def _request(first: str, authority: str, headers: list[str], login: str | None) -> bytes:
+    dropped = (*_HOP_BY_HOP, "authorization:") if login else _HOP_BY_HOP
+    kept = [line for line in headers if not line.lower().startswith(dropped)]
+    added = [f"Authorization: {login}"] if login else []
+    return _head(first, f"Host: {authority}", *kept, *added, "Connection: close")
 
 
 def _head(*lines: str) -> bytes:

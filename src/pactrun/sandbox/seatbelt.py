@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable
 
-from pactrun.sandbox.grants import exempt_paths, hidden_paths, readable_paths
+from pactrun.sandbox.grants import exempt_paths, hidden_paths, own_paths, readable_paths
 from pactrun.sandbox.policy import Policy
 
 PROGRAM = "/usr/bin/sandbox-exec"
@@ -36,7 +36,8 @@ _BASE = """
 
 
 def profile(policy: Policy, private: str, ports: Iterable[int]) -> str:
-    own = _below((policy.top, private))
+    own = _below(own_paths(policy, private))
+    roots = " ".join(f"(literal {_quoted(path)})" for path in own_paths(policy, private))
     rules = [
         _BASE,
         f"(allow file-read* file-map-executable {_below((*_SYSTEM, *readable_paths(policy)))})",
@@ -44,7 +45,7 @@ def profile(policy: Policy, private: str, ports: Iterable[int]) -> str:
         f"(allow file-read* {_below(exempt_paths(policy))})",
         f"(allow file-read* file-write* file-map-executable {own})",
         f"(allow network-bind network-inbound network-outbound {own})",
-        f"(deny file-write-unlink (literal {_quoted(policy.top)}) (literal {_quoted(private)}))",
+        f"(deny file-write-unlink {roots})",
         *(f'(allow network-outbound (remote tcp "localhost:{port}"))' for port in ports),
     ]
     if policy.env.get("https_proxy"):

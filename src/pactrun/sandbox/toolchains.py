@@ -74,7 +74,7 @@ def toolchains(environ: Mapping[str, str], project: Project) -> tuple[list[str],
 
     existing = (path for path in set(paths) if os.path.exists(path) and not _steered(path, top))
     both = {os.path.normpath(each) for path in existing for each in _hops(path)}
-    return [path for path in both if os.path.exists(path) and not _too_wide(os.path.realpath(path))], env
+    return [path for path in both if os.path.exists(path) and not too_wide(os.path.realpath(path))], env
 
 
 def _steered(path: str, top: str, patience: int = 40) -> bool:
@@ -129,8 +129,10 @@ def _installation(bin_folder: str, top: str) -> Iterator[str]:
     prefix = os.path.dirname(os.path.realpath(bin_folder))
     if any(os.path.exists(f"{prefix}/{mark}") for mark in _WHOLE_PREFIX_MARKS):
         yield prefix
+        if os.path.realpath(as_named := os.path.dirname(bin_folder)) == prefix:
+            yield as_named  # Go looks for its library beside the path that it was started by.
         yield from _base_python(prefix, top)
-    elif _too_wide(prefix):
+    elif too_wide(prefix):
         yield from glob.glob(f"{glob.escape(prefix)}/lib/node_modules")
     elif os.path.basename(bin_folder) == "bin":
         yield from (f"{prefix}/{part}" for part in _PREFIX_PARTS)
@@ -157,7 +159,7 @@ def _hops(path: str) -> list[str]:
     return [*hops, os.path.realpath(path)]
 
 
-def _too_wide(real: str) -> bool:
+def too_wide(real: str) -> bool:
     """Whether a real path holds more than a toolchain: HOME, a shared folder, or one of the sandbox's own."""
     home = os.path.realpath(os.path.expanduser("~"))
     shared = (f"{home}/.local/share", f"{home}/.config", "/var/tmp", "/run", "/tmp", "/opt", "/etc", "/home")

@@ -5,9 +5,9 @@ import os
 from pactrun.core.change import parents
 
 
-def safe_path() -> str:
+def safe_path(path: str | None = None) -> str:
     """PATH without relative entries, and without the folders of a repository that has had jobs."""
-    entries = os.environ.get("PATH", os.defpath).split(os.pathsep)
+    entries = (path or os.environ.get("PATH", os.defpath)).split(os.pathsep)
     return os.pathsep.join(each for each in entries if os.path.isabs(each) and not _takes_landings(each))
 
 

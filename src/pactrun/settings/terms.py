@@ -27,6 +27,7 @@ class Terms(Struct, frozen=True):
     output: int | None = None
     hide: tuple[str, ...] | None = None
     holdout: tuple[str, ...] | None = None
+    services: tuple[str, ...] | None = None
 
     def over(self, lower: "Terms") -> "Terms":
         """No source can uncover what another hides."""
@@ -40,6 +41,7 @@ DEFAULTS = Terms(
     attempts=3,
     backend="builtin",
     setup=(),
+    services=(),
     network=(),
     env=(),
     read=(),
@@ -159,6 +161,7 @@ _PARSERS: dict[str, Callable[[str, Any], Any]] = {
     "attempts": parse_count,
     "backend": lambda key, value: parse_name(key, value).lower(),
     "setup": _list_of(_command, None),
+    "services": _list_of(_command, None),
     "network": _list_of(_host, r"[,\s]+"),
     "env": _list_of(_variable, r"[,\s]+"),
     "read": _list_of(lambda _, folder: _scalar(folder), None),

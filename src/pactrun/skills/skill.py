@@ -42,6 +42,7 @@ class Skill(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     parts: Annotated[tuple[Part, ...], Meta(min_length=1, max_length=100)]
     never: tuple[str, ...] = ()
     setup: tuple[str, ...] = ()
+    services: tuple[str, ...] | msgspec.UnsetType = msgspec.UNSET
     env: tuple[str, ...] = ()
     read: tuple[str, ...] = ()
     hide: tuple[str, ...] | msgspec.UnsetType = msgspec.UNSET
@@ -64,6 +65,7 @@ class Skill(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
         )
         stated = {key: parse_term(key, getattr(self, key)) for key in ("setup", "env", "read")}
         stated["hide"] = parse_term("hide", self.hide or ())
+        stated["services"] = parse_term("services", self.services or ())
         paths = dict.fromkeys(path for part in self.parts for path in part.grant.paths)
         scope = Scope(tuple(paths), tuple(map(clean_pattern, self.never)))
         return Contract(
@@ -104,6 +106,7 @@ def from_job(name: str, job: Job, subjobs: Sequence[Job], paths: Sequence[str]) 
     )
     shared: dict[str, Any] = {key: getattr(contract.terms, key) or () for key in ("setup", "env", "read")}
     shared["hide"] = contract.terms.hide or msgspec.UNSET
+    shared["services"] = contract.terms.services or msgspec.UNSET
     return Skill(name=checked_name(name), parts=(part,), never=contract.scope.never, **shared)
 
 
@@ -121,6 +124,8 @@ def compose(name: str, skills: Sequence[Skill]) -> Skill:
         parts=tuple(part for skill in skills for part in skill.parts),
         never=tuple(dict.fromkeys(pattern for skill in skills for pattern in skill.never)),
         setup=tuple(dict.fromkeys(command for skill in skills for command in skill.setup)),
+        services=tuple(dict.fromkeys(each for skill in skills for each in skill.services or ()))
+        or msgspec.UNSET,
         env=first.env,
         read=first.read,
         hide=tuple(dict.fromkeys(path for skill in skills for path in skill.hide or ())) or msgspec.UNSET,

@@ -6,7 +6,16 @@ _DISPOSABLE = (
     *("__pycache__/", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", ".import_linter_cache/"),
     *(".hypothesis/", ".coverage", "*.pyc"),
 )
-CACHES = (*_DISPOSABLE, "node_modules/", ".venv/", ".tox/", ".nox/", ".gradle/", "*.egg-info/")
+CACHES = (
+    *_DISPOSABLE,
+    "node_modules/",
+    ".pnpm-store/",
+    ".venv/",
+    ".tox/",
+    ".nox/",
+    ".gradle/",
+    "*.egg-info/",
+)
 """As ignore patterns."""
 
 

@@ -52,6 +52,7 @@ class Mirror:
         self._relocation = None if mounted else Relocation(project, policy, self.path)
         self.policy = self._relocation.policy if self._relocation else policy
         """The policy for steps that run here."""
+        self.home_link = self._relocation.home if self._relocation else None
         self._notes: dict[str, Notes] = {}
         self._untouched = False
         """Whether nothing has run here since the notes were last compared with the mirror."""

@@ -30,6 +30,8 @@ class Relocation:
     def __init__(self, project: Project, policy: Policy, mirror: str) -> None:
         self._top, self._mirror = str(project.top), mirror
         above = os.path.dirname(mirror)
+        self.home = f"{os.path.dirname(above)}/home"
+        """A link to the running command's home folder and caches."""
         for name in set(VERSION_FILES) - {project.top.name}:
             remove(f"{above}/{name}")
             if found := next((up / name for up in project.top.parents if os.path.isfile(up / name)), None):
@@ -47,6 +49,14 @@ class Relocation:
     def inward(self, path: str, full: str, *, is_the_jobs: bool) -> None:
         """Of the user's files, only those that a tool has installed are rewritten."""
         self._rewrite(full, self._top, self._mirror, text_too=is_the_jobs or self._is_installed(path))
+        if path.endswith("node_modules/.modules.yaml") and stat.S_ISREG(os.lstat(full).st_mode):
+            # pnpm refuses to add to packages that came from another store.
+            store = os.fsencode(f"{self.home}/npm_config_store_dir")
+            data = re.sub(
+                rb'(storeDir"?: "?).*(/v\d+)', lambda at: at[1] + store + at[2], Path(full).read_bytes()
+            )
+            remove(full)
+            Path(full).write_bytes(data)
 
     def outward(self, full: str) -> None:
         self._rewrite(full, self._mirror, self._top, text_too=True)

@@ -26,6 +26,7 @@ from pactrun.sandbox.orphans import end_orphans
 from pactrun.sandbox.output import Redactor
 from pactrun.sandbox.policy import Command, Folder, Limits, Policy
 from pactrun.sandbox.process import Outcome, Sandbox, Watcher
+from pactrun.sandbox.tools import Tools
 from pactrun.settings.reserve import FULL_DISK
 from pactrun.settings.sources import Settings
 from pactrun.stage.base.base import Base
@@ -104,6 +105,8 @@ class Workspace:
         """Where steps find the top of the working tree. Some mechanisms cannot show it at its own path."""
         self._policy = policy
         self._sandbox = Sandbox(mechanism, policy, needs.secrets, settings.environ)
+        link = self._mirror.home_link if self._mirror else None
+        self.tools = Tools(settings, policy.kit, overlays=self.kind == "overlay", home_link=link)
 
     def take_base(self, watcher: Watcher) -> Base:
         """The working tree as it is now, or else the commit that the job starts from."""
@@ -175,7 +178,9 @@ class Workspace:
             if self._mirror:
                 self._mirror.show(stage.mirrored(), stage.base)
             place = Folder(self._mirror.path) if self._mirror else stage.mount()
-            outcome = self._sandbox.run(place, command, replace(watcher, tick=tick))
+            outcome = self.tools.run(
+                self._sandbox, place, command, replace(watcher, tick=tick), self._secrets.found
+            )
             floor.check()
             if self._mirror:
                 self._mirror.collect(stage.mirrored())

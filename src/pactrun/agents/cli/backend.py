@@ -52,6 +52,7 @@ class Backend(ABC):
         launch = self.launch(token, read_only=read_only)
         files = {**launch.files, **({self.login.path: self.login.text} if self.login else {})}
         orders = msgspec.structs.asdict(launch) | {"files": files, "guides": guides}
+        orders["login"] = self.login.path if self.login else None
         orders["task"] = task.encode(errors="replace").decode()
         return Command(
             (*PYTHON, "-c", Path(__file__).with_name("launch.py").read_text("utf-8")),

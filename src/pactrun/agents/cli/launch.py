@@ -7,6 +7,7 @@ Its orders come on standard input, so a login is in no argument list and no file
 
 import json
 import os
+import shutil
 import signal
 import sys
 import tempfile
@@ -22,6 +23,15 @@ _LONGEST_GUIDE = 40_000
 def main() -> None:
     orders, home = json.load(sys.stdin.buffer), Path(os.environ["HOME"])
     gateway = os.environ.get("PACT_GATEWAY", "")
+    for old in home.glob(".*"):
+        if old.is_symlink() and not old.exists():
+            old.unlink()  # An earlier run's login was there.
+    if login := orders["login"]:  # HOME lasts for the job, and a login must not.
+        folder = (home / login).parent
+        folder.unlink(missing_ok=True) if not folder.is_dir() or folder.is_symlink() else shutil.rmtree(
+            folder
+        )
+        folder.symlink_to(tempfile.mkdtemp())
     for name, text in orders["files"].items():
         (home / name).parent.mkdir(parents=True, exist_ok=True)
         (home / name).touch(0o600)

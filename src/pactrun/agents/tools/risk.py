@@ -64,15 +64,16 @@ def needs_network(action: Shell, hosts: Sequence[str]) -> str | None:
     """Why `action` cannot work with only `hosts`. Saying so now saves a turn spent on a puzzling error."""
     allowed = [re.sub(r":\d+$", "", host) for host in hosts]
     commands = list(commands_in(action.argv))
-    starts_a_server = any(re.search(r"(?<![&>])&(?![&>])", script_of(command)) for command in commands)
-    has_loopback = starts_a_server or any(map(_is_this_machine, allowed))
+    has_loopback = False  # The step's own servers may answer there.
     for program, *words in commands:
         program = os.path.basename(program)
         found = [] if program in _TEXT_PROGRAMS else map(_URL.fullmatch, words)
         for host in (url[1].lower() for url in found if url):
             is_listed = any(host == pattern or fnmatchcase(host, pattern) for pattern in allowed)
-            if not (is_listed or (has_loopback and _is_this_machine(host))):
+            has_loopback |= _is_this_machine(host)
+            if not (is_listed or _is_this_machine(host)):
                 return f"it would reach {host}, which network: does not list"
+        has_loopback |= any(re.match(r"(localhost|127\.0\.0\.1)\b", word) for word in words)
         connects = program in _NETWORK_PROGRAMS and not {"--version", "--help"} & set(words)
         if connects and not (allowed or has_loopback):
             return f"{program} needs the network, and network: lists no host"

@@ -25,6 +25,7 @@ _ROLE_STYLES = {
 
 def print_contract(screen: Screen, contract: Contract, allowed: Permissions, *, steps: bool = True) -> None:
     rows: dict[str, list[Line]] = {
+        "Services": [f"$ {command}" for command in contract.terms.services or ()],
         "Setup": [f"$ {command}" for command in contract.terms.setup or ()],
         "Steps": _steps(contract) if steps else [],
         "Done when": [_criterion(each) for each in contract.criteria],

@@ -56,7 +56,9 @@ def write(executor: Executor, action: FileAction, proposal: Proposal) -> None:
 def run(executor: Executor, action: Shell, proposal: Proposal) -> None:
     job = executor.job
     hold_to_grant(job, kinds={name_of(action)}, programs=risk.programs_of(action))
-    if reason := risk.needs_network(action, hosts_of(job.contract, job.current[1])):
+    if reason := risk.needs_network(
+        action, executor.workspace.tools.hosts(hosts_of(job.contract, job.current[1]))
+    ):
         if job.created.grants:
             raise StepRefused(f"needs more than the skill was approved for: {reason}")
         conclude(executor, action, False, f"Refused without running: {reason}.")
@@ -75,7 +77,7 @@ def run(executor: Executor, action: Shell, proposal: Proposal) -> None:
         action.argv, timeout=min(_SHELL_SECONDS, executor.recorder.deadline - time.monotonic() - 1)
     )
     ran = executor.run(
-        executor.equip(command, job.work.cursor, f"action-{len(job.work.actions) + 1}"),
+        executor.equip(command, job.work.cursor, f"action-{len(job.work.actions) + 1}", "agent"),
         step=job.work.cursor,
     )
     captured = executor.capture()

@@ -57,7 +57,7 @@ def run_program(
             stack.enter_context(governor.unmetered(job.id, backend.name, lambda: program.usage))
         command = program.command(gateway.token if gateway else "")
         if step is not None:
-            command = executor.equip(command, step, f"step-{step + 1}")
+            command = executor.equip(command, step, f"step-{step + 1}", "agent")
         command = replace(command, timeout=timeout, gateway=str(socket) if gateway else None)
         watcher = Watcher(follower.output, follower.tick, follower.connecting, waits.seconds)
         try:
@@ -120,6 +120,7 @@ class _Follower:
 
     def finish(self, outcome: Outcome) -> r.Ran:
         self._show(self._program.feed(self._redactor.feed(b"")) + self._program.feed(b""))
+        self._show(outcome.notes.decode())
         self._show_cost()
         self._live.finish()
         progress = self._recorder.text(self._recording.kept())

@@ -1,5 +1,6 @@
 # Runs a check, with a hook for each test runner that it may start, and then prints their reports.
 #   $1 the check   $2 the line that parts its output from each report   $3 -e or +e   $4 "pipefail" or nothing
+#   $5 its shell
 script=$1 mark=$2 errexit=$3 pipes=$4
 
 # Several of the variables below cannot hold a path with a space, which the kit's may have.
@@ -23,8 +24,8 @@ for cpu in X86_64 AARCH64; do
   done
 done
 
-shell=/bin/sh
-if [ -n "$pipes" ] && ! /bin/sh -o pipefail -c : 2> /dev/null; then
+shell=$5
+if [ -n "$pipes" ] && ! $shell -o pipefail -c : 2> /dev/null; then
   # As near to dash as bash gets.
   if command -v bash > /dev/null; then shell="bash --posix -O xpg_echo"; else pipes=; fi
 fi
@@ -33,8 +34,16 @@ status=$?
 if [ -n "$pipes" ] && [ $status = 141 ]; then
   # A reader such as `grep -q` had seen enough, which is no failure of the writer.
   rm -f "$PACT_REPORT"/*
-  /bin/sh "$errexit" -c "$script" > /dev/null 2>&1
+  $5 "$errexit" -c "$script" > /dev/null 2>&1
   status=$?
+fi
+
+# After the reports, these logs would be taken for a part of the last.
+if [ -n "$PACT_SERVICE_LOGS" ]; then
+  for log in "$PACT_SERVICE_LOGS"/*; do
+    [ $status = 0 ] || { head -n 1 "$log"; tail -n +2 "$log" | tail -c 3000; }
+    rm -f "$log"
+  done
 fi
 
 for report in "$PACT_REPORT"/*; do

@@ -1,0 +1,60 @@
+"""Trying a project's own tests in the sandbox, outside any job."""
+
+import os
+import re
+from contextlib import closing, suppress
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from pactrun.contract.model import Contract
+from pactrun.jobs.needs import needs_of
+from pactrun.jobs.store import Store
+from pactrun.sandbox.policy import Command, Home, Servers
+from pactrun.sandbox.process import Outcome, Watcher
+from pactrun.settings.sources import Settings
+from pactrun.stage.tree import remove
+from pactrun.stage.workspace import Workspace
+
+SECONDS = 60
+# A file, what it must hold, and the command. The first that fits is taken.
+_SIGNS = (
+    ("Makefile", r"(?m)^test *:", "make test"),
+    ("Cargo.toml", "", "cargo test"),
+    ("go.mod", "", "go test ./..."),
+    ("package.json", r'"test"\s*:\s*"(?!echo)', "npm test"),
+    ("uv.lock", r'name = "pytest"', "uv run pytest -q"),
+    ("poetry.lock", r'name = "pytest"', "poetry run pytest -q"),
+    (".venv/bin/pytest", "", ".venv/bin/pytest -q"),
+    *((name, "pytest", "pytest -q") for name in ("pyproject.toml", "pytest.ini", "setup.cfg", "tox.ini")),
+)
+
+
+def own_check(root: Path) -> str | None:
+    for name, pattern, command in _SIGNS:
+        with suppress(OSError):
+            if os.path.isfile(root / name) and re.search(pattern, (root / name).read_text(errors="replace")):
+                return command
+    return None
+
+
+def try_check(store: Store, settings: Settings, check: str, *, offline: bool) -> tuple[str, Outcome]:
+    """Run the settings' setup and then `check`, and keep nothing. Returns the last command that ran."""
+    terms, folder = settings.terms, store.home / "probes" / store.new_id()
+    needs = needs_of(settings, Contract("", (), terms=terms), None)
+    hosts, home = () if offline else terms.network or (), Home((f"{folder}/home",))
+    try:
+        with (
+            closing(Workspace(settings, folder, needs, store.journal.blobs, "probe")) as workspace,
+            closing(workspace.open_stage(workspace.take_base(Watcher()))) as stage,
+        ):
+            stage.recover(0)
+            for script in (*(terms.setup or ()), check):
+                servers = Servers(terms.services, True) if terms.services and script == check else None
+                command = replace(Command.shell(script, SECONDS), network=hosts, home=home, servers=servers)
+                if (outcome := workspace.run(stage, command, Watcher())).exit_code != 0:
+                    break
+                stage.keep("kept")
+            return script, outcome
+    finally:
+        remove(str(folder))

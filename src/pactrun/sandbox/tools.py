@@ -1,0 +1,74 @@
+"""Running a command with what its tools need: a home folder, caches and the user's registries."""
+
+from collections.abc import Collection, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from pactrun.sandbox.home import Homes
+from pactrun.sandbox.hosts import PACKAGES
+from pactrun.sandbox.mounts import KIT
+from pactrun.sandbox.policy import Command, Folder, Overlay
+from pactrun.sandbox.process import Outcome, Sandbox, Watcher
+from pactrun.sandbox.registries import Registries
+from pactrun.sandbox.tool_caches import caches_of
+from pactrun.settings.sources import Settings
+
+if TYPE_CHECKING:
+    from pactrun.sandbox.registry_login import Logins
+
+
+class Tools:
+    def __init__(self, settings: Settings, kit: str, *, overlays: bool, home_link: str | None) -> None:
+        """There is a `home_link` where nothing can be mounted."""
+        self._environ = settings.environ
+        self.homes = Homes(caches_of(settings), overlays=overlays, link=home_link)
+        self._registries = Registries(settings.environ, settings.project.root)
+        self._env = self._registries.install(kit, kit if home_link else KIT)
+
+    def hosts(self, entries: Sequence[str]) -> tuple[str, ...]:
+        """What the entries of `network:` open."""
+        if PACKAGES not in entries:
+            return tuple(entries)
+        from pactrun.sandbox.packages import expand
+
+        return expand(entries, self._registries, self._environ)
+
+    def run(
+        self,
+        sandbox: Sandbox,
+        stage: Overlay | Folder,
+        command: Command,
+        watcher: Watcher,
+        hidden: Collection[str],
+    ) -> Outcome:
+        """`hidden` are the secret files, for saying why a command failed."""
+        refused: dict[str, None] = {}
+
+        def connecting(host: str, port: int, allowed: bool) -> None:
+            if not allowed:
+                refused[host if port in (80, 443) else f"{host}:{port}"] = None
+            watcher.connecting(host, port, allowed)
+
+        plain, logins = sandbox.policy, self._logins if PACKAGES in command.network else None
+        policy = replace(plain, env={**self._env, **plain.env})
+        sandbox.policy = policy = self.homes.furnish(policy, command.home) if command.home else policy
+        command = replace(command, network=self.hosts(command.network))
+        try:
+            outcome = sandbox.run(stage, command, replace(watcher, connecting=connecting), logins)
+        finally:
+            sandbox.policy = plain
+        if outcome.exit_code == 0 or not command.home:
+            return outcome
+        from pactrun.sandbox.blocked import explain
+
+        return replace(
+            outcome, blocked=explain(outcome.output, refused, command, policy, hidden, self._environ)
+        )
+
+    @cached_property
+    def _logins(self) -> "Logins":
+        from pactrun.sandbox.registry_login import Logins
+
+        return Logins(self._registries.found, self._environ)

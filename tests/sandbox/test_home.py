@@ -1,0 +1,153 @@
+"""A home folder in layers, the user's caches below it, their registries, and servers beside a command."""
+
+import json
+import shutil
+import socket
+
+import pytest
+
+from pactrun.sandbox.policy import Home, Servers
+from pactrun.sandbox.registries import Registries
+from support.machine import EACH_MECHANISM, EACH_PLACE, MOUNTED, python, under, write
+from support.registry import TOKEN, Registry
+
+CONTENT = "_cacache/content-v2/sha512/ab/cd/ef"
+FETCH = """
+    import sys, urllib.request
+    try: print(urllib.request.urlopen(urllib.request.Request(sys.argv[1], method=sys.argv[2])).status)
+    except urllib.error.HTTPError as error: print(error.code)
+"""
+
+
+def home(machine, *layers):
+    return Home(tuple(str(machine.pact_home / "stages/job/home" / name) for name in layers))
+
+
+def fetch(url, method="GET"):
+    return python(FETCH, url, method)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def serve(port):
+    return python(
+        "import runpy; runpy.run_module('http.server', run_name='__main__')", "-b", "127.0.0.1", port
+    )
+
+
+@under([*EACH_MECHANISM, *MOUNTED[3:]])
+def test_a_layer_lasts_and_changes_neither_those_below_nor_the_users_cache(machine):
+    machine.write({"package.json": "{}"})
+    write(
+        machine.home / ".npm", {CONTENT: "theirs\n", "_cacache/index-v5/a": "one\n", "_logs/log": "private"}
+    )
+    setup, agent, check = (
+        home(machine, "start"),
+        home(machine, "agent", "start"),
+        home(machine, "check", "start"),
+    )
+    show = (
+        f'cd "$npm_config_cache"; cat ~/note _cacache/index-v5/a {CONTENT}; cat _logs/log 2> /dev/null || :'
+    )
+    spoil = f'cd "$npm_config_cache"; echo bad | tee ~/note _cacache/index-v5/a {CONTENT}; rm {CONTENT}; echo bad > {CONTENT}'
+
+    machine.says('echo set up > ~/note; echo two >> "$npm_config_cache"/_cacache/index-v5/a', home=setup)
+    machine.says(spoil, home=agent)
+
+    assert machine.says(show, home=agent).split() == ["bad"] * 3
+    assert machine.says(show, home=check).splitlines() == ["set up", "one", "two", "theirs"]
+    assert (machine.home / ".npm" / CONTENT).read_text() == "theirs\n"
+    assert (machine.home / ".npm/_cacache/index-v5/a").read_text() == "one\n"
+
+
+@under(EACH_PLACE[1:])
+def test_filling_a_layer_follows_no_link_that_a_step_left(machine):
+    (outside := machine.root / "outside").mkdir()
+    machine.says(f"ln -s {outside} ~/folder", home=home(machine, "agent"))
+    machine.says("mkdir ~/folder; touch ~/folder/file", home=home(machine, "steps"))
+
+    machine.says("true", home=home(machine, "agent", "steps"))
+
+    assert not list(outside.iterdir())
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="openssl is not installed")
+@pytest.mark.parametrize("secure", [True, False])
+@under(EACH_PLACE)
+def test_only_downloads_from_a_registry_get_its_token_and_the_step_never_does(machine, secure):
+    with Registry(machine.root, secure=secure) as registry:
+        write(machine.home, {".npmrc": registry.settings()[".npmrc"]})
+        machine.environ |= {**registry.environ, "PIP_INDEX_URL": f"{registry.url}/py/simple"}
+        url = registry.url
+        tries = [fetch(f"{url}/npm/tiny"), fetch(f"{url}/npm/tiny", "PUT"), fetch(f"{url}/npm/../admin")]
+
+        said = machine.says(f'{"; ".join(tries)}; env; cat "$NPM_CONFIG_USERCONFIG"', network=("packages",))
+        only_the_host = machine.says(tries[0], network=(registry.host,))
+
+    assert said.split()[:3] == ["200", "401", "401"] and only_the_host == "401"
+    assert f"registry={url}/npm/" in said and TOKEN not in said
+
+
+def test_every_tools_settings_are_passed_on_without_their_credentials(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    with Registry(tmp_path, secure=False) as registry:
+        write(tmp_path, registry.settings())
+    write(tmp_path / "project", {".npmrc": "@other:registry=https://other.example/\n"})
+
+    found = Registries({}, tmp_path / "project")
+
+    assert {each.path for each in found.found if each.authorization} == {"/npm/", "/py/", "/go/", "/cargo/"}
+    assert "other.example" not in {each.host for each in found.found}
+    assert found.mirrored == {"npm", "pip", "uv", "cargo"}
+    assert TOKEN not in json.dumps([found.env, found.files])
+
+
+@pytest.mark.parametrize(
+    "text", ["[[index]\n", "index = 3\n", "\ufeffindex-url = 7", "[[index]]\nname = 'x'"]
+)
+def test_settings_that_their_own_tool_would_refuse_stop_nothing(tmp_path, monkeypatch, text):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    write(tmp_path, {".config/uv/uv.toml": text, ".cargo/config.toml": text})
+
+    assert Registries({"GOPROXY": "https://a:b@go.example"}, tmp_path).env["GOPROXY"] == "https://go.example"
+
+
+@under([each for each in EACH_PLACE if not each.startswith("seatbelt")])
+def test_a_service_is_waited_for_and_its_log_explains_a_failure(machine):
+    port = free_port()
+    slow = Servers((f"sleep 0.2; {serve(port)}",), required=True)
+
+    failed = machine.run(f"{fetch(f'http://127.0.0.1:{port}/missing')}; exit 3", servers=slow)
+    broken = machine.run("echo ran", servers=Servers(("echo no database; exit 1",), required=True))
+
+    assert failed.exit_code == 3 and failed.output.startswith(b"404\n") and b"GET /missing" in failed.output
+    assert broken.exit_code == 125 and b"\nno database" in broken.output and b"ran" not in broken.output
+
+
+@under([each for each in EACH_PLACE if not each.startswith("seatbelt")])
+def test_a_server_that_one_command_leaves_answers_the_next_and_nothing_else_runs_again(machine):
+    port = free_port()
+    same = {"home": home(machine, "agent"), "servers": Servers((), required=False, kept_as="step")}
+    machine.says(f"mkdir site; echo once >> ~/ran; (cd site && {serve(port)}; :) > /dev/null 2>&1 &", **same)
+    machine.keep()
+
+    said = machine.says(f"touch site/new; {fetch(f'http://127.0.0.1:{port}/new')}; cat ~/ran", **same)
+
+    assert said.split() == ["200", "once"]
+
+
+@under(EACH_PLACE)
+def test_a_failure_names_what_was_blocked_and_the_term_that_allows_it(machine):
+    write(machine.root, {"data/rows.csv": ""})
+    machine.environ["SHOP_URL"] = "somewhere"
+    script = (
+        f"cat {machine.root}/data/rows.csv /no/such/file; {fetch('http://shop.invalid')}; set -u; : $SHOP_URL"
+    )
+
+    blocked = machine.run(script, network=("other.invalid",), home=home(machine, "steps")).blocked
+
+    remedies = ["network: [shop.invalid]", f"read: [{machine.root}/data/rows.csv]", "env: [SHOP_URL]"]
+    assert [note.partition(": ")[2] for note in blocked] == remedies
