@@ -22,6 +22,7 @@ FILES = (
     "test_network.py",
     "test_stopping.py",
 )
+FILES += ("test_home.py::test_a_layer_lasts_and_changes_neither_those_below_nor_the_users_cache",)
 # What does not depend on the user, and is slow.
 LEFT_OUT = " and ".join(
     f"not {word}"
