@@ -100,6 +100,7 @@ def warm_check(top):
         (folder := project.root / f"p{number}").mkdir()
         test = "func TestIt(t *testing.T) { httptest.NewRecorder() }"
         (folder / "a_test.go").write_text(f'package a\nimport ("net/http/httptest"; "testing")\n{test}\n')
+    project.env["CGO_ENABLED"] = "0"
     outside = partial(run, ["sh", "-c", check], **project.where)
     outside()
 

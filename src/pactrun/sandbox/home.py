@@ -87,9 +87,13 @@ class Homes:
         label = name.replace("/", "-")
         if self._overlays:
             work = f"{top}/work-{label}"
-            with suppress(FileNotFoundError):  # The kernel refuses what a volatile mount leaves there.
-                os.chmod(f"{work}/work", 0o700)
-                shutil.rmtree(f"{work}/work")
+            if os.path.isdir(
+                left := f"{work}/work"
+            ):  # The kernel refuses what a volatile mount leaves there.
+                for parent, folders, _ in os.walk(work):
+                    for folder in folders:
+                        os.chmod(f"{parent}/{folder}", 0o700)
+                shutil.rmtree(left)
             os.makedirs(work, exist_ok=True)
             return Overlay((*sources, *map(os.path.realpath, users)), own, work)
         filled = Path(top, f"filled-{label}")

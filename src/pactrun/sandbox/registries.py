@@ -19,7 +19,7 @@ from pactrun.sandbox.hosts import is_host
 
 _PLACEHOLDER = "added-by-pact"
 _UV_URLS = ("index-url", "extra-index-url")
-_GO = ("GOPROXY", "GOSUMDB", "GONOSUMDB", "GONOPROXY", "GOPRIVATE", "GOINSECURE")
+_GO = ("GOPROXY", "GOSUMDB", "GONOSUMDB", "GONOPROXY", "GOPRIVATE", "GOINSECURE", "CGO_ENABLED")
 _CARGO_TABLES = (
     "alias",
     "build",

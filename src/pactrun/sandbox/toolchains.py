@@ -19,6 +19,7 @@ from pactrun.settings.places import Project
 _PASSED = """
     PATH LANG LANGUAGE TZ USER LOGNAME CI VIRTUAL_ENV CONDA_PREFIX CONDA_DEFAULT_ENV PYENV_VERSION
     RBENV_VERSION NVM_BIN RUSTUP_TOOLCHAIN GOROOT GOFLAGS GOTOOLCHAIN JAVA_HOME UV_PYTHON
+    CC CXX CGO_ENABLED RUSTFLAGS
 """.split()  # noqa: SIM905
 
 # Variable, its default below HOME, and the parts of it that steps may read.
