@@ -4,9 +4,9 @@
 script=$1 mark=$2 errexit=$3 pipes=$4
 
 # Several of the variables below cannot hold a path with a space, which the kit's may have.
-PACT_REPORT=$(mktemp -d "${TMPDIR:-/tmp}/pact-XXXXXXXX") || exit
+PACT_REPORT=$(command -p mktemp -d "${TMPDIR:-/tmp}/pact-XXXXXXXX") || exit
 PACT_HOOKS=$PACT_REPORT/.hooks
-ln -s "$PACT_KIT/evidence" "$PACT_HOOKS"
+command -p ln -s "$PACT_KIT/evidence" "$PACT_HOOKS"
 PACT_ROOT=$(pwd -P)
 export PACT_REPORT PACT_HOOKS PACT_ROOT
 
@@ -33,7 +33,7 @@ $shell "$errexit" ${pipes:+-o pipefail} -c "$script" /bin/sh
 status=$?
 if [ -n "$pipes" ] && [ $status = 141 ]; then
   # A reader such as `grep -q` had seen enough, which is no failure of the writer.
-  rm -f "$PACT_REPORT"/*
+  command -p rm -f "$PACT_REPORT"/*
   $5 "$errexit" -c "$script" > /dev/null 2>&1
   status=$?
 fi
@@ -47,6 +47,6 @@ if [ -n "$PACT_SERVICE_LOGS" ]; then
 fi
 
 for report in "$PACT_REPORT"/*; do
-  [ -f "$report" ] && printf '%s%s\n' "$mark" "${report##*/}" && cat "$report"
+  [ -f "$report" ] && printf '%s%s\n' "$mark" "${report##*/}" && command -p cat "$report"
 done
 exit $status
