@@ -7,6 +7,7 @@ from contextlib import suppress
 from pactrun.core.change import within
 from pactrun.sandbox.mounts import outermost, system_paths
 from pactrun.sandbox.policy import Folder, Policy
+from pactrun.sandbox.toolchains import without_credentials
 
 _DEVICES = ("/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty")
 # Runtimes size their heaps and thread pools by these.
@@ -34,7 +35,10 @@ def own_paths(policy: Policy, private: str) -> list[str]:
 
 def landlock_grants(policy: Policy, private: str) -> list[tuple[str, str]]:
     hidden = hidden_paths(policy)
-    readable = outermost([*readable_paths(policy), *_ABOUT_THE_MACHINE])
+    # Cargo's git library gives up if it sees this file and cannot read it.
+    readable = outermost(
+        [*readable_paths(policy), *_ABOUT_THE_MACHINE, *without_credentials("/etc/gitconfig")]
+    )
     return [
         *(grant for path in readable for grant in _around(path, hidden, "read")),
         *_around("/dev/shm", hidden, "write"),  # Semaphores live there, so multiprocessing needs it.

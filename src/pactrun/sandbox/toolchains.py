@@ -61,7 +61,7 @@ def toolchains(environ: Mapping[str, str], project: Project) -> tuple[list[str],
             paths += [str(folder / part) for part in parts]
 
     if "CARGO_HOME" in env:
-        paths += _without_credentials(f"{env['CARGO_HOME']}/config.toml")
+        paths += without_credentials(f"{env['CARGO_HOME']}/config.toml")
 
     for entry in env["PATH"].split(os.pathsep):
         if os.path.isabs(entry) and entry not in _SYSTEM_BINS and not _steered(entry, top):
@@ -91,9 +91,9 @@ def _steered(path: str, top: str, patience: int = 40) -> bool:
     return False
 
 
-def _without_credentials(config: str) -> list[str]:
+def without_credentials(config: str) -> list[str]:
     with suppress(OSError):
-        if not re.search(rb"(?i)token|passw|secret|://[^/\s]*@|\benv[].]", Path(config).read_bytes()):
+        if not re.search(rb"(?i)token|passw|secret|header|://[^/\s]*@|\benv[].]", Path(config).read_bytes()):
             return [config]
     return []
 
