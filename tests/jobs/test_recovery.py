@@ -84,7 +84,7 @@ def test_a_copy_does_not_take_the_jobs_of_a_renamed_original(desk):
     desk.write(FILES)
     job, copy = desk.run(REWRITE).job, shutil.copytree(desk.root, desk.folder / "copy")
     rename(desk)
-    assert "a copy" in desk.pact("undo", job, "--yes", cwd=copy).stderr
+    assert "which is gone" in desk.pact("undo", job, "--yes", cwd=copy).stderr
     assert desk.api().undo(job, yes=True).state == "landed" and (copy / "a").read_text() == "new\n"
 
 
