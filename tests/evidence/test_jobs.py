@@ -5,6 +5,7 @@ import json
 import pytest
 
 from pactrun.core.errors import UsageError
+from support.meanwhile import approve_all
 
 TEST = """import unittest
 from calc import add
@@ -95,16 +96,46 @@ def test_a_red_suite_tolerates_its_own_failures_only(attempt):
     assert job.state == "landed" and str(job.tests) == "1 passed, 1 still failing, none gone"
 
 
-def test_a_flaky_test_is_named_and_costs_no_repair(desk, attempt):
-    once = "import os, unittest\nclass T(unittest.TestCase):\n    def test_luck(self):\n        lucky = os.path.isdir('tmp')\n"
-    desk.commit(
-        {
-            "test_luck.py": once
-            + "        os.makedirs('tmp/x', exist_ok=True)\n        self.assertTrue(lucky)\n"
-        }
+def second_time_lucky(folder):
+    return (
+        "import os, unittest\nclass T(unittest.TestCase):\n    def test_luck(self):\n"
+        f"        mark = os.path.expanduser('{folder}/mark')\n        lucky = os.path.isdir(mark)\n"
+        "        os.makedirs(mark, exist_ok=True)\n        self.assertTrue(lucky)\n"
     )
+
+
+def test_a_flaky_test_is_named_and_costs_no_repair(desk, attempt):
+    desk.commit({"test_luck.py": second_time_lucky("~")})
     job = attempt(FIX, front="attempts: 3")
     assert (job.state, job.steps[0].attempts, job.tests.flaky) == ("landed", 1, ("test_luck.T.test_luck",))
+
+
+def test_a_test_that_fails_on_fresh_files_every_time_is_not_flaky(desk, attempt):
+    desk.commit({"test_luck.py": second_time_lucky("tmp")})
+    assert attempt(FIX).state == "refused"
+
+
+def test_the_bases_results_are_shared_only_after_the_same_earlier_checks(desk, attempt):
+    desk.commit({"test_calc.py": TEST.replace("add(0, 0), 0", "add(0, 0), len(open('tmp/built').read())")})
+    assert attempt("echo note > NOTES").state == "refused"
+    checks = "`mkdir -p tmp && touch tmp/built` passes\n- `python -m unittest` has no new failures"
+    job = attempt("echo 'def add(a, b): return 7' > calc.py", checks)
+    assert job.state == "refused" and job.tests.broken == ("test_calc.T.test_zero",)
+
+
+def test_a_copy_of_a_fixture_is_no_report(desk, attempt):
+    desk.commit({"data/sample.xml": "<testsuite><testcase name='a'><failure/></testcase></testsuite>"})
+    job = attempt("echo note > NOTES", "`cp -r data tmp` passes")
+    assert job.state == "landed" and job.tests is None
+
+
+def test_a_secret_that_a_report_escaped_is_scrubbed(desk, attempt):
+    desk.env |= {"DB_PASSWORD": "p&ss-dummy-123"}
+    report = "<testsuite><testcase name='t'><failure>%s</failure></testcase></testsuite>"
+    desk.commit({"check.sh": f"printf \"{report}\" $(echo $DB_PASSWORD | sed 's/&/\\&amp;/') > r.xml; false"})
+    job = attempt("date +%N$$ >> notes", "`sh check.sh` passes", "attempts: 2\nenv: [DB_PASSWORD]")
+    (told,) = repairs(desk, job)
+    assert "FAILED t" in told and "ss-dummy-123" not in told
 
 
 def test_a_check_that_cannot_start_costs_no_repair(attempt):
@@ -165,3 +196,11 @@ def test_junit_xml_that_a_check_writes_gives_results(desk):
     )
     job = desk.run("## Done when\n- `cp report.in report.xml` passes")
     assert job.state == "refused" and job.tests.failing + job.tests.broken == ("A::b",)
+
+
+def test_a_check_that_gains_tests_while_a_plan_waits_is_compared_with_the_new_base(desk, attempt):
+    desk.commit({"check.sh": "true\n"})
+    skip = "printf 'import unittest\\ndef add(a, b): raise unittest.SkipTest\\n' > calc.py"
+    job = attempt(skip, "`sh check.sh` passes", review=True)
+    desk.commit({"check.sh": "python -m unittest\n"})
+    assert "skipped or lost 2 tests" in approve_all(desk, job).reason

@@ -12,7 +12,7 @@ from pactrun.contract.model import Criterion
 from pactrun.core.change import Change, accumulate
 from pactrun.core.text import one_line
 from pactrun.engine.check_runs import Finished, check_command, install_hooks, run_check, write_as_new
-from pactrun.engine.executor import Executor
+from pactrun.engine.executor import Executor, captured
 from pactrun.engine.shared_baselines import SharedBaselines
 from pactrun.jobs import records as r
 from pactrun.jobs.job import Job
@@ -106,7 +106,7 @@ class Baseline:
             with ExitStack() as stack:
                 if is_pure:
                     stack.enter_context(shared.turn(watcher.tick))
-                found = [shared.get(command) if is_pure else None for _, command in commands]
+                found = [shared.get(commands[: at + 1]) if is_pure else None for at in range(len(commands))]
                 if all(found):
                     yield from (
                         (check.command or "", each)
@@ -123,7 +123,7 @@ class Baseline:
                 stage = stack.enter_context(closing(workspace.side_stage(folder / "stage", base, layers)))
                 write_as_new(stage, undone)
                 stage.keep("work")
-                for (check, command), finished in zip(commands, found, strict=True):
+                for at, ((check, command), finished) in enumerate(zip(commands, found, strict=True)):
                     if not finished or finished.built:
                         finished = run_check(
                             check,
@@ -132,11 +132,11 @@ class Baseline:
                             lambda hooked, output: workspace.run(
                                 stage, hooked, replace(watcher, output=output), fresh_git=()
                             ),
-                            capture=partial(stage.capture, known),
+                            capture=partial(captured, stage, known),
                             scrub=workspace.scrub,
                         )
                         if is_pure:
-                            shared.put(command, finished)
+                            shared.put(commands[: at + 1], finished)
                     if finished.run.cannot_start:
                         recorder.observer.notice(_cannot_start_yet(check, finished))
                     yield check.command or "", finished

@@ -12,6 +12,8 @@ from msgspec.structs import replace
 
 from pactrun.contract.model import Criterion
 from pactrun.core.change import Change, Effects
+from pactrun.core.digest import digest
+from pactrun.core.text import one_line
 from pactrun.engine.executor import Executor
 from pactrun.engine.homes import User
 from pactrun.engine.recorder import Recorder
@@ -24,7 +26,7 @@ from pactrun.jobs.needs import check_timeout, holdout_folders
 from pactrun.jobs.protected import is_test
 from pactrun.sandbox.policy import Command
 from pactrun.sandbox.process import Outcome
-from pactrun.stage.caches import is_disposable
+from pactrun.stage.caches import is_cache, is_disposable
 from pactrun.stage.stage import Stage
 from pactrun.stage.workspace import Workspace
 
@@ -104,10 +106,11 @@ def run_check(
     scrub: Callable[[str], str],
     show: Callable[[bytes], None] = lambda _: None,
     planned: Mapping[str, Change] = {},
+    runs_again: Callable[[Finished], bool] = lambda _: False,
 ) -> Finished:
     """The next check may use what this one built, but sees the files as they were.
 
-    Without `capture`, nothing that it wrote stays.
+    Nothing that it wrote stays without `capture`, or if it `runs_again`, which has to be on the same files.
     """
     hooked = hooks.Hooked(replace(check, command=command.argv[-1]), show)
     outcome = execute(replace(command, argv=hooked.argv), hooked.feed)
@@ -119,16 +122,21 @@ def run_check(
     report = None
     if not outcome.stopped:
         output = outcome.output.decode(errors="replace")
-        report = read_reports(files, output, lambda: map(scrub, _written_xml(stage)))
+        report = read_reports(files, output, lambda: _written_xml(stage, planned))
+        report = report and report.with_text(scrub)  # Only now: a report may have escaped a secret.
     if not capture:
         stage.discard()
         return Finished(outcome, report, built=False)
     effects = capture()
-    stage.write(change.reversed() for change in effects.changes)
-    stage.keep("work")
     rewrote = (c.path for c in effects.changes if c.before and c.path not in planned and is_test(c.path))
-    report = report and replace(report, rewrote=tuple(rewrote))
-    return Finished(outcome, report, built=not all(map(is_disposable, effects.left)))
+    report = report and replace(report, rewrote=tuple(map(one_line, rewrote)))
+    finished = Finished(outcome, report, built=not all(map(is_disposable, effects.left)))
+    if runs_again(finished):
+        stage.discard()
+    else:
+        stage.write(change.reversed() for change in effects.changes)
+        stage.keep("work")
+    return finished
 
 
 def write_as_new(stage: Stage, changes: Iterable[Change]) -> None:
@@ -139,14 +147,23 @@ def write_as_new(stage: Stage, changes: Iterable[Change]) -> None:
         os.utime(path, (later, later))
 
 
-def _written_xml(stage: Stage) -> Iterator[str]:
-    for path in _files_in_live(stage):
+def _written_xml(stage: Stage, planned: Mapping[str, Change]) -> Iterator[str]:
+    """Neither a dependency's file nor a copy of one of the project's, such as a fixture, is a report."""
+    manifest, room = stage.base.manifest, hooks.MOST_REPORT_BYTES
+    folders = (folder for folder, listing in manifest.folders.items() if b".xml" in listing.states)
+    own = {state[2] for folder in folders for state in manifest.states(folder).values()}
+    own.update(change.after.blob for change in planned.values() if change.after and change.after.blob)
+    for full in _files_in_live(stage):
+        path = os.path.relpath(full, stage.folder / "live")
         if (
             path.endswith(".xml")
-            and os.access(path, os.R_OK)
-            and os.path.getsize(path) <= hooks.MOST_REPORT_BYTES
+            and not is_cache(path)
+            and os.access(full, os.R_OK)
+            and os.path.getsize(full) <= room
         ):
-            yield Path(path).read_text("utf-8", errors="replace")
+            room -= len(data := Path(full).read_bytes())
+            if digest(data) not in own or manifest.state(path):
+                yield data.decode(errors="replace")
 
 
 def _files_in_live(stage: Stage) -> Iterator[str]:

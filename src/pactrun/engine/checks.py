@@ -105,11 +105,14 @@ def _run(
     install_hooks(executor.workspace)
     runs: list[Finished] = []
     live = executor.live_output()
-    while not runs or (
-        tree != "new tests"
-        and len(runs) < _MOST_RUNS
-        and judge.may_be_flaky(due.check, [each.run for each in runs], base)
-    ):
+
+    def may_be_flaky(*more: Finished) -> bool:
+        so_far = [each.run for each in (*runs, *more)]
+        return (
+            tree != "new tests" and len(so_far) < _MOST_RUNS and judge.may_be_flaky(due.check, so_far, base)
+        )
+
+    while not runs or may_be_flaky():
         write_as_new(stage, changes)
         runs.append(
             run_check(
@@ -121,6 +124,7 @@ def _run(
                 scrub=recorder.scrub,
                 show=(lambda _: None) if tree or runs else live,
                 planned=job.plan.changes,
+                runs_again=may_be_flaky,
             )
         )
     live.finish()

@@ -45,6 +45,13 @@ class NeedsRebuild(Exception):
         self.condition = condition
 
 
+def captured(stage: Stage, known: Mapping[str, Change], *, deliberate: bool = False) -> Effects:
+    try:
+        return stage.capture(known, deliberate=deliberate)
+    except RecursionError:
+        raise StepFailed("made folders that are nested too deeply to record") from None
+
+
 class Executor:
     def __init__(self, recorder: Recorder) -> None:
         self.recorder, self.job = recorder, recorder.job
@@ -207,10 +214,7 @@ class Executor:
     def capture(self, *, deliberate: bool = False, after: Mapping[str, Change] | None = None) -> Effects:
         """What the last process did: on top of the plan, or `after` some earlier changes."""
         known = self.inherited(self.job.plan.changes if after is None else after)
-        try:
-            return self.stage.capture(known, deliberate=deliberate)
-        except RecursionError:
-            raise StepFailed("made folders that are nested too deeply to record") from None
+        return captured(self.stage, known, deliberate=deliberate)
 
     def keep(self, target: Target, *records: Record) -> None:
         """Journal `records`, of which one has effects, and keep the live layer that holds those."""

@@ -3,12 +3,13 @@
 import glob
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 import msgspec
 
 from pactrun import __version__
+from pactrun.contract.model import Criterion
 from pactrun.core.digest import digest
 from pactrun.engine.check_runs import Finished
 from pactrun.sandbox.policy import Command
@@ -22,6 +23,9 @@ from pactrun.stage.workspace import Workspace
 
 # Ignored files and toolchains are no part of a base, and the times of their folders do not show every change.
 _FRESH_SECONDS = 6 * 3600
+
+Checks = Sequence[tuple[Criterion, Command]]
+"""A check, last, and before it those that ran first and may have built what it needs."""
 
 
 class SharedBaselines:
@@ -60,20 +64,22 @@ class SharedBaselines:
         with lock:
             yield
 
-    def get(self, command: Command) -> Finished | None:
+    def get(self, checks: Checks) -> Finished | None:
         with suppress(OSError, msgspec.DecodeError):
-            return msgspec.json.decode((self._folder / self._name(command)).read_bytes(), type=Finished)
+            return msgspec.json.decode((self._folder / self._name(checks)).read_bytes(), type=Finished)
         return None
 
-    def put(self, command: Command, finished: Finished) -> None:
+    def put(self, checks: Checks, finished: Finished) -> None:
         """Only a result for each test is worth keeping, and only if nothing outside had a say in it."""
-        if finished.report and not command.network:
+        if finished.report and not any(command.network for _, command in checks):
             with suppress(OSError, UnicodeError):
-                (self._folder / self._name(command)).write_bytes(msgspec.json.encode(finished))
+                (self._folder / self._name(checks)).write_bytes(msgspec.json.encode(finished))
 
-    def _name(self, command: Command) -> str:
-        held_out = (f"{at}/{name}" for top in command.read for at, _, names in os.walk(top) for name in names)
-        return _digest(self._key, command.argv, command.network, _times(sorted(held_out)))
+    def _name(self, checks: Checks) -> str:
+        tops = checks[-1][1].read
+        held_out = (f"{at}/{name}" for top in tops for at, _, names in os.walk(top) for name in names)
+        commands = [(command.argv, command.network, check.exits) for check, command in checks]
+        return _digest(self._key, commands, _times(sorted(held_out)))
 
 
 def _times(paths: list[str]) -> list[tuple[str, int]]:

@@ -36,6 +36,8 @@ def _consult_cli(executor: Executor, account: Account, name: str, request: Reque
     from pactrun.engine.host.programs import run_program
 
     recorder = executor.recorder
+    if executor.job.contract.terms.holdout:
+        executor.stage.discard_work()  # What the checks left may quote the held-out tests.
     program = CliRun(recorder.settings, name, "\n\n".join(message.text for message in request.messages))
     timeout = min(executor.job.contract.terms.timeout or _CLI_SECONDS, _CLI_SECONDS)
     ran, ending, text, spend, obstacle = run_program(executor, account, program, step=None, timeout=timeout)

@@ -1,5 +1,7 @@
 """What a repair is told of a check that is not met."""
 
+import re
+
 from pactrun.core.text import clip, count, one_line
 from pactrun.evidence.judge import Evidence, Touched, new_failures, unexplained_losses
 
@@ -27,9 +29,14 @@ def feedback(evidence: Evidence, touched: Touched, reason: str, *, holdout: bool
     return "\n".join([*lines, f"[{reason}]"])
 
 
+def _without_parameters(name: str) -> str:
+    """pytest puts them in brackets, and Go after a slash."""
+    return re.sub(r"(\bTest\w*)/.*", r"\1", name.partition("[")[0])
+
+
 def _names_only(evidence: Evidence, tests: list[str]) -> list[str]:
     """The code under test can read the held-out tests, and could put them in any message or new name."""
-    known = dict.fromkeys(name.partition("[")[0] for name in tests if name in evidence.before.tests)
+    known = dict.fromkeys(_without_parameters(name) for name in tests if name in evidence.before.tests)
     lines = [f"NOT PASSED {one_line(name, 200)}" for name in list(known)[:_NAMED]]
     if unnamed := sum(name not in evidence.before.tests for name in tests):
         lines.append(f"NOT PASSED {count(unnamed, 'test')} that the base did not run")

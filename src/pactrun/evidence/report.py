@@ -1,9 +1,10 @@
 """What one run of a check showed about its tests. A job stores this, so it is a stored format."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 Status = Literal["unreached", "skipped", "passed", "unloaded", "failed"]
 """`unreached`: the runner meant to run it. `unloaded`: a file or package that could not be loaded."""
@@ -45,6 +46,18 @@ class Report(Struct, frozen=True):
             (each for report in reports for each in report.tests.items()),
             cut_short=any(report.cut_short for report in reports),
             silenced=any(report.silenced for report in reports),
+        )
+
+    def with_text(self, rewrite: Callable[[str], str]) -> "Report":
+        """The same, with each name and message rewritten: in one piece, since there can be many."""
+        texts = [text.replace("\0", " ") for name, each in self.tests.items() for text in (name, each.why)]
+        if (rewritten := rewrite(whole := "\0".join(texts))) == whole:
+            return self
+        if len(parts := rewritten.split("\0")) != len(texts):
+            parts = list(map(rewrite, texts))
+        results = zip(parts[::2], parts[1::2], self.tests.values(), strict=True)
+        return replace(
+            self, tests=Report.of((name, replace(each, why=why)) for name, why, each in results).tests
         )
 
     def named(self, *statuses: Status) -> list[str]:

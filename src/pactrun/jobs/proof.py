@@ -1,6 +1,6 @@
 """What a job's checks and its verifier have shown."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -26,6 +26,8 @@ class Checked(NamedTuple):
 class Proof(Struct, frozen=True):
     baseline_due: tuple[str, ...]
     baseline: Mapping[str, r.CheckFinished] = {}
+    on_an_older_base: frozenset[str] = frozenset()
+    """Those of them that have not run since a rebase."""
     checked: Mapping[str, r.CheckFinished] = {}
     """The runs that hold for the plan as it is now, on the base that it has now."""
     compared: Mapping[tuple[r.OtherTree, str], r.CheckFinished] = {}
@@ -50,11 +52,15 @@ class Proof(Struct, frozen=True):
         match record:
             case r.CheckFinished(baseline=True):
                 baseline = {**self.baseline, self.baseline_due[0]: record}
-                return replace(self, baseline=baseline, baseline_due=self.baseline_due[1:])
+                older = self.on_an_older_base - {self.baseline_due[0]}
+                return replace(
+                    self, baseline=baseline, baseline_due=self.baseline_due[1:], on_an_older_base=older
+                )
             case r.CheckFinished(tree=tree) if tree:
                 return replace(self, compared={**self.compared, (tree, record.command): record})
             case r.CheckFinished():
-                return self._checked(record, checks_due())
+                is_due = record.report and record.command in self.on_an_older_base
+                return self._checked(record, checks_due())._base_again([record.command] if is_due else [])
             case r.ChecksJudged():
                 return self._ruled(record, checks_due())
             case r.Replied(role="verifier"):
@@ -75,15 +81,20 @@ class Proof(Struct, frozen=True):
                 return replace(self._outdated(), results=standing, rechecks=0, drafts=())
             case r.Based(recheck=True):
                 drafts = () if record.asked else tuple(dict.fromkeys(self.drafts + record.drafts))
-                # Another base may have other tests.
+                # Another base may have other tests. A check without any runs there only once it has some.
                 again = (command for command, run in self.baseline.items() if run.report)
-                due = tuple(dict.fromkeys((*self.baseline_due, *again)))
-                return replace(self._rebased(), baseline_due=due, rechecks=self.rechecks + 1, drafts=drafts)
+                proof = replace(self._rebased()._base_again(again), on_an_older_base=frozenset(self.baseline))
+                return replace(proof, rechecks=self.rechecks + 1, drafts=drafts)
+            case r.MirrorNeeded():
+                return self._base_again(self.baseline)  # Its failures may have been the overlay's.
             case r.Rechecking() | r.Merged():
                 return self._rebased()
             case r.Question():
                 return replace(self, rechecks=0)
         return self
+
+    def _base_again(self, commands: Iterable[str]) -> "Proof":
+        return replace(self, baseline_due=tuple(dict.fromkeys((*self.baseline_due, *commands))))
 
     def _checked(self, run: r.CheckFinished, due: list[Due]) -> "Proof":
         own = (each for each in due if each.check.command == run.command)

@@ -4,6 +4,7 @@ import hashlib
 import os
 import shutil
 import stat
+import subprocess
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from io import BufferedIOBase
@@ -82,6 +83,8 @@ def remove(path: str) -> None:
     if is_real_folder(path):
         try:
             shutil.rmtree(path)
+        except RecursionError:
+            subprocess.run(["rm", "-rf", "--", path], env={"PATH": os.defpath}, check=False)
         except PermissionError:
             os.chmod(path, 0o700)
             for name in os.listdir(path):

@@ -20,6 +20,7 @@ class _Event(msgspec.Struct, frozen=True):
 
 def read(text: str) -> Report:
     results: list[tuple[str, Result]] = []
+    excused: set[str] = set()
     open_runs, silenced, damaged = 0, False, False
     for line in filter(None, text.split("\n")):
         try:
@@ -37,9 +38,9 @@ def read(text: str) -> Report:
             case "silenced":
                 silenced = True
             case "excused":
-                results += [
-                    (n, Result("skipped", r.file)) for n, r in results if n.startswith(f"{each.name}.")
-                ]
+                excused.add(f"{each.name}.")
             case status:
                 results.append((each.name, Result(status, each.file, without_colours(each.why))))
+    classes = tuple(excused)
+    results += [(name, Result("skipped", each.file)) for name, each in results if name.startswith(classes)]
     return Report.of(results, cut_short=damaged or open_runs != 0, silenced=silenced)
