@@ -1,5 +1,3 @@
-import pytest
-
 from pactrun.sandbox.policy import Command
 from pactrun.sandbox.process import Watcher
 from support.machine import EACH_MECHANISM, EACH_PLACE, git, under, write
@@ -79,14 +77,94 @@ def test_a_repository_that_is_only_read_does_not_show_the_hidden_file_that_it_tr
     assert "dummy-" not in seen and seen.count("public") == 2
 
 
-@under(EACH_PLACE[:1])
-@pytest.mark.parametrize("script", ["git reset --hard HEAD~", "git checkout HEAD~ -- a"])
-def test_git_going_back_past_the_users_work_is_noticed(machine, script):
-    machine.write({"a": "old\n"})
+@under(EACH_PLACE)
+def test_only_a_loss_of_the_users_lines_to_an_older_commit_is_noticed(machine):
+    machine.write({"a": "old\nwrong\n"})
     machine.commit()
-    machine.write({"a": "draft\n"})
-    machine.says(script)
+    git(machine.project, "update-ref", "refs/remotes/origin/main", "HEAD")
+    machine.write({"a": "old\ndraft\n"})
+    scripts = {
+        "git reset --hard HEAD~": True,
+        "git restore --source=origin/main a; echo job >> a": True,
+        "PATH=/usr/bin:/bin; git -C . show HEAD~:a > a; echo draft >> a": True,
+        "git revert --no-edit HEAD": True,
+        "git log -p origin/main; git stash; git checkout .; printf 'old\\nwrong\\n' > a": False,
+        "git checkout -q origin/main; git checkout -q -; echo job >> a": False,
+    }
+    for script, is_noticed in scripts.items():
+        machine.says(script)
+        effects = machine.stage.capture({})
+        assert effects.changes and effects.reverted == ("a",) * is_noticed, script
+        machine.stage.discard()
+    machine.step("git reset -q HEAD~")
+    machine.says("git checkout .")
     assert machine.stage.capture({}).reverted == ("a",)
+
+
+@under(EACH_PLACE)
+def test_gits_side_effects_are_no_changes(machine, monkeypatch):
+    monkeypatch.setattr("pactrun.git.frozen._LARGEST_DRAFT", 100)
+    machine.write({".gitattributes": "*.bat text=auto\n", "private": "a\n", "run.bat": "a\r\n"})
+    (machine.project / "private").chmod(0o600)
+    machine.commit()
+    machine.write({"tool/notes": "draft", "large": "x" * 200})
+    git(machine.project / "tool", "init", "-q")
+    (machine.project / "uploads/new").mkdir(parents=True)
+
+    assert machine.step("echo x | tee -a private run.bat; git reset --hard; git clean -ffdx") == {}
+    assert machine.says("cat tool/notes; ls uploads; wc -c < large").split() == ["draftnew", "200"]
+    machine.step("echo b >> private; printf 'b\\r\\n' >> run.bat; git stash; git stash pop")
+    assert machine.known["private"].after.mode == 0o600 and machine.content("run.bat") == "a\r\nb\r\n"
+    meant = machine.step("git status; chmod 644 private; rmdir uploads/new")
+    assert meant == {"private": "modified", "uploads/new": "deleted"}
+
+
+@under(EACH_MECHANISM)
+def test_branches_switch_and_folders_move_around_hidden_files(machine):
+    machine.write({"app/.envrc": "A=1", "app/a": "a", "lib/b": "b"})
+    machine.commit()
+    git(machine.project, "checkout", "-qb", "other")
+    machine.write({"app/.envrc": "A=2", ".env.staging": "B=1"})
+    machine.commit()
+    git(machine.project, "checkout", "-q", "-")
+
+    assert machine.step("set -e; git checkout other; test ! -e .env.staging; git checkout -") == {}
+    assert machine.says("git mv lib pkg && git status --short") == "R  lib/b -> pkg/b"
+    assert machine.keep()["pkg/b"] == "added"
+    machine.says("git mv app core")
+    assert machine.stage.capture(machine.known).unseen == ("app/.envrc",)
+
+
+@under(EACH_PLACE[:1])
+def test_a_hidden_file_is_withheld_under_its_earlier_names(machine):
+    lines = "".join(f"SETTING_{n}=dummy-{n}\n" for n in range(9))
+    machine.write({"first": lines, "a": "public"})
+    machine.commit()
+    machine.open(job="before")
+    git(machine.project, "checkout", "-qb", "other")
+    for old, new in (("first", "second"), ("second", ".env")):
+        git(machine.project, "mv", old, new)
+        machine.write({new: f"{lines}{new}\n"})
+        machine.commit()
+    machine.open(job="after")
+    assert "dummy-" not in (seen := machine.says(EVERYTHING)) and "public" in seen
+
+
+@under(EACH_PLACE[:1])
+def test_an_ignored_repository_shows_its_history_unless_that_holds_a_secret_or_a_stash(machine):
+    machine.write({".gitignore": "clones/\n"})
+    machine.commit()
+    for name in ("plain", "stashed", "cleaned"):
+        write(folder := machine.project / "clones" / name, {"a": f"in-{name}"})
+        write(folder, {".env": "dummy-1"} if name == "cleaned" else {})
+        for arguments in (("init", "-q"), ("add", "."), ("commit", "-qm", "Other")):
+            git(folder, *arguments)
+    git(folder, "rm", "-q", ".env")
+    git(folder, "commit", "-qm", "Remove it")
+    machine.write({"clones/stashed/a": "dummy-2"})
+    git(machine.project / "clones/stashed", "stash")
+    seen = machine.says("for at in clones/*; do git -C $at log --all -p -m; done; true")
+    assert "dummy-" not in seen and "in-plain" in seen
 
 
 @under(EACH_PLACE[:1])

@@ -37,6 +37,17 @@ def test_credentials_are_hidden_and_their_innocent_namesakes_are_not(desk):
     assert hidden(desk) == {*committed, *secrets}
 
 
+def test_copies_of_credentials_and_keys_of_any_name_are_hidden(desk):
+    copies = ["#.env#", "..env.swp", ".netrc.bak", "prod.env.bak", "app.env.local", "env.production"]
+    secrets = {
+        **dict.fromkeys([*copies, ".pypirc~", ".npmrc.old.1", "id_rsa copy"], "_authToken=abc"),
+        **dict.fromkeys(["server.key.old", "ci/github_actions", "notes.txt"], KEY + "A" * 64),
+    }
+    code = f"token = read()\nHEADER = {KEY!r}\n" * 3
+    desk.write(secrets | dict.fromkeys(["env.py", "vite.env.ts", "a.py.bak", ".env.example.bak"], code))
+    assert hidden(desk) == hidden(desk) == set(secrets)
+
+
 def test_hide_the_config_and_claude_codes_rules_add_up(desk):
     secrets = {"a/b.sqlite", "private", "docs/plan.md", "a/notes.txt", "mine.csv", "vault"}
     desk.write(

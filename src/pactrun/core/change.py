@@ -65,9 +65,9 @@ class Effects(Struct, frozen=True):
     dropped: tuple[str, ...] = ()
     """An agent's scratch, which ends with its step."""
     unseen: tuple[str, ...] = ()
-    """Hidden paths that it wrote to, although it could not see what is there. That never lands."""
+    """Hidden paths that it wrote to or moved, although it could not see what is there. That never lands."""
     reverted: tuple[str, ...] = ()
-    """Changed paths where it took the user's uncommitted work back to an older commit."""
+    """Changed paths where it undid the user's uncommitted work, after git went back in history."""
 
 
 def parents(path: str) -> Iterator[str]:

@@ -58,7 +58,7 @@ def concerns(job: Job, blobs: Blobs) -> list[str]:
     found = {
         f"The value of a secret variable would be written to {some(holding)}.": holding,
         f"[redacted] would be written to {some(marked)}, perhaps in place of a secret.": marked,
-        f"A step took your uncommitted work in {some(reverted)} back to an older commit.": reverted,
+        f"A step used an older commit, and undid uncommitted work of yours in {some(reverted)}.": reverted,
     }
     return [text for text, paths in found.items() if paths]
 

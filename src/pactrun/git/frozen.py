@@ -37,6 +37,12 @@ _FOR_A_COPY = {
     "gc.auto": "0",
     "maintenance.auto": "false",
 }
+_SPARSE = {
+    "core.sparseCheckout": "true",
+    "core.sparseCheckoutCone": "false",
+    "index.sparse": "false",
+    "sparse.expectFilesOutsideOfPatterns": "true",
+}
 _NOBODY = {"user.name": "Pact", "user.email": "pact@localhost"}
 _PUBLIC_REFS = ("refs/heads", "refs/tags", "refs/remotes", "refs/notes", "refs/replace")
 _QUICKLY = {
@@ -69,6 +75,9 @@ class FrozenGit:
         self._write_config()
         self.head = ""
         """Its commit, if it has one."""
+        self.hidden: set[str] = set()
+        """The hidden files that it tracks."""
+        self._left_out: set[str] = set()
         self.lfs_objects: Path | None = None
         """The repository's LFS store, if steps may read it."""
 
@@ -95,8 +104,8 @@ class FrozenGit:
         # A hidden path is mostly an untracked file, and then the index need not be read.
         is_tracked = len(hidden) >= _FEW or any(os.fsencode(f"\t{path}") in self._index for path in hidden)
         entries = self._entries() if is_tracked else {}
-        self._hidden = {path for path in entries if path in hidden or any(p in hidden for p in parents(path))}
-        secret = {path: entries[path] for path in self._hidden}
+        self.hidden = {path for path in entries if path in hidden or any(p in hidden for p in parents(path))}
+        secret = {path: entries[path] for path in self.hidden}
 
         shallow = (self._folder / "shallow").read_text() if (self._folder / "shallow").exists() else ""
         kept = caches / digest(ascii((str(self._top), key, shallow, sorted(secret.items()))).encode())[:16]
@@ -109,12 +118,15 @@ class FrozenGit:
         )
         history.add_commits(tips, set(secret.values()), kept)
         entries = entries or (self._entries() if history.withheld else {})
-        history.finish({blob for path, blob in entries.items() if path not in self._hidden})
+        self._left_out = self.hidden | {
+            path for path in history.paths - entries.keys() if os.fsencode(f"\t{path}/") not in self._index
+        }
+        history.finish({blob for path, blob in entries.items() if path not in self.hidden})
         write_blob(self._store / "objects", blob_id(self._folder, b""), b"")
         if (lfs := self._common_dir / "lfs/objects").is_dir() and not history.withholds_an_lfs_file():
             self.lfs_objects = lfs
         # Or `git diff` would show a hidden file as deleted.
-        self._update_index("--skip-worktree", self._hidden)
+        self._update_index("--skip-worktree", self.hidden)
         self._from_tree = not revision
         self._drafts = self._status() if self._from_tree else set()
 
@@ -129,12 +141,14 @@ class FrozenGit:
         the work was too large to commit.
         """
         unwatched = set(map(os.fsdecode, re.findall(rb"\0[a-zS] [^\t]*\t([^\0]*)", b"\0" + self._index)))
-        unwatched = set(filter(file, unwatched))
+        self._absent = {path for path in unwatched if not file(path)}
+        unwatched -= self._absent
         for flag in ("--no-assume-unchanged", "--no-skip-worktree"):
             self._update_index(flag, unwatched)
         drafts = self._status() if unwatched and self._from_tree else self._drafts
         # Steps get no filter, since one may need a key. Their git has such files as they are in the tree.
-        paths = (drafts | self._filtered()) - self._hidden
+        paths = (drafts | self._filtered()) - self.hidden
+        self._left_out -= paths
         links = self._entries(inner, submodules=True) if self._from_tree else {}
         if moved := [
             f"{SUBMODULE} {inner[path]}\t{path}" for path, commit in links.items() if inner[path] != commit
@@ -144,10 +158,14 @@ class FrozenGit:
             return {}
         committed, files = self._entries(paths), {path: file(path) for path in paths}
         large = {path for path, full in files.items() if full and os.lstat(full).st_size > _LARGEST_DRAFT}
-        self._update_index("--skip-worktree", large & committed.keys())
+        # What the index lists, `git clean` spares.
+        stand_ins = [f"100644 {blob_id(self._folder, b'')}\t{path}" for path in large - committed.keys()]
+        if stand_ins:
+            self._git("update-index", "--add", "--replace", "-z", "--index-info", stdin=listed(stand_ins))
+        self._update_index("--skip-worktree", large)
+        self._left_out |= large
         with open(self._folder / "info/exclude", "ab") as exclude:
-            for path in large | {path for path in paths if path.endswith("/")}:
-                exclude.write(os.fsencode("\n/" + re.sub(r"[\\*?[ ]", r"\\\g<0>", path) + "\n"))
+            exclude.write(_patterns("", (path for path in paths if path.endswith("/"))))
         self._update_index("--force-remove", [p for p in paths if not files[p] and p in committed])
         by_layer: dict[str, list[str]] = {}
         for path, full in files.items():
@@ -156,7 +174,17 @@ class FrozenGit:
         for layer, found in by_layer.items():
             self._update_index("--add --replace", found, layer)
         self._commit()
-        return {p: None if p in large else committed.get(p, "") for p in drafts if files.get(p)}
+        return {p: None if p in large else committed.get(p, "") for p in drafts & paths}
+
+    def leave_out(self) -> None:
+        """Make it a sparse checkout, so that no checkout writes a stand-in over a hidden or a large file."""
+        if not self._left_out:
+            return
+        file, config = self._folder / "info/sparse-checkout", self._folder / "config"
+        is_sparse = file.exists() and b'sparsecheckout = "true"' in config.read_bytes()
+        own = file.read_bytes() if is_sparse else b"/*" + _patterns("!", self._absent)
+        file.write_bytes(own + _patterns("!", self._left_out))
+        config.write_bytes(config.read_bytes() + config_text(_SPARSE.items()))
 
     def _status(self) -> set[str]:
         options = ("-z", "--porcelain", "--untracked-files=all", "--no-renames", "--ignore-submodules=all")
@@ -243,6 +271,44 @@ def list_in_index(folder: Path, added: Mapping[str, int], removed: Iterable[str]
     env = {**repository_at(folder.parent, folder), "GIT_OBJECT_DIRECTORY": f"{store}/objects"}
     options = ("--add", "--replace", "-z", "--index-info")
     git(folder.parent, "update-index", *options, stdin=listed(entries), env=env, config=_QUICKLY, settings=())
+
+
+def read_blob(folder: Path, store: Path, name: str) -> bytes:
+    env = {**repository_at(folder.parent, folder), "GIT_OBJECT_DIRECTORY": f"{store}/objects"}
+    return git(folder.parent, "cat-file", "--batch", stdin=name.encode(), env=env).partition(b"\n")[2][:-1]
+
+
+def older_refs(folder: Path) -> set[str]:
+    """Each name of each ref in `folder`, but for the branch that has the user's uncommitted work."""
+    own = os.fsdecode((folder / "HEAD").read_bytes()).split()[-1]
+    refs = {line.partition(" ")[2] for line in os.fsdecode((folder / "packed-refs").read_bytes()).split("\n")}
+    return {
+        ref.removesuffix(end).split("/", n)[-1]
+        for ref in refs - {own, ""}
+        for n in range(3)
+        for end in ("", "/HEAD")
+    }
+
+
+def converted(folder: Path, top: Path, paths: list[str]) -> list[str]:
+    """Those of `paths` whose line ends git may convert."""
+    env = repository_at(top, folder)
+    automatic = {key: value for _, key, value in read_config(top, env)}.get(
+        "core.autocrlf", "false"
+    ) != "false"
+    text, eol = (attribute(top, name, paths, env) for name in ("text", "eol"))
+    return [
+        path
+        for path in paths
+        if text.get(path) != "unset"
+        and (automatic or text.get(path) in ("set", "auto") or eol.get(path) in ("lf", "crlf"))
+    ]
+
+
+def _patterns(sign: str, paths: Iterable[str]) -> bytes:
+    """Lines as in .gitignore, each for one path."""
+    escaped = (re.sub(r"[\\*?[ ]", r"\\\g<0>", path).replace("\n", "?") for path in sorted(paths))
+    return os.fsencode("".join(f"\n{sign}/{path}" for path in escaped) + "\n")
 
 
 def blob_id(folder: Path, content: bytes) -> str:

@@ -6,13 +6,16 @@ part of a store, so the rest is packed into another. A cache keeps the packs, an
 
 import marshal
 import os
+import shutil
 import zlib
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from pactrun.git.command import git
+from pactrun.git.command import GitError, git
+from pactrun.git.listing import repository_at
+from pactrun.git.renames import earlier_versions
 from pactrun.settings.files import write_whole
 
 Hides = Callable[[str, Callable[[], bytes]], object]
@@ -30,6 +33,8 @@ class History:
         self._top, self._real, self._hides, self._objects = top, real, hides, objects
         self._env = {**env, "GIT_NO_REPLACE_OBJECTS": "1", "GIT_NO_LAZY_FETCH": "1"}
         self.withheld: set[str] = set()
+        self.paths: set[str] = set()
+        """Where the withheld objects are, in some commit."""
         self._unpacked: list[str] = []
         self._small: list[str] = []
         (objects / "pack").mkdir(parents=True)
@@ -40,29 +45,40 @@ class History:
         with suppress(OSError, ValueError, EOFError, TypeError):
             packs, *contents = marshal.loads((kept / "contents").read_bytes())
             if packs <= set(os.listdir(kept)):
-                known, self.withheld = contents
+                known, self.withheld, self.paths = contents
         self.withheld |= secret
         kept.mkdir(parents=True, exist_ok=True)
         if new := tips - known:
             wanted = _lines([*new, *(f"^{tip}" for tip in known)])
             options = ("--objects", "--missing=allow-any", "--ignore-missing", "--stdin")
             lines = os.fsdecode(git(self._top, "rev-list", *options, stdin=wanted, env=self._env))
-            self.add(line.partition(" ")[::2] for line in lines.split("\n")[:-1])
+            hidden = self.add(line.partition(" ")[::2] for line in lines.split("\n")[:-1])
+            earlier = earlier_versions(self._top, self._env, wanted.decode().split(), hidden)
+            if known and earlier.keys() - self.withheld - set(self._unpacked):
+                shutil.rmtree(kept)  # Its packs have what is now known to be secret.
+                self._unpacked = []
+                return self.add_commits(tips, secret, kept)
+            self.withheld |= earlier.keys()
+            self.paths |= {*hidden, *earlier.values()}
+            self._unpacked = [name for name in self._unpacked if name not in earlier]
             if not known or len(self._unpacked) > _WORTH_KEEPING:
                 self._pack(kept, {})
                 packs = {file.name for file in kept.glob("pack-*")}
-                write_whole(kept / "contents", marshal.dumps((packs, tips, self.withheld)))
+                write_whole(kept / "contents", marshal.dumps((packs, tips, self.withheld, self.paths)))
         os.utime(kept.parent)
         for file in kept.glob("pack-*"):
             os.link(file, self._objects / "pack" / file.name)
 
-    def add(self, objects: Iterable[tuple[str, str]]) -> None:
-        """Each is an id and its path, if it has one."""
+    def add(self, objects: Iterable[tuple[str, str]]) -> set[str]:
+        """Each is an id and its path, if it has one. Returns the hidden paths."""
+        hidden = set()
         for name, path in objects:
-            if path and name not in self.withheld and self._hides(path, partial(self._content, name)):
+            if path and self._hides(path, partial(self._content, name)):
                 self.withheld.add(name)
+                hidden.add(path)
             elif name not in self.withheld:
                 self._unpacked.append(name)
+        return hidden
 
     def finish(self, public: Collection[str]) -> None:
         """`public` are the blobs of files that steps see, as when `.env` is a copy of `.env.example`."""
@@ -99,6 +115,19 @@ class History:
             options = ("-q", "--window=0", "--delta-base-offset", "--compression=1", f"{folder}/pack")
             git(self._top, "pack-objects", *options, stdin=wanted, env=self._env | env, config=config)
             self._unpacked = []
+
+
+def holds_a_secret(top: Path, hides: Hides) -> bool:
+    """Whether a repository has a stash, or a hidden file in any commit. One that git cannot read may."""
+    run = partial(git, top, env={**repository_at(top), "GIT_NO_LAZY_FETCH": "1"})
+    try:
+        if run("for-each-ref", "refs/stash"):
+            return True
+        lines = run("rev-list", "--objects", "--all", "--reflog", "--indexed-objects", "--missing=allow-any")
+        objects = (line.partition(" ") for line in os.fsdecode(lines).split("\n"))
+        return any(path and hides(path, partial(run, "cat-file", "-p", name)) for name, _, path in objects)
+    except GitError:
+        return (top / ".git/objects").exists()
 
 
 def write_blob(objects: Path, name: str, content: bytes) -> None:

@@ -3,29 +3,36 @@
 git         a layer with a `.git` at the top of each; what a step writes there is scratch
 stores/N    the objects of the Nth, which steps can only read
 repositories  a list of them, with the user's uncommitted work
+tracked-secrets  the hidden files that they track
 """
 
 import fcntl
 import json
 import os
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from pathlib import Path
 
-from pactrun.core.change import Change, Entry, within
+from msgspec.structs import replace
+
+from pactrun.core.change import Change, Effects, Entry, parents, within
 from pactrun.core.digest import digest
-from pactrun.git.frozen import FrozenGit, blob_id, list_in_index
+from pactrun.git.command_log import LOG, CommandLog, logging_to
+from pactrun.git.frozen import FrozenGit, converted, list_in_index, older_refs, read_blob
 from pactrun.journal import Blobs
 from pactrun.sandbox.mounts import GIT_STORES
 from pactrun.settings.places import Project
 from pactrun.stage.base.base import Base
 from pactrun.stage.base.manifest import is_folder_state
+from pactrun.stage.git_traces import empty_folders, loses_work, with_its_line_ends, with_its_mode
 from pactrun.stage.layer import Layer
 from pactrun.stage.secrets import SecretRules
-from pactrun.stage.tree import is_real_folder, remove
-from pactrun.stage.view import from_top
+from pactrun.stage.tree import Tree, remove
+from pactrun.stage.view import from_project, from_top
+
+_LARGEST_TEXT = 32 << 20
 
 
 def history_cache(home: Path, top: Path) -> Path:
@@ -80,6 +87,10 @@ class PrivateGit:
         ]
         """The top of each repository, from that of the working tree. It is empty or ends in a slash."""
         self._listed: object = None
+        self._ran = CommandLog()
+        """The git commands of the last process."""
+        self._so_far = CommandLog()
+        """Those, and the earlier ones whose effect on git lasts."""
 
     def make(self, freezer: Freezer, revisions: Mapping[str, str]) -> None:
         """`revisions` has the commit of each root, if the base is a commit's."""
@@ -87,17 +98,34 @@ class PrivateGit:
         lfs: dict[int, str] = {}
         drafts: dict[str, str | None] = {}
         heads: dict[str, str] = {}
+        secrets: list[str] = []
         for number, root in reversed(list(enumerate(self.roots))):
             hidden = {path.removeprefix(root) for path in base.manifest.secrets if path.startswith(root)}
             frozen = freezer.freeze(number, root, revisions.get(root), hidden)
             inner = {at.removeprefix(root)[:-1]: head for at, head in heads.items() if at.startswith(root)}
             found = frozen.commit_drafts(partial(self._file, root), inner)
+            frozen.leave_out()
+            secrets += (root + path for path in frozen.hidden)
             drafts |= {root + path: blob for path, blob in found.items()}
             if frozen.head:
                 heads[root] = frozen.head
             if frozen.lfs_objects:
                 lfs[number] = str(frozen.lfs_objects)
         (base.folder / "repositories").write_text(json.dumps([lfs, drafts]))
+        (base.folder / "tracked-secrets").write_text(json.dumps(secrets))
+
+    def environment(self, top: Path) -> dict[str, str]:
+        """For a step that finds the working tree at `top`."""
+        return logging_to(f"{top}/{self.roots[0]}{LOG}") if self.roots else {}
+
+    def read_log(self, live: Layer) -> None:
+        """After each process. It has added to the log of the layers below."""
+        path = "".join(self.roots[:1]) + LOG
+        logs = [f"{at}/{path}" for at in (live.path, *live.below) if Tree(at).outline(path) == Entry("file")]
+        texts = [Path(log).read_bytes() if os.access(log, os.R_OK) else b"" for log in logs[:2]] + [b"", b""]
+        self._so_far = CommandLog(texts[0].splitlines())
+        is_new = logs[:1] == [f"{live.path}/{path}"]
+        self._ran = CommandLog(texts[0].removeprefix(texts[1]).splitlines() if is_new else ())
 
     def pinned(self, *, mounted: bool) -> dict[str, str]:
         """Tell each git folder where steps will find its objects. Returns the mounts that put them there."""
@@ -146,25 +174,92 @@ class PrivateGit:
             ):
                 remove(f"{folder}.git")
 
-    def reverted(self, layer: str, changes: Iterable[Change], blobs: Blobs) -> tuple[str, ...]:
-        """Which of the user's uncommitted files a process took back to an older commit."""
-        prefix, drafts = self._base.project.prefix, self._notes[1]
-        left_head = cache(lambda: _left_its_commit(layer))
+    def repairs(self, changes: Sequence[Change], blobs: Blobs, holder: str) -> dict[str, Entry | None]:
+        """What to put back, by path from the top, so that git's side effects do not become changes."""
+        ran, self._ran = self._ran, CommandLog()
+        changes = (
+            [replace(c, path=from_top(c.path, self._base.project.prefix)) for c in changes] if ran else ()
+        )
+        found: dict[str, Entry | None] = {}
+        if ran.cleaned():
+            gone = {change.path: change.before for change in changes if not change.after}
+            lost = [c.path for c in empty_folders(changes, lambda path: bool(self._base.outline(path)))]
+            if ran.cleaned(repositories_too=True):
+                lost += (path for path in gone if self._root_of(path))
+            found |= {each: gone[each] for path in lost for each in (path, *parents(path)) if each in gone}
+        if ran.rewrote_files:
+            found |= self._as_they_were(changes, blobs, holder)
+        return found
 
-        def is_reverted(after: Entry | None, committed: str | None) -> bool:
-            if left_head() or not after:
-                return left_head() or committed is None
-            return bool(
-                committed
-                and after.blob
-                and blob_id(self.layer / self.roots[0] / ".git", blobs.get(after.blob)) == committed
-            )
+    def _as_they_were(
+        self, changes: Sequence[Change], blobs: Blobs, holder: str
+    ) -> Iterator[tuple[str, Entry]]:
+        kept = [(c.path, c.before, c.after) for c in changes if c.before and c.after]
+        texts = [path for path, *both in kept if all(e.blob and e.size <= _LARGEST_TEXT for e in both)]
+        convertible = {
+            root + path
+            for root in self.roots
+            if (own := [path.removeprefix(root) for path in texts if self._root_of(path) == root])
+            for path in converted(self.layer / root / ".git", self._base.project.top / root, own)
+        }
+        for path, before, after in kept:
+            entry = with_its_mode(before, after)
+            if path in convertible:
+                text = with_its_line_ends(_content(before, blobs), _content(after, blobs))
+                entry = replace(entry, blob=blobs.put(text, holder), size=len(text))
+            if entry != after:
+                yield path, entry
 
+    def reverted(self, changes: Iterable[Change], blobs: Blobs) -> tuple[str, ...]:
+        """The changes that lose uncommitted work of the user's, after git went back in history."""
+        drafts = self._notes[1] if self._so_far else {}
         return tuple(
             change.path
             for change in changes
-            if (path := from_top(change.path, prefix)) in drafts and is_reverted(change.after, drafts[path])
+            if (path := from_top(change.path, self._base.project.prefix)) in drafts
+            # Git has only a stand-in for a large file, so any checkout of that is a loss.
+            and (
+                self._so_far.went_back(path, self._older_refs)
+                or (drafts[path] is None and self._so_far.rewrote_files)
+            )
+            and self._loses_work(path, change, blobs)
         )
+
+    def left_behind(self, effects: Effects) -> tuple[str, ...]:
+        """The tracked hidden files whose folder was moved or removed, which can land only in part."""
+        if not effects.spared or not (file := self._base.folder / "tracked-secrets").exists():
+            return ()
+        thinned = {parent for c in effects.changes if not c.after for parent in parents(c.path)}
+        secrets = (from_project(path, self._base.project.prefix) for path in json.loads(file.read_text()))
+        spared = {path.rstrip("/") for path in effects.spared}
+        return tuple(
+            path
+            for path in secrets
+            if not spared.isdisjoint((path, *parents(path))) and not thinned.isdisjoint(parents(path))
+        )
+
+    def _loses_work(self, path: str, change: Change, blobs: Blobs) -> bool:
+        committed, root = self._notes[1][path], self._root_of(path) or ""
+        before, after, draft = change.before, change.after, self._base.entry(path)
+        if committed is None or _git_mode(before) != _git_mode(after):
+            return True
+        if not (draft and draft.blob and after and after.size <= _LARGEST_TEXT):
+            return True
+        store = self._stores / str(self.roots.index(root))
+        return loses_work(
+            read_blob(self.layer / root / ".git", store, committed) if committed else b"",
+            Path(self._base.file(path)).read_bytes(),
+            _content(before, blobs),
+            _content(after, blobs),
+        )
+
+    def _root_of(self, path: str) -> str | None:
+        """The innermost repository that `path` is in, or is the top of."""
+        return next((root for root in reversed(self.roots) if f"{path}/".startswith(root)), None)
+
+    @cached_property
+    def _older_refs(self) -> set[str]:
+        return {name for root in self.roots for name in older_refs(self.layer / root / ".git")}
 
     @cached_property
     def _notes(self) -> tuple[dict[str, str], dict[str, str | None]]:
@@ -182,18 +277,5 @@ def _git_mode(entry: Entry | None) -> int:
     return 0o120000 if entry.type == "link" else 0o100755 if entry.mode & 0o100 else 0o100644
 
 
-def _left_its_commit(layer: str) -> bool:
-    """Whether the reflog in `layer` shows a reset or a checkout of another commit."""
-    if not (is_real_folder(f"{layer}/.git") and is_real_folder(f"{layer}/.git/logs")):
-        return False
-    if (
-        (log := Path(layer, ".git/logs/HEAD")).is_symlink()
-        or not log.is_file()
-        or not os.access(log, os.R_OK)
-    ):
-        return False
-    with log.open("rb") as file:
-        moves = (line.partition(b"\t") for line in file.read(1 << 20).splitlines())
-    return any(
-        why.startswith((b"reset:", b"checkout:")) and len(set(ids.split()[:2])) == 2 for ids, _, why in moves
-    )
+def _content(entry: Entry | None, blobs: Blobs) -> bytes:
+    return blobs.get(entry.blob) if entry and entry.blob else b""

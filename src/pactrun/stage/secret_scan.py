@@ -6,6 +6,7 @@ in it comes or goes, so the listing is kept, and only folders whose ctime has mo
 
 import marshal
 import os
+import stat
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
@@ -14,23 +15,27 @@ from pathlib import Path
 from pactrun.core.change import parents
 from pactrun.core.digest import digest
 from pactrun.git.command import GitError, git, names
+from pactrun.git.history import holds_a_secret
 from pactrun.git.listing import repository_at
 from pactrun.settings.files import write_whole
-from pactrun.stage.secrets import SecretRules, secrets_at
+from pactrun.stage.secrets import KEY_FILE, SecretRules, secrets_at
 from pactrun.stage.stamps import settled_before
-from pactrun.stage.tree import is_real_folder
+from pactrun.stage.tree import is_real_folder, lstat
 
-CACHE_VERSION = 2
+CACHE_VERSION = 3
+
+_KEY_SIZES = range(64, 16 << 10)
 
 _INSTALLED = {"node_modules", ".venv", "venv", ".tox", "target", "__pycache__"}
 
-# A folder's inode and ctime; its folders, the names that may be secret, and those that are somebody else's.
-_Listing = tuple[tuple[int, int], list[str], list[str], list[str]]
+# A folder's inode and ctime; its folders, the names that may be secret, the private keys among those, and the
+# names that are somebody else's.
+_Listing = tuple[tuple[int, int], list[str], list[str], list[str], list[str]]
 
 
 class SecretScan:
     def __init__(self, root: str, home: Path, rules: SecretRules) -> None:
-        self._root, self._rules = root, rules
+        self._root, self._home, self._rules = root, home, rules
         self._tracked: dict[str, set[str]] = {}
         self.found: set[str] = set()
         """Absolute paths."""
@@ -53,16 +58,17 @@ class SecretScan:
             f"{self._root}/{path}".rstrip("/") for path in paths if _INSTALLED.isdisjoint(path.split("/"))
         ]
         for path in wanted:
-            if path != self._root and self._rules.may_hide(os.path.basename(path)):
-                self._judge(path)
+            is_key = _is_key(path, lstat(path))
+            if is_key or (path != self._root and self._rules.may_hide(os.path.basename(path))):
+                self._judge(path, is_key)
         self._known |= self._walk(
             [path for path in wanted if is_real_folder(path) or path == self._root], _INSTALLED
         )
 
-    def _judge(self, path: str) -> bool:
+    def _judge(self, path: str, is_key: bool) -> bool:
         """Returns whether `path` is hidden. A file can gain a token while its folder stays the same."""
         if path not in self.found and self._rules.hides(
-            path, partial(self._is_tracked, path), partial(_start_of, path)
+            path, partial(self._is_tracked, path), partial(_start_of, path), is_key=is_key
         ):
             self.found.update(hidden := secrets_at(path))
             # Only a repository in the base has a private git. Any other would show the file in its history.
@@ -72,7 +78,24 @@ class SecretScan:
                 and self._is_tracked(path)
             ):
                 self.found.add(f"{top}/.git")
+        if path.endswith("/.git/config") and self._has_a_past(top := path.removesuffix("/.git/config")):
+            self.found.add(f"{top}/.git")
         return path in self.found
+
+    def _has_a_past(self, top: str) -> bool:
+        """Whether another repository has a stash, or a hidden file in any commit. The answer is kept."""
+        if not is_real_folder(f"{top}/.git"):
+            return False
+        parts = (lstat(f"{top}/.git/{part}") for part in ("", "logs/HEAD", "logs/refs/stash", "FETCH_HEAD"))
+        stamp = repr([part and part.st_ctime_ns for part in parts])
+        kept = self._home / "census" / digest(os.fsencode(f"{top}/.git {self._rules.key}"))[:32]
+        with suppress(OSError):
+            if (known := kept.read_text()).startswith(stamp):
+                return known.endswith("True")
+        found = holds_a_secret(Path(top), partial(self._rules.hides_committed, Path(top)))
+        with suppress(OSError):
+            write_whole(kept, f"{stamp} {found}".encode())
+        return found
 
     def _is_tracked(self, path: str) -> bool:
         top = _repository_of(path)
@@ -99,36 +122,44 @@ class SecretScan:
                 continue  # It has just gone, or it is as closed to steps as to us.
             if found.st_ctime_ns < moment:
                 settled[folder] = listing
-            _, inner, secret, others = listing
+            _, inner, secret, keys, others = listing
             folders += (f"{folder}/{name}" for name in inner if name not in skipping)
             for name in secret:
                 if (
-                    not self._judge(path := f"{folder}/{name}")
+                    not self._judge(path := f"{folder}/{name}", name in keys)
                     and name not in skipping
                     and is_real_folder(path)
                 ):
                     folders.append(path)
             if others and not self.foreign:
                 self.foreign = next(
-                    (path for name in others if _is_foreign(path := f"{folder}/{name}")), None
+                    (path for name in others if _is_foreign(lstat(path := f"{folder}/{name}"))), None
                 )
         return settled
 
     def _list(self, folder: str, found: os.stat_result) -> _Listing:
         # An installed tree has one owner throughout, and most of the files, so its root speaks for it.
         installed = not _INSTALLED.isdisjoint(folder.removeprefix(self._root).split("/"))
-        inner, secret, others = [], [], []
+        inner, secret, keys, others = [], [], [], []
+        # A file that was there at the last listing, and has not changed since, is not read again.
+        (inode, listed), _, _, earlier, _ = self._known.get(folder, ((0, 0), [], [], [], []))
+        since = listed if inode == found.st_ino else 0
         with os.scandir(folder) as entries:
             for entry in entries:
+                about = None if installed else lstat(entry.path)
+                is_new = about and (about.st_ctime_ns >= since or entry.name in earlier)
                 if entry.name == ".git":
                     secret += [".git/config"] * (folder != self._rules.top)
+                elif is_new and _is_key(entry.path, about):
+                    secret.append(entry.name)
+                    keys.append(entry.name)
                 elif self._rules.may_hide(entry.name):
                     secret.append(entry.name)
                 elif entry.is_dir(follow_symlinks=False):
                     inner.append(entry.name)
-                if not installed and _is_foreign(entry.path):
+                if _is_foreign(about):
                     others.append(entry.name)
-        return (found.st_ino, found.st_ctime_ns), inner, secret, others
+        return (found.st_ino, found.st_ctime_ns), inner, secret, keys, others
 
 
 def _repository_of(path: str) -> str | None:
@@ -143,9 +174,12 @@ def _start_of(path: str) -> bytes:
     return b""
 
 
-def _is_foreign(path: str) -> bool:
-    try:
-        found = os.lstat(path)
-    except FileNotFoundError:
-        return False
-    return (found.st_uid, found.st_gid) != (os.geteuid(), os.getegid())
+def _is_key(path: str, found: os.stat_result | None) -> bool:
+    if found and stat.S_ISREG(found.st_mode) and found.st_size in _KEY_SIZES:
+        with suppress(OSError), open(path, "rb", buffering=0) as file:
+            return bool(KEY_FILE.match(file.read(64)))
+    return False
+
+
+def _is_foreign(found: os.stat_result | None) -> bool:
+    return found is not None and (found.st_uid, found.st_gid) != (os.geteuid(), os.getegid())

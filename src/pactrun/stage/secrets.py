@@ -48,6 +48,14 @@ _FIXTURE = re.compile(
     r"|(^|[/._-])test(ing)?(\.\w+)?$",
     re.IGNORECASE,
 )
+KEY_FILE = re.compile(rb"\s*(-----BEGIN [A-Z ]*PRIVATE KEY|PuTTY-User-Key-File-|AGE-SECRET-KEY-)")
+"""The start of a file that is secret under any name."""
+_STAGE = r"(?:local|dev|development|prod|production|stage|staging|qa|live|secrets?)"
+_COPY = re.compile(
+    r"#(.+)#|\.(.+)\.(?:sw[a-p]|un~)"
+    r"|(.+)(?:~|[._-](?:bak|backup|bkp|old|orig|save|copy|prev|tmp)\d*| copy(?: \d+)?| \(\d+\)|\.\d[\d_-]*)"
+    rf"|(.+\.env)\.{_STAGE}|(env)\.{_STAGE}"
+)
 _PACKAGE = re.compile(r"(^|/)(node_modules|site-packages)/")
 
 
@@ -73,8 +81,15 @@ def _any_of(globs: Iterable[str]) -> Callable[[str], bool]:
 _is_credential = _any_of(CREDENTIALS)
 
 
+def _original(name: str) -> str:
+    """The name that this one is a backup, an editor's copy or a variant of: `.netrc` for `#.netrc.bak#`."""
+    while found := _COPY.fullmatch(name):
+        name = "the.env" if found[5] else next(filter(None, found.groups()))
+    return name
+
+
 def is_secret_name(name: str) -> bool:
-    return _is_credential(name) and not _EXAMPLE.search(name)
+    return (_is_credential(name) or _is_credential(_original(name))) and not _EXAMPLE.search(name)
 
 
 def is_secret_path(path: str) -> bool:
@@ -89,16 +104,19 @@ class SecretRules:
         """`patterns` are absolute globs, in which `**` stands for any folders."""
         self.top, self._patterns = top, [pattern.split("/") for pattern in patterns]
         self._folders: dict[tuple[Path, str], str | None] = {}
-        self.key = repr((CREDENTIALS, _IF_THEY_HOLD, _FIXTURE.pattern, top, sorted(patterns)))
+        self.key = repr((CREDENTIALS, _IF_THEY_HOLD, _FIXTURE.pattern, _COPY.pattern, top, sorted(patterns)))
         """What is remembered under these rules holds only while this is the same."""
 
     @cached_property
     def may_hide(self) -> Callable[[str], object]:
         """A quick test of a bare name. Nearly every name fails it."""
         doubtful = " ".join(_IF_THEY_HOLD.values()).split()
-        return _any_of([*CREDENTIALS, *doubtful, *(pattern[-1] for pattern in self._patterns)])
+        matches = _any_of([*CREDENTIALS, *doubtful, *(pattern[-1] for pattern in self._patterns)])
+        return lambda name: matches(name) or ((original := _original(name)) != name and matches(original))
 
-    def hides(self, path: str, is_tracked: Callable[[], bool], content: Callable[[], bytes]) -> bool:
+    def hides(
+        self, path: str, is_tracked: Callable[[], bool], content: Callable[[], bytes], *, is_key: bool = False
+    ) -> bool:
         """Whether this very file or folder is hidden. The folders above it are not looked at."""
         name, below = os.path.basename(path), path.removeprefix(self.top.rstrip("/") + "/")
         # An installed package's keys are public, and a rule such as **/*.pem would break it.
@@ -110,13 +128,18 @@ class SecretRules:
             return False
         if _FIXTURE.search(below) and is_tracked():
             return False
-        if _is_credential(name) or (name.endswith(".env") and not is_tracked()):
+        original = _original(name)
+        if is_key or is_secret_name(name) or (original.endswith(".env") and not is_tracked()):
             return True
         return any(
             re.search(sign, content())
             for sign, names in _IF_THEY_HOLD.items()
             if any(
-                fnmatch.fnmatchcase(path if "/" in n else name, "*/" * ("/" in n) + n) for n in names.split()
+                fnmatch.fnmatchcase(
+                    path.removesuffix(name) + each if "/" in n else each, "*/" * ("/" in n) + n
+                )
+                for n in names.split()
+                for each in {name, original}
             )
         )
 

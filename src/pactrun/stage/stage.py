@@ -121,6 +121,7 @@ class Stage:
         finally:
             self._fresh_git = ()
         with unlocked(self._live.path):
+            self.git.read_log(self._live)
             self.git.forget(self._live.path, top_too=changes is not None)
 
     def mount(self) -> Overlay:
@@ -136,9 +137,17 @@ class Stage:
 
     def capture(self, known: Mapping[str, Change], *, deliberate: bool = False) -> Effects:
         """What the last process did, after the `known` changes. `deliberate` writes are never scratch."""
-        capture = Capture(self._live, self.base, self._scratch, known, self._blobs, self._holder)
-        effects = capture.effects(self.fence.hidden, deliberate=deliberate)
-        return replace(effects, reverted=self.git.reverted(self._live.path, effects.changes, self._blobs))
+
+        def read() -> Effects:
+            capture = Capture(self._live, self.base, self._scratch, known, self._blobs, self._holder)
+            return capture.effects(self.fence.hidden, deliberate=deliberate)
+
+        effects = read()
+        if not deliberate and (repairs := self.git.repairs(effects.changes, self._blobs, self._holder)):
+            self.put(repairs)
+            effects = read()
+        unseen = (*effects.unseen, *self.git.left_behind(effects))
+        return replace(effects, unseen=unseen, reverted=self.git.reverted(effects.changes, self._blobs))
 
     def write(self, changes: Iterable[Change]) -> None:
         """Add `changes` to the live layer, as if a process had made them."""

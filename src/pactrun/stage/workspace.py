@@ -17,11 +17,13 @@ from pactrun.core.text import one_line
 from pactrun.git.config import personal_config
 from pactrun.git.filters import Confined, write_git_folder
 from pactrun.git.listing import repository_at, unlike_commit
+from pactrun.git.wrapper import install_wrapper
 from pactrun.journal import Blobs
 from pactrun.sandbox.access import build_policy
 from pactrun.sandbox.disk import DiskFloor, DiskFull
 from pactrun.sandbox.gaps import gaps
 from pactrun.sandbox.launchers import MOUNTING
+from pactrun.sandbox.mounts import KIT
 from pactrun.sandbox.orphans import end_orphans
 from pactrun.sandbox.output import Redactor
 from pactrun.sandbox.policy import Command, Folder, Limits, Policy
@@ -101,6 +103,10 @@ class Workspace:
 
             self._mirror = mirror.Mirror(settings.home / "mirrors", self._project, policy, self._mounted)
             policy = self._mirror.policy
+        if self._project.git_dir:
+            install_wrapper(kit / "git-wrapper")
+            path = f"{KIT if self._mounted else kit}/git-wrapper:{policy.env['PATH']}"
+            policy = replace(policy, env={**policy.env, "PATH": path})
         self.top = Path(policy.top)
         """Where steps find the top of the working tree. Some mechanisms cannot show it at its own path."""
         self._policy = policy
@@ -158,6 +164,7 @@ class Workspace:
         It shares the steps' git folder, unless it is to have a `fresh_git` that knows of the job's changes.
         """
         pinned = stage.git.pinned(mounted=self._mounted)
+        command = replace(command, env={**stage.git.environment(self.top), **command.env})
         with stage.using_git(fresh_git):
             return self._run(stage, command, watcher, pinned)
 
