@@ -56,7 +56,7 @@ def judge(executor: Executor, models: Models) -> None:
             r.Ended("answered", "No file changed. The answer is the model's own, and is not verified.")
         )
     elif unseen := job.plan.unseen:
-        reason = f"A step wrote to or moved {some(unseen)}, which is hidden from steps, so that does not land"
+        reason = f"A step wrote to {some(unseen)} or moved it. It is hidden from steps, so that does not land"
         executor.recorder.record(r.Judged(job.plan.hash, "INCONCLUSIVE", reason))
     elif ruled := verdict_by_rule(job.contract, has_verifier=has_verifier, lack=lack_of_proof(job)):
         executor.recorder.record(r.Judged(job.plan.hash, *ruled))
