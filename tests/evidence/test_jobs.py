@@ -204,3 +204,8 @@ def test_a_check_that_gains_tests_while_a_plan_waits_is_compared_with_the_new_ba
     job = attempt(skip, "`sh check.sh` passes", review=True)
     desk.commit({"check.sh": "python -m unittest\n"})
     assert "skipped or lost 2 tests" in approve_all(desk, job).reason
+
+
+def test_a_check_that_nests_folders_without_end_fails_the_job_with_a_reason(attempt):
+    nest = 'python -c \'import os; [(os.mkdir("a"), os.chdir("a")) for _ in range(1200)]\''
+    assert "nested too deeply" in attempt(FIX, f"`{nest}` passes").reason

@@ -122,13 +122,13 @@ def test_a_pattern_that_points_at_an_ignored_folder_lands_it(desk):
     assert paths(job) == [("dist/app", "added"), ("src/a.py", "added")]
 
 
-def test_the_ignore_rules_are_those_of_the_start_and_tracked_files_are_never_scratch(desk):
+def test_a_job_can_lift_an_ignore_rule_but_add_none_and_tracked_files_are_never_scratch(desk):
     desk.commit({"kept.log": "old", "sub/.gitignore": "*.tmp\n!keep.tmp\n"})
     desk.write({".gitignore": "*.log\n"})
     job = desk.run(
         "## Steps\n1. run: `echo '*.py' > .gitignore; touch a.py b.log sub/x.tmp sub/keep.tmp; echo new > kept.log`"
     )
-    assert [path for path, _ in paths(job)] == [".gitignore", "a.py", "kept.log", "sub/keep.tmp"]
+    assert [path for path, _ in paths(job)] == [".gitignore", "a.py", "b.log", "kept.log", "sub/keep.tmp"]
 
 
 def test_secrets_and_nested_repositories_survive_a_step_that_writes_or_removes_them(desk):

@@ -12,7 +12,7 @@ from pactrun.contract.model import Criterion
 from pactrun.core.change import Change, accumulate
 from pactrun.core.text import one_line
 from pactrun.engine.check_runs import Finished, check_command, install_hooks, run_check, write_as_new
-from pactrun.engine.executor import Executor, captured
+from pactrun.engine.executor import Executor
 from pactrun.engine.shared_baselines import SharedBaselines
 from pactrun.jobs import records as r
 from pactrun.jobs.job import Job
@@ -132,7 +132,7 @@ class Baseline:
                             lambda hooked, output: workspace.run(
                                 stage, hooked, replace(watcher, output=output), fresh_git=()
                             ),
-                            capture=partial(captured, stage, known),
+                            capture=partial(stage.capture, known),
                             scrub=workspace.scrub,
                         )
                         if is_pure:

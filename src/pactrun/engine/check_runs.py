@@ -14,7 +14,7 @@ from pactrun.contract.model import Criterion
 from pactrun.core.change import Change, Effects
 from pactrun.core.digest import digest
 from pactrun.core.text import one_line
-from pactrun.engine.executor import Executor
+from pactrun.engine.executor import Executor, failing_on_deep_folders
 from pactrun.engine.homes import User
 from pactrun.engine.recorder import Recorder
 from pactrun.evidence import hooks
@@ -96,6 +96,7 @@ def install_hooks(workspace: Workspace) -> None:
     hooks.install(Path(workspace.policy.kit), workspace.policy.env["PATH"])
 
 
+@failing_on_deep_folders()
 def run_check(
     check: Criterion,
     command: Command,

@@ -1,8 +1,8 @@
 """Running a job's processes in the sandbox, on its stage, and keeping what they did."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 from pathlib import Path
 
@@ -45,9 +45,10 @@ class NeedsRebuild(Exception):
         self.condition = condition
 
 
-def captured(stage: Stage, known: Mapping[str, Change], *, deliberate: bool = False) -> Effects:
+@contextmanager
+def failing_on_deep_folders() -> Iterator[None]:
     try:
-        return stage.capture(known, deliberate=deliberate)
+        yield
     except RecursionError:
         raise StepFailed("made folders that are nested too deeply to record") from None
 
@@ -214,7 +215,8 @@ class Executor:
     def capture(self, *, deliberate: bool = False, after: Mapping[str, Change] | None = None) -> Effects:
         """What the last process did: on top of the plan, or `after` some earlier changes."""
         known = self.inherited(self.job.plan.changes if after is None else after)
-        return captured(self.stage, known, deliberate=deliberate)
+        with failing_on_deep_folders():
+            return self.stage.capture(known, deliberate=deliberate)
 
     def keep(self, target: Target, *records: Record) -> None:
         """Journal `records`, of which one has effects, and keep the live layer that holds those."""
