@@ -138,8 +138,37 @@ def test_a_secret_that_a_report_escaped_is_scrubbed(desk, attempt):
     assert "FAILED t" in told and "ss-dummy-123" not in told
 
 
+@pytest.mark.parametrize("check", ["no-such-tool -q", "python -m pylint calc.py"])
+def test_a_tool_that_no_step_could_supply_stops_the_job_before_its_agent(attempt, check):
+    job = attempt(FIX, f"`{check}` passes")
+    assert (job.state, job.steps[0].attempts) == ("refused", 0) and "is not installed" in job.reason
+
+
+def test_a_renamed_test_lands_and_a_replaced_one_waits(attempt):
+    edit = "sed -i.orig 's/test_zero/test_nothing/; %s' test_calc.py; rm *.orig"
+    replaced = attempt(f"{FIX}; {edit % 's/add(0, 0), 0/1, 1/'}")
+    assert replaced.waiting_for == "protected" and "gone or skipped: test_calc.T.test_zero" in replaced.reason
+    job = attempt(f"{FIX}; {edit % ''}")
+    assert job.state == "landed" and not job.tests.gone
+
+
+@pytest.mark.slow
+def test_a_failing_doctest_is_mended_in_the_code_and_not_in_its_example(desk, attempt):
+    desk.commit({"calc.py": 'def add(a, b):\n    """\n    >>> add(2, 1)\n    3\n    """\n    return a - b\n'})
+    check = "`PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 python -m pytest --doctest-modules calc.py` passes"
+    edited = attempt("sed -i.orig 's/^    3/    1/' calc.py; rm *.orig", check)
+    assert edited.waiting_for == "protected" and "calc.py::calc.add" in edited.reason
+    assert attempt(FIX, check).state == "landed"
+
+
+def test_a_test_cannot_be_met_by_editing_its_fixture_file(desk, attempt):
+    reads = TEST.replace(", 3)", ", int(open('fixtures/sum').read()))")
+    desk.commit({"test_calc.py": reads, "fixtures/sum": "3"})
+    assert attempt("echo 1 > fixtures/sum").waiting_for == "protected"
+
+
 def test_a_check_that_cannot_start_costs_no_repair(attempt):
-    job = attempt("date +%N$$ >> notes", "`no-such-tool -q` passes", "attempts: 3")
+    job = attempt("date +%N$$ >> notes", "`./no-such-tool -q` passes", "attempts: 3")
     assert job.steps[0].attempts == 1 and "cannot start" in job.reason and job.exit_code == 1
 
 

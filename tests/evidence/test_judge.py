@@ -7,6 +7,7 @@ import pytest
 from pactrun.contract.model import Criterion
 from pactrun.evidence import judge
 from pactrun.evidence.judge import Evidence, Run, Touched
+from pactrun.evidence.renames import renamed
 from pactrun.evidence.report import Report, Result
 from pactrun.evidence.runners import read_reports
 from pactrun.evidence.rust_tests import with_tests_of
@@ -58,6 +59,41 @@ def test_the_bases_tests_on_the_new_code_decide_whether_a_person_is_needed(old, 
 def test_a_test_that_only_the_new_code_lets_compile_cannot_be_dropped():
     evidence = Evidence(CHECK, run(a="passed"), Run(101, "exited 101"), run(a="passed", b="passed"))
     assert "t.py::b" in judge.concern([evidence], EDITED)
+
+
+def test_a_go_package_that_did_not_build_cannot_leave_the_run():
+    def go(output):
+        return read_reports({"a.go": WHOLE["a.go"]}, f"ok  \tcalc\t0.1s\n{output}", list)
+
+    before = go("FAIL\tcalc/sub [build failed]\n")
+    assert judge.lost(before, go("")) == ["calc/sub"]
+    assert judge.lost(before, go("?   \tcalc/sub\t[no test files]\n")) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "source"),
+    [
+        ("t.py::T::test_%s[1]", "def test_%s(n):\n    assert f(n) == 1\n"),
+        ("a.test.js > calc > is %s", 'test("is %s", () => expect(f()).toBe(1));'),
+        ("sub::Test%s/row", "func Test%s(t *testing.T) { want(t, 1) }"),
+        ("calc::tests::is_%s", "#[test]\nfn is_%s() { assert_eq!(f(), 1) }"),
+    ],
+)
+def test_a_test_is_renamed_only_if_its_body_goes_with_it(name, source):
+    names = [name % "Old"], [name % "New"]
+    assert renamed(*names, source % "Old", source % "New") == names[0]
+    assert renamed(*names, source % "Old", source.replace("1", "2") % "New") == []
+
+
+def test_code_cannot_focus_away_the_tests_that_the_base_could_not_load():
+    evidence = Evidence(CHECK, run(a="skipped", own="passed"), Run(1, "exited 1"))
+    assert "skipped or lost 1 test" in judge.objection(evidence, Touched(focuses=True))
+
+
+@pytest.mark.parametrize("attribute", ["#[should_panic]", "#[ignore]", "#[cfg(any())]"])
+def test_an_attribute_before_a_rust_test_is_part_of_the_test(attribute):
+    old = "#[test]\nfn a() { f() }\nfn f() {}"
+    assert with_tests_of(old, f"{attribute}\n{old}") == old
 
 
 def test_the_first_tests_of_a_project_do_not_wait():

@@ -226,6 +226,14 @@ def test_the_code_cannot_skip_a_test_that_the_base_could_not_load(run, command):
     assert "skipped or lost 1 test" in judge.objection(evidence, judge.Touched(code=["calc.py"]))
 
 
+@pytest.mark.parametrize(("linter", "met"), [("true", True), ("false", False)])
+def test_a_red_suite_does_not_hide_the_command_after_it(run, linter, met):
+    command = f"cd . && python -m unittest 2>&1 | tail -3 && echo 'a; b'  # lint\n{linter}"
+    done = run(command, PYTHON, tolerant=True)
+    assert "a; b" in done.output and done.tests.failed
+    assert (judge.failure(Criterion(command, command, tolerant=True), done, done) is None) == met
+
+
 def test_tests_that_a_test_runs_are_not_the_checks(run):
     outer = """
         import subprocess, sys, unittest
@@ -260,6 +268,20 @@ def test_a_pytest_that_the_hook_cannot_reach_still_gives_results(run):
         ("! { echo bad; false; } | grep -q bad", False),
         ("! yes bad | grep -q bad", False),
         ("false; test $? = 1", True),
+        ("python -c 'for n in range(99999): print(n)' | head -1", True),
+        ("python -c 'for n in range(99999): print(n)' 2>&1 | grep -q 7", True),
+        ("{ seq 99999; false; } | head -1", False),
+        ("seq 99999 | head -1\nfalse | cat", False),
+        ("echo a | grep -q b", False),
+        ("echo a | grep b | head", False),
+        ("echo a | grep b | wc -l | grep -qx ' *0'", True),
+        ("grep b missing | wc -l | grep -qx ' *0'", False),
+        ("n=$(echo a | grep -c b); test $n = 0", True),
+        ("n=$(echo a | grep b | wc -l); test $n -eq 0", True),
+        ("echo a | grep -c b", False),
+        ('test -z "$(echo a | grep b)"', True),
+        ("echo 'a | head' | grep -qx 'a . head'", True),
+        ("case head in tail|head) true;; *) false;; esac", True),
         ("test \"$(echo 'a\\nb' | wc -l)\" -eq 2", True),
     ],
 )

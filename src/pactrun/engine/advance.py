@@ -9,6 +9,7 @@ from pactrun.core.errors import PactError, Unavailable, UsageError
 from pactrun.engine import beginning, checks, commands, landing, steps, verdict
 from pactrun.engine.engine import Engine
 from pactrun.engine.executor import NeedsBase, NeedsMirror, NeedsRebuild
+from pactrun.engine.missing_tools import missing_tool
 from pactrun.engine.rebasing import rebase_job
 from pactrun.engine.rebuild import rebuild
 from pactrun.engine.recorder import Recorder, StepFailed
@@ -89,6 +90,10 @@ def next_work(job: Job) -> Callable[[Engine], None]:
 
 
 def _run_step(engine: Engine) -> None:
+    is_first = not any(step.attempts for step in engine.job.work.steps)
+    if is_first and (reason := missing_tool(engine.executor)):
+        engine.recorder.record(r.Ended("refused", reason))
+        return
     engine.baseline.keep_going()
     steps.run_step(engine.executor, engine.tree_lock, engine.move_agent)
 

@@ -5,18 +5,16 @@ its output. So they pass through the same redaction, and need nothing of the san
 """
 
 import os
-import re
 import shutil
 from collections.abc import Callable
 from pathlib import Path
 
 from pactrun.contract.model import Criterion
+from pactrun.evidence import shell
 from pactrun.sandbox.output import Recording
 
 MOST_REPORT_BYTES = 64 << 20
 _SHIMMED = ("python", "python3", "pytest", "uv", "poetry", "pdm", "hatch", "coverage", "node")
-# With pipefail, `! a | grep -q bad` would pass whenever `a` fails.
-_PIPE_AS_CONDITION = r"(?:^|[\s;&|(])(?:!|if|elif|while|until)\s+(?:[{(].*|(?:>&|[^;&\n])*)(?<!\|)\|(?!\|)"
 
 
 def install(kit: Path, path: str) -> None:
@@ -38,12 +36,16 @@ class Hooked:
     def __init__(self, check: Criterion, show: Callable[[bytes], None]) -> None:
         script, mark = check.command or "", f"\x1e{os.urandom(8).hex()} "
         reads_status = "\n" not in script and "$?" in script
-        pipefail = re.search(r"(?<!\|)\|(?!\|)", script) and not re.search(_PIPE_AS_CONDITION, script)
-        options: tuple[str, ...] = (
+        pipefail = shell.needs_pipefail(script) and not check.exits
+        options = (
             "+e" if reads_status else "-e",
-            "pipefail" if pipefail and not check.exits else "",
+            "pipefail" if pipefail else "",
+            "bash" if check.bash else "/bin/sh",
         )
-        options += ("bash" if check.bash else "/bin/sh",)
+        if not check.exits:
+            written, script = script, shell.wrapped(script, pipefail=pipefail)
+            script = shell.past_failed_tests(script) if check.tolerant else script
+            script = script if script == written else f'. "$PACT_HOOKS/shell.sh"; {script}'
         self.argv = ("/bin/sh", "-c", '. "$PACT_KIT/evidence/check.sh"', "sh", script, mark, *options)
         self.output = Recording()
         self._mark, self._show = mark.encode(), show

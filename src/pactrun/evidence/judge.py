@@ -75,6 +75,12 @@ class Touched(Struct, frozen=True):
     """The other files that the agent changed."""
     inline: Collection[str] = ()
     """The names of lost tests that stood in code which the agent changed, such as doctests."""
+    focuses: bool = False
+    """That code has a new `test.only`, which skips every other test of a file that imports it."""
+    renamed: Collection[str] = ()
+    """The names of lost tests that go on under another name."""
+    edited_doctests: Collection[str] = ()
+    """The names of doctests that failed on the base, in files whose examples the agent changed."""
 
 
 def failure(check: Criterion, run: Run, base: Run | None) -> str | None:
@@ -87,6 +93,8 @@ def failure(check: Criterion, run: Run, base: Run | None) -> str | None:
         return f"{ending}, {'and' if run.exit_code else 'but'} {count(len(failed), 'test')} failed"
     if run.exit_code and not (check.tolerant and run.tests.failed):
         return ending + (", with no results by test" if check.tolerant and not run.report else "")
+    if run.tests.other_failed:
+        return f"{ending}, in a command after its tests"
     # What the runner does on the base too is the project's habit, and no doing of the job's.
     if run.tests.silenced and not before.silenced:
         return f"{ending}, but its runner can no longer report a failure"
@@ -128,7 +136,7 @@ def lost(before: Report, now: Report) -> list[str]:
         if name in ran or was.status == "skipped" or (was.status == "unreached" and name in now.tests):
             continue
         if was.status == "unloaded":
-            if was.file and not any(each.startswith(name) for each in ran):
+            if not (any(each.startswith(name) for each in ran) if was.file else _is_back(name, now)):
                 gone.append(name)
         elif name not in now.tests and arrivals[_family(name)]:
             arrivals[_family(name)] -= 1
@@ -154,7 +162,8 @@ def unexplained_losses(evidence: Evidence, touched: Touched) -> list[str]:
     tests, excused = evidence.result.tests.tests, set(evidence.before.named("skipped"))
     skipped = (name for name in evidence.result.tests.named("skipped") if name not in excused)
     # This also holds for tests that the base could not load.
-    if evidence.has_results and (by_code := [name for name in skipped if tests[name].why in touched.code]):
+    by_code = [name for name in skipped if touched.focuses or tests[name].why in touched.code]
+    if evidence.has_results and by_code:
         return by_code
     gone = _gone(evidence, touched)
     if not (gone and touched.by_agent):
@@ -183,13 +192,18 @@ def concern(everything: Sequence[Evidence], touched: Touched) -> str | None:
         return None
     if _cannot_tell(everything, touched):
         return "There are no results by test to tell whether that was needed to pass"
+    if touched.edited_doctests:
+        return (
+            f"These doctests failed on the base, and examples were edited: {_names(touched.edited_doctests)}"
+        )
     for evidence in everything:
         old, command = evidence.old_tests, one_line(evidence.check.command or "", 80)
         if not old:
             continue
         if failed := new_failures(evidence.check, old.tests, evidence.before):
             return f"The base's tests fail on the new code: {_names(failed)}"
-        if gone := [*_gone(evidence, touched), *lost(old.tests, evidence.result.tests)]:
+        missing = [*_gone(evidence, touched), *lost(old.tests, evidence.result.tests)]
+        if gone := [name for name in missing if name not in touched.renamed]:
             return f"These tests are gone or skipped: {_names(dict.fromkeys(gone))}"
         reason = failure(evidence.check, old, evidence.base)
         if reason and not _only_lacks_the_new_tests(evidence, old, everything, touched):
@@ -241,7 +255,7 @@ def tally(everything: Sequence[Evidence], touched: Touched) -> r.Tests | None:
             "failing": [name for name in now.failed if name in red],
             "added": new,
             "failed_on_base": [name for name in new if name not in shown],
-            "gone": lost(before, now),
+            "gone": [name for name in lost(before, now) if name not in touched.renamed],
             "flaky": list(each.result.flaky),
         }
         for key, names in found.items():
@@ -263,6 +277,11 @@ def _gone(evidence: Evidence, touched: Touched) -> list[str]:
         for name in lost(before, evidence.result.tests)
         if before.tests[name].file not in commands and only_test_files
     ]
+
+
+def _is_back(name: str, now: Report) -> bool:
+    """Whether a package that did not build is still part of the run. Only Go lists its packages."""
+    return not now.packages or name in now.packages
 
 
 def _cannot_tell(everything: Sequence[Evidence], touched: Touched) -> bool:

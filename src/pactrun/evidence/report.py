@@ -28,6 +28,10 @@ class Report(Struct, frozen=True):
     """The canary was not reported as failed."""
     rewrote: tuple[str, ...] = ()
     """Test files that the check changed while it ran."""
+    packages: tuple[str, ...] = ()
+    """Those that `go test` went through."""
+    other_failed: bool = False
+    """A command that is no runner failed, after the tests."""
 
     @classmethod
     def of(

@@ -7,6 +7,7 @@ from typing import NamedTuple
 _TOKEN = re.compile(
     r"""//[^\n]*|/\*.*?\*/|\bb?r(\#*)".*?"\1|"(?:\\.|[^"\\])*"|'(?:\\.[^']*|[^'\\])'|[{}\[\]();]"""
     r"|(?P<start>\#\[\s*(?:cfg\(\s*(?:all\(\s*)?test\b|(?:\w+::)*(?:rs)?test\b)"
+    r"|\#\[\s*(?:ignore\b|should_panic\b|cfg\(\s*(?:any\(\s*\)|false|FALSE)\s*\))"
     r"|macro_rules!\s*(?:assert(?:_eq|_ne)?|panic)\b)",
     re.DOTALL,
 )
@@ -36,7 +37,7 @@ def _items(source: str) -> Iterator[_Item]:
     for token in _TOKEN.finditer(source):
         if token["start"]:
             start = token.start() if start is None else start
-            depth += token[0].count("[") + token[0].count("(")
+            depth += token[0].count("[") + token[0].count("(") - token[0].count(")")
         elif start is not None and token[0] in "{}[]();":
             depth += (token[0] in "{[(") - (token[0] in "}])")
             if depth < 0:  # It marked a field or an arm, which is no item.

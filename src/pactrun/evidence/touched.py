@@ -1,18 +1,22 @@
 """The tests and check settings that a plan changes, and the two trees that tell them from its code."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 
 from msgspec.structs import replace
 
 from pactrun.core.change import Change, Entry, accumulate, is_folder, parents
-from pactrun.evidence.judge import Evidence, Touched, lost
+from pactrun.evidence.doctests import keeps_examples
+from pactrun.evidence.judge import Evidence, Touched, added, lost
+from pactrun.evidence.renames import renamed
 from pactrun.evidence.rust_tests import with_tests_of
 from pactrun.jobs import protected
 from pactrun.jobs.job import Job
 from pactrun.journal import Blobs
 
 _LARGEST_SOURCE = 4 << 20
+_FOCUS = r"(?m)^\s*(?:\w+\.)?(?:(?:test|it|describe|suite)\.only|fdescribe)\("
 
 
 class TestChanges:
@@ -23,8 +27,9 @@ class TestChanges:
 
     @cached_property
     def touched(self) -> Touched:
-        job, inline = self._job, self._inline
-        own = [change for change in self._by_agent if self._is_about_tests(change) or change.path in inline]
+        job, inline, doctests = self._job, self._inline, self._edited_doctests
+        in_code = {*inline, *doctests}
+        own = [change for change in self._by_agent if self._is_about_tests(change) or change.path in in_code]
         named = protected.named_by_checks(job)
         new = {
             change.path for change in own if not change.before and not protected.is_setting(job, change.path)
@@ -38,6 +43,9 @@ class TestChanges:
             new_tests=new,
             code={change.path for change in self._by_agent} - {change.path for change in own},
             inline=[name for names in inline.values() for name in names],
+            focuses=any(self._adds_focus(change) for change in self._by_agent if change not in own),
+            renamed=self._renamed(own),
+            edited_doctests=[name for names in doctests.values() for name in names],
         )
 
     def old_tests(self) -> list[Change]:
@@ -87,6 +95,42 @@ class TestChanges:
             if names := gone if was_a_module else [name for name in gone if name.startswith(starts)]:
                 found[change.path] = names
         return found
+
+    @cached_property
+    def _edited_doctests(self) -> dict[str, list[str]]:
+        """The doctests that went from failing to passing, by file, unless it has all its old examples."""
+        fixed = [
+            name
+            for each in self._everything
+            for name in set(each.before.failed) & set(each.result.tests.named("passed"))
+        ]
+        found = {}
+        for change in self._by_agent:
+            names = sorted(
+                name for name in fixed if name.startswith((f"{change.path}::", f"{change.path} - "))
+            )
+            if not names or self._is_test_file(change.path):
+                continue
+            if not keeps_examples(self._source(change.before), self._source(change.after)):
+                found[change.path] = names
+        return found
+
+    def _renamed(self, own: Sequence[Change]) -> set[str]:
+        found: set[str] = set()
+        for each in self._everything:
+            now = each.result.tests
+            gone = lost(each.old_tests.tests, now) if each.old_tests else []
+            if gone := [name for name in gone if name not in now.tests]:
+                before = "\n\n".join(self._source(change.before) for change in own)
+                after = "\n\n".join(self._source(change.after) for change in own)
+                found.update(renamed(gone, added(each), before, after))
+        return found
+
+    def _adds_focus(self, change: Change) -> bool:
+        if not re.search(r"\.[cm]?[jt]sx?$", change.path):
+            return False
+        before, after = (re.search(_FOCUS, self._source(entry)) for entry in (change.before, change.after))
+        return bool(after and not before)
 
     def _is_test_file(self, path: str) -> bool:
         return path in self._reported or protected.is_test(path)

@@ -19,7 +19,7 @@ from pactrun.stage.caches import is_cache, is_disposable
 _TEST = (
     r"(^|/)((tests?|specs?|__tests__|__snapshots__|__mocks__|testdata|e2e)/|test_[^/]*$|tests?\.\w+$)"
     r"|[._-](test|spec)s?\.\w+$|[a-z_]Tests?\.\w+$"
-    r"|(^|/)(snapshots?|goldens?|expected|__fixtures__|test[-_]?(data|utils?|helpers?))[/.]"
+    r"|(^|/)(snapshots?|goldens?|expected|(__)?fixtures(__)?|test[-_]?(data|utils?|helpers?))[/.]"
     r"|\.(snap|golden|expected|approved|ambr|bats|t)(\.\w+)?$|\.test-d\.ts$"
 )
 _RUNNER = (
@@ -53,7 +53,13 @@ def _toml(text: str) -> Any:
 # Manifests hold dependencies beside settings, and only these parts of them are protected.
 _MANIFESTS: dict[str, tuple[Callable[[str], Any], tuple[str, ...]]] = {
     "pyproject.toml": (_toml, ("tool",)),
-    "Cargo.toml": (_toml, ("lints", "test", "lib", "profile", "patch")),
+    "Cargo.toml": (
+        _toml,
+        (
+            *("lints", "test", "lib", "bin", "profile", "patch", "features.default"),
+            *("package.autotests", "workspace.members", "workspace.default-members", "workspace.exclude"),
+        ),
+    ),
     "package.json": (
         json.loads,
         ("scripts", "jest", "mocha", "ava", "c8", "nyc", "eslintConfig", "prettier"),
@@ -148,8 +154,12 @@ def _settings(parse: Callable[[str], Any], keys: tuple[str, ...], text: str) -> 
         }
         return {key: item for key, item in rest.items() if item not in ({}, None)}
 
+    def at(key: str) -> Any:
+        table, _, name = key.rpartition(".")
+        return (document.get(table, {}) if table else document).get(name)
+
     document = parse(text) if text else {}
-    return without_dependencies({key: document.get(key) for key in keys})
+    return without_dependencies({key: at(key) for key in keys})
 
 
 def _text(blobs: Blobs, entry: Entry | None) -> str:

@@ -32,7 +32,7 @@ fi
 $shell "$errexit" ${pipes:+-o pipefail} -c "$script" /bin/sh
 status=$?
 if [ -n "$pipes" ] && [ $status = 141 ]; then
-  # A reader such as `grep -q` had seen enough, which is no failure of the writer.
+  # The writer had no end, and its reader had seen enough.
   command -p rm -f "$PACT_REPORT"/*
   $5 "$errexit" -c "$script" > /dev/null 2>&1
   status=$?

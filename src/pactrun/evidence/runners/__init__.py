@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable, Mapping
 
+from msgspec.structs import replace
+
 from pactrun.evidence.report import Report
 from pactrun.evidence.runners import cargo, events, go, junit, tap
 
@@ -24,5 +26,5 @@ def read_reports(
             found += filter(None, others)
     if not found:
         return None
-    whole = Report.joined(found)
+    whole = replace(Report.joined(found), packages=go.packages(output), other_failed="other-failed" in files)
     return None if not whole.tests and cargo.counts_tests(output) else whole

@@ -43,3 +43,7 @@ def read_output(output: str) -> Report | None:
         return None
     errors = "\n".join(re.findall(r"(?m)^\S+\.go:\d+:.*$", output))[:4000]
     return Report.of((package, Result("unloaded", why=errors)) for package in broken)
+
+
+def packages(output: str) -> tuple[str, ...]:
+    return tuple(re.findall(r"(?m)^(?:ok|FAIL|\?) *\t(\S+)", output))
