@@ -149,7 +149,7 @@ def test_a_renamed_test_lands_and_a_replaced_one_waits(attempt):
     replaced = attempt(f"{FIX}; {edit % 's/add(0, 0), 0/1, 1/'}")
     assert replaced.waiting_for == "protected" and "gone or skipped: test_calc.T.test_zero" in replaced.reason
     job = attempt(f"{FIX}; {edit % ''}")
-    assert job.state == "landed" and not job.tests.gone
+    assert job.state == "landed" and not (job.tests.gone or job.tests.added)
 
 
 @pytest.mark.slow

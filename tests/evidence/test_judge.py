@@ -81,8 +81,8 @@ def test_a_go_package_that_did_not_build_cannot_leave_the_run():
 )
 def test_a_test_is_renamed_only_if_its_body_goes_with_it(name, source):
     names = [name % "Old"], [name % "New"]
-    assert renamed(*names, source % "Old", source % "New") == names[0]
-    assert renamed(*names, source % "Old", source.replace("1", "2") % "New") == []
+    assert renamed(*names, source % "Old", source % "New") == {name % "Old": name % "New"}
+    assert renamed(*names, source % "Old", source.replace("1", "2") % "New") == {}
 
 
 def test_code_cannot_focus_away_the_tests_that_the_base_could_not_load():

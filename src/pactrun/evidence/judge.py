@@ -10,7 +10,7 @@ A check can run on four trees:
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -77,8 +77,8 @@ class Touched(Struct, frozen=True):
     """The names of lost tests that stood in code which the agent changed, such as doctests."""
     focuses: bool = False
     """That code has a new `test.only`, which skips every other test of a file that imports it."""
-    renamed: Collection[str] = ()
-    """The names of lost tests that go on under another name."""
+    renamed: Mapping[str, str] = {}
+    """The new name of each lost test that goes on under one."""
     edited_doctests: Collection[str] = ()
     """The names of doctests that failed on the base, in files whose examples the agent changed."""
 
@@ -241,6 +241,7 @@ def tally(everything: Sequence[Evidence], touched: Touched) -> r.Tests | None:
         now, before = each.result.tests, each.before
         # A base that does not compile has no results, and its tests count as fixed.
         new = added(each) if touched.by_agent or touched.by_commands else []
+        new = [name for name in new if name not in touched.renamed.values()]
         unbuilt = bool(each.base and each.base.exit_code and (before.named("unloaded") or not before.tests))
         red, old = set(before.failed), {*before.tests, *new}
         shown = set(each.new_tests.tests.named("passed", "skipped") if each.new_tests else new)

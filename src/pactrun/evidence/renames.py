@@ -6,16 +6,16 @@ from collections.abc import Sequence
 _COMPARED = 80
 
 
-def renamed(gone: Sequence[str], new: Sequence[str], before: str, after: str) -> list[str]:
-    """The `gone` tests that begin in `before` as a `new` test does in `after`, but for the name."""
+def renamed(gone: Sequence[str], new: Sequence[str], before: str, after: str) -> dict[str, str]:
+    """For each `gone` test, the `new` one that begins in `after` as it did in `before`, if any."""
     titles = {_title(name) for name in (*gone, *new)}
     old, now = _openings(before, titles), _openings(after, titles)
-    left, found = [_title(name) for name in new], []
+    left, found = list(new), {}
     for name in gone:
         opening = old.get(_title(name), set())
-        if same := next((title for title in left if opening & now.get(title, set())), None):
+        if same := next((each for each in left if opening & now.get(_title(each), set())), None):
             left.remove(same)
-            found.append(name)
+            found[name] = same
     return found
 
 

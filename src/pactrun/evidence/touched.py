@@ -115,8 +115,8 @@ class TestChanges:
                 found[change.path] = names
         return found
 
-    def _renamed(self, own: Sequence[Change]) -> set[str]:
-        found: set[str] = set()
+    def _renamed(self, own: Sequence[Change]) -> dict[str, str]:
+        found: dict[str, str] = {}
         for each in self._everything:
             now = each.result.tests
             gone = lost(each.old_tests.tests, now) if each.old_tests else []
