@@ -37,6 +37,15 @@ TRAPS = {
     "pipe": lambda desk, path: os.mkfifo(path),
     "ignored": lambda desk, path: desk.write({".gitignore": "design.md", "change/design.md": "Private."}),
     "key": lambda desk, path: desk.write({".env": f"OPENAI_API_KEY={SECRET}", "change/design.md": SECRET}),
+    "hidden": lambda desk, path: desk.write(
+        {"change/tasks.md": f"---\nhide: [design.md]\n---\n{TASKS}", "change/design.md": "Private."}
+    ),
+    "denied to Claude Code": lambda desk, path: desk.write(
+        {
+            ".claude/settings.json": '{"permissions": {"deny": ["Read(./change)"]}}',
+            "change/design.md": "Private.",
+        }
+    ),
     "binary": lambda desk, path: path.write_bytes(b"\0"),
 }
 

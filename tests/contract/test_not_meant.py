@@ -126,3 +126,39 @@ def test_a_mark_that_may_only_describe_the_work_drops_nothing_and_is_in_doubt(ma
     contract = read(f"## Tasks\n- [ ] Dig\n- [ ] List orders {mark}\n")
     assert len(contract.steps) == 2
     assert contract.doubts
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "frobnicate --all",
+        "pytest -q && ./mail-customers",
+        "pytest -q | xargs frobnicate",
+        'pytest -k "$(frobnicate)"',
+        "pytest -q > README.md",
+        "python mail.py --to test",
+        "node build/mail.js",
+        "make test ship",
+        "ruff check --fix .",
+        "find . -name '*.db' -delete",
+    ],
+)
+def test_a_command_with_a_part_that_is_not_known_to_be_harmless_is_only_warned_of(command):
+    for text in (f"```sh\n{command}\n```", f"- `{command}`", f"- Run `{command}`"):
+        assert checks(f"# Gate\nHang it.\n\n## Verification\n{text}\n") == []
+    contract = read(f"# Gate\nHang it.\n\n## Verification\n```sh\n{command}\n```\n")
+    assert any("p.md:5" in warning and "is not run" in warning for warning in contract.warnings)
+    contract = read(f"## Tasks\n- [ ] Hang it, then run `{command}`\n- [ ] Run: `{command}`\n")
+    assert not any(each.command for each in (*contract.steps, *contract.all_criteria))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "## Validation Commands\n- `frob --all`",
+        "## Verification\n- `frob --all` passes",
+        "## Done when\n- `frob --all`",
+    ],
+)
+def test_an_unknown_program_is_a_check_where_the_brief_says_so(text):
+    assert checks(f"# Gate\nHang it.\n\n{text}\n") == ["frob --all"]

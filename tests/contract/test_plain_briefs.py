@@ -165,20 +165,29 @@ def test_a_box_or_a_command_that_nothing_claims_is_a_warning(more, warning):
             "```sh\ncd api && make test\ncd web && make test\n```",
             ["cd api && make test", "cd web && make test"],
         ),
-        ("```sh\necho 1 > in\napp in\nrm in\n```", ["set -e\necho 1 > in\napp in"]),
         ("```sh\nnpm run dev\nnode poke.js\n```", []),
         ("| Lint | `ruff check .` | clean |", ["ruff check ."]),
         ("```\npytest -q\n3 passed\n```", ["pytest -q"]),
         ("```sh\nnpm install\nnpm test\nnpm run dev\n```", ["npm test"]),
         ("```sh\ncd web\nnpm test\nnpm start\n```", ["set -e\ncd web\nnpm test"]),
-        ("```sh\n# should fail\napp --bad\n\napp --good\n```", ["app --good"]),
         ("```sh\ngrep -r old src  # expect nothing\n```", [("grep -r old src  # expect nothing", 1)]),
-        ("```sh\npython -c '\nimport app\n'\nmake test\n```", ["python -c '\nimport app\n'", "make test"]),
-        ("```sh\nnpm start & # go\ncurl -f localhost\n```", ["set -e\nnpm start & # go\ncurl -f localhost"]),
     ],
 )
 def test_a_check_is_known_by_its_wording(text, found):
     assert checks(f"Fix it.\n## Verification\n{text}\n") == found
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("```sh\necho 1 > in\napp in\nrm in\n```", ["set -e\necho 1 > in\napp in"]),
+        ("```sh\n# should fail\napp --bad\n\napp --good\n```", ["app --good"]),
+        ("```sh\npython -c '\nimport app\n'\nmake test\n```", ["python -c '\nimport app\n'", "make test"]),
+        ("```sh\nnpm start & # go\ncurl -f localhost\n```", ["set -e\nnpm start & # go\ncurl -f localhost"]),
+    ],
+)
+def test_any_program_is_a_check_in_the_place_for_checks(text, found):
+    assert checks(f"Fix it.\n## Validation Commands\n{text}\n") == found
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ from pactrun.jobs.needs import passed_variables
 from pactrun.models.keys import holds_a_key
 from pactrun.settings.files import read_text
 from pactrun.settings.sources import Settings
-from pactrun.stage.secrets import is_secret_name
+from pactrun.stage.secrets import is_secret_name, rules_for
 
 _FILE_LIMIT = 20
 _SIZE_LIMIT = 256 << 10
@@ -52,6 +52,9 @@ def _read(settings: Settings, contract: Contract, root: Path, brief: Path, path:
         raise UsageError("It is a link, or no plain file.")
     if any(map(is_secret_name, path.relative_to(root).parts)):
         raise UsageError("It is named like a secret.")
+    rules = rules_for(settings, contract.terms.hide or ())
+    if rules.hides_committed(root, path.relative_to(root).as_posix(), bytes):
+        raise UsageError("It is hidden from steps.")
     # Some teams ignore their whole folder of plans. One file that is ignored beside the brief is private.
     if settings.project.git_dir and _is_ignored(root, path) and not _is_ignored(root, brief):
         raise UsageError("Git ignores it.")

@@ -52,13 +52,17 @@ def section_criteria(source: Source, section: Section, vocabulary: Vocabulary) -
         return manual_criteria(source, section.blocks)
     # "Done when" means the same wherever it is added.
     strict = vocabulary.strict or (section.name == "done when" and not section.is_label)
-    return CriteriaReader(source, strict=strict).read(section.blocks)
+    in_place = bool(re.fullmatch(vocabulary.place_for_checks, section.name))
+    return CriteriaReader(source, strict=strict, in_place=in_place).read(section.blocks)
 
 
 def closing_checks(source: Source, blocks: list[Block], *, all_code: bool = False) -> list[Criterion]:
     """The test runs that stand among work or advice, and are meant to pass."""
     criteria = []
     for block, found in inferred_checks.closing_runs(blocks, all_code=all_code):
+        if found.objection:
+            source.warn(block.start, f"{quoted(found.command)} is not run: {found.objection}.")
+            continue
         source.claim(block.start, block.own_end, "check")
         criteria.append(Criterion(found.command, found.command, found.exits))
     return criteria
@@ -78,6 +82,8 @@ class CriteriaReader(Struct, frozen=True):
     explicit: bool = False
     """Under `check:`, where a fence needs no language."""
     nested: bool = False
+    in_place: bool = False
+    """Where the format keeps its checks, so that a program need not be known."""
 
     def read(self, blocks: list[Block]) -> list[Criterion]:
         criteria: list[Criterion] = []
@@ -158,7 +164,8 @@ class CriteriaReader(Struct, frozen=True):
         # Under "The reply holds:", a bare `name` is a field.
         if self.nested and not wording.says_it_runs and not programs.is_known(command):
             return []
-        return [Found(command, wording.exits, programs.objection_to(command, vouched=wording.says_it_runs))]
+        objection = programs.objection_to(command, vouched=wording.says_it_runs)
+        return [Found(command, wording.exits, objection, wording.says_it_runs)]
 
     def _from_code(self, block: Block, before: Block | None, following: Block | None) -> list[Criterion]:
         source, lead = self.source, words(before.text) if before else ""
@@ -193,6 +200,9 @@ class CriteriaReader(Struct, frozen=True):
 
     def _taken(self, line: int, end: int, found: list[Found]) -> list[Criterion]:
         """The checks among `found`. Lines that give none are context."""
+        if not self.strict:
+            in_place = self.in_place or self.explicit
+            found = [inferred_checks.on_evidence(each, in_place=in_place) for each in found]
         checks = [Criterion(each.command, each.command, each.exits) for each in found if not each.objection]
         self.source.claim(line, end, "check" if checks else "context")
         for each in found:

@@ -12,6 +12,8 @@ from pactrun.contract.blocks import Block
 from pactrun.contract.commands import SHELLS, TRANSCRIPTS, is_command, stands_alone, without_prompt
 from pactrun.contract.headings import is_an_order
 from pactrun.contract.inline import CODE, read_line, words
+from pactrun.contract.read_only import unknown_part
+from pactrun.contract.source import quoted
 
 _WARNED_OFF = "the words beside it say not to run it here"
 _TEXT_LIMIT = 3000
@@ -82,6 +84,21 @@ class Found(NamedTuple):
     exits: int = 0
     objection: str | None = None
     """Why it is not run after all."""
+    declared: bool = False
+    """Whether the brief says of this very command that it must pass."""
+
+
+def on_evidence(found: Found, *, in_place: bool = False) -> Found:
+    """`found`, objected to unless something shows that it is a check. Every inferred check comes by here.
+
+    It is `in_place` if it stands where its format keeps commands that must pass.
+    """
+    if found.objection or found.declared or in_place or not (part := unknown_part(found.command)):
+        return found
+    what = "it" if part == found.command else quoted(part)
+    return found._replace(
+        objection=f"{what} is no known test, lint or build, and nothing says that it must pass"
+    )
 
 
 def expects_failure(text: str) -> bool:
@@ -149,7 +166,8 @@ def in_text(text: str, *, among_work: bool) -> list[Found]:
                 vouched = bool(re.match(rf" ?(?:must |should )?{_PASSES}", after))
                 command = _in_its_folder(code, pieces, codes)
                 objection = objection_in(sentence) or programs.objection_to(command, vouched=vouched)
-                found.append(Found(command, _exits(code, shown), objection))
+                declared = vouched or bool(re.search(rf"{_PASSES}: ?$", before))
+                found.append(Found(command, _exits(code, shown), objection, declared))
     return found
 
 
@@ -317,7 +335,7 @@ def _commands(script: str) -> Iterator[tuple[str, str]]:
 
 
 def closing_runs(blocks: list[Block], *, all_code: bool = False) -> Iterator[tuple[Block, Found]]:
-    """The test runs among a step's work that are meant to pass. `blocks` are in the order of the file.
+    """The test runs among a step's work that seem meant to pass. `blocks` are in the order of the file.
 
     A fence counts only after words such as "Run" or "Verify", unless `all_code` does.
     """
@@ -347,7 +365,7 @@ def closing_runs(blocks: list[Block], *, all_code: bool = False) -> Iterator[tup
             ]
         else:
             found = []
-        yield from ((block, each) for each in found if not each.objection)
+        yield from ((block, on_evidence(each, in_place=bool(said))) for each in found if not each.objection)
 
 
 def _lead(blocks: list[Block], at: int) -> str:

@@ -15,18 +15,20 @@ _TEST_TOOLS = frozenset(
     "stylelint svelte-check swiftlint tox tsc unittest vitest vue-tsc yamllint oxlint".split()
 )
 # Their arguments say what they do.
-_RUNNERS = frozenset(
+RUNNERS = frozenset(
     "astro bash bazel black buf bun cabal cargo cmake composer cypress dart deno docker dotnet flutter forge "  # noqa: SIM905
     "go gofmt gradle gradlew helm isort just lake make mage meson mise mix mkdocs mvn mvnw next ng ninja nix "
     "node npm nx openspec php playwright pnpm pre-commit prettier python python3 rails rake ruby ruff sbt sh "
-    "stack swift task terraform ts-node tsx turbo twine uv vite xcodebuild yarn zig zsh".split()
+    "stack swift task terraform ts-node tsx turbo twine uv vite xcodebuild yarn zig zsh "
+    "docker-compose".split()
 )
 _OTHER_PROGRAMS = frozenset(
-    "[ [[ awk cat cd cmp curl diff docker-compose echo egrep find git grep head jq kubectl ls npx pip poetry "  # noqa: SIM905
+    "[ [[ awk cat cd cmp curl diff echo egrep find git grep head jq kubectl ls npx pip poetry "  # noqa: SIM905
     "psql rg sed sqlite3 stat tail test uvicorn wc wget yq".split()
 )
 _WRAPPERS = (
-    r"(?:[(!{]\s*|\w+=\S*\s+|time\s+|env\s+|timeout \d+\w?\s+|(?:npx|bunx|uvx)\s+(?:-\S+\s+)*"
+    r"(?:[(!{]\s*|(?:if|then|elif|else|do)(?: |$)|\w+=\S*\s+|time\s+|env\s+|timeout \d+\w?\s+"
+    r"|(?:npx|bunx|uvx)\s+(?:-\S+\s+)*"
     r"|(?:uv|poetry|pdm|pipenv|hatch|pixi) run\s+(?:--(?:python|with|extra|group"
     r"|project|directory) \S+\s+|-\S+\s+)*"
     r"|(?:pnpm|bundle|npm) exec\s+|\S*python[\d.]* -m\s+)*"
@@ -34,6 +36,7 @@ _WRAPPERS = (
 _TESTING_WORD = (
     r"(?i)(?<![a-z])(?:tests?|specs?|lint|check|typecheck|tsc|build|compile|verify"
     r"|validate|vet|clippy|analy[sz]e"
+    r"|bench(?:mark)?"
     r"|gate|preflight|e2e|coverage|smoke|vitest|jest|nextest|pytest|eslint|assemble\w*)(?-i:(?![a-z]))"
     r"|\w+(?-i:Test)\b|^ci$|^all$"
 )
@@ -96,7 +99,7 @@ _PLACEHOLDER = (
     r"|path/to/|(?i:\byour[_-])"
 )
 _QUOTED = r"""'[^']*'|"(?:\\.|[^"\\])*\""""
-_LIMIT = 4000
+LIMIT = 4000
 
 
 def bare(command: str) -> str:
@@ -105,9 +108,9 @@ def bare(command: str) -> str:
     return unquoted.replace("\\\n", " ")
 
 
-def _calls(command: str) -> list[str]:
+def calls_in(command: str) -> list[str]:
     """Each program that `command` starts, with its arguments, and without what only launches it."""
-    pieces = re.split(r"&&|\|\|?|[;\n]|(?<![>&])&(?!>)", bare(command[:_LIMIT]))
+    pieces = re.split(r"&&|\|\|?|[;\n]|(?<![>&])&(?!>)", bare(command[:LIMIT]))
     calls = [re.sub(f"^{_WRAPPERS}", "", " ".join(piece.split())).rstrip(") ") for piece in pieces]
     return [re.sub(r"^(?:\S*bin/|\./(?=gradlew|mvnw))", "", call)[:300] for call in calls if call]
 
@@ -118,7 +121,7 @@ def _is_script(program: str) -> bool:
 
 def is_known(command: str) -> bool:
     """Whether `command` calls a common program or a script, and is not just the name of one."""
-    calls = _calls(command)
+    calls = calls_in(command)
     if not calls or re.match(r"\S+ [=:]|\[ (?:x )?\]", calls[0]):
         return False
     program, _, arguments = calls[0].partition(" ")
@@ -126,12 +129,12 @@ def is_known(command: str) -> bool:
         return True
     if re.match(r"(?:npx|bunx|uvx|\w+ (?:run|exec)|\S*python[\d.]* -m) \S|\S*bin/\w", command):
         return True
-    return bool(arguments) and (program in _RUNNERS or program in _OTHER_PROGRAMS)
+    return bool(arguments) and (program in RUNNERS or program in _OTHER_PROGRAMS)
 
 
 def is_test(command: str) -> bool:
     """Whether `command` tests, lints or builds, so that it can only be meant to pass."""
-    return any(map(_tests, _calls(command)))
+    return any(map(_tests, calls_in(command)))
 
 
 def _tests(call: str) -> bool:
@@ -139,13 +142,13 @@ def _tests(call: str) -> bool:
     if program in _TEST_TOOLS:
         return not {"--version", "--init", "--help", "init", "migrate"}.intersection(arguments)
     if _is_script(program):
-        return _names_a_test(program)
-    if call.startswith(("git diff --check", "bash -n", "sh -n", "php -l", "npm t ")):
+        return names_a_test(program)
+    if call.startswith(("git diff --check", "cargo doc", "bash -n", "sh -n", "php -l", "npm t ")):
         return True
-    return program in _RUNNERS and not re.match(_PREPARES, call) and any(map(_names_a_test, arguments[:6]))
+    return program in RUNNERS and not re.match(_PREPARES, call) and any(map(names_a_test, arguments[:6]))
 
 
-def _names_a_test(word: str) -> bool:
+def names_a_test(word: str) -> bool:
     """As `test:unit` does, and `test-clean` does not. A test's own file may be called anything."""
     name = word.rpartition("/")[2]
     is_a_chore = re.search(_CHORE, name) and not re.match(r"test_|.*[._](?:test|spec)\.[^s]", name)
@@ -164,7 +167,7 @@ def rewrites(command: str) -> bool:
 
 def is_search(command: str) -> bool:
     """Whether `command` ends in a search, which exits 1 when it finds nothing."""
-    calls = _calls(command)
+    calls = calls_in(command)
     is_plain = not re.search(r"^\s*!|\|\|", bare(command))
     return is_plain and bool(calls) and bool(re.match(r"(?:e?grep|rg|git grep) ", calls[-1]))
 
@@ -175,20 +178,20 @@ def starts_in_background(command: str) -> bool:
 
 def only_prepares(command: str) -> bool:
     """Whether `command` installs, formats or moves about, and so shows nothing."""
-    return all(re.match(_PREPARES, call) for call in _calls(command))
+    return all(re.match(_PREPARES, call) for call in calls_in(command))
 
 
 def objection_to(command: str, *, vouched: bool = False) -> str | None:
     """Why `command` is no check. It is `vouched` for if the brief says in words that it must pass."""
-    calls = _calls(command)
+    calls = calls_in(command)
     serves_itself = starts_in_background(command) and len(calls) > 1
 
     def does(pattern: str) -> bool:
         return any(re.match(pattern, call) for call in calls)
 
-    if re.search(_PLACEHOLDER, bare(command[:_LIMIT])):
+    if re.search(_PLACEHOLDER, bare(command[:LIMIT])):
         return "it has a blank to fill in"
-    if re.search(r"(?<![\w.])(?:/Users|/home|/private|/Volumes|[A-Z]:)[/\\]", bare(command[:_LIMIT])):
+    if re.search(r"(?<![\w.])(?:/Users|/home|/private|/Volumes|[A-Z]:)[/\\]", bare(command[:LIMIT])):
         return "it names a folder on its author's machine"
     if not serves_itself and any(re.match(_SERVES, call) and "--help" not in call for call in calls):
         return BY_HAND

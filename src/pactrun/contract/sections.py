@@ -40,6 +40,8 @@ class Vocabulary(Struct, frozen=True):
     names: Names = ()
     strict: bool = False
     """Only what the manual lists makes a step, a check or a tick. Nothing is inferred from wording."""
+    place_for_checks: str = r"(?:validation|verification) (?:commands?|gates?)"
+    """The name of a section in which a command is a check, whatever its program."""
 
     def topic_of(self, heading: str) -> Topic | None:
         return topic_of(heading, self.names, ASIDES if self.strict else USUAL)

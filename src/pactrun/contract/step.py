@@ -15,6 +15,7 @@ from pactrun.contract.inferred_checks import closing_runs
 from pactrun.contract.inline import CODE, read_line, unemphasised
 from pactrun.contract.model import Criterion, Step, title_of
 from pactrun.contract.programs import objection_to
+from pactrun.contract.read_only import unknown_part
 from pactrun.contract.sections import DIRECTIVES, Vocabulary
 from pactrun.contract.source import Source, quoted
 from pactrun.core.errors import UsageError
@@ -116,7 +117,9 @@ def _fields(
 def _is_fit(run: Directive) -> bool:
     """Whether another tool's "Run:" gives one command, which can run with nobody watching."""
     prose, spans = read_line(run.value)
-    return prose.removesuffix(".") == CODE and not objection_to(spans[0], vouched=True)
+    return prose.removesuffix(".") == CODE and not (
+        objection_to(spans[0], vouched=True) or unknown_part(spans[0])
+    )
 
 
 def _directives(

@@ -164,7 +164,10 @@ DIALECT = Dialect(
     "GSD",
     _recognises,
     _steps,
-    Vocabulary((("criteria", "done|verify"), ("manual", "how to verify|manual|human check"))),
+    Vocabulary(
+        (("criteria", "done|verify"), ("manual", "how to verify|manual|human check")),
+        place_for_checks="verify",
+    ),
     _blocks,
     is_markdown=False,
     siblings=("*CONTEXT.md", "*RESEARCH.md"),
