@@ -162,3 +162,9 @@ def test_a_command_with_a_part_that_is_not_known_to_be_harmless_is_only_warned_o
 )
 def test_an_unknown_program_is_a_check_where_the_brief_says_so(text):
     assert checks(f"# Gate\nHang it.\n\n{text}\n") == ["frob --all"]
+
+
+def test_a_sentence_that_opens_with_a_program_is_no_command():
+    task = "<task>\n<name>Hang it</name>\n<verify>{}</verify>\n</task>\n"
+    assert checks(task.format("find the gate in its place")) == []
+    assert checks(task.format("grep -q gate yard.txt")) == ["grep -q gate yard.txt"]

@@ -37,7 +37,7 @@ _TESTING_WORD = (
     r"(?i)(?<![a-z])(?:tests?|specs?|lint|check|typecheck|tsc|build|compile|verify"
     r"|validate|vet|clippy|analy[sz]e"
     r"|bench(?:mark)?"
-    r"|gate|preflight|e2e|coverage|smoke|vitest|jest|nextest|pytest|eslint|assemble\w*)(?-i:(?![a-z]))"
+    r"|gates?|preflight|e2e|coverage|smoke|vitest|jest|nextest|pytest|eslint|assemble\w*)(?-i:(?![a-z]))"
     r"|\w+(?-i:Test)\b|^ci$|^all$"
 )
 _CHORE = (

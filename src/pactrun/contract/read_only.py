@@ -12,6 +12,7 @@ _LOOKS = (
     r"|pwd|date|basename|dirname|sed -n|awk|find(?!.* -(?:delete|exec|ok|fprint))"
     r"|git (?:-C \S+ )?(?:diff|status|log|show|grep|ls-files|check-ignore|rev-parse)"
     r"|(?:npm|pnpm|pip) (?:list|ls|show)|docker.compose(?: -f \S+)* config"
+    r"|gofmt -[ld]|pre-commit run|(?:npm|pnpm|yarn|cargo) audit(?! fix)"
     r"|make$|\S+(?: [\w./-]+)? --(?:version|help)$)(?: |$)"
 )
 # These end with the shell that runs them.
@@ -25,7 +26,7 @@ _TAKES_TARGETS = ("make", "rake", "gradle", "gradlew", "mvn", "mvnw")
 _BEFORE_THE_NAME = (
     r" (?:(?:-[CFfpw]|-pl|--(?:filter|prefix|workspace|dir|cwd|project)|workspace"
     r"|-scheme|-project|-workspace|-destination) \S+"
-    r"|[-+]\S*|\w+=\S*|\d*>\S*(?: /\S+)?|run(?:-script)?|compose|artisan|\S*manage\.py)(?= |$)"
+    r"|[-+]\S*|\w+=\S*|\d*>\S*(?: /\S+)?|run(?:-script)?|compose|flake|artisan|\S*manage\.py)(?= |$)"
 )
 _WRITES_A_FILE = r">(?![>&]| ?/dev/null| ?/tmp/)"
 _SUBSTITUTION = r"\$\(([^()]*)\)|`([^`]*)`"
@@ -60,4 +61,6 @@ def _is_read_only(call: str) -> bool:
         r" --(?:test|check|build)\b|^cargo doc|^\w+ -[nl] ", call
     ):
         return True
+    if program in ("docker", "docker-compose", "xcodebuild"):  # What they run comes last.
+        return any(re.fullmatch(r"build|test|pytest|rspec", name) for name in names)
     return any(programs.names_a_test(re.sub(r"^(?:\./)?build/", "", name)) for name in names[:1])

@@ -119,7 +119,11 @@ def _with_backticks(line: str) -> str:
     masked = re.sub(r"'[^']*'|\"[^\"]*\"", lambda found: "x" * len(found[0]), line)
     end = found.start() if (found := re.search(words, masked)) else len(line)
     start = found.end() if (found := re.match(r"Run:? ", line)) else 0
-    return f"`{line[start:end]}`{line[end:]}" if programs.is_known(line[start:end]) else line
+    command = line[start:end]
+    # "grep finds the export" starts with a program too, but has no flag, path or quote.
+    is_shell = len(command.split()) <= 2 or re.search(r""" -\w| --\w|[/|"'=]|\.\w|&&""", command)
+    is_a_command = programs.is_known(command) and (is_shell or programs.is_test(command))
+    return f"`{command}`{line[end:]}" if is_a_command else line
 
 
 def _recognises(document: Document) -> bool:
