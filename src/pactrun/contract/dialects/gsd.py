@@ -16,6 +16,7 @@ from pactrun.contract.blocks import Block, read_fragment
 from pactrun.contract.document import Dialect, Document
 from pactrun.contract.drafts import Draft, from_section
 from pactrun.contract.inline import with_plain_spaces
+from pactrun.contract.read_only import unknown_part
 from pactrun.contract.sections import Outline, Vocabulary
 
 _CRITERIA = ("verify", "done", "acceptance_criteria", "verification", "success_criteria")
@@ -122,7 +123,8 @@ def _with_backticks(line: str) -> str:
     command = line[start:end]
     # "grep finds the export" starts with a program too, but has no flag, path or quote.
     is_shell = len(command.split()) <= 2 or re.search(r""" -\w| --\w|[/|"'=]|\.\w|&&""", command)
-    is_a_command = programs.is_known(command) and (is_shell or programs.is_test(command))
+    is_a_query = command.partition(" ")[0] in programs.RUNNERS and not unknown_part(command)
+    is_a_command = programs.is_known(command) and (is_shell or is_a_query or programs.is_test(command))
     return f"`{command}`{line[end:]}" if is_a_command else line
 
 
