@@ -31,6 +31,7 @@ from pactrun.stage.boot import boot_id
 from pactrun.stage.layer import PlainLayer
 from pactrun.stage.relocation import Relocation
 from pactrun.stage.stamps import Stamp, settled_before, stamp_of, stamps_in
+from pactrun.stage.survey import Survey
 from pactrun.stage.tree import is_real_folder, lstat, remove, unlocked
 
 MIRROR_VERSION = 3
@@ -89,7 +90,7 @@ class Mirror:
         remove(delta := f"{live.path}.delta")
         os.mkdir(delta)
         os.chmod(self.path, 0o700)
-        self._collect(live, delta, "", new=False)
+        self._collect(live, delta, Survey(self.path, self._notes), "", new=False)
         live.absorb(delta)
         remove(delta)
         self._untouched = True
@@ -148,11 +149,11 @@ class Mirror:
             self._relocation.inward(path, target, is_the_jobs=is_the_jobs)
         return layer != self._top or found.st_ctime_ns < self._settled
 
-    def _collect(self, live: PlainLayer, delta: str, folder: str, new: bool) -> bool:
+    def _collect(self, live: PlainLayer, delta: str, survey: Survey, folder: str, new: bool) -> bool:
         """Returns whether anything at or below `folder` has changed."""
         here, there = f"{self.path}/{folder}", f"{delta}/{folder}"
         sources, copies, key = _NO_NOTES if new else self._notes[folder]
-        now = self._stamps(folder)
+        now = survey.stamps(folder)
         changed = encode(now) != copies
         was: dict[str, Stamp] = marshal.loads(copies) if changed else now
         if changed:
@@ -160,7 +161,8 @@ class Mirror:
             copies = encode(self._stamps(folder))
         for name in [name for name, stamp in now.items() if len(stamp) == 1]:
             with unlocked(here + name):
-                changed |= self._collect(live, delta, f"{folder}{name}/", new=len(was.get(name, ())) != 1)
+                is_new = len(was.get(name, ())) != 1
+                changed |= self._collect(live, delta, survey, f"{folder}{name}/", new=is_new)
             if changed and os.path.isdir(there + name):
                 os.chmod(there + name, now[name][0] & 0o777)
         self._notes[folder] = (sources, copies, b"" if changed else key)

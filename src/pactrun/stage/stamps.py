@@ -1,10 +1,13 @@
 """Stamps: what `lstat` says of a file, which spares reading it again while that stays the same.
 
 A stamp holds the inode's change time, which no process can set. It is only ever compared for equality.
+This file also runs as a program, for `survey`, so it imports nothing of Pact's.
 """
 
+import marshal
 import os
 import stat
+import sys
 import time
 
 Stamp = tuple[int, ...]
@@ -38,6 +41,21 @@ def stamps_in(folder: str) -> dict[str, Stamp]:
     return stamps
 
 
+def packed_stamps(folders: list[str]) -> dict[str, bytes]:
+    """Of those folders that can be listed."""
+    found = {}
+    for folder in folders:
+        try:
+            found[folder] = marshal.dumps(stamps_in(folder), 2)
+        except OSError:
+            continue
+    return found
+
+
 def settled_before() -> int:
     """File times advance in ticks, so a file changed after this could change again and keep its stamp."""
     return time.time_ns() - _COARSEST_CLOCK_NS
+
+
+if __name__ == "__main__":
+    sys.stdout.buffer.write(marshal.dumps(packed_stamps(marshal.loads(sys.stdin.buffer.read()))))

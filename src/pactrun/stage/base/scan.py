@@ -9,7 +9,6 @@ from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from io import BufferedIOBase
-from itertools import takewhile
 from pathlib import Path
 
 from pactrun.git.command import GitError
@@ -19,7 +18,8 @@ from pactrun.stage.base.copies import Copies
 from pactrun.stage.base.manifest import Listing, Manifest, State, encode, folder_state
 from pactrun.stage.caches import CACHES, is_cache
 from pactrun.stage.secrets import is_secret_path, secrets_at
-from pactrun.stage.stamps import Stamp, settled_before, stamps_in
+from pactrun.stage.stamps import Stamp, settled_before
+from pactrun.stage.survey import Survey
 
 
 def scan(
@@ -72,11 +72,11 @@ class _Scan:
     def run(self) -> Manifest:
         # With each folder: whether git has listed what is ignored in it, and whether all of it is.
         pending = [("", False, False)]
-        early = self._while_git_lists()
+        survey = self._while_git_lists()
         while pending:
             folder, listed, ignored = pending.pop()
             try:
-                stamps = early.pop(folder, None) or stamps_in(f"{self._top}/{folder}")
+                stamps = survey.stamps(folder)
             except (FileNotFoundError, NotADirectoryError):
                 stamps = {}
             listed = self._ask_git(folder, stamps, listed)
@@ -90,18 +90,16 @@ class _Scan:
                 pending.append((f"{folder}{name}/", listed and name not in left_out, name in left_out))
         return self._found
 
-    def _while_git_lists(self) -> dict[str, dict[str, Stamp]]:
+    def _while_git_lists(self) -> Survey:
         """Have git list what the repository ignores, and meanwhile take the stamps of the known folders."""
-        early = {}
-        if self._project.git_dir:
-            with ThreadPoolExecutor(1) as git:
-                env = repository_at(self._top, self._project.git_dir)
-                listing = git.submit(ignored_paths, self._top, env, CACHES)
-                for folder in takewhile(lambda _: not listing.done(), self._known.folders):
-                    with suppress(OSError):
-                        early[folder] = stamps_in(f"{self._top}/{folder}")
-            self._note_ignored("", listing.result(), is_repository=True)
-        return early
+        if not self._project.git_dir:
+            return Survey(self._top, self._known.folders)
+        with ThreadPoolExecutor(1) as git:
+            env = repository_at(self._top, self._project.git_dir)
+            listing = git.submit(ignored_paths, self._top, env, CACHES)
+            survey = Survey(self._top, self._known.folders)
+        self._note_ignored("", listing.result(), is_repository=True)
+        return survey
 
     def _note_ignored(self, folder: str, paths: set[str], *, is_repository: bool) -> None:
         self._found.rule_roots[folder] = is_repository
