@@ -1,9 +1,13 @@
 import os
+import signal
 
 import pytest
 
 from support.desk import Desk
 from support.provider import ScriptedProvider
+
+# A shell's background job ignores Ctrl-C, and so would every process that a test sends it to.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture
