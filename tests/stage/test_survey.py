@@ -1,5 +1,8 @@
 import os
 
+import pytest
+
+from pactrun.stage import stamps, survey
 from pactrun.stage.stamps import stamps_in
 from pactrun.stage.survey import FOLDERS_FOR_A_PROCESS, Survey
 
@@ -11,9 +14,22 @@ def test_a_survey_in_several_processes_sees_what_one_would(tmp_path, monkeypatch
         (tmp_path / folder).mkdir()
         (tmp_path / folder / "caf\udce9 é").touch()
     expected = [stamps_in(f"{tmp_path}/{folder}") for folder in folders]
-    survey = Survey(str(tmp_path), [*folders, "gone/"])
+    looked = Survey(str(tmp_path), [*folders, "gone/"])
     (tmp_path / "new").mkdir()
     for folder in folders[:2]:  # One of each share, to show that it was looked at before.
         (tmp_path / folder / "late").touch()
-    assert [survey.stamps(folder) for folder in folders] == expected
-    assert survey.stamps("new/") == {}
+    assert [looked.stamps(folder) for folder in folders] == expected
+    assert looked.stamps("new/") == {}
+
+
+@pytest.mark.parametrize("stage", ["overlay", "mirror"])
+def test_a_job_in_a_surveyed_tree_sees_and_finds_each_change(desk, monkeypatch, stage):
+    monkeypatch.setattr(survey, "FOLDERS_FOR_A_PROCESS", 1)
+    monkeypatch.setattr(stamps, "_COARSEST_CLOCK_NS", 0)
+    desk.env["PACT_STAGE"] = stage
+    desk.commit({"edited/f": "old", "same/deep/f": "old", "same/f": "same"})
+    desk.write({"ignored/f": "x"})
+    assert desk.run("## Steps\n1. run: `touch first`").state == "landed"
+    desk.write({"edited/f": "new", "same/deep/g": "added", ".gitignore": "/ignored/f\n"})
+    job = desk.run("## Steps\n1. run: `cat edited/f same/deep/g same/f > same/deep/f; echo y > ignored/f`")
+    assert (job.state, desk.read("same/deep/f"), desk.read("ignored/f")) == ("landed", "newaddedsame", "x")

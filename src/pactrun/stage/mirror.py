@@ -26,11 +26,11 @@ from pactrun.settings.files import write_whole
 from pactrun.settings.locks import try_lock
 from pactrun.settings.places import Project
 from pactrun.stage.base.base import Base
-from pactrun.stage.base.manifest import Manifest, encode
+from pactrun.stage.base.manifest import Manifest
 from pactrun.stage.boot import boot_id
 from pactrun.stage.layer import PlainLayer
 from pactrun.stage.relocation import Relocation
-from pactrun.stage.stamps import Stamp, settled_before, stamp_of, stamps_in
+from pactrun.stage.stamps import Stamp, encode, settled_before, stamp_of, stamps_in
 from pactrun.stage.survey import Survey
 from pactrun.stage.tree import is_real_folder, lstat, remove, unlocked
 

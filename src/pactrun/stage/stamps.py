@@ -9,11 +9,13 @@ import os
 import stat
 import sys
 import time
+from collections.abc import Mapping
 
 Stamp = tuple[int, ...]
 """The mode first. For a folder that is all; for anything else the change time is next."""
 
 _COARSEST_CLOCK_NS = 2_000_000_000
+_REPEATABLE = 2  # The last version of marshal in which equal values give equal bytes.
 
 
 def stamp_of(found: os.stat_result) -> Stamp:
@@ -41,12 +43,16 @@ def stamps_in(folder: str) -> dict[str, Stamp]:
     return stamps
 
 
+def encode(value: Mapping[str, tuple[object, ...]]) -> bytes:
+    return marshal.dumps(value, _REPEATABLE)  # type: ignore[arg-type]
+
+
 def packed_stamps(folders: list[str]) -> dict[str, bytes]:
     """Of those folders that can be listed."""
     found = {}
     for folder in folders:
         try:
-            found[folder] = marshal.dumps(stamps_in(folder), 2)
+            found[folder] = encode(stamps_in(folder))
         except OSError:
             continue
     return found

@@ -29,6 +29,10 @@ class Survey:
                 for found in others:
                     self._packed |= found
 
+    def found(self, folder: str, encoded: bytes) -> bool:
+        """Whether these were the folder's stamps. That is much quicker than unpacking them."""
+        return self._packed.get(f"{self._top}/{folder}") == encoded
+
     def stamps(self, folder: str) -> dict[str, Stamp]:
         packed = self._packed.pop(full := f"{self._top}/{folder}", None)
         return marshal.loads(packed) if packed else stamps_in(full)

@@ -13,15 +13,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from pactrun.core.change import Entry, parents
+from pactrun.stage.stamps import encode
 
 State = tuple[int, int, str, int]
 """Mode with type bits; size; content hash or link target; modification time."""
-
-_REPEATABLE = 2  # The last version of marshal in which equal values give equal bytes.
-
-
-def encode(value: Mapping[str, tuple[object, ...]]) -> bytes:
-    return marshal.dumps(value, _REPEATABLE)  # type: ignore[arg-type]
 
 
 def folder_state(mode: int) -> State:

@@ -15,10 +15,10 @@ from pactrun.git.command import GitError
 from pactrun.git.listing import ignored_paths, no_repository, repository_at
 from pactrun.settings.places import Project
 from pactrun.stage.base.copies import Copies
-from pactrun.stage.base.manifest import Listing, Manifest, State, encode, folder_state
+from pactrun.stage.base.manifest import Listing, Manifest, State, folder_state
 from pactrun.stage.caches import CACHES, is_cache
 from pactrun.stage.secrets import is_secret_path, secrets_at
-from pactrun.stage.stamps import Stamp, settled_before
+from pactrun.stage.stamps import Stamp, encode, settled_before
 from pactrun.stage.survey import Survey
 
 
@@ -75,6 +75,10 @@ class _Scan:
         survey = self._while_git_lists()
         while pending:
             folder, listed, ignored = pending.pop()
+            if listed and (listing := self._unchanged(folder, survey)):
+                self._found.folders[folder] = listing
+                pending += ((f"{folder}{name}/", True, False) for name in listing.folders)
+                continue
             try:
                 stamps = survey.stamps(folder)
             except (FileNotFoundError, NotADirectoryError):
@@ -100,6 +104,14 @@ class _Scan:
             survey = Survey(self._top, self._known.folders)
         self._note_ignored("", listing.result(), is_repository=True)
         return survey
+
+    def _unchanged(self, folder: str, survey: Survey) -> Listing | None:
+        """The known listing, if it is the whole folder and nothing in it is to be set aside."""
+        known = self._known.folders.get(folder)
+        if not known or folder in self._ignored or folder in self._hidden:
+            return None
+        is_open = all(_can_list(f"{self._top}/{folder}{name}") for name in known.folders)
+        return known if is_open and survey.found(folder, known.stamps) else None
 
     def _note_ignored(self, folder: str, paths: set[str], *, is_repository: bool) -> None:
         self._found.rule_roots[folder] = is_repository
