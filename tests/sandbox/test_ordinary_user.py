@@ -42,6 +42,7 @@ def python_for_anyone(env):
 if LINUX and os.geteuid() == 0:
 
     @pytest.mark.parametrize("setup", ["bwrap-overlay", "namespaces-overlay", "landlock-mirror"])
+    @pytest.mark.slow
     def test_the_same_holds_for_an_ordinary_user(setup):
         if reason := lack(setup):
             pytest.skip(reason)

@@ -14,6 +14,8 @@ from pactrun.jobs.job import Job
 from pactrun.jobs.manifests import needs_setup
 from pactrun.jobs.scope import objection_to
 
+_NO_RETRIES = dict.fromkeys(("PIP_RETRIES", "npm_config_fetch_retries", "CARGO_NET_RETRY"), "0")
+
 
 def run_setup(executor: Executor) -> None:
     job, script = executor.job, executor.job.work.setup_due[0]
@@ -38,15 +40,18 @@ def run_setup(executor: Executor) -> None:
 
 def _install(executor: Executor, script: str) -> None:
     """Nobody wrote this command, so none of its changes lands, and its failure is left to the checks."""
-    ran, effects = executor.run(executor.shell(script, None)), Effects()
+    command, advice = executor.shell(script, None), "If another command installs them, name it in setup:."
+    if not command.network:  # A cache may still have the packages.
+        command = replace(command, env={**command.env, **_NO_RETRIES})
+        advice = "To let it download them: network: [packages]"
+    ran, effects = executor.run(command), Effects()
     if ran.exit_code == 0:
         effects = executor.capture()
         executor.take_back(effects.changes)
     else:
         executor.stage.discard()
         executor.recorder.observer.notice(
-            f"`{one_line(script, 80)}` {ran.ending}, so the checks may lack the new dependencies."
-            " If another command installs them, name it in setup:."
+            f"`{one_line(script, 80)}` {ran.ending}, so the checks may lack the new dependencies. {advice}"
         )
     executor.keep("kept", r.SetupFinished(script, ran, replace(effects, changes=())))
 

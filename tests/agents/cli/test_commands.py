@@ -172,6 +172,7 @@ def test_a_cap_or_an_outage_stops_it_even_if_it_exits_0_and_its_files_stay(desk,
     assert desk.read("hello.txt") == "run run run "
 
 
+@pytest.mark.slow
 def test_waiting_for_the_provider_is_not_the_steps_time(desk, provider, mine, configure):
     desk.use(provider, "planner")
     configure('[prices."openai:worker"]\ninput = 1\noutput = 5')
