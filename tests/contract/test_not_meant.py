@@ -168,3 +168,10 @@ def test_a_sentence_that_opens_with_a_program_is_no_command():
     task = "<task>\n<name>Hang it</name>\n<verify>{}</verify>\n</task>\n"
     assert checks(task.format("find the gate in its place")) == []
     assert checks(task.format("grep -q gate yard.txt")) == ["grep -q gate yard.txt"]
+
+
+@pytest.mark.parametrize("server", ["python3 -m http.server 8000", "uvicorn app:app", "npm run dev"])
+def test_a_script_that_starts_a_server_and_probes_it_is_one_check(server):
+    script = f"{server} &  # start it\nsleep 2\ncurl -sf localhost:8000 | grep -q ok\nkill %1"
+    (check,) = read(f"# Serve\n\n## Verification\n\n```bash\n{script}\n```\n").criteria
+    assert server in check.command and "curl" in check.command

@@ -176,6 +176,10 @@ def starts_in_background(command: str) -> bool:
     return bool(re.search(r"(?<![&>|])&(?![&>\d])", bare(command)))
 
 
+def serves(call: str) -> bool:
+    return bool(re.match(_SERVES, call)) and "--help" not in call
+
+
 def only_prepares(command: str) -> bool:
     """Whether `command` installs, formats or moves about, and so shows nothing."""
     return all(re.match(_PREPARES, call) for call in calls_in(command))
@@ -193,7 +197,7 @@ def objection_to(command: str, *, vouched: bool = False) -> str | None:
         return "it has a blank to fill in"
     if re.search(r"(?<![\w.])(?:/Users|/home|/private|/Volumes|[A-Z]:)[/\\]", bare(command[:LIMIT])):
         return "it names a folder on its author's machine"
-    if not serves_itself and any(re.match(_SERVES, call) and "--help" not in call for call in calls):
+    if not serves_itself and any(map(serves, calls)):
         return BY_HAND
     if does(_REACHES_OUT):
         return "it acts outside the project"

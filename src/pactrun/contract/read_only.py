@@ -29,6 +29,8 @@ _BEFORE_THE_NAME = (
     r"|[-+]\S*|\w+=\S*|\d*>\S*(?: /\S+)?|run(?:-script)?|compose|flake|artisan|\S*manage\.py)(?= |$)"
 )
 _WRITES_A_FILE = r">(?![>&]| ?/dev/null| ?/tmp/)"
+_PROBES = r"(?:curl|wget) .*\b(?:localhost|127\.0\.0\.1)\b"
+_TENDS_A_SERVER = rf"{_PROBES}|(?:kill|wait|trap)(?: |$)"
 _SUBSTITUTION = r"\$\(([^()]*)\)|`([^`]*)`"
 
 
@@ -45,6 +47,9 @@ def unknown_part(command: str) -> str | None:
     if re.search(r"[$<]\(", outer):
         return command
     calls = [call for part in (outer, *inner) for call in programs.calls_in(part)]
+    if programs.starts_in_background(command) and any(re.match(_PROBES, call) for call in calls):
+        # It starts a server of its own, which ends with the check, and asks that.
+        calls = [call for call in calls if not (programs.serves(call) or re.match(_TENDS_A_SERVER, call))]
     return next((call for call in calls if not _is_read_only(call)), None)
 
 
