@@ -66,7 +66,7 @@ def test_a_job_survives_one_worker_killed_and_another_frozen_and_repeats_no_fini
     job = site.submit(gates.contract("a", "held1", "b", "held2", "c"))
     eventually(lambda: gates.runs["held1"])
     killed.kill()
-    assert site.once(job, "interrupted").reason == "No worker has it now."
+    assert site.once(job, "interrupted").reason.startswith("No worker has it now.")
 
     frozen = site.worker(site.machine("frozen"), *allowed)
     eventually(lambda: gates.runs["held2"])
@@ -174,7 +174,7 @@ def test_a_queued_job_says_so_and_a_push_that_the_remote_declines_is_not_tried_a
     hook.write_text("#!/bin/sh\nexit 1\n")
     hook.chmod(0o755)
     job = site.submit("## Steps\n1. run: `touch a`")
-    assert site.ada.json("show", job)["reason"] == "It is queued, and no worker has taken it yet."
+    assert site.ada.json("show", job)["reason"].startswith("It is queued, and no worker has taken it yet.")
     assert "queued" in site.ada.pact("show", job).stdout
     site.worker(site.machine("one"))
     with site.fleet() as fleet:

@@ -56,6 +56,7 @@ def test_a_cloned_config_can_neither_name_an_address_nor_take_the_key(desk, prov
     if "base_url" in config:
         assert done.returncode == 2 and 'no setting "base_url"' in done.stderr
     else:
+        desk.pact("approve", *desk.jobs())  # The agent changed nothing, so the verdict waits.
         assert "PATH=" in desk.read("hello.txt") and KEY not in desk.read("hello.txt")
 
 

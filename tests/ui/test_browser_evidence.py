@@ -47,7 +47,7 @@ def test_the_receipt_names_each_page_and_both_pages_show_it_until_it_is_collecte
 
     entries = [each for phase in Timeline(desk.api().store, job).phases for each in phase.entries]
     opening = next(each for each in entries if each.name == "browser_open")
-    seen = desk.api().load(job).pages[0]
+    seen = desk.api().load(job).work.pages[0]
     assert (opening.end - opening.start).total_seconds() > seen.seconds / 2
 
     with chromium.launch() as browser:

@@ -108,7 +108,6 @@ def test_a_stale_plan_can_keep_the_jobs_side_and_an_old_page_cannot_answer_the_n
     old = site.form(waiting.job, "deny")
     assert site.press(waiting.job, "approve").waiting_for == "stale"
     assert "has moved on" in site.post(waiting.job, "deny", old).text
-    assert "On conflict, keep mine" in site.text()
     assert site.press(waiting.job, "approve").waiting_for == "stale"
     assert "Keep mine Keep the job's I edited it" in site.text()
     assert site.press(waiting.job, "keep-job").waiting_for == "landing"

@@ -100,7 +100,7 @@ def take_back(recorder: Recorder) -> None:
 
 def landing_note(recorder: Recorder) -> LandingNote:
     job = recorder.job
-    return LandingNote(recorder.store.folder(job.id), recorder.settings.project, job.plan.ordered)
+    return LandingNote(recorder.store.folder(job.id), recorder.settings.project, job.plan.ordered, job.stream)
 
 
 def _require_root(job: Job) -> None:

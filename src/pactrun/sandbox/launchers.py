@@ -84,6 +84,8 @@ def mounting_orders(policy: Policy, stage: Overlay | Folder, command: Command, w
 
 def keeper_orders(mechanism: str, policy: Policy, command: Command, wiring: Wiring, private: str) -> bytes:
     places = {"HOME": f"{private}/home", "TMPDIR": f"{private}/tmp", "PACT_KIT": policy.kit}
+    # As root, Yarn would choose a folder of the system's, which looks writable under Landlock.
+    places["XDG_CACHE_HOME"] = f"{private}/home/.cache"
     orders: dict[str, object] = {
         "cwd": policy.cwd,
         "env": _environment(policy, command, **places, GIT_CONFIG_SYSTEM=f"{policy.kit}/gitconfig-unmounted"),

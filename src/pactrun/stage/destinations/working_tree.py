@@ -25,12 +25,17 @@ _SPARE_BYTES = 1 << 20
 _HUGE = 64 << 20
 
 
+def partial_name(holder: str) -> str:
+    """What a file is called while a landing writes it, beside its place."""
+    return f".pact-{holder.rpartition('/')[2]}.partial"
+
+
 class TreeLanding:
     def __init__(self, root: Path, changes: Sequence[Change], blobs: Blobs, holder: str) -> None:
         self._root, self._blobs, self._holder = str(root), blobs, holder
         self._changes = in_order(changes)
         self._by_path = {change.path: change for change in changes}
-        self._partial = f".pact-{holder.rpartition('/')[2]}.partial"
+        self._partial = partial_name(holder)
 
     def inspect(self, *, begun: bool = False) -> tuple[str, list[str]]:
         """The hash of the state that is really there, and the paths that make the plan stale."""
