@@ -238,3 +238,12 @@ def test_a_check_that_gains_tests_while_a_plan_waits_is_compared_with_the_new_ba
 def test_a_check_that_nests_folders_without_end_fails_the_job_with_a_reason(attempt):
     nest = 'python -c \'import os; [(os.mkdir("a"), os.chdir("a")) for _ in range(1200)]\''
     assert "nested too deeply" in attempt(FIX, f"`{nest}` passes").reason
+
+
+def test_a_long_failure_is_not_cut_inside_a_secret(desk, attempt):
+    desk.env |= {"DB_PASSWORD": "dummy-" + "s3cr3t" * 20}
+    failure = "self.fail(__import__('os').environ['DB_PASSWORD'] + ' x' * 1970)"
+    desk.commit({"test_calc.py": TEST.replace("self.assertEqual(add(2, 1), 3)", failure)})
+    job = attempt("date +%N$$ >> notes", front="attempts: 2\nenv: [DB_PASSWORD]")
+    (told,) = repairs(desk, job)
+    assert "x x x" in told and "s3cr3t" not in told

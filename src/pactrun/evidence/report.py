@@ -12,6 +12,11 @@ Status = Literal["unreached", "skipped", "passed", "unloaded", "failed"]
 _WEIGHT: dict[Status, int] = {"unreached": 0, "skipped": 1, "passed": 2, "unloaded": 3, "failed": 4}
 
 
+def shortened(why: str) -> str:
+    """Cut between words: half of one may be half a secret, which nothing would recognise."""
+    return why if len(why) <= 4000 else "".join(why[:4000].rsplit(None, 1)[:-1])
+
+
 class Result(Struct, frozen=True, array_like=True):
     status: Status
     file: str = ""

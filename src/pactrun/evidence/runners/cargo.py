@@ -7,7 +7,7 @@ failed or ignored, and the closing counts agree.
 import re
 from collections import Counter
 
-from pactrun.evidence.report import Report, Result, Status
+from pactrun.evidence.report import Report, Result, Status, shortened
 
 _STATUS: dict[str, Status] = {"ok": "passed", "FAILED": "failed", "ignored": "skipped"}
 _SUMMARY = r"(?m)^test result: \w+\. (\d{1,9}) passed; (\d{1,9}) failed; (\d{1,9}) ignored"
@@ -30,7 +30,7 @@ def read(text: str) -> Report | None:
     rest_passed = bool(summary) and int(summary[-1][0]) == others
     default: Status = "passed" if rest_passed else "unreached"
     results = (
-        (f"{target}::{name}", Result(statuses.get(name, default), why=whys.get(name, "").strip()[:4000]))
+        (f"{target}::{name}", Result(statuses.get(name, default), why=shortened(whys.get(name, "").strip())))
         for name in listed
     )
     return Report.of(results, cut_short=not summary, silenced=bool(re.search(_SUMMARY, listing)))

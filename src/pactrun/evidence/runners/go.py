@@ -5,7 +5,7 @@ Go has no place for a canary, so the list stands in: a binary that only prints r
 
 import re
 
-from pactrun.evidence.report import Report, Result, Status
+from pactrun.evidence.report import Report, Result, Status, shortened
 
 _STATUS: dict[str, Status] = {"PASS": "passed", "FAIL": "failed", "SKIP": "skipped"}
 
@@ -30,7 +30,10 @@ def read(text: str) -> Report | None:
     silenced = bool(ended) and any(name.partition("/")[0] not in listed for name in said)
     statuses += [(name, "unreached") for name in sorted(listed) if chosen == "all"]
     results = (
-        (f"{folder}::{name}", Result(status, why="\n".join(said[name])[:4000] if status == "failed" else ""))
+        (
+            f"{folder}::{name}",
+            Result(status, why=shortened("\n".join(said[name])) if status == "failed" else ""),
+        )
         for name, status in statuses
     )
     return Report.of(results, cut_short=not ended, silenced=silenced)
@@ -41,7 +44,7 @@ def read_output(output: str) -> Report | None:
     broken = re.findall(r"(?m)^FAIL\t(\S+) \[(?:build|setup) failed\]$", output)
     if not broken and not re.search(r"(?m)^\? +\t\S+\t\[no test files\]$", output):
         return None
-    errors = "\n".join(re.findall(r"(?m)^\S+\.go:\d+:.*$", output))[:4000]
+    errors = shortened("\n".join(re.findall(r"(?m)^\S+\.go:\d+:.*$", output)))
     return Report.of((package, Result("unloaded", why=errors)) for package in broken)
 
 

@@ -1,6 +1,6 @@
 """JUnit XML, which Maven, Gradle, PHPUnit, CTest and many others write."""
 
-from pactrun.evidence.report import Report, Result
+from pactrun.evidence.report import Report, Result, shortened
 
 
 def read(text: str) -> Report | None:
@@ -19,7 +19,7 @@ def read(text: str) -> Report | None:
         name = "::".join(filter(None, (case.get("classname"), case.get("name"))))
         problem = next((each for each in case if each.tag in ("failure", "error")), None)
         if problem is not None:
-            why = f"{problem.get('message', '')}\n{problem.text or ''}".strip()[:4000]
+            why = shortened(f"{problem.get('message', '')}\n{problem.text or ''}".strip())
             is_file = problem.get("message") == "collection failure"
             results.append((name, Result("unloaded" if is_file else "failed", why=why)))
         else:

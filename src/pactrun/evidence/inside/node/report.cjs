@@ -12,7 +12,9 @@ exports.fromRoot = (file) => {
 
 exports.line = (event, file, titles = [], why = "") => {
   const name = file && [exports.fromRoot(file), ...titles].join(" > ");
-  return JSON.stringify({ event, name, file: file && exports.fromRoot(file), why: why.slice(0, 4000) }) + "\n";
+  // Half a word may be half a secret, which nothing would recognise.
+  if (why.length > 4000) why = why.slice(0, 4000).split(/(?<=\s)/).slice(0, -1).join("");
+  return JSON.stringify({ event, name, file: file && exports.fromRoot(file), why }) + "\n";
 };
 
 const canaries = process.env.PACT_CANARY;

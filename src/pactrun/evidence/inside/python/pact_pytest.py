@@ -85,9 +85,7 @@ def _plugin() -> object:
 
         def tell(self, report: Any, status: str) -> None:
             if not self.is_worker:
-                why = (
-                    getattr(report, "pact_origin", "") if status == "skipped" else report.longreprtext[-4000:]
-                )
+                why = getattr(report, "pact_origin", "") if status == "skipped" else report.longreprtext
                 self.report.write(status, why=why, **self.named(report.nodeid))
 
         def named(self, nodeid: str) -> dict[str, str]:

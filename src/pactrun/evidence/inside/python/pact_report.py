@@ -20,9 +20,11 @@ class Report:
         self._process = os.getpid()
         self.write("start")
 
-    def write(self, event: str, **fields: object) -> None:
+    def write(self, event: str, why: str = "", **fields: object) -> None:
+        if len(why) > 4000:  # Half a word may be half a secret, which nothing would recognise.
+            why = "".join(why[-4000:].split(None, 1)[1:])
         if os.getpid() == self._process:
-            self._file.write(dumps({"event": event, **fields}).encode() + b"\n")
+            self._file.write(dumps({"event": event, "why": why, **fields}).encode() + b"\n")
 
     def hide(self) -> None:
         """From the processes that tests start."""

@@ -76,7 +76,7 @@ def _watched(result: Any, report: Report) -> Any:
                 why = "".join(traceback.format_exception(*error)) if isinstance(error, tuple) else ""
                 why = raised_in(sys.exc_info()[1]) if method == "addSkip" else why
                 unloaded = status == "failed" and type(test).__module__ == "unittest.loader"
-                report.write("unloaded" if unloaded else status, why=why[-4000:], **_named(test))
+                report.write("unloaded" if unloaded else status, why=why, **_named(test))
             if type(test).__name__ == "_ErrorHolder":
                 # setUpClass or setUpModule did not pass, so its tests never start.
                 report.write("excused", name=test.id().partition("(")[2].rstrip(")"))
