@@ -150,18 +150,15 @@ def write_as_new(stage: Stage, changes: Iterable[Change]) -> None:
 
 def _written_xml(stage: Stage, planned: Mapping[str, Change]) -> Iterator[str]:
     """Neither a dependency's file nor a copy of one of the project's, such as a fixture, is a report."""
+    if not (written := [full for full in _files_in_live(stage) if full.endswith(".xml")]):
+        return
     manifest, room = stage.base.manifest, hooks.MOST_REPORT_BYTES
     folders = (folder for folder, listing in manifest.folders.items() if b".xml" in listing.states)
     own = {state[2] for folder in folders for state in manifest.states(folder).values()}
     own.update(change.after.blob for change in planned.values() if change.after and change.after.blob)
-    for full in _files_in_live(stage):
+    for full in written:
         path = os.path.relpath(full, stage.folder / "live")
-        if (
-            path.endswith(".xml")
-            and not is_cache(path)
-            and os.access(full, os.R_OK)
-            and os.path.getsize(full) <= room
-        ):
+        if not is_cache(path) and os.access(full, os.R_OK) and os.path.getsize(full) <= room:
             room -= len(data := Path(full).read_bytes())
             if digest(data) not in own or manifest.state(path):
                 yield data.decode(errors="replace")
