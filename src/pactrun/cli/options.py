@@ -14,6 +14,10 @@ _FLAGS = (
     ("timeout", "DURATION", False, "The time limit for each step, as in 90s or 30m."),
     ("attempts", "N", False, "Tries of an agent step, the first included."),
     ("backend", "NAME", False, "The agent: builtin, claude, codex, claude-login, codex-login or your own."),
+    ("model", "NAME", False, "The model of the agent that does the steps, as in anthropic:NAME."),
+    ("effort", "LEVEL", False, "How hard that model reasons: low, medium, high or max."),
+    ("land", "WHEN", False, "steps: each finished step lands by itself. job, the default: all or nothing."),
+    ("after", "CONTRACT", True, "In a batch, a contract that must land first."),
     ("setup", "COMMAND", True, "A command to run before the first step."),
     ("services", "COMMAND", True, "A server to run in the sandbox during each step and check."),
     (

@@ -81,6 +81,10 @@ class Step(Struct, frozen=True):
     """Its first and last line in the file, counted from 1."""
     boxes: tuple[Box, ...] = ()
     bash: bool = False
+    model: str | None = None
+    effort: str | None = None
+    land: Literal["with next"] | None = None
+    """It may leave things broken, so it lands in one commit with the step after it."""
 
     @property
     def asks_a_question(self) -> bool:

@@ -24,7 +24,7 @@ from pactrun.contract.scope import forbids, grants, says_only_whether
 LABEL_LEVEL = 7
 """The level of a `Label:` line that stands for a heading."""
 
-DIRECTIVES = ("run", "check", "timeout", "backend", "network", "idempotent")
+DIRECTIVES = ("run", "check", "timeout", "backend", "network", "idempotent", "model", "effort", "land")
 
 # **Name:**, **Name**:, **Name** (a remark): or **Name** alone on its line, after any emoji.
 _BOLD_LABEL = (

@@ -205,6 +205,10 @@ def _setting(source: Source, directive: Directive, *, strict: bool) -> Any:
             if value.lower() not in ("yes", "true", "no", "false"):
                 raise UsageError(f"idempotent {quoted(value)} is not yes or no.")
             return value.lower() in ("yes", "true")
+        if key == "land":
+            if " ".join(value.lower().split()) != "with next":
+                raise UsageError(f"land {quoted(value)} is not for one step. Write land: with next.")
+            return "with next"
         if key == "network" and value.startswith("[") and value.endswith("]") and not value.startswith("[:"):
             value = value[1:-1]
         parsed = parse_term(key, value)
@@ -214,8 +218,10 @@ def _setting(source: Source, directive: Directive, *, strict: bool) -> Any:
         if directive.exact:
             source.warn(block.start, f"this line is read as text. {error}")
         parsed = None
-    unlikely = (key == "backend" and parsed not in ("builtin", *AGENT_CLIS)) or (
-        key == "network" and not all(re.search(r"[.:]", host) for host in parsed or ())
+    unlikely = (
+        key in ("model", "effort")
+        or (key == "backend" and parsed not in ("builtin", *AGENT_CLIS))
+        or (key == "network" and not all(re.search(r"[.:]", host) for host in parsed or ()))
     )
     if not directive.exact and (parsed is None or unlikely):
         advice = f"As a setting, write {key}: in lower case."

@@ -86,6 +86,14 @@ def backend_of(contract: Contract, step: Step) -> str:
     return step.backend or contract.terms.backend or "builtin"
 
 
+def model_of(contract: Contract, step: Step) -> str | None:
+    return step.model or contract.terms.model
+
+
+def effort_of(contract: Contract, step: Step) -> str | None:
+    return step.effort or contract.terms.effort
+
+
 def own_verifier(contract: Contract) -> str | None:
     """The login that judges `contract` if no verifier is configured, so that a verdict needs no API key."""
     steps = (step for step in contract.steps if step.kind == "agent" and not step.ticked)

@@ -10,6 +10,7 @@ from pactrun.core.errors import UsageError
 from pactrun.core.text import closest
 from pactrun.settings.terms import (
     TERMS,
+    one_of,
     parse_count,
     parse_duration,
     parse_money,
@@ -27,15 +28,6 @@ AGENT_CLIS = ("claude", "codex", "claude-login", "codex-login")
 """The backends that need no command in the config. Each can also be the verifier."""
 
 _Parser = Callable[[str, Any], Any]
-
-
-def _one_of(*choices: str) -> _Parser:
-    def parse(key: str, value: Any) -> str:
-        if (choice := str(value).strip().lower()) not in choices:
-            raise UsageError(f'{key} "{value}" is not one of {", ".join(choices)}.')
-        return choice
-
-    return parse
 
 
 def _version(key: str, value: Any) -> int:
@@ -121,8 +113,8 @@ SCALARS: dict[str, _Parser] = {
     "daily_cap": parse_money,
     "token_cap": parse_count,
     "wait_for_reset": parse_duration,
-    "sandbox": _one_of("bwrap", "namespaces", "landlock", "seatbelt", "none"),
-    "stage": _one_of("overlay", "mirror"),
+    "sandbox": one_of("bwrap", "namespaces", "landlock", "seatbelt", "none"),
+    "stage": one_of("overlay", "mirror"),
     "storage": parse_size,
     "chromium": _text,
     "voice_model": _text,

@@ -28,6 +28,10 @@ class Terms(Struct, frozen=True):
     hide: tuple[str, ...] | None = None
     holdout: tuple[str, ...] | None = None
     services: tuple[str, ...] | None = None
+    model: str | None = None
+    effort: str | None = None
+    land: str | None = None
+    after: tuple[str, ...] | None = None
 
     def over(self, lower: "Terms") -> "Terms":
         """No source can uncover what another hides."""
@@ -47,6 +51,8 @@ DEFAULTS = Terms(
     read=(),
     hide=(),
     holdout=(),
+    land="job",
+    after=(),
     memory=8 << 30,
     processes=2048,
     output=2 << 30,
@@ -100,6 +106,15 @@ def parse_name(key: str, value: Any) -> str:
     if not isinstance(value, str) or not re.fullmatch(r"\S+", _scalar(value)):
         raise UsageError(f'{key} "{value}" is not a name.')
     return _scalar(value)
+
+
+def one_of(*choices: str) -> Callable[[str, Any], str]:
+    def parse(key: str, value: Any) -> str:
+        if (choice := _scalar(value).lower()) not in choices:
+            raise UsageError(f'{key} "{value}" is not one of {", ".join(choices)}.')
+        return choice
+
+    return parse
 
 
 def _scalar(value: Any) -> str:
@@ -170,5 +185,9 @@ _PARSERS: dict[str, Callable[[str, Any], Any]] = {
     "memory": parse_size,
     "processes": parse_count,
     "output": parse_size,
+    "model": parse_name,
+    "effort": one_of("low", "medium", "high", "max"),
+    "land": one_of("job", "steps"),
+    "after": _list_of(lambda _, name: _scalar(name), ","),
 }
 TERMS = tuple(_PARSERS)
