@@ -12,7 +12,7 @@ import pytest
 from pactrun.core.errors import Unavailable
 from pactrun.fleet.journal import Fenced, FleetJournal
 from pactrun.fleet.landing import RemoteLanding
-from pactrun.fleet.remote import Remote
+from pactrun.git.remote import Remote
 from pactrun.jobs import records as r
 from pactrun.models.ledger import Ledger, Reserved
 from support.desk import eventually

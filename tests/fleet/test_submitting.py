@@ -10,7 +10,7 @@ from pactrun.api.brief import read_brief
 from pactrun.api.fleet import Fleet
 from pactrun.api.fleet.submitting import fleet_job
 from pactrun.fleet.allowance import Allowance
-from pactrun.fleet.remote import Remote
+from pactrun.git.remote import Remote
 from pactrun.jobs.job import Job
 from pactrun.reports.overview import configuration
 from pactrun.settings.terms import DEFAULTS

@@ -8,11 +8,13 @@ from typing import Literal
 
 from msgspec.structs import replace
 
+from pactrun.core.change import Change, Effects
 from pactrun.core.errors import PactError, UsageError
 from pactrun.core.record import Record
 from pactrun.core.transaction import Denied
 from pactrun.jobs import records as r
 from pactrun.jobs.job import Job
+from pactrun.jobs.store import Store
 from pactrun.models.governor import Governor
 
 Reply = Callable[[Job], list[Record]]
@@ -20,16 +22,35 @@ Reply = Callable[[Job], list[Record]]
 _SHORTEST_HASH = 8
 
 
-def resumption(
-    governor: Governor, yes: bool, budget: Decimal | None, note: str | None, job: Job
-) -> list[Record]:
+def resumption(governor: Governor, yes: bool, budget: Decimal | None, job: Job) -> list[Record]:
     if job.ended:
         return []
     at_a_cap = job.question is not None and job.question.kind == "budget"
     if budget is None and at_a_cap and job.contract.terms.budget is None:
         # Nobody chose its budget: it was what was left of the day, so it is that again.
         budget = max(job.questions.budget, governor.spend(job.id).counted_usd + governor.left_today())
-    return [r.Adjusted(user_name(), yes, budget, note)]
+    return [r.Adjusted(user_name(), yes, budget)]
+
+
+def batch_resumption(governor: Governor, yes: bool, job: Job) -> list[Record]:
+    """A question that only a person's answer settles is left as it is."""
+    question = job.question
+    if question and question.kind == "contract" and not job.released:
+        return batch_approval(job) if yes else []
+    if (yes and not job.questions.yes) or (question and question.kind in ("budget", "stale")):
+        return resumption(governor, yes, None, job)
+    return []
+
+
+def batch_approval(job: Job) -> list[Record]:
+    return approval(True, False, None, job) if job.question and not job.released else []
+
+
+def edit(store: Store, changes: tuple[Change, ...], job: Job) -> list[Record]:
+    from pactrun.stage.stage import Stage
+
+    Stage.invalidate(store.folder(job.id))
+    return [r.Edited(user_name(), Effects(changes))]
 
 
 def approval(rest: bool, assume_done: bool, keep: Literal["mine", "job"] | None, job: Job) -> list[Record]:
@@ -50,7 +71,7 @@ def denial(reason: str, job: Job) -> list[Record]:
     if question.kind == "action":
         return [refusal]
     state: r.Ending = "failed" if question.kind == "in_doubt" else "cancelled"
-    why = f"{user_name()} said no, and nothing landed. {reason}"
+    why = f"{user_name()} said no, and nothing{' more' * bool(job.landed_changes)} landed. {reason}"
     return [refusal, Denied(user_name()), r.Ended(state, why.strip())]
 
 
@@ -94,9 +115,8 @@ def _question_of(job: Job) -> r.Question:
         return job.question
     if job.ended:
         raise UsageError(f"Job {job.id} is not waiting: it has ended as {job.state}. See: pact show {job.id}")
-    raise UsageError(
-        f"Job {job.id} is not waiting: it was interrupted. Continue it with: pact resume {job.id}"
-    )
+    how = "it is queued" if job.state == "queued" else "it was interrupted"
+    raise UsageError(f"Job {job.id} is not waiting: {how}. Continue it with: pact resume {job.id}")
 
 
 def _way_to_reply(job: Job, question: r.Question) -> str:

@@ -27,6 +27,9 @@ def checked(operation: Callable[P, R]) -> Callable[P, R]:
         for name, value in inspect.signature(operation).bind(*given, **named).arguments.items():
             if name == "contract":
                 _check_source(value)
+            elif name == "contracts":
+                if isinstance(value, str) or not all(isinstance(each, Path) for each in several_paths(value)):
+                    raise UsageError(f"{operation.__name__}(): contracts is a Path, or a list of them.")
             elif name not in _PARSED_LATER:
                 try:
                     msgspec.convert(value, operation.__annotations__[name])
@@ -39,6 +42,10 @@ def checked(operation: Callable[P, R]) -> Callable[P, R]:
 
 def several(names: Names) -> tuple[str, ...]:
     return (names,) if isinstance(names, str) else tuple(names)
+
+
+def several_paths(paths: Path | Sequence[Path]) -> Sequence[Path]:
+    return paths if isinstance(paths, list | tuple) else [paths]  # type: ignore[list-item]
 
 
 def _check_source(source: object) -> None:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +13,7 @@ from pactrun.api.arguments import Names, several
 from pactrun.api.siblings import with_siblings
 from pactrun.contract.model import Contract, extend, task_contract
 from pactrun.core.errors import UsageError
-from pactrun.core.text import closest, one_line
+from pactrun.core.text import closest, one_line, some
 from pactrun.models.keys import refuse_keys
 from pactrun.settings.files import TEXT_LIMIT, read_text
 from pactrun.settings.sources import Settings
@@ -36,6 +36,8 @@ class Brief(Struct, frozen=True):
     """None for a typed task."""
     parsed: "Parsed | None" = None
     """How the file was read."""
+    flags: tuple[str, ...] = ()
+    """What was given beside it, as arguments of `pact run`."""
 
 
 def read_brief(
@@ -64,13 +66,43 @@ def read_brief(
     contract = replace(contract, terms=contract.terms.over(settings.terms))
     if brief.path and brief.parsed and brief.parsed.siblings:
         contract = with_siblings(settings, contract, brief.path, brief.parsed.siblings)
-    return replace(brief, contract=contract)
+    given = {
+        "check": checks,
+        "scope": scope,
+        **{key: value for key, value in (terms or {}).items() if value is not None},
+    }
+    values = {key: value if isinstance(value, list | tuple) else [value] for key, value in given.items()}
+    words = (word for key, listed in values.items() for each in listed for word in (f"--{key}", str(each)))
+    return replace(brief, contract=contract, flags=tuple(words))
+
+
+def read_alone(
+    settings: Settings, source: str | Path, checks: Names, scope: Names, terms: Mapping[str, Any]
+) -> Brief:
+    """A brief that is no part of a batch."""
+    brief = read_brief(settings, source, checks, scope, terms)
+    if not (after := brief.contract.terms.after):
+        return brief
+    warning = (
+        f"after: orders a batch. Run alone, this starts at once, whether or not {some(after)} has landed."
+    )
+    return replace(brief, contract=replace(brief.contract, warnings=(*brief.contract.warnings, warning)))
 
 
 def flag_terms(terms: Mapping[str, Any]) -> Terms:
     if unknown := terms.keys() - set(TERMS):
         raise UsageError(f'There is no term "{min(unknown)}". The terms are {", ".join(TERMS)}.')
     return Terms(**{key: parse_term(key, value) for key, value in terms.items() if value is not None})
+
+
+def batch_sources(arguments: Sequence[str]) -> list[Path]:
+    """The contracts and folders of a batch. Empty for one contract, or a task."""
+    paths = [os.path.expanduser(argument) for argument in arguments]
+    if len(paths) == 1 and not os.path.isdir(paths[0]):
+        return []
+    if not all(os.path.exists(path) or _looks_like_a_path(path) for path in paths):
+        raise UsageError('Give contracts, or put the whole task in quotes: pact run "add a --json flag"')
+    return [Path(path) for path in paths]
 
 
 def path_or_task(argument: str) -> str | Path:

@@ -3,22 +3,22 @@
 import subprocess
 import sys
 import time
+from collections.abc import Mapping, Sequence
 
-from pactrun.api.client import Pact
 from pactrun.core.errors import Unavailable
-from pactrun.reports.summary import Summary
+from pactrun.jobs.job import Job
+from pactrun.jobs.store import Store
 
 _START_POLL_SECONDS = 0.02
 
 
-def detach(pact: Pact, job_id: str) -> Summary:
-    """Continue the job in a session of its own. Returns once that engine has taken it."""
-    job = pact.store.load(job_id)
+def detach(store: Store, environ: Mapping[str, str], name: str, jobs: Sequence[Job]) -> None:
+    """Continue a job or a batch in a session of its own. Returns once an engine has taken one of `jobs`."""
     # -P: the project's own files must not be importable by the engine.
     engine = subprocess.Popen(
-        [sys.executable, "-P", "-m", "pactrun", "resume", job.id],
-        cwd=job.root,
-        env=pact.settings.environ,
+        [sys.executable, "-P", "-m", "pactrun", "resume", name],
+        cwd=jobs[0].root,
+        env=environ,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
@@ -26,10 +26,8 @@ def detach(pact: Pact, job_id: str) -> Summary:
     )
     while True:
         gone = engine.poll() is not None
-        if pact.store.journal.head(job.stream).epoch > job.epoch:
-            return pact.show(job.id)
+        if any(store.journal.head(job.stream).epoch > job.epoch for job in jobs) or engine.returncode == 0:
+            return
         if gone:
-            raise Unavailable(
-                f"Job {job.id} could not start in the background. See why with: pact resume {job.id}"
-            )
+            raise Unavailable(f"It could not start in the background. See why with: pact resume {name}")
         time.sleep(_START_POLL_SECONDS)

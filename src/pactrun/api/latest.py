@@ -19,10 +19,12 @@ def latest_to_undo(pact: Pact) -> str:
     raise UsageError("No job has landed in this project, so there is nothing to undo.")
 
 
-def latest_to_resume(pact: Pact) -> str:
+def latest_to_resume(pact: Pact, *, whole_batch: bool = False) -> str:
     """One of this folder before one of another worktree, and then a stopped one before a running one."""
     unfinished = pact.store.listings(Which(project=pact.project_id, ended=False))
     if not unfinished:
         raise UsageError("No job in this project is interrupted or waiting. pact status lists its jobs.")
     here = str(pact.settings.project.root)
-    return min(unfinished, key=lambda each: (each.root != here, each.state == "running")).job
+    job = min(unfinished, key=lambda each: (each.root != here, each.state == "running")).job
+    member = pact.store.load(job).created.member
+    return member.batch if member and whole_batch else job

@@ -16,6 +16,7 @@ from pactrun.jobs.job import Job
 from pactrun.jobs.moves import follow_move, note_place
 from pactrun.jobs.observer import Observer
 from pactrun.jobs.store import Busy, Store
+from pactrun.journal import Event
 from pactrun.reports.summary import Summary, summary_of
 from pactrun.settings.reserve import keep_reserve
 from pactrun.settings.sources import Settings
@@ -48,12 +49,7 @@ class LocalRunner:
             self.store.close()
 
     def start(self, job_id: str, created: r.Created, observer: Observer) -> Summary:
-        from pactrun.settings.signing import SigningKey
-
-        keep_reserve(self.store.home)
-        SigningKey(self.store.home)  # A damaged one is found before there is a job that it could not end.
-        note_place(self._settings.project, self.store.home)
-        self.finish_landings(observer)
+        self._prepare(observer)
         with self._owning(job_id, observer):
             self.store.create(job_id, created)
             ((job, event, record),) = self.store.replay(job_id)
@@ -74,7 +70,52 @@ class LocalRunner:
                     observer.event(job, event, each)
             if job.ended:
                 tidy_after(self.store, job, self._settings, observer)
-            return self._advance(job, observer)
+            summary = self._advance(job, observer)
+        if job.created.member and not observer.pauses(job):
+            self.go_on(job.created.member.batch, _Aside(observer))
+        return self.summary(self.store.load(job_id)) if job.created.member else summary
+
+    def is_alive(self, job_id: str) -> bool:
+        return self.store.state(job_id, "running") == "running"
+
+    def pass_turns(self, batch_id: str) -> None:
+        from pactrun.jobs.batch import give_turns, load
+
+        give_turns(self.store, self._settings, load(self.store, batch_id))
+
+    def detach_batch(self, batch_id: str) -> None:
+        from pactrun.api.detaching import detach
+        from pactrun.jobs.batch import give_turns, load
+
+        if jobs := give_turns(self.store, self._settings, load(self.store, batch_id)):
+            detach(self.store, self._settings.environ, batch_id, jobs)
+
+    def go_on(self, batch_id: str, observer: Observer) -> None:
+        from pactrun.engine.scheduler import run_together
+        from pactrun.jobs.batch import give_turns, load
+
+        store, batch, stuck = self.store, load(self.store, batch_id), set[str]()
+        self._prepare(observer)
+
+        def due() -> list[str]:
+            jobs = give_turns(store, self._settings, batch)
+            idle = (job for job in jobs if job.id not in stuck and not observer.pauses(job))
+            return [job.id for job in idle if not self.is_alive(job.id)]
+
+        def work(job_id: str, relay: Observer) -> None:
+            try:
+                with self._owning(job_id, relay):
+                    self._advance(store.load(job_id), relay)
+            except Busy:
+                pass
+            except PactError as error:  # The others go on.
+                stuck.add(job_id)
+                with suppress(PactError):
+                    if (job := store.load(job_id)).state == "running" and not job.interruption:
+                        store.append(job, r.Interrupted(str(error)))
+                relay.notice(f"Job {job_id} was interrupted. {error}")
+
+        run_together(due, work, batch.at_once, observer)
 
     def watch(self, job_id: str, observer: Observer) -> Summary:
         store, job, seen = self.store, None, 0
@@ -129,8 +170,9 @@ class LocalRunner:
                     continue
                 # If none of it shows, the user may have taken it back, and nothing is half done.
                 if landing_note(self._recorder(job, observer)).shows():
-                    now = self._advance(job, Observer())
-                    outcome = "finished." if now.state == "landed" else f"{now.state}: {now.reason}"
+                    now = self._advance(job, _OnlyTheLanding())
+                    is_done = now.state in ("landed", "running")
+                    outcome = "finished." if is_done else f"{now.state}: {now.reason}"
                     observer.notice(f"The landing of job {job_id} had been cut off, and is now {outcome}")
 
     def take_back(self, job_id: str, observer: Observer) -> None:
@@ -146,7 +188,21 @@ class LocalRunner:
         from pactrun.reports.permissions import permissions
 
         settings, created = Settings(job.root, self._settings.environ), job.created
-        return permissions(self.store, settings, job.contract, created.models, confined, created.branch)
+        return permissions(self.store, settings, job.contract, created.models, confined, created)
+
+    def batch_permissions(self, jobs: list[Job]) -> list["Permissions"]:
+        from pactrun.engine.readiness import default_sandbox
+
+        confined = default_sandbox(self.store, self._settings)
+        return [self.permissions(job, confined) for job in jobs]
+
+    def _prepare(self, observer: Observer) -> None:
+        from pactrun.settings.signing import SigningKey
+
+        keep_reserve(self.store.home)
+        SigningKey(self.store.home)  # A damaged one is found before there is a job that it could not end.
+        note_place(self._settings.project, self.store.home)
+        self.finish_landings(observer)
 
     @contextmanager
     def _owning(self, job_id: str, observer: Observer) -> Iterator[None]:
@@ -168,4 +224,35 @@ class LocalRunner:
     def _advance(self, job: Job, observer: Observer) -> Summary:
         from pactrun.engine.advance import advance
 
-        return self.summary(advance(self.store, job, self._settings.environ, observer))
+        job = advance(self.store, job, self._settings.environ, observer)
+        if job.concluded and not job.ended and not observer.pauses(job):
+            from pactrun.reports.pull_request import conclude
+
+            conclude(self.store, job, Settings(job.root, self._settings.environ), observer)
+        return self.summary(job)
+
+
+class _OnlyTheLanding(Observer):
+    """The job's later steps are not for another job's command to run."""
+
+    def pauses(self, job: Job) -> bool:
+        return not job.landing_begun and job.work.cursor is not None
+
+
+class _Aside(Observer):
+    """Tells somebody who is watching one job how the rest of its batch fares."""
+
+    def __init__(self, observer: Observer) -> None:
+        self._observer = observer
+
+    def event(self, job: Job, event: Event, record: Record) -> None:
+        if job.created.member and isinstance(record, r.EngineStarted | r.Question | r.Ended):
+            self._observer.notice(
+                f"In the same batch, {job.created.member.name} (job {job.id}) is {job.state}."
+            )
+
+    def notice(self, text: str) -> None:
+        self._observer.notice(text)
+
+    def tick(self) -> None:
+        self._observer.tick()

@@ -23,6 +23,18 @@ class Runner(Protocol):
 
     def close(self) -> None: ...
 
+    def go_on(self, batch_id: str, observer: Observer) -> None:
+        """Give the batch's jobs their turns, until each has ended or waits."""
+
+    def pass_turns(self, batch_id: str) -> None:
+        """Release and cancel those whose turn has come, and wait for none."""
+
+    def detach_batch(self, batch_id: str) -> None:
+        """As `go_on`, apart from this process."""
+
+    def is_alive(self, job_id: str) -> bool:
+        """Whether a job that the journal calls running has an engine, or will get one with nobody's help."""
+
     def start(self, job_id: str, created: r.Created, observer: Observer) -> Summary:
         """Journal a new job, and set it going."""
 
@@ -48,3 +60,6 @@ class Runner(Protocol):
 
     def permissions(self, job: Job, confined: r.Confined) -> "Permissions":
         """What `job` may do, in the sandbox that it got."""
+
+    def batch_permissions(self, jobs: list[Job]) -> list["Permissions"]:
+        """The same for jobs that have not started."""

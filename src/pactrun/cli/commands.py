@@ -7,6 +7,7 @@ import click
 SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
     "Run": {
         "running": ("run", "resume", "cancel", "approve", "deny", "answer", "undo", "land"),
+        "feedback": ("tell", "revise", "shell"),
         "contracts": ("explain",),
         "drafts": ("draft",),
         "skills": ("skill",),

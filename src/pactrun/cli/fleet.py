@@ -24,7 +24,9 @@ from pactrun.core.text import printable
 @click.option(
     "--allow-network", "network", metavar="HOST", multiple=True, help="A host that jobs may ask for, or *."
 )
-@click.option("--allow-logins", "logins", is_flag=True, help="Let jobs use your Claude Code or Codex login.")
+@click.option(
+    "--allow-logins", "logins", is_flag=True, help="Let jobs use your Claude Code, Codex or gh login."
+)
 def worker(**options: Any) -> None:
     """Run the jobs that pact run --fleet submits.
 

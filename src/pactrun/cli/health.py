@@ -50,6 +50,7 @@ def doctor(offline: bool, as_json: bool) -> int:
 @json_option
 def digest(days: int, as_json: bool) -> None:
     """Sum up recent jobs and spend, and list what deserves review."""
+    from pactrun.cli.terminal.batch import print_report
     from pactrun.reports.digest import digest_of
 
     pact = open_pact()
@@ -66,6 +67,8 @@ def digest(days: int, as_json: bool) -> None:
         "Daily cap": [f"{found.today} of {dollars(found.daily_cap_usd)}, in all projects"],
     }
     screen.table(rows)
+    for batch in found.batches:
+        print_report(screen, batch)
     screen.say()
     _print_review(screen, found.review)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import Any, Literal
 
 import click
@@ -9,20 +10,27 @@ import click
 from pactrun.api import Pact, Summary, UsageError
 from pactrun.cli.options import contract_options, given
 from pactrun.cli.screen import Screen, Span, is_attended, json_option
-from pactrun.cli.session import drive, open_holder, open_pact, report, see_through
+from pactrun.cli.session import batch_named, drive, open_fleet, open_holder, open_pact, report, see_through
 from pactrun.jobs.job import Job
 
-_YES = (
+YES_HELP = (
     "Approve the contract, its actions and its landing. The job still waits at HIGH risk, "
     "a protected file, an INCONCLUSIVE verdict, a stale plan or a step in doubt."
 )
 
 
 @click.command()
-@click.argument("words", metavar='CONTRACT | "TASK"', nargs=-1, required=True)
-@click.option("--yes", "-y", is_flag=True, help=_YES)
+@click.argument("words", metavar='CONTRACT... | FOLDER... | "TASK"', nargs=-1, required=True)
+@click.option("--yes", "-y", is_flag=True, help=YES_HELP)
 @click.option("--review", is_flag=True, help="Wait for you before landing, even with --yes.")
-@click.option("--branch", metavar="NAME", help="Start from HEAD, and land one commit on this new branch.")
+@click.option(
+    "--branch", metavar="NAME", help="Start from HEAD, and land on this new branch. {name} is the contract's."
+)
+@click.option("--onto", metavar="BRANCH", help="Start from this branch's tip, and land on top of it.")
+@click.option("--pr", is_flag=True, help="Land on a branch, push it, and open a pull request with gh.")
+@click.option(
+    "--jobs", type=click.IntRange(1, 64), metavar="N", help="In a batch: how many at once. Default: 3."
+)
 @click.option("--from", "reuse", metavar="JOB", help="Reuse that job's finished steps that are unchanged.")
 @click.option("--detach", is_flag=True, help="Go on in the background, once it is approved here or by --yes.")
 @click.option("--fleet", is_flag=True, help="Run it on a worker, and land on a new branch of the remote.")
@@ -30,20 +38,35 @@ _YES = (
 @contract_options
 @json_option
 def run(
-    words: tuple[str, ...], detach: bool, fleet: bool, check: tuple[str, ...], as_json: bool, **flags: Any
+    words: tuple[str, ...],
+    detach: bool,
+    fleet: bool,
+    jobs: int | None,
+    check: tuple[str, ...],
+    as_json: bool,
+    **flags: Any,
 ) -> int:
-    """Run a contract, or a task in plain words.
+    """Run a contract, a batch of them, or a task in plain words.
 
     CONTRACT is a Markdown file. The work is done in a sandbox, on a private view of the current folder, and
     lands there only once it is checked and approved. A flag overrides the contract's front matter.
 
+    Several contracts, or a folder of them, are a batch: a job for each, with one approval and one report.
+
     Exits 0 if the job landed or answered, 1 if it was refused, failed or was cancelled, 2 if nothing ran, and
     3 if it waits or was interrupted.
     """
-    from pactrun.api.brief import path_or_task
+    from pactrun.api.brief import batch_sources, path_or_task
 
-    if len(words) > 1:
-        raise UsageError('Give one contract, or put the whole task in quotes: pact run "add a --json flag"')
+    if paths := batch_sources(words):
+        from pactrun.cli import batches
+
+        if is_attended() and not (flags["yes"] or fleet):
+            from pactrun.api.batches import contract_files
+
+            _offer_trust(*contract_files(Path.cwd(), paths))
+        pact = open_fleet() if fleet else open_pact()
+        return batches.start(pact, paths, jobs or 3, detach, as_json, checks=check, **given(flags))
     source = path_or_task(words[0])
     if fleet:
         from pactrun.cli.fleet import submit
@@ -52,16 +75,20 @@ def run(
     if flags["revision"] is not None:
         raise UsageError("--revision goes with --fleet. A local job starts from the working tree, or HEAD.")
     if is_attended() and not flags["yes"]:
-        from pactrun.cli.terminal.questions import offer_trust
-
-        offer_trust(Screen(err=True), source)
+        _offer_trust(source)
     pact = open_pact()
     start = partial(pact.run, source, checks=check, **given(flags))
     return _detached(pact, start, as_json) if detach else drive(pact, as_json, start)
 
 
+def _offer_trust(*sources: str | Path) -> None:
+    from pactrun.cli.terminal.questions import offer_trust
+
+    for source in sources:
+        offer_trust(Screen(err=True), source)
+
+
 def _detached(pact: Pact, start: Callable[[], Summary], as_json: bool) -> int:
-    from pactrun.api.detaching import detach
     from pactrun.cli.terminal.progress import Progress
 
     class UntilBegun(Progress):
@@ -72,7 +99,7 @@ def _detached(pact: Pact, start: Callable[[], Summary], as_json: bool) -> int:
     approved = pact.load(summary.job).began
     if summary.state not in ("running", "interrupted") or not approved:
         return report(pact, summary, as_json)
-    summary = detach(pact, summary.job)
+    summary = pact.detach(summary.job)
     screen = Screen(err=as_json, dispensable=True)
     screen.say(f"Job {summary.job} runs in the background. ", Span(f"pact watch {summary.job}", "accent"))
     if as_json:
@@ -82,26 +109,41 @@ def _detached(pact: Pact, start: Callable[[], Summary], as_json: bool) -> int:
 
 @click.command()
 @click.argument("job", required=False)
-@click.option("--yes", "-y", is_flag=True, help=_YES)
+@click.option("--yes", "-y", is_flag=True, help=YES_HELP)
 @click.option("--budget", metavar="USD", help="A new total for the job, counting what it has spent.")
 @click.option("--note", metavar="TEXT", help="Something for the agent to know from here on.")
 @json_option
 def resume(job: str | None, yes: bool, budget: str | None, note: str | None, as_json: bool) -> int:
-    """Continue an interrupted or waiting job; by default, the latest."""
+    """Continue an interrupted or waiting job, or all of a batch; by default, the latest."""
     from pactrun.api.latest import latest_to_resume
 
-    job = job or latest_to_resume(Pact())
+    job = job or latest_to_resume(Pact(), whole_batch=budget is None and note is None)
     pact = open_holder(job)
+    if batch := batch_named(pact, job):
+        if budget is not None or note is not None:
+            raise UsageError(f"--budget and --note are for one job, and {batch} is a batch. Name the job.")
+        return _drive_batch(pact, batch, as_json, yes=yes)
     return drive(pact, as_json, partial(pact.resume, job, yes=yes, budget=budget, note=note))
+
+
+def _drive_batch(pact: Pact, batch: str, as_json: bool, *, yes: bool) -> int:
+    from pactrun.cli import batches
+
+    return batches.drive(pact, batch, as_json, partial(pact.resume_batch, batch, yes=yes))
 
 
 @click.command()
 @click.argument("job")
 @json_option
 def cancel(job: str, as_json: bool) -> None:
-    """End a job, landing nothing."""
+    """End a job, or all of a batch. Nothing more of it lands."""
     pact = open_holder(job)
-    report(pact, pact.cancel(job), as_json)
+    if batch := batch_named(pact, job):
+        from pactrun.cli import batches
+
+        batches.report(pact, pact.cancel_batch(batch).batch, as_json)
+    else:
+        report(pact, pact.cancel(job), as_json)
 
 
 @click.command()
@@ -117,8 +159,13 @@ def cancel(job: str, as_json: bool) -> None:
 def approve(
     job: str, plan: str | None, assume_done: bool, keep: Literal["mine", "job"] | None, as_json: bool
 ) -> int:
-    """Say yes to what a job waits for, and continue it."""
+    """Say yes to what a job waits for, or to the contracts of a batch, and continue it."""
     pact = open_holder(job)
+    if batch := batch_named(pact, job):
+        if plan or assume_done or keep:
+            raise UsageError(f"That option is for one job, and {batch} is a batch. Name the job.")
+        pact.approve_batch(batch)
+        return _drive_batch(pact, batch, as_json, yes=False)
     return drive(pact, as_json, partial(pact.approve, job, plan=plan, assume_done=assume_done, keep=keep))
 
 
@@ -129,7 +176,8 @@ def approve(
 def deny(job: str, reason: str, as_json: bool) -> int:
     """Say no to what a job waits for.
 
-    A refused action goes back to the planner, with REASON. Any other no ends the job.
+    A refused action goes back to the planner, with REASON. Any other no ends the job, and
+    pact revise then gives REASON to the agent.
     """
     pact = open_holder(job)
     return drive(pact, as_json, partial(pact.deny, job, reason))
@@ -161,6 +209,7 @@ def undo(job: str, paths: tuple[str, ...], yes: bool, as_json: bool) -> int:
 
 @click.command()
 @click.argument("job")
+@click.option("--through", type=click.IntRange(1), metavar="N", help="Land steps 1 to N, checked again.")
 @click.option(
     "--override", metavar="REASON", help="Land work that was refused. The receipt gives the reason."
 )
@@ -170,10 +219,10 @@ def undo(job: str, paths: tuple[str, ...], yes: bool, as_json: bool) -> int:
 @click.option("--review", is_flag=True, help="Show the plan, and wait for you before landing.")
 @click.option("--yes", "-y", is_flag=True, expose_value=False, help="Land at once. This is the default.")
 @json_option
-def land(job: str, override: str | None, scratch: tuple[str, ...], review: bool, as_json: bool) -> int:
-    """Land an ended job's refused work or left scratch, on the record.
+def land(job: str, as_json: bool, **options: Any) -> int:
+    """Land an ended job's finished steps, refused work or left scratch.
 
     For a job that is waiting to land, use pact approve.
     """
     pact = open_holder(job)
-    return drive(pact, as_json, partial(pact.land, job, override=override, scratch=scratch, review=review))
+    return drive(pact, as_json, partial(pact.land, job, **options))

@@ -26,9 +26,18 @@ def open_pact() -> Pact:
 def open_holder(job: str) -> Pact:
     """The Pact that has `job`: the local one, or else the user's fleet, if they have one."""
     pact = open_pact()
-    if pact.settings.get("fleet_database") and not pact.store.matching(job):
+    if pact.settings.get("fleet_database") and not (pact.store.matching(job) or batch_named(pact, job)):
         return open_fleet()
     return pact
+
+
+def batch_named(pact: Pact, name: str) -> str | None:
+    """The id of a batch, if `name` is the start of one and of no job's."""
+    if pact.store.matching(name):
+        return None
+    from pactrun.jobs.batch import find
+
+    return find(pact.store, name)
 
 
 def open_fleet() -> Pact:

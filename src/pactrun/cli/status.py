@@ -10,12 +10,12 @@ import click
 
 from pactrun.api import Pact, PactError
 from pactrun.cli.screen import Screen, Span, json_option, mark, print_json, state_style
-from pactrun.cli.session import open_fleet, open_holder, open_pact, report, see_through
+from pactrun.cli.session import batch_named, open_fleet, open_holder, open_pact, report, see_through
 from pactrun.core.change import significant
 from pactrun.core.text import count, dollars, one_line
 from pactrun.jobs.index import Listing, Which
 from pactrun.jobs.job import Job
-from pactrun.jobs.story import with_undone
+from pactrun.jobs.story import with_pauses, with_undone
 from pactrun.models.governor import Governor
 from pactrun.models.ledger import Spend
 
@@ -40,6 +40,9 @@ def status(as_json: bool) -> None:
         return
     for listing in listings:
         _print_listing(screen, listing)
+        if listing.paused_until:
+            until = datetime.fromisoformat(listing.paused_until).astimezone()
+            screen.say(Span(f"{'':12}waits for a usage limit, until {until:%d %b %H:%M:%S}", "warn"))
     if not listings:
         fleet_is_unknown = has_fleet and fleet_today is None
         screen.say("No local job has run in this project." if fleet_is_unknown else _NO_JOBS)
@@ -77,9 +80,13 @@ def log(last: int, fleet: bool, as_json: bool) -> None:
 @click.argument("job")
 @json_option
 def show(job: str, as_json: bool) -> None:
-    """Show one job: its steps, criteria, changes and cost."""
+    """Show one job, with its steps, criteria, changes and cost; or the report of a batch."""
     pact = open_holder(job)
-    if as_json:
+    if batch := batch_named(pact, job):
+        from pactrun.cli import batches
+
+        batches.report(pact, batch, as_json)
+    elif as_json:
         print_json(pact.show(job))
     else:
         from pactrun.cli.terminal.result import print_result
@@ -89,14 +96,15 @@ def show(job: str, as_json: bool) -> None:
 
 @click.command()
 @click.argument("job")
+@click.option("--step", type=click.IntRange(1), metavar="N", help="Only the changes of this step.")
 @json_option
-def diff(job: str, as_json: bool) -> None:
+def diff(job: str, step: int | None, as_json: bool) -> None:
     """Show a job's changes, landed or not, as a patch."""
     from pactrun.stage.diff import diffs
 
     pact, screen = open_holder(job), Screen()
     loaded = pact.load(job)
-    changes, blobs = loaded.plan.redacted(significant(loaded.plan.ordered)), pact.store.journal.blobs
+    changes, blobs = pact.changes(job, step), pact.store.journal.blobs
     if as_json:
         listed = [
             {"path": each.path, "kind": each.kind, "diff": patch}
@@ -105,7 +113,7 @@ def diff(job: str, as_json: bool) -> None:
         print_json({"job": loaded.id, "plan_hash": loaded.plan.hash, "changes": listed})
         return
     if not changes:
-        Screen(err=True).say(f"Job {loaded.id} has no changes.")
+        Screen(err=True).say(f"{f'Step {step} of job' if step else 'Job'} {loaded.id} has no changes.")
     for patch in diffs(changes, blobs, binary=not screen.is_terminal):
         if screen.is_terminal:
             screen.diff(patch)
@@ -117,13 +125,17 @@ def diff(job: str, as_json: bool) -> None:
 @click.argument("job")
 @json_option
 def watch(job: str, as_json: bool) -> int:
-    """Follow a job that runs elsewhere, until it ends or waits.
+    """Follow a job or a batch that runs elsewhere, until it ends or waits.
 
     Ctrl-C stops only the watching. The exit code is the job's.
     """
     from pactrun.cli.terminal.progress import Progress
 
     pact = open_holder(job)
+    if batch := batch_named(pact, job):
+        from pactrun.cli import batches
+
+        return batches.drive(pact, batch, as_json, partial(pact.watch_batch, batch))
     # This screen is not dispensable: with nobody left to read, there is no reason to go on watching.
     progress = Progress(pact, as_json, Screen(err=as_json))
     summary = see_through(pact, progress, partial(pact.watch, job), asks=False)
@@ -132,7 +144,7 @@ def watch(job: str, as_json: bool) -> int:
 
 def _open_and_recent(pact: Pact) -> list[Listing]:
     project = pact.project_id
-    open_jobs = pact.store.listings(Which(project=project, ended=False))
+    open_jobs = with_pauses(pact.store, pact.store.listings(Which(project=project, ended=False)))
     return open_jobs + with_undone(
         pact.store, pact.store.listings(Which(project=project, ended=True), _RECENT)
     )

@@ -6,20 +6,21 @@ from contextlib import closing, suppress
 from functools import partial
 
 from pactrun.core.errors import PactError, Unavailable, UsageError
-from pactrun.engine import beginning, checks, commands, landing, steps, verdict
+from pactrun.engine import beginning, checks, commands, landing, repair, steps, usage_limits, verdict
 from pactrun.engine.engine import Engine
 from pactrun.engine.executor import NeedsBase, NeedsMirror, NeedsRebuild
 from pactrun.engine.missing_tools import missing_tool
 from pactrun.engine.rebasing import rebase_job
 from pactrun.engine.rebuild import rebuild
-from pactrun.engine.recorder import Recorder, StepFailed
+from pactrun.engine.recorder import AgentCrashed, Recorder, StepFailed
+from pactrun.jobs import inbox
 from pactrun.jobs import records as r
 from pactrun.jobs.gc import tidy_after
 from pactrun.jobs.job import Job
 from pactrun.jobs.observer import Observer, cut_off
 from pactrun.jobs.store import Store
 from pactrun.journal import Conflict
-from pactrun.models.call import CapReached
+from pactrun.models.call import CapReached, ProviderError
 from pactrun.settings.reserve import FULL_DISK
 from pactrun.settings.signing import SigningKey
 from pactrun.settings.sources import Settings
@@ -28,7 +29,7 @@ from pactrun.stage.stage import Condition
 
 def advance(store: Store, job: Job, environ: Mapping[str, str], observer: Observer) -> Job:
     """Work on `job` until it ends or waits. The caller owns it (`Store.own`)."""
-    if job.ended or job.question or observer.pauses(job):
+    if not job.can_move or observer.pauses(job):
         return job
     if not job.root.is_dir():
         raise UsageError(
@@ -44,9 +45,9 @@ def advance(store: Store, job: Job, environ: Mapping[str, str], observer: Observ
             )
             if engine.board.refusal:
                 observer.notice(f"This job starts without the board. {engine.board.refusal}")
-            while not (job.ended or job.question or observer.pauses(job)):
+            while job.can_move and not observer.pauses(job):
                 engine.board.follow()
-                _attempt(engine, next_work(job))
+                _attempt(engine, _unheard_note(store, job) or next_work(job))
     except NeedsMirror:
         observer.notice("An overlay cannot do that, so it runs again on a mirror of the project.")
         store.append(job, r.MirrorNeeded())
@@ -70,6 +71,8 @@ def next_work(job: Job) -> Callable[[Engine], None]:
         return landing.finish
     if not job.began:
         return lambda engine: beginning.begin(engine.executor)
+    if due := job.work.repair:
+        return lambda engine: repair.send_back(engine.executor, due)
     if job.work.setup_due:
         return lambda engine: commands.run_setup(engine.executor)
     if job.proof.baseline_due and not job.agent_is_next:
@@ -80,13 +83,28 @@ def next_work(job: Job) -> Callable[[Engine], None]:
         return lambda engine: checks.rule(engine.executor)
     if job.proof.ruling and job.proof.ruling.unmet:
         return lambda engine: verdict.judge_failed_checks(engine.executor)
+    if job.step_to_land is not None:
+        return landing.land
     if job.work.cursor is not None:
         return _run_step
-    if job.proof.judged is None and job.has_work:
+    if job.proof.judged is None and job.has_work and not job.created.through:
         return lambda engine: verdict.judge(engine.executor, engine.models)
     if job.proof.judged and job.proof.judged.verdict == "CONTRADICTED":
         return lambda engine: verdict.repair_or_refuse(engine.executor)
     return landing.land
+
+
+def _unheard_note(store: Store, job: Job) -> Callable[[Engine], None] | None:
+    """A step is not done while a note for it, or for no later agent, is in the inbox."""
+    step = job.work.last_finished
+    if step is None or step in job.work.landed or job.landing_begun or job.contract.steps[step].command:
+        return None
+    if not any(each.step == step or not job.agent_steps_to_come() for each in inbox.unheard(store, job)):
+        return None
+    due = r.Repair(
+        step, "note", "The user has added a note", "Make your work follow the notes from the user."
+    )
+    return lambda engine: repair.send_back(engine.executor, due)
 
 
 def _run_step(engine: Engine) -> None:
@@ -95,11 +113,10 @@ def _run_step(engine: Engine) -> None:
         engine.recorder.record(r.Ended("refused", reason))
         return
     engine.baseline.keep_going()
-    steps.run_step(engine.executor, engine.tree_lock, engine.move_agent)
+    steps.run_step(engine.executor, engine.lock, engine.move_agent)
 
 
 def _attempt(engine: Engine, work: Callable[[Engine], None]) -> None:
-    job = engine.job
     try:
         work(engine)
     except NeedsBase:
@@ -107,12 +124,28 @@ def _attempt(engine: Engine, work: Callable[[Engine], None]) -> None:
     except NeedsRebuild as need:
         _attempt(engine, partial(_rebuild, need.condition))
     except CapReached as cap:
-        engine.recorder.record(r.Question("budget", str(job.seq), str(cap), cap=cap.cap))
+        engine.recorder.record(r.Question("budget", str(engine.job.seq), str(cap), cap=cap.cap))
+    except ProviderError as error:
+        if not usage_limits.pause_for(engine.recorder, str(error)):
+            raise
     except StepFailed as failure:
-        which = "The job" if job.work.cursor is None else f"Step {job.work.cursor + 1}"
-        engine.recorder.record(r.Ended(failure.ending, f"{which} {failure}."))
+        engine.recorder.deadline = math.inf
+        _attempt(engine, partial(_after_failure, failure))
     finally:
         engine.recorder.deadline = math.inf
+
+
+def _after_failure(failure: StepFailed, engine: Engine) -> None:
+    """The job ends, unless an agent has met a usage limit, or has crashed and may try again."""
+    at, why_not = engine.job.work.cursor, None
+    reason = f"{'The job' if at is None else f'Step {at + 1}'} {failure}"
+    if isinstance(failure, AgentCrashed):
+        engine.close_host()
+        if usage_limits.pause_for(engine.recorder, failure.last_words):
+            return
+        if (why_not := repair.try_again(engine.executor, reason)) is None:
+            return
+    engine.recorder.record(r.Ended(failure.ending, f"{reason}.{why_not or ''}", at))
 
 
 def _say_why(store: Store, job_id: str, reason: str) -> None:

@@ -83,7 +83,8 @@ class Baseline:
 
     def _commands(self) -> list[tuple[Criterion, Command]]:
         job = self._job
-        ordered = sorted(job.contract.all_criteria, key=lambda check: not check.expects_failure)
+        borrowed = (check for peer in job.proof.peers for check in peer.checks)
+        ordered = sorted((*borrowed, *job.contract.all_criteria), key=lambda check: not check.expects_failure)
         checks = map({check.command: check for check in ordered}.__getitem__, job.proof.baseline_due)
         return [
             (check, check_command(self._executor, check, None, f"baseline-{job.seq}", "baseline"))

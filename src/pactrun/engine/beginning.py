@@ -21,6 +21,7 @@ def begin(executor: Executor) -> None:
     if (
         job.created.kind != "contract"
         or job.created.parent
+        or job.created.approved
         or recorder.decide(r.Question("contract", contract, text, contract))
     ):
         if job.has_work:

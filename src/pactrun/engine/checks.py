@@ -16,7 +16,7 @@ from pactrun.engine.check_runs import (
 from pactrun.engine.executor import Executor
 from pactrun.engine.recorder import Recorder
 from pactrun.evidence import judge
-from pactrun.evidence.judge import Evidence
+from pactrun.evidence.judge import Evidence, Run
 from pactrun.evidence.touched import TestChanges
 from pactrun.jobs import records as r
 from pactrun.jobs.job import Job
@@ -32,8 +32,8 @@ def pending(job: Job) -> Due | None:
 
 
 def needs_ruling(job: Job) -> bool:
-    has_all_the_work = job.work.cursor is None and bool(job.plan.by_agent)
-    return job.proof.ruling is None and bool(job.checks_due() or has_all_the_work)
+    lands_an_agents_work = job.is_before_a_landing and bool(job.plan.by_agent)
+    return job.proof.ruling is None and bool(job.checks_due() or lands_an_agents_work)
 
 
 def run_next(executor: Executor) -> None:
@@ -44,7 +44,7 @@ def run_next(executor: Executor) -> None:
     if earlier := job.proof.earlier.get((job.plan.hash, due.check.command)):
         executor.recorder.record(replace(earlier, reused=True))
     else:
-        _run(executor, due)
+        run_on(executor, due)
 
 
 def rule(executor: Executor) -> None:
@@ -52,21 +52,21 @@ def rule(executor: Executor) -> None:
     job, recorder, due = executor.job, executor.recorder, executor.job.checks_due()
     everything = [evidence_of(recorder, each) for each in due]
     changes = TestChanges(job, recorder.blobs, everything)
-    is_final = job.work.cursor is None
+    is_final = job.is_before_a_landing
     touched = changes.touched if is_final else replace(changes.touched, unasked=())
     pairs = list(zip(due, everything, strict=True))
 
     if not any(judge.failure(each.check, each.result, each.base) for each in everything):
         for one, each in pairs:
             if not each.old_tests and judge.needs_old_tests(each, everything, touched):
-                _run(executor, one, "old tests", changes.old_tests())
+                run_on(executor, one, "old tests", changes.old_tests())
                 return
     reasons = ((one, judge.objection(each, touched)) for one, each in pairs)
     unmet = tuple(r.Unmet(one.step, one.check, reason) for one, reason in reasons if reason)
-    if is_final and not unmet and touched.by_agent:
+    if job.work.cursor is None and not unmet and touched.by_agent:
         for one, each in pairs:
             if judge.added(each) and not each.new_tests and (old_code := changes.new_tests()):
-                _run(executor, one, "new tests", old_code)
+                run_on(executor, one, "new tests", old_code)
                 return
     concern = None if unmet else judge.concern(everything, touched)
     cleared = set(touched.new_tests) if unmet or not is_final else {*touched.new_tests, *touched.unasked}
@@ -91,9 +91,9 @@ def evidence_of(recorder: Recorder, due: Due) -> Evidence:
     return Evidence(due.check, recorded_run(recorder, proof.checked[command]), base, old, new)
 
 
-def _run(
+def run_on(
     executor: Executor, due: Due, tree: r.OtherTree | None = None, changes: Sequence[Change] = ()
-) -> None:
+) -> Run:
     """Run a check, and again while each of its failures may be a flaky test's."""
     job, recorder, stage, script = executor.job, executor.recorder, executor.stage, due.check.command or ""
     recorder.record(r.Started("check", script, tree))
@@ -138,3 +138,4 @@ def _run(
             repeatable=record.repeatable and not command.network,
         )
     )
+    return runs[-1].run

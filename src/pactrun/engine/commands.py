@@ -68,7 +68,7 @@ def run_command(executor: Executor, script: str) -> None:
     effects = executor.capture()
     ending = _refusal(job.contract.scope, f"Step {index + 1}", effects)
     if ran.exit_code != 0:
-        ending = [r.Ended("failed", f"Step {index + 1} {ran.ending}.")]
+        ending = [r.Ended("failed", f"Step {index + 1} {ran.ending}.", index)]
     setup_again = needs_setup(change.path for change in effects.changes)
     finished = r.StepFinished(index, not ending, "", effects, ran, setup_again)
     executor.keep("kept", finished, *(ending or _command_that_follows(job, finished)))
@@ -79,6 +79,8 @@ def _command_that_follows(job: Job, finished: r.StepFinished) -> list[Record]:
     index = finished.step + 1
     if (
         index == len(job.work.steps)
+        or job.lands_by_step
+        or job.work.steps[index].reusable
         or job.work.steps[index].state != "pending"
         or not job.contract.steps[index].command
     ):

@@ -4,9 +4,7 @@ Only the parent's engine advances them. It waits until none can go on, and then 
 time as its own, so prompts never interleave. A sub-job commits into the parent's stage, never into the tree.
 """
 
-import threading
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
 from datetime import UTC, datetime
 
 from msgspec.structs import replace
@@ -21,6 +19,7 @@ from pactrun.engine.executor import Executor
 from pactrun.engine.given_plans import hold_contents
 from pactrun.engine.rebasing import merge_plan
 from pactrun.engine.recorder import Recorder, StepRefused
+from pactrun.engine.scheduler import run_together
 from pactrun.jobs import records as r
 from pactrun.jobs import signing
 from pactrun.jobs.gc import tidy_after
@@ -89,21 +88,16 @@ def _create(recorder: Recorder, models: dict[Role, str], tasks: Sequence[str]) -
 
 def _run(recorder: Recorder, advance: Advance, subjobs: list[Job]) -> list[Job]:
     """Advance them all until each is judged, has ended, or waits."""
-    relay = _Relay(recorder.observer)
+    waiting = {sub.id: sub for sub in subjobs}
+    done: dict[str, Job] = {}
 
-    def work(sub: Job) -> Job:
-        with recorder.store.own(sub.id):
-            _pass_down(recorder, sub)
-            return advance(recorder.store, sub, recorder.settings.environ, relay)
+    def work(job_id: str, relay: Observer) -> None:
+        with recorder.store.own(job_id):
+            _pass_down(recorder, waiting[job_id])
+            done[job_id] = advance(recorder.store, waiting[job_id], recorder.settings.environ, relay)
 
-    with ThreadPoolExecutor(AT_ONCE) as pool:
-        running = [pool.submit(work, sub) for sub in subjobs]
-        try:
-            while wait(running, timeout=0.2).not_done:
-                recorder.tick()
-        finally:
-            relay.stopping.set()
-    return [each.result() for each in running]
+    run_together(lambda: [each for each in waiting if each not in done], work, AT_ONCE, _Parent(recorder))
+    return [done[sub.id] for sub in subjobs]
 
 
 def _pass_down(recorder: Recorder, sub: Job) -> None:
@@ -172,26 +166,19 @@ def _commit(executor: Executor, sub: Job) -> None:
     tidy_after(recorder.store, sub, recorder.settings, recorder.observer)
 
 
-class _Relay(Observer):
-    """Hands the parent's observer one sub-job's event at a time, and stops them all when the parent stops."""
-
-    def __init__(self, observer: Observer) -> None:
-        self._observer, self._turn = observer, threading.Lock()
-        self.stopping = threading.Event()
+class _Parent(Observer):
+    def __init__(self, recorder: Recorder) -> None:
+        self._recorder = recorder
 
     def event(self, job: Job, event: Event, record: Record) -> None:
-        with self._turn:
-            self._observer.event(job, event, record)
-        self.tick()
+        self._recorder.observer.event(job, event, record)
+
+    def notice(self, text: str) -> None:
+        self._recorder.observer.notice(text)
 
     def pauses(self, job: Job) -> bool:
         """A sub-job stops short of its commit, which is the parent's to make."""
         return job.proof.judged is not None and job.proof.judged.verdict != "CONTRADICTED"
 
-    def notice(self, text: str) -> None:
-        with self._turn:
-            self._observer.notice(text)
-
     def tick(self) -> None:
-        if self.stopping.is_set():
-            raise KeyboardInterrupt
+        self._recorder.tick()

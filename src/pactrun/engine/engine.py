@@ -4,11 +4,11 @@ from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
 from pactrun.engine.baseline import Baseline
+from pactrun.engine.destination_lock import DestinationLock
 from pactrun.engine.executor import Executor
 from pactrun.engine.models import Models
 from pactrun.engine.on_board import OnBoard
 from pactrun.engine.recorder import Recorder
-from pactrun.engine.tree_lock import TreeLock
 
 if TYPE_CHECKING:
     from pactrun.engine.delegation import Advance
@@ -19,14 +19,18 @@ class Engine:
     def __init__(self, recorder: Recorder, advance: "Advance") -> None:
         """`advance` is for sub-jobs."""
         self.recorder, self.job = recorder, recorder.job
-        self.executor, self.models, self.tree_lock = Executor(recorder), Models(recorder), TreeLock(recorder)
+        self.executor, self.models, self.lock = (
+            Executor(recorder),
+            Models(recorder),
+            DestinationLock(recorder),
+        )
         self.board = OnBoard(recorder.store.journal, recorder.settings, self.job)
         self.leaving = ExitStack()
         """What ends when this engine stops."""
         self.leaving.callback(self.executor.close)
         self.baseline = Baseline(self.executor)
         self.leaving.callback(self.baseline.close)
-        self.leaving.callback(self._close_host)
+        self.leaving.callback(self.close_host)
         self._advance = advance
         self._host: AttemptHost | None = None
 
@@ -38,13 +42,13 @@ class Engine:
         self._host = self._host or AttemptHost(self.executor, self.models, self.board, self._advance)
         self._host.move()
         if self.job.work.steps[index].state != "running":
-            self._close_host()
+            self.close_host()
 
     def close(self) -> None:
-        self.tree_lock.release()
+        self.lock.release()
         self.leaving.close()
 
-    def _close_host(self) -> None:
+    def close_host(self) -> None:
         if self._host:
             self._host.close()
         self._host = None

@@ -104,10 +104,17 @@ class Executor:
             surviving_manifest(self._folder / based.folder, based.digest) if based and based.folder else None
         )
 
-    def take_base(self) -> Base:
-        """The newest files of the destination. Journal that the plan rests on them, and then `adopt` them."""
+    def newest_revision(self) -> str | None:
+        """For a job that lands on a branch, the commit that it would have to go on top of now."""
+        job = self.job
+        if not (job.plan.branch and job.follows_its_branch):
+            return job.plan.tip
+        return self.recorder.store.branch(job, self.recorder.settings.project).head() or job.plan.tip
+
+    def take_base(self, revision: str | None) -> Base:
+        """The working tree's files, or a commit's. Journal that the plan rests on them, then `adopt` them."""
         if not self._parent:
-            return self.workspace.take_base(Watcher(tick=self.recorder.tick))
+            return self.workspace.take_base(Watcher(tick=self.recorder.tick), revision)
         assert self._parent.plan.base
         folder = self.recorder.store.folder(self._parent.id) / str(self._parent.plan.base.folder)
         base = Base.find(folder, self.recorder.settings.project)
@@ -231,7 +238,7 @@ class Executor:
     @cached_property
     def _stand_in(self) -> Base:
         """For a plan that has no base of its own. It goes with the job's stage."""
-        return self.take_base()
+        return self.take_base(self.job.plan.tip)
 
     @cached_property
     def _parent(self) -> Job | None:

@@ -1,16 +1,14 @@
-"""Plans that come from an earlier job: its undoing, its landing by override, and the reuse of its steps."""
+"""Plans that come from an earlier job: its undoing, and its landing by override."""
 
 from collections.abc import Iterable, Sequence
 from functools import partial
 
-from pactrun.contract.model import Contract, Step
-from pactrun.core.change import Change, Effects, is_folder, parents, significant, within
+from pactrun.core.change import Change, Effects, accumulate, is_folder, parents, significant, within
 from pactrun.core.errors import PactError, UsageError
 from pactrun.core.scope import Scope
 from pactrun.core.text import one_line, some
-from pactrun.jobs import records as r
 from pactrun.jobs.job import Job
-from pactrun.jobs.scope import allowed_part, objection_to
+from pactrun.jobs.scope import allowed_part
 from pactrun.jobs.store import Store
 from pactrun.journal import Blobs
 from pactrun.settings.places import Project
@@ -22,11 +20,13 @@ from pactrun.stage.tree import Tree
 
 def undoing(job: Job, action: int | None, paths: Sequence[str], blobs: Blobs, holder: str) -> Effects:
     """The job's changes, or one action's, reversed."""
-    if job.state != "landed":
+    if not (job.ended and job.landed_changes):
         raise PactError(f"Job {job.id} has not landed, so there is nothing to undo.")
     if job.created.branch:
-        raise PactError(f"Job {job.id} landed on a branch. To undo it: git branch -D {job.created.branch}")
-    done: Iterable[Change] = job.plan.changes.values()
+        commits = " ".join(each.commit[:12] for each in reversed(job.plan.landings) if each.commit)
+        how = f"git revert {commits}, there" if job.created.onto else f"git branch -D {job.created.branch}"
+        raise PactError(f"Job {job.id} landed on a branch. To undo it: {how}")
+    done: Iterable[Change] = job.landed_changes
     if action is not None:
         if not 0 < action <= len(job.work.actions) or not job.work.actions[action - 1].effects.changes:
             raise UsageError(
@@ -41,6 +41,7 @@ def undoing(job: Job, action: int | None, paths: Sequence[str], blobs: Blobs, ho
     # A folder that has since gained other files simply stays.
     possible = feasible(tree.root, wanted)
     newer = {change.path for change in wanted if found[change.path] != change.before}
+    newer |= _edited_between_landings(job) & {change.path for change in wanted}
     newer |= {change.path for change in set(wanted) - set(possible) if change.after}
     if newer:
         advice = f"Name the paths to undo: pact undo {job.id} PATH"
@@ -55,9 +56,26 @@ def undoing(job: Job, action: int | None, paths: Sequence[str], blobs: Blobs, ho
     return _held(Effects(tuple(possible)), blobs, holder)
 
 
-def overriding(job: Job, blobs: Blobs, holder: str) -> Effects:
-    """The changes of a job that did not land. What the scope forbids still stays out."""
-    changes = allowed_part(job.contract.scope, job.plan.changes.values())
+def _edited_between_landings(job: Job) -> set[str]:
+    last: dict[str, Change] = {}
+    edited = set()
+    for change in (change for landing in job.plan.landings for change in landing.changes):
+        if change.path in last and last[change.path].after != change.before:
+            edited.add(change.path)
+        last[change.path] = change
+    return edited
+
+
+def overriding(job: Job, first: int, through: int, blobs: Blobs, holder: str) -> Effects:
+    """What has not landed of the steps from `first` up to `through`. What the scope forbids stays out."""
+    net = job.plan.through(through - 1)
+    if job.work.cursor is not None and job.work.cursor < through:
+        accumulate(net, job.plan.unfinished.values())
+    rest = (
+        {change.path: change.reversed() for change in job.plan.through(first - 1).values()} if first else {}
+    )
+    accumulate(rest, net.values())
+    changes = allowed_part(job.contract.scope, rest.values())
     return _held(Effects(tuple(changes), moved=tuple(job.plan.unanchored)), blobs, holder)
 
 
@@ -96,33 +114,6 @@ def with_scratch(store: Store, job: Job, project: Project, paths: Sequence[str],
         c.path for c in changes if (mine := tree.stat(c.path)) and mine.st_ctime > job.created_at.timestamp()
     )
     return Effects(tuple(changes), moved=tuple(newer))
-
-
-def reusable_steps(
-    old: Job, contract: Contract, revision: str | None, blobs: Blobs, holder: str
-) -> dict[int, r.Reusable]:
-    """The leading steps that `old` finished, and that `contract` states alike."""
-    reusable: dict[int, r.Reusable] = {}
-    if revision != old.created.revision or contract.terms.setup != old.contract.terms.setup:
-        return reusable
-    for index, (step, earlier) in enumerate(zip(contract.steps, old.contract.steps, strict=False)):
-        if step.ticked and earlier.ticked:
-            continue
-        progress = old.work.steps[index]
-        if step.ticked or not _same_work(step, earlier) or progress.state != "done" or not progress.finished:
-            break
-        changes = tuple(old.plan.of_step(index).values())
-        if old.plan.unanchored.intersection(old.plan.of_step(index)) or objection_to(contract.scope, changes):
-            break
-        effects = _held(Effects(changes, progress.finished.effects.left), blobs, holder)
-        if ran := progress.finished.ran:
-            blobs.hold(ran.output.blob, holder)
-        reusable[index] = r.Reusable(progress.finished.summary, effects, ran, progress.reached_network)
-    return reusable
-
-
-def _same_work(one: Step, other: Step) -> bool:
-    return (one.command or one.text) == (other.command or other.text) and one.backend == other.backend
 
 
 def _select(job: Job, changes: list[Change], paths: Sequence[str]) -> list[Change]:

@@ -1,4 +1,7 @@
-"""From a judged plan to its destination: preview, approval, authority, commit, read-back."""
+"""From checked work to its destination: preview, approval, authority, commit, read-back.
+
+What lands is the plan's pending part: all of it or, with `land: steps`, the steps since the last landing.
+"""
 
 from datetime import UTC, datetime, timedelta
 
@@ -9,12 +12,14 @@ from pactrun.core.change import basis_hash, significant
 from pactrun.core.errors import PactError, Unavailable
 from pactrun.core.text import count, one_line, size, some
 from pactrun.engine import disclosure
+from pactrun.engine.destination_lock import DestinationLock
 from pactrun.engine.engine import Engine
 from pactrun.engine.executor import Executor
 from pactrun.engine.rebasing import MOST_NAMED, moved_paths, rebase_job
 from pactrun.engine.recorder import Recorder
-from pactrun.engine.tree_lock import TreeLock
+from pactrun.engine.ticking import tick
 from pactrun.git.listing import operation_in_progress
+from pactrun.jobs import merge_queue
 from pactrun.jobs import records as r
 from pactrun.jobs.gc import undo_size
 from pactrun.jobs.job import Job
@@ -34,25 +39,28 @@ _MOST_RECHECKS = 3
 def land(engine: Engine) -> None:
     """Take the plan as far as the intent to commit it, unless it needs a rebase or a person first."""
     job, recorder, executor = engine.job, engine.recorder, engine.executor
-    if not job.plan.changes:
-        _end_without_changes(recorder)
+    if not (job.plan.pending or tick(executor)):
+        _land_nothing(recorder)
         return
     engine.board.tell(recorder.observer.notice)
     # It is held through a rebase and its checks, so no other job can land in between.
-    engine.tree_lock.acquire()
-    destination = _destination(executor)
-    previewed = tx.Previewed(job.plan.hash, basis_hash((c.path, c.before) for c in job.plan.ordered))
-    if job.transaction.state is not tx.State.PREVIEWED or job.transaction.plan_hash != job.plan.hash:
-        recorder.record(previewed)
+    engine.lock.acquire()
     if (question := _about_git_operation(recorder)) and not recorder.decide(question):
         return
     moved = _moved(executor)
-    may_be_outdated = moved is None or bool(moved)
+    if _must_catch_up(executor, moved):
+        rebase_job(executor)
+        return
+    if (ticked := tick(executor)) and ticked != job.plan.tick:
+        recorder.record(r.Ticked(ticked))
+    destination = _destination(executor)
+    previewed = tx.Previewed(job.plan.hash, basis_hash((c.path, c.before) for c in job.plan.pending))
+    known = tx.Previewed(job.transaction.plan_hash or "", job.transaction.basis or "")
+    if job.transaction.state is not tx.State.PREVIEWED or known != previewed:
+        recorder.record(previewed)
     basis, differing = destination.inspect()
     if stale := sorted({*differing, *(job.plan.unanchored & job.plan.changes.keys())}):
         _resolve_stale(executor, stale)
-    elif may_be_outdated and job.checks_on_landing() and job.proof.rechecks < _MOST_RECHECKS:
-        rebase_job(executor)
     elif approval := _approval(recorder, previewed):
         _begin(recorder, destination, approval, basis, moved or [])
 
@@ -60,7 +68,7 @@ def land(engine: Engine) -> None:
 def finish(engine: Engine) -> None:
     """Carry out a commit whose intent is journaled, whether that was a moment ago or before a crash."""
     job, recorder = engine.job, engine.recorder
-    engine.tree_lock.acquire()
+    engine.lock.acquire()
     destination = _destination(engine.executor)
     if job.transaction.state is tx.State.COMMITTING:
         if not job.plan.branch and (objection := landing_note(recorder).objection()):
@@ -75,24 +83,37 @@ def finish(engine: Engine) -> None:
             destination.put_back()
             recorder.record(tx.RolledBack(f"{some(changed)} changed before the landing was finished."))
             return
-        _apply(recorder, destination)
+        if not _apply(recorder, destination):
+            return
     recorder.store.journal.release(job.stream, "moved into the project", only=destination.moved_blobs())
     mismatches = tuple(destination.mismatches())
+    landed = r.Landed(
+        tuple(job.work.unlanded), destination.commit() if isinstance(destination, BranchLanding) else None
+    )
     where = f" on branch {job.plan.branch}" if job.plan.branch else ""
-    reason = f"{count(len(significant(job.plan.ordered)), 'change')} landed{where}"
+    reason = f"{count(len(significant(job.plan.whole)), 'change')} landed{where}"
     reason += f", but on reading back, {some(mismatches)} did not match." if mismatches else " and read back."
-    recorder.record(tx.ReadBack(mismatches), r.Ended("landed", " ".join([reason, *destination.remarks()])))
+    if job.work.cursor is None:
+        ended = r.Ended("landed", " ".join([reason, *destination.remarks()]))
+        recorder.record(tx.ReadBack(mismatches), landed, ended)
+    elif mismatches:
+        recorder.record(tx.ReadBack(mismatches), landed, r.Ended("failed", reason))
+    else:
+        was_questioned = _question(recorder).kind != "landing"
+        recorder.record(tx.ReadBack(mismatches), landed)
+        if was_questioned:  # On a base that has this step, later steps are not asked about it again.
+            rebase_job(engine.executor)
 
 
 def take_back(recorder: Recorder) -> None:
     """Put back a landing in a working tree that a crash cut off."""
-    job, lock = recorder.job, TreeLock(recorder)
+    job, lock = recorder.job, DestinationLock(recorder)
     if job.plan.branch or job.transaction.state is not tx.State.COMMITTING:
         return
     lock.acquire()
     try:
         _require_root(job)
-        TreeLanding(job.root, job.plan.ordered, recorder.blobs, job.stream).put_back()
+        TreeLanding(job.root, job.plan.pending, recorder.blobs, job.stream).put_back()
         recorder.record(tx.RolledBack("The landing was cut off, and then cancelled."))
     finally:
         lock.release()
@@ -100,7 +121,7 @@ def take_back(recorder: Recorder) -> None:
 
 def landing_note(recorder: Recorder) -> LandingNote:
     job = recorder.job
-    return LandingNote(recorder.store.folder(job.id), recorder.settings.project, job.plan.ordered, job.stream)
+    return LandingNote(recorder.store.folder(job.id), recorder.settings.project, job.plan.pending, job.stream)
 
 
 def _require_root(job: Job) -> None:
@@ -130,7 +151,19 @@ def _moved(executor: Executor) -> list[str] | None:
     if not (base := executor.base_manifest()):
         return None
     project = executor.recorder.settings.project
-    return moved_paths(base, scan(project, base, base.secrets), project.prefix)
+    return moved_paths(base, scan(project, base, base.secrets), project.prefix, executor.job.plan.ahead)
+
+
+def _must_catch_up(executor: Executor, moved: list[str] | None) -> bool:
+    """Whether the checks have to run again, on what the destination has become."""
+    job = executor.job
+    if job.plan.branch:
+        return executor.newest_revision() != job.plan.tip
+    if not job.has_work or moved == []:
+        return False
+    if merge_queue.others(executor.recorder.store, job, job.proof.queue_seen):
+        return True
+    return bool(job.checks_on_landing()) and job.proof.rechecks < _MOST_RECHECKS
 
 
 def _resolve_stale(executor: Executor, stale: list[str]) -> None:
@@ -138,8 +171,13 @@ def _resolve_stale(executor: Executor, stale: list[str]) -> None:
     recorder.record(tx.WentStale(tuple(stale)))
     if job.created.kind == "undo":
         recorder.record(r.Ended("refused", f"{some(stale)} changed, and undoing would overwrite newer work."))
+    elif job.plan.branch and executor.newest_revision() != job.plan.tip:
+        rebase_job(executor)
     elif job.plan.branch:
         text = f"The {some(stale)} now exists. Delete or rename it, then resume."
+        branch = recorder.store.branch(job, recorder.settings.project)
+        if job.follows_its_branch and (folder := branch.checked_out_in()):
+            text = f"Branch {branch.name} is checked out in {folder}. Switch to another there, then resume."
         recorder.record(r.Question("stale", job.plan.hash, text, job.plan.hash))
     else:
         rebase_job(executor, must_merge=stale)
@@ -161,12 +199,15 @@ def _begin(
         return
     recorder.record(*([r.OthersMoved(tuple(moved[:MOST_NAMED]))] if moved else []), approval)
     if job.transaction.has_authority(datetime.now(UTC) + timedelta(seconds=5)):
-        recorder.record(tx.CommitBegan(job.plan.hash, basis))
+        with recorder.store.journal.transaction():
+            merge_queue.enter(recorder.store, job)
+            recorder.record(tx.CommitBegan(job.plan.hash, basis))
     else:
         recorder.record(tx.Revoked("The approval expired before it was used."))
 
 
-def _apply(recorder: Recorder, destination: Destination) -> None:
+def _apply(recorder: Recorder, destination: Destination) -> bool:
+    """False if somebody else has moved the branch first."""
     try:
         destination.apply()
     except (OSError, PactError) as error:
@@ -175,16 +216,31 @@ def _apply(recorder: Recorder, destination: Destination) -> None:
         cause = str(error)
         if isinstance(error, OSError):
             cause = f"{error.filename or recorder.job.root}: {error.strerror}"
+        if recorder.job.plan.branch and (taken := destination.inspect(begun=True)[1]):
+            recorder.record(tx.RolledBack(f"{some(taken)} changed before the landing was finished."))
+            return False
         recorder.record(tx.RolledBack(cause))
         raise Unavailable(f"Could not land, and the project is as it was. {cause}.") from error
     _require_root(recorder.job)
     recorder.record(tx.Committed())
+    return True
 
 
-def _end_without_changes(recorder: Recorder) -> None:
+def _land_nothing(recorder: Recorder) -> None:
     job = recorder.job
+    landed = r.Landed(tuple(job.work.unlanded))
+    if job.work.cursor is not None:
+        recorder.record(landed)
+        return
     inconclusive = job.proof.judged and job.proof.judged.verdict == "INCONCLUSIVE"
-    if not inconclusive or job.only_answered or recorder.decide(_question(recorder)):
+    if inconclusive and not job.only_answered and not recorder.decide(_question(recorder)):
+        return
+    if job.plan.whole or job.created.landed:
+        where = f" on branch {job.plan.branch}" if job.plan.branch else ""
+        recorder.record(
+            landed, r.Ended("landed", f"Its earlier steps landed{where}, and the rest changed nothing.")
+        )
+    else:
         caveat = " The answer is the model's own, and is not verified." if job.only_answered else ""
         recorder.record(r.Ended("answered", f"No file changed.{caveat}"))
 
@@ -212,19 +268,25 @@ def _question(recorder: Recorder) -> r.Question:
         concerns["protected"] = concern
     if risks := disclosure.concerns(job, recorder.blobs):
         concerns["protected"] = " ".join(filter(None, [concerns.get("protected"), *risks]))
+    if job.plan.content in job.created.denied and job.plan.pending:
+        concerns["verdict"] = f"These very changes were denied in job {job.created.origin}."
+    if job.plan.unseen and not judged and job.has_work:
+        concerns["verdict"] = f"A step wrote to {some(job.plan.unseen)}, which is hidden and does not land."
     if judged and judged.verdict == "INCONCLUSIVE":
         evidence = one_line(" ".join(judged.evidence.split()), 400)
         concerns["verdict"] = f"The verdict is INCONCLUSIVE. {evidence.rstrip('.')}."
-    changes = count(len(significant(job.plan.ordered)), "change")
+    changes = count(len(significant(job.plan.pending)), "change")
+    if job.step_to_land is not None:
+        changes += f" of step {job.step_to_land + 1}"
     request = f"Land {changes}{' all the same' if concerns else ''}?"
-    if not job.plan.changes:
+    if not job.plan.pending:
         request = "Accept it as done?"
     elif job.questions.merged_unseen:
         request = f"It is now merged with your changes. {request}"
     if warning := _beyond_undo(recorder):
         request = f"{warning} {request}"
     kind: r.QuestionKind = next(iter(concerns), "landing")
-    subject = f"{job.plan.hash}/{job.questions.round}"
+    subject = f"{job.plan.hash}/{job.questions.round + len(job.plan.landings)}"
     return r.Question(kind, subject, " ".join([*concerns.values(), request]), job.plan.hash)
 
 
@@ -241,26 +303,32 @@ def _beyond_undo(recorder: Recorder) -> str | None:
 
 def _destination(executor: Executor) -> Destination:
     job, recorder = executor.job, executor.recorder
-    if job.plan.branch and job.created.revision:
-        project, message = recorder.settings.project, _message(job)
-        return recorder.store.destination(job, project, message, executor.confined) or BranchLanding(
-            project,
-            job.plan.branch,
-            job.created.revision,
-            job.plan.ordered,
-            recorder.blobs,
-            message,
-            executor.confined,
-        )
-    return TreeLanding(job.root, job.plan.ordered, recorder.blobs, job.stream)
+    if not (job.plan.branch and job.plan.tip):
+        return TreeLanding(job.root, job.plan.pending, recorder.blobs, job.stream)
+    return BranchLanding(
+        recorder.store.branch(job, recorder.settings.project),
+        job.plan.tip,
+        job.plan.pending,
+        recorder.blobs,
+        _message(job),
+        executor.confined,
+        may_exist=job.follows_its_branch,
+    )
 
 
 def _message(job: Job) -> str:
+    steps, titles = job.work.unlanded, [job.contract.title]
+    if job.lands_by_step and steps:
+        titles = [job.contract.steps[at].title for at in steps]
+    elif job.created.through:
+        titles += [job.contract.steps[at].title for at in steps]
     trailers = {
         "Job": job.id,
+        "Step": ", ".join(str(at + 1) for at in steps) if job.lands_by_step else None,
         "Plan": job.plan.hash,
         "Verdict": job.proof.judged.verdict if job.proof.judged else None,
         "Override": job.created.override,
     }
-    lines = (f"Pact-{name}: {one_line(value)}\n" for name, value in trailers.items() if value)
-    return f"{one_line(job.contract.title, 72)}\n\n{''.join(lines)}"
+    body = "".join(f"- {one_line(title)}\n" for title in titles[1:])
+    lines = "".join(f"Pact-{name}: {one_line(value)}\n" for name, value in trailers.items() if value)
+    return "\n".join(filter(None, [f"{one_line(titles[0], 72)}\n", body, lines]))

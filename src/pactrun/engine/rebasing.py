@@ -1,15 +1,16 @@
 """Giving a plan the newest files of its destination as its base.
 
 That is how a job gets its first base, goes on after a restart, and catches up before it lands. A merge with
-committed work or another job's needs only --yes. One with uncommitted work, or with a conflict, waits.
+committed work or another job's needs only --yes. One with uncommitted work waits. A conflict with another
+job's work, or on a branch, goes back to the agent, and any other waits.
 """
 
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 
-from pactrun.core.change import Entry, is_folder, parents
+from pactrun.core.change import Change, Entry, is_folder, parents
 from pactrun.core.digest import digest
 from pactrun.core.text import clip, one_line, some
 from pactrun.engine.executor import Executor
@@ -18,8 +19,8 @@ from pactrun.git.command import GitError
 from pactrun.git.diff import Content, file_content
 from pactrun.git.listing import operation_in_progress, tracked, uncommitted
 from pactrun.git.merge import MergeDrivers, Side
+from pactrun.jobs import merge_queue
 from pactrun.jobs import records as r
-from pactrun.jobs.index import Which
 from pactrun.jobs.job import Job
 from pactrun.jobs.manifests import needs_setup
 from pactrun.jobs.plan import Plan
@@ -32,7 +33,7 @@ from pactrun.stage.tree import Tree
 from pactrun.stage.view import View, from_project, from_top
 
 MOST_NAMED = 200
-_RECENT_JOBS = 50
+_RECENT_LANDINGS = 200
 _FOLDER = Entry("folder")
 
 
@@ -40,27 +41,34 @@ def rebase_job(
     executor: Executor, *, answered: r.Answer | None = None, must_merge: Collection[str] = ()
 ) -> None:
     """Afterwards the plan has a new base, or the job waits. `must_merge` are paths known to be in its way."""
-    job, prefix = executor.job, executor.recorder.settings.project.prefix
-    old, new = executor.base_manifest(), executor.take_base() if job.has_work else None
+    job, store, prefix = executor.job, executor.recorder.store, executor.recorder.settings.project.prefix
+    plan, revision = job.plan.on_its_landings(), executor.newest_revision()
+    old = executor.base_manifest()
+    new = executor.take_base(revision) if job.has_work or plan.branch else None
+    # Read after the base was taken, so that it has an entry for every landing that the base holds.
+    news = merge_queue.others(store, job, job.proof.queue_seen)
     view = executor.view(new) if new else Tree(str(job.root))
-    moved = moved_paths(old, new.manifest, prefix) if old and new else []
-    if new and not old and job.began and not (job.created.revision or job.created.parent):
+    moved = moved_paths(old, new.manifest, prefix, job.plan.ahead) if old and new else []
+    if new and not old and job.began and not (revision or job.created.parent):
         moved = _uncommitted(executor)  # Any of them may be new.
 
-    merge = partial(merge_plan, executor, job.plan, Onto(view, _added(executor, old, new, moved)))
-    # A commit cannot change, so a plan that rests on one has nothing to merge with.
-    rebased = merge() if any(job.plan.series) and not job.created.revision else Rebased((), {}, {}, [])
-    touched = [path for path in rebased.merged if _matters(job.plan, view, path)]
+    merge = partial(merge_plan, executor, plan, Onto(view, _added(executor, old, new, moved)))
+    # A commit cannot change, so a plan that still rests on its own has nothing to merge with.
+    is_on_its_commit = revision is not None and revision == job.plan.revision and not job.plan.ahead
+    rebased = merge() if any(plan.series) and not is_on_its_commit else Rebased((), {}, {}, [])
+    touched = [path for path in rebased.merged if _matters(plan, view, path)]
     others = [path for path in moved if path not in rebased.merged]
-    drafts = _drafts(executor, view, [*touched, *others])
+    drafts = set() if revision else _drafts(executor, view, [*touched, *others])
 
-    answers = _stale_answers(job)
+    answers, repair = _stale_answers(job), None
     answered = answered or next(iter(answers.values()), None)
     if rebased.conflicts:
         # A side is kept only in the conflicts that the person saw.
         question = _conflict_question(executor.recorder, touched, rebased.conflicts)
         keep = answers[question.subject].keep if question.subject in answers else None
-        rebased, needs_a_person = merge("job") if keep == "job" else rebased, not keep
+        if not keep and job.questions.yes and drafts.isdisjoint(touched):
+            repair = _repair(executor.recorder, rebased.conflicts)
+        rebased, needs_a_person = merge("job") if keep == "job" else rebased, not (keep or repair)
     else:
         question = _merge_question(job.plan, touched or list(must_merge))
         is_covered = job.questions.yes and drafts.union(*map(parents, drafts)).isdisjoint(touched)
@@ -74,18 +82,24 @@ def rebase_job(
         return
 
     files = new.manifest.digest if new else None
-    is_same = job.created.revision or not job.began or (job.plan.base and job.plan.base.digest == files)
+    is_same = is_on_its_commit or not job.began or (plan.base and plan.base.digest == files)
+    peers, own_file = merge_queue.new_peers(job, news), job.created.contract_path
     based = r.Based(
         new.folder.name if new else None,
         files,
         moved=tuple(others[:MOST_NAMED]) if old else (),
         merged=rebased.merged,
         series=rebased.series,
-        recheck=bool(rebased.merged or answered or not is_same),
+        recheck=bool(rebased.merged or answered or not is_same or (peers and job.began)),
         asked=answered is not None,
         drafts=tuple(path for path in others if path in drafts)[:MOST_NAMED],
         setup_again=bool(job.contract.terms.setup) and needs_setup(moved),
         during=operation_in_progress(executor.recorder.settings.project.git_dir),
+        revision=revision,
+        inputs=new.manifest.digest_without(own_file and from_top(own_file, prefix)) if new else None,
+        peers=peers,
+        queue_seen=max(news, default=job.proof.queue_seen),
+        repair=repair,
     )
     executor.recorder.record(based)
     if new:
@@ -94,17 +108,61 @@ def rebase_job(
 
 def merge_plan(executor: Executor, plan: Plan, onto: Onto, keep: Side = "mine") -> Rebased:
     """`plan`, which may be a sub-job's, carried onto other files."""
+    return merge_series(executor, plan.series, onto, keep, plan.unanchored)
+
+
+def merge_series(
+    executor: Executor,
+    series: Sequence[Sequence[Change]],
+    onto: Onto,
+    keep: Side = "mine",
+    unanchored: Collection[str] = (),
+) -> Rebased:
     recorder, project = executor.recorder, executor.recorder.settings.project
     drivers = MergeDrivers(project.top, executor.confined) if project.git_dir else None
     three_way = ThreeWay(recorder.blobs, executor.job.stream, drivers, project.prefix)
-    return rebase(plan.series, onto, three_way, recorder.blobs, executor.job.stream, keep, plan.unanchored)
+    return rebase(series, onto, three_way, recorder.blobs, executor.job.stream, keep, unanchored)
 
 
-def moved_paths(old: Manifest, new: Manifest, prefix: str) -> list[str]:
-    """Where they differ, in the project's names. A folder that goes with its contents is left out."""
-    names = [from_project(path, prefix) for path in old.differences(new)]
+def moved_paths(old: Manifest, new: Manifest, prefix: str, own: Mapping[str, Change]) -> list[str]:
+    """Where they differ, but for the job's `own` landings. A folder is left out beside its contents."""
+
+    def is_as_landed(change: Change) -> bool:
+        entry = new.entry(path := from_top(change.path, prefix))
+        return new.is_live(path) or _in_git(entry) == _in_git(change.after)
+
+    names = [name for path in old.differences(new) if (name := from_project(path, prefix)) not in own]
+    names += [name for name, change in own.items() if not is_as_landed(change)]
     holders = {parent for name in names for parent in parents(name)}
     return [name for name in names if name not in holders]
+
+
+def _in_git(entry: Entry | None) -> object:
+    """As much of an entry as a commit keeps."""
+    return entry and (entry.type, entry.blob, entry.target, entry.mode & 0o100)
+
+
+def _repair(recorder: Recorder, conflicts: Mapping[str, str]) -> r.Repair | None:
+    """None if the conflicts are not an agent's to resolve."""
+    job = recorder.job
+    landed = merge_queue.since_its_first_base(recorder.store, job)
+    rivals = [entry for entry in landed if not conflicts.keys().isdisjoint(entry.paths)]
+    steps = [at for at in job.work.unlanded if not conflicts.keys().isdisjoint(job.plan.of_step(at))]
+    is_at_rest = job.is_before_a_landing and not job.created.through
+    if not (is_at_rest and steps and (rivals or job.plan.branch)) or job.contract.steps[steps[-1]].command:
+        return None
+    other = f"job {rivals[-1].job}" if rivals else f"newer commits on {job.plan.branch}"
+    evidence = (
+        'Below, "you" and "yours" mean the other side, and "the job" means your own work. Where the two'
+        " conflict, the files now have only the other side. Make your change there again, and keep theirs."
+        f"\n\n{_account(recorder, conflicts)}\n\n{merge_queue.account(rivals)}"
+    )
+    return r.Repair(steps[-1], "conflict", f"The work conflicts with {other} in {some(conflicts)}", evidence)
+
+
+def _account(recorder: Recorder, conflicts: Mapping[str, str]) -> str:
+    account = "\n\n".join(f"{one_line(path)}: {why}" for path, why in sorted(conflicts.items()))
+    return recorder.scrub(clip(account, 8_000))
 
 
 def _matters(plan: Plan, view: View, path: str) -> bool:
@@ -157,11 +215,13 @@ def _drafts(executor: Executor, view: View, paths: list[str]) -> set[str]:
                 for name, path in tops.items()
                 if path in status or not (path in known or (view.outline(name) or _FOLDER).type == "folder")
             }
-    landed = Which(project=executor.job.created.project, states=("landed",))
-    for listing in store.listings(landed, _RECENT_JOBS) if drafts else ():
-        if drafts and (other := store.load(listing.job)).root == executor.job.root and not other.plan.branch:
-            shared = drafts & other.plan.changes.keys()
-            drafts -= {path for path in shared if view.entry(path) == other.plan.changes[path].after}
+    recent = max(store.journal.head(merge_queue.stream_of(executor.job.created)).seq - _RECENT_LANDINGS, 0)
+    entries = merge_queue.entries(store, executor.job.created, recent) if drafts else {}
+    for other in {entry.job for entry in entries.values() if not drafts.isdisjoint(entry.paths)}:
+        plan = store.load(other).plan
+        drafts -= {
+            each.path for each in plan.whole if each.path in drafts and view.entry(each.path) == each.after
+        }
     return drafts
 
 
@@ -170,11 +230,10 @@ def _merge_question(plan: Plan, paths: list[str]) -> r.Question:
 
 
 def _conflict_question(recorder: Recorder, paths: list[str], conflicts: Mapping[str, str]) -> r.Question:
+    way_out = "Keep one side." if recorder.job.plan.branch else "Edit your file, or keep one side."
+    news = _news(paths or list(conflicts))
+    text = f"{news} It cannot be merged:\n\n{_account(recorder, conflicts)}\n\n{way_out}"
     account = "\n\n".join(f"{one_line(path)}: {why}" for path, why in sorted(conflicts.items()))
-    text = (
-        f"{_news(paths or list(conflicts))} It cannot be merged:\n\n{recorder.scrub(clip(account, 8_000))}"
-        "\n\nEdit your file, or keep one side."
-    )
     subject = f"{recorder.job.plan.hash}/{digest(os.fsencode(account))}"
     return r.Question("stale", subject, text, recorder.job.plan.hash, conflict=True)
 

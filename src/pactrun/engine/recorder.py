@@ -24,6 +24,14 @@ class StepFailed(PactError):
     ending: r.Ending = "failed"
 
 
+class AgentCrashed(StepFailed):
+    """It exited with an error, or hung. Another try may well work."""
+
+    def __init__(self, message: str, last_words: str = "") -> None:
+        super().__init__(message)
+        self.last_words = last_words
+
+
 class StepRefused(StepFailed):
     ending = "refused"
 
@@ -38,11 +46,17 @@ class Recorder:
         self._epoch = job.epoch + 1
 
     def record(self, *records: Record) -> None:
+        records = tuple(self._ending(each) if isinstance(each, r.Ended) else each for each in records)
         if masks := masks_for(records, self.job, self.redactor, self.blobs):
             records = (r.Masked(masks), *records)
         events = signing.record(self.store, self.job, self.settings, *records, epoch=self._epoch)
         for event, record in zip(events, records, strict=True):
             self.observer.event(self.job, event, record)
+
+    def _ending(self, ended: r.Ended) -> Record:
+        """A job with commits for a pull request ends only once that is open."""
+        has_commits = ended.state == "landed" or any(self.job.work.landed.values())
+        return r.Concluded(ended) if self.job.created.pr and has_commits else ended
 
     def text(self, content: str | bytes) -> r.Text:
         data = content if isinstance(content, bytes) else content.encode(errors="replace")
@@ -65,7 +79,7 @@ class Recorder:
         if self.store.journal.head(self.job.stream).seq != self.job.seq:
             raise Conflict(f"Another process has written to job {self.job.id}.")
         if timed and time.monotonic() > self.deadline:
-            raise StepFailed("ran out of time (raise it with timeout:)")
+            raise AgentCrashed("ran out of time (raise it with timeout:)")
 
     def decide(self, question: r.Question) -> r.Answer | None:
         """The answer, from the journal or from --yes. Without one, the job now waits for it."""

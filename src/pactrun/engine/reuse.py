@@ -1,26 +1,53 @@
-"""Taking over the finished steps of an earlier job, in place of running them again."""
+"""Taking over a finished step, in place of running it again."""
 
+from msgspec.structs import replace
+
+from pactrun.core.change import Change
 from pactrun.engine.executor import Executor
+from pactrun.engine.rebasing import merge_series
 from pactrun.engine.rebuild import remake_scratch
+from pactrun.engine.recorder import StepRefused
 from pactrun.jobs import records as r
-from pactrun.jobs.manifests import needs_setup
+from pactrun.jobs.manifests import installs_after, needs_setup
+from pactrun.stage.rebase import Onto
 
 
-def reusable(executor: Executor) -> r.Reusable | None:
-    """The earlier job's run of this step, if those before it were reused and its files are unchanged."""
-    job = executor.job
-    index, _, progress = job.current
-    if not (old := job.created.reusable.get(index)) or progress.attempts > 1:
-        return None
-    earlier = (step.finished for step in job.work.steps[:index])
-    view = executor.view(executor.stage.base, job.plan.changes)
-    fits = all(view.entry(change.path) == change.before for change in old.effects.changes)
-    return old if fits and all(done.reused for done in earlier if done) else None
-
-
-def reuse(executor: Executor, old: r.Reusable) -> None:
-    job, setup_again = executor.job, needs_setup(change.path for change in old.effects.changes)
-    done = r.StepFinished(job.current[0], True, old.summary, old.effects, old.ran, setup_again, reused=True)
+def reuse(executor: Executor) -> bool:
+    """Finish the next step with what it did before. False if it has to run."""
+    job, (index, step, progress) = executor.job, executor.job.current
+    if not (old := progress.reusable):
+        return False
+    if (changes := _carried(executor, old)) is None:
+        if job.created.through and step.kind == "agent":
+            raise StepRefused(f"conflicts with newer changes. To redo it: pact revise {job.created.origin}")
+        why = (
+            "its changes conflict with newer ones" if old.merges else "the files that it started from changed"
+        )
+        executor.recorder.observer.notice(f"Step {index + 1} runs again, because {why}.")
+        return False
+    done = r.StepFinished(
+        index,
+        True,
+        old.summary,
+        replace(old.effects, changes=changes),
+        old.ran,
+        setup_again=needs_setup(change.path for change in changes),
+        reused=True,
+        install=installs_after(changes, executor.recorder.blobs) if step.kind == "agent" else (),
+    )
     remake_scratch(executor, done, job.plan.changes, offline=not old.reached_network)
-    executor.stage.write(old.effects.changes)
-    executor.keep("kept", done)
+    executor.stage.write(changes)
+    executor.keep("kept", r.StepStarted(index, progress.attempts or 1), done)
+    return True
+
+
+def _carried(executor: Executor, old: r.Reusable) -> tuple[Change, ...] | None:
+    """The step's changes, for the files as they are now."""
+    job = executor.job
+    view = executor.view(executor.stage.base, job.plan.changes)
+    if old.merges:
+        rebased = merge_series(executor, [old.effects.changes], Onto(view))
+        return None if rebased.conflicts else tuple(rebased.changes)
+    fits = all(view.entry(change.path) == change.before for change in old.effects.changes)
+    is_same = old.inputs is not None and old.inputs == job.plan.inputs_of(job.current[0])
+    return old.effects.changes if fits and is_same else None

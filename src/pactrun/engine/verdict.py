@@ -2,13 +2,16 @@
 
 from pactrun.core.text import count, one_line, some
 from pactrun.engine import checks
+from pactrun.engine.blame import blame
 from pactrun.engine.executor import Executor
 from pactrun.engine.models import Models
 from pactrun.engine.rebasing import rebase_job
-from pactrun.engine.repair import reopen, why_not_again
+from pactrun.engine.repair import reopen, step_to_repair, why_not_again
+from pactrun.engine.usage_limits import wait_out
 from pactrun.evidence.by_rule import lack_of_proof, verdict_by_rule
 from pactrun.evidence.feedback import feedback
 from pactrun.evidence.touched import TestChanges
+from pactrun.jobs import merge_queue
 from pactrun.jobs import records as r
 from pactrun.jobs.job import Job
 from pactrun.jobs.proof import Due
@@ -20,7 +23,12 @@ def judge_failed_checks(executor: Executor) -> None:
     first, *others = unmet = job.proof.ruling.unmet
     everything = {due: checks.evidence_of(recorder, due) for due in job.checks_due()}
     failed = {each: everything[Due(each.step, each.criterion)] for each in unmet}
-    reason = f"The check `{one_line(first.criterion.command or '', 80)}` {first.reason}"
+    own = {check.command for check in job.contract.all_criteria}
+    owners = (
+        peer for peer in job.proof.peers for check in peer.checks if check.command == first.criterion.command
+    )
+    whose = "" if first.criterion.command in own else f" of job {next(owners).job}"
+    reason = f"The check `{one_line(first.criterion.command or '', 80)}`{whose} {first.reason}"
     reason += f", and {count(len(others), 'other')} failed too" if others else ""
     if job.proof.drafts:
         _ask_about_drafts(executor, reason)
@@ -38,18 +46,22 @@ def judge_failed_checks(executor: Executor) -> None:
             r.Ended("refused", f"{problem} ({said}). Install what it needs, or add that to setup:.")
         )
         return
+    blamed = blame(executor, Due(first.step, first.criterion), failed[first])
+    if blamed is not None and len(job.contract.steps) > 1:
+        reason = f"Step {blamed + 1} broke a check. {reason}"
     if job.plan.others_moved:
         reason += f" (meanwhile somebody else changed {some(job.plan.others_moved)})"
     touched = TestChanges(job, recorder.blobs, list(everything.values())).touched
     holdout = bool(job.contract.terms.holdout)
     told = (feedback(evidence, touched, each.reason, holdout=holdout) for each, evidence in failed.items())
-    _repair_or_refuse(executor, reason, "\n\n".join(dict.fromkeys(told)))
+    others_work = merge_queue.account(merge_queue.since_its_first_base(recorder.store, job))
+    _repair_or_refuse(executor, reason, "\n\n".join([*dict.fromkeys(told), others_work]), blamed)
 
 
 def judge(executor: Executor, models: Models) -> None:
     """Every step is done and every check has passed."""
     job, has_verifier = executor.job, "verifier" in models.names
-    if not job.plan.changes and (objection := _last_objection(job)):
+    if not job.plan.whole and (objection := _last_objection(job)):
         executor.recorder.record(r.Ended("refused", f"Nothing changed, because {objection}."))
     elif job.only_answered and not _could_be_a_false_done(job, has_verifier=has_verifier):
         executor.recorder.record(
@@ -65,6 +77,7 @@ def judge(executor: Executor, models: Models) -> None:
     else:
         from pactrun.engine.verifier import verify
 
+        wait_out(executor.recorder)
         verify(executor, models)
 
 
@@ -87,9 +100,12 @@ def _ask_about_drafts(executor: Executor, reason: str) -> None:
         rebase_job(executor, answered=answer)
 
 
-def _repair_or_refuse(executor: Executor, reason: str, evidence: str) -> None:
-    if not reopen(executor, reason, evidence):
-        executor.recorder.record(r.Ended("refused", f"{reason}.{why_not_again(executor.job)}"))
+def _repair_or_refuse(executor: Executor, reason: str, evidence: str, blamed: int | None = None) -> None:
+    job = executor.job
+    if not reopen(executor, reason, evidence, blamed):
+        suspects = (blamed, step_to_repair(job), job.work.last_finished)
+        step = next((each for each in suspects if each is not None), None)
+        executor.recorder.record(r.Ended("refused", f"{reason}.{why_not_again(job, blamed)}", step))
 
 
 def _could_be_a_false_done(job: Job, *, has_verifier: bool) -> bool:

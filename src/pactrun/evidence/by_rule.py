@@ -30,10 +30,10 @@ def lack_of_proof(job: Job) -> str | None:
         return f"The check `{one_line(empty, 80)}` ran no test"
     agents = sum(step.kind == "agent" and not step.ticked for step in job.contract.steps)
     checks = [(due.check, job.proof.baseline.get(due.check.command or "")) for due in job.proof.results]
-    if not (agents and checks and len(job.idle_agent_steps()) == agents):
+    if job.created.landed or not (agents and checks and len(job.idle_agent_steps()) == agents):
         return None
     if all(before and before.passed(check) for check, before in checks):
         return "The agent changed nothing, and every check passed already"
     # A check that reaches the network can show work that left no file.
-    has_effects = job.plan.changes or any(each.allowed for each in job.work.connections)
+    has_effects = job.plan.whole or any(each.allowed for each in job.work.connections)
     return None if has_effects else "The agent changed nothing"

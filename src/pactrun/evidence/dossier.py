@@ -18,7 +18,7 @@ _SMALLEST_PIECE = 300
 
 
 def dossier(job: Job, blobs: Blobs, room: int) -> str:
-    changes = significant(job.plan.changes.values())
+    changes = significant(job.plan.whole)
     runs = _runs(job)
     all_diffs = diffs_of(changes[:_CHANGES], blobs, context=12)
     all_outputs = [f"{heading}\n{blobs.text(ran.output.blob)}" for heading, ran in runs]
@@ -55,6 +55,11 @@ def _criteria(job: Job, room: int) -> str:
         else [f"1. This task is done: {task}"]
     )
     passed = [f"- `{due.check.command}`{_when(job, due)}" for due in job.proof.results]
+    if job.questions.notes:
+        lines += [
+            "\nThe user has added, and this overrides the task:",
+            clip("\n".join(job.questions.notes), room),
+        ]
     return "\n".join([*lines, "\nThese checks were run, and all passed:", *passed] if passed else lines)
 
 
@@ -91,6 +96,8 @@ def _cautions(job: Job, blobs: Blobs, cut: bool) -> list[str]:
         )
     if lack := lack_of_proof(job):
         cautions.append(f"- {lack}. So the checks are no proof.")
+    if earlier := [str(at + 1) for at in sorted(job.created.landed)]:
+        cautions.append(f"- Step {some(earlier, 30)} landed in an earlier job, so its changes are not shown.")
     if job.only_answered:
         cautions.append(
             "- The worker only replied in words. That is CONFIRMED only if the task asks for nothing more."

@@ -42,7 +42,7 @@ class Allowance(Struct, frozen=True):
             if not any(host == allowed or fnmatchcase(host, allowed) for allowed in self.network):
                 yield f"--allow-network {host}"
         agents = (*(backend_of(contract, step) for step in contract.steps), *job.created.models.values())
-        if not self.logins and any(name.endswith("-login") for name in agents):
+        if not self.logins and (job.created.pr or any(name.endswith("-login") for name in agents)):
             yield "--allow-logins"
         for limit in ("memory", "processes", "output"):
             if (getattr(terms, limit) or 0) > getattr(self.limits, limit):

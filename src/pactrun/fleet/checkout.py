@@ -13,8 +13,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from pactrun.core.errors import Damaged, UsageError
-from pactrun.fleet.remote import Remote
 from pactrun.git.command import git
+from pactrun.git.remote import Remote
 from pactrun.settings.locks import try_lock
 from pactrun.settings.places import make_home
 from pactrun.stage.tree import remove

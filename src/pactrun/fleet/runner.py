@@ -9,9 +9,11 @@ from pactrun.core.record import Record
 from pactrun.fleet.following import Follower
 from pactrun.fleet.journal import FleetJournal
 from pactrun.fleet.permissions import permissions_on_worker
-from pactrun.fleet.remote import Remote
 from pactrun.fleet.store import FleetStore
+from pactrun.git.remote import Remote
 from pactrun.jobs import records as r
+from pactrun.jobs.batch import give_turns, load
+from pactrun.jobs.following import follow_batch
 from pactrun.jobs.job import Job
 from pactrun.jobs.observer import Observer
 from pactrun.jobs.signing import record
@@ -58,9 +60,31 @@ class FleetRunner:
                 raise Busy(f"Job {job_id} is already running. Follow it with: pact watch {job_id}")
             if records := decide(job):
                 record(self.store, job, self._settings, *records)
-        if not job.ended:
+        if job.created.member:
+            self.pass_turns(job.created.member.batch)
+        if job.state == "running":
             self._wake(job)
         return self._follow(job_id, seen, observer)
+
+    def pass_turns(self, batch_id: str, *, interrupted_too: bool = False) -> None:
+        self._dispatcher()
+        for job in give_turns(self.store, self._settings, load(self.store, batch_id)):
+            if interrupted_too or not job.interruption:
+                self._wake(job)
+
+    def go_on(self, batch_id: str, observer: Observer) -> None:
+        """From here on each worker passes the turn on as it finishes a job, so this only follows."""
+        self.pass_turns(batch_id, interrupted_too=True)
+        follow_batch(self.store, load(self.store, batch_id), observer, self.is_alive)
+
+    def detach_batch(self, batch_id: str) -> None:
+        self.pass_turns(batch_id)
+
+    def batch_permissions(self, jobs: list[Job]) -> list[Permissions]:
+        return [permissions_on_worker(self.store, self._settings, job, None) for job in jobs]
+
+    def is_alive(self, job_id: str) -> bool:
+        return self.store.journal.is_held(job_id) or self._dispatcher().is_due(job_id)
 
     def watch(self, job_id: str, observer: Observer) -> Summary:
         return self._follow(job_id, None, observer)

@@ -13,8 +13,8 @@ from pactrun.core.errors import UsageError
 from pactrun.engine.readiness import models_for
 from pactrun.fleet.allowance import Allowance
 from pactrun.fleet.journal import FleetJournal
-from pactrun.fleet.remote import Remote
 from pactrun.fleet.turn import Machine
+from pactrun.git.remote import Remote
 from pactrun.jobs.needs import passed_variables, readable_folders
 from pactrun.jobs.observer import Observer
 from pactrun.jobs.records import Created

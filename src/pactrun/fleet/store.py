@@ -7,11 +7,10 @@ from pathlib import Path
 from pactrun.core.errors import UsageError
 from pactrun.core.text import one_line
 from pactrun.fleet.allowance import Allowance
+from pactrun.fleet.branch import RemoteBranch
 from pactrun.fleet.checkout import Checkout
 from pactrun.fleet.journal import FleetJournal
-from pactrun.fleet.landing import RemoteLanding
-from pactrun.fleet.remote import Remote
-from pactrun.git.filters import Confined
+from pactrun.git.remote import Remote
 from pactrun.jobs.job import Job
 from pactrun.jobs.records import Created
 from pactrun.jobs.store import Store
@@ -54,5 +53,6 @@ class TurnStore(FleetStore):
     def folder(self, job_id: str) -> Path:
         return self._stages / job_id
 
-    def destination(self, job: Job, project: Project, message: str, confined: Confined) -> RemoteLanding:
-        return RemoteLanding(self._remote, self.journal, project, job, message, confined)
+    def branch(self, job: Job, project: Project) -> RemoteBranch:
+        assert job.plan.branch
+        return RemoteBranch(project, job.plan.branch, self._remote, self.journal, job.created_at)

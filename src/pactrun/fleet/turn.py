@@ -13,15 +13,18 @@ from pactrun.engine.advance import advance
 from pactrun.engine.readiness import require_ready
 from pactrun.fleet.allowance import Allowance
 from pactrun.fleet.checkout import Checkout, free_checkout
+from pactrun.fleet.dispatch import Dispatcher
 from pactrun.fleet.journal import FleetJournal
-from pactrun.fleet.remote import Remote
 from pactrun.fleet.store import TurnStore
+from pactrun.git.remote import Remote
 from pactrun.jobs import records as r
+from pactrun.jobs.batch import give_turns, load
 from pactrun.jobs.job import Job
 from pactrun.jobs.observer import Observer
 from pactrun.jobs.store import Store
 from pactrun.journal import Event
 from pactrun.models.call import Role
+from pactrun.reports.pull_request import conclude, require_gh
 from pactrun.settings.signing import SigningKey
 from pactrun.settings.sources import Settings
 
@@ -59,11 +62,22 @@ class WorkerTurn:
             store = TurnStore(journal, home, checkout, machine.remote, machine.allowance)
             with machine.noticed(store, self._job_id):
                 job = self._take(store)
-                if job.state == "running":
-                    job = self._hold(store, checkout, job)
+                try:
+                    if job.state == "running":
+                        job = self._hold(store, checkout, job)
+                finally:
+                    self._pass_turns(store, job)
         if job.state == "running":
             raise Unavailable("Another process has written to it, or this worker was told to stop.")
         return job.state
+
+    def _pass_turns(self, store: TurnStore, job: Job) -> None:
+        """If this worker dies first, the next one finds the job ended, and still does this."""
+        if member := job.created.member:
+            settings = self._machine.settings
+            for other in give_turns(store, settings, load(store, member.batch)):
+                if other.id != job.id and not (other.interruption or store.journal.is_held(other.id)):
+                    Dispatcher(settings).wake(other.id, other.created.project)
 
     def _hold(self, store: TurnStore, checkout: Checkout, job: Job) -> Job:
         self._machine.log(f"Job {job.id} taken.")
@@ -90,8 +104,8 @@ class WorkerTurn:
 
     def _advance(self, store: TurnStore, checkout: Checkout, job: Job) -> Job:
         machine = self._machine
-        assert job.taken and job.created.revision
-        checkout.move_to(machine.remote, job.created.revision)
+        assert job.taken and job.plan.tip
+        checkout.move_to(machine.remote, job.plan.tip)
         named = {f"PACT_{role.upper()}": model for role, model in job.taken.models.items()}
         environ = {**machine.settings.environ, **named}
         with store.own(job.id):
@@ -99,7 +113,12 @@ class WorkerTurn:
             checkout.require_inside(settings.project_config, settings.project_dotenv)
             require_ready(settings, job.contract, job.taken.models)
             relay = _Relay(machine, store.journal, job, self.stopping)
-            return advance(store, job, environ, relay)
+            if job.created.pr:
+                require_gh(settings)
+            job = advance(store, job, environ, relay)
+            if job.concluded and not job.ended:
+                conclude(store, job, settings, relay)
+            return job
 
     def _say_why(self, store: TurnStore, error: Exception) -> None:
         """The submitter cannot see this machine's log, so the reason goes in the journal."""

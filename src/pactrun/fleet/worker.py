@@ -13,9 +13,9 @@ from temporalio.worker import PollerBehaviorSimpleMaximum, Worker
 
 from pactrun.core.errors import Damaged, PactError, UsageError
 from pactrun.fleet.dispatch import connect, task_queue
-from pactrun.fleet.remote import Declined
 from pactrun.fleet.turn import Machine, WorkerTurn
 from pactrun.fleet.workflow import DISPATCH_VERSION, TURN, Dispatch, JobWorkflow
+from pactrun.git.remote import Declined
 from pactrun.models.call import ProviderRefusal
 
 _BEAT_SECONDS = 0.5

@@ -51,7 +51,7 @@ def tidy_after(store: Store, job: Job, settings: Settings, observer: Observer) -
             if part.name != "kept":
                 remove(str(part))
         stamp = store.home / "collected"
-        grew = sum(entry.size for c in job.plan.ordered for entry in (c.before, c.after) if entry) > _LARGE
+        grew = sum(entry.size for c in job.plan.whole for entry in (c.before, c.after) if entry) > _LARGE
         if grew or has_scratch or not stamp.exists() or time.time() - stamp.stat().st_mtime > _LOOK_EVERY:
             stamp.touch()
             if gone := collect(store, settings.get("storage"), spare=job).no_undo:
@@ -62,7 +62,7 @@ def tidy_after(store: Store, job: Job, settings: Settings, observer: Observer) -
 
 def undo_size(job: Job) -> int:
     """The bytes that stay stored for its undo. 0 if it replaces and deletes nothing."""
-    changes = () if job.plan.branch else job.plan.ordered
+    changes = () if job.plan.branch else job.plan.whole
     old = {c.before.blob: c.before.size for c in changes if c.before and c.before.blob}
     # A large new file is moved into the project, and leaves the store.
     new = {c.after.blob: c.after.size for c in changes if c.after and c.after.blob and c.after.size < _LARGE}

@@ -8,7 +8,7 @@ from msgspec import Struct
 DISMISSED = "dismissed/"
 """With a job's id, the stream that says that somebody has read of its failure."""
 
-_OPEN = "('running', 'waiting')"
+_OPEN = "('queued', 'running', 'waiting')"
 _PROJECT_NAME = "substr(root, length(rtrim(root, replace(root, '/', ''))) + 1)"
 
 
@@ -26,6 +26,8 @@ class Listing(Struct, frozen=True):
     updated: str
     undone: bool = False
     """Set by `story.with_undone`."""
+    paused_until: str | None = None
+    """Set by `story.with_pauses`."""
 
     @property
     def shown_state(self) -> str:
@@ -33,7 +35,7 @@ class Listing(Struct, frozen=True):
 
     @property
     def ended(self) -> bool:
-        return self.state not in ("running", "interrupted", "waiting")
+        return self.state not in ("queued", "running", "interrupted", "waiting")
 
 
 class Which(Struct, frozen=True, kw_only=True):

@@ -6,8 +6,11 @@ The state is in frozen parts. Each folds the records that concern it, and a `Job
 from datetime import datetime
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from pactrun.contract.model import Criterion, Step
 from pactrun.core import transaction as tx
+from pactrun.core.change import Change, accumulate, in_order
 from pactrun.core.record import Record
 from pactrun.jobs import records as r
 from pactrun.jobs.plan import Plan
@@ -23,7 +26,12 @@ class Job:
         self.created_at = self.updated_at = at
         self.seq, self.epoch = 1, 0
 
+        self.released = None if created.member else r.Released()
         self.began = False
+        self.concluded: r.Ended | None = None
+        self.landed_at: list[datetime] = []
+        self.pushed = False
+        self.pull_request: str | None = None
         self.ended: r.Ended | None = None
         self.has_engine = False
         """Whether an engine has started and has not said that it stopped."""
@@ -32,11 +40,14 @@ class Job:
         self.confinements: list[r.Confined] = []
         self.needs_mirror = False
 
-        self.work = Work.of(self.contract)
+        self.work = Work.of(created)
         self.plan = Plan.given(created)
         commands = (each.command for each in self.contract.all_criteria if each.command)
-        self.proof = Proof(tuple(dict.fromkeys(commands)) if self.work.cursor is not None else ())
-        self.questions = Questions(created.budget, created.yes, all_shown=not self.plan.changes)
+        baseline_due = tuple(dict.fromkeys(commands)) if self.work.cursor is not None else ()
+        self.proof = Proof(baseline_due, queue_seen=created.queue_from)
+        self.questions = Questions(
+            created.budget, created.yes, notes=created.notes, all_shown=not self.plan.changes
+        )
         self.transaction = tx.Transaction()
 
     def apply(self, record: Record, seq: int, epoch: int, at: datetime) -> None:
@@ -62,6 +73,18 @@ class Job:
                 self.needs_mirror = True
             case r.Began():
                 self.began = True
+            case r.Released():
+                self.released = record
+            case r.Landed():
+                self.landed_at.append(at)
+                if self.work.cursor is not None:
+                    self.transaction = tx.Transaction()  # Each landing is one of its own.
+            case r.Concluded():
+                self.concluded = record.ending
+            case r.Pushed():
+                self.pushed = True
+            case r.Opened():
+                self.pull_request = record.url
             case r.Ended():
                 self.ended = record
 
@@ -77,23 +100,103 @@ class Job:
     def state(self) -> str:
         if self.ended:
             return self.ended.state
-        return "waiting" if self.question else "running"
+        return "waiting" if self.question else "running" if self.released else "queued"
+
+    @property
+    def can_move(self) -> bool:
+        """Whether an engine has something to do."""
+        return self.state == "running" and not self.concluded
 
     @property
     def reason(self) -> str:
         """Why the job is not running."""
         if self.ended:
-            return self.ended.reason
-        return self.question.text if self.question else self.interruption
+            return self.ended.reason + self._what_landed()
+        if self.question or self.interruption:
+            return self.question.text if self.question else self.interruption
+        if paused := self.work.paused:
+            return f"It waits for a usage limit to reset, until {paused.until.astimezone():%d %b %H:%M:%S}."
+        return "" if self.released else "It waits for its turn in the batch."
+
+    def _what_landed(self) -> str:
+        if self.state == "landed" or not self.landed_changes:
+            return ""
+        first, last = min(self.work.landed) + 1, max(self.work.landed) + 1
+        steps = f"Step {first} has" if first == last else f"Steps {first} to {last} have"
+        return f" {steps} landed{f' on branch {self.plan.branch}' if self.plan.branch else ''}."
 
     @property
     def landing_begun(self) -> bool:
         return not self.ended and self.transaction.state in (tx.State.COMMITTING, tx.State.COMMITTED)
 
     @property
+    def lands_by_step(self) -> bool:
+        return self.contract.terms.land == "steps" and not self.created.parent
+
+    @property
+    def step_to_land(self) -> int | None:
+        """The step that has just finished, if it is to land before the next begins."""
+        at = self.work.last_finished
+        if not self.lands_by_step or self.work.cursor is None or at is None or self.contract.steps[at].land:
+            return None
+        return at
+
+    @property
+    def is_before_a_landing(self) -> bool:
+        return self.work.cursor is None or self.step_to_land is not None
+
+    @property
+    def follows_its_branch(self) -> bool:
+        """Whether its branch may exist already. Otherwise the job is to make it."""
+        return self.created.onto or self.plan.tip != self.plan.revision or any(self.work.landed.values())
+
+    @property
+    def landed_changes(self) -> list[Change]:
+        if self.state == "landed":
+            return self.plan.whole
+        net: dict[str, Change] = {}
+        accumulate(net, (change for each in self.plan.landings for change in each.changes))
+        return in_order(net.values())
+
+    @property
+    def unlanded_changes(self) -> list[Change]:
+        return [] if self.state == "landed" else self.plan.pending
+
+    @property
+    def waits_for_its_branch(self) -> bool:
+        """Its name is taken, or it is checked out. No answer mends that."""
+        is_stale = self.question is not None and self.question.kind == "stale" and not self.question.conflict
+        return is_stale and bool(self.plan.branch) and self.transaction.state is tx.State.STALE
+
+    @property
+    def was_denied(self) -> bool:
+        return self.transaction.state is tx.State.DENIED
+
+    @property
+    def denial(self) -> str:
+        """The reason that a person gave for saying no to the job."""
+        answers = (answer for answer, _ in self.questions.answers.values())
+        return next(
+            (each.text.strip() for each in answers if not each.approved and each.kind != "action"), ""
+        )
+
+    def changes_of_step(self, step: int) -> list[Change]:
+        """With those of an attempt that has not finished."""
+        net = dict(self.plan.of_step(step))
+        accumulate(net, self.plan.unfinished.values() if step == self.work.cursor else ())
+        return in_order(net.values())
+
+    def agent_steps_to_come(self) -> list[int]:
+        """The running one included."""
+        steps = enumerate(zip(self.contract.steps, self.work.steps, strict=True))
+        return [
+            at for at, (step, got) in steps if step.kind == "agent" and got.state in ("pending", "running")
+        ]
+
+    @property
     def only_answered(self) -> bool:
         """Whether this is a typed task that ended in words, with no change and nothing to check."""
-        if self.created.kind == "contract" or self.plan.changes or self.contract.all_criteria:
+        if self.created.kind == "contract" or self.plan.whole or self.contract.all_criteria:
             return False
         return all(step.finished and step.finished.answer for step in self.work.steps)
 
@@ -116,7 +219,7 @@ class Job:
 
     @property
     def agent_is_next(self) -> bool:
-        return self.work.cursor is not None and self.current[1].kind == "agent" and not self.checks_due()
+        return not self.is_before_a_landing and self.current[1].kind == "agent" and not self.checks_due()
 
     def idle_agent_steps(self) -> list[int]:
         """Agent steps that said they were done and changed nothing."""
@@ -124,7 +227,7 @@ class Job:
         return [
             at
             for at, (step, got) in steps
-            if step.kind == "agent" and got.state == "done" and not self.plan.of_step(at)
+            if step.kind == "agent" and got.finished and got.state == "done" and not self.plan.of_step(at)
         ]
 
     def predates_the_plan(self, due: Due) -> bool:
@@ -147,21 +250,41 @@ class Job:
         return self._checks(rebased=True)
 
     def _checks(self, *, rebased: bool) -> list[Due]:
-        work = self.work
-        steps = set() if work.last_finished is None else {work.last_finished}
-        final: tuple[Criterion, ...] = ()
-        if work.cursor is None:
-            final = self.contract.criteria
-            steps |= {index for index, step in enumerate(self.contract.steps) if step.ticked}
-            if rebased:
-                # A step's check speaks of the files as that step left them, so these still apply.
-                last_change = max(filter(self.plan.of_step, range(len(work.steps))), default=0)
-                steps |= set(range(last_change, len(work.steps)))
-        lasting = work.cursor is None and self.created.v > 1
-        due = [
-            Due(index, each)
-            for index in (range(len(work.steps)) if lasting else sorted(steps))
-            for each in self.contract.steps[index].criteria
-            if index in steps or each.lasts
+        work, contract, is_old = self.work, self.contract, self.created.v == 1
+        fresh = set() if work.last_finished is None else {work.last_finished}
+        if work.cursor is None and is_old:
+            fresh |= {index for index, step in enumerate(contract.steps) if step.ticked}
+        if work.cursor is None and rebased:
+            # A step's check speaks of the files as that step left them, so these still apply.
+            last_change = max(filter(self.plan.of_step, range(len(work.steps))), default=0)
+            fresh |= {at for at in range(last_change, len(work.steps)) if is_old or at in work.unlanded}
+        lasting = self.is_before_a_landing and not is_old
+        is_done = work.cursor is None and self.created.through is None
+        due: list[Due | None] = []
+        for index in range(len(work.steps)) if lasting else sorted(fresh):
+            must_hold = is_done or work.steps[index].state == "done"
+            for check in contract.steps[index].criteria:
+                if index in fresh or check.lasts:
+                    due.append(Due(index, check) if must_hold else self._guard(index, check))
+        if self.is_before_a_landing:
+            due += (Due(None, check) if is_done else self._guard(None, check) for check in contract.criteria)
+            due += self._checks_of_peers({each.check.command for each in due if each})
+        return [each for each in due if each and each.check.command]
+
+    def _guard(self, step: int | None, check: Criterion) -> Due | None:
+        """As much of a check that is not due yet as passed on the base, and so must not be broken."""
+        if not (before := self.proof.baseline.get(check.command or "")):
+            return None
+        if before.passed(check):
+            return Due(step, check)
+        has_tests = before.report and before.failed_tests and not check.expects_failure
+        return Due(None, replace(check, tolerant=True)) if has_tests else None
+
+    def _checks_of_peers(self, own: set[str | None]) -> list[Due | None]:
+        """One of them runs on the base only once it has failed, to tell whether this job is the cause."""
+        checks = {check.command: check for peer in self.proof.peers for check in peer.checks}
+        return [
+            self._guard(None, check) if self.proof.on_this_base(check) else Due(None, check)
+            for command, check in checks.items()
+            if command not in own
         ]
-        return [each for each in (*due, *(Due(None, check) for check in final)) if each.check.command]

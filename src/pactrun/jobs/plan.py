@@ -1,7 +1,8 @@
 """A job's plan: a base, the checkpoints made on top of it, and a destination.
 
 The checkpoints are in order, and each starts where the one before it ends. So any leading run of them is a
-plan too.
+plan too, and can land before the rest. A checkpoint that has landed stays in the plan until the next rebase,
+so that the evidence goes on being compared with the base that the job started from.
 """
 
 from collections.abc import Iterable, Mapping
@@ -11,6 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from pactrun.core.change import Change, Effects, Entry, accumulate, in_order, plan_hash
+from pactrun.core.digest import canonical_digest
 from pactrun.core.record import Record
 from pactrun.jobs import records as r
 
@@ -21,17 +23,37 @@ class Checkpoint(Struct, frozen=True):
     step: int | None = None
     """None for setup, for a given plan, and for a run of a step that a repair has taken back."""
     made_by: r.SetupFinished | r.StepFinished | None = None
+    base: str | None = None
+    """The `inputs` of the base that it was made on."""
+    absorbed: tuple[Change, ...] = ()
+    """Its changes, once it has landed and a newer base has them."""
+
+
+class Landing(Struct, frozen=True):
+    steps: tuple[int, ...]
+    changes: tuple[Change, ...]
+    commit: str | None
 
 
 class Plan(Struct, frozen=True, dict=True):
     branch: str | None
     """The destination. None is the working tree, or for a sub-job its parent's stage."""
+    revision: str | None = None
+    """For a branch, the commit that the base is."""
+    tip: str | None = None
+    """The commit that the next landing goes on top of."""
     base: r.Based | None = None
     checkpoints: tuple[Checkpoint, ...] = ()
     unfinished: Mapping[str, Change] = {}
     """What the running attempt of an agent has changed since the last checkpoint."""
     changes: Mapping[str, Change] = {}
     """All of it together, against the base."""
+    landings: tuple[Landing, ...] = ()
+    landed: int = 0
+    """How many of the checkpoints are at the destination."""
+    ahead: Mapping[str, Change] = {}
+    """What the job's own landings have done to the destination since the base was taken."""
+    tick: Change | None = None
     by_agent: frozenset[str] = frozenset()
     unanchored: frozenset[str] = frozenset()
     """Paths whose before state may not be the one that the job started from. See `Effects.moved`."""
@@ -51,7 +73,7 @@ class Plan(Struct, frozen=True, dict=True):
 
     @classmethod
     def given(cls, created: r.Created) -> "Plan":
-        plan = cls(created.branch, masks=created.masks)
+        plan = cls(created.branch, created.revision, created.revision, masks=created.masks)
         if not created.given.changes:
             return plan
         return replace(plan._absorb(created.given), checkpoints=(Checkpoint(created.given.changes),))
@@ -63,6 +85,58 @@ class Plan(Struct, frozen=True, dict=True):
     @cached_property
     def hash(self) -> str:
         return plan_hash(self.changes.values(), self.branch)
+
+    @cached_property
+    def pending(self) -> list[Change]:
+        """What the next landing would change."""
+        if not (self.landed or self.tick):
+            return self.ordered
+        net = _net(*self.series[self.landed :])
+        return in_order({**net, self.tick.path: self.tick}.values() if self.tick else net.values())
+
+    @cached_property
+    def whole(self) -> list[Change]:
+        """All that the job has changed, landed or not."""
+        if not self.landings:
+            return self.pending
+        return in_order(_net(*(each.changes for each in self.landings), self.pending).values())
+
+    @cached_property
+    def content(self) -> str:
+        """Names the files that would land, whatever they replace and wherever they go."""
+        return plan_hash(Change(each.path, None, each.after) for each in self.pending if each != self.tick)
+
+    def on_its_landings(self) -> "Plan":
+        """The same work, for a base that has the checkpoints which have landed."""
+        if not self.landed:
+            return replace(self, tick=None)
+        absorbed = (
+            replace(each, changes=(), absorbed=each.absorbed or each.changes)
+            for each in self.checkpoints[: self.landed]
+        )
+        checkpoints = (*absorbed, *self.checkpoints[self.landed :])
+        changes = _net(*self.series[self.landed :])
+        return replace(self, checkpoints=checkpoints, changes=changes, ahead={}, tick=None)
+
+    def through(self, step: int) -> dict[str, Change]:
+        """What setup and the steps up to `step` have changed, and has not landed."""
+        net: dict[str, Change] = {}
+        for each in self.checkpoints[self.landed :]:
+            if each.step is not None and each.step > step:
+                break
+            accumulate(net, each.changes)
+        return net
+
+    def inputs_of(self, step: int) -> str | None:
+        """Names the files that `step` started from, or would start from now. None if they are unknown."""
+        own = [at for at, each in enumerate(self.checkpoints) if each.step == step]
+        base = self.checkpoints[own[0]].base if own else self._inputs
+        earlier = _net(*self.series[: own[0]]) if own else self.changes
+        return base and canonical_digest([base, plan_hash(earlier.values())])
+
+    @property
+    def _inputs(self) -> str | None:
+        return self.base.inputs if self.base else None
 
     @property
     def series(self) -> list[tuple[Change, ...]]:
@@ -89,8 +163,8 @@ class Plan(Struct, frozen=True, dict=True):
     def _by_step(self) -> dict[int | None, dict[str, Change]]:
         found: dict[int | None, dict[str, Change]] = {}
         for checkpoint in self.checkpoints:
-            if checkpoint.changes:
-                accumulate(found.setdefault(checkpoint.step, {}), checkpoint.changes)
+            if changes := checkpoint.changes or checkpoint.absorbed:
+                accumulate(found.setdefault(checkpoint.step, {}), changes)
         return found
 
     def apply(self, record: Record, created: r.Created) -> "Plan":
@@ -117,9 +191,26 @@ class Plan(Struct, frozen=True, dict=True):
                     for each in self.checkpoints
                 )
                 return replace(self, checkpoints=tuple(standing))._checkpoint(record.effects, None, None)
+            case r.Edited():
+                steps = (each.step for each in reversed(self.checkpoints) if each.step is not None)
+                return self._checkpoint(record.effects, next(steps, None), None)
+            case r.Released() if record.revision:
+                return replace(self, revision=record.revision, tip=record.revision)
             case r.Based():
-                moved = _joined(self.others_moved, record.moved)
-                return replace(self._rewritten(record.merged, record.series), base=record, others_moved=moved)
+                plan = self.on_its_landings()._rewritten(record.merged, record.series)
+                revision, moved = record.revision or self.tip, _joined(self.others_moved, record.moved)
+                return replace(plan, base=record, others_moved=moved, revision=revision, tip=revision)
+            case r.Ticked():
+                return replace(self, tick=record.change)
+            case r.Landed():
+                return replace(
+                    self,
+                    landings=(*self.landings, Landing(record.steps, tuple(self.pending), record.commit)),
+                    landed=len(self.checkpoints),
+                    ahead=_net(self.ahead.values(), self.pending),
+                    tick=None,
+                    tip=record.commit or self.tip,
+                )
             case r.Merged():
                 return self._merged(record)
             case r.OthersMoved():
@@ -133,8 +224,9 @@ class Plan(Struct, frozen=True, dict=True):
     def _checkpoint(
         self, effects: Effects, step: int | None, made_by: r.SetupFinished | r.StepFinished | None
     ) -> "Plan":
-        made = Checkpoint(tuple(_net(self.unfinished.values(), effects.changes).values()), step, made_by)
-        return replace(self._absorb(effects), checkpoints=(*self.checkpoints, made), unfinished={})
+        changes = tuple(_net(self.unfinished.values(), effects.changes).values())
+        made = Checkpoint(changes, step, made_by, self._inputs)
+        return replace(self._absorb(effects), checkpoints=(*self.checkpoints, made), unfinished={}, tick=None)
 
     def _absorb(self, effects: Effects) -> "Plan":
         changes = dict(self.changes)

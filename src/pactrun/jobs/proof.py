@@ -45,10 +45,26 @@ class Proof(Struct, frozen=True):
     """Whether a rebase has outdated checks that had passed."""
     rechecks: int = 0
     """How many rebases in a row have done that, with nobody asked in between."""
+    peers: tuple[r.Peer, ...] = ()
+    """Their checks must go on passing."""
+    queue_seen: int | None = None
+    queue_at_start: int | None = None
+    """How long the destination's merge queue was when the job took its latest base, and its first."""
     drafts: tuple[str, ...] = ()
     """The user's uncommitted edits that those rebases brought in, which may be why a check fails."""
 
     def apply(self, record: Record, checks_due: Callable[[], list[Due]]) -> "Proof":
+        if isinstance(record, r.Based) and record.queue_seen is not None:
+            first = record.queue_seen if self.queue_at_start is None else self.queue_at_start
+            peers = self.peers + record.peers
+            proof = replace(self, peers=peers, queue_seen=record.queue_seen, queue_at_start=first)
+            return proof._moved(record, checks_due)
+        return self._moved(record, checks_due)
+
+    def on_this_base(self, check: Criterion) -> r.CheckFinished | None:
+        return None if check.command in self.on_an_older_base else self.baseline.get(check.command or "")
+
+    def _moved(self, record: Record, checks_due: Callable[[], list[Due]]) -> "Proof":
         match record:
             case r.CheckFinished(baseline=True):
                 baseline = {**self.baseline, self.baseline_due[0]: record}
@@ -59,8 +75,9 @@ class Proof(Struct, frozen=True):
             case r.CheckFinished(tree=tree) if tree:
                 return replace(self, compared={**self.compared, (tree, record.command): record})
             case r.CheckFinished():
-                is_due = record.report and record.command in self.on_an_older_base
-                return self._checked(record, checks_due())._base_again([record.command] if is_due else [])
+                due = checks_due()
+                is_due = self._needs_the_base(record, due)
+                return self._checked(record, due)._base_again([record.command] if is_due else [])
             case r.ChecksJudged():
                 return self._ruled(record, checks_due())
             case r.Replied(role="verifier"):
@@ -70,7 +87,7 @@ class Proof(Struct, frozen=True):
                 return replace(self, judged=record, verified=verified, verifier_replies=())
             case r.StepStarted():
                 return replace(self, ruling=None)
-            case r.SetupFinished():
+            case r.SetupFinished() | r.Edited():
                 return replace(self._outdated(), earlier={})
             case r.StepFinished():
                 # A command can change more than the plan shows: scratch, or something across the network.
@@ -92,6 +109,16 @@ class Proof(Struct, frozen=True):
             case r.Question():
                 return replace(self, rechecks=0)
         return self
+
+    def _needs_the_base(self, run: r.CheckFinished, due: list[Due]) -> bool:
+        """Whether a run on the newest base would say something: which tests it had, or whose a failure is."""
+        if run.report and run.command in self.on_an_older_base:
+            return True
+        borrowed = {check for peer in self.peers for check in peer.checks}
+        failed = (
+            each.check for each in due if each.check.command == run.command and not run.passed(each.check)
+        )
+        return any(check in borrowed and not self.on_this_base(check) for check in failed)
 
     def _base_again(self, commands: Iterable[str]) -> "Proof":
         return replace(self, baseline_due=tuple(dict.fromkeys((*self.baseline_due, *commands))))

@@ -17,6 +17,8 @@ class Questions(Struct, frozen=True):
     yes: bool
     yes_by: str = "--yes"
     notes: tuple[str, ...] = ()
+    heard: int = 0
+    """How many of the notes came through the inbox."""
     open: r.Question | None = None
     answers: Mapping[tuple[str, str], tuple[r.Answer, datetime]] = {}
     """By the question's kind and subject."""
@@ -40,6 +42,12 @@ class Questions(Struct, frozen=True):
                     notes=(*self.notes, record.note) if record.note else self.notes,
                     merged_unseen=self.merged_unseen and not record.yes,
                 )
+            case r.Noted():
+                return replace(self, notes=(*self.notes, record.text), heard=self.heard + 1)
+            case r.Edited():
+                return replace(self._merged(unseen=True), open=None)
+            case r.Landed():
+                return replace(self, merged_unseen=False)
             case r.Question():
                 dangers = {**self.dangers, record.subject: record.text} if record.danger else self.dangers
                 answers = {
@@ -54,7 +62,7 @@ class Questions(Struct, frozen=True):
                     yes_by=f"{record.by}, for the whole task" if record.rest else self.yes_by,
                     answers={**self.answers, (record.kind, record.subject): (record, at)},
                 )
-            case r.Ended():
+            case r.Ended() | r.Concluded():
                 return replace(self, open=None)
             case r.ActionFinished() if record.effects.changes and not record.shown:
                 return replace(self, all_shown=False)

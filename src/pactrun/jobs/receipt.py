@@ -42,6 +42,8 @@ class StepAccount(Struct, frozen=True):
     escalated: str | None
     note: str
     """What the agent said at the end. It is no evidence."""
+    landed: bool = False
+    commit: str | None = None
 
 
 class ChangeAccount(Struct, frozen=True):
@@ -49,6 +51,7 @@ class ChangeAccount(Struct, frozen=True):
     kind: str
     type: str
     sha256: str | None
+    landed: bool = False
 
 
 class PageAccount(Struct, frozen=True):
@@ -117,10 +120,22 @@ class Receipt(Struct, frozen=True):
     started: datetime
     stopped: datetime
     tests: r.Tests | None = None
+    notes: list[str] = []
+    """What the user told the agent, beyond the contract."""
+    peers: list[str] = []
+    """The other jobs whose checks this one had to pass."""
+    batch: str | None = None
+    pull_request: str | None = None
 
     @property
     def shown_state(self) -> str:
         return "undone" if self.undone else self.state
+
+    @property
+    def changes_by_outcome(self) -> dict[bool, list[ChangeAccount]]:
+        """By whether they have landed."""
+        parts = {landed: [each for each in self.changes if each.landed == landed] for landed in (True, False)}
+        return {landed: changes for landed, changes in parts.items() if changes}
 
     @property
     def model_calls(self) -> str:
@@ -172,9 +187,10 @@ def receipt_of(store: Store, job: Job, settings: Settings) -> Receipt:
         criteria=_criteria(job),
         steps=_steps(job),
         changes=[
-            ChangeAccount(change.path, change.kind, entry.type, change.after.blob if change.after else None)
-            for change in significant(job.plan.changes.values())
-            if (entry := change.after or change.before)
+            ChangeAccount(each.path, each.kind, entry.type, each.after.blob if each.after else None, landed)
+            for landed, changes in ((True, job.landed_changes), (False, job.unlanded_changes))
+            for each in significant(changes)
+            if (entry := each.after or each.before)
         ],
         left=[path for path in job.plan.left if path not in job.plan.changes],
         spared=list(job.plan.spared),
@@ -209,6 +225,10 @@ def receipt_of(store: Store, job: Job, settings: Settings) -> Receipt:
         started=job.created_at,
         stopped=job.updated_at,
         tests=job.proof.ruling.tests if job.proof.ruling else None,
+        notes=list(job.questions.notes),
+        peers=list(dict.fromkeys(peer.job for peer in job.proof.peers)),
+        batch=job.created.member.batch if job.created.member else None,
+        pull_request=job.pull_request,
     )
 
 
@@ -224,6 +244,8 @@ def _steps(job: Job) -> list[StepAccount]:
             reused=bool(progress.finished and progress.finished.reused),
             escalated=f"{up.model}: {up.reason}" if (up := progress.escalated) else None,
             note=progress.finished.summary if progress.finished else "",
+            landed=index in job.work.landed,
+            commit=job.work.landed.get(index),
         )
         for index, (step, progress) in enumerate(zip(job.contract.steps, job.work.steps, strict=True))
     ]

@@ -1,5 +1,6 @@
 """Everything that a job's stream holds, besides the moves of its transaction. This is a stored format."""
 
+from datetime import datetime
 from decimal import Decimal
 from typing import Literal
 
@@ -16,8 +17,10 @@ JOB_VERSION = 2
 
 Ending = Literal["landed", "answered", "refused", "failed", "cancelled"]
 Verdict = Literal["CONFIRMED", "CONTRADICTED", "INCONCLUSIVE"]
-OtherTree = Literal["old tests", "new tests"]
-"""The result's code with the base's tests and settings; the base's code with the result's tests."""
+OtherTree = Literal["old tests", "new tests", "earlier step"]
+"""The result's code with the base's tests; the base's code with the result's; the plan up to some step."""
+Cause = Literal["check", "crash", "note", "conflict"]
+"""Why a step goes back to its agent. Only the first two use up an attempt."""
 RunEnding = Literal["done", "answered", "asked", "failed", "stopped"]
 QuestionKind = Literal[
     "contract", "action", "landing", "verdict", "protected", "stale", "in_doubt", "budget", "question"
@@ -43,12 +46,50 @@ class Ran(Struct, frozen=True):
 
 
 class Reusable(Struct, frozen=True):
-    """A finished step of an earlier job."""
+    """A finished step that need not be paid for again: an earlier job's, or one after a reopened step."""
 
     summary: str
     effects: Effects
     ran: Ran | None
     reached_network: bool
+    inputs: str | None = None
+    """Names the files that the step started from. On the same ones, it can be reused as it is."""
+    merges: bool = False
+    """On other files too, if its changes merge with them. That is a rebase, so the checks run again."""
+
+
+class Repair(Struct, frozen=True):
+    """Work for a finished agent step, which is reopened before anything else happens."""
+
+    step: int
+    cause: Cause
+    reason: str
+    evidence: str
+
+
+class PullRequest(Struct, frozen=True):
+    remote: str
+    """The name of the git remote to push to."""
+    base: str | None
+    """The branch to merge into. None is the repository's default."""
+
+
+class Membership(Struct, frozen=True):
+    """A job's place in a batch."""
+
+    batch: str
+    name: str
+    """Its contract's file, as the user named it."""
+    after: tuple[str, ...] = ()
+    """The jobs that must land first."""
+
+
+class Peer(Struct, frozen=True):
+    """Another job that has landed at the same destination, and the checks that it was held to."""
+
+    job: str
+    title: str
+    checks: tuple[Criterion, ...]
 
 
 class Grant(Struct, frozen=True):
@@ -96,7 +137,37 @@ class Created(Record, frozen=True, tag="job.created"):
     parent: str | None = None
     remote: str | None = None
     """For a fleet's job: the repository that has `revision` and gets `branch`. `root` is then within it."""
+    onto: bool = False
+    """`branch` may exist, and others may move it. The job lands on its tip."""
+    pr: PullRequest | None = None
+    flags: tuple[str, ...] = ()
+    """The checks, scope and terms that were given beside the contract, as arguments of `pact run`."""
+    revises: bool = False
+    """It goes on from the result of `origin`."""
+    approved: bool = False
+    """Its contract was approved for `origin`."""
+    landed: dict[int, str | None] = {}
+    """The steps that `origin` has landed here already, with their commits."""
+    notes: tuple[str, ...] = ()
+    repair: Repair | None = None
+    """Due as soon as its step has been reused."""
+    denied: tuple[str, ...] = ()
+    """The work that a person has said no to in `origin`, or in the jobs before that. See `Plan.content`."""
+    through: int | None = None
+    """For a land of the first steps of `origin`: how many."""
+    member: Membership | None = None
+    queue_from: int | None = None
+    """The last entry of the destination's merge queue whose checks this job need not pass."""
     v: int = JOB_VERSION
+
+
+class Released(Record, frozen=True, tag="job.released"):
+    """It is this job's turn in its batch."""
+
+    revision: str | None = None
+    """The commit to start from, if that is the result of a job on another branch."""
+    base_branch: str | None = None
+    """That branch."""
 
 
 class Taken(Record, frozen=True, tag="job.taken"):
@@ -129,6 +200,29 @@ class Adjusted(Record, frozen=True, tag="job.resumed"):
     yes: bool = False
     budget: Decimal | None = None
     note: str | None = None
+    """Written by 0.1.0, where a note now goes through the inbox."""
+
+
+class Noted(Record, frozen=True, tag="note.heard"):
+    """The next message of the job's inbox has been given to its agent."""
+
+    by: str
+    text: str
+
+
+class Paused(Record, frozen=True, tag="job.paused"):
+    """A usage limit is in the way, and has said when it ends."""
+
+    until: datetime
+    reason: str
+    seconds: float = 0
+
+
+class Edited(Record, frozen=True, tag="plan.edited"):
+    """A person changed the result in `pact shell`."""
+
+    by: str
+    effects: Effects
 
 
 class Planned(Struct, frozen=True):
@@ -221,7 +315,10 @@ class StepReopened(Record, frozen=True, tag="step.reopened"):
     feedback: Text
     plan_hash: str
     effects: Effects
-    """Takes back what the commands after the step did, since they will run again."""
+    """Takes back what the later steps did or, after a crash, what the attempt did."""
+    cause: Cause = "check"
+    reusable: dict[int, Reusable] = {}
+    """The later steps of agents. Commands run again."""
 
 
 class Recalled(Record, frozen=True, tag="memory.recalled"):
@@ -402,6 +499,28 @@ class Based(Record, frozen=True, tag="plan.based"):
     setup_again: bool = False
     during: str | None = None
     """The user's git operation that was in progress, such as a merge."""
+    revision: str | None = None
+    """For a job that lands on a branch, the base's commit."""
+    inputs: str | None = None
+    """As `digest`, without the contract's own file."""
+    peers: tuple[Peer, ...] = ()
+    """Those that have joined the merge queue since the base before."""
+    queue_seen: int | None = None
+    repair: Repair | None = None
+    """The merge had conflicts. The other side was kept in those hunks, for the agent to work from."""
+
+
+class Ticked(Record, frozen=True, tag="plan.ticked"):
+    """The next landing also ticks the boxes of its steps in the contract's file."""
+
+    change: Change
+
+
+class Landed(Record, frozen=True, tag="plan.landed"):
+    """All that was pending is at the destination now."""
+
+    steps: tuple[int, ...]
+    commit: str | None = None
 
 
 class Rechecking(Record, frozen=True, tag="checks.outdated"):
@@ -465,3 +584,19 @@ class Interrupted(Record, frozen=True, tag="job.interrupted"):
 class Ended(Record, frozen=True, tag="job.ended"):
     state: Ending
     reason: str
+    step: int | None = None
+    """The step that is to blame."""
+
+
+class Concluded(Record, frozen=True, tag="job.concluded"):
+    """The job ends like this, once its pull request is open."""
+
+    ending: Ended
+
+
+class Pushed(Record, frozen=True, tag="branch.pushed"):
+    commit: str
+
+
+class Opened(Record, frozen=True, tag="pull_request.opened"):
+    url: str

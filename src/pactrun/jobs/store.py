@@ -23,8 +23,7 @@ from pactrun.settings.places import Project, make_home
 from pactrun.settings.reserve import release_reserve_if_full
 
 if TYPE_CHECKING:
-    from pactrun.git.filters import Confined
-    from pactrun.stage.destinations.branch import BranchLanding
+    from pactrun.stage.destinations.branch import Branch
 
 _RECORD_TYPES: dict[Any, type[Record]] = {
     kind.__struct_config__.tag: kind
@@ -77,7 +76,7 @@ class Store:
                     "SELECT project, root FROM jobs WHERE id = ?", (source,)
                 )
             self.journal.execute(
-                "INSERT INTO jobs VALUES (?, ?, ?, ?, ?, ?, 'running', NULL, 0, ?, ?)",
+                "INSERT INTO jobs VALUES (?, ?, ?, ?, ?, ?, ?, NULL, 0, ?, ?)",
                 (
                     job_id,
                     project,
@@ -85,6 +84,7 @@ class Store:
                     kind,
                     created.parent or created.origin,
                     one_line(created.contract.title),
+                    "queued" if created.member else "running",
                     event.at,
                     event.at,
                 ),
@@ -182,6 +182,10 @@ class Store:
             self.journal.execute(f"SELECT state, count(*) FROM jobs WHERE {where} GROUP BY 1", parameters)
         )
 
+    def journaled_states(self, which: Which) -> dict[str, str]:
+        where, parameters = which.where()
+        return dict(self.journal.execute(f"SELECT id, state FROM jobs WHERE {where}", parameters))
+
     def state(self, job_id: str, journaled: str) -> str:
         """`running` is what the journal says. Whether an engine is alive, only its lock can say."""
         return (
@@ -216,11 +220,12 @@ class Store:
             (new_project, _storable(str(new_root)), project, _storable(str(root))),
         )
 
-    def destination(
-        self, job: Job, project: Project, message: str, confined: "Confined"
-    ) -> "BranchLanding | None":
-        """Where the job lands, if that is not on this machine."""
-        return None
+    def branch(self, job: Job, project: Project) -> "Branch":
+        """The branch that `job` lands on."""
+        from pactrun.stage.destinations.branch import Branch
+
+        assert job.plan.branch
+        return Branch(project, job.plan.branch)
 
     def _lock_path(self, job_id: str) -> Path:
         return self.home / "locks" / f"job-{job_id}"

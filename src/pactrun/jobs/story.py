@@ -13,8 +13,10 @@ from pactrun.jobs.store import Store
 
 def reason_of(job: Job, state: str) -> str:
     """Why the job is not running. A process that is killed has no chance to journal that."""
-    if job.reason or state != "interrupted":
+    if job.interruption or state != "interrupted":
         return job.reason
+    if job.work.paused and not job.created.remote:
+        return f"Its process was killed, or the machine was restarted. {job.reason}"
     if job.created.remote:
         queued = "No worker has it now." if job.taken else "It is queued, and no worker has taken it yet."
         return f"{queued} It goes on when a pact worker is free."
@@ -35,11 +37,31 @@ def unrecorded_kill(store: Store, job: Job) -> list[Interrupted]:
     return []
 
 
+def latest_revision(store: Store, job: Job) -> Job:
+    """`job` itself, unless another has gone on from it."""
+    later = (store.load(each.job) for each in store.listings(Which(origin=job.id, kinds=(job.created.kind,))))
+    revision = next((each for each in later if each.created.revises), None)
+    return latest_revision(store, revision) if revision else job
+
+
+def landed_steps(store: Store, job: Job) -> dict[int, str | None]:
+    """With their commits: by the job itself, or by a `pact land` of it."""
+    landed = dict(job.work.landed)
+    if job.state == "landed":
+        return dict.fromkeys(job.work.unlanded) | landed
+    for listing in reversed(store.listings(Which(origin=job.id, kinds=("land",), states=("landed",)))):
+        land = store.load(listing.job)
+        steps = () if is_undone(store, land) else range(land.created.through or 0)
+        commit = land.plan.tip if land.plan.branch else None
+        landed |= {at: commit for at in steps if at not in landed and job.work.steps[at].state != "skipped"}
+    return landed
+
+
 def is_undone(store: Store, job: Job) -> bool:
     """Whether an undo has landed, and none of the job's work is left. An undo may be of some paths only."""
-    if not (job.state == "landed" and (taken_back := _taken_back(store, job))):
+    if not (job.ended and job.landed_changes and (taken_back := _taken_back(store, job))):
         return False
-    if not (rest := set(significant(job.plan.ordered)) - taken_back):
+    if not (rest := set(significant(job.landed_changes)) - taken_back):
         return True
     from pactrun.stage.tree import Tree  # Most jobs are never undone, and `pact status` is to start quickly.
 
@@ -61,6 +83,19 @@ def with_undone(store: Store, listings: Iterable[Listing]) -> list[Listing]:
         replace(each, undone=is_undone(store, store.load(each.job)))
         if each.state == "landed" and store.latest(_undos_of(each.job))
         else each
+        for each in listings
+    ]
+
+
+def with_pauses(store: Store, listings: Iterable[Listing]) -> list[Listing]:
+    """Nor does it know which wait for a usage limit."""
+
+    def until(job_id: str) -> str | None:
+        paused = store.load(job_id).work.paused
+        return paused.until.isoformat(timespec="seconds") if paused else None
+
+    return [
+        replace(each, paused_until=until(each.job)) if each.state in ("running", "interrupted") else each
         for each in listings
     ]
 

@@ -1,5 +1,7 @@
 """How far a job's setup and steps have come, and what they did on the way."""
 
+from collections.abc import Mapping
+from datetime import timedelta
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -49,7 +51,10 @@ class StepProgress(Struct, frozen=True):
     state: StepState
     attempts: int = 0
     attempt: Attempt = Attempt()
+    spared: int = 0
+    """How many of the attempts ended through no fault of theirs, and so do not count against the limit."""
     finished: r.StepFinished | None = None
+    reusable: r.Reusable | None = None
     reopened: tuple[r.StepReopened, ...] = ()
     escalated: r.Escalated | None = None
     runs: tuple[r.AgentRan, ...] = ()
@@ -66,6 +71,13 @@ class Work(Struct, frozen=True):
     setup_owed: bool = False
     """Setup failed after an agent's step, and runs again after the repair."""
     last_finished: int | None = None
+    landed: Mapping[int, str | None] = {}
+    """The steps that are at the destination, with their commits."""
+    repair: r.Repair | None = None
+    paused: r.Paused | None = None
+    """The last usage limit, until the agent has gone on."""
+    waited: timedelta = timedelta()
+    """For usage limits, since a step last finished."""
     actions: tuple[r.ActionFinished, ...] = ()
     connections: tuple[r.Connecting, ...] = ()
     pages: tuple[r.PageSeen, ...] = ()
@@ -75,16 +87,29 @@ class Work(Struct, frozen=True):
     """The sub-jobs whose results are still to come."""
 
     @classmethod
-    def of(cls, contract: Contract) -> "Work":
-        steps = tuple(StepProgress("skipped" if step.ticked else "pending") for step in contract.steps)
-        return cls(steps, _next_pending(steps, 0), _setup(contract))
+    def of(cls, created: r.Created) -> "Work":
+        steps = tuple(
+            StepProgress(
+                "done" if at in created.landed else "skipped" if step.ticked else "pending",
+                reusable=created.reusable.get(at),
+            )
+            for at, step in enumerate(created.contract.steps)
+        )
+        return cls(steps, _next_pending(steps, 0), _setup(created.contract), landed=created.landed)
+
+    @property
+    def unlanded(self) -> list[int]:
+        """The finished steps that are not at the destination."""
+        return [at for at, step in enumerate(self.steps) if step.state == "done" and at not in self.landed]
 
     def apply(self, record: Record, seq: int, created: r.Created) -> "Work":
         work = self
+        if self.paused and isinstance(record, r.Started | r.Replied | r.Ended):
+            work = replace(self, paused=None)
         if self.cursor is not None:
             attempt = self.steps[self.cursor].attempt
             if (later := attempt.apply(record)) is not attempt:
-                work = self._step(self.cursor, attempt=later)
+                work = work._step(self.cursor, attempt=later)
         return work._moved(record, seq, created)
 
     def _moved(self, record: Record, seq: int, created: r.Created) -> "Work":
@@ -92,11 +117,17 @@ class Work(Struct, frozen=True):
         match record:
             case r.SetupFinished():
                 return replace(self, setup_due=self.setup_due[1:])
-            case r.Based(setup_again=True):
-                return replace(self, setup_due=_setup(created.contract))
+            case r.Based():
+                setup_due = _setup(created.contract) if record.setup_again else self.setup_due
+                return replace(self, setup_due=setup_due, repair=record.repair or self.repair)
             case r.StepStarted():
-                started = self._step(record.step, state="running", attempts=record.attempt, attempt=Attempt())
-                return replace(started, last_finished=None)
+                return self._started(record, seq)
+            case r.Landed():
+                landed = {**self.landed, **dict.fromkeys(record.steps, record.commit)}
+                is_last = self.cursor is None
+                return replace(self, landed=landed, last_finished=self.last_finished if is_last else None)
+            case r.Paused():
+                return self._paused(record)
             case r.Connecting():
                 work = replace(self, connections=(*self.connections, record))
                 if record.allowed and record.step is not None:
@@ -125,23 +156,51 @@ class Work(Struct, frozen=True):
                 return self._step(at, state="failed")
         return self
 
+    def _started(self, record: r.StepStarted, seq: int) -> "Work":
+        own = self.steps[record.step]
+        # A command that an earlier job sent across the network has had its effect there.
+        unsettled = (
+            seq if own.reusable and own.reusable.ran and own.reusable.reached_network else own.unsettled
+        )
+        started = self._step(
+            record.step, state="running", attempts=record.attempt, attempt=Attempt(), unsettled=unsettled
+        )
+        return replace(started, last_finished=None)
+
+    def _paused(self, record: r.Paused) -> "Work":
+        """A run that ended at the limit has not failed, so the next goes on from it."""
+        work = replace(self, paused=record, waited=self.waited + timedelta(seconds=record.seconds))
+        if self.cursor is None or not (runs := self.steps[self.cursor].runs) or runs[-1].ending != "failed":
+            return work
+        return work._step(self.cursor, runs=(*runs[:-1], replace(runs[-1], ending="stopped")))
+
     def _finished(self, record: r.StepFinished, created: r.Created) -> "Work":
-        work = self._step(record.step, state="done" if record.ok else "failed", finished=record, unsettled=0)
-        if record.reused:
-            work = work._step(record.step, reached_network=created.reusable[record.step].reached_network)
+        own, state = self.steps[record.step], "done" if record.ok else "failed"
+        work = self._step(record.step, state=state, finished=record, unsettled=0, reusable=None)
+        if record.reused and own.reusable and not own.finished:
+            work = work._step(record.step, reached_network=own.reusable.reached_network, spared=1)
+            if created.repair and created.repair.step == record.step:
+                work = replace(work, repair=created.repair)
         if record.setup_again or self.setup_owed:
             work = replace(work, setup_due=_setup(created.contract) or record.install, setup_owed=False)
-        return replace(work, cursor=_next_pending(work.steps, record.step + 1), last_finished=record.step)
+        cursor = _next_pending(work.steps, record.step + 1)
+        return replace(work, cursor=cursor, last_finished=record.step, waited=timedelta())
 
     def _reopened(self, record: r.StepReopened, seq: int) -> "Work":
         own = self.steps[record.step]
         later = (
-            replace(step, state="pending", unsettled=seq if step.reached_network else 0)
+            replace(
+                step,
+                state="pending",
+                unsettled=seq if step.reached_network else 0,
+                reusable=record.reusable.get(at),
+            )
             if step.state == "done"
             else step
-            for step in self.steps[record.step + 1 :]
+            for at, step in enumerate(self.steps[record.step + 1 :], record.step + 1)
         )
-        again = replace(own, state="pending", reopened=(*own.reopened, record))
+        spared = own.spared + (record.cause in ("note", "conflict"))
+        again = replace(own, state="pending", reopened=(*own.reopened, record), spared=spared, reusable=None)
         return replace(
             self,
             steps=(*self.steps[: record.step], again, *later),
@@ -149,6 +208,7 @@ class Work(Struct, frozen=True):
             last_finished=None,
             setup_owed=self.setup_owed or bool(self.setup_due),
             setup_due=(),
+            repair=None,
         )
 
     def _step(self, at: int, **changes: Any) -> "Work":

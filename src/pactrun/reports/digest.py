@@ -12,6 +12,7 @@ from msgspec import Struct
 from pactrun.core.change import significant
 from pactrun.core.text import count
 from pactrun.jobs import records as r
+from pactrun.jobs.batch import load
 from pactrun.jobs.index import Listing, Which
 from pactrun.jobs.job import Job
 from pactrun.jobs.store import Store
@@ -19,6 +20,7 @@ from pactrun.jobs.story import reason_of, with_undone
 from pactrun.journal import timestamp
 from pactrun.models.governor import Governor
 from pactrun.models.ledger import Spend, midnight, total
+from pactrun.reports.batch import BatchSummary, batch_summary
 from pactrun.settings.sources import Settings
 
 Concern = Literal[
@@ -44,6 +46,7 @@ class Digest(Struct, frozen=True):
     """All projects', as the cap counts it."""
     daily_cap_usd: Decimal
     review: list[Item]
+    batches: list[BatchSummary]
 
 
 def digest_of(store: Store, settings: Settings, days: int) -> Digest:
@@ -54,20 +57,25 @@ def digest_of(store: Store, settings: Settings, days: int) -> Digest:
     states: Counter[str] = Counter()
     landed: set[str] = set()
     review: list[Item] = []
+    batches: dict[str, None] = {}
     for listing in with_undone(store, listings):
         history = list(store.replay(listing.job))
         job = history[-1][0]
         if job.created.parent:
             continue  # Its questions, its changes and its calls are its parent's too.
         states[listing.shown_state] += 1
-        if listing.shown_state == "landed":
-            landed.update(change.path for change in significant(job.plan.ordered))
+        if not listing.undone:
+            landed.update(change.path for change in significant(job.landed_changes))
+        if job.created.member:
+            batches[job.created.member.batch] = None
         questions = [record for _, _, record in history if isinstance(record, r.Question)]
         concerns = _concerns(job, listing.state, questions, governor.spend(job.id))
         review += [Item(job.id, listing.title, *each) for each in dict.fromkeys(concerns)]
     ours = {listing.job for listing in listings}
     spend = total([call for call in governor.ledger.since(midnight(since)) if call.job in ours])
-    return Digest(since, dict(states), len(landed), spend, governor.today(), governor.daily_cap(), review)
+    reports = [batch_summary(store, load(store, batch), settings) for batch in batches]
+    today, cap = governor.today(), governor.daily_cap()
+    return Digest(since, dict(states), len(landed), spend, today, cap, review, reports)
 
 
 def _open_and_ended_since(store: Store, project: str, since: date) -> list[Listing]:

@@ -14,7 +14,7 @@ from pactrun.core.text import count, dollars, duration, size, some
 from pactrun.engine.readiness import backends_in_use, outside_backend, roles_in_use
 from pactrun.evidence.by_rule import verdict_by_rule
 from pactrun.jobs.needs import AGENT_SECONDS, hosts_of, passed_variables
-from pactrun.jobs.records import Confined
+from pactrun.jobs.records import Confined, Created
 from pactrun.jobs.store import Store
 from pactrun.models.call import Role
 from pactrun.models.governor import Governor
@@ -50,6 +50,9 @@ class Permissions(Struct, frozen=True):
     warnings: list[str]
     about_money: tuple[str, ...] = ()
     """Those of the warnings that are about cost or a cap."""
+    is_capped: bool = False
+    """It calls a model that its budget holds for."""
+    has_unknown_cost: bool = False
 
 
 def permissions(
@@ -58,7 +61,7 @@ def permissions(
     contract: Contract,
     models: Mapping[Role, str],
     confined: Confined | None,
-    branch: str | None = None,
+    created: Created | None = None,
 ) -> Permissions:
     """The permission table. `confined` is None if no sandbox works."""
     spending = _Spending(settings, contract)
@@ -75,14 +78,18 @@ def permissions(
     if "builtin" not in backends or "planner" in models:  # Otherwise it cannot run, and no figure is true.
         spending.add_budget(Governor(store.journal, settings))
     return Permissions(
-        rows=_reach(settings, contract, confined, branch) | spending.rows,
+        rows=_reach(settings, contract, confined, created) | spending.rows,
         warnings=list(dict.fromkeys(_warnings(settings, contract, models, confined) + spending.warnings)),
         about_money=tuple(dict.fromkeys(spending.warnings)),
+        is_capped="Estimate" in spending.rows,
+        has_unknown_cost=any(
+            "no dollar cap" in each or "no budget holds" in each for each in spending.warnings
+        ),
     )
 
 
 def _reach(
-    settings: Settings, contract: Contract, confined: Confined | None, branch: str | None
+    settings: Settings, contract: Contract, confined: Confined | None, created: Created | None
 ) -> dict[str, list[str]]:
     """The rows that say what steps can change, read and use."""
     terms, scope = contract.terms, contract.scope
@@ -94,7 +101,8 @@ def _reach(
     limits = f"{size(terms.memory or 0)} of memory, {terms.processes} processes"
     rows = {
         "Project": str(settings.project.root),
-        "Lands on": f"new branch {branch}, from HEAD; uncommitted work is left out" if branch else "",
+        "Lands on": _destination(contract, created),
+        "Pushes": _push(created),
         "May change": ", ".join(scope.write) or "any file in the project",
         "Never": ", ".join([*scope.never, ".git", "hidden files"]),
         "Hidden": _hidden(settings, terms.hide or ()),
@@ -106,6 +114,26 @@ def _reach(
         "Limits": f"{duration(terms.timeout)} a step, {limits}" if terms.timeout else limits,
     }
     return {name: [line] for name, line in rows.items() if line}
+
+
+def _destination(contract: Contract, created: Created | None) -> str:
+    by_step = contract.terms.land == "steps"
+    if not (created and created.branch):
+        return "your working tree, step by step" if by_step else ""
+    branch = (
+        f"branch {created.branch}, on its tip" if created.onto else f"new branch {created.branch}, from HEAD"
+    )
+    return f"{branch}{', a commit for each step' * by_step}; uncommitted work is left out"
+
+
+def _push(created: Created | None) -> str:
+    if not (created and created.pr):
+        return ""
+    into = f" into {created.pr.base}" if created.pr.base else ""
+    return (
+        f"the branch and the commits under it to {created.pr.remote}, and opens a pull request{into} with gh"
+        " (that cannot be undone)"
+    )
 
 
 def _hidden(settings: Settings, hide: Sequence[str]) -> str:

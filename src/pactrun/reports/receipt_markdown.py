@@ -30,7 +30,12 @@ def receipt_markdown(store: Store, job: Job, settings: Settings) -> str:
     cautions = list(receipt.cautions)
     if receipt.override:
         cautions.append(f"Landed by an override: {receipt.override}")
-    changes = [f"- {change.kind} {_code(change.path)}" for change in receipt.changes]
+    changes = (
+        _section(
+            "Changes" if landed else "Changes, not landed", [f"- {c.kind} {_code(c.path)}" for c in part]
+        )
+        for landed, part in receipt.changes_by_outcome.items()
+    )
     sections = [
         f"## {receipt.shown_state.title()}: {_code(receipt.title)}",
         _code(receipt.reason) if receipt.reason else "",
@@ -40,7 +45,8 @@ def receipt_markdown(store: Store, job: Job, settings: Settings) -> str:
         _section("Criteria", [_criterion(each, blobs) for each in wording.unmet_first(receipt.criteria)]),
         _verdict(receipt),
         _section("Steps", [_step(number, step) for number, step in enumerate(receipt.steps, 1)]),
-        _section("Changes" if receipt.state == "landed" else "Changes, not landed", changes),
+        *changes,
+        _section("Notes to the agent", [f"- {_code(note)}" for note in receipt.notes]),
         _section("Record", _record(receipt)),
         "This text is not signed. `pact audit receipt.json --key public.pem` checks the form that is.",
     ]
@@ -72,7 +78,8 @@ def _verdict(receipt: Receipt) -> str:
 
 
 def _step(number: int, step: StepAccount) -> str:
-    return f"{number}. {_code(step.title)} — {wording.step_outcome(step)}"
+    commit = f", {step.commit}" if step.commit else ""
+    return f"{number}. {_code(step.title)} — {wording.step_outcome(step)}{commit}"
 
 
 def _record(receipt: Receipt) -> list[str]:

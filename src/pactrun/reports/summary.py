@@ -16,10 +16,11 @@ from pactrun.reports.advice import installs_for
 from pactrun.settings.sources import Settings
 
 
-class StepSummary(Struct, frozen=True):
+class StepSummary(Struct, frozen=True, omit_defaults=True):
     title: str
     state: str
     attempts: int
+    commit: str | None = None
 
 
 class ChangeSummary(Struct, frozen=True):
@@ -51,6 +52,10 @@ class Summary(Struct, frozen=True, tag_field="type", tag="summary"):
     """What to run once it has landed, since it changes the project's dependencies."""
     tests: Tests | None = None
     """None without results by test."""
+    paused_until: str | None = None
+    """When the usage limit that it waits for resets."""
+    batch: str | None = None
+    pull_request: str | None = None
 
     @property
     def exit_code(self) -> int:
@@ -70,12 +75,10 @@ def summary_of(store: Store, job: Job, settings: Settings) -> Summary:
         verdict=job.proof.judged.verdict if job.proof.judged else None,
         plan_hash=job.plan_in_question,
         steps=[
-            StepSummary(step.title, progress.state, progress.attempts)
-            for step, progress in zip(job.contract.steps, job.work.steps, strict=True)
+            StepSummary(step.title, progress.state, progress.attempts, job.work.landed.get(at))
+            for at, (step, progress) in enumerate(zip(job.contract.steps, job.work.steps, strict=True))
         ],
-        changes=[
-            ChangeSummary(change.path, change.kind) for change in significant(job.plan.changes.values())
-        ],
+        changes=[ChangeSummary(change.path, change.kind) for change in significant(job.plan.whole)],
         cost_usd=None if spend.cost_usd is None else f"{spend.cost_usd:f}",
         unpriced_calls=spend.unpriced_calls,
         title=job.contract.title,
@@ -87,4 +90,7 @@ def summary_of(store: Store, job: Job, settings: Settings) -> Summary:
         undone=is_undone(store, job),
         tests=job.proof.ruling.tests if job.proof.ruling else None,
         install=installs_for(job),
+        paused_until=job.work.paused.until.isoformat(timespec="seconds") if job.work.paused else None,
+        batch=job.created.member.batch if job.created.member else None,
+        pull_request=job.pull_request,
     )

@@ -82,7 +82,7 @@ class Timeline:
         """Whether it comes in the middle of a process or an action, and so does not start what follows."""
         if isinstance(record, r.Adjusted):
             return self._working
-        return isinstance(record, r.Connecting | r.PageSeen | r.CutOff | r.Interrupted)
+        return isinstance(record, r.Connecting | r.PageSeen | r.CutOff | r.Interrupted | r.Noted)
 
     def _apply_phases(self, record: Record) -> None:
         now, in_step = self.job.updated_at, self._is_in("step")
@@ -99,6 +99,8 @@ class Timeline:
                 self._close(self._previous)
                 phase = self._enter("step", now)
                 phase.step, phase.attempt = record.step, record.attempt
+            case r.StepReopened(cause="crash"):
+                self._close(now, False)
             case r.StepFinished():
                 self._enter("step", now).step = record.step
             case r.Started(kind="setup" | "baseline" | "check" | "rebuild" as kind) if not in_step:
@@ -138,6 +140,14 @@ class Timeline:
                 self._append(Happening(job.seq, "reply", record.role, record.model, began, now, reply=record))
             case r.Delegated() if self._open:
                 self._open.subjobs += record.jobs
+            case r.Noted():
+                self._add("note", f"{record.by} said", record.text)
+            case r.Paused():
+                self._add("note", "Usage limit", job.reason)
+            case r.StepReopened():
+                self._add("note", f"Step {record.step + 1} goes back", record.reason)
+            case r.Landed(commit=commit) if commit:
+                self._add("note", "Commit", commit)
             case r.Escalated():
                 self._add("note", "Escalated", f"{record.model}: {record.reason}")
             case r.Interrupted():

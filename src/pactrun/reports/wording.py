@@ -12,6 +12,7 @@ _LONGEST_FAILURE = 1_400
 TREES: dict[r.OtherTree, str] = {
     "old tests": "with the base's tests and settings",
     "new tests": "with the new tests, on the base's code",
+    "earlier step": "without the later steps, to find the one that broke it",
 }
 
 

@@ -103,6 +103,11 @@ class Stage:
         """For another stage to start from: what this one inherits and, with `own`, its finished steps."""
         return (self._kept.path, *self._inherited) if own else self._inherited
 
+    @staticmethod
+    def invalidate(folder: Path) -> None:
+        """For whoever journals effects without an engine. The next one makes the stage again."""
+        (folder / "intact").unlink(missing_ok=True)
+
     def declare_intact(self) -> None:
         with durable("stage.seal"):
             self._seal.write_text(f"{self._made_on} {self.base.folder.name}")

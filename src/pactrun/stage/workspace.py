@@ -114,9 +114,9 @@ class Workspace:
         link = self._mirror.home_link if self._mirror else None
         self.tools = Tools(settings, policy.kit, overlays=self.kind == "overlay", home_link=link)
 
-    def take_base(self, watcher: Watcher) -> Base:
-        """The working tree as it is now, or else the commit that the job starts from."""
-        project, revision = self._project, self._needs.revision
+    def take_base(self, watcher: Watcher, revision: str | None = None) -> Base:
+        """The working tree as it is now, or else a commit: by default, the one that the job starts from."""
+        project, revision = self._project, revision or self._needs.revision
         doubtful = unlike_commit(project.top, revision) if revision else set()
         self._secrets.look_again([""])
         (folder := self._folder / f"base-{os.urandom(5).hex()}").mkdir(parents=True)

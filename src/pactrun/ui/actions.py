@@ -5,12 +5,12 @@ from collections.abc import Callable, Mapping
 from functools import partial
 
 from pactrun.api import Observer, Pact, Summary, UsageError
-from pactrun.api.detaching import detach
+from pactrun.api.answers import if_as_shown
 from pactrun.core.text import one_line
 from pactrun.jobs.index import Which
 from pactrun.jobs.job import Job
 from pactrun.models.governor import Governor
-from pactrun.settings.terms import parse_money
+from pactrun.settings.terms import parse_count, parse_money
 from pactrun.ui.failures import dismiss
 
 
@@ -30,6 +30,14 @@ def perform(pact: Pact, name: str, action: str, form: Mapping[str, str]) -> str:
     if action in ("dismiss", "dismiss-all"):
         dismiss(pact.store, job_id := pact.store.find(name), and_older=action == "dismiss-all")
         return job_id
+    if action == "tell":
+        return pact.tell(name, form.get("text", "")).job
+    if action == "start-batch":
+        if not (batch := pact.show(name).batch):
+            raise UsageError("That job is no part of a batch.")
+        pact.approve_batch(batch)
+        pact.runner.detach_batch(batch)
+        return pact.store.find(name)
     replies: dict[str, Callable[..., Summary]] = {
         "approve": pact.approve,
         "approve-rest": partial(pact.approve, rest=True),
@@ -39,6 +47,8 @@ def perform(pact: Pact, name: str, action: str, form: Mapping[str, str]) -> str:
         "deny": partial(pact.deny, reason=form.get("reason", "")),
         "answer": partial(pact.answer, text=form.get("text", "")),
         "resume": partial(pact.resume, budget=form.get("budget", "").strip() or None),
+        "revise": partial(_as_shown, pact, lambda: pact.revise(name, form.get("text", "").strip() or None)),
+        "land-steps": partial(_as_shown, pact, lambda: pact.land(name, through=_step(form))),
         "raise-cap": partial(_raise_cap, pact, form.get("cap", "")),
     }
     if action not in replies:
@@ -47,9 +57,24 @@ def perform(pact: Pact, name: str, action: str, form: Mapping[str, str]) -> str:
         raise UsageError("The form does not say which question it answers. Nothing was done.")
     pact.observer = _RecordsOnly()
     summary = replies[action](name, plan=form["plan"], seq=int(form["seq"]))
+    return _going(pact, summary)
+
+
+def _going(pact: Pact, summary: Summary) -> str:
     if summary.state in ("running", "interrupted"):
-        detach(pact, summary.job)
+        pact.detach(summary.job)
+    elif summary.batch:
+        pact.runner.detach_batch(summary.batch)
     return summary.job
+
+
+def _as_shown(pact: Pact, start: Callable[[], Summary], name: str, *, plan: str, seq: int) -> Summary:
+    if_as_shown(plan, seq, lambda _: [])(pact.load(name))
+    return start()
+
+
+def _step(form: Mapping[str, str]) -> int:
+    return parse_count("The last step to land", form.get("through", ""))
 
 
 def _raise_cap(pact: Pact, usd: str, name: str, *, plan: str, seq: int) -> Summary:

@@ -46,6 +46,7 @@ def application(settings: Settings, launch: Launch) -> ASGIApp:
         Route("/jobs/{job}/receipt.{form}", site.receipt),
         Route("/jobs/{job}/screenshots/{blob}.png", site.screenshot),
         Route("/jobs/{job}/{action}", site.act, methods=["POST"]),
+        Route("/batches/{batch}", partial(site.page, "batch", views.batch)),
         Route("/spend", partial(site.page, "spend", views.spend)),
         Route("/board", partial(site.page, "board", views.board)),
         Route("/shared.css", lambda _: Response(STYLE, media_type="text/css")),
@@ -118,6 +119,9 @@ class _Site:
                 return perform(pact, request.path_params["job"], request.path_params["action"], form)
 
         job = await run_in_threadpool(run)
+        if form.get("back") == "batch":
+            with self._open() as pact:
+                return RedirectResponse(f"{self.base}/batches/{pact.show(job).batch}", 303)
         return RedirectResponse(f"{self.base}/" + ("" if form.get("back") == "inbox" else f"jobs/{job}"), 303)
 
     def problem(self, request: Request, error: Exception) -> Response:

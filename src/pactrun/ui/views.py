@@ -11,8 +11,11 @@ from typing import Any, NamedTuple, get_args
 from starlette.exceptions import HTTPException
 
 from pactrun.api import Pact, PactError, UsageError
+from pactrun.api.revising import why_not_revisable
 from pactrun.board.page import picture_of
 from pactrun.core.text import one_line
+from pactrun.jobs import batch as batches
+from pactrun.jobs.inbox import unheard
 from pactrun.jobs.index import Listing, Which
 from pactrun.jobs.job import Job
 from pactrun.jobs.receipt import Receipt, receipt_of
@@ -22,6 +25,8 @@ from pactrun.journal import timestamp
 from pactrun.models.daily_spend import days_of, dearest_jobs
 from pactrun.models.governor import Governor
 from pactrun.models.ledger import Call, Spend, total
+from pactrun.reports.advice import steps_to_land
+from pactrun.reports.batch_permissions import batch_permissions
 from pactrun.reports.permissions import Permissions, permissions
 from pactrun.reports.receipt_page import Contents
 from pactrun.reports.timeline import Timeline
@@ -38,7 +43,7 @@ _DEAREST = 5
 _DIFF_ROWS = {"inbox": 300, "job": 2_000}
 _LIVE_BYTES = 16 << 10
 _MOST_WORDS, _LONGEST_SEARCH = 6, 200
-_STATES = ("waiting", "running", *get_args(Ending), "undone")
+_STATES = ("waiting", "running", "queued", *get_args(Ending), "undone")
 _PERIODS = ("7", "30", "90")
 
 
@@ -51,6 +56,8 @@ class Standing(NamedTuple):
     allowed: Permissions | None
     sets_daily_cap: bool
     """Whether the cap that stops it is the one that `pact budget set` changes."""
+    can_revise: bool
+    has_agent: bool
 
 
 class Unreadable(NamedTuple):
@@ -87,6 +94,7 @@ def inbox(pact: Pact, given: Given) -> dict[str, Any]:
         "unread": len(unread),
         "last_failure": max(unread, key=lambda each: each.updated, default=None),
         "reasons": _reasons(pact, [*recent, *shown, *interrupted[:_RECENT]]),
+        "batches": [pact.show_batch(each) for each in batches.since(store, ended.updated_after or "")],
         "endings": store.count_by_state(ended),
         "today": days_of(store.journal, governor.ledger, 1)[0].total,
         "cap": governor.daily_cap(),
@@ -112,6 +120,13 @@ def job(pact: Pact, given: Given) -> dict[str, Any]:
     return {
         "standing": standing,
         "line": line,
+        "step": int(
+            _choice(given, "step", tuple(str(at + 1) for at in range(len(line.job.work.steps))), "0")
+        ),
+        "unheard": unheard(store, line.job),
+        "landable": steps_to_land(line.job)
+        if not store.latest(Which(origin=job_id, states=("landed",)))
+        else 0,
         "until": datetime.now(UTC) if state in ("running", "waiting") else line.job.updated_at,
         "costs": _costs(pact, line),
         "live": _end_of(store.folder(job_id) / "output") if state in ("running", "interrupted") else None,
@@ -119,6 +134,21 @@ def job(pact: Pact, given: Given) -> dict[str, Any]:
         "followers": with_undone(store, store.listings(Which(origin=job_id))),
         "contents": Contents(store.journal.blobs, None if "whole" in given else _DIFF_ROWS["job"]),
     }
+
+
+def batch(pact: Pact, given: Given) -> dict[str, Any]:
+    if not (batch_id := batches.find(pact.store, given["batch"])):
+        raise HTTPException(404, "There is no such batch.")
+    loaded, summary = batches.load(pact.store, batch_id), pact.show_batch(batch_id)
+    jobs = [pact.store.load(job) for job in loaded.jobs]
+    values = {"summary": summary, "first": _standing(pact, jobs[0]), "tables": None}
+    if any(job.question and not job.released for job in jobs):
+        here = Pact(jobs[0].root, environ=pact.settings.environ)
+        with here:
+            tables = here.runner.batch_permissions(jobs)
+        shared, own = batch_permissions(pact.store, here.settings, loaded, jobs, tables)
+        values |= {"shared": shared, "tables": list(zip(jobs, own, strict=True))}
+    return values
 
 
 def spend(pact: Pact, given: Given) -> dict[str, Any]:
@@ -164,13 +194,16 @@ def _standing(pact: Pact, job: Job) -> Standing:
     if job.question and job.question.kind == "contract":
         settings, created = Settings(job.root, pact.settings.environ), job.created
         confined = job.confinements[-1] if job.confinements else None
-        allowed = permissions(pact.store, settings, job.contract, created.models, confined, created.branch)
+        allowed = permissions(pact.store, settings, job.contract, created.models, confined, created)
     at_a_cap = job.question is not None and job.question.kind == "budget"
     sets_cap = (
         at_a_cap
         and not Governor(pact.store.journal, Settings(job.root, pact.settings.environ)).daily_cap_override()
     )
-    return Standing(job, receipt_of(pact.store, job, pact.settings), job.plan_in_question, allowed, sets_cap)
+    can_revise = not (job.created.parent or why_not_revisable(pact.store, job))
+    has_agent = any(step.kind == "agent" for step in job.contract.steps)
+    receipt = receipt_of(pact.store, job, pact.settings)
+    return Standing(job, receipt, job.plan_in_question, allowed, sets_cap, can_revise, has_agent)
 
 
 def _costs(pact: Pact, line: Timeline) -> dict[int, Spend]:

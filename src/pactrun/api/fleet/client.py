@@ -7,11 +7,13 @@ from typing import Any
 from msgspec.structs import replace
 
 from pactrun.api.arguments import Names, checked
-from pactrun.api.brief import read_brief
+from pactrun.api.brief import Brief, read_alone
 from pactrun.api.client import Pact
+from pactrun.api.destination import Destination
 from pactrun.api.fleet.submitting import fleet_job
 from pactrun.core.errors import UsageError
 from pactrun.fleet.runner import FleetRunner
+from pactrun.jobs.records import Created
 from pactrun.reports.summary import Summary
 
 
@@ -30,16 +32,17 @@ class Fleet(Pact):
         yes: bool = False,
         review: bool = False,
         branch: str | None = None,
+        onto: str | None = None,
+        pr: bool = False,
         revision: str = "HEAD",
         checks: Names = (),
         scope: Names = (),
         **terms: Any,
     ) -> Summary:
         """Hand the fleet the contract at a Path, or the task in a str, and return at once."""
-        brief = read_brief(self.settings, contract, checks, scope, terms)
-        job_id = self.store.new_id()
-        branch = f"pact/{job_id}" if branch is None else branch
-        created = fleet_job(self.store, self.settings, job_id, brief, branch, revision)
+        brief, job_id = read_alone(self.settings, contract, checks, scope, terms), self.store.new_id()
+        place = _on_a_branch(Destination.of(branch, onto, pr)).for_job(job_id, brief.path)
+        created = fleet_job(self.store, self.settings, job_id, brief, place, revision)
         return self.start(job_id, replace(created, yes=yes, review=review))
 
     def run(self, contract: str | Path, **options: Any) -> Summary:
@@ -49,6 +52,26 @@ class Fleet(Pact):
     def undo(self, job: str, *_: Any, **__: Any) -> Summary:
         raise UsageError(f"Job {self.store.find(job)} ran on the fleet. To undo it, delete its branch.")
 
-    def land(self, job: str, **_: Any) -> Summary:
-        job = self.store.find(job)
-        raise UsageError(f"Job {job} ran on the fleet. Take its work with: pact diff {job} | git apply")
+    def land(self, job: str, *, scratch: Names = (), **options: Any) -> Summary:
+        if scratch:
+            raise UsageError(f"Job {self.store.find(job)} ran on the fleet, and its scratch stayed there.")
+        return self.watch(super().land(job, **options).job)
+
+    def revise(self, job: str, text: str | None = None, **options: Any) -> Summary:
+        return self.watch(super().revise(job, text, **options).job)
+
+    def create_batch(
+        self, briefs: dict[Path, Brief], destination: Destination, at_once: int, **flags: bool
+    ) -> str:
+        return super().create_batch(briefs, _on_a_branch(destination), at_once, **flags)
+
+    def _new_job(self, job_id: str, brief: Brief, destination: Destination) -> Created:
+        return fleet_job(self.store, self.settings, job_id, brief, destination, "HEAD")
+
+    def _admit(self, created: Created) -> Created:
+        """Whether it can run is for a worker to say."""
+        return created
+
+
+def _on_a_branch(destination: Destination) -> Destination:
+    return replace(destination, branch="pact/{job}") if destination.branch is None else destination

@@ -4,40 +4,51 @@ import os
 from typing import get_args
 
 from pactrun.api.brief import Brief
+from pactrun.api.destination import Destination, with_ticks_of
+from pactrun.api.starting import in_queue
 from pactrun.core.errors import UsageError
 from pactrun.core.text import one_line
-from pactrun.fleet.remote import Remote
 from pactrun.git.command import GitError, git
+from pactrun.git.remote import Remote
 from pactrun.jobs.records import Created
 from pactrun.jobs.store import Store
 from pactrun.models.call import Role
 from pactrun.models.roles import choose_models
+from pactrun.reports.pull_request import plan_pull_request
 from pactrun.settings.sources import Settings
 from pactrun.stage.destinations.branch import in_the_way, require_branch_name
 
 
 def fleet_job(
-    store: Store, settings: Settings, job_id: str, brief: Brief, branch: str, revision: str
+    store: Store, settings: Settings, job_id: str, brief: Brief, destination: Destination, revision: str
 ) -> Created:
     project, remote = settings.project, Remote.of(settings)
-    commit = _commit(settings, remote, revision)
-    _require_new_branch(settings, remote, branch)
+    branch, contract = destination.branch or "", brief.contract
+    path = os.path.relpath(brief.path, project.root) if brief.path else None
+    commit = _tip(settings, remote, branch, onto=destination.onto) or _commit(settings, remote, revision)
+    if path and destination.onto:
+        contract = with_ticks_of(contract, project, commit, path)
     # Those that were named. The defaults follow from a key, and the keys that count are the workers'.
     named = any(settings.get(role) for role in get_args(Role))
     budget = brief.contract.terms.budget
-    return Created(
+    created = Created(
         kind="contract" if brief.path else "task",
         project=remote.project,
         root=project.prefix or ".",
-        contract=brief.contract,
+        contract=contract,
         contract_hash=store.journal.blobs.put(brief.text.encode(), f"job/{job_id}"),
-        contract_path=os.path.relpath(brief.path, project.root) if brief.path else None,
+        contract_path=path,
         models=choose_models(settings) if named else {},
         budget=settings.get("daily_cap") if budget is None else budget,
         branch=branch,
         revision=commit,
         remote=remote.name,
+        onto=destination.onto,
+        pr=plan_pull_request(settings, branch, settings.get("fleet_remote") or "origin")
+        if destination.pr
+        else None,
     )
+    return in_queue(store, created)
 
 
 def _commit(settings: Settings, remote: Remote, revision: str) -> str:
@@ -57,9 +68,15 @@ def _commit(settings: Settings, remote: Remote, revision: str) -> str:
     return commit
 
 
-def _require_new_branch(settings: Settings, remote: Remote, branch: str) -> None:
+def _tip(settings: Settings, remote: Remote, branch: str, *, onto: bool) -> str | None:
+    """None if the branch is still to be made."""
     require_branch_name(settings.project, branch)
-    if taken := in_the_way(remote.refs(settings.project.top), branch):
+    refs = remote.refs(settings.project.top)
+    if onto and (tip := refs.get(f"refs/heads/{branch}")):
+        remote.fetch(settings.project.top, tip)
+        return tip
+    if taken := in_the_way(refs, branch):
         raise UsageError(
             f"Branch {taken[0]} exists on {remote.name}, so {branch} cannot be made. Choose another name."
         )
+    return None

@@ -79,12 +79,12 @@ class Progress(Observer):
             self._describe_sub_job(job, record)
             return
         self._subjobs = list(job.work.subjobs)
-        if warning := _warning(record):
-            self.notice(warning)
+        if caution := warning(job, record):
+            self.notice(caution)
         else:
             self._describe(job, record)
         if self._spinner:
-            self._spinner.show(_activity(job, record), self._cost)
+            self._spinner.show(activity(job, record), self._cost)
 
     def _end_output(self) -> None:
         if self._unfinished_line:
@@ -99,6 +99,8 @@ class Progress(Observer):
                 say(Span(one_line(job.contract.title), "strong"), Span(f"  job {job.id}", "dim"))
             case r.Taken():
                 say(Span(f"On worker {one_line(record.worker)}", "dim"))
+            case r.Confined() if not job.began and (job.created.approved or job.created.through):
+                pass
             case r.Confined() if not job.began:
                 self._permissions(job, record)
             case r.Confined():
@@ -120,6 +122,12 @@ class Progress(Observer):
                 self._checks_judged(job, record)
             case r.StepFinished():
                 item(mark(record.ok), _step_ending(job, record))
+            case r.Landed() if job.lands_by_step and job.plan.landings[-1].changes:
+                item(mark(True), f"landed as {record.commit[:8]}" if record.commit else "landed")
+            case r.Noted():
+                item(BULLET, f"heard from {record.by}: {one_line(record.text, 200)}")
+            case r.Pushed():
+                say(Span("Pushed  ", "accent"), job.created.branch or "")
             case r.Replied():
                 self._replied(job, record)
             case r.Recalled():
@@ -183,6 +191,8 @@ class Progress(Observer):
 
     def _ticked_steps(self, job: Job) -> None:
         numbers = [str(number) for number, step in enumerate(job.contract.steps, 1) if step.ticked]
+        if landed := [str(at + 1) for at in sorted(job.created.landed)]:
+            self.screen.say(Span(f"Skipping what has landed already: step {', '.join(landed)}", "dim"))
         if numbers:
             self.screen.say(Span(f"Skipping what is ticked already: step {', '.join(numbers)}", "dim"))
 
@@ -209,7 +219,7 @@ class Progress(Observer):
             self._item(Span("  "), Span(one_line(why, 200), "dim"))
 
 
-def _warning(record: Record) -> str | None:
+def warning(job: Job, record: Record) -> str | None:
     match record:
         case r.Connecting(allowed=False):
             return f"{record.host}:{record.port} was refused: it is not listed in network:."
@@ -217,6 +227,10 @@ def _warning(record: Record) -> str | None:
             return f"Escalating to {record.model}. {record.reason}."
         case r.StepReopened():
             return f"{record.reason}. Step {record.step + 1} goes back to the agent."
+        case r.Paused():
+            return f"{one_line(record.reason.partition(chr(10))[0], 200).rstrip('.')}. {job.reason}"
+        case r.Based() if record.repair:
+            return None  # The reopening of its step says it.
         case r.Based() if record.merged:
             return f"Merged with the changes to {some(record.merged)}."
         case r.Based(recheck=True):
@@ -240,7 +254,7 @@ def _ending(ran: r.Ran) -> str:
 
 def _step_ending(job: Job, record: r.StepFinished) -> Line:
     if record.reused:
-        how = f"reused from job {job.created.origin}"
+        how = f"reused from job {job.created.origin}" if record.step in job.created.reusable else "reused"
     elif record.ran:
         how = _ending(record.ran)
     else:
@@ -252,11 +266,13 @@ def _step_ending(job: Job, record: r.StepFinished) -> Line:
     return how
 
 
-def _activity(job: Job, record: Record) -> str:
+def activity(job: Job, record: Record) -> str:
     """What the live line says is going on."""
     if isinstance(record, r.Started):
         label = one_line(record.label, 60)
         return f"before the work: {label}" if record.kind == "baseline" else label
+    if job.work.paused:
+        return job.reason
     if not job.began:
         return "preparing the sandbox"
     if job.work.cursor is not None and job.work.steps[job.work.cursor].state == "running":

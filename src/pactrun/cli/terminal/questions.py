@@ -29,7 +29,7 @@ _Reply = Callable[[], Summary] | None
 def ask(pact: Pact, screen: Screen, job_id: str) -> _Reply:
     job = pact.load(job_id)
     question = job.question
-    if question is None or question.kind == "budget" or (question.kind == "stale" and job.created.branch):
+    if question is None or question.kind == "budget" or job.waits_for_its_branch:
         return None
     if question.kind == "contract":
         return _ask_about_contract(pact, screen, job, question)
@@ -108,12 +108,14 @@ def _ask_about_plan(pact: Pact, screen: Screen, job: Job, question: Question) ->
     elif question.conflict:
         choices = {"y": "try again", "m": "keep mine", "j": "keep the job's", "n": "no", "l": "later"}
     elif question.kind != "stale":
-        shown_whole = _print_diff(screen, pact, job.plan.redacted(job.plan.ordered), _PREVIEW_LINES)
+        shown_whole = _print_diff(screen, pact, job.plan.redacted(job.plan.pending), _PREVIEW_LINES)
         if not shown_whole:
             choices["v"] = "view the whole diff"
+        if any(step.kind == "agent" for step in job.contract.steps) and not job.created.through:
+            choices["r"] = "revise it, with feedback"
     # A no ends the job, so here a bare Enter only puts the question off.
     while (key := choose(screen, question.text, choices, default="l").key) == "v":
-        _print_diff(screen, pact, job.plan.redacted(job.plan.ordered))
+        _print_diff(screen, pact, job.plan.redacted(job.plan.pending))
     approve = partial(pact.approve, job.id, seq=job.seq)
     match key:
         case "y":
@@ -124,6 +126,9 @@ def _ask_about_plan(pact: Pact, screen: Screen, job: Job, question: Question) ->
             return partial(approve, keep="mine")
         case "j":
             return partial(approve, keep="job")
+        case "r":
+            text = read_line(screen, "What should change? (nothing to decide later):")
+            return partial(pact.revise, job.id, text) if text else None
         case "n":
             return partial(pact.deny, job.id, seq=job.seq)
     return None

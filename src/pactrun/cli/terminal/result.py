@@ -37,7 +37,7 @@ def print_result(
         screen.say(Span(one_line(receipt.title), "strong"), Span(f"  job {job.id}", "dim"))
     screen.say()
     for step in job.work.steps:
-        if step.state == "done" and step.finished and step.finished.answer and not job.plan.changes:
+        if step.state == "done" and step.finished and step.finished.answer and not job.plan.whole:
             screen.prose(step.finished.summary.strip())
     screen.hang([Span(f"{receipt.shown_state.upper()}  ", state_style(receipt.shown_state))], receipt.reason)
     if job.question and job.question.kind == "action" and (whole or not is_attended()):
@@ -63,15 +63,17 @@ def _outcome(receipt: Receipt, whole: bool) -> _Rows:
         }
         details = (Span(f"{what}: {some(names, 3)}", "dim") for what, names in shown.items())
         rows["Tests"] = [Span(str(receipt.tests), "strong"), *details]
-    if whole:
+    if whole or any(step.commit for step in receipt.steps[:-1]):
         rows["Steps"] = _at_most([_step(each) for each in receipt.steps])
     if whole or receipt.verdict or any(each.met is not None for each in receipt.criteria):
         rows["Criteria"] = _criteria(receipt.criteria)
     rows["Verdict"] = _verdict(receipt)
     if receipt.override:
         rows["Override"] = [Span(f"of job {receipt.origin}: {receipt.override}", "warn")]
-    label = "Changes" if receipt.state == "landed" else "Unlanded"
-    rows[label] = _at_most([_change(each) for each in receipt.changes])
+    for landed, changes in receipt.changes_by_outcome.items():
+        rows["Changes" if landed else "Unlanded"] = _at_most([_change(each) for each in changes])
+    if receipt.pull_request:
+        rows["PR"] = [Span(receipt.pull_request, "accent")]
     left = [path for path in receipt.left if not is_disposable(path)]
     if whole and not left:
         left = receipt.left
@@ -100,6 +102,8 @@ def _step(step: StepAccount) -> Line:
     lead = mark(step.state == "done") if step.state in ("done", "failed") else BULLET
     outcome = wording.step_outcome(step)
     asides = [] if outcome in ("done", "failed") else [outcome]  # The mark has said that much.
+    if step.commit:
+        asides.insert(0, step.commit[:8])
     if step.escalated:
         asides.append(f"escalated to {step.escalated}")
     return [lead, one_line(step.title, 80), *(Span(f"  {aside}", "dim") for aside in asides)]

@@ -18,8 +18,10 @@ from pactrun.engine.host.assignment import assignment
 from pactrun.engine.host.grants import hold_to_grant
 from pactrun.engine.models import Models
 from pactrun.engine.on_board import OnBoard
-from pactrun.engine.recorder import StepFailed, StepRefused
+from pactrun.engine.recorder import AgentCrashed, StepFailed, StepRefused
 from pactrun.engine.steps import finish_agent_step
+from pactrun.engine.usage_limits import wait_out
+from pactrun.jobs import inbox
 from pactrun.jobs import records as r
 from pactrun.jobs.needs import AGENT_SECONDS, readable_folders, timeout_of
 from pactrun.jobs.work import StepProgress
@@ -28,6 +30,8 @@ from pactrun.models.call import Request
 if TYPE_CHECKING:
     from pactrun.engine.delegation import Advance
     from pactrun.engine.host.browsing import Browser
+
+_LAST_WORDS = 600
 
 
 class AttemptHost:
@@ -42,6 +46,7 @@ class AttemptHost:
     def move(self) -> None:
         """Let the agent make one move."""
         _ = self._executor.stage  # If it has to be rebuilt, then before anything is paid for or started.
+        wait_out(self._recorder)
         self._agent.move(self)
 
     def close(self) -> None:
@@ -55,6 +60,8 @@ class AttemptHost:
         return assignment(self._job, self.text, self._board.context())
 
     def hear(self) -> Heard:
+        if news := inbox.unheard(self._recorder.store, self._job):
+            self._recorder.record(*(r.Noted(each.by, each.text) for each in news))
         questions = self._job.questions
         answers = {
             answer.subject: answer.text
@@ -126,7 +133,15 @@ class AttemptHost:
         finish_agent_step(self._executor, summary, answer=answer)
 
     def give_up(self, reason: str, *, refused: bool = False) -> NoReturn:
-        raise StepRefused(reason) if refused else StepFailed(reason)
+        if refused:
+            raise StepRefused(reason)
+        ran = next((action.ran for action in reversed(self.progress.attempt.actions)), None)
+        # A run that was stopped at a limit, such as that on its turns, would only be stopped again.
+        is_passing = ran and (not ran.stopped or ran.stopped.startswith("timed out"))
+        if ran and is_passing and any(run.ending == "failed" for run in self.progress.runs[-1:]):
+            last_words = f"{reason}\n{self.text(ran.output)[-_LAST_WORDS:]}"
+            raise AgentCrashed(reason, "" if ran.stopped else last_words)
+        raise StepFailed(reason)
 
     def _look(self, **request: object) -> r.Ran:
         self._start_clock()

@@ -72,6 +72,14 @@ class Manifest:
             whole.update(os.fsencode(f"{folder}\0") + listing.digest)
         return whole.hexdigest()
 
+    def digest_without(self, path: str | None) -> str:
+        """As `digest`, whatever is at `path`."""
+        folder, slash, name = (path or "").rpartition("/")
+        if name not in (states := self.states(folder + slash)):
+            return self.digest
+        rest = Listing.of({each: state for each, state in states.items() if each != name})
+        return Manifest({**self.folders, folder + slash: rest}).digest
+
     def states(self, folder: str) -> dict[str, State]:
         if folder not in self._decoded:
             listing = self.folders.get(folder)

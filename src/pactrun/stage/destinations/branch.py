@@ -1,10 +1,9 @@
-"""Landing as one commit on a new branch."""
+"""Landing as one commit on a branch."""
 
 import os
 import shutil
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -22,20 +21,34 @@ from pactrun.settings.places import Project
 from pactrun.stage.tree import write_entry
 
 
-def starting_revision(project: Project, branch: str) -> str:
-    """HEAD, once it is clear that `branch` can be made from it."""
+def starting_revision(project: Project, branch: str, *, onto: bool = False) -> str:
+    """The commit to start from: HEAD or, `onto` a branch that exists, its tip."""
+    flag = "--onto" if onto else "--branch"
     if not project.git_dir:
-        raise UsageError(f"--branch needs a git repository, and {project.root} is not in one.")
+        raise UsageError(f"{flag} needs a git repository, and {project.root} is not in one.")
     require_branch_name(project, branch)
-    if taken := _branches_in_the_way(project, branch):
-        raise UsageError(f"Branch {taken[0]} exists. Pact lands only on a new branch: choose another name.")
+    place = Branch(project, branch)
+    tip = place.head() if onto else None
+    if not tip and (taken := place.in_the_way()):
+        advice = f" To add to it: --onto {branch}" if taken == [branch] else ""
+        raise UsageError(
+            f"Branch {taken[0]} exists, so {branch} cannot be made. Choose another name.{advice}"
+        )
+    if tip and (folder := place.checked_out_in()):
+        raise UsageError(
+            f"Branch {branch} is checked out in {folder}, and moving it would leave the files there behind."
+            " Switch to another branch, or leave out --onto to land in the working tree."
+        )
     try:
-        head = git(project.top, "rev-parse", "--verify", "HEAD^{commit}").decode().strip()
+        start = tip or git(project.top, "rev-parse", "--verify", "HEAD^{commit}").decode().strip()
     except GitError:
-        raise UsageError("--branch starts from HEAD, and this repository has no commit yet.") from None
-    if project.prefix and not git(project.top, "ls-tree", head, "--", project.prefix):
-        raise UsageError(f"--branch starts from HEAD, which has no folder {project.prefix}. Commit it first.")
-    return head
+        raise UsageError(f"{flag} starts from HEAD, and this repository has no commit yet.") from None
+    if project.prefix and not git(project.top, "ls-tree", start, "--", project.prefix):
+        where = branch if tip else "HEAD"
+        raise UsageError(
+            f"{flag} starts from {where}, which has no folder {project.prefix}. Commit it first."
+        )
+    return start
 
 
 def require_branch_name(project: Project, branch: str) -> None:
@@ -58,25 +71,61 @@ class CannotLand(PactError):
     """The destination cannot hold this plan, now or later."""
 
 
+class Branch:
+    """A branch of the project's own repository. It need not exist yet."""
+
+    def __init__(self, project: Project, name: str) -> None:
+        self.project, self.name, self.ref = project, name, f"refs/heads/{name}"
+
+    def head(self) -> str | None:
+        return self._refs().get(self.ref)
+
+    def in_the_way(self) -> list[str]:
+        return in_the_way(self._refs(), self.name)
+
+    def checked_out_in(self) -> str | None:
+        listed = git(self.project.top, "for-each-ref", "--format=%(worktreepath)", self.ref)
+        return os.fsdecode(listed).strip("\n") or None
+
+    def move(self, commit: str, head: str | None) -> None:
+        """Git refuses, unless the branch is still at `head`."""
+        with durable("landing.branch"):
+            command = ("update-ref", "-m", "pact", self.ref, commit, head or "")
+            git(self.project.top, *command, config={"core.fsync": "reference"})
+
+    def identity(self) -> Mapping[str, str]:
+        return users_identity(self.project.top)
+
+    def _refs(self) -> dict[str, str]:
+        listed = git(self.project.top, "for-each-ref", "--format=%(refname) %(objectname)", "refs/heads")
+        pairs = (line.rpartition(" ") for line in os.fsdecode(listed).split("\n") if line)
+        return {ref: commit for ref, _, commit in pairs}
+
+
 class BranchLanding:
     def __init__(
         self,
-        project: Project,
-        branch: str,
+        branch: Branch,
         revision: str,
         changes: Sequence[Change],
         blobs: Blobs,
         message: str,
         confined: Confined,
+        *,
+        may_exist: bool,
     ) -> None:
-        self._confined = confined
-        self._project, self._branch, self._revision = project, branch, revision
+        """The commit goes on top of `revision`."""
+        self._branch, self._project, self._revision = branch, branch.project, revision
         self._changes, self._blobs, self._message = changes, blobs, message
-        self._ref = f"refs/heads/{branch}"
+        self._confined, self._may_exist = confined, may_exist
 
     def inspect(self, *, begun: bool = False) -> tuple[str, list[str]]:
-        """A commit cannot change, so the plan is stale only if the name has been taken."""
-        taken = [] if begun and self._is_there() else _branches_in_the_way(self._project, self._branch)
+        """A commit cannot change, so the plan is stale only if the branch has moved or its name is taken."""
+        branch, taken = self._branch, list[str]()
+        if not (begun and self.commit()):
+            head = branch.head() if self._may_exist else None
+            is_free = head == self._revision and not branch.checked_out_in()
+            taken = [] if is_free else branch.in_the_way()
         return basis_hash((c.path, c.before) for c in self._changes), [f"branch {name}" for name in taken]
 
     def prepare(self) -> None:
@@ -92,20 +141,19 @@ class BranchLanding:
         _ = self._tree
 
     def apply(self) -> None:
-        if self._is_there():
+        if self.commit():
             return
-        top = self._project.top
-        commit = commit_tree(top, self._tree, self._revision, self._message, users_identity(top))
-        with durable("landing.branch"):
-            git(top, "update-ref", "-m", "pact", self._ref, commit, "", config={"core.fsync": "reference"})
+        branch = self._branch
+        commit = commit_tree(self._project.top, self._tree, self._revision, self._message, branch.identity())
+        branch.move(commit, self._revision if self._may_exist and branch.head() else None)
 
     def put_back(self) -> None:
-        """Nothing to do: the branch appears in one step, or not at all."""
+        """Nothing to do: the branch moves in one step, or not at all."""
 
     def mismatches(self) -> list[str]:
         """The read-back. Contents came from verified blobs, so paths and modes remain to be compared."""
-        if not self._is_there():
-            return [f"branch {self._branch}"]
+        if not self.commit():
+            return [f"branch {self._branch.name}"]
         files = commit_files(self._project.top, self._tree)
         found = {change: files.get(self._project.prefix + change.path) for change in self._changes}
         return [c.path for c, entry in found.items() if (entry and entry.mode) != _git_mode(c.after)]
@@ -120,11 +168,20 @@ class BranchLanding:
             *([f"A commit cannot hold an empty folder: {some(empty)}."] if empty else []),
         ]
 
-    def _is_there(self) -> bool:
-        with suppress(GitError):
-            parent, tree = self._git("rev-parse", f"{self._ref}^", f"{self._ref}^{{tree}}").split()
-            return (parent, tree) == (self._revision, self._tree)
-        return False
+    def commit(self) -> str | None:
+        """This landing's commit, if the branch has it. After a crash, others may lie on top of it."""
+        if not (head := self._branch.head()):
+            return None
+        trailer = [line for line in self._message.split("\n") if line.startswith("Pact-Job: ")][-1]
+        listed = self._git(
+            "rev-list",
+            "--format=%H %P %T",
+            "--fixed-strings",
+            f"--grep={trailer}",
+            f"{self._revision}..{head}",
+        )
+        rows = (line.split() for line in listed.split("\n"))
+        return next((row[0] for row in rows if row[1:] == [self._revision, self._tree]), None)
 
     def moved_blobs(self) -> list[str]:
         return []
@@ -174,8 +231,3 @@ def _git_mode(entry: Entry | None) -> str | None:
 
 def _is_submodule(entry: TreeEntry | None) -> bool:
     return entry is not None and entry.mode == SUBMODULE
-
-
-def _branches_in_the_way(project: Project, branch: str) -> list[str]:
-    listed = git(project.top, "for-each-ref", "--format=%(refname)", "refs/heads")
-    return in_the_way(os.fsdecode(listed).split("\n"), branch)

@@ -1,4 +1,4 @@
-"""One landing at a time in a working tree, from the last look at it until the commit."""
+"""One landing at a time at a destination, from the last look at it until the commit."""
 
 import os
 import time
@@ -9,7 +9,7 @@ from pactrun.engine.recorder import Recorder
 from pactrun.settings.locks import try_lock
 
 
-class TreeLock:
+class DestinationLock:
     def __init__(self, recorder: Recorder) -> None:
         self._recorder = recorder
         self._lock: IO[str] | None = None
@@ -17,7 +17,9 @@ class TreeLock:
     def acquire(self) -> None:
         recorder, waited = self._recorder, 0
         (locks := recorder.store.home / "locks").mkdir(exist_ok=True)
-        path = locks / f"tree-{digest(os.fsencode(recorder.settings.project.top))[:32]}"
+        project, branch = recorder.settings.project, recorder.job.plan.branch
+        destination = f"{project.common_dir} {branch}" if branch else project.top
+        path = locks / f"tree-{digest(os.fsencode(destination))[:32]}"
         while not (lock := self._lock or try_lock(path)):
             if (waited := waited + 1) == 50:
                 recorder.observer.notice("Waiting for another job to finish its checks and land.")

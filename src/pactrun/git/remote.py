@@ -1,4 +1,4 @@
-"""The git remote, which is all that a submitter and a worker share of the project."""
+"""A git remote: what a fleet's submitter and workers share of a project, and where a branch is pushed."""
 
 import os
 import re
@@ -39,6 +39,7 @@ class Remote:
 
     @classmethod
     def of(cls, settings: Settings) -> "Remote":
+        """The fleet's."""
         project, name = settings.project, settings.get("fleet_remote") or "origin"
         if not project.git_dir:
             raise UsageError(f"A fleet works on a git repository, and {project.root} is not in one.")
@@ -67,11 +68,13 @@ class Remote:
         wanted = "".join(f"{refspec}\n" for refspec in refspecs)
         self._ask(repository, "fetch", *_OBJECTS_ONLY, "--stdin", "--", self._url, stdin=wanted.encode())
 
-    def create_branch(self, repository: Path, branch: str, commit: str) -> None:
-        """The empty lease makes the remote refuse, if the branch exists by then."""
-        ref = f"refs/heads/{branch}"
-        options = ("--quiet", "--no-follow-tags", f"--force-with-lease={ref}:")
-        self._ask(repository, "push", *options, "--", self._url, f"{commit}:{ref}")
+    def move_branch(self, repository: Path, branch: str, commit: str, head: str | None) -> None:
+        """The remote refuses, unless the branch is still at `head` or, with None, does not exist."""
+        self.push(repository, branch, commit, f"--force-with-lease=refs/heads/{branch}:{head or ''}")
+
+    def push(self, repository: Path, branch: str, commit: str, *options: str) -> None:
+        refspec = f"{commit}:refs/heads/{branch}"
+        self._ask(repository, "push", "--quiet", "--no-follow-tags", *options, "--", self._url, refspec)
 
     def _ask(self, repository: Path, *arguments: str, stdin: bytes = b"") -> str:
         try:

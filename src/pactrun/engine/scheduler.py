@@ -1,0 +1,63 @@
+"""Running jobs side by side in one process, each in a thread: a batch's, or an agent's sub-jobs."""
+
+import threading
+from collections.abc import Callable, Iterable
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+
+from pactrun.core.record import Record
+from pactrun.jobs.job import Job
+from pactrun.jobs.observer import Observer
+from pactrun.journal import Event
+
+_TICK_SECONDS = 0.2
+_LOOK_EVERY = 10
+
+
+def run_together(
+    due: Callable[[], Iterable[str]],
+    work: Callable[[str, Observer], object],
+    at_once: int,
+    observer: Observer,
+) -> None:
+    """Do `work` for each job that is `due`, until none is. That is asked again whenever one has finished."""
+    relay, running, ticks = _Relay(observer), dict[str, Future[object]](), 0
+    with ThreadPoolExecutor(at_once) as pool:
+        try:
+            while True:
+                if ticks % _LOOK_EVERY == 0:  # Another process may have answered a question meanwhile.
+                    running |= {job: pool.submit(work, job, relay) for job in due() if job not in running}
+                if not running:
+                    return
+                done, _ = wait(running.values(), _TICK_SECONDS, FIRST_COMPLETED)
+                for job in [job for job, future in running.items() if future in done]:
+                    running.pop(job).result()
+                ticks = 0 if done else ticks + 1
+                with relay.turn:
+                    observer.tick()
+        finally:
+            relay.stopping.set()
+            pool.shutdown(cancel_futures=True)
+
+
+class _Relay(Observer):
+    """Hands the observer one event at a time, and stops every job when the scheduler stops."""
+
+    def __init__(self, observer: Observer) -> None:
+        self._observer, self.turn = observer, threading.Lock()
+        self.stopping = threading.Event()
+
+    def event(self, job: Job, event: Event, record: Record) -> None:
+        with self.turn:
+            self._observer.event(job, event, record)
+
+    def notice(self, text: str) -> None:
+        with self.turn:
+            self._observer.notice(text)
+
+    def pauses(self, job: Job) -> bool:
+        self.tick()
+        return self._observer.pauses(job)
+
+    def tick(self) -> None:
+        if self.stopping.is_set():
+            raise KeyboardInterrupt

@@ -1,0 +1,50 @@
+"""Waiting out a usage limit. The wait is journaled, so it outlasts the process, and a batch shares it."""
+
+import time
+from datetime import UTC, datetime, timedelta
+
+from pactrun.agents.reset_time import reset_time
+from pactrun.engine.recorder import Recorder
+from pactrun.jobs import records as r
+from pactrun.jobs.job import Job
+from pactrun.jobs.needs import backend_of
+
+_DEFAULT_SECONDS = 12 * 3600
+_SHORTEST_SECONDS = 1
+_POLL_SECONDS = 0.2
+
+
+def pause_for(recorder: Recorder, message: str) -> bool:
+    """Pause the job, if `message` is about a limit that ends soon enough."""
+    job, now = recorder.job, datetime.now(UTC)
+    if not (until := reset_time(message, now)):
+        return False
+    until = max(until, now + timedelta(seconds=_SHORTEST_SECONDS))
+    patience = timedelta(seconds=recorder.settings.get("wait_for_reset") or _DEFAULT_SECONDS)
+    if until - now + job.work.waited > patience:
+        return False
+    with recorder.store.journal.transaction():
+        if stream := _shared_stream(job):
+            recorder.store.journal.append(stream, r.Paused(until, message))
+        recorder.record(r.Paused(until, message, (until - now).total_seconds()))
+    return True
+
+
+def wait_out(recorder: Recorder) -> None:
+    """Return once neither this job's limit nor one that its batch has met is in the way."""
+    job, journal = recorder.job, recorder.store.journal
+    if (stream := _shared_stream(job)) and (last := journal.head(stream).seq):
+        shared = journal.read(stream, after=last - 1)[0].decode(r.Paused)
+        if shared.until > max(
+            datetime.now(UTC), job.work.paused.until if job.work.paused else job.created_at
+        ):
+            recorder.record(shared)
+    while job.work.paused and datetime.now(UTC) < job.work.paused.until:
+        recorder.tick(timed=False)
+        time.sleep(_POLL_SECONDS)
+
+
+def _shared_stream(job: Job) -> str | None:
+    if not (job.created.member and job.agent_is_next):
+        return None
+    return f"limit/{job.created.member.batch}/{backend_of(job.contract, job.current[1])}"

@@ -1,0 +1,85 @@
+"""What has landed at each destination, in order.
+
+A job makes its entry as its commit begins, so whoever sees the commit also finds the entry. An entry whose
+commit was rolled back does no harm: a peer's check that fails on the base too is not held against a job.
+"""
+
+import os
+from collections.abc import Sequence
+
+from pactrun.contract.model import Criterion
+from pactrun.core.digest import digest
+from pactrun.core.record import Record
+from pactrun.core.text import clip
+from pactrun.jobs import records as r
+from pactrun.jobs.job import Job
+from pactrun.jobs.store import Store
+
+_LONGEST_INTENT = 2_000
+_MOST_TOLD = 3
+
+
+class Entry(Record, frozen=True, tag="queue.entered"):
+    job: str
+    title: str
+    intent: str
+    """What its contract asked for, in the steps that this landing has."""
+    checks: tuple[Criterion, ...]
+    paths: tuple[str, ...]
+    landing: int
+    """How many landings the job had before this one."""
+
+
+def stream_of(created: r.Created) -> str:
+    destination = f"branch {created.branch}" if created.branch else f"tree {created.root}"
+    return f"queue/{digest(os.fsencode(f'{created.project} {destination}'))[:32]}"
+
+
+def enter(store: Store, job: Job) -> None:
+    steps = [job.contract.steps[at] for at in job.work.unlanded]
+    checks = [check for step in steps for check in step.criteria if check.lasts]
+    if job.work.cursor is None and job.created.through is None:
+        checks += job.contract.criteria
+    entry = Entry(
+        job.id,
+        job.contract.title,
+        clip("\n".join(step.text for step in steps), _LONGEST_INTENT),
+        tuple(dict.fromkeys(check for check in checks if check.command)),
+        tuple(change.path for change in job.plan.pending),
+        len(job.plan.landings),
+    )
+    store.journal.append(stream_of(job.created), entry)
+
+
+def entries(store: Store, created: r.Created, after: int) -> dict[int, Entry]:
+    """By their place in the queue."""
+    return {event.seq: event.decode(Entry) for event in store.journal.read(stream_of(created), after=after)}
+
+
+def others(store: Store, job: Job, after: int | None) -> dict[int, Entry]:
+    """The entries of other jobs. With no `after`, the job is from before there was a queue, or a sub-job."""
+    found = {} if after is None else entries(store, job.created, after)
+    return {place: entry for place, entry in found.items() if entry.job != job.id}
+
+
+def since_its_first_base(store: Store, job: Job) -> list[Entry]:
+    """The landings that the job's agent may not have seen."""
+    return list(others(store, job, job.proof.queue_at_start).values())
+
+
+def account(landed: Sequence[Entry]) -> str:
+    """For an agent whose work has to fit theirs."""
+    told = (f"Job {each.job}, {each.title}:\n{each.intent}" for each in landed[-_MOST_TOLD:])
+    lead = "These other jobs have landed since you began. Their work must stay, so make yours fit it."
+    return "\n\n".join([lead, *told]) if landed else ""
+
+
+def new_peers(job: Job, news: dict[int, Entry]) -> tuple[r.Peer, ...]:
+    """Each check is borrowed once, however many jobs have it."""
+    known = {check for peer in job.proof.peers for check in peer.checks}
+    peers = []
+    for entry in news.values():
+        if checks := tuple(check for check in entry.checks if check not in known):
+            known.update(checks)
+            peers.append(r.Peer(entry.job, entry.title, checks))
+    return tuple(peers)

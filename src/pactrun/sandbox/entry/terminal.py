@@ -1,0 +1,99 @@
+"""The inside of `pact shell`: it runs a command, and links it to the person's terminal and browser.
+
+    ROWS COLUMNS FORWARD COMMAND...
+
+With 0 rows there is no terminal. Each connection to the engine opens with a line that says what it is for.
+"""
+
+import glob
+import os
+import pty
+import socket
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+
+_LISTENING = "0A"
+
+
+def connect(purpose: str) -> socket.socket:
+    host, _, port = os.environ["PACT_GATEWAY"].removeprefix("http://").rpartition(":")
+    link = socket.create_connection((host, int(port)))
+    link.sendall(f"{purpose}\n".encode())
+    return link
+
+
+def copy(source: socket.socket, target: socket.socket) -> None:
+    with suppress(OSError):
+        while data := source.recv(1 << 16):
+            target.sendall(data)
+    with suppress(OSError):
+        target.shutdown(socket.SHUT_WR)
+
+
+def join(one: socket.socket, other: socket.socket) -> None:
+    """Carry bytes both ways, until both have ended."""
+    with one, other:
+        (back := threading.Thread(target=copy, args=(other, one), daemon=True)).start()
+        copy(one, other)
+        back.join()
+
+
+def _own_ports() -> set[int]:
+    """Those that a process in here listens on. The engine's doors are not among them."""
+    sockets = set()
+    for path in glob.glob("/proc/[0-9]*/fd/*"):
+        with suppress(OSError):
+            sockets.add(os.readlink(path))
+    ports = set()
+    for path in glob.glob("/proc/net/tcp*"):
+        with open(path) as table:
+            rows = [line.split() for line in table]
+        ports |= {
+            int(row[1][-4:], 16) for row in rows if row[3] == _LISTENING and f"socket:[{row[9]}]" in sockets
+        }
+    return ports
+
+
+def _offer(port: int) -> None:
+    """Keep one connection waiting at the engine. A byte on it means that a visitor has come."""
+    with suppress(OSError):
+        while (link := connect(f"port {port}")).recv(1):
+            threading.Thread(target=_visit, args=(link, port), daemon=True).start()
+
+
+def _visit(link: socket.socket, port: int) -> None:
+    with link:
+        for address in ("127.0.0.1", "::1"):
+            with suppress(OSError):
+                return join(link, socket.create_connection((address, port)))
+
+
+def _offer_ports() -> None:
+    offered: set[int] = set()
+    while True:
+        for port in _own_ports() - offered:
+            offered.add(port)
+            threading.Thread(target=_offer, args=(port,), daemon=True).start()
+        time.sleep(0.2)
+
+
+def main() -> int:
+    rows, columns, forward, *argv = sys.argv[1:]
+    terminal = connect("terminal")
+    os.dup2(terminal.fileno(), 0)
+    if forward == "yes":
+        threading.Thread(target=_offer_ports, daemon=True).start()
+    if rows == "0":
+        code = subprocess.call(["/bin/sh", "-c", 'exec "$@"', "pact", *argv])
+    else:
+        os.dup2(terminal.fileno(), 1)
+        sized = f'stty rows {int(rows)} cols {int(columns)}; exec "$@"'
+        code = os.waitstatus_to_exitcode(pty.spawn(["/bin/sh", "-c", sized, "pact", *argv]))
+    return 128 - code if code < 0 else code
+
+
+if __name__ == "__main__":
+    sys.exit(main())
