@@ -85,7 +85,7 @@ def test_a_bad_contract_gets_a_clear_error_and_starts_no_job(desk, content, mess
 def test_a_mistyped_contract_is_never_taken_for_a_task(desk, provider):
     desk.use(provider, "planner")
     desk.write({"contract.md": GOOD})
-    assert [desk.pact("run", name).returncode for name in ("My Plan.md", ".")] == [2, 2]
+    assert [desk.pact("run", name).returncode for name in ("My Plan.md", "plans/")] == [2, 2]
     done = desk.pact("run", "contarct.md", "--yes")
     assert done.returncode == 2 and "Did you mean contract.md?" in done.stderr and provider.requests == []
 

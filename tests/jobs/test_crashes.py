@@ -41,7 +41,14 @@ class Trial:
         return desk, self.prepare(desk)
 
     def refs(self, desk):
-        return desk.git("for-each-ref", "--format=%(refname) %(tree)")
+        """Each branch, and the trees of all commits: none may be lost, or made twice."""
+        return desk.git("for-each-ref", "--format=%(refname) %(tree)"), desk.git(
+            "log", "--all", "--topo-order", "--format=%T"
+        )
+
+    def is_between_steps(self, desk):
+        half = {"plan.md": BOXES.replace("[ ]", "[x]", 1), "edit": "oldone\n"}
+        return desk.tree() == self.old | {name: ("-rw-r--r--", text.encode()) for name, text in half.items()}
 
     def survives(self, first, second):
         """Kill at two points, then resume. Returns the first point's name, or None if there is no such point."""
@@ -59,12 +66,15 @@ class Trial:
         desk.pact(*onward(), env={"PACT_FAULT": f"*:{second}"})
         with desk.api() as pact:
             pact.finish_landings()
-            assert desk.tree() in (self.old, self.new), point
+            assert desk.tree() in (self.old, self.new) or self.is_between_steps(desk), point
             command = onward()
             result = pact.resume(command[1]).to_json() if command[0] == "resume" else desk.json(*command)
         assert (desk.tree(), self.refs(desk)) == (self.new, self.branches), point
-        result["steps"] = [{**step, "title": ""} for step in result["steps"]]
-        assert result["steps"] == [{**step, "title": ""} for step in self.expected["steps"]], point
+        steps = [
+            [(s["state"], s["attempts"], "commit" in s) for s in each["steps"]]
+            for each in (result, self.expected)
+        ]
+        assert steps[0] == steps[1], point
         for key in ("state", "verdict", "plan_hash", "changes", "left"):
             assert result[key] == self.expected[key], (point, key)
         return point
@@ -88,9 +98,16 @@ def undo(desk):
     return "undo", desk.run(WORK).job, "--yes"
 
 
-def branch(desk):
-    desk.commit(FILES)
-    return "run", desk.contract("## Steps\n1. run: `echo one >> edit`"), "--yes", "--branch", "new"
+BOXES = "# Plan\n## Steps\n- [ ] run: `echo one >> edit`\n- [ ] run: `echo two >> edit; touch two`\n"
+
+
+def steps_in_the_tree(desk):
+    desk.commit(FILES | {"plan.md": BOXES})
+    return "run", "plan.md", "--yes", "--land", "steps"
+
+
+def steps_on_a_branch(desk):
+    return *steps_in_the_tree(desk), "--branch", "night"
 
 
 def rebase(desk):
@@ -110,7 +127,7 @@ class UntilJudged(Observer):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("shard", range(SHARDS))
-@pytest.mark.parametrize("scenario", [commands, undo, branch, rebase])
+@pytest.mark.parametrize("scenario", [commands, undo, rebase, steps_in_the_tree, steps_on_a_branch])
 def test_a_kill_at_any_fault_point_changes_nothing_in_the_end(tmp_path, scenario, shard):
     assert len(Trial(tmp_path, scenario).at_every_point(shard)) > 3
 

@@ -47,6 +47,8 @@ def plan_batch(
 ) -> tuple[Batch, dict[str, r.Created]]:
     if not 0 < at_once <= MOST_AT_ONCE:
         raise UsageError(f"--jobs takes a whole number from 1 to {MOST_AT_ONCE}.")
+    if destination.pr and not destination.is_one_for_each:
+        raise UsageError("With --pr, each job of a batch needs a branch of its own. Put {name} in its name.")
     after = {
         name: [_named(name, each, briefs) for each in brief.contract.terms.after or ()]
         for name, brief in briefs.items()

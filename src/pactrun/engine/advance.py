@@ -126,8 +126,10 @@ def _attempt(engine: Engine, work: Callable[[Engine], None]) -> None:
     except CapReached as cap:
         engine.recorder.record(r.Question("budget", str(engine.job.seq), str(cap), cap=cap.cap))
     except ProviderError as error:
-        if not usage_limits.pause_for(engine.recorder, str(error)):
-            raise
+        with suppress(usage_limits.LongLimit):  # The provider's error says more.
+            if usage_limits.pause_for(engine.recorder, str(error)):
+                return
+        raise
     except StepFailed as failure:
         engine.recorder.deadline = math.inf
         _attempt(engine, partial(_after_failure, failure))

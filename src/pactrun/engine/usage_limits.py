@@ -4,6 +4,8 @@ import time
 from datetime import UTC, datetime, timedelta
 
 from pactrun.agents.reset_time import reset_time
+from pactrun.core.errors import Unavailable
+from pactrun.core.text import one_line
 from pactrun.engine.recorder import Recorder
 from pactrun.jobs import records as r
 from pactrun.jobs.job import Job
@@ -14,19 +16,28 @@ _SHORTEST_SECONDS = 1
 _POLL_SECONDS = 0.2
 
 
+class LongLimit(Unavailable):
+    """A usage limit ends later than the job may wait."""
+
+
 def pause_for(recorder: Recorder, message: str) -> bool:
-    """Pause the job, if `message` is about a limit that ends soon enough."""
+    """Pause the job, if `message` is about a limit. One that ends too late interrupts it."""
     job, now = recorder.job, datetime.now(UTC)
     if not (until := reset_time(message, now)):
         return False
     until = max(until, now + timedelta(seconds=_SHORTEST_SECONDS))
     patience = timedelta(seconds=recorder.settings.get("wait_for_reset") or _DEFAULT_SECONDS)
     if until - now + job.work.waited > patience:
-        return False
+        recorder.record(r.Paused(until, message, 0))
+        raise LongLimit(
+            f"{one_line(message.partition(chr(10))[0], 400).rstrip('.')}. That lasts until"
+            f" {until.astimezone():%d %b %H:%M}, which is longer than wait_for_reset. Resume the job then."
+        )
+    paused = r.Paused(until, message, (until - now).total_seconds())
     with recorder.store.journal.transaction():
         if stream := _shared_stream(job):
-            recorder.store.journal.append(stream, r.Paused(until, message))
-        recorder.record(r.Paused(until, message, (until - now).total_seconds()))
+            recorder.store.journal.append(stream, paused)
+        recorder.record(paused)
     return True
 
 

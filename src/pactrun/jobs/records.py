@@ -215,7 +215,8 @@ class Paused(Record, frozen=True, tag="job.paused"):
 
     until: datetime
     reason: str
-    seconds: float = 0
+    seconds: float
+    """How long the job waits. 0 if the limit lasts too long for that."""
 
 
 class Edited(Record, frozen=True, tag="plan.edited"):

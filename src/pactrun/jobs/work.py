@@ -169,7 +169,12 @@ class Work(Struct, frozen=True):
 
     def _paused(self, record: r.Paused) -> "Work":
         """A run that ended at the limit has not failed, so the next goes on from it."""
-        work = replace(self, paused=record, waited=self.waited + timedelta(seconds=record.seconds))
+        waited = self.waited + timedelta(seconds=record.seconds)
+        work = (
+            replace(self, paused=record, waited=waited)
+            if record.seconds
+            else replace(self, waited=timedelta())
+        )
         if self.cursor is None or not (runs := self.steps[self.cursor].runs) or runs[-1].ending != "failed":
             return work
         return work._step(self.cursor, runs=(*runs[:-1], replace(runs[-1], ending="stopped")))

@@ -1,7 +1,7 @@
 """`--pr`: pushing a job's branch, and opening a pull request whose body is its receipt.
 
-Each of the two is safe to repeat after a kill. Pushing the same commit changes nothing, and `gh` is asked for
-the branch's pull request before one is made.
+Each of the two is safe to repeat after a kill. The remote is asked for the commit before it is pushed, and
+`gh` for the branch's pull request before one is made.
 """
 
 import json
@@ -23,11 +23,12 @@ from pactrun.jobs.observer import Observer
 from pactrun.jobs.store import Store
 from pactrun.journal.faults import durable
 from pactrun.models.keys import without_keys
-from pactrun.reports.receipt_markdown import receipt_markdown
+from pactrun.reports.receipt_markdown import FOOTER, receipt_markdown
 from pactrun.settings.programs import safe_path
 from pactrun.settings.sources import Settings
 
 _SECONDS = 120
+_FIELDS = "url,body,isDraft,isCrossRepository"
 _LONGEST_TITLE = 200
 
 
@@ -66,10 +67,7 @@ def conclude(store: Store, job: Job, settings: Settings, observer: Observer) -> 
 
     try:
         if not (job.pushed or job.created.remote):  # A fleet's job has landed on the remote.
-            with durable("pull_request.push"):
-                _remote(settings, job.created.pr.remote).push(
-                    settings.project.top, job.created.branch, job.plan.tip
-                )
+            _push(settings, _remote(settings, job.created.pr.remote), job.created.branch, job.plan.tip)
             record(r.Pushed(job.plan.tip))
         record(r.Opened(_open(store, job, settings)), job.concluded)
     except PactError as error:
@@ -80,8 +78,18 @@ def conclude(store: Store, job: Job, settings: Settings, observer: Observer) -> 
     tidy_after(store, job, settings, observer)
 
 
+def _push(settings: Settings, remote: Remote, branch: str, commit: str) -> None:
+    top = settings.project.top
+    with suppress(GitError):
+        if there := remote.refs(top).get(f"refs/heads/{branch}"):
+            git(top, "merge-base", "--is-ancestor", commit, there)
+            return
+    with durable("pull_request.push"):
+        remote.push(top, branch, commit)
+
+
 def _open(store: Store, job: Job, settings: Settings) -> str:
-    """Returns its address. That of a job which is being revised is brought up to date."""
+    """Returns its address. One that is open already is brought up to date, unless a person wrote its body."""
     assert job.concluded and job.created.pr and job.released
     ended = store.load(job.id)
     ended.apply(job.concluded, job.seq, job.epoch, job.updated_at)
@@ -94,10 +102,12 @@ def _open(store: Store, job: Job, settings: Settings) -> str:
     with tempfile.NamedTemporaryFile("w", encoding="utf-8", errors="replace", suffix=".md") as body:
         body.write(receipt_markdown(store, ended, settings))
         body.flush()
-        if found := _first(_gh(settings, "pr", "list", *which, "--json", "url,isDraft")):
+        if found := _first(_gh(settings, "pr", "list", *which, "--json", _FIELDS)):
             url = str(found["url"])
-            _gh(settings, "pr", "edit", url, "--body-file", body.name)
-            if found.get("isDraft") and not is_draft:
+            is_a_receipt = str(found.get("body", FOOTER)).strip().endswith(FOOTER)
+            if is_a_receipt:
+                _gh(settings, "pr", "edit", url, "--body-file", body.name)
+            if is_a_receipt and found.get("isDraft") and not is_draft:
                 _gh(settings, "pr", "ready", url)
             return url
         base = job.released.base_branch or job.created.pr.base
@@ -109,7 +119,8 @@ def _open(store: Store, job: Job, settings: Settings) -> str:
 
 def _first(listed: str) -> dict[str, object] | None:
     try:
-        return next((dict(each) for each in json.loads(listed or "[]") if each["url"]), None)
+        ours = (each for each in json.loads(listed) if each["url"] and not each.get("isCrossRepository"))
+        return next(map(dict, ours), None)
     except (ValueError, TypeError, KeyError):
         return None
 

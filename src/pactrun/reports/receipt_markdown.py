@@ -14,6 +14,8 @@ from pactrun.journal import Blobs
 from pactrun.reports import wording
 from pactrun.settings.sources import Settings
 
+FOOTER = "This text is not signed. `pact audit receipt.json --key public.pem` checks the form that is."
+
 # Together these keep a body under GitHub's limit of 65,536 characters.
 _LONGEST_SECTION = 8_000
 _LONGEST_SPAN = 400
@@ -48,7 +50,7 @@ def receipt_markdown(store: Store, job: Job, settings: Settings) -> str:
         *changes,
         _section("Notes to the agent", [f"- {_code(note)}" for note in receipt.notes]),
         _section("Record", _record(receipt)),
-        "This text is not signed. `pact audit receipt.json --key public.pem` checks the form that is.",
+        FOOTER,
     ]
     return "\n\n".join(filter(None, sections)) + "\n"
 
