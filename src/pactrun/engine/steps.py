@@ -41,7 +41,7 @@ def finish_agent_step(executor: Executor, summary: str, *, answer: bool = False)
         summary,
         setup_again=needs_setup(changes),
         answer=answer,
-        install=installs_after(changes.values(), executor.recorder.blobs),
+        install=installs_after(changes.values(), executor.recorder.blobs, executor.job.root),
     )
     executor.keep("kept", finished)
 

@@ -41,7 +41,7 @@ def installs_for(job: Job) -> list[str]:
     """What brings the user's own environment up to date with the job's dependencies."""
     journaled = (each for step in job.work.steps if step.finished for each in step.finished.install)
     changed = (change.path for change in job.plan.whole if change.after)
-    return list(dict.fromkeys([*installs(changed), *journaled]))
+    return list(dict.fromkeys([*installs(changed, job.root), *journaled]))
 
 
 def _pact_commands(job: Job, state: str) -> list[str]:
