@@ -16,6 +16,11 @@ REDACTED = b"[redacted]"
 _SHORTEST_SECRET = 6
 _HEAD, _TAIL = 256 << 10, 768 << 10
 KEPT_BYTES = _HEAD + _TAIL
+# Where text was left out: by Pact, by unittest, or by pytest and others.
+_GAP = re.compile(rb"(\[cut\])|\[\d+ chars\]|\.\.\.|\xe2\x80\xa6")
+_START_OF_A_GAP = re.compile(rb"(\[(c|cu|cut|\d+( [chars]*)?)?|\.\.?|\xe2\x80?)\Z")
+# Beside another program's gap, a short start may be a known prefix, as in `sk-ant-api03-...`.
+_TELLING_START, _TELLING_END, _TELLING_AT_A_CUT = 20, 8, 3
 _SECRET_FIELD = r"(?i)[\w-]*(?:passw(?:or)?d|pwd|token|secret|key|sig)[\w-]*"
 
 
@@ -61,9 +66,6 @@ class Redactor:
         values = {form for secret in secrets for form in printed_forms(secret)}
         self.has_secrets = bool(values)
         self._secrets = sorted(values, key=len, reverse=True)
-        self._by_first_byte: dict[int, list[bytes]] = {}
-        for secret in self._secrets:
-            self._by_first_byte.setdefault(secret[0], []).append(secret)
         self._held = b""
 
     @cached_property
@@ -80,8 +82,35 @@ class Redactor:
 
     def scrub(self, data: bytes) -> bytes:
         if any(secret in data for secret in self._secrets):
-            return self._pattern.sub(REDACTED, data)
-        return data
+            data = self._pattern.sub(REDACTED, data)
+        may_be_cut = self._secrets and (b"[cut]" in data or any(end in data for end in self._ends))
+        return self._without_pieces(data) if may_be_cut else data
+
+    @cached_property
+    def _ends(self) -> set[bytes]:
+        return {end for each in self._secrets for end in (each[:_TELLING_START], each[-_TELLING_END:])}
+
+    def _without_pieces(self, data: bytes) -> bytes:
+        """Replace the start of a secret before a gap, and the end of one after it."""
+        kept, done, longest = [], 0, len(self._secrets[0])
+        for gap in _GAP.finditer(data):
+            if gap.start() < done:
+                continue
+            before, after = (
+                data[max(gap.start() - longest, done) : gap.start()],
+                data[gap.end() : gap.end() + longest],
+            )
+            start = max(_overlap(before, secret) for secret in self._secrets)
+            end = max(_overlap(secret, after) for secret in self._secrets)
+            if (
+                start >= _TELLING_START
+                or end >= _TELLING_END
+                or (gap[1] and max(start, end) >= _TELLING_AT_A_CUT)
+            ):
+                start, end = (size if size >= _TELLING_AT_A_CUT else 0 for size in (start, end))
+                kept += [data[done : gap.start() - start], REDACTED]
+                done = gap.end() + end
+        return b"".join([*kept, data[done:]])
 
     def scrub_text(self, text: str) -> str:
         return os.fsdecode(self.scrub(os.fsencode(text)))
@@ -97,12 +126,24 @@ class Redactor:
         if not self._secrets:
             return len(data)
         longest = len(self._secrets[0])
-        for start in range(max(len(data) - longest + 1, 0), len(data)):
-            rest = data[start:]
-            if any(secret.startswith(rest) for secret in self._by_first_byte.get(data[start], ())):
-                whole = self._pattern.finditer(data, max(start - longest, 0))
-                return next((found.start() for found in whole if found.start() < start < found.end()), start)
-        return len(data)
+        whole = self._pattern.finditer(data, max(len(data) - 3 * longest - 40, 0))
+        cut = len(data) - max(_overlap(data[-longest:], secret) for secret in self._secrets)
+        # A gap at the end may follow the start of a secret, and may be followed by the end of one.
+        window = max(cut - longest - 20, 0)
+        for gap in (*_START_OF_A_GAP.finditer(data, window), *_GAP.finditer(data, window)):
+            rest, before = data[gap.end() : cut], data[max(gap.start() - longest, 0) : gap.start()]
+            if any(rest in secret for secret in self._secrets):
+                cut = min(cut, gap.start() - max(_overlap(before, secret) for secret in self._secrets))
+        return next((found.start() for found in whole if found.start() < cut < found.end()), cut)
+
+
+def _overlap(left: bytes, right: bytes) -> int:
+    """The length of the longest end of `left` with which `right` starts."""
+    at = -1
+    while right and (at := left.find(right[0], at + 1)) >= 0:
+        if right.startswith(left[at:]):
+            return len(left) - at
+    return 0
 
 
 class Recording:
