@@ -12,8 +12,8 @@ exports.fromRoot = (file) => {
 
 exports.line = (event, file, titles = [], why = "") => {
   const name = file && [exports.fromRoot(file), ...titles].join(" > ");
-  // Half a word may be half a secret, which nothing would recognise.
-  if (why.length > 4000) why = why.slice(0, 4000).split(/(?<=\s)/).slice(0, -1).join("");
+  // The redactor knows this mark, and removes the part of a secret beside it.
+  if (why.length > 4000) why = why.slice(0, 4000) + "[cut]";
   return JSON.stringify({ event, name, file: file && exports.fromRoot(file), why }) + "\n";
 };
 

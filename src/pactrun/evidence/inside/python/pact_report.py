@@ -21,8 +21,8 @@ class Report:
         self.write("start")
 
     def write(self, event: str, why: str = "", **fields: object) -> None:
-        if len(why) > 4000:  # Half a word may be half a secret, which nothing would recognise.
-            why = "".join(why[-4000:].split(None, 1)[1:])
+        if len(why) > 4000:  # The redactor knows this mark, and removes the part of a secret beside it.
+            why = "[cut]" + why[-4000:]
         if os.getpid() == self._process:
             self._file.write(dumps({"event": event, "why": why, **fields}).encode() + b"\n")
 
