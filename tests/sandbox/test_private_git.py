@@ -88,7 +88,11 @@ def test_only_a_loss_of_the_users_lines_to_an_older_commit_is_noticed(machine):
         "git restore --source=origin/main a; echo job >> a": True,
         "PATH=/usr/bin:/bin; git -C . show HEAD~:a > a; echo draft >> a": True,
         "git revert --no-edit HEAD": True,
-        "git log -p origin/main; git stash; git checkout .; printf 'old\\nwrong\\n' > a": False,
+        "git diff HEAD..origin/main | git apply; echo job >> a": True,
+        "git archive HEAD~ | tar x": True,
+        "git log --oneline; git stash; git checkout .; printf 'old\\nwrong\\n' > a": False,
+        "git show; git diff origin/main; sed -i s/draft/mended/ a": False,
+        "echo job >> a; git diff > $TMPDIR/p; git checkout .; git apply $TMPDIR/p; sed -i /draft/d a": False,
         "git checkout -q origin/main; git checkout -q -; echo job >> a": False,
     }
     for script, is_noticed in scripts.items():
@@ -131,6 +135,8 @@ def test_branches_switch_and_folders_move_around_hidden_files(machine):
     assert machine.step("set -e; git checkout other; test ! -e .env.staging; git checkout -") == {}
     assert machine.says("git mv lib pkg && git status --short") == "R  lib/b -> pkg/b"
     assert machine.keep()["pkg/b"] == "added"
+    assert machine.says("git -c 'a.b=c d' --no-pager -C app mv ../pkg ../lib && ls lib") == "b"
+    machine.stage.discard()
     machine.says("git mv app core")
     assert machine.stage.capture(machine.known).unseen == ("app/.envrc",)
 
@@ -148,6 +154,25 @@ def test_a_hidden_file_is_withheld_under_its_earlier_names(machine):
         machine.commit()
     machine.open(job="after")
     assert "dummy-" not in (seen := machine.says(EVERYTHING)) and "public" in seen
+
+
+@under(EACH_PLACE[:1])
+def test_a_secret_that_was_moved_to_an_untracked_file_is_withheld_from_history(machine):
+    machine.write({".gitignore": ".env\n.netrc\n", "login": "dummy-plain", "notes": "port 3000 in-history"})
+    machine.write({"a.py": "KEY = 'dummy-token-0001'\n", "b.py": "URL = 'db://me:dummy-0002@db'\n"})
+    machine.commit()
+    machine.write({"a.py": "KEY = from_env()\n", "notes": "new"})
+    machine.commit()
+    machine.open(job="before")
+    machine.write(
+        {".env": "API_KEY=dummy-token-0001\nURL=db://me:dummy-0002@db\nPORT=3000\n", "b.py": "draft"}
+    )
+    (machine.project / "login").rename(machine.project / ".netrc")
+
+    machine.open(job="after")
+
+    assert "dummy-" not in (seen := machine.says(EVERYTHING)) and "in-history" in seen
+    assert machine.step("git checkout .; git reset --hard") == {}
 
 
 @under(EACH_PLACE[:1])

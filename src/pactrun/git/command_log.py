@@ -12,6 +12,8 @@ _CHECK_OUT = {"checkout", "restore", "switch", "reset", "read-tree", "merge", "c
 _TAKE_BACK = {"revert", "rebase", "bisect"}
 _NAME_A_COMMIT = {"branch", "tag", "update-ref"}
 _PRINT = {"show", "cat-file"}
+_READ = {"diff", "diff-index", "cat-file", "ls-tree", "rev-parse", "archive", "worktree", "clone"}
+_APPLY = {"apply", "am"}
 _REWRITE = _CHECK_OUT | _TAKE_BACK | {"stash", "checkout-index", "sparse-checkout"}
 _TAKE_A_VALUE = ("-C", "-c", "--git-dir", "--work-tree", "--namespace")
 
@@ -47,20 +49,35 @@ class CommandLog:
     def went_back(self, path: str, refs: Collection[str]) -> bool:
         """Whether git may have taken `path` from history. `refs` name commits other than the job's own."""
 
-        def is_older(word: str) -> bool:
-            return word in refs or bool(
-                re.fullmatch(r"[0-9a-f]{4,}|[A-Z]+_HEAD|(?!stash).*([~^]|@\{).*", word)
-            )
-
         def takes(name: str, words: Sequence[str]) -> bool:
             if name in _PRINT:
                 named = (word.partition(":") for word in words)
-                return any(is_older(at) and file.endswith(os.path.basename(path)) for at, _, file in named)
+                return any(
+                    _is_older(at, refs) and file.endswith(os.path.basename(path)) for at, _, file in named
+                )
             if name in _CHECK_OUT | _NAME_A_COMMIT:
-                return any(is_older(re.sub(r"^(--source=|-s)", "", word)) for word in words)
-            return name in _TAKE_BACK or (name == "apply" and _times(words, "R", "--reverse") > 0)
+                return any(_is_older(word, refs) for word in words)
+            if name in _APPLY:
+                return _times(words, "R", "--reverse") > 0 or self.printed_history(refs)
+            return name in _TAKE_BACK
 
         return any(takes(name, words) for name, *words in self._commands)
+
+    def printed_history(self, refs: Collection[str]) -> bool:
+        """Whether git printed older text, which `patch` or any other program may then have written."""
+        return any(
+            name in ("show", "format-patch", "diff-tree", "whatchanged")
+            or (name == "log" and any(re.fullmatch(r"-[pu]\d*|-U\d+|-L.*|--patch.*", word) for word in words))
+            or (name in _READ and any(_is_older(word.partition(":")[0], refs) for word in words))
+            for name, *words in self._commands
+        )
+
+
+def _is_older(word: str, refs: Collection[str]) -> bool:
+    return any(
+        end in refs or re.fullmatch(r"[0-9a-f]{4,}|[A-Z]+_HEAD|(?!stash).*([~^]|@\{).*", end)
+        for end in re.split(r"\.\.\.?", re.sub(r"^(--source=|-s)", "", word))
+    )
 
 
 def _times(words: Iterable[str], letter: str, option: str) -> int:

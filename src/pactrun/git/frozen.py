@@ -20,6 +20,7 @@ from pactrun.git.command import LFS, GitError, git, listed, names, read_config
 from pactrun.git.config import attribute, config_text
 from pactrun.git.history import Hides, History, write_blob
 from pactrun.git.listing import SUBMODULE, repository_at
+from pactrun.git.secret_values import contents_of, values_in
 
 # Any other setting may hold a token, or name a program that needs one.
 _HARMLESS = (
@@ -116,12 +117,22 @@ class FrozenGit:
             lambda path, content: path in secret or hides(path, content),
             self._store / "objects",
         )
-        history.add_commits(tips, set(secret.values()), kept)
+        contents = contents_of(self._top, hidden)
+        values, copies = values_in(contents), history.among({blob_id(self._folder, c) for c in contents})
+        history.add_commits(tips, {*secret.values(), *copies}, values, kept)
         entries = entries or (self._entries() if history.withheld else {})
         self._left_out = self.hidden | {
             path for path in history.paths - entries.keys() if os.fsencode(f"\t{path}/") not in self._index
         }
-        history.finish({blob for path, blob in entries.items() if path not in self.hidden})
+        history.finish(
+            {
+                blob
+                for path, blob in entries.items()
+                if blob in history.withheld
+                and path not in self.hidden
+                and (revision or _still_shows(self._top / path, history.content(blob), values))
+            }
+        )
         write_blob(self._store / "objects", blob_id(self._folder, b""), b"")
         if (lfs := self._common_dir / "lfs/objects").is_dir() and not history.withholds_an_lfs_file():
             self.lfs_objects = lfs
@@ -303,6 +314,15 @@ def converted(folder: Path, top: Path, paths: list[str]) -> list[str]:
         if text.get(path) != "unset"
         and (automatic or text.get(path) in ("set", "auto") or eol.get(path) in ("lf", "crlf"))
     ]
+
+
+def _still_shows(file: Path, committed: bytes, values: set[bytes]) -> bool:
+    """Whether steps can read in `file` whatever secrets its last commit has."""
+    with suppress(OSError):
+        if file.is_file():
+            now = file.read_bytes()
+            return all(value in now for value in values if value in committed)
+    return False
 
 
 def _patterns(sign: str, paths: Iterable[str]) -> bytes:

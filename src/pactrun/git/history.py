@@ -13,9 +13,11 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from pactrun.core.digest import digest
 from pactrun.git.command import GitError, git
 from pactrun.git.listing import repository_at
 from pactrun.git.renames import earlier_versions
+from pactrun.git.secret_values import LARGEST
 from pactrun.settings.files import write_whole
 
 Hides = Callable[[str, Callable[[], bytes]], object]
@@ -25,6 +27,7 @@ PLACEHOLDER = b"[redacted]\n"
 
 # Fewer new objects than this are packed anew for each base, or the cache would gain a pack with every commit.
 _WORTH_KEEPING = 200
+_AT_ONCE = 2000
 
 
 class History:
@@ -39,13 +42,19 @@ class History:
         self._small: list[str] = []
         (objects / "pack").mkdir(parents=True)
 
-    def add_commits(self, tips: set[str], secret: set[str], kept: Path) -> None:
-        """`secret` are blobs to withhold under any name. The caller holds a lock on the cache, `kept`."""
+    def add_commits(self, tips: set[str], secret: set[str], values: set[bytes], kept: Path) -> None:
+        """Withhold the `secret` blobs under any name, and each that holds one of `values`.
+
+        The caller holds a lock on the cache, `kept`.
+        """
         known: set[str] = set()
+        sought = secret | set(map(digest, values))
         with suppress(OSError, ValueError, EOFError, TypeError):
-            packs, *contents = marshal.loads((kept / "contents").read_bytes())
-            if packs <= set(os.listdir(kept)):
+            packs, looked_for, *contents = marshal.loads((kept / "contents").read_bytes())
+            if packs <= set(os.listdir(kept)) and sought <= looked_for:
                 known, self.withheld, self.paths = contents
+        if not known and kept.exists():
+            shutil.rmtree(kept)
         self.withheld |= secret
         kept.mkdir(parents=True, exist_ok=True)
         if new := tips - known:
@@ -57,14 +66,17 @@ class History:
             if known and earlier.keys() - self.withheld - set(self._unpacked):
                 shutil.rmtree(kept)  # Its packs have what is now known to be secret.
                 self._unpacked = []
-                return self.add_commits(tips, secret, kept)
+                return self.add_commits(tips, secret, values, kept)
             self.withheld |= earlier.keys()
             self.paths |= {*hidden, *earlier.values()}
-            self._unpacked = [name for name in self._unpacked if name not in earlier]
+            self.withheld |= self._holding(values)
+            self._unpacked = [name for name in self._unpacked if name not in self.withheld]
             if not known or len(self._unpacked) > _WORTH_KEEPING:
                 self._pack(kept, {})
                 packs = {file.name for file in kept.glob("pack-*")}
-                write_whole(kept / "contents", marshal.dumps((packs, tips, self.withheld, self.paths)))
+                write_whole(
+                    kept / "contents", marshal.dumps((packs, sought, tips, self.withheld, self.paths))
+                )
         os.utime(kept.parent)
         for file in kept.glob("pack-*"):
             os.link(file, self._objects / "pack" / file.name)
@@ -73,7 +85,7 @@ class History:
         """Each is an id and its path, if it has one. Returns the hidden paths."""
         hidden = set()
         for name, path in objects:
-            if path and self._hides(path, partial(self._content, name)):
+            if path and self._hides(path, partial(self.content, name)):
                 self.withheld.add(name)
                 hidden.add(path)
             elif name not in self.withheld:
@@ -99,7 +111,25 @@ class History:
     def withholds_an_lfs_file(self) -> bool:
         return bool(self._small) and b"\nversion https://git-lfs" in self._ask("--batch", self._small)
 
-    def _content(self, name: str) -> bytes:
+    def among(self, blobs: Collection[str]) -> dict[str, int]:
+        """Those that the repository has, with their sizes."""
+        lines = self._ask("--batch-check", blobs).decode().splitlines() if blobs else ()
+        return {words[0]: int(words[2]) for words in map(str.split, lines) if words[1] == "blob"}
+
+    def _holding(self, values: set[bytes]) -> set[str]:
+        """The small blobs, of those about to be packed, that hold one of `values`."""
+        sizes = self.among(self._unpacked if values else ())
+        small, found = [name for name, size in sizes.items() if size <= LARGEST], set()
+        for first in range(0, len(small), _AT_ONCE):
+            text, end = self._ask("--batch", names := small[first : first + _AT_ONCE]), 0
+            present = [value for value in values if value in text]
+            for name in names if present else ():
+                start = text.index(b"\n", end) + 1
+                end = start + sizes[name] + 1
+                found |= {name for value in present if text.find(value, start, end) >= 0}
+        return found
+
+    def content(self, name: str) -> bytes:
         head, _, content = self._ask("--batch", [name]).partition(b"\n")
         return content[:-1] if b" blob " in head else b""
 

@@ -217,13 +217,26 @@ class PrivateGit:
             change.path
             for change in changes
             if (path := from_top(change.path, self._base.project.prefix)) in drafts
-            # Git has only a stand-in for a large file, so any checkout of that is a loss.
-            and (
-                self._so_far.went_back(path, self._older_refs)
-                or (drafts[path] is None and self._so_far.rewrote_files)
-            )
-            and self._loses_work(path, change, blobs)
+            and self._took_back(path, change, blobs)
         )
+
+    def _took_back(self, path: str, change: Change, blobs: Blobs) -> bool:
+        log, committed = self._so_far, self._notes[1][path]
+        # Git has only a stand-in for a large file, so any checkout of that is a loss.
+        if log.went_back(path, self._older_refs) or (committed is None and log.rewrote_files):
+            return self._loses_work(path, change, blobs)
+        if committed is None or not log.printed_history(self._older_refs):
+            return False
+        # Agents read history all the time. So only a file that is exactly as last committed again counts.
+        if not (committed and change.after):
+            return not (committed or change.after)
+        return change.after.size <= _LARGEST_TEXT and _content(change.after, blobs) == self._blob(
+            path, committed
+        )
+
+    def _blob(self, path: str, name: str) -> bytes:
+        root = self._root_of(path) or ""
+        return read_blob(self.layer / root / ".git", self._stores / str(self.roots.index(root)), name)
 
     def left_behind(self, effects: Effects) -> tuple[str, ...]:
         """The tracked hidden files whose folder was moved or removed, which can land only in part."""
@@ -239,15 +252,14 @@ class PrivateGit:
         )
 
     def _loses_work(self, path: str, change: Change, blobs: Blobs) -> bool:
-        committed, root = self._notes[1][path], self._root_of(path) or ""
+        committed = self._notes[1][path]
         before, after, draft = change.before, change.after, self._base.entry(path)
         if committed is None or _git_mode(before) != _git_mode(after):
             return True
         if not (draft and draft.blob and after and after.size <= _LARGEST_TEXT):
             return True
-        store = self._stores / str(self.roots.index(root))
         return loses_work(
-            read_blob(self.layer / root / ".git", store, committed) if committed else b"",
+            self._blob(path, committed) if committed else b"",
             Path(self._base.file(path)).read_bytes(),
             _content(before, blobs),
             _content(after, blobs),

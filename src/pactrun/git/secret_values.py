@@ -1,0 +1,46 @@
+"""What hidden files hold, so that it can be found in history under any name.
+
+A key is often committed in the code first, and later moved to `.env`. Git sees no rename in that.
+"""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+LARGEST = 128 << 10
+_MOST_FILES, _MOST_VALUES = 200, 100
+_VALUE = re.compile(
+    rb"""(?im)(?:token|secret|passw|pwd|key|auth)\w{0,30}["']?[ \t]*[=: ][ \t]*["']?([^\s"',;]{12,})"""
+    rb"|://[^/\s:@]*:([^/\s@]{8,})@"
+    rb"|PRIVATE KEY-----\s+(?:\S{64,}\s+){2}(\S{40,})"  # The first lines are alike in all keys of a kind.
+    rb"|PRIVATE KEY-----\s+(?:\S{64}\s+)?(\S{40,64})\s"
+)
+_A_PLACE = re.compile(rb"://|^[./~$<]|\.[a-z]{2,4}$")
+
+
+def contents_of(top: Path, hidden: Iterable[str]) -> list[bytes]:
+    """Of the small files at or below these paths, shortest first."""
+    contents = []
+    for path in hidden:
+        for file in islice(_files(top / path), _MOST_FILES):
+            with suppress(OSError):
+                if file.is_file() and 0 < file.stat().st_size <= LARGEST:
+                    contents.append(file.read_bytes())
+    return sorted(contents, key=lambda content: (len(content), content))
+
+
+def values_in(contents: Iterable[bytes]) -> set[bytes]:
+    """Tokens and passwords. One without both a letter and a digit could be in any file by chance."""
+    found = (match[match.lastindex or 0] for content in contents for match in _VALUE.finditer(content))
+    telling = (v for v in found if re.search(rb"\d", v) and re.search(rb"(?i)[a-z]", v))
+    return set(islice((value for value in telling if not _A_PLACE.search(value)), _MOST_VALUES))
+
+
+def _files(path: Path) -> Iterator[Path]:
+    yield path
+    for folder, inner, names in os.walk(path):
+        inner[:] = sorted(set(inner) - {".git"})
+        yield from (Path(folder, name) for name in sorted(names))
