@@ -87,6 +87,8 @@ class JobHome:
             job.contract.terms,
             {each.command for each in job.contract.all_criteria if each.command},
         )
-        commands = terms.setup, terms.services, terms.holdout, sorted(checks)
+        # A cache holds what its tool has seen, so a job that may see less gets another.
+        sight = terms.env, terms.read, terms.hide, terms.holdout, terms.network
+        commands = terms.setup, terms.services, sight, sorted(checks)
         key = job.created.project, job.created.revision, commands, locks, time.strftime("%G-%V")
         return self._store.home / "caches" / digest(ascii(key).encode())[:20]
