@@ -105,6 +105,46 @@ def test_every_tools_settings_are_passed_on_without_their_credentials(tmp_path, 
     assert TOKEN not in json.dumps([found.env, found.files])
 
 
+def test_settings_that_shape_a_lock_file_are_passed_on_and_a_projects_token_opens_no_host(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    scopes = "npmScopes:\n  corp:\n    npmRegistryServer: https://corp.example\n    npmAuthToken: ${CORP}\n"
+    own = {".npmrc": "save-exact=true\n_password=dummy\nprefix=/opt/npm\n", ".yarnrc.yml": scopes}
+    write(tmp_path, own | {".config/uv/uv.toml": 'exclude-newer = "2024-05-01"\n'})
+    logins = "//own.example/:_authToken=dummy-1\n//other.example/:_authToken=${CORP}\n"
+    write(tmp_path / "project", {".npmrc": f"legacy-peer-deps=true\n{logins}"})
+
+    found = Registries(
+        {"CORP": "dummy-2", "GOPROXY": "https://me:dummy,3@go.example,off"}, tmp_path / "project"
+    )
+
+    assert found.files["npmrc"] == "save-exact=true\nlegacy-peer-deps=true\n"
+    assert (
+        "2024-05-01" in found.files["config/uv/uv.toml"] and "corp.example" in found.files["home/.yarnrc.yml"]
+    )
+    assert found.env["GOPROXY"] == "https://go.example,off" and "dummy" not in json.dumps(found.files)
+    logins = {each.host: (each.authorization, each.opens) for each in found.found if ".example" in each.host}
+    assert logins["own.example"] == ("Bearer dummy-1", False) and "other.example" not in logins
+    assert logins["corp.example"] == ("Bearer dummy-2", True)
+
+
+@under(EACH_PLACE)
+def test_a_login_inside_a_toolchain_or_an_address_stays_out_of_a_step_without_a_network(machine):
+    login = "[global]\nindex-url = https://me:dummy-1@pip.invalid/\n"
+    write(tool := machine.root / "tool", {"pyvenv.cfg": "", "pip.conf": login, "bin/.env": "dummy-2"})
+    write(tool, {"bin/readme": "public", "etc/npmrc": "_auth=dummy-3"})
+    write(machine.home, {".yarnrc": 'registry "https://yarn.invalid/"\n'})
+    machine.environ["PATH"] += f":{tool}/bin"
+    machine.environ["PIP_INDEX_URL"] = "https://pip.invalid/dummy-4AbCdEfGhIjK/simple"
+    show = f"env; cd {tool}; cat ~/.yarnrc pip.conf etc/npmrc bin/.env bin/readme; true"
+
+    seen = machine.says(show, home=home(machine, "steps"))
+
+    assert "dummy-" not in seen and "public" in seen and "yarn.invalid" in seen
+    assert "dummy-4" in machine.says("env", network=("pip.invalid",))
+
+
 @pytest.mark.parametrize(
     "text", ["[[index]\n", "index = 3\n", "\ufeffindex-url = 7", "[[index]]\nname = 'x'"]
 )
@@ -137,6 +177,9 @@ def test_a_server_that_one_command_leaves_answers_the_next_and_nothing_else_runs
     said = machine.says(f"touch site/new; {fetch(f'http://127.0.0.1:{port}/new')}; cat ~/ran", **same)
 
     assert said.split() == ["200", "once"]
+    second = free_port()
+    assert "in memory" in machine.says(f"(sleep 0.3; exec {serve(second)}) > /dev/null 2>&1 &", **same)
+    assert machine.says(fetch(f"http://127.0.0.1:{second}/"), **same) == "200"
 
 
 @under(EACH_PLACE)

@@ -10,7 +10,7 @@ from pactrun.core.change import within
 from pactrun.git.config import config_text
 from pactrun.sandbox.mounts import KIT, copy_system_files, system_paths
 from pactrun.sandbox.policy import Limits, Policy
-from pactrun.sandbox.toolchains import toolchains
+from pactrun.sandbox.toolchains import credentials_among, toolchains
 from pactrun.settings.sources import Settings
 
 _UNATTENDED = {
@@ -42,12 +42,14 @@ def build_policy(
     tools, tool_env = toolchains(settings.environ, project)
     readable = [*tools, *(path for path in read if not within(path, top))]
 
+    logins = list(credentials_among([*tools, "/usr", "/usr/local"]))
+
     # A folder can be mounted under another name than its real one, and what it holds with it.
     hidden = {
         folder + secret.removeprefix(real)
         for folder in (*readable, *system_paths())
         for real in [os.path.realpath(folder)]
-        for secret in (str(settings.home), *masked)
+        for secret in (str(settings.home), *masked, *logins)
         if within(secret, real) and not within(folder + secret.removeprefix(real), top)
     }
     return Policy(

@@ -40,6 +40,7 @@ class Homes:
         env = {k: v for k, v in policy.env.items() if k not in _READ_ONLY or k in in_place} | _COPYING
         places = {HOME: self._place(top, "home", [f"{layer}/home" for layer in below], home, None)}
         pinned = dict(policy.pinned)
+        _add_settings(f"{policy.kit}/home", [f"{layer}/home" for layer in home.layers])
         for cache in caches:
             sources = [f"{layer}/{cache.name}" for layer in (*below, *home.warm)]
             places[cache.path] = self._place(top, cache.name, sources, home, cache)
@@ -130,6 +131,13 @@ class Homes:
                 _link_tree(source, f"{partial}/{cache.name}")
             target.parent.mkdir(exist_ok=True)
             os.rename(partial, target)
+
+
+def _add_settings(source: str, homes: Sequence[str]) -> None:
+    """Copy each file of `source` to the first of `homes`, unless one of them has its own."""
+    for name in os.listdir(source) if os.path.isdir(source) else ():
+        if not any(os.path.lexists(f"{home}/{name}") for home in homes):
+            shutil.copyfile(f"{source}/{name}", f"{homes[0]}/{name}")
 
 
 def _holds_something(folder: str) -> bool:

@@ -89,7 +89,7 @@ class Network:
             url = self._serve(Passage.as_requested)
             self._env |= {"http_proxy": url, "https_proxy": url, "no_proxy": f"localhost,{_LOOPBACK},::1"}
             self._env |= {name.upper(): value for name, value in self._env.items()}
-            self._env["NODE_USE_ENV_PROXY"] = "1"
+            self._env |= {"NODE_USE_ENV_PROXY": "1", "YARN_HTTP_PROXY": url, "YARN_HTTPS_PROXY": url}
         if command.gateway:
             self._env["PACT_GATEWAY"] = self._serve(partial(Passage.to_gateway, path=command.gateway))
 

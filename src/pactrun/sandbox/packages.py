@@ -30,7 +30,7 @@ def expand(entries: Sequence[str], registries: Registries, environ: Mapping[str,
     """`entries`, with hosts in place of `packages`."""
     if PACKAGES not in entries:
         return tuple(entries)
-    hosts = [*(each.entry for each in registries.found), *_built_in(registries, environ)]
+    hosts = [*(each.entry for each in registries.found if each.opens), *_built_in(registries, environ)]
     return tuple(dict.fromkeys([*(each for each in entries if each != PACKAGES), *hosts]))
 
 
@@ -39,8 +39,9 @@ def _built_in(registries: Registries, environ: Mapping[str, str]) -> Iterator[st
     path, mirrored = safe_path(environ.get("PATH", os.defpath)), registries.mirrored
     env = (*_QUIET.items(), ("PATH", path), ("HOME", str(Path.home())))
     if "npm" not in mirrored:
-        for tool in ("npm", "yarn"):
-            yield from _hosts_in(_ask((tool, "config", "get", "registry"), env))
+        yield from _hosts_in(_ask(("npm", "config", "get", "registry"), env))
+        answers = (_ask(("yarn", "config", "get", key), env) for key in ("registry", "npmRegistryServer"))
+        yield from _hosts_in(next(filter(None, answers), ""))
     if "pip" not in mirrored or any(shutil.which(tool, path=path) for tool in {"uv", "poetry"} - mirrored):
         answers = (_ask((python, "-I", "-c", _ASK_PIP), env) for python in (sys.executable, "python3"))
         yield from _hosts_in(next(filter(None, answers), ""))

@@ -7,17 +7,25 @@ import json
 import os
 import re
 from base64 import b64decode, b64encode
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from msgspec import Struct
 
+from pactrun.core.change import within
 from pactrun.sandbox.hosts import is_host
 
 _PLACEHOLDER = "added-by-pact"
+_NPM_REGISTRY = re.compile(r"(@[\w.-]+:)?registry")
+_TOKEN_IN_AN_ADDRESS = r"(?<=[/=])(?=[\w-]*\d)(?=[\w-]*[A-Z]|[0-9a-f-]{32})[\w-]{16,}(?![^/&?])"
+_NO_SWITCH = re.compile(
+    r"(?i)^[_/]|auth|token|pass|secret|key|otp|user|login|proxy|ssl|cert|tls|cache|dir|folder"
+)
+_SWITCH = re.compile(r"(?i)[a-z~^-]{0,20}|\d{1,6}( ?[a-z]+)?|\d{4}-\d\d-\d\d(T[\d:.Z+-]+)?")
 _UV_URLS = ("index-url", "extra-index-url")
 _GO = ("GOPROXY", "GOSUMDB", "GONOSUMDB", "GONOPROXY", "GOPRIVATE", "GOINSECURE", "CGO_ENABLED")
 _CARGO_TABLES = (
@@ -44,6 +52,8 @@ class Registry(Struct, frozen=True):
     path: str
     """The credentials go only with requests below it."""
     authorization: str | None
+    opens: bool = True
+    """Whether `packages` stands for it. A project's own files open no host."""
 
     @property
     def entry(self) -> str:
@@ -58,28 +68,35 @@ class Registries:
         self.found: list[Registry] = []
         self.env: dict[str, str] = {}
         self.files: dict[str, str] = {}
-        """For the kit."""
+        """For the kit. Those in `home/` are what a job's home folder starts with."""
         self.mirrored: set[str] = set()
         """The tools that do not use their built-in registry."""
+        self._tokens: set[str] = set()
+        """Parts of an address that look like one. A tool needs them to download, and not otherwise."""
         self._environ, self._root, self._home = environ, root, Path.home()
         self._config = Path(environ.get("XDG_CONFIG_HOME") or self._home / ".config")
-        for read in (self._npm, self._yarn, self._pip, self._uv, self._poetry, self._go, self._cargo):
+        node = (self._npm, self._classic_yarn, self._yarn)
+        for read in (*node, self._pip, self._uv, self._poetry, self._go, self._cargo):
             # A tool would refuse such settings too, and a job that does not use it must still run.
             with suppress(ValueError, TypeError, AttributeError, KeyError):
                 read()
 
-    def install(self, kit: str, seen_at: str) -> dict[str, str]:
+    def install(self, kit: str, seen_at: str, *, online: bool) -> dict[str, str]:
         """Write the settings to `kit`. Returns the variables that lead tools to them."""
-        for name, text in self.files.items():
+
+        def allowed(settings: Mapping[str, str]) -> dict[str, str]:
+            withheld = () if online else self._tokens
+            return {name: text for name, text in settings.items() if not any(t in text for t in withheld)}
+
+        for name, text in (files := allowed(self.files)).items():
             Path(kit, name).parent.mkdir(parents=True, exist_ok=True)
             Path(kit, name).write_text(text, "utf-8")
-        npm = {"NPM_CONFIG_USERCONFIG": f"{seen_at}/npmrc"} if "npmrc" in self.files else {}
-        uv = {"XDG_CONFIG_DIRS": f"{seen_at}/config"} if "config/uv/uv.toml" in self.files else {}
-        return {**self.env, **npm, **uv}
+        npm = {"NPM_CONFIG_USERCONFIG": f"{seen_at}/npmrc"} if "npmrc" in files else {}
+        uv = {"XDG_CONFIG_DIRS": f"{seen_at}/config"} if "config/uv/uv.toml" in files else {}
+        return {**allowed(self.env), **npm, **uv}
 
-    def add(self, address: str, authorization: str | None = None) -> str:
+    def add(self, address: str, authorization: str | None = None, *, opens: bool = True) -> str:
         """Note a registry. Returns its address without the credentials."""
-        plain = re.sub(r"(?<=://)[^/]*@", "", address)
         url = urlsplit(re.sub(r"^(sparse|registry)\+", "", address))
         if url.scheme in ("http", "https") and is_host(host := url.hostname or ""):
             if url.username:
@@ -87,57 +104,87 @@ class Registries:
             # An index names files that lie beside it.
             path = re.sub(r"(/\+?simple|/index)?/*$", "/", url.path, count=1)
             port = url.port or (443 if url.scheme == "https" else 80)
-            self.found.append(
-                Registry(url.scheme == "https", host, port, path, authorization or self._netrc(host))
-            )
-        return plain
+            login = authorization or self._netrc(host)
+            self.found.append(Registry(url.scheme == "https", host, port, path, login, opens))
+            self._tokens.update(re.findall(_TOKEN_IN_AN_ADDRESS, f"{url.path}?{url.query}"))
+        return _without_login(address)
 
     def _add_all(self, text: str) -> str:
-        return re.sub(r"https?://[^\s,|]+", lambda url: self.add(url[0]), text)
+        """Go parts its addresses with commas and bars, which a password may hold too."""
+        return re.sub(r"https?://(?:[^\s/]*@)?[^\s,|]+", lambda url: self.add(url[0]), text)
+
+    def _expanded(self, text: str) -> str:
+        return re.sub(
+            r"\$\{(\w+)(?:\?|:?-([^}]*))?\}", lambda name: self._environ.get(name[1]) or name[2] or "", text
+        )
 
     def _npm(self) -> None:
         variables = {name.lower(): value for name, value in self._environ.items()}
-        text = _text(variables.get("npm_config_userconfig") or self._home / ".npmrc")
-        own = _pairs(re.sub(r"\$\{(\w+)\??\}", lambda name: self._environ.get(name[1], ""), text))
+        own = _pairs(self._expanded(_text(variables.get("npm_config_userconfig") or self._home / ".npmrc")))
         if registry := variables.get("npm_config_registry"):
             own["registry"] = registry
-        named = {key: url for key, url in own.items() if re.fullmatch(r"(@[\w.-]+:)?registry", key)}
-        lines = [f"{key}={self.add(url)}\n" for key, url in named.items()]
-        for place in {key.rpartition(":")[0] for key in own if key.startswith("//")}:
-            scheme = (
-                "http:"
-                if any(url.startswith(f"http:{place.rstrip('/')}") for url in named.values())
-                else "https:"
-            )
-            if token := own.get(f"{place}:_authToken"):
-                self.add(scheme + place, f"Bearer {token}")
-            elif pair := own.get(f"{place}:_auth"):
-                self.add(scheme + place, f"Basic {pair}")
-            elif password := own.get(f"{place}:_password"):
-                self.add(scheme + place, _basic(own[f"{place}:username"], b64decode(password).decode()))
-        # A project's own .npmrc may be hidden from steps, for the token in it.
-        for key, url in _pairs(_text(self._root / ".npmrc")).items():
-            if re.fullmatch(r"(@[\w.-]+:)?registry", key) and "@" not in urlsplit(url).netloc:
-                lines.append(f"{key}={url}\n")
+        named = {key: self.add(url) for key, url in own.items() if _NPM_REGISTRY.fullmatch(key)}
+        self._npm_logins(own, self.add)
+        # A project's own .npmrc is hidden from steps if it holds a token. It gets none of the user's.
+        projects = _pairs(_text(self._root / ".npmrc"))
+        self._npm_logins(projects, partial(self.add, opens=False))
         if "registry" in named:
             self.mirrored.add("npm")
-        if lines:
-            self.files["npmrc"] = "".join(lines)
+        named |= {key: _without_login(url) for key, url in projects.items() if _NPM_REGISTRY.fullmatch(key)}
+        if settings := _switches(own) | _switches(projects) | named:
+            self.files["npmrc"] = "".join(f"{key}={value}\n" for key, value in settings.items())
+        if mirror := self._environ.get("COREPACK_NPM_REGISTRY"):
+            token = self._environ.get("COREPACK_NPM_TOKEN")
+            self.env["COREPACK_NPM_REGISTRY"] = self.add(mirror, token and f"Bearer {token}")
+
+    def _npm_logins(self, settings: Mapping[str, str], add: Callable[[str, str], object]) -> None:
+        for place in sorted({key.rpartition(":")[0] for key in settings if key.startswith("//")}):
+            is_plain = any(url.startswith(f"http:{place.rstrip('/')}") for url in settings.values())
+            address = f"{'http' if is_plain else 'https'}:{place}"
+            token, pair, user, password = (
+                settings.get(f"{place}:{key}", "") for key in ("_authToken", "_auth", "username", "_password")
+            )
+            if "${" in token + pair + password:
+                continue
+            if token or pair:
+                add(address, f"Bearer {token}" if token else f"Basic {pair}")
+            elif password:
+                add(address, _basic(user, b64decode(password).decode()))
+
+    def _classic_yarn(self) -> None:
+        saved = re.search(r'(?m)^"?registry"? +"?([^"\s]+)', _text(self._home / ".yarnrc"))
+        if url := self._environ.get("YARN_REGISTRY") or (saved and saved[1]):
+            self.files["home/.yarnrc"] = f'registry "{self.add(url)}"\n'
 
     def _yarn(self) -> None:
-        classic = re.search(r'(?m)^registry "?([^"\s]+)', _text(self._home / ".yarnrc"))
-        if url := self._environ.get("YARN_REGISTRY") or (classic and classic[1]):
-            self.files["npmrc"] = f"registry={self.add(url)}\n{self.files.get('npmrc', '')}"
-        berry = dict(re.findall(r"""(?m)^(npm\w+): *["']?([^"'\s]+)""", _text(self._home / ".yarnrc.yml")))
-        if url := self._environ.get("YARN_NPM_REGISTRY_SERVER") or berry.get("npmRegistryServer"):
-            token = self._environ.get("YARN_NPM_AUTH_TOKEN") or berry.get("npmAuthToken")
-            self.env["YARN_NPM_REGISTRY_SERVER"] = self.add(url, token and f"Bearer {token}")
+        own = _yaml(self._expanded(_text(self._home / ".yarnrc.yml")))
+        for key, variable in (("npmRegistryServer", "REGISTRY_SERVER"), ("npmAuthToken", "AUTH_TOKEN")):
+            own |= {key: value} if (value := self._environ.get(f"YARN_NPM_{variable}")) else {}
+
+        def plain(settings: Mapping[str, Any], url: str | None) -> dict[str, str]:
+            token, pair = settings.get("npmAuthToken"), settings.get("npmAuthIdent", "")
+            basic = _basic(*pair.split(":", 1)) if ":" in pair else pair and f"Basic {pair}"
+            return {"npmRegistryServer": self.add(url, f"Bearer {token}" if token else basic)} if url else {}
+
+        kept = _switches(own) | plain(own, own.get("npmRegistryServer"))
+        for url, settings in own.get("npmRegistries", {}).items():
+            plain(settings, f"https:{url}" if url.startswith("//") else url)
+        if scopes := own.get("npmScopes"):
+            kept["npmScopes"] = {
+                name: plain(each, each.get("npmRegistryServer")) for name, each in scopes.items()
+            }
+        if kept:
+            self.files["home/.yarnrc.yml"] = json.dumps(kept)
 
     def _pip(self) -> None:
+        venv = self._environ.get("VIRTUAL_ENV")
         files: list[str | Path] = [
+            "/etc/xdg/pip/pip.conf",
             "/etc/pip.conf",
             self._home / ".pip/pip.conf",
+            self._home / "Library/Application Support/pip/pip.conf",
             self._config / "pip/pip.conf",
+            *([f"{venv}/pip.conf"] if venv and not within(venv, str(self._root)) else []),
         ]
         text = "\n".join(map(_text, [*files, self._environ.get("PIP_CONFIG_FILE", os.devnull)]))
         own = {key.replace("_", "-"): value for key, value in _pairs(re.sub(r"\n[ \t]+", " ", text)).items()}
@@ -149,7 +196,8 @@ class Registries:
             self.mirrored.add("pip")
 
     def _uv(self) -> None:
-        own, lines = _toml(self._environ.get("UV_CONFIG_FILE") or self._config / "uv/uv.toml"), []
+        own = _toml(self._environ.get("UV_CONFIG_FILE") or self._config / "uv/uv.toml")
+        lines = [f"{key} = {_inline(value)}\n" for key, value in _switches(own).items()]
         for variable in ("UV_DEFAULT_INDEX", "UV_INDEX_URL", "UV_INDEX", "UV_EXTRA_INDEX_URL"):
             if value := self._environ.get(variable):
                 self.env[variable] = self._add_all(value)
@@ -240,6 +288,29 @@ def _text(path: str | Path) -> str:
 def _pairs(text: str) -> dict[str, str]:
     lines = re.findall(r"(?m)^[ \t]*([^\s=#;]+)[ \t]*=(.*)$", text)
     return {key: value.strip().strip("\"'") for key, value in lines}
+
+
+def _switches(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Those that are a word, a number or a date, such as `save-exact`. They decide what a lock file says."""
+    return {
+        key: value
+        for key, value in settings.items()
+        if isinstance(value, str | int) and _SWITCH.fullmatch(str(value)) and not _NO_SWITCH.search(key)
+    }
+
+
+def _without_login(address: str) -> str:
+    return re.sub(r"(?<=://)[^/]*@", "", address)
+
+
+def _yaml(text: str) -> dict[str, Any]:
+    if not text:
+        return {}
+    import yaml
+
+    with suppress(yaml.YAMLError):
+        return dict(yaml.safe_load(text) or {})
+    return {}
 
 
 def _toml(path: str | Path) -> dict[str, Any]:

@@ -67,13 +67,20 @@ def caches_of(settings: Settings) -> list[Cache]:
         add("CARGO_HOME", f"{home}/.cargo", "git", rf"checkouts/[^/]+/[^/]+|{packs}", whole=True)
     if "pnpm-lock.yaml" in files:
         add("npm_config_store_dir", f"{environ.get('PNPM_HOME') or f'{data}/pnpm'}/store")
-    elif "yarn.lock" in files and ".yarnrc.yml" in files:
+    elif "yarn.lock" in files and (".yarnrc.yml" in files or _is_modern_yarns(project.root / "yarn.lock")):
         add("YARN_GLOBAL_FOLDER", f"{home}/.yarn/berry", "", r".*\.zip")
     elif "yarn.lock" in files:
         add("YARN_CACHE_FOLDER", f"{caches}/{'Yarn' if mac else 'yarn'}", "", r"v\d+/npm-.*")
     elif "package.json" in files:
         add("npm_config_cache", f"{home}/.npm", "_cacache", r"content-v2/[^/]+/../../.*")
         add("npm_config_cache", f"{home}/.npm", "_npx")
+    if "package.json" in files:
+        add(
+            "COREPACK_HOME",
+            f"{environ.get('XDG_CACHE_HOME') or f'{home}/.cache'}/node/corepack",
+            "",
+            r"v1/.+/.+",
+        )
     if "uv.lock" in files:
         add("UV_CACHE_DIR", f"{home}/.cache/uv" if mac else f"{caches}/uv", "", r"archive-v\d+/.*")
     elif "poetry.lock" in files:
@@ -85,6 +92,12 @@ def caches_of(settings: Settings) -> list[Cache]:
     if files.intersection(_PYTHON) and os.path.isfile(f"{environ.get('VIRTUAL_ENV')}/pyvenv.cfg"):
         add("VIRTUAL_ENV", "", installed=True)
     return found
+
+
+def _is_modern_yarns(lock: Path) -> bool:
+    with suppress(OSError), open(lock, "rb") as file:
+        return b"__metadata:" in file.read(500)
+    return False
 
 
 def _names_near_the_top(project: Project) -> set[str]:

@@ -34,6 +34,12 @@ _HOMES = (
     ("RUSTUP_HOME", ".rustup", ("",)),
     ("CARGO_HOME", ".cargo", ("bin", "registry", "git")),
 )
+_SETTINGS = (
+    *("pip.conf", ".condarc", "condarc", ".npmrc", "etc/npmrc", "conda-meta/state"),
+    *("versions/*/pip.conf", "versions/*/envs/*/pip.conf", "envs/*/pip.conf", "envs/*/conda-meta/state"),
+    *("versions/node/*/etc/npmrc", "installs/node*/*/etc/npmrc"),
+)
+_LOGINS = (".env", ".envrc", ".netrc", ".pypirc", "vars", "credentials.json", "token.json")
 _SYSTEM_BINS = {"/bin", "/sbin", "/usr/bin", "/usr/sbin"}
 _WHOLE_PREFIX_MARKS = ("pyvenv.cfg", "conda-meta", "Cellar", "pkg/tool", "go/pkg/tool", "lib/jvm.cfg")
 _PREFIX_PARTS = ("lib", "lib64", "libexec", "include", "share")
@@ -78,6 +84,16 @@ def toolchains(environ: Mapping[str, str], project: Project) -> tuple[list[str],
     return [path for path in both if os.path.exists(path) and not too_wide(os.path.realpath(path))], env
 
 
+def credentials_among(folders: Iterable[str]) -> Iterator[str]:
+    """The real paths of the files in which these toolchains, or folders on PATH, keep the user's logins."""
+    for folder in {os.path.realpath(each) for each in folders}:
+        settings = (path for name in _SETTINGS for path in glob.glob(f"{glob.escape(folder)}/{name}"))
+        yield from (os.path.realpath(path) for path in settings if not without_credentials(path))
+        for name in _LOGINS:
+            if os.path.isfile(path := f"{folder}/{name}"):
+                yield os.path.realpath(path)
+
+
 def _steered(path: str, top: str, patience: int = 40) -> bool:
     """Whether the way to `path` leads through the project, whose links could then send it anywhere."""
     reached, parts = "/", os.path.join(os.getcwd(), path).split("/")
@@ -93,7 +109,9 @@ def _steered(path: str, top: str, patience: int = 40) -> bool:
 
 def without_credentials(config: str) -> list[str]:
     with suppress(OSError):
-        if not re.search(rb"(?i)token|passw|secret|header|://[^/\s]*@|\benv[].]", Path(config).read_bytes()):
+        if not re.search(
+            rb"(?i)token|passw|secret|header|_auth|/t/|://[^/\s]*@|\benv[].]", Path(config).read_bytes()
+        ):
             return [config]
     return []
 

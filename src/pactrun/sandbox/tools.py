@@ -1,7 +1,7 @@
 """Running a command with what its tools need: a home folder, caches and the user's registries."""
 
 from collections.abc import Collection, Sequence
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -25,7 +25,7 @@ class Tools:
         self._environ = settings.environ
         self.homes = Homes(caches_of(settings), overlays=overlays, link=home_link)
         self._registries = Registries(settings.environ, settings.project.root)
-        self._env = self._registries.install(kit, kit if home_link else KIT)
+        self._env = cache(partial(self._registries.install, kit, kit if home_link else KIT))
 
     def hosts(self, entries: Sequence[str]) -> tuple[str, ...]:
         """What the entries of `network:` open."""
@@ -52,7 +52,7 @@ class Tools:
             watcher.connecting(host, port, allowed)
 
         plain, logins = sandbox.policy, self._logins if PACKAGES in command.network else None
-        policy = replace(plain, env={**self._env, **plain.env})
+        policy = replace(plain, env={**self._env(online=bool(command.network)), **plain.env})
         sandbox.policy = policy = self.homes.furnish(policy, command.home) if command.home else policy
         command = replace(command, network=self.hosts(command.network))
         try:

@@ -174,19 +174,24 @@ def main() -> int:
             say(f"{name} {failure}.")
             show(log)
 
+    sessions = set()
+    for pid in family(os.getpid()):
+        with suppress(OSError):
+            sessions.add(os.getsid(pid))
     argv = ["/bin/sh", "-c", 'exec "$@"', "sh", *sys.argv[2:]]
     code = subprocess.call(argv, env={**os.environ, "PACT_SERVICE_LOGS": logs})
     for log in sorted(os.listdir(logs)) if code and os.path.isdir(logs) else ():
         show(f"{logs}/{log}")
     if orders["kept_as"] and family(os.getpid()):
-        deadline = time.monotonic() + _GRACE  # What was only just started has had no time to listen.
-        while not (servers := left_running(service_ports)) and time.monotonic() < deadline and is_starting():
-            time.sleep(0.05)
+        if still_silent(sessions):
+            say("A process was left running that listens on no port. It ends with this command.")
+        servers = left_running(service_ports)
         for server in servers:
             if server["ports"] not in [each["ports"] for each in earlier]:
                 say(
                     f"The server on port {server['ports'][0]} is started afresh for each later command of"
-                    " this step, with a new process id. To end it, use pkill."
+                    " this step, with a new process id and nothing that it held in memory. To test its state,"
+                    " send the requests in one command. To end it, use pkill."
                 )
         notes.write_text(json.dumps(servers))
     elif earlier:
@@ -195,11 +200,26 @@ def main() -> int:
     return code if code >= 0 else 128 - code
 
 
-def is_starting() -> bool:
-    """Whether the command left a process behind. The servers that this started have sessions of their own."""
-    with suppress(OSError):
-        return any(os.getsid(pid) == os.getsid(0) for pid in family(os.getpid()))
-    return False
+def still_silent(earlier: set[int]) -> list[int]:
+    """Wait for what the command left behind to listen, while it is busy. Returns what never did.
+
+    `earlier` are the sessions of the servers that were there before the command.
+    """
+    began = last_busy = time.monotonic()
+    spent = 0
+    while True:
+        parents, silent, ticks = family(os.getpid()), [], 0
+        for pid in (pid for pid, parent in parents.items() if parent == os.getpid()):
+            with suppress(OSError):
+                if os.getsid(pid) not in earlier and not any(map(ports, members := (pid, *family(pid)))):
+                    silent.append(pid)
+                    ticks += sum(int(field) for each in members for field in status(each)[11:15])
+        now = time.monotonic()
+        if ticks != spent:
+            spent, last_busy = ticks, now
+        if not silent or now > min(last_busy + _GRACE, began + _PATIENCE / 2):
+            return silent
+        time.sleep(0.05)
 
 
 if __name__ == "__main__":
