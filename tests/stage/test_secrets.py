@@ -26,9 +26,14 @@ def test_credentials_are_hidden_and_their_innocent_namesakes_are_not(desk):
     desk.commit(
         {".npmrc": "always-auth=true\n//r.invalid/:_authToken=${NPM_TOKEN}\n", "id_rsa.pub": "ssh-rsa"}
     )
+    desk.commit({".cargo/config.toml": '[env]\nSORT_KEY = "id"', "NuGet.Config": '<add key="a" value="b" />'})
     secrets = {
         **dict.fromkeys([".netrc", ".pypirc", ".dev.vars", "local.env", "a/terraform.tfstate.backup"], ""),
         **dict.fromkeys(["tests/mine.pem", "deploy_key", "shop-0123456789ab.json"], f'"private_key": "{KEY}'),
+        "gcp.json": '{\n  "type": "service_account",\n  "private_key": "' + KEY + '"}',
+        ".cursor/mcp.json": '{"env": {"API_KEY": "abc"}}',
+        "web/.cargo/config.toml": '[registry]\ntoken = "abc"',
+        "bundle.crt": f"-----BEGIN CERTIFICATE-----\n{KEY}",
         "web/.npmrc": "//r.invalid/:_authToken=abc",
         ".aws/credentials": "aws_secret_access_key = abc",
         "clone/.git/config": "url = https://me:abc@git.invalid/a",

@@ -22,7 +22,7 @@ from pactrun.stage.secrets import KEY_FILE, SecretRules, secrets_at
 from pactrun.stage.stamps import settled_before
 from pactrun.stage.tree import is_real_folder, lstat
 
-CACHE_VERSION = 3
+CACHE_VERSION = 4
 
 _KEY_SIZES = range(64, 16 << 10)
 

@@ -18,6 +18,7 @@ CREDENTIALS = """
     .vault-token .vault_pass* .s3cfg .boto .dockercfg .terraformrc credentials.tfrc.json .ssh .gnupg
     id_rsa id_dsa id_ecdsa id_ecdsa_sk id_ed25519 id_ed25519_sk master.key kubeconfig *.kubeconfig
     *.p12 *.pfx *.p8 *.ppk *.jks *.kdbx *.keytab *.tfstate *.tfstate.* secrets.toml
+    .secret .authinfo .authinfo.gpg pgpass.conf .databrickscfg .bash_history .zsh_history *.private.env.json
 """.split()  # noqa: SIM905
 """Names that are secret whatever they hold."""
 
@@ -25,18 +26,27 @@ _PRIVATE_KEY = rb"-----BEGIN [A-Z ]*PRIVATE KEY|AGE-SECRET-KEY-"
 # A password in a URL, or a setting such as `_authToken=abc`. A reference such as `${TOKEN}` is no value.
 _LOGIN = (
     rb"""(?i)://[^/\s:@]*:[^/\s@$]+@|https?://[\w-]{16,}@|<password>[^$<]"""
-    rb"""|(auth|authident|authorization|token|secret|passw(or)?d|[_-]pass|[_-]?key(-data|_base)?)"""
+    rb"""|(auth|authident|authorization|token|secret|passw(or)?d|[_-](pass|pwd)"""
+    rb"""|[_-]?key(-data|_base)?)"""
     rb"""["']?[ \t]*[=:][ \t]*["']?(?!(true|false|null)\b)[^\s"'$<{\[]"""
 )
 _IF_THEY_HOLD = {
-    _PRIVATE_KEY: "*.pem *.key *.asc *.priv id_* *_rsa *_ed25519 *_ecdsa *[_-]key key keys.txt key.txt",
+    _PRIVATE_KEY: """
+        *.pem *.key *.asc *.priv *.crt *.ovpn id_* *_rsa *_ed25519 *_ecdsa *[_-]key key keys.txt key.txt
+    """,
     rb"\A[0-9A-Za-z+/=]{32,}\s*\Z": "*.key",
+    # A build needs these, and their other settings look like logins.
+    rb"""(?im)://[^/\s:@]*:[^/\s@$]+@|/t/[\w-]{16}|^token *=|"ClearTextPassword" +value="[^%]""": """
+        .condarc uv.toml .cargo/config.toml [Nn]u[Gg]et.[Cc]onfig
+    """,
     _LOGIN: """
         *.env .npmrc .yarnrc .yarnrc.yml bunfig.toml .bunfig.toml pip.conf pip.ini auth.toml auth.json .my.cnf
         .sentryclirc *.tfvars *.tfvars.json gradle.properties key.properties keystore.properties settings.xml
         credentials credentials.toml credentials.y*ml secrets.y*ml secrets.json .mcp.json local.settings.json
         *credentials*.json *service*account*.json client_secret*.json *adminsdk*.json *[_-]key.json key.json
         token.json *-[0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f]??????.json
+        mcp.json env.json *.env.json .runtimeconfig.json sftp.json local.properties rclone.conf wg[0-9].conf
+        .aws/config .dbt/profiles.yml gh/hosts.yml
         .git/config .kube/config .docker/config.json .bundle/config .claude/settings.local.json
     """,
 }
@@ -48,7 +58,10 @@ _FIXTURE = re.compile(
     r"|(^|[/._-])test(ing)?(\.\w+)?$",
     re.IGNORECASE,
 )
-KEY_FILE = re.compile(rb"\s*(-----BEGIN [A-Z ]*PRIVATE KEY|PuTTY-User-Key-File-|AGE-SECRET-KEY-)")
+KEY_FILE = re.compile(
+    rb"\s*(-----BEGIN [A-Z ]*PRIVATE KEY|PuTTY-User-Key-File-|AGE-SECRET-KEY-"
+    rb'|\{\s*"type"\s*:\s*"service_account")'
+)
 """The start of a file that is secret under any name."""
 _STAGE = r"(?:local|dev|development|prod|production|stage|staging|qa|live|secrets?)"
 _COPY = re.compile(
