@@ -10,6 +10,7 @@ PRINTED = {
     "'sk-de[19 chars]Rk7Wn3Hc!' != ''": "'[redacted]!' != ''",
     "key sk-demo-key01-Zq8Lm2X… and more": "key [redacted] and more",
     "...Rk7Wn3Hcorrect it": "[redacted]orrect it",
+    "FAILED a.py - assert 'sk-demo-key01-Zq8Lm2...": "FAILED a.py - assert '[redacted]",
     "it was correct ho[cut]": "it was [redacted]",
     "[cut]ery staple is wrong": "[redacted] is wrong",
     "Set KEY=sk-demo-key01-... first. ....... [cut] ok": "Set KEY=sk-demo-key01-... first. ....... [cut] ok",

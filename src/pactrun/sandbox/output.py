@@ -19,8 +19,9 @@ KEPT_BYTES = _HEAD + _TAIL
 # Where text was left out: by Pact, by unittest, or by pytest and others.
 _GAP = re.compile(rb"(\[cut\])|\[\d+ chars\]|\.\.\.|\xe2\x80\xa6")
 _START_OF_A_GAP = re.compile(rb"(\[(c|cu|cut|\d+( [chars]*)?)?|\.\.?|\xe2\x80?)\Z")
-# Beside another program's gap, a short start may be a known prefix, as in `sk-ant-api03-...`.
-_TELLING_START, _TELLING_END, _TELLING_AT_A_CUT = 20, 8, 3
+# A start that reads as words may be a known prefix, as in `sk-ant-api03-...` or `postgresql://...`.
+_RANDOM = re.compile(rb"(?=[A-Za-z]*\d|[a-z]+[A-Z])[A-Za-z\d]{6}")
+_TELLING, _ALWAYS_TELLING, _TELLING_AT_A_CUT = 8, 24, 3
 _SECRET_FIELD = r"(?i)[\w-]*(?:passw(?:or)?d|pwd|token|secret|key|sig)[\w-]*"
 
 
@@ -88,13 +89,15 @@ class Redactor:
 
     @cached_property
     def _ends(self) -> set[bytes]:
-        return {end for each in self._secrets for end in (each[:_TELLING_START], each[-_TELLING_END:])}
+        return {end for each in self._secrets for end in (each[:_TELLING], each[-_TELLING:])}
 
     def _without_pieces(self, data: bytes) -> bytes:
         """Replace the start of a secret before a gap, and the end of one after it."""
         kept, done, longest = [], 0, len(self._secrets[0])
+        together = b"\0".join(self._secrets)
         for gap in _GAP.finditer(data):
-            if gap.start() < done:
+            beside = (data[max(gap.start() - 3, 0) : gap.start()], data[gap.end() : gap.end() + 3])
+            if gap.start() < done or not any(each in together for each in beside):
                 continue
             before, after = (
                 data[max(gap.start() - longest, done) : gap.start()],
@@ -102,11 +105,9 @@ class Redactor:
             )
             start = max(_overlap(before, secret) for secret in self._secrets)
             end = max(_overlap(secret, after) for secret in self._secrets)
-            if (
-                start >= _TELLING_START
-                or end >= _TELLING_END
-                or (gap[1] and max(start, end) >= _TELLING_AT_A_CUT)
-            ):
+            is_random = start >= _TELLING and _RANDOM.search(before[-start:])
+            is_cut = gap[1] and max(start, end) >= _TELLING_AT_A_CUT
+            if is_random or is_cut or start >= _ALWAYS_TELLING or end >= _TELLING:
                 start, end = (size if size >= _TELLING_AT_A_CUT else 0 for size in (start, end))
                 kept += [data[done : gap.start() - start], REDACTED]
                 done = gap.end() + end
