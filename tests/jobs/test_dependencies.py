@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 import sysconfig
 from pathlib import Path
 
@@ -127,3 +128,18 @@ def test_the_doctor_tries_the_projects_tests_and_says_what_they_lack(desk):
 
     assert found["status"] == "warning" and found["detail"].endswith(f"read: [{desk.folder}/data/rows]")
     assert not (desk.root / "made").exists()
+
+
+@pytest.mark.slow
+def test_a_step_reaches_its_own_service_while_the_checks_run_on_the_base(placed):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        port = listener.getsockname()[1]
+    fetch = f"{program('curl')} -sf http://127.0.0.1:{port}/made"
+    placed.commit({"a": ""})
+    agent(placed, f"echo mine > made; {fetch} > seen; sleep 0.3")
+
+    job = run(
+        placed, "Work.", f"sleep 0.3; {fetch}", f"services: [python3 -m http.server -b 127.0.0.1 {port}]"
+    )
+
+    assert job["state"] == "landed" and placed.read("seen") == "mine\n"

@@ -135,13 +135,15 @@ def test_a_login_inside_a_toolchain_or_an_address_stays_out_of_a_step_without_a_
     write(tool := machine.root / "tool", {"pyvenv.cfg": "", "pip.conf": login, "bin/.env": "dummy-2"})
     write(tool, {"bin/readme": "public", "etc/npmrc": "_auth=dummy-3"})
     write(machine.home, {".yarnrc": 'registry "https://yarn.invalid/"\n'})
+    write(machine.home, {".config/mise/config.toml": '[tools]\nnode = "20.1"\n[env]\nA = "dummy-5"\n'})
     machine.environ["PATH"] += f":{tool}/bin"
     machine.environ["PIP_INDEX_URL"] = "https://pip.invalid/dummy-4AbCdEfGhIjK/simple"
-    show = f"env; cd {tool}; cat ~/.yarnrc pip.conf etc/npmrc bin/.env bin/readme; true"
+    files = '"$MISE_GLOBAL_CONFIG_FILE" ~/.yarnrc pip.conf etc/npmrc bin/.env bin/readme'
+    show = f"env; cd {tool}; cat {files}; true"
 
     seen = machine.says(show, home=home(machine, "steps"))
 
-    assert "dummy-" not in seen and "public" in seen and "yarn.invalid" in seen
+    assert "dummy-" not in seen and "public" in seen and "yarn.invalid" in seen and '"20.1"' in seen
     assert "dummy-4" in machine.says("env", network=("pip.invalid",))
 
 

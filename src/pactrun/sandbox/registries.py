@@ -76,7 +76,7 @@ class Registries:
         self._environ, self._root, self._home = environ, root, Path.home()
         self._config = Path(environ.get("XDG_CONFIG_HOME") or self._home / ".config")
         node = (self._npm, self._classic_yarn, self._yarn)
-        for read in (*node, self._pip, self._uv, self._poetry, self._go, self._cargo):
+        for read in (*node, self._pip, self._uv, self._poetry, self._go, self._cargo, self._versions):
             # A tool would refuse such settings too, and a job that does not use it must still run.
             with suppress(ValueError, TypeError, AttributeError, KeyError):
                 read()
@@ -93,7 +93,8 @@ class Registries:
             Path(kit, name).write_text(text, "utf-8")
         npm = {"NPM_CONFIG_USERCONFIG": f"{seen_at}/npmrc"} if "npmrc" in files else {}
         uv = {"XDG_CONFIG_DIRS": f"{seen_at}/config"} if "config/uv/uv.toml" in files else {}
-        return {**allowed(self.env), **npm, **uv}
+        mise = {"MISE_GLOBAL_CONFIG_FILE": f"{seen_at}/mise.toml"} if "mise.toml" in files else {}
+        return {**allowed(self.env), **npm, **uv, **mise}
 
     def add(self, address: str, authorization: str | None = None, *, opens: bool = True) -> str:
         """Note a registry. Returns its address without the credentials."""
@@ -268,6 +269,14 @@ class Registries:
         if tables := [f"{key} = {_inline(own[key])}\n" for key in _CARGO_TABLES if own.get(key)]:
             self.files["cargo.toml"] = re.sub(r'(?<=://)[^/"]*@', "", "".join(tables))
 
+    def _versions(self) -> None:
+        """Without the user's default versions, the shims of asdf and mise run another program or none."""
+        if versions := _text(self._home / ".tool-versions"):
+            self.files["home/.tool-versions"] = versions
+        config = self._environ.get("MISE_GLOBAL_CONFIG_FILE") or self._config / "mise/config.toml"
+        if tools := _toml(config).get("tools"):
+            self.files["mise.toml"] = _without_login(f"tools = {_inline(tools)}\n")
+
     def _netrc(self, host: str) -> str | None:
         if not os.path.isfile(path := self._environ.get("NETRC") or self._home / ".netrc"):
             return None
@@ -300,7 +309,7 @@ def _switches(settings: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _without_login(address: str) -> str:
-    return re.sub(r"(?<=://)[^/]*@", "", address)
+    return re.sub(r"(?<=://)[^/\s]*@", "", address)
 
 
 def _yaml(text: str) -> dict[str, Any]:

@@ -39,7 +39,7 @@ _SETTINGS = (
     *("versions/*/pip.conf", "versions/*/envs/*/pip.conf", "envs/*/pip.conf", "envs/*/conda-meta/state"),
     *("versions/node/*/etc/npmrc", "installs/node*/*/etc/npmrc"),
 )
-_LOGINS = (".env", ".envrc", ".netrc", ".pypirc", "vars", "credentials.json", "token.json")
+_LOGINS = (".env", ".envrc", ".netrc", ".pypirc", "credentials.json", "token.json")
 _SYSTEM_BINS = {"/bin", "/sbin", "/usr/bin", "/usr/sbin"}
 _WHOLE_PREFIX_MARKS = ("pyvenv.cfg", "conda-meta", "Cellar", "pkg/tool", "go/pkg/tool", "lib/jvm.cfg")
 _PREFIX_PARTS = ("lib", "lib64", "libexec", "include", "share")
@@ -66,6 +66,8 @@ def toolchains(environ: Mapping[str, str], project: Project) -> tuple[list[str],
             env[variable] = str(folder)
             paths += [str(folder / part) for part in parts]
 
+    if "MISE_DATA_DIR" in env:
+        env["MISE_TRUSTED_CONFIG_PATHS"] = "/"  # What a config runs is confined like the step itself.
     if "CARGO_HOME" in env:
         paths += without_credentials(f"{env['CARGO_HOME']}/config.toml")
 

@@ -1,11 +1,14 @@
 """Running a command with what its tools need: a home folder, caches and the user's registries."""
 
-from collections.abc import Collection, Sequence
+import time
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from pactrun.core.digest import digest
 from pactrun.sandbox.home import Homes
 from pactrun.sandbox.hosts import PACKAGES
 from pactrun.sandbox.mounts import KIT
@@ -13,6 +16,7 @@ from pactrun.sandbox.policy import Command, Folder, Overlay
 from pactrun.sandbox.process import Outcome, Sandbox, Watcher
 from pactrun.sandbox.registries import Registries
 from pactrun.sandbox.tool_caches import caches_of
+from pactrun.settings.locks import try_lock
 from pactrun.settings.sources import Settings
 
 if TYPE_CHECKING:
@@ -23,6 +27,7 @@ class Tools:
     def __init__(self, settings: Settings, kit: str, *, overlays: bool, home_link: str | None) -> None:
         """There is a `home_link` where nothing can be mounted."""
         self._environ = settings.environ
+        self._turns = settings.home / "ports" if home_link else None
         self.homes = Homes(caches_of(settings), overlays=overlays, link=home_link)
         self._registries = Registries(settings.environ, settings.project.root)
         self._env = cache(partial(self._registries.install, kit, kit if home_link else KIT))
@@ -56,7 +61,8 @@ class Tools:
         sandbox.policy = policy = self.homes.furnish(policy, command.home) if command.home else policy
         command = replace(command, network=self.hosts(command.network))
         try:
-            outcome = sandbox.run(stage, command, replace(watcher, connecting=connecting), logins)
+            with self._ports_of(command, watcher):
+                outcome = sandbox.run(stage, command, replace(watcher, connecting=connecting), logins)
         finally:
             sandbox.policy = plain
         if outcome.exit_code == 0 or not command.home:
@@ -66,6 +72,20 @@ class Tools:
         return replace(
             outcome, blocked=explain(outcome.output, refused, command, policy, hidden, self._environ)
         )
+
+    @contextmanager
+    def _ports_of(self, command: Command, watcher: Watcher) -> Iterator[None]:
+        """Without a network of their own, commands with the same services take turns at their ports."""
+        services = command.servers.services if command.servers else ()
+        if not (services and self._turns):
+            yield
+            return
+        self._turns.mkdir(exist_ok=True)
+        while not (lock := try_lock(self._turns / digest(ascii(services).encode())[:16])):
+            watcher.tick()
+            time.sleep(0.05)
+        with lock:
+            yield
 
     @cached_property
     def _logins(self) -> "Logins":
