@@ -33,7 +33,9 @@ def reuse(executor: Executor) -> bool:
         old.ran,
         setup_again=needs_setup(change.path for change in changes),
         reused=True,
-        install=installs_after(changes, executor.recorder.blobs) if step.kind == "agent" else (),
+        install=installs_after(changes, executor.recorder.blobs, executor.job.root)
+        if step.kind == "agent"
+        else (),
     )
     remake_scratch(executor, done, job.plan.changes, offline=not old.reached_network)
     executor.stage.write(changes)
