@@ -11,9 +11,10 @@ from itertools import islice
 from pathlib import Path
 
 LARGEST = 128 << 10
-_MOST_FILES, _MOST_VALUES = 200, 100
+_MOST_FILES, _MOST_OF_A_FOLDER, _MOST_VALUES = 1000, 200, 100
 _VALUE = re.compile(
-    rb"""(?im)(?:token|secret|passw|pwd|key|auth)\w{0,30}["']?[ \t]*[=: ][ \t]*["']?([^\s"',;]{12,})"""
+    rb"""(?im)(?:token|secret|passw|pwd|key|auth)\w{0,30}["']?[ \t]*[=:][ \t]*["']?([^\s"',;]{12,})"""
+    rb"|\bpassword\s+(\S{12,})"
     rb"|://[^/\s:@]*:([^/\s@]{8,})@"
     rb"|PRIVATE KEY-----\s+(?:\S{64,}\s+){2}(\S{40,})"  # The first lines are alike in all keys of a kind.
     rb"|PRIVATE KEY-----\s+(?:\S{64}\s+)?(\S{40,64})\s"
@@ -24,11 +25,12 @@ _A_PLACE = re.compile(rb"://|^[./~$<]|\.[a-z]{2,4}$")
 def contents_of(top: Path, hidden: Iterable[str]) -> list[bytes]:
     """Of the small files at or below these paths, shortest first."""
     contents = []
-    for path in hidden:
-        for file in islice(_files(top / path), _MOST_FILES):
-            with suppress(OSError):
-                if file.is_file() and 0 < file.stat().st_size <= LARGEST:
-                    contents.append(file.read_bytes())
+    shallow_first = sorted(hidden, key=lambda path: (path.count("/"), path))
+    files = (file for path in shallow_first for file in islice(_files(top / path), _MOST_OF_A_FOLDER))
+    for file in islice(files, _MOST_FILES):
+        with suppress(OSError):
+            if file.is_file() and 0 < file.stat().st_size <= LARGEST:
+                contents.append(file.read_bytes())
     return sorted(contents, key=lambda content: (len(content), content))
 
 
