@@ -92,6 +92,37 @@ def further_step(top):
         yield Figure(f"each further step, {sandbox}", f"{each:.1f} ms", beside, each / alone, target)
 
 
+def batch(top):
+    """Each job adds a file, and all share one check. They land on one branch, so most are rebased."""
+
+    def night(jobs, script, at_once):
+        def timed():
+            project = Project(top, 100)
+            identity = ["-c", "user.name=Bench", "-c", "user.email=bench@example.invalid"]
+            run(["git", "add", "-A"], **project.where)
+            run(["git", *identity, "commit", "-qm", "Base"], **project.where)
+            (plans := project.folder / "plans").mkdir()
+            for n in range(jobs):
+                steps = f"## Steps\n1. run: `{script}; echo {n} > job{n}`\n"
+                (plans / f"{n:04}.md").write_text(f"{steps}## Done when\n- `test -d p0`\n")
+            began = time.perf_counter()
+            run([PACT, "run", plans, "--yes", "--onto", "night", "--jobs", str(at_once)], **project.where)
+            return time.perf_counter() - began
+
+        return timed
+
+    ms = medians(3, one=night(1, "sleep 10", 6), six=night(6, "sleep 10", 6))
+    beside = f"one of them {ms['one'] / 1000:.1f} s"
+    yield Figure(
+        "six jobs that each wait 10 s", f"{ms['six'] / 1000:.1f} s", beside, ms["six"] / ms["one"], 1.4
+    )
+    ms = medians(1, ten=night(10, "true", 3), hundred=night(100, "true", 3))
+    beside = f"{ms['ten'] / 1000:.1f} s for 10"
+    yield Figure(
+        "a batch of 100 jobs", f"{ms['hundred'] / 1000:.1f} s", beside, ms["hundred"] / ms["ten"], 13
+    )
+
+
 def warm_check(top):
     """Go compiles and tests a module, with the user's build cache warm. The job's own start is left out."""
     project, check = Project(top), "go vet ./... && go test -count=1 ./..."
@@ -346,6 +377,7 @@ ALL = (
     large_project,
     whole_job,
     proven_job,
+    batch,
     resume,
     status,
     scale,

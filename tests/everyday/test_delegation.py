@@ -7,6 +7,7 @@ import pytest
 from pactrun.api import UsageError
 from pactrun.engine.delegation import AT_ONCE
 from pactrun.jobs.index import Which
+from support.desk import eventually
 from support.planning import answer, plan, shell, verdict, write
 
 
@@ -54,16 +55,26 @@ def test_sub_jobs_start_from_the_parents_stage_and_only_the_parent_lands(desk, p
         pact.undo(desk.jobs()[1])
 
 
-@pytest.mark.parametrize("second", [write("d/a", "other"), write("d/new", "x")])
-def test_a_collision_is_detected_and_the_planner_is_told(desk, provider, cast, second):
-    desk.write({"d/a": "a"})
+@pytest.mark.parametrize("mends", [True, False])
+def test_a_sub_job_that_conflicts_with_one_that_landed_gets_it_back(desk, provider, cast, mends):
+    desk.write({"a": "a\n"})
+
+    def after_the_first():
+        eventually(lambda: any(desk.events(job, "plan.landed") for job in desk.jobs()))
+        if "conflicts with job" not in provider.calls("planner")[-1].text:
+            return plan(shell("echo two >> a; mkdir -p d; touch d/two"))
+        return plan(shell("echo two >> a")) if mends else answer("ok")
+
     cast(
-        whole=[delegate("one", "two"), answer("ok")],
-        one=[plan({"action": "file_delete", "path": "d"})],
-        two=[plan(second)],
+        whole=[delegate("two", "one"), answer("ok")],
+        one=[plan(shell("echo one >> a; mkdir d; touch d/one"))],
+        two=[after_the_first],
     )
-    assert desk.api().run("whole", yes=True).state == "landed" and desk.tree() == {}
-    assert f"collides with another sub-job at {second['path']}" in provider.calls("planner")[-1].text
+    assert desk.api().run("whole", yes=True).state == "landed"
+    assert (desk.read("a"), "d/two" in desk.tree()) == (
+        ("a\none\ntwo\n", True) if mends else ("a\none\n", False)
+    )
+    assert ("did not resolve its conflict" in provider.calls("planner")[-1].text) != mends
 
 
 def test_a_sub_job_is_held_to_the_scope_and_the_verifier_and_cannot_delegate(desk, provider, cast):

@@ -154,7 +154,7 @@ class LocalRunner:
         here = self._settings.project.top
         return [
             listing.job
-            for listing in self.store.listings(Which(committing=True, with_subjobs=True))
+            for listing in self.store.listings(Which(committing=True))
             if listing.state == "interrupted"
             and (Path(listing.root).is_relative_to(here) or here.is_relative_to(listing.root))
         ]

@@ -54,7 +54,7 @@ def from_brief(
         from pactrun.reports.pull_request import plan_pull_request
 
         created = replace(created, pr=plan_pull_request(settings, branch))
-    created = in_queue(store, ready(store, settings, created))
+    created = merge_queue.joining(store, ready(store, settings, created))
     store.journal.blobs.put(brief.text.encode(), f"job/{job_id}")
     return created
 
@@ -84,11 +84,6 @@ def with_newer_head(project: Project, created: Created) -> Created:
     return created
 
 
-def in_queue(store: Store, created: Created) -> Created:
-    """It must pass the checks of whatever lands at its destination from now on."""
-    return replace(created, queue_from=store.journal.head(merge_queue.stream_of(created)).seq)
-
-
 def undoing(store: Store, job_id: str, origin: Job, action: int | None, paths: Sequence[str]) -> Created:
     effects = given_plans.undoing(origin, action, paths, store.journal.blobs, f"job/{job_id}")
     what = origin.id if action is None else f"{origin.id}.{action}"
@@ -106,7 +101,7 @@ def landing(
     if through is not None and not override:
         from pactrun.api.revising import first_steps
 
-        return in_queue(store, first_steps(store, job_id, origin, through))
+        return merge_queue.joining(store, first_steps(store, job_id, origin, through))
     through, what = _overridden_steps(origin, through)
     first = max(landed, default=-1) + 1
     work = (

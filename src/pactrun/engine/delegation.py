@@ -1,35 +1,30 @@
-"""Sub-jobs: parts of an agent step that run side by side, each in a stage on top of the parent's.
+"""Sub-jobs: a batch of parts of an agent step, whose destination is the parent's stage.
 
-Only the parent's engine advances them. It waits until none can go on, and then asks their questions one at a
-time as its own, so prompts never interleave. A sub-job commits into the parent's stage, never into the tree.
+Each is an ordinary job, which lands through the merge queue. Only the parent's engine runs them. It waits
+until none can go on, and then asks their questions one at a time as its own, so prompts never interleave.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from datetime import UTC, datetime
 
 from msgspec.structs import replace
 
 from pactrun.contract.model import task_contract
-from pactrun.core import transaction as tx
-from pactrun.core.change import Effects, basis_hash, significant
+from pactrun.core.change import Change, Effects, is_folder, parents, significant
 from pactrun.core.digest import digest
 from pactrun.core.record import Record
 from pactrun.core.text import clip, some
 from pactrun.engine.executor import Executor
-from pactrun.engine.given_plans import hold_contents
-from pactrun.engine.rebasing import merge_plan
 from pactrun.engine.recorder import Recorder, StepRefused
 from pactrun.engine.scheduler import run_together
+from pactrun.jobs import merge_queue
 from pactrun.jobs import records as r
-from pactrun.jobs import signing
-from pactrun.jobs.gc import tidy_after
+from pactrun.jobs.batch import SUCCESSES
 from pactrun.jobs.job import Job
-from pactrun.jobs.needs import hosts_of
+from pactrun.jobs.needs import backend_of, effort_of, hosts_of, model_of
 from pactrun.jobs.observer import Observer
 from pactrun.jobs.store import Store
 from pactrun.journal import Event
 from pactrun.models.call import Role
-from pactrun.stage.rebase import Onto
 
 AT_ONCE = 3
 
@@ -48,17 +43,26 @@ def delegate(executor: Executor, models: dict[Role, str], tasks: Sequence[str], 
         number = job.work.subjobs.index(waiting.id) + 1
         recorder.record(replace(waiting.question, subject=_subject(waiting), asker=f"sub-job {number}"))
         return
+    entries = merge_queue.entries(recorder.store, subjobs[0].created, subjobs[0].created.queue_from or 0)
+    landed = merge_queue.changes_of(recorder.store, entries.values())
     for sub in subjobs:
         if sub.state == "refused" and sub.created.grants:
             raise StepRefused(f"has a sub-job that was refused. {sub.reason.rstrip('.')}")
-        _commit(executor, sub)
+        _take(executor, sub, landed)
 
 
 def _create(recorder: Recorder, models: dict[Role, str], tasks: Sequence[str]) -> None:
     job = recorder.job
     index, step, _ = job.current
     whole = f"Your task is one part of this work. Others are doing the rest:\n{clip(step.text, 4_000)}"
-    terms = replace(job.contract.terms, setup=(), backend="builtin", network=hosts_of(job.contract, step))
+    terms = replace(
+        job.contract.terms,
+        setup=(),
+        backend=backend_of(job.contract, step),
+        model=model_of(job.contract, step),
+        effort=effort_of(job.contract, step),
+        network=hosts_of(job.contract, step),
+    )
     ids = tuple(recorder.store.new_id() for _ in tasks)
     with recorder.store.journal.transaction():
         for job_id, task in zip(ids, tasks, strict=True):
@@ -78,16 +82,16 @@ def _create(recorder: Recorder, models: dict[Role, str], tasks: Sequence[str]) -
                 models=models,
                 budget=job.questions.budget,
                 yes=job.questions.yes,
-                revision=job.created.revision,
+                revision=job.plan.revision,
                 parent=job.id,
                 grants={0: job.created.grants[index]} if index in job.created.grants else {},
             )
-            recorder.store.create(job_id, created)
+            recorder.store.create(job_id, merge_queue.joining(recorder.store, created))
         recorder.record(r.Delegated(ids))
 
 
 def _run(recorder: Recorder, advance: Advance, subjobs: list[Job]) -> list[Job]:
-    """Advance them all until each is judged, has ended, or waits."""
+    """Advance them all until each has ended, or waits."""
     waiting = {sub.id: sub for sub in subjobs}
     done: dict[str, Job] = {}
 
@@ -117,53 +121,38 @@ def _subject(sub: Job) -> str:
     return f"{sub.id}/{sub.question.subject}"
 
 
-def _commit(executor: Executor, sub: Job) -> None:
-    """Rebase a sub-job onto the parent's stage, and put it there, unless it conflicts with a sibling."""
-    job, recorder = executor.job, executor.recorder
-    plan = sub.plan.hash, basis_hash((change.path, change.before) for change in sub.plan.ordered)
+def _take(executor: Executor, sub: Job, landed: Mapping[str, Change]) -> None:
+    """Make a sub-job's result an action of the parent's. Its paths get the state that all of them left."""
+    job, recorder, own = executor.job, executor.recorder, sub.landed_changes
     view = executor.view(executor.stage.base, job.plan.changes)
-    _, _, collisions, changes = merge_plan(executor, sub.plan, Onto(view))
+    paths = {each for change in own for each in (change.path, *parents(change.path))}
+    gone = {change.path for change in own if not is_folder(change.after)}
+    wanted = (c for c in landed.values() if c.path in paths or not gone.isdisjoint(parents(c.path)))
+    changes = [Change(c.path, now, c.after) for c in wanted if (now := view.entry(c.path)) != c.after]
     said = clip(sub.work.steps[0].finished.summary, 2_000) if sub.work.steps[0].finished else ""
-    ending: list[Record] = []
-    effects, ok = Effects(), sub.state == "answered"
-    if sub.ended:
-        told = said if ok else f"Its state is {sub.state}, and none of its changes were kept. {sub.reason}"
-    elif collisions:
-        told = f"It collides with another sub-job at {some(collisions)}, so none of its changes were kept."
-        ending = [tx.Previewed(*plan), tx.WentStale(tuple(collisions)), r.Ended("refused", told)]
-    else:
-        assert sub.proof.judged
-        changed = some(change.path for change in significant(changes)) or "nothing"
-        told = f"{sub.proof.judged.verdict}. It changed {changed}.\n{said}"
-        effects, ok = Effects(tuple(changes), spared=sub.plan.spared, dropped=sub.plan.dropped), True
-        ending = [
-            tx.Previewed(*plan),
-            tx.Approved(*plan, f"job {job.id}", datetime.now(UTC) + tx.AUTHORITY_LASTS),
-            tx.CommitBegan(*plan),
-            tx.Committed(),
-            r.Ended("landed" if changes else "answered", f"Its work went into the stage of job {job.id}."),
-        ]
-    executor.stage.write(effects.changes)
-    what = len(job.work.actions) + 1, "delegate", sub.contract.title
-    with (
-        executor.stage.keeping(job.plan.effects_count + 1, "work"),
-        recorder.store.journal.transaction(),
-    ):
-        hold_contents(effects.changes, recorder.blobs, job.stream)
-        if ending:
-            signing.record(recorder.store, sub, recorder.settings, *ending)
-        reached = dict.fromkeys(replace(each, step=job.work.cursor) for each in sub.work.connections)
-        recorder.record(
-            *reached,
-            r.ActionFinished(
-                *what,
-                ok,
-                recorder.text(told),
-                effects,
-                shown=sub.questions.all_shown and set(changes) <= set(sub.plan.ordered),
-            ),
+    told, effects = said, Effects(tuple(changes), spared=sub.plan.spared, dropped=sub.plan.dropped)
+    if sub.state not in SUCCESSES:
+        told, effects = (
+            f"Its state is {sub.state}, and none of its changes were kept. {sub.reason}",
+            Effects(),
         )
-    tidy_after(recorder.store, sub, recorder.settings, recorder.observer)
+    elif sub.proof.judged:
+        changed = some(change.path for change in significant(own)) or "nothing"
+        told = f"{sub.proof.judged.verdict}. It changed {changed}.\n{said}"
+    executor.stage.write(effects.changes)
+    executor.keep(
+        "work",
+        *dict.fromkeys(replace(each, step=job.work.cursor) for each in sub.work.connections),
+        r.ActionFinished(
+            len(job.work.actions) + 1,
+            "delegate",
+            sub.contract.title,
+            sub.state in SUCCESSES,
+            recorder.text(told),
+            effects,
+            shown=sub.questions.all_shown and set(changes) <= set(own),
+        ),
+    )
 
 
 class _Parent(Observer):
@@ -175,10 +164,6 @@ class _Parent(Observer):
 
     def notice(self, text: str) -> None:
         self._recorder.observer.notice(text)
-
-    def pauses(self, job: Job) -> bool:
-        """A sub-job stops short of its commit, which is the parent's to make."""
-        return job.proof.judged is not None and job.proof.judged.verdict != "CONTRADICTED"
 
     def tick(self) -> None:
         self._recorder.tick()

@@ -19,6 +19,7 @@ class DestinationLock:
         (locks := recorder.store.home / "locks").mkdir(exist_ok=True)
         project, branch = recorder.settings.project, recorder.job.plan.branch
         destination = f"{project.common_dir} {branch}" if branch else project.top
+        destination = recorder.job.created.parent or destination
         path = locks / f"tree-{digest(os.fsencode(destination))[:32]}"
         while not (lock := self._lock or try_lock(path)):
             if (waited := waited + 1) == 50:

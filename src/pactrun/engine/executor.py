@@ -12,6 +12,7 @@ from pactrun.core.change import Change, Effects, Entry
 from pactrun.core.record import Record
 from pactrun.engine.homes import JobHome, User
 from pactrun.engine.recorder import Recorder, StepFailed
+from pactrun.jobs import merge_queue
 from pactrun.jobs import records as r
 from pactrun.jobs.job import Job
 from pactrun.jobs.needs import AGENT_SECONDS, hosts_of, needs_of, timeout_of
@@ -60,6 +61,7 @@ class Executor:
         self.home = JobHome(recorder.store, self.job)
         self._base: Base | None = None
         self._stage: Stage | None = None
+        self._siblings: tuple[int, Mapping[str, Change]] = 0, {}
         self.before_keeping: Callable[[], None] = lambda: None
         """Waits for whoever is reading the kept layer."""
 
@@ -246,7 +248,18 @@ class Executor:
         return self.recorder.store.load(parent) if (parent := self.job.created.parent) else None
 
     def inherited(self, changes: Mapping[str, Change]) -> Mapping[str, Change]:
-        return {**self._parent.plan.changes, **changes} if self._parent else changes
+        return {**self._parent.plan.changes, **self.of_siblings(), **changes} if self._parent else changes
+
+    def of_siblings(self) -> Mapping[str, Change]:
+        """What the parent's other sub-jobs had landed when this one took its base."""
+        job, store, seen = self.job, self.recorder.store, self.job.proof.queue_seen or 0
+        if self._parent and self._siblings[0] != seen:
+            entries = merge_queue.others(store, job, job.created.queue_from)
+            self._siblings = (
+                seen,
+                merge_queue.changes_of(store, (entries[at] for at in entries if at <= seen)),
+            )
+        return self._siblings[1]
 
     def _usable_base(self) -> Base | None:
         """A mirror can read an overlay's whiteouts, but not the other way round."""

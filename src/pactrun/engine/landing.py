@@ -28,9 +28,10 @@ from pactrun.settings.signing import SigningKey
 from pactrun.stage.base.scan import scan
 from pactrun.stage.destinations.branch import BranchLanding, CannotLand
 from pactrun.stage.destinations.landing_note import LandingNote
+from pactrun.stage.destinations.parent_stage import ParentLanding
 from pactrun.stage.destinations.working_tree import TreeLanding
 
-Destination = TreeLanding | BranchLanding
+Destination = TreeLanding | BranchLanding | ParentLanding
 
 # Somebody who never stops typing must not keep a job from ever landing.
 _MOST_RECHECKS = 3
@@ -71,7 +72,7 @@ def finish(engine: Engine) -> None:
     engine.lock.acquire()
     destination = _destination(engine.executor)
     if job.transaction.state is tx.State.COMMITTING:
-        if not job.plan.branch and (objection := landing_note(recorder).objection()):
+        if job.lands_in_the_tree and (objection := landing_note(recorder).objection()):
             destination.put_back()
             recorder.record(tx.RolledBack(f"The landing was cut off, and {objection}."))
             again = _question(recorder)
@@ -93,6 +94,8 @@ def finish(engine: Engine) -> None:
     where = f" on branch {job.plan.branch}" if job.plan.branch else ""
     reason = f"{count(len(significant(job.plan.whole)), 'change')} landed{where}"
     reason += f", but on reading back, {some(mismatches)} did not match." if mismatches else " and read back."
+    if job.created.parent:
+        reason = f"Its work went into the stage of job {job.created.parent}."
     if job.work.cursor is None:
         ended = r.Ended("landed", " ".join([reason, *destination.remarks()]))
         recorder.record(tx.ReadBack(mismatches), landed, ended)
@@ -108,7 +111,7 @@ def finish(engine: Engine) -> None:
 def take_back(recorder: Recorder) -> None:
     """Put back a landing in a working tree that a crash cut off."""
     job, lock = recorder.job, DestinationLock(recorder)
-    if job.plan.branch or job.transaction.state is not tx.State.COMMITTING:
+    if not job.lands_in_the_tree or job.transaction.state is not tx.State.COMMITTING:
         return
     lock.acquire()
     try:
@@ -135,7 +138,7 @@ def _about_git_operation(recorder: Recorder) -> r.Question | None:
     """A job that began in the middle of a merge, say, was meant to work there."""
     job = recorder.job
     operation = operation_in_progress(recorder.settings.project.git_dir)
-    if not (operation and job.plan.base) or job.plan.branch or job.plan.base.during == operation:
+    if not (operation and job.plan.base and job.lands_in_the_tree) or job.plan.base.during == operation:
         return None
     text = (
         f"You are in the middle of a git {operation}, and aborting that could discard the job's changes."
@@ -146,7 +149,7 @@ def _about_git_operation(recorder: Recorder) -> r.Question | None:
 
 def _moved(executor: Executor) -> list[str] | None:
     """The paths at which the working tree has left the plan's base. None if nothing says what that was."""
-    if executor.job.plan.branch or not executor.job.has_work:
+    if not (executor.job.lands_in_the_tree and executor.job.has_work):
         return []
     if not (base := executor.base_manifest()):
         return None
@@ -159,11 +162,11 @@ def _must_catch_up(executor: Executor, moved: list[str] | None) -> bool:
     job = executor.job
     if job.plan.branch:
         return executor.newest_revision() != job.plan.tip
-    if not job.has_work or moved == []:
+    if not job.created.parent and (not job.has_work or moved == []):
         return False
     if merge_queue.others(executor.recorder.store, job, job.proof.queue_seen):
         return True
-    return bool(job.checks_on_landing()) and job.proof.rechecks < _MOST_RECHECKS
+    return moved != [] and bool(job.checks_on_landing()) and job.proof.rechecks < _MOST_RECHECKS
 
 
 def _resolve_stale(executor: Executor, stale: list[str]) -> None:
@@ -190,7 +193,7 @@ def _begin(
     SigningKey(recorder.store.home)  # A landing that could not be signed for must not begin.
     if warning := _beyond_undo(recorder):
         recorder.observer.notice(warning)
-    if not job.plan.branch:
+    if job.lands_in_the_tree:
         landing_note(recorder).write()
     try:
         destination.prepare()
@@ -233,7 +236,11 @@ def _land_nothing(recorder: Recorder) -> None:
         recorder.record(landed)
         return
     inconclusive = job.proof.judged and job.proof.judged.verdict == "INCONCLUSIVE"
-    if inconclusive and not job.only_answered and not recorder.decide(_question(recorder)):
+    if (
+        inconclusive
+        and not (job.only_answered or job.created.parent)
+        and not recorder.decide(_question(recorder))
+    ):
         return
     if job.plan.whole or job.created.landed:
         where = f" on branch {job.plan.branch}" if job.plan.branch else ""
@@ -249,7 +256,9 @@ def _approval(recorder: Recorder, previewed: tx.Previewed) -> tx.Approved | None
     """None: the job now waits for it. Changes that were each shown and approved need no second yes."""
     job, question = recorder.job, _question(recorder)
     asked = job.questions
-    if question.kind == "landing" and asked.all_shown and not job.created.review and not asked.round:
+    if job.created.parent:  # Whatever calls for a person is asked about when the parent lands.
+        by, at = f"job {job.created.parent}", datetime.now(UTC)
+    elif question.kind == "landing" and asked.all_shown and not job.created.review and not asked.round:
         by = ", ".join(dict.fromkeys(answer.by for answer, _ in asked.answers.values()))
         at = datetime.now(UTC)
     elif recorder.decide(question):
@@ -303,6 +312,9 @@ def _beyond_undo(recorder: Recorder) -> str | None:
 
 def _destination(executor: Executor) -> Destination:
     job, recorder = executor.job, executor.recorder
+    if parent := job.created.parent:
+        stage = executor.view(executor.take_base(None))
+        return ParentLanding(stage, job.plan.pending, recorder.blobs, f"job/{parent}")
     if not (job.plan.branch and job.plan.tip):
         return TreeLanding(job.root, job.plan.pending, recorder.blobs, job.stream)
     return BranchLanding(

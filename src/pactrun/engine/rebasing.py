@@ -14,7 +14,7 @@ from pactrun.core.change import Change, Entry, is_folder, parents
 from pactrun.core.digest import digest
 from pactrun.core.text import clip, one_line, some
 from pactrun.engine.executor import Executor
-from pactrun.engine.recorder import Recorder
+from pactrun.engine.recorder import Recorder, StepRefused
 from pactrun.git.command import GitError
 from pactrun.git.diff import Content, file_content
 from pactrun.git.listing import operation_in_progress, tracked, uncommitted
@@ -28,6 +28,7 @@ from pactrun.stage.base.base import Base
 from pactrun.stage.base.manifest import Manifest
 from pactrun.stage.caches import is_disposable
 from pactrun.stage.rebase import Onto, Rebased, rebase
+from pactrun.stage.stage import Stage
 from pactrun.stage.three_way import ThreeWay
 from pactrun.stage.tree import Tree
 from pactrun.stage.view import View, from_project, from_top
@@ -47,18 +48,21 @@ def rebase_job(
     new = executor.take_base(revision) if job.has_work or plan.branch else None
     # Read after the base was taken, so that it has an entry for every landing that the base holds.
     news = merge_queue.others(store, job, job.proof.queue_seen)
-    view = executor.view(new) if new else Tree(str(job.root))
+    of_siblings = merge_queue.changes_of(store, news.values()) if job.created.parent else {}
+    view = executor.view(new, of_siblings) if new else Tree(str(job.root))
     moved = moved_paths(old, new.manifest, prefix, job.plan.ahead) if old and new else []
     if new and not old and job.began and not (revision or job.created.parent):
         moved = _uncommitted(executor)  # Any of them may be new.
 
-    merge = partial(merge_plan, executor, plan, Onto(view, _added(executor, old, new, moved)))
+    onto = Onto(view, _added(executor, old, new, moved))
+    merge = partial(merge_series, executor, plan.series, onto, unanchored=plan.unanchored)
     # A commit cannot change, so a plan that still rests on its own has nothing to merge with.
-    is_on_its_commit = revision is not None and revision == job.plan.revision and not job.plan.ahead
+    is_on_its_commit = bool(plan.branch) and revision == job.plan.revision and not job.plan.ahead
     rebased = merge() if any(plan.series) and not is_on_its_commit else Rebased((), {}, {}, [])
     touched = [path for path in rebased.merged if _matters(plan, view, path)]
     others = [path for path in moved if path not in rebased.merged]
-    drafts = set() if revision else _drafts(executor, view, [*touched, *others])
+    is_unattended = job.questions.yes or bool(job.created.parent)
+    drafts = set() if revision or job.created.parent else _drafts(executor, view, [*touched, *others])
 
     answers, repair = _stale_answers(job), None
     answered = answered or next(iter(answers.values()), None)
@@ -66,18 +70,20 @@ def rebase_job(
         # A side is kept only in the conflicts that the person saw.
         question = _conflict_question(executor.recorder, touched, rebased.conflicts)
         keep = answers[question.subject].keep if question.subject in answers else None
-        if not keep and job.questions.yes and drafts.isdisjoint(touched):
+        if not keep and is_unattended and drafts.isdisjoint(touched):
             repair = _repair(executor.recorder, rebased.conflicts)
         rebased, needs_a_person = merge("job") if keep == "job" else rebased, not (keep or repair)
     else:
         question = _merge_question(job.plan, touched or list(must_merge))
-        is_covered = job.questions.yes and drafts.union(*map(parents, drafts)).isdisjoint(touched)
+        is_covered = is_unattended and drafts.union(*map(parents, drafts)).isdisjoint(touched)
         needs_a_person = bool(must_merge and not rebased.merged) or bool(
             touched and not (is_covered or answered)
         )
+    if needs_a_person and job.created.parent:
+        raise StepRefused(f"conflicts with another sub-job in {some(rebased.conflicts or must_merge)}")
     if needs_a_person:
         executor.recorder.record(question)
-        if new and not job.created.parent:
+        if new:
             new.discard()
         return
 
@@ -101,14 +107,11 @@ def rebase_job(
         queue_seen=max(news, default=job.proof.queue_seen),
         repair=repair,
     )
+    if job.created.parent:
+        Stage.invalidate(store.folder(job.id))  # Its base is the same, and what lies on that is not.
     executor.recorder.record(based)
     if new:
         executor.adopt(new)
-
-
-def merge_plan(executor: Executor, plan: Plan, onto: Onto, keep: Side = "mine") -> Rebased:
-    """`plan`, which may be a sub-job's, carried onto other files."""
-    return merge_series(executor, plan.series, onto, keep, plan.unanchored)
 
 
 def merge_series(
@@ -149,9 +152,12 @@ def _repair(recorder: Recorder, conflicts: Mapping[str, str]) -> r.Repair | None
     rivals = [entry for entry in landed if not conflicts.keys().isdisjoint(entry.paths)]
     steps = [at for at in job.work.unlanded if not conflicts.keys().isdisjoint(job.plan.of_step(at))]
     is_at_rest = job.is_before_a_landing and not job.created.through
-    if not (is_at_rest and steps and (rivals or job.plan.branch)) or job.contract.steps[steps[-1]].command:
+    if (
+        not (is_at_rest and steps and (rivals or job.plan.branch or job.created.parent))
+        or job.contract.steps[steps[-1]].command
+    ):
         return None
-    other = f"job {rivals[-1].job}" if rivals else f"newer commits on {job.plan.branch}"
+    other = f"job {rivals[-1].job}" if rivals else "newer work"
     evidence = (
         'Below, "you" and "yours" mean the other side, and "the job" means your own work. Where the two'
         " conflict, the files now have only the other side. Make your change there again, and keep theirs."

@@ -22,6 +22,9 @@ def rebuild(executor: Executor, condition: Condition) -> None:
         )
         stage.write(earlier.values())
         stage.keep("kept")
+    if condition == "lost" and (landed := executor.of_siblings()):
+        stage.write(landed.values())
+        stage.keep("kept")
     for checkpoint in job.plan.checkpoints if condition == "lost" else ():
         if isinstance(done := checkpoint.made_by, r.SetupFinished):
             remake_scratch(executor, done, earlier, offline=True)

@@ -1,5 +1,7 @@
 """Deciding whether the work is done. A model can refuse a result; it cannot overrule a failing check."""
 
+from msgspec.structs import replace
+
 from pactrun.core.text import count, one_line, some
 from pactrun.engine import checks
 from pactrun.engine.blame import blame
@@ -72,8 +74,8 @@ def judge(executor: Executor, models: Models) -> None:
         executor.recorder.record(r.Judged(job.plan.hash, "INCONCLUSIVE", reason))
     elif ruled := verdict_by_rule(job.contract, has_verifier=has_verifier, lack=lack_of_proof(job)):
         executor.recorder.record(r.Judged(job.plan.hash, *ruled))
-    elif job.plan.hash in job.proof.verified:
-        executor.recorder.record(job.proof.verified[job.plan.hash])
+    elif known := job.proof.verified.get(job.plan.files):
+        executor.recorder.record(replace(known, plan_hash=job.plan.hash))
     else:
         from pactrun.engine.verifier import verify
 

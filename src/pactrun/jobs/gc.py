@@ -62,7 +62,7 @@ def tidy_after(store: Store, job: Job, settings: Settings, observer: Observer) -
 
 def undo_size(job: Job) -> int:
     """The bytes that stay stored for its undo. 0 if it replaces and deletes nothing."""
-    changes = () if job.plan.branch else job.plan.whole
+    changes = job.plan.whole if job.lands_in_the_tree else ()
     old = {c.before.blob: c.before.size for c in changes if c.before and c.before.blob}
     # A large new file is moved into the project, and leaves the store.
     new = {c.after.blob: c.after.size for c in changes if c.after and c.after.blob and c.after.size < _LARGE}

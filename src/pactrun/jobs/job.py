@@ -30,6 +30,8 @@ class Job:
         self.began = False
         self.concluded: r.Ended | None = None
         self.landed_at: list[datetime] = []
+        """When each landing began. After a crash, other jobs can land before its end is journaled."""
+        self._commit_began = at
         self.pushed = False
         self.pull_request: str | None = None
         self.ended: r.Ended | None = None
@@ -56,7 +58,7 @@ class Job:
             self.transaction = self.transaction.apply(record, at)
         self.work = self.work.apply(record, seq, self.created)
         self.plan = self.plan.apply(record, self.created)
-        self.proof = self.proof.apply(record, self.checks_due)
+        self.proof = self.proof.apply(record, self.checks_due, self.plan)
         self.questions = self.questions.apply(record, at)
         match record:
             case r.EngineStarted():
@@ -75,8 +77,10 @@ class Job:
                 self.began = True
             case r.Released():
                 self.released = record
+            case tx.CommitBegan():
+                self._commit_began = at
             case r.Landed():
-                self.landed_at.append(at)
+                self.landed_at.append(self._commit_began)
                 if self.work.cursor is not None:
                     self.transaction = tx.Transaction()  # Each landing is one of its own.
             case r.Concluded():
@@ -128,6 +132,10 @@ class Job:
     @property
     def landing_begun(self) -> bool:
         return not self.ended and self.transaction.state in (tx.State.COMMITTING, tx.State.COMMITTED)
+
+    @property
+    def lands_in_the_tree(self) -> bool:
+        return not (self.plan.branch or self.created.parent)
 
     @property
     def lands_by_step(self) -> bool:

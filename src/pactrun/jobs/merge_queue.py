@@ -5,9 +5,12 @@ commit was rolled back does no harm: a peer's check that fails on the base too i
 """
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+
+from msgspec.structs import replace
 
 from pactrun.contract.model import Criterion
+from pactrun.core.change import Change, accumulate
 from pactrun.core.digest import digest
 from pactrun.core.record import Record
 from pactrun.core.text import clip
@@ -32,7 +35,14 @@ class Entry(Record, frozen=True, tag="queue.entered"):
 
 def stream_of(created: r.Created) -> str:
     destination = f"branch {created.branch}" if created.branch else f"tree {created.root}"
+    if created.parent:
+        return f"queue/{created.parent}"
     return f"queue/{digest(os.fsencode(f'{created.project} {destination}'))[:32]}"
+
+
+def joining(store: Store, created: r.Created) -> r.Created:
+    """A new job must pass the checks of whatever lands at its destination from now on."""
+    return replace(created, queue_from=store.journal.head(stream_of(created)).seq)
 
 
 def enter(store: Store, job: Job) -> None:
@@ -57,9 +67,17 @@ def entries(store: Store, created: r.Created, after: int) -> dict[int, Entry]:
 
 
 def others(store: Store, job: Job, after: int | None) -> dict[int, Entry]:
-    """The entries of other jobs. With no `after`, the job is from before there was a queue, or a sub-job."""
-    found = {} if after is None else entries(store, job.created, after)
+    """The entries of other jobs. With no `after`, the job is from before there was a queue."""
+    found = {} if after is None and not job.created.parent else entries(store, job.created, after or 0)
     return {place: entry for place, entry in found.items() if entry.job != job.id}
+
+
+def changes_of(store: Store, landed: Iterable[Entry]) -> dict[str, Change]:
+    """For sub-jobs, which land once each."""
+    net: dict[str, Change] = {}
+    for entry in landed:
+        accumulate(net, store.load(entry.job).plan.whole)
+    return net
 
 
 def since_its_first_base(store: Store, job: Job) -> list[Entry]:

@@ -11,7 +11,7 @@ from functools import cached_property
 from msgspec import Struct
 from msgspec.structs import replace
 
-from pactrun.core.change import Change, Effects, Entry, accumulate, in_order, plan_hash
+from pactrun.core.change import Change, Effects, Entry, accumulate, in_order, plan_hash, significant
 from pactrun.core.digest import canonical_digest
 from pactrun.core.record import Record
 from pactrun.jobs import records as r
@@ -105,6 +105,11 @@ class Plan(Struct, frozen=True, dict=True):
     def content(self) -> str:
         """Names the files that would land, whatever they replace and wherever they go."""
         return plan_hash(Change(each.path, None, each.after) for each in self.pending if each != self.tick)
+
+    @cached_property
+    def files(self) -> str:
+        """Names what a verifier is shown. A rebase that only finds a folder made already leaves it alone."""
+        return plan_hash(significant(self.whole))
 
     def on_its_landings(self) -> "Plan":
         """The same work, for a base that has the checkpoints which have landed."""

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from pactrun.contract.model import Criterion
 from pactrun.core.record import Record
 from pactrun.jobs import records as r
+from pactrun.jobs.plan import Plan
 
 
 class Due(NamedTuple):
@@ -39,7 +40,7 @@ class Proof(Struct, frozen=True):
     """Of each criterion. Only a step's own outlasts the plan that it ran on, and only until a repair."""
     judged: r.Judged | None = None
     verified: Mapping[str, r.Judged] = {}
-    """The verifier's verdicts, by plan hash."""
+    """The verifier's verdicts, by `Plan.files`."""
     verifier_replies: tuple[r.Replied, ...] = ()
     rechecking: bool = False
     """Whether a rebase has outdated checks that had passed."""
@@ -53,7 +54,9 @@ class Proof(Struct, frozen=True):
     drafts: tuple[str, ...] = ()
     """The user's uncommitted edits that those rebases brought in, which may be why a check fails."""
 
-    def apply(self, record: Record, checks_due: Callable[[], list[Due]]) -> "Proof":
+    def apply(self, record: Record, checks_due: Callable[[], list[Due]], plan: Plan) -> "Proof":
+        if isinstance(record, r.Judged) and record.verifier:
+            return replace(self._moved(record, checks_due), verified={**self.verified, plan.files: record})
         if isinstance(record, r.Based) and record.queue_seen is not None:
             first = record.queue_seen if self.queue_at_start is None else self.queue_at_start
             peers = self.peers + record.peers
@@ -83,8 +86,7 @@ class Proof(Struct, frozen=True):
             case r.Replied(role="verifier"):
                 return replace(self, verifier_replies=(*self.verifier_replies, record))
             case r.Judged():
-                verified = {**self.verified, record.plan_hash: record} if record.verifier else self.verified
-                return replace(self, judged=record, verified=verified, verifier_replies=())
+                return replace(self, judged=record, verifier_replies=())
             case r.StepStarted():
                 return replace(self, ruling=None)
             case r.SetupFinished() | r.Edited():
@@ -102,6 +104,8 @@ class Proof(Struct, frozen=True):
                 again = (command for command, run in self.baseline.items() if run.report)
                 proof = replace(self._rebased()._base_again(again), on_an_older_base=frozenset(self.baseline))
                 return replace(proof, rechecks=self.rechecks + 1, drafts=drafts)
+            case r.Noted():
+                return replace(self, verified={})  # The verifier reads the notes too.
             case r.MirrorNeeded():
                 return self._base_again(self.baseline)  # Its failures may have been the overlay's.
             case r.Rechecking() | r.Merged():

@@ -5,11 +5,11 @@ from typing import get_args
 
 from pactrun.api.brief import Brief
 from pactrun.api.destination import Destination, with_ticks_of
-from pactrun.api.starting import in_queue
 from pactrun.core.errors import UsageError
 from pactrun.core.text import one_line
 from pactrun.git.command import GitError, git
 from pactrun.git.remote import Remote
+from pactrun.jobs import merge_queue
 from pactrun.jobs.records import Created
 from pactrun.jobs.store import Store
 from pactrun.models.call import Role
@@ -48,7 +48,7 @@ def fleet_job(
         if destination.pr
         else None,
     )
-    return in_queue(store, created)
+    return merge_queue.joining(store, created)
 
 
 def _commit(settings: Settings, remote: Remote, revision: str) -> str:
