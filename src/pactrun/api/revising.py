@@ -9,11 +9,12 @@ from msgspec.structs import replace
 
 from pactrun.contract.model import Contract, Step, title_of
 from pactrun.core.change import Change, accumulate
-from pactrun.core.errors import UsageError
+from pactrun.core.errors import PactError, UsageError
 from pactrun.engine.given_plans import hold_contents
 from pactrun.jobs import batch
 from pactrun.jobs import records as r
 from pactrun.jobs.inbox import require_note, unheard
+from pactrun.jobs.index import Which
 from pactrun.jobs.job import Job
 from pactrun.jobs.reuse import reusable
 from pactrun.jobs.scope import objection_to
@@ -43,6 +44,7 @@ def revision(
     created = replace(
         _following(old, landed, _held(store, job_id, _with_edits(old, kept, edits))),
         revises=True,
+        landed_changes=_landed_changes(store, job_id, old),
         approved=old.began,
         notes=(*_notes_of(store, old), *([text.strip()] if text else [])),
         denied=_denied(old),
@@ -141,6 +143,7 @@ def _following(old: Job, landed: dict[int, str | None], kept: dict[int, r.Reusab
         tasks=created.tasks if not (kept or landed) else (),
         revises=False,
         repair=None,
+        landed_changes=(),
         member=None,
         v=r.JOB_VERSION,
     )
@@ -221,6 +224,20 @@ def _with_edits(old: Job, kept: dict[int, r.Reusable], edits: tuple[Change, ...]
     accumulate(net, (*last.effects.changes, *edits))
     edited = replace(last, effects=replace(last.effects, changes=tuple(net.values())), merges=True)
     return {**kept, max(kept): edited}
+
+
+def _landed_changes(store: Store, job_id: str, old: Job) -> tuple[Change, ...]:
+    net, lands = (
+        dict[str, Change](),
+        store.listings(Which(origin=old.id, kinds=("land",), states=("landed",))),
+    )
+    accumulate(net, (*old.created.landed_changes, *old.landed_changes))
+    accumulate(net, (change for each in reversed(lands) for change in store.load(each.job).landed_changes))
+    try:
+        hold_contents(net.values(), store.journal.blobs, f"job/{job_id}")
+    except PactError:  # They have been collected, or were too large to keep.
+        return ()
+    return tuple(net.values())
 
 
 def _notes_of(store: Store, old: Job) -> tuple[str, ...]:

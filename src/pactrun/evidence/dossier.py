@@ -1,6 +1,6 @@
 """What the verifier is shown: criteria, changes and outputs, with every cut declared."""
 
-from pactrun.core.change import significant
+from pactrun.core.change import accumulate, significant
 from pactrun.core.text import clip, one_line, some
 from pactrun.evidence.by_rule import lack_of_proof
 from pactrun.jobs import records as r
@@ -18,7 +18,9 @@ _SMALLEST_PIECE = 300
 
 
 def dossier(job: Job, blobs: Blobs, room: int) -> str:
-    changes = significant(job.plan.whole)
+    net = {change.path: change for change in job.created.landed_changes}
+    accumulate(net, job.plan.whole)
+    changes = significant(net.values())
     runs = _runs(job)
     all_diffs = diffs_of(changes[:_CHANGES], blobs, context=12)
     all_outputs = [f"{heading}\n{blobs.text(ran.output.blob)}" for heading, ran in runs]
@@ -96,7 +98,7 @@ def _cautions(job: Job, blobs: Blobs, cut: bool) -> list[str]:
         )
     if lack := lack_of_proof(job):
         cautions.append(f"- {lack}. So the checks are no proof.")
-    if earlier := [str(at + 1) for at in sorted(job.created.landed)]:
+    if (earlier := [str(at + 1) for at in sorted(job.created.landed)]) and not job.created.landed_changes:
         cautions.append(f"- Step {some(earlier, 30)} landed in an earlier job, so its changes are not shown.")
     if job.only_answered:
         cautions.append(

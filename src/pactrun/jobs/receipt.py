@@ -44,6 +44,8 @@ class StepAccount(Struct, frozen=True):
     """What the agent said at the end. It is no evidence."""
     landed: bool = False
     commit: str | None = None
+    blamed: bool = False
+    """The job ended because of it."""
 
 
 class ChangeAccount(Struct, frozen=True):
@@ -246,6 +248,7 @@ def _steps(job: Job) -> list[StepAccount]:
             note=progress.finished.summary if progress.finished else "",
             landed=index in job.work.landed,
             commit=job.work.landed.get(index),
+            blamed=job.ended is not None and job.ended.step == index,
         )
         for index, (step, progress) in enumerate(zip(job.contract.steps, job.work.steps, strict=True))
     ]

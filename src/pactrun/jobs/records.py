@@ -148,6 +148,8 @@ class Created(Record, frozen=True, tag="job.created"):
     """Its contract was approved for `origin`."""
     landed: dict[int, str | None] = {}
     """The steps that `origin` has landed here already, with their commits."""
+    landed_changes: tuple[Change, ...] = ()
+    """What those changed, for the verifier to see."""
     notes: tuple[str, ...] = ()
     repair: Repair | None = None
     """Due as soon as its step has been reused."""

@@ -99,9 +99,9 @@ def _record(receipt: Receipt) -> _Rows:
 
 
 def _step(step: StepAccount) -> Line:
-    lead = mark(step.state == "done") if step.state in ("done", "failed") else BULLET
+    lead = mark(step.state == "done" and not step.blamed) if step.state in ("done", "failed") else BULLET
     outcome = wording.step_outcome(step)
-    asides = [] if outcome in ("done", "failed") else [outcome]  # The mark has said that much.
+    asides = [] if outcome in ("done", "failed") else [outcome.removeprefix("done, ")]  # The mark says that.
     if step.commit:
         asides.insert(0, step.commit[:8])
     if step.escalated:
