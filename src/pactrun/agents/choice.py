@@ -13,7 +13,8 @@ def agent_for(job: Job, settings: Settings) -> Agent:
     if (name := backend_of(job.contract, step)) != "builtin":
         from pactrun.agents.cli.agent import CliAgent
 
-        return CliAgent(name, settings)
+        # A fleet worker's set-up is not that of the user who sent the job.
+        return CliAgent(name, settings, own_setup=not job.created.remote)
 
     from pactrun.agents.builtin.agent import BuiltinAgent, Delegator
     from pactrun.agents.builtin.replies import Abilities

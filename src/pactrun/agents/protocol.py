@@ -13,10 +13,12 @@ from msgspec import Struct
 
 from pactrun.agents.assignment import Assignment
 from pactrun.agents.tools.actions import Action, BrowserAction, FileAction, Shell
+from pactrun.jobs.agent_updates import AgentUpdate
 from pactrun.jobs.records import RunEnding, Text
 from pactrun.jobs.work import StepProgress
 from pactrun.models.call import Request
 from pactrun.models.rates import Usage
+from pactrun.models.steering import Steering
 from pactrun.sandbox.policy import Command
 
 
@@ -76,6 +78,8 @@ class ModelAccess(Protocol):
     def provider(self) -> str | None: ...
     @property
     def login(self) -> Login | None: ...
+    @property
+    def steering(self) -> Steering: ...
 
 
 class Stop(Exception):
@@ -91,6 +95,7 @@ class Program(Protocol):
     @property
     def usage(self) -> Usage | None:
         """Its own count of tokens."""
+        return None
 
     def command(self, token: str) -> Command:
         """`token` is the gateway's, if there is a provider."""
@@ -99,7 +104,23 @@ class Program(Protocol):
         """The readable progress that `output` completes. Empty output is the end."""
 
     def check(self) -> None:
-        """Called after each output. It may raise `Stop`."""
+        """Called after each output and each tick. It may raise `Stop`."""
+
+    def updates(self) -> Sequence[AgentUpdate]:
+        """What it has reported since the last call, for the journal."""
+        return ()
+
+    def tick(self) -> None:
+        """Called several times a second."""
+        return
+
+    def cancel(self) -> bool:
+        """Ask it to stop. Returns whether it can be asked, and so gets a moment before it is killed."""
+        return False
+
+    def close(self) -> None:
+        """Let go of what `command` opened."""
+        return
 
     def ending(self, exit_code: int | None, stopped: str | None) -> tuple[RunEnding, str]:
         """How it ended, and its last message or what went wrong. The ending "stopped" blames its provider."""

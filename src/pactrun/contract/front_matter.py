@@ -13,7 +13,7 @@ from pactrun.contract.inline import ODD_SPACE
 from pactrun.contract.source import Source, quoted
 from pactrun.core.errors import UsageError
 from pactrun.core.text import closest
-from pactrun.settings.config import SCALARS
+from pactrun.settings.config import SCALARS, require_provider
 from pactrun.settings.terms import DEFAULTS, TERMS, Terms, parse_term
 
 if TYPE_CHECKING:
@@ -39,6 +39,8 @@ _OTHER_NAMES = {
 }
 # Other tools have keys that resemble the remaining terms, such as `ready` and `outputs`.
 _UNMISTAKABLE = ("budget", "timeout", "attempts", "backend", "setup", "network")
+# To another tool, these mean one of its own aliases, and how long the work will take.
+_SHARED_WITH_OTHER_TOOLS = ("model", "effort")
 
 
 class FrontMatter(Struct, frozen=True):
@@ -74,7 +76,10 @@ def read_front_matter(source: Source) -> FrontMatter:
         key = typed.lower()
         if key in values:
             raise source.error(line, f"{key} is set twice. Keep one.")
-        if key in TERMS:
+        if key in _SHARED_WITH_OTHER_TOOLS and (objection := _not_ours(key, node, text)):
+            others[key] = node.value if isinstance(node.value, str) else ""
+            source.warn(line, f"{quoted(key)} is ignored. {objection}")
+        elif key in TERMS:
             with source.at(line):
                 values[key] = _term(key, node, text)
         elif key == "title" and isinstance(node.value, str):
@@ -144,6 +149,16 @@ def _term(key: str, node: "Node", text: str) -> Any:
     if len({id(item) for item in items}) < len(items):
         raise UsageError(f"{key} repeats an alias. Write each entry out.")
     return parse_term(key, [item.value for item in items] if is_list else node.value)
+
+
+def _not_ours(key: str, node: "Node", text: str) -> str | None:
+    """Why the value is not one of Pact's."""
+    try:
+        if (value := _term(key, node, text)) and key == "model":
+            require_provider(value)
+    except UsageError as error:
+        return f"For Pact, {error}"
+    return None
 
 
 def _consider_foreign(source: Source, line: int, key: str) -> None:

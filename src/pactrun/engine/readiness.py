@@ -5,17 +5,17 @@ from collections.abc import Mapping
 from contextlib import closing
 from typing import TYPE_CHECKING
 
-from pactrun.contract.model import Contract
+from pactrun.contract.model import Contract, Step
 from pactrun.core.errors import UsageError
 from pactrun.evidence.by_rule import verdict_by_rule
-from pactrun.jobs.needs import backend_of, needs_of, own_verifier
+from pactrun.jobs.needs import backend_of, effort_of, hosts_of, model_of, needs_of, own_verifier
 from pactrun.jobs.records import Confined
 from pactrun.jobs.store import Store
 from pactrun.models.call import Role
 from pactrun.models.keys import find_endpoint
 from pactrun.models.providers import split_model
 from pactrun.models.roles import choose_models, how_to_get_a_model
-from pactrun.settings.config import AGENT_CLIS
+from pactrun.settings.config import ACP_AGENTS, AGENT_CLIS
 from pactrun.settings.sources import Settings
 
 if TYPE_CHECKING:
@@ -44,6 +44,16 @@ def backends_in_use(contract: Contract) -> Counter[str]:
     return Counter(backend_of(contract, step) for step in steps)
 
 
+def outside_steps(contract: Contract) -> list[tuple[Step, int]]:
+    """One step for each way in which an outside agent is used, with the number of steps like it."""
+    alike: dict[object, list[Step]] = {}
+    for step in contract.steps:
+        if step.kind == "agent" and not step.ticked and (name := backend_of(contract, step)) != "builtin":
+            way = name, model_of(contract, step), effort_of(contract, step), hosts_of(contract, step)
+            alike.setdefault(way, []).append(step)
+    return [(steps[0], len(steps)) for steps in alike.values()]
+
+
 def providers_of(models: Mapping[Role, str]) -> list[str]:
     """Those that Pact itself calls. An agent CLI in a role has its own way to one."""
     return list(dict.fromkeys(split_model(model)[0] for model in models.values() if model not in AGENT_CLIS))
@@ -57,11 +67,12 @@ def require_ready(settings: Settings, contract: Contract, models: Mapping[Role, 
         raise UsageError(
             f"This job has an agent step, and no model is configured. {how_to_get_a_model(settings)}"
         )
-    known = {"builtin", *AGENT_CLIS, *map(str.lower, settings.get("backends") or ())}
+    known = {"builtin", *AGENT_CLIS, *ACP_AGENTS, *map(str.lower, settings.get("backends") or ())}
     misspelt = {contract.terms.backend or "builtin"} - known  # Even with no agent step, it is a mistake.
-    for name in (*backends_in_use(contract), *misspelt):
-        if name != "builtin":
-            outside_backend(settings, name)
+    for step, _ in outside_steps(contract):
+        backend_for(settings, contract, step)
+    for name in misspelt:
+        outside_backend(settings, name)
     for model in roles_in_use(contract, models).values():
         if model in AGENT_CLIS:
             outside_backend(settings, model)
@@ -73,6 +84,12 @@ def outside_backend(settings: Settings, name: str) -> "Backend":
     from pactrun.agents.cli.choice import choose_backend
 
     return choose_backend(settings, name)
+
+
+def backend_for(settings: Settings, contract: Contract, step: Step, *, own_setup: bool = False) -> "Backend":
+    from pactrun.agents.cli.choice import backend_for_step
+
+    return backend_for_step(settings, contract, step, own_setup=own_setup)
 
 
 def probe_sandbox(store: Store, settings: Settings, contract: Contract) -> Confined:

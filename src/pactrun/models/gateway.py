@@ -13,7 +13,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Self
-from urllib.parse import parse_qs
+from urllib.parse import parse_qs, quote
 
 import msgspec
 from msgspec.structs import replace
@@ -35,6 +35,7 @@ from pactrun.models.prices import PriceBook
 from pactrun.models.providers import GATEWAY_PROVIDERS, PROVIDERS, ROUTES, Wire
 from pactrun.models.relay import Relay, error_response, refuse, request_headers, response_headers
 from pactrun.models.spender import Outgoing, Sent, Spender
+from pactrun.models.steering import Steering, refuses_effort, with_effort
 from pactrun.models.upstream import Head, Upstream
 from pactrun.models.wires.writing import FRAMING_TOKENS, Body, Dialect, encode
 from pactrun.settings.sources import Settings
@@ -64,6 +65,7 @@ class Gateway:
         notice: Callable[[str], None],
         model: str | None = None,
         waiting: Callable[[float], None] = lambda seconds: None,
+        steering: Steering | None = None,
     ) -> None:
         """`model` is the provider's name for the one that the user was shown. Any other must have a price."""
         if provider not in GATEWAY_PROVIDERS:
@@ -75,6 +77,8 @@ class Gateway:
         self._settings = settings
         self._account = account
         self._approved = f"{provider}:{model}" if model else None
+        self._model, self._effort = model, steering.effort if steering else None
+        self._pinned = model if steering and steering.pin_model else None
         self._socket_path = socket_path
         self._notice = notice
         self._governor = Governor(journal, settings)
@@ -111,11 +115,10 @@ class Gateway:
             elif posted and "gemini" in wires and (found := _GEMINI_ROUTE.fullmatch(route)):
                 self._serve_gemini(client, found, query, _document(data))
             elif posted and wire and wire != "gemini":
-                self._call(
-                    client, wire, route + ("?beta=true" if query == "beta=true" else ""), _document(data)
-                )
+                beta = "?beta=true" if query == "beta=true" else ""
+                self._call(client, wire, route + beta, self._with_model(_document(data)))
             elif posted and route == _COUNT_ROUTES["messages"] and "messages" in wires:
-                body = _document(data)
+                body = self._with_model(_document(data))
                 bound("messages", body)  # What could not be sent is not counted either.
                 client.answer(*self._count(client, "messages", body))
             else:
@@ -132,7 +135,7 @@ class Gateway:
             refuse(client, 402 if wire == "messages" else 400, str(error))
 
     def _serve_gemini(self, client: Client, route: re.Match[str], query: str, body: Body) -> None:
-        name, method = route.groups()
+        name, method = self._pinned or route[1], route[2]
         if method == "countTokens":
             body = gemini_bounds.normalized(body.get("generateContentRequest", body), name)
             bound("gemini", body)
@@ -141,7 +144,15 @@ class Gateway:
             raise UsageError("Pact meters a Gemini stream only as server-sent events. Add ?alt=sse.")
         else:
             streamed = "?alt=sse" if method == "streamGenerateContent" else ""
-            self._call(client, "gemini", route[0] + streamed, gemini_bounds.normalized(body, name))
+            self._call(
+                client,
+                "gemini",
+                f"/models/{quote(name, safe='')}:{method}{streamed}",
+                gemini_bounds.normalized(body, name),
+            )
+
+    def _with_model(self, body: Body) -> Body:
+        return body | {"model": self._pinned} if self._pinned else body
 
     def _knows(self, client: Client, query: str) -> bool:
         offered = [client.headers.get(provider.key_header, "") for provider in PROVIDERS.values()]
@@ -156,7 +167,9 @@ class Gateway:
         hide_usage = wire == "chat" and not (body.get("stream_options") or {}).get("include_usage")
         ended = partial(self._remember, wire, body)
         while True:
-            write = partial(with_limit, wire, body, endpoint=self._endpoint, dialect=dialect)
+            effort = self._effort if self._model in (None, body["model"]) else None
+            steered = with_effort(wire, body, effort, self._endpoint.provider) if effort else body
+            write = partial(with_limit, wire, steered, endpoint=self._endpoint, dialect=dialect)
             outgoing = Outgoing(demand, wire, route, write, request_headers(client))
             relay = Relay(client, hide_usage=hide_usage)
             sent = self._spender.send(
@@ -165,7 +178,10 @@ class Gateway:
             failure = sent.outcome.failure
             if not failure or client.answered:
                 break
-            if plainer := adapt(dialect, sent.body, sent.reservation.max_output, failure):
+            if effort and refuses_effort(failure):
+                self._effort = None
+                self._notice(f"{demand.model} refused the effort that was set, and runs with its default.")
+            elif plainer := adapt(dialect, sent.body, sent.reservation.max_output, failure):
                 dialect, demand = plainer, replace(demand, max_output=plainer.max_output or demand.max_output)
             elif not retries.wait(failure, free=sent.outcome.free):
                 break

@@ -74,7 +74,8 @@ class Servers(Struct, frozen=True):
 class Command(Struct, frozen=True):
     argv: tuple[str, ...]
     env: Mapping[str, str] = {}
-    stdin: bytes = b""
+    stdin: bytes | int = b""
+    """All of its input, or a descriptor from which it reads for as long as it runs."""
     timeout: float | None = None
     network: tuple[str, ...] = ()
     """The hosts, or host:port, that it may reach."""

@@ -138,6 +138,8 @@ class Sandbox:
                 inherited = [theirs] if network else []  # bubblewrap passes on what it has no use for.
             else:
                 private = run.enter_context(private_folder(policy.kit))
+                # zsh keeps a here-document in /tmp, whatever TMPDIR says.
+                command = replace(command, env={"TMPPREFIX": f"{private}/tmp/zsh", **command.env})
                 orders = launchers.keeper_orders(self.mechanism, policy, command, wiring, private)
                 inherited = [theirs, wiring.channel] if network else [theirs]
                 if self.mechanism == "seatbelt":
@@ -145,7 +147,7 @@ class Sandbox:
             words = stack.enter_context(_readable(orders))
             process = subprocess.Popen(
                 [*self._launcher, "--args", str(words), "--", *argv],
-                stdin=stack.enter_context(_readable(command.stdin)) if command.stdin else subprocess.DEVNULL,
+                stdin=_input(command.stdin, stack),
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
                 pass_fds=(words, status, alive, *inherited),
@@ -242,6 +244,12 @@ def _nameless_file() -> IO[bytes]:
     if sys.platform == "linux":
         return open(call("memfd_create", "pact", _CLOSE_ON_EXEC), "w+b")
     return tempfile.TemporaryFile()
+
+
+def _input(stdin: bytes | int, stack: ExitStack) -> int:
+    if isinstance(stdin, int):
+        return stdin
+    return stack.enter_context(_readable(stdin)) if stdin else subprocess.DEVNULL
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from pactrun.core.errors import UsageError
-from pactrun.core.text import closest
+from pactrun.core.text import closest, one_line
 from pactrun.settings.terms import (
     TERMS,
     one_of,
@@ -26,8 +26,19 @@ DEFAULT_VOICE_MODEL = "small"
 """Multilingual, clearly more accurate than tiny and base, and still practical on a CPU."""
 AGENT_CLIS = ("claude", "codex", "claude-login", "codex-login")
 """The backends that need no command in the config. Each can also be the verifier."""
+ACP_AGENTS = ("gemini", "qwen", "opencode")
+"""Further backends that need none. A command of the same name in the config takes their place."""
+PROVIDER_NAMES = ("openrouter", "anthropic", "openai", "gemini", "ollama")
+"""Those of `models.providers`, for the packages that cannot import it."""
 
 _Parser = Callable[[str, Any], Any]
+
+
+def require_provider(model: str) -> None:
+    """In a contract, which other tools read too, only `provider:name` is Pact's `model`."""
+    provider, _, name = model.partition(":")
+    if provider not in PROVIDER_NAMES or not name:
+        raise UsageError(f'model "{one_line(model, 80)}" is not provider:name, as in anthropic:NAME.')
 
 
 def _version(key: str, value: Any) -> int:
@@ -47,14 +58,21 @@ def _is_argv(value: Any) -> bool:
 
 
 def _argv(key: str, value: Any) -> tuple[str, ...]:
-    if not _is_argv(value):
-        raise UsageError(f'{key} is a list of words, such as ["aider", "--message", "{{task}}"].')
+    if not _is_argv(value) or any("\0" in word for word in value):
+        example = '"my-agent", "--acp"' if key.endswith(".acp") else '"aider", "--message", "{task}"'
+        raise UsageError(f"{key} is a list of words, such as [{example}].")
     return tuple(value)
 
 
 def _text(key: str, value: Any) -> str:
     if not isinstance(value, str) or not value.strip() or "\0" in value:
         raise UsageError(f"{key} is a name or a path, in quotes.")
+    return value
+
+
+def _switch(key: str, value: Any) -> bool:
+    if not isinstance(value, bool):
+        raise UsageError(f"{key} is true or false, without quotes.")
     return value
 
 
@@ -96,13 +114,19 @@ def _check_price(label: str, model: str, table: Mapping[str, Any]) -> None:
 
 
 def _check_backend(label: str, name: str, table: Mapping[str, Any]) -> None:
-    known = name.lower() in AGENT_CLIS
-    if name.lower() == "builtin" or (known and "command" in table):
+    own = "command" in table or "acp" in table
+    if name.lower() == "builtin" or (own and name.lower() in AGENT_CLIS):
         raise UsageError(f"{label} is one of Pact's own. Give your command another name.")
-    if not known and "command" not in table:
-        raise UsageError(f"{label} needs command.")
-    if not known and "turns" in table:
+    if not own and name.lower() not in (*AGENT_CLIS, *ACP_AGENTS):
+        raise UsageError(f"{label} needs command, or acp for an agent that speaks that protocol.")
+    if "command" in table and "acp" in table:
+        raise UsageError(f"{label} has both command and acp. Keep one.")
+    if "command" in table and "turns" in table:
         raise UsageError(f'{label} has no "turns": Pact cannot count those of your command.')
+    if own and "own_setup" in table:
+        raise UsageError(f'{label} has no "own_setup": Pact does not know where your agent keeps it.')
+    if any("{task}" in word for word in table.get("acp", ())):
+        raise UsageError(f"{label} gets its task through the protocol. Remove {{task}}.")
 
 
 SCALARS: dict[str, _Parser] = {
@@ -128,7 +152,14 @@ SCALARS: dict[str, _Parser] = {
 
 _TABLE_FIELDS: dict[str, dict[str, _Parser]] = {
     "prices": dict.fromkeys(("input", "output", "cache_read", "cache_write"), parse_money),
-    "backends": {"command": _argv, "model": parse_name, "turns": parse_count},
+    "backends": {
+        "command": _argv,
+        "acp": _argv,
+        "model": parse_name,
+        "effort": lambda key, value: parse_term("effort", value),
+        "turns": parse_count,
+        "own_setup": _switch,
+    },
 }
 _TABLE_CHECKS = {"prices": _check_price, "backends": _check_backend}
 _KEYS = SCALARS | {"version": _version, "prices": _tables, "backends": _tables}

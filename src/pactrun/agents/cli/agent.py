@@ -1,16 +1,22 @@
-"""An agent CLI as an agent. A move is one whole run, and a run remembers nothing of the one before."""
+"""An outside program as an agent. A move is one whole run, and a run remembers nothing of the one before."""
 
+from collections.abc import Sequence
+
+from pactrun.agents.assignment import Assignment
+from pactrun.agents.cli.backend import PrintingBackend
+from pactrun.agents.cli.choice import backend_for_step
 from pactrun.agents.cli.prompt import task_text
-from pactrun.agents.cli.run import WorkerRun
-from pactrun.agents.protocol import Agent, Host
+from pactrun.agents.cli.run import WorkerRun, resumable
+from pactrun.agents.protocol import Agent, Heard, Host
 from pactrun.core.text import clip, one_line, some
 from pactrun.jobs import records as r
+from pactrun.jobs.needs import passed_variables
 from pactrun.settings.sources import Settings
 
 
 class CliAgent(Agent):
-    def __init__(self, name: str, settings: Settings) -> None:
-        self._name, self._settings = name, settings
+    def __init__(self, name: str, settings: Settings, *, own_setup: bool) -> None:
+        self._name, self._settings, self._own_setup = name, settings, own_setup
 
     def move(self, host: Host) -> None:
         """Act on how the attempt's last run ended, or start the next."""
@@ -33,11 +39,35 @@ class CliAgent(Agent):
             self._run(host)
 
     def _run(self, host: Host) -> None:
-        host.launch(WorkerRun(self._settings, self._name, _task(host)))
+        settings, assignment, heard = self._settings, host.assignment(), host.hear()
+        contract, task = assignment.contract, _task(host, assignment, heard)
+        with resumable():
+            backend = backend_for_step(
+                settings, contract, contract.steps[assignment.step], own_setup=self._own_setup
+            )
+        guides = tuple("../" * up for up in range(settings.project.prefix.count("/"), -1, -1))
+        if isinstance(backend, PrintingBackend):
+            host.launch(WorkerRun(backend, task, guides))
+            return
+
+        from pactrun.agents.acp.permissions import Limits  # The SDK takes a while to load.
+        from pactrun.agents.cli.acp_run import AcpRun
+
+        told = len(heard.notes)
+
+        def new_notes() -> Sequence[str]:
+            nonlocal told
+            notes = host.hear().notes[told:]
+            told += len(notes)
+            return notes
+
+        limits = Limits(contract.scope, assignment.network)
+        variables = passed_variables(settings, contract.terms.env or ())
+        host.launch(AcpRun(backend, task, guides, limits, variables, new_notes))
 
 
-def _task(host: Host) -> str:
-    assignment, heard, progress = host.assignment(), host.hear(), host.progress
+def _task(host: Host, assignment: Assignment, heard: Heard) -> str:
+    progress = host.progress
     answers = [
         (run.text, heard.answers[_subject(run)]) for run in progress.runs if _subject(run) in heard.answers
     ]

@@ -2,20 +2,23 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
+from pactrun.agents.cli.own_setup import OwnSetup
 from pactrun.agents.cli.transcript import Transcript
 from pactrun.agents.protocol import Login
+from pactrun.models.call import Effort
+from pactrun.models.steering import Steering
 from pactrun.sandbox.launchers import PYTHON
 from pactrun.sandbox.policy import Command
 
 
 class Launch(Struct, frozen=True):
-    """How a program is started. The marks in launch.py stand for the task and the gateway's address."""
+    """How a program is started. The marks in launch.py stand for what only the sandbox knows."""
 
     argv: tuple[str, ...]
     env: Mapping[str, str] = {}
@@ -23,6 +26,10 @@ class Launch(Struct, frozen=True):
     """Below HOME."""
     room: int | None = 200_000
     """A task of more bytes than this goes in a file, and the program is told where."""
+    shared: tuple[str, ...] = ()
+    """Folders of the project, such as `.claude/skills`, whose entries also appear at that path below HOME."""
+    acp: bool = False
+    """The task goes to the engine, which sends it in a session."""
 
 
 @dataclass(frozen=True)
@@ -34,28 +41,46 @@ class Backend(ABC):
     provider: str | None = None
     login: Login | None = None
     turns: int | None = None
+    effort: Effort | None = None
+    setup: OwnSetup = field(default_factory=OwnSetup)
 
     @abstractmethod
     def launch(self, token: str, *, read_only: bool) -> Launch:
         """`token` is the gateway's, if there is a provider."""
 
-    @abstractmethod
-    def transcript(self) -> Transcript:
-        """A reader for the output of one run."""
+    @property
+    def steering(self) -> Steering:
+        """What the gateway has to set, because the program is not told."""
+        return Steering()
+
+    @property
+    def picks_its_own_route(self) -> bool:
+        """Whether it might call a model at a host in `network:`, past the gateway."""
+        return False
 
     @property
     def label(self) -> str:
-        return f"{self.name} ({self.model})" if self.model else self.name
+        chosen = ", ".join(filter(None, (self.model, self.effort and f"{self.effort} effort")))
+        return f"{self.name} ({chosen})" if chosen else self.name
 
-    def command(self, task: str, token: str, *, guides: tuple[str, ...], read_only: bool) -> Command:
+    def command(self, launch: Launch, task: str, guides: tuple[str, ...]) -> Command:
         """`guides` are the folders whose CLAUDE.md and AGENTS.md come before the task."""
-        launch = self.launch(token, read_only=read_only)
         files = {**launch.files, **({self.login.path: self.login.text} if self.login else {})}
         orders = msgspec.structs.asdict(launch) | {"files": files, "guides": guides}
+        orders["copies"] = self.setup.files
         orders["login"] = self.login.path if self.login else None
         orders["task"] = task.encode(errors="replace").decode()
         return Command(
             (*PYTHON, "-c", Path(__file__).with_name("launch.py").read_text("utf-8")),
             stdin=msgspec.json.encode(orders),
             network=self.login.hosts if self.login else (),
+            read=self.setup.scripts,
         )
+
+
+class PrintingBackend(Backend):
+    """It gets its task once, and prints what it does. Any other backend speaks ACP."""
+
+    @abstractmethod
+    def transcript(self) -> Transcript:
+        """A reader for the output of one run."""

@@ -1,11 +1,14 @@
 """Claude Code: its flags, and its stream of events."""
 
+import json
+import re
 from typing import Any
 
 from msgspec import Struct
 
-from pactrun.agents.cli.backend import Backend, Launch
-from pactrun.agents.cli.launch import GATEWAY
+from pactrun.agents.cli.backend import Launch, PrintingBackend
+from pactrun.agents.cli.launch import GATEWAY, TEMPORARY
+from pactrun.agents.cli.mcp_servers import Server
 from pactrun.agents.cli.transcript import Ending, EventTranscript
 from pactrun.core.text import clip, one_line
 from pactrun.models.rates import Usage
@@ -13,15 +16,16 @@ from pactrun.models.rates import Usage
 _FLAGS = (
     *("--print", "--output-format", "stream-json", "--verbose", "--no-session-persistence"),
     *("--permission-mode", "acceptEdits", "--permission-prompts", "none"),
-    # A project's own settings could name another address, or hooks and servers to start.
-    *("--setting-sources", "", "--strict-mcp-config"),
     # Its own sandbox cannot start inside ours.
     *("--settings", '{"sandbox": {"enabled": false}}'),
     # The provider runs a search, at a cost that has no bound.
     *("--disallowedTools", "WebSearch,AskUserQuestion"),
 )
 _READING = "Read,Glob,Grep"
+_WORKING = f"Bash,Edit,Write,{_READING},Skill,Agent"
+_PROJECTS_OWN = (".claude/skills", ".claude/commands", ".claude/agents", ".claude/rules")
 _ENV = {
+    "CLAUDE_CODE_TMPDIR": TEMPORARY,  # It would use /tmp, which not every sandbox has.
     "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
     "DISABLE_TELEMETRY": "1",
     "DISABLE_ERROR_REPORTING": "1",
@@ -33,21 +37,36 @@ _ENV = {
 _TARGETS = ("command", "file_path", "pattern", "description")
 
 
-class Claude(Backend):
+class Claude(PrintingBackend):
     def launch(self, token: str, *, read_only: bool) -> Launch:
         argv = ["claude", *_FLAGS, *(("--model", self.model) if self.model else ())]
-        argv += ["--tools", _READING] if read_only else []
-        argv += ["--allowedTools", _READING if read_only else f"Bash,Edit,Write,{_READING}"]
+        argv += ["--effort", self.effort] if self.effort else []
+        # A project's own settings could name another address, or hooks and servers to start.
+        argv += ["--setting-sources", "" if read_only else "user", "--strict-mcp-config"]
+        if read_only:
+            argv += ["--tools", _READING, "--allowedTools", _READING]
+        else:
+            servers = {name: _server(server) for name, server in self.setup.servers.items()}
+            tools = (f"mcp__{re.sub(r'[^A-Za-z0-9_-]', '_', name)}" for name in servers)
+            argv += ["--mcp-config", json.dumps({"mcpServers": servers})] if servers else []
+            argv += ["--allowedTools", ",".join([_WORKING, *tools])]
         env = dict(_ENV)
         if self.provider and self.model:
             env |= {"ANTHROPIC_BASE_URL": GATEWAY, "ANTHROPIC_API_KEY": token}
             # Sub-agents would choose models that the user has not seen priced.
             tiers = [f"ANTHROPIC_DEFAULT_{tier}_MODEL" for tier in ("HAIKU", "SONNET", "OPUS", "FABLE")]
             env |= dict.fromkeys([*tiers, "ANTHROPIC_MODEL", "CLAUDE_CODE_SUBAGENT_MODEL"], self.model)
-        return Launch(tuple(argv), env)
+        return Launch(tuple(argv), env, {".claude/settings.json": "{}"}, shared=_PROJECTS_OWN)
 
     def transcript(self) -> "_Transcript":
         return _Transcript()
+
+
+def _server(server: Server) -> dict[str, Any]:
+    """A server that it starts inherits its variables."""
+    if server.url:
+        return {"type": "sse" if server.sse else "http", "url": server.url}
+    return {"command": server.argv[0], "args": server.argv[1:]}
 
 
 class _Block(Struct):
@@ -75,6 +94,11 @@ class _Denial(Struct):
     tool_name: str = ""
 
 
+class _ServerStatus(Struct):
+    name: str = ""
+    status: str = ""
+
+
 class _Event(Struct):
     type: str
     subtype: str = ""
@@ -84,6 +108,7 @@ class _Event(Struct):
     errors: list[str] = []
     permission_denials: list[_Denial] = []
     usage: _Usage | None = None
+    mcp_servers: list[_ServerStatus] = []
 
 
 class _Transcript(EventTranscript[_Event]):
@@ -103,6 +128,12 @@ class _Transcript(EventTranscript[_Event]):
                 return [f"failed: {one_line(str(each.content), 200)}" for each in blocks if each.is_error]
             case _Event(type="system", subtype="api_retry"):
                 return ["The model call failed. Trying again."]
+            case _Event(type="system", subtype="init"):
+                failed = (one_line(each.name) for each in event.mcp_servers if each.status == "failed")
+                return [
+                    f"The MCP server {name} did not start. It may need read:, env: or network:."
+                    for name in failed
+                ]
             case _Event(type="result"):
                 self._ending = _ending(event)
                 if used := event.usage:

@@ -1,17 +1,21 @@
 """Codex: its flags and config, and its stream of events."""
 
+import json
 from pathlib import Path
 
 from msgspec import Struct
 
-from pactrun.agents.cli.backend import Backend, Launch
+from pactrun.agents.cli.backend import Launch, PrintingBackend
 from pactrun.agents.cli.launch import GATEWAY
+from pactrun.agents.cli.mcp_servers import Server
 from pactrun.agents.cli.transcript import Ending, EventTranscript
 from pactrun.core.text import clip, one_line
 from pactrun.models.rates import Usage
 
 # Its own sandbox cannot start inside ours. Then every tool fails, and it still exits 0.
 _FLAGS = ("exec", "--json", "--ephemeral", "--skip-git-repo-check", "--sandbox", "danger-full-access")
+# It hands a server only the variables that are named.
+_NETWORK_VARIABLES = ("http_proxy", "https_proxy", "no_proxy", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")
 _THROUGH_GATEWAY = f"""\
 model_provider = "pact"
 model_providers.pact.name = "Pact"
@@ -23,17 +27,32 @@ model_providers.pact.stream_max_retries = 2
 """
 
 
-class Codex(Backend):
+class Codex(PrintingBackend):
     def launch(self, token: str, *, read_only: bool) -> Launch:
         """It reads through its shell, so it cannot be denied writing. The job discards what it writes."""
         argv = ("codex", *_FLAGS, *(("--model", self.model) if self.model else ()), "-")
         config = Path(__file__).with_name("codex.toml").read_text("utf-8")
+        if self.effort:
+            config = f'model_reasoning_effort = "{self.effort}"\n{config}'
+        config += "".join(_server(name, server) for name, server in self.setup.servers.items())
         if not self.provider:
             return Launch(argv, files={".codex/config.toml": config})
         return Launch(argv, {"PACT_STEP_TOKEN": token}, {".codex/config.toml": _THROUGH_GATEWAY + config})
 
     def transcript(self) -> "_Transcript":
         return _Transcript()
+
+
+def _server(name: str, server: Server) -> str:
+    """As a table of TOML, which reads JSON's strings and lists."""
+    fields: dict[str, object] = {"default_tools_approval_mode": "approve"}
+    if server.url:
+        fields["url"] = server.url
+    else:
+        passed = (*server.variables, *_NETWORK_VARIABLES)
+        fields |= {"command": server.argv[0], "args": server.argv[1:], "env_vars": passed}
+    lines = (f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in fields.items())
+    return f"\n[mcp_servers.{json.dumps(name, ensure_ascii=False)}]\n{''.join(lines)}"
 
 
 class _FileChange(Struct):
@@ -46,6 +65,8 @@ class _Item(Struct):
     text: str = ""
     message: str = ""
     command: str = ""
+    server: str = ""
+    tool: str = ""
     exit_code: int | None = None
     changes: list[_FileChange] = []
 
@@ -71,6 +92,8 @@ class _Transcript(EventTranscript[_Event]):
         match event:
             case _Event(type="item.started", item=_Item(type="command_execution", command=command)):
                 return [f"$ {one_line(command, 200)}"]
+            case _Event(type="item.started", item=_Item(type="mcp_tool_call", server=server, tool=tool)):
+                return [one_line(f"{server}: {tool}", 200)]
             case _Event(type="item.completed", item=_Item() as item):
                 return self._completed(item)
             case _Event(type="turn.completed", usage=used):

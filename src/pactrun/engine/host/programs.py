@@ -2,22 +2,26 @@
 
 import threading
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from pactrun.agents.protocol import Program, Stop
 from pactrun.core.errors import PactError
-from pactrun.core.text import dollars, one_line
+from pactrun.core.text import clip, dollars, one_line
 from pactrun.engine.executor import Executor
 from pactrun.jobs import records as r
+from pactrun.jobs.agent_updates import AgentUpdate
 from pactrun.models.call import ProviderError
 from pactrun.models.gateway import Gateway
 from pactrun.models.governor import Account, Governor
 from pactrun.models.ledger import Spend, total
 from pactrun.sandbox.output import Recording, Redactor
 from pactrun.sandbox.process import Outcome, Watcher
+
+_CANCEL_SECONDS = 2
+_MOST_UPDATES, _UPDATE_ROOM, _LINE_ROOM = 5_000, 8_000, 300
 
 
 class Run(NamedTuple):
@@ -39,7 +43,7 @@ def run_program(
     earlier_calls = len(governor.ledger.of_job(job.id))
     follower = _Follower(executor, program, governor, step)
     recorder.record(r.Started("verifier" if step is None else "agent", backend.label))
-    with ExitStack() as stack:
+    with closing(program), ExitStack() as stack:
         gateway, socket = None, recorder.store.folder(job.id) / "gateway"
         if backend.provider:
             gateway = Gateway(
@@ -51,6 +55,7 @@ def run_program(
                 model=backend.model,
                 notice=recorder.observer.notice,
                 waiting=waits.begin,
+                steering=backend.steering,
             )
             stack.enter_context(gateway)
         if backend.login:
@@ -64,7 +69,9 @@ def run_program(
             outcome = executor.workspace.run(stage, command, watcher)
         except Stop as stop:
             outcome = Outcome(None, b"", 0, 0, str(stop))
-    ran = follower.finish(outcome)
+        outcome = follower.unless_interrupted(outcome)
+        stack.close()  # Calls that are still in flight count towards the cost that is shown.
+        ran = follower.finish(outcome)
     ending, text = program.ending(outcome.exit_code, outcome.stopped)
     text, obstacle = recorder.scrub(text), gateway.refusal if gateway else None
     if ending == "stopped":
@@ -103,15 +110,41 @@ class _Follower:
         self._redactor = Redactor(self._login.secrets if self._login else ())
         self._live, self._recording = executor.live_output(), Recording()
         self._calls = governor.spend(executor.job.id).calls
+        self._updates = 0
+        self._interruption: Exception | None = None
+        """What has asked the program to stop. From then on the journal may be another process's."""
+        self._kill_at = 0.0
 
     def output(self, data: bytes) -> None:
         if released := self._redactor.feed(data):
             self._show(self._program.feed(released))
-        self._program.check()
+        if not self._interruption:
+            self._report()
+            self._program.check()
 
     def tick(self) -> None:
-        self._recorder.tick()
+        if self._interruption:
+            if time.monotonic() > self._kill_at:
+                raise self._interruption
+            return
+        try:
+            self._recorder.tick()
+            self._program.tick()
+            self._report()
+            self._program.check()
+        except Exception as error:
+            if not self._program.cancel():
+                raise
+            self._interruption, self._kill_at = error, time.monotonic() + _CANCEL_SECONDS
         self._show_cost()
+
+    def unless_interrupted(self, outcome: Outcome) -> Outcome:
+        """A program that stopped when it was asked ends as if it had been killed."""
+        if isinstance(stop := self._interruption, Stop):
+            return replace(outcome, exit_code=None, stopped=str(stop))
+        if self._interruption:
+            raise self._interruption
+        return outcome
 
     def connecting(self, host: str, port: int, allowed: bool) -> None:
         # A model call has no effect that could leave a step in doubt.
@@ -120,11 +153,28 @@ class _Follower:
 
     def finish(self, outcome: Outcome) -> r.Ran:
         self._show(self._program.feed(self._redactor.feed(b"")) + self._program.feed(b""))
+        self._report()
         self._show(outcome.notes.decode())
         self._show_cost()
         self._live.finish()
         progress = self._recorder.text(self._recording.kept())
         return r.Ran(outcome.exit_code, progress, outcome.seconds, self._recording.total, outcome.stopped)
+
+    def _report(self) -> None:
+        updates = [self._fit(update) for update in self._program.updates()]
+        if journaled := updates[: max(_MOST_UPDATES - self._updates, 0)]:
+            self._recorder.record(*journaled)
+        self._updates += len(updates)
+        self._show("".join(map(str, updates)))
+
+    def _fit(self, update: AgentUpdate) -> AgentUpdate:
+        """Scrubbed before it is cut, since half a secret would not be recognised."""
+        text, detail, call = (
+            self._recorder.scrub(each.encode(errors="replace").decode())
+            for each in (update.text, update.detail, update.call or "")
+        )
+        text = one_line(text, _LINE_ROOM) if update.kind == "tool" else clip(text, _UPDATE_ROOM)
+        return replace(update, text=text, detail=one_line(detail, _LINE_ROOM), call=call[:_LINE_ROOM] or None)
 
     def _show(self, progress: str) -> None:
         # A secret that JSON had escaped got past the sandbox's redaction.

@@ -1,0 +1,198 @@
+"""One run of an ACP agent, as the engine's thread sees it: output goes in, and updates come out.
+
+The SDK needs an event loop, and the engine's thread may already be in one of its caller's. So the
+conversation has a thread of its own, which writes straight to the sandbox's standard input.
+"""
+
+import asyncio
+import json
+import logging
+import os
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import acp
+import msgspec
+from pydantic import ValidationError
+
+from pactrun.agents.acp.conversation import Access, Conversation, Failed, Start
+from pactrun.agents.acp.inside import BROKEN, STDERR, STRAY
+from pactrun.agents.acp.permissions import Limits
+from pactrun.core.text import one_line, without_colours
+from pactrun.jobs.agent_updates import AgentUpdate
+from pactrun.sandbox.launchers import PYTHON
+
+_TAIL_LINES, _REASON_ROOM = 40, 600
+
+# The SDK logs a traceback for each update of a kind that it does not know.
+logging.getLogger("acp").addHandler(logging.NullHandler())
+
+Message = dict[str, Any]
+
+
+def relayed(argv: Sequence[str]) -> tuple[str, ...]:
+    """The command that runs the agent `argv` for a `Session`."""
+    return (*PYTHON, "-c", Path(__file__).with_name("inside.py").read_text("utf-8"), *argv)
+
+
+class Session:
+    def __init__(self, limits: Limits) -> None:
+        self._conversation = Conversation(limits)
+        self._inbox: asyncio.Queue[Message | None] = asyncio.Queue()
+        self._thread: threading.Thread | None = None
+        self._stream: asyncio.WriteTransport | None = None
+        self._partial = bytearray()
+        self._tail: deque[str] = deque(maxlen=_TAIL_LINES)
+        """The last of what the agent printed besides messages."""
+        self._last_message: str | None = None
+        self._failure: str | None = None
+
+    def start(self, orders: bytes, access: Access) -> int:
+        """Returns the descriptor for the sandbox's standard input, on which `orders` are the first line.
+
+        The sandbox's first message has a `Start` as its parameters.
+        """
+        self._stdin, ours = os.pipe()
+        self._loop = asyncio.new_event_loop()
+        self._task = self._loop.create_task(self._run(orders, access, ours))
+        self._thread = threading.Thread(target=self._loop.run_until_complete, args=(self._task,), daemon=True)
+        self._thread.start()
+        return self._stdin
+
+    def feed(self, output: bytes) -> str:
+        """Returns what is not from the agent, such as a service's log. Empty output is the end.
+
+        Then an agent that has failed has its error output shown.
+        """
+        if not output:
+            rest = self._read(bytes(self._partial))
+            self.close()
+            return rest + (
+                "" if self._last_message is not None else "".join(f"{line}\n" for line in self._tail)
+            )
+        whole, newline, unfinished = output.rpartition(b"\n")
+        lines = (self._partial + whole).split(b"\n") if newline else []
+        if newline:
+            self._partial.clear()
+        self._partial += unfinished
+        return "".join(self._read(bytes(line)) for line in lines)
+
+    def updates(self) -> list[AgentUpdate]:
+        if self._thread:
+            self._loop.call_soon_threadsafe(self._conversation.updates.flush_after_a_pause)
+        ready = self._conversation.updates.ready
+        return [ready.popleft() for _ in range(len(ready))]
+
+    @property
+    def tool_calls(self) -> int:
+        return self._conversation.updates.tool_calls
+
+    def tell(self, new_notes: Callable[[], Sequence[str]]) -> None:
+        self._conversation.tell(new_notes)
+
+    def cancel(self) -> None:
+        if self._thread:
+            self._loop.call_soon_threadsafe(lambda: self._loop.create_task(self._cancel()))
+
+    def close(self) -> None:
+        """Returns once all that the agent sent has been read."""
+        if thread := self._thread:
+            self._thread = None
+            self._loop.call_soon_threadsafe(self._inbox.put_nowait, None)
+            thread.join()
+            self._loop.close()
+            os.close(self._stdin)
+
+    def result(self, exit_code: int | None, stopped: str | None) -> tuple[bool, str]:
+        """Whether the agent finished, and its last message or else what went wrong."""
+        if self._last_message is not None and not stopped:
+            return True, self._last_message
+        cause = self._failure or stopped or f"exited {exit_code} before it had finished"
+        lines = [line for line in self._tail if not line.startswith("at ")]  # Node's trace follows its error.
+        while sum(map(len, lines)) > _REASON_ROOM and len(lines) > 1:
+            del lines[0]
+        return False, f"{cause.rstrip('.')}. It printed: {' | '.join(lines)}" if lines else cause
+
+    def _read(self, line: bytes) -> str:
+        try:
+            message = json.loads(line.decode(errors="replace"))
+        except (ValueError, RecursionError):
+            message = None
+        match message:
+            case {"method": method, "params": {"text": str(text)}} if method in (STDERR, STRAY, BROKEN):
+                if text := without_colours(text).strip():
+                    self._tail.append(text)
+                if method == STRAY:
+                    self._conversation.strayed_at = time.monotonic()
+                elif method == BROKEN:
+                    self._loop.call_soon_threadsafe(self._abandon, "sent something that is not ACP")
+            case {"jsonrpc": _}:
+                self._loop.call_soon_threadsafe(self._inbox.put_nowait, message)
+            case _ if text := line.decode(errors="replace").strip():
+                return f"{text}\n"
+        return ""
+
+    # On the conversation's thread
+
+    async def _run(self, orders: bytes, access: Access, descriptor: int) -> None:
+        stream, _ = await self._loop.connect_write_pipe(asyncio.Protocol, os.fdopen(descriptor, "wb", 0))
+        self._stream, pipe = stream, _Pipe(stream, self._inbox)
+        stream.write(orders + b"\n")
+        try:
+            if ready := await pipe.receive():
+                start = msgspec.convert(ready["params"], Start)
+                self._last_message = await self._conversation.hold(pipe, start, access)
+        except Failed as failure:
+            self._failure = self._failure or str(failure)
+        except acp.RequestError as error:
+            data = error.data.get("details", error.data) if isinstance(error.data, dict) else error.data
+            self._failure = f"reported an error: {error}" + (f": {data}" if data else "")
+        except (ValidationError, AttributeError, TypeError) as error:
+            self._failure = f"sent an answer that is not ACP: {one_line(' '.join(str(error).split()), 200)}"
+        except ConnectionError:
+            pass  # Its exit code and its last words say more.
+        finally:
+            stream.close()
+            while not pipe.ended:
+                await pipe.receive()
+            if stream.get_write_buffer_size():
+                stream.abort()
+            for task in (others := asyncio.all_tasks() - {self._task}):
+                task.cancel()
+            await asyncio.gather(*others, asyncio.sleep(0), return_exceptions=True)
+
+    async def _cancel(self) -> None:
+        try:
+            await self._conversation.cancel()
+        except (Failed, ConnectionError):
+            self._abandon("was cancelled")
+
+    def _abandon(self, why: str) -> None:
+        self._failure = self._failure or why
+        if self._stream:
+            self._stream.close()  # The sandbox ends the agent when its input ends.
+
+
+class _Pipe:
+    """The SDK's `Transport`."""
+
+    def __init__(self, pipe: asyncio.WriteTransport, inbox: "asyncio.Queue[Message | None]") -> None:
+        self._pipe, self._inbox = pipe, inbox
+        self.ended = False
+
+    async def send(self, message: Message) -> None:
+        if self._pipe.is_closing():
+            raise ConnectionError
+        self._pipe.write(json.dumps(message).encode() + b"\n")
+
+    async def receive(self) -> Message | None:
+        message = None if self.ended else await self._inbox.get()
+        self.ended = message is None
+        return message
+
+    async def close(self) -> None:
+        self._pipe.close()

@@ -1,0 +1,108 @@
+"""From an agent's stream of fragments to whole messages, tool calls and plans."""
+
+import time
+from collections import deque
+
+from acp import schema
+
+from pactrun.core.text import one_line
+from pactrun.jobs.agent_updates import AgentUpdate, ToolState
+
+_PAUSE = 1.5
+_BOXES = {"pending": "[ ]", "in_progress": "[>]", "completed": "[x]"}
+
+
+class Updates:
+    """The session's thread fills it, and the engine's takes from `ready`."""
+
+    def __init__(self) -> None:
+        self.ready: deque[AgentUpdate] = deque()
+        self.last_message = ""
+        """What the agent has said since its last tool call began."""
+        self._unsent, self._message_id, self._spoke_at = "", "", 0.0
+        self._calls: dict[str, schema.ToolCallUpdate] = {}
+        self._states: dict[str, ToolState] = {}
+
+    @property
+    def tool_calls(self) -> int:
+        return len(self._calls)
+
+    @property
+    def busy(self) -> bool:
+        """Whether a tool call has begun to run, and has not ended."""
+        calls = self._calls.items()
+        return any(call.status == "in_progress" and self._states[name] == "started" for name, call in calls)
+
+    def add(self, update: object) -> None:
+        match update:
+            case schema.AgentMessageChunk(content=schema.TextContentBlock(text=text), message_id=name):
+                if (name or "") != self._message_id and self.last_message:
+                    self.flush()
+                    self.last_message += "\n"
+                self._message_id, self._spoke_at = name or "", time.monotonic()
+                self._unsent += text
+                self.last_message += text
+            case schema.ToolCallStart() | schema.ToolCallProgress():
+                call = self.merge(update)
+                if call.status in ("in_progress", "completed", "failed"):
+                    self.report(call, "started")
+                if call.status == "completed":
+                    self.report(call, "completed")
+                elif call.status == "failed":
+                    self.report(call, "failed", _result(call))
+            case schema.AgentPlanUpdate(entries=entries) if entries:
+                lines = (f"{_BOXES[each.status]} {one_line(each.content)}" for each in entries)
+                self._add(AgentUpdate("plan", "\n".join(lines)))
+
+    def merge(self, update: schema.ToolCall | schema.ToolCallUpdate) -> schema.ToolCallUpdate:
+        """All that is known of a tool call. Each update has only what has changed."""
+        name, fields = update.tool_call_id, schema.ToolCallUpdate.model_fields
+        if name not in self._calls:
+            self.flush()
+            self.last_message = ""
+        known = self._calls.get(name) or schema.ToolCallUpdate(tool_call_id=name)
+        changes = {field: value for field in fields if (value := getattr(update, field, None)) is not None}
+        self._calls[name] = known.model_copy(update=changes)
+        return self._calls[name]
+
+    def report(self, call: schema.ToolCallUpdate, state: ToolState, detail: str = "") -> None:
+        """A call starts once and ends once."""
+        name = call.tool_call_id
+        if self._states.get(name) == (None if state == "started" else "started"):
+            self._states[name] = state
+            self._add(AgentUpdate("tool", _title(call), name, state, detail))
+
+    def notice(self, text: str) -> None:
+        self._add(AgentUpdate("notice", text))
+
+    def begin_turn(self) -> None:
+        self.flush()
+        self.last_message = ""
+
+    def flush(self) -> None:
+        text, self._unsent = self._unsent.strip(), ""
+        if text:
+            self.ready.append(AgentUpdate("message", text))
+
+    def flush_after_a_pause(self) -> None:
+        """Only at the end of a sentence: a secret that was cut in two would not be recognised."""
+        if time.monotonic() - self._spoke_at > _PAUSE and self._unsent.endswith((*".!?:…", "\n")):
+            self.flush()
+
+    def _add(self, update: AgentUpdate) -> None:
+        self.flush()
+        self.ready.append(update)
+
+
+def _title(call: schema.ToolCallUpdate) -> str:
+    title = call.title or call.name or call.kind or "a tool"
+    if call.kind == "execute":
+        command = call.raw_input.get("command") if isinstance(call.raw_input, dict) else None
+        return f"$ {command if isinstance(command, str) else title}"
+    path = call.locations[0].path.rpartition("/")[2] if call.locations else ""
+    return title if path in title else f"{title} {path}"
+
+
+def _result(call: schema.ToolCallUpdate) -> str:
+    blocks = (each.content for each in call.content or () if isinstance(each, schema.ContentToolCallContent))
+    return " ".join(block.text for block in blocks if isinstance(block, schema.TextContentBlock)).strip()

@@ -1,0 +1,83 @@
+"""The ACP agents that need no config: how each is started and led to the gateway.
+
+Each is set to ask before it edits a file or runs a command, so that the job's terms answer, and so that a
+note from the user can reach it there. Their web search is off, and so are calls that only serve a screen.
+"""
+
+import json
+
+from pactrun.agents.cli.backend import Backend, Launch
+from pactrun.agents.cli.custom import gateway_variables
+from pactrun.agents.cli.launch import GATEWAY
+from pactrun.models.providers import PROVIDERS
+from pactrun.models.steering import Steering
+
+_MOST_OUTPUT = 32_000  # Every call reserves its output limit.
+
+
+class _Known(Backend):
+    @property
+    def steering(self) -> Steering:
+        return Steering(effort=self.effort)
+
+
+class Gemini(_Known):
+    def launch(self, token: str, *, read_only: bool) -> Launch:
+        assert self.model
+        limit = {"generateContentConfig": {"maxOutputTokens": _MOST_OUTPUT}}
+        settings = {
+            "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False, "maxAttempts": 3},
+            "privacy": {"usageStatisticsEnabled": False},
+            # In a folder that it does not trust, it would not start the user's MCP servers either.
+            "security": {"auth": {"selectedType": "gemini-api-key"}, "folderTrust": {"enabled": False}},
+            "tools": {"exclude": ["google_web_search", "web_fetch", "ask_user"], "sandbox": False},
+            "hooksConfig": {"enabled": False},
+            "advanced": {"autoConfigureMemory": False},
+            "modelConfigs": {"customOverrides": [{"match": {"model": self.model}, "modelConfig": limit}]},
+        }
+        env = gateway_variables("gemini", token) | {"GEMINI_CLI_NO_RELAUNCH": "true"}
+        files = {".gemini/settings.json": json.dumps(settings)}
+        return Launch(("gemini", "--acp", "--model", self.model), env, files)
+
+
+class Qwen(_Known):
+    def launch(self, token: str, *, read_only: bool) -> Launch:
+        assert self.model
+        settings = {
+            "general": {"enableAutoUpdate": False},
+            "privacy": {"usageStatisticsEnabled": False},
+            "ui": {"enableFollowupSuggestions": False},
+            "memory": {"enableManagedAutoMemory": False, "enableManagedAutoDream": False},
+            "experimental": {"emitToolUseSummaries": False},
+            "permissions": {"deny": ["web_search", "ask_user_question"]},
+            "disableAllHooks": True,
+        }
+        env = gateway_variables("openai", token) | {
+            "QWEN_CODE_MAX_OUTPUT_TOKENS": str(_MOST_OUTPUT),
+            "QWEN_CODE_NO_RELAUNCH": "true",
+            "QWEN_DISABLE_AUTO_TITLE": "1",
+        }
+        argv = ("qwen", "--acp", "--auth-type", "openai", "--approval-mode", "default", "--model", self.model)
+        return Launch(argv, env, {".qwen/settings.json": json.dumps(settings)})
+
+
+class OpenCode(_Known):
+    def launch(self, token: str, *, read_only: bool) -> Launch:
+        assert self.provider and self.model
+        provider = "google" if self.provider == "gemini" else self.provider
+        options = {"baseURL": GATEWAY + (PROVIDERS[self.provider].prefix or "/v1"), "apiKey": token}
+        config = {
+            "enabled_providers": [provider],
+            "provider": {provider: {"options": options, "models": {self.model: {}}}},
+            **dict.fromkeys(("model", "small_model"), f"{provider}/{self.model}"),
+            "permission": dict.fromkeys(("edit", "bash", "webfetch"), "ask")
+            | dict.fromkeys(("websearch", "question"), "deny"),
+            "agent": {"title": {"disable": True}},
+            "experimental": {"continue_loop_on_deny": True},
+            "share": "disabled",
+            "snapshot": False,
+        }
+        off = ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS", "PROJECT_CONFIG")
+        env = {f"OPENCODE_DISABLE_{each}": "1" for each in off}
+        env["OPENCODE_CONFIG_CONTENT"] = json.dumps(config).replace(json.dumps(GATEWAY)[1:-1], GATEWAY)
+        return Launch(("opencode", "acp"), env)
