@@ -13,7 +13,7 @@ from pactrun.core.errors import Damaged, PactError, UsageError
 from pactrun.core.record import Record
 from pactrun.core.text import one_line, some
 from pactrun.core.transaction import Move
-from pactrun.jobs import records
+from pactrun.jobs import agent_updates, records
 from pactrun.jobs.index import Listing, Which
 from pactrun.jobs.job import Job
 from pactrun.jobs.records import JOB_VERSION, Created
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 _RECORD_TYPES: dict[Any, type[Record]] = {
     kind.__struct_config__.tag: kind
-    for kind in (*vars(records).values(), *get_args(Move))
+    for kind in (*vars(records).values(), *vars(agent_updates).values(), *get_args(Move))
     if isinstance(kind, type) and issubclass(kind, Record) and kind is not Record
 }
 _LOCK_PATIENCE = 1.0
