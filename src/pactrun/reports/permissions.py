@@ -7,13 +7,19 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
 
-from pactrun.contract.model import Contract
+from pactrun.contract.model import Contract, Step
 from pactrun.core.change import within
 from pactrun.core.errors import UsageError
 from pactrun.core.text import count, dollars, duration, size, some
-from pactrun.engine.readiness import backends_in_use, outside_backend, roles_in_use
+from pactrun.engine.readiness import (
+    backend_for,
+    backends_in_use,
+    outside_backend,
+    outside_steps,
+    roles_in_use,
+)
 from pactrun.evidence.by_rule import verdict_by_rule
-from pactrun.jobs.needs import AGENT_SECONDS, hosts_of, passed_variables
+from pactrun.jobs.needs import AGENT_SECONDS, backend_of, hosts_of, passed_variables
 from pactrun.jobs.records import Confined, Created
 from pactrun.jobs.store import Store
 from pactrun.models.call import Role
@@ -21,6 +27,7 @@ from pactrun.models.governor import Governor
 from pactrun.models.keys import find_endpoint
 from pactrun.models.providers import split_model
 from pactrun.reports import wording
+from pactrun.reports.agent_rows import agent_rows
 from pactrun.sandbox.hosts import PACKAGES
 from pactrun.sandbox.packages import expand
 from pactrun.sandbox.registries import Registries
@@ -66,9 +73,9 @@ def permissions(
     """The permission table. `confined` is None if no sandbox works."""
     spending = _Spending(settings, contract)
     backends = backends_in_use(contract)
-    for name, steps in backends.items():
-        if name != "builtin":
-            spending.add_outside("backend", name, steps)
+    for step, times in outside_steps(contract):
+        spending.add_outside("backend", backend_of(contract, step), times, step)
+    spending.add_agent_rows()
     for role, model in roles_in_use(contract, models).items():
         if model in AGENT_CLIS:
             spending.add_outside(role, model, 1)
@@ -169,7 +176,7 @@ class _Spending:
     def __init__(self, settings: Settings, contract: Contract) -> None:
         self.rows: dict[str, list[str]] = {}
         self.warnings: list[str] = []
-        self._settings, self._terms = settings, contract.terms
+        self._settings, self._contract, self._terms = settings, contract, contract.terms
         self._estimate: Decimal | None = Decimal(0)
         """None once any part of it is unknown."""
         self._capped = False
@@ -192,13 +199,15 @@ class _Spending:
             each = price.estimate(use.input, use.output) if price else None
             self._estimate = None if each is None else self._estimate + each * use.calls * times
 
-    def add_outside(self, role: str, name: str, times: int) -> None:
+    def add_outside(self, role: str, name: str, times: int, step: Step | None = None) -> None:
         try:
-            backend = outside_backend(self._settings, name)
+            settings = self._settings
+            backend = backend_for(settings, self._contract, step) if step else outside_backend(settings, name)
         except UsageError:
             self._estimate = None
             self._add(role, f"{name} (not ready)")
             return
+        name += f" at {backend.effort} effort" if backend.effort else ""
         if backend.login:
             self._add_login(role, backend)
         elif backend.provider and backend.model:
@@ -208,7 +217,13 @@ class _Spending:
             self._add(role, f"{name}, through the gateway to {backend.provider}", self._key(backend.provider))
             self._capped, self._estimate = True, None
         else:
-            self._add(role, name, "key: none")
+            self._add(role, backend.label, "key: none")
+
+    def add_agent_rows(self) -> None:
+        rows, unmetered = agent_rows(self._settings, self._contract)
+        self.rows |= rows
+        self.warnings += unmetered
+        self._estimate = None if unmetered else self._estimate
 
     def add_budget(self, governor: Governor) -> None:
         if not self._capped:
