@@ -7,6 +7,7 @@ from typing import Literal
 from pactrun.core import transaction as tx
 from pactrun.core.record import Record
 from pactrun.jobs import records as r
+from pactrun.jobs.agent_updates import AgentUpdate
 from pactrun.jobs.job import Job
 from pactrun.jobs.store import Store
 from pactrun.reports.wording import TREES
@@ -56,6 +57,7 @@ class Timeline:
         """Since when the open step has waited for a person."""
         self._interrupted: datetime | None = None
         """When the last engine stopped, if the journal says that it did."""
+        self._tool_starts: dict[str | None, datetime] = {}
         self._working = False
         """Whether the engine was in the middle of something, as far as the journal says."""
         for job, event, record in store.replay(job_id):
@@ -82,7 +84,9 @@ class Timeline:
         """Whether it comes in the middle of a process or an action, and so does not start what follows."""
         if isinstance(record, r.Adjusted):
             return self._working
-        return isinstance(record, r.Connecting | r.PageSeen | r.CutOff | r.Interrupted | r.Noted)
+        return isinstance(
+            record, r.Connecting | r.PageSeen | r.CutOff | r.Interrupted | r.Noted | AgentUpdate
+        )
 
     def _apply_phases(self, record: Record) -> None:
         now, in_step = self.job.updated_at, self._is_in("step")
@@ -138,6 +142,15 @@ class Timeline:
             case r.Replied():
                 began = now - timedelta(seconds=record.seconds)
                 self._append(Happening(job.seq, "reply", record.role, record.model, began, now, reply=record))
+            case AgentUpdate(state="started"):
+                self._tool_starts[record.call] = now
+            case AgentUpdate(kind="tool"):
+                what = f"{record.text} ({record.state}: {record.detail})" if record.detail else record.text
+                began, ok = self._tool_starts.pop(record.call, now), record.state == "completed"
+                self._append(Happening(job.seq, "action", "tool", what, began, now, ok))
+            case AgentUpdate():
+                lead = {"message": "The agent said", "plan": "Its plan"}.get(record.kind, "Pact")
+                self._add("note", lead, "\n" * (record.kind == "plan") + record.text)
             case r.Delegated() if self._open:
                 self._open.subjobs += record.jobs
             case r.Noted():
