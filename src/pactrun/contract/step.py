@@ -20,7 +20,7 @@ from pactrun.contract.sections import DIRECTIVES, Vocabulary
 from pactrun.contract.source import Source, quoted
 from pactrun.core.errors import UsageError
 from pactrun.core.text import closest
-from pactrun.settings.config import AGENT_CLIS
+from pactrun.settings.config import ACP_AGENTS, AGENT_CLIS, require_provider
 from pactrun.settings.terms import parse_term
 
 # `run:` in the middle of a line, or `run` without its colon.
@@ -212,15 +212,17 @@ def _setting(source: Source, directive: Directive, *, strict: bool) -> Any:
         if key == "network" and value.startswith("[") and value.endswith("]") and not value.startswith("[:"):
             value = value[1:-1]
         parsed = parse_term(key, value)
+        if key == "model":
+            require_provider(parsed)
     except UsageError as error:
-        if directive.exact and strict:
+        if directive.exact and strict and key not in ("model", "effort"):
             raise source.error(block.start, str(error)) from None
         if directive.exact:
             source.warn(block.start, f"this line is read as text. {error}")
         parsed = None
     unlikely = (
         key in ("model", "effort")
-        or (key == "backend" and parsed not in ("builtin", *AGENT_CLIS))
+        or (key == "backend" and parsed not in ("builtin", *AGENT_CLIS, *ACP_AGENTS))
         or (key == "network" and not all(re.search(r"[.:]", host) for host in parsed or ()))
     )
     if not directive.exact and (parsed is None or unlikely):
