@@ -13,7 +13,7 @@ _FLAGS = (
     ("budget", "USD", False, "The most that the job may spend. Default: what is left of today's cap."),
     ("timeout", "DURATION", False, "The time limit for each step, as in 90s or 30m."),
     ("attempts", "N", False, "Tries of an agent step, the first included."),
-    ("backend", "NAME", False, "The agent: builtin, claude, codex, claude-login, codex-login or your own."),
+    ("backend", "NAME", False, "The agent: builtin, claude, codex, gemini, qwen, opencode and others."),
     ("model", "NAME", False, "The model of the agent that does the steps, as in anthropic:NAME."),
     ("effort", "LEVEL", False, "How hard that model reasons: low, medium, high or max."),
     ("land", "WHEN", False, "steps: each finished step lands by itself. job, the default: all or nothing."),

@@ -23,7 +23,7 @@ from pactrun.models.roles import choose_models, how_to_get_a_model
 from pactrun.models.upstream import Broken, Upstream
 from pactrun.reports.audit import audit_journal
 from pactrun.reports.notifications import notifier
-from pactrun.settings.config import AGENT_CLIS, DEFAULT_VOICE_MODEL
+from pactrun.settings.config import ACP_AGENTS, AGENT_CLIS, DEFAULT_VOICE_MODEL
 from pactrun.settings.extras import has_extra, how_to_install
 from pactrun.settings.sources import Settings
 
@@ -156,7 +156,7 @@ def _keys(settings: Settings) -> _Results:
         except UsageError as error:
             yield "failed", str(error)
     backend = settings.get("backend") or "builtin"
-    for name in sorted({backend, settings.get("verifier")} & set(AGENT_CLIS)):
+    for name in sorted({backend, settings.get("verifier")} & {*AGENT_CLIS, *ACP_AGENTS}):
         yield "ok", f"{choose_backend(settings, name).label} is ready"
     if backend == "builtin" and "planner" not in models:
         yield "warning", f"There is no planner, so only command steps can run. {how_to_get_a_model(settings)}"

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from pactrun.cli.screen import Line, Screen, Span
 from pactrun.contract.model import Contract, Criterion, Step
 from pactrun.core.text import count, one_line
-from pactrun.jobs.needs import backend_of
+from pactrun.jobs.needs import backend_of, effort_of, model_of
 from pactrun.reports.permissions import Permissions
 
 if TYPE_CHECKING:
@@ -78,7 +78,13 @@ def _aside(contract: Contract, step: Step) -> str:
     if step.kind != "agent":
         return ""
     backend = backend_of(contract, step)
-    return "  agent" if backend == "builtin" else f"  {backend}"
+    effort = effort_of(contract, step)
+    chosen = (
+        "agent" if backend == "builtin" else backend,
+        model_of(contract, step),
+        effort and f"{effort} effort",
+    )
+    return f"  {', '.join(filter(None, chosen))}"
 
 
 def _criterion(criterion: Criterion) -> list[str | Span]:
