@@ -20,15 +20,14 @@ STARTUP_SECONDS = 120
 _AFTER_STRAY_SECONDS = 20
 _MOST_REMINDERS = 3
 _AUTH_REQUIRED = -32000
+_ASKING = "default"
+"""The usual name of the mode in which an agent asks its client, and pays no model to decide."""
 _STOPS = {
     "max_tokens": "reached its model's limit of tokens",
     "max_turn_requests": "reached its own limit of model calls",
     "refusal": "was refused by its model",
     "cancelled": "cancelled its own turn",
 }
-_CAPABILITIES = schema.ClientCapabilities(
-    fs=schema.FileSystemCapabilities(read_text_file=True, write_text_file=True), terminal=True
-)
 
 T = TypeVar("T")
 McpServer = schema.HttpMcpServer | schema.SseMcpServer | schema.McpServerStdio
@@ -39,7 +38,7 @@ class Failed(Exception):
 
 
 class Access(Struct, frozen=True):
-    """How the agent is to reach a model and MCP servers, where that has to be said in the session."""
+    """What the agent is told at the start of its session."""
 
     model: str | None = None
     effort: str | None = None
@@ -48,6 +47,8 @@ class Access(Struct, frozen=True):
     apis: Sequence[str] = ()
     """The formats that the gateway carries, by ACP's names for them."""
     servers: Sequence[McpServer] = ()
+    own_tools: bool = False
+    """Whether it is to use its own tools for files and commands, and is offered none."""
 
 
 class Start(Struct, frozen=True):
@@ -144,10 +145,11 @@ class Conversation:
     # Starting
 
     async def _open(self, start: Start) -> None:
+        serves = not self._access.own_tools
+        files = schema.FileSystemCapabilities(read_text_file=serves, write_text_file=serves)
+        offer = schema.ClientCapabilities(fs=files, terminal=serves)
         client = schema.Implementation(name="pact", version=__version__)
-        hello = await self._soon(
-            "initialize", self._agent.initialize(acp.PROTOCOL_VERSION, _CAPABILITIES, client)
-        )
+        hello = await self._soon("initialize", self._agent.initialize(acp.PROTOCOL_VERSION, offer, client))
         if hello.protocol_version != acp.PROTOCOL_VERSION:
             raise Failed(f"speaks version {hello.protocol_version} of ACP, and Pact {acp.PROTOCOL_VERSION}")
         if self._access.apis and hello.agent_capabilities and hello.agent_capabilities.providers:
@@ -161,6 +163,13 @@ class Conversation:
             await self._sign_in(hello.auth_methods or [])
             session = await self._new_session()
         self._session, options = session.session_id, session.config_options or []
+        modes = session.modes
+        if (
+            modes
+            and modes.current_mode_id != _ASKING
+            and _ASKING in (each.id for each in modes.available_modes)
+        ):
+            await self._soon("session/set_mode", self._agent.set_session_mode(self._session, _ASKING))
         if model := self._access.model:
             options = await self._choose(options, "model", "model", model)
         if effort := self._access.effort:

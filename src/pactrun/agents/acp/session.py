@@ -8,6 +8,7 @@ import asyncio
 import json
 import logging
 import os
+import re
 import threading
 import time
 from collections import deque
@@ -27,6 +28,7 @@ from pactrun.jobs.agent_updates import AgentUpdate
 from pactrun.sandbox.launchers import PYTHON
 
 _TAIL_LINES, _REASON_ROOM = 40, 600
+_STACK_FRAME = re.compile(r"at .*(:\d+\)?|\(<anonymous>\))( \{)?")  # Node's trace would push its error out.
 
 # The SDK logs a traceback for each update of a kind that it does not know.
 logging.getLogger("acp").addHandler(logging.NullHandler())
@@ -112,7 +114,7 @@ class Session:
         if self._last_message is not None and not stopped:
             return True, self._last_message
         cause = self._failure or stopped or f"exited {exit_code} before it had finished"
-        lines = [line for line in self._tail if not line.startswith("at ")]  # Node's trace follows its error.
+        lines = list(self._tail)
         while sum(map(len, lines)) > _REASON_ROOM and len(lines) > 1:
             del lines[0]
         return False, f"{cause.rstrip('.')}. It printed: {' | '.join(lines)}" if lines else cause
@@ -124,7 +126,8 @@ class Session:
             message = None
         match message:
             case {"method": method, "params": {"text": str(text)}} if method in (STDERR, STRAY, BROKEN):
-                if text := without_colours(text).strip():
+                text = without_colours(text).strip()
+                if text and not _STACK_FRAME.fullmatch(text):
                     self._tail.append(text)
                 if method == STRAY:
                     self._conversation.strayed_at = time.monotonic()

@@ -95,7 +95,7 @@ class Updates:
 
 
 def _title(call: schema.ToolCallUpdate) -> str:
-    title = call.title or call.name or call.kind or "a tool"
+    title = (call.title or "").removesuffix("{}") or call.name or call.kind or "a tool"
     if call.kind == "execute":
         command = call.raw_input.get("command") if isinstance(call.raw_input, dict) else None
         return f"$ {command if isinstance(command, str) else title}"

@@ -13,12 +13,18 @@ from pactrun.models.providers import PROVIDERS
 from pactrun.models.steering import Steering
 
 _MOST_OUTPUT = 32_000  # Every call reserves its output limit.
+_NO_TERMINAL = {"shell": {"enableInteractiveShell": False}}  # Under Landlock it could not open one.
 
 
 class _Known(Backend):
     @property
     def steering(self) -> Steering:
         return Steering(effort=self.effort)
+
+    @property
+    def _only_own_servers(self) -> tuple[str, ...]:
+        """Flags for Gemini CLI and its fork, Qwen Code. With an empty list they would start the project's."""
+        return tuple(f"--allowed-mcp-server-names={name}" for name in self.setup.servers or ["pact-none"])
 
 
 class Gemini(_Known):
@@ -30,14 +36,18 @@ class Gemini(_Known):
             "privacy": {"usageStatisticsEnabled": False},
             # In a folder that it does not trust, it would not start the user's MCP servers either.
             "security": {"auth": {"selectedType": "gemini-api-key"}, "folderTrust": {"enabled": False}},
-            "tools": {"exclude": ["google_web_search", "web_fetch", "ask_user"], "sandbox": False},
+            "tools": {
+                "exclude": ["google_web_search", "web_fetch", "ask_user"],
+                "sandbox": False,
+                **_NO_TERMINAL,
+            },
             "hooksConfig": {"enabled": False},
             "advanced": {"autoConfigureMemory": False},
             "modelConfigs": {"customOverrides": [{"match": {"model": self.model}, "modelConfig": limit}]},
         }
         env = gateway_variables("gemini", token) | {"GEMINI_CLI_NO_RELAUNCH": "true"}
         files = {".gemini/settings.json": json.dumps(settings)}
-        return Launch(("gemini", "--acp", "--model", self.model), env, files)
+        return Launch(("gemini", "--acp", "--model", self.model, *self._only_own_servers), env, files)
 
 
 class Qwen(_Known):
@@ -50,6 +60,7 @@ class Qwen(_Known):
             "memory": {"enableManagedAutoMemory": False, "enableManagedAutoDream": False},
             "experimental": {"emitToolUseSummaries": False},
             "permissions": {"deny": ["web_search", "ask_user_question"]},
+            "tools": _NO_TERMINAL,
             "disableAllHooks": True,
         }
         env = gateway_variables("openai", token) | {
@@ -58,7 +69,7 @@ class Qwen(_Known):
             "QWEN_DISABLE_AUTO_TITLE": "1",
         }
         argv = ("qwen", "--acp", "--auth-type", "openai", "--approval-mode", "default", "--model", self.model)
-        return Launch(argv, env, {".qwen/settings.json": json.dumps(settings)})
+        return Launch((*argv, *self._only_own_servers), env, {".qwen/settings.json": json.dumps(settings)})
 
 
 class OpenCode(_Known):

@@ -1,5 +1,6 @@
 """One run of an ACP agent, as a program for the host to launch."""
 
+import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from acp import schema
@@ -16,6 +17,7 @@ from pactrun.agents.protocol import Program
 from pactrun.jobs.agent_updates import AgentUpdate
 from pactrun.jobs.records import RunEnding
 from pactrun.sandbox.policy import Command
+from pactrun.settings.config import ACP_AGENTS
 
 
 class AcpRun(Program):
@@ -71,11 +73,12 @@ class AcpRun(Program):
         """Pact's own agents have their model in their flags. The user's are told in the session."""
         backend = self.backend
         if not isinstance(backend, Custom):
-            return Access(servers=tuple(self._servers()))
+            return Access(servers=tuple(self._servers()), own_tools=True)
         model = backend.model if backend.steering.pin_model else None
-        return Access(
-            model, backend.steering.effort, token, formats_of(backend.provider) if backend.provider else ()
-        )
+        apis = formats_of(backend.provider) if backend.provider else ()
+        # Gemini CLI takes a client's "no such file" for a failure, and so could create none.
+        is_known = os.path.basename(backend.argv[0]) in ACP_AGENTS
+        return Access(model, backend.steering.effort, token, apis, own_tools=is_known)
 
     def _servers(self) -> Iterator[McpServer]:
         for name, server in self.backend.setup.servers.items():

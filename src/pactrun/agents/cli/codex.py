@@ -35,6 +35,8 @@ class Codex(PrintingBackend):
         if self.effort:
             config = f'model_reasoning_effort = "{self.effort}"\n{config}'
         config += "".join(_server(name, server) for name, server in self.setup.servers.items())
+        if read_only:
+            config += "\n[skills]\ninclude_instructions = false\n"  # The work that it judges could add one.
         if not self.provider:
             return Launch(argv, files={".codex/config.toml": config})
         return Launch(argv, {"PACT_STEP_TOKEN": token}, {".codex/config.toml": _THROUGH_GATEWAY + config})
