@@ -27,7 +27,7 @@ def agent_rows(settings: Settings, contract: Contract) -> tuple[dict[str, list[s
         if hosts and backend.picks_its_own_route:
             warnings.append(
                 f"Pact meters only calls through its gateway. What {name} spends at {some(hosts)}"
-                " is not counted, and no cap holds for it."
+                " is not counted, and no budget holds for it."
             )
     return {label: _first(list(dict.fromkeys(lines))) for label, lines in rows.items() if lines}, warnings
 

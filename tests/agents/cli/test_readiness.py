@@ -22,6 +22,11 @@ CONTRACT = "# Greet\nWrite hello.txt.\n"
         ("mine", "x", '[backends.mine]\ncommand = ["x", "{model}"]', "sets none"),
         ("mine", None, '[backends.mine]\nmodel = "openai:x"', "needs command"),
         ("claude", None, '[backends.claude]\ncommand = ["x"]', "another name"),
+        ("gemini", "gemini", "", "Set GEMINI_API_KEY"),
+        ("qwen", None, '[backends.qwen]\ncommand = ["absent"]', "runs absent"),
+        ("mine", "x", '[backends.mine]\nacp = "x --acp"', r'list of words, such as \["my-agent", "--acp"\]'),
+        ("mine", "x", '[backends.mine]\nacp = ["x", "{task}"]', "through the protocol"),
+        ("mine", "x", '[backends.mine]\nacp = ["x"]\ncommand = ["x"]', "Keep one"),
     ],
 )
 def test_a_backend_that_cannot_start_is_refused_before_there_is_a_job(

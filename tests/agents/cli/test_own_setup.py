@@ -1,0 +1,199 @@
+"""What of the user's own set-up an agent gets, and what the permission table says of it."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from pactrun.agents.cli.credentials import line_with_credential, words_hold_credential
+from pactrun.agents.cli.keychain import claude_item
+from pactrun.agents.cli.own_setup import gather_setup
+from pactrun.settings.sources import Settings
+from support.agent_clis import stand_in, use_acp_stand_in
+
+TOKEN = "ghp_" + "a1B2" * 9
+CONTRACT = "Write seen.txt.\n## Done when\n- `test -f seen.txt`\n"
+LOOK = """
+    import json, os, sys
+    from pathlib import Path
+    files = (Path(folder, name) for folder, _, names in os.walk(Path.home(), followlinks=True) for name in names)
+    found = {str(path.relative_to(Path.home())): path.read_text() for path in files}
+    runs = os.access(Path.home() / ".claude/skills/ship/run.sh", os.X_OK)
+    Path("seen.txt").write_text(json.dumps({"files": found, "argv": sys.argv, "runs": runs}))
+    print('{"type": "result", "subtype": "success"}')
+"""
+
+
+def furnish(desk, files):
+    home = Path(desk.env["HOME"])
+    for name, text in files.items():
+        (home / name).parent.mkdir(parents=True, exist_ok=True)
+        (home / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+    return home
+
+
+def gathered(desk, program="claude", hosts=()):
+    settings = Settings(desk.root, desk.env)
+    return gather_setup(settings, program, settings.terms, hosts)
+
+
+def test_a_copy_reaches_the_agent_with_no_credential_and_the_table_says_what_was_left_out(desk, provider):
+    servers = {
+        "local": {"command": "serve", "args": ["--fast"], "env": {"SERVE_TOKEN": "hunter2"}},
+        "keyed": {"command": "serve", "args": ["--api-key", "hunter2"]},
+        "signed": {"type": "http", "url": "https://a.example", "headers": {"X-Who": "hunter2"}},
+        "far": {"type": "http", "url": "https://b.example/mcp"},
+    }
+    projects = {
+        str(desk.root): {"mcpServers": {"here": {"command": "here"}}},
+        "/other": {"mcpServers": servers},
+    }
+    home = furnish(
+        desk,
+        {
+            ".claude.json": json.dumps(
+                {"primaryApiKey": "hunter2", "mcpServers": servers, "projects": projects}
+            ),
+            ".claude/CLAUDE.md": "Be brief. @~/notes/style.md",
+            "notes/style.md": "No jokes.",
+            ".claude/.credentials.json": '{"accessToken": "hunter2"}',
+            ".claude/settings.json": '{"env": {"A_KEY": "hunter2"}}',
+            "dotfiles/ship/SKILL.md": "Ship it.",
+            "dotfiles/ship/run.sh": "#!/bin/sh",
+            "dotfiles/ship/.env": "A=hunter2",
+            ".claude/commands/pr.md": f"Open one.\nUse {TOKEN}, hunter2.",
+            ".claude/agents/critic.md": "Find fault.",
+            ".ssh/config": "hunter2",
+        },
+    )
+    (home / "dotfiles/ship/run.sh").chmod(0o755)
+    (home / ".claude/skills").mkdir()
+    (home / ".claude/skills/ship").symlink_to(home / "dotfiles/ship")
+    for name, target in {
+        "a.md": ".ssh/config",
+        "b.md": ".claude/.credentials.json",
+        "loop": "dotfiles/ship",
+    }.items():
+        (home / "dotfiles/ship" / name).symlink_to(home / target)
+    desk.commit({".claude/commands/test.md": "Run the tests."})
+    stand_in(desk, "claude", LOOK)
+    desk.env |= provider.environ("anthropic") | {"PACT_BACKEND": "claude", "PACT_PLANNER": "ollama:unused"}
+
+    done = desk.pact("run", desk.contract(CONTRACT), "--yes")
+
+    seen, table = json.loads(desk.read("seen.txt")), " ".join(done.stdout.split())
+    assert {name: text for name, text in seen["files"].items() if name.endswith((".md", ".sh"))} == {
+        ".claude/CLAUDE.md": "Be brief. @~/notes/style.md",
+        "notes/style.md": "No jokes.",
+        ".claude/skills/ship/SKILL.md": "Ship it.",
+        ".claude/skills/ship/run.sh": "#!/bin/sh",
+        ".claude/agents/critic.md": "Find fault.",
+        ".claude/commands/test.md": "Run the tests.",
+    }
+    assert seen["runs"] and "hunter2" not in desk.read("seen.txt") + done.stdout
+    given = json.loads(seen["argv"][seen["argv"].index("--mcp-config") + 1])["mcpServers"]
+    assert given == {
+        "local": {"command": "serve", "args": ["--fast"]},
+        "here": {"command": "here", "args": []},
+    }
+    for line in (
+        "Brought claude: instructions: CLAUDE.md, style.md claude: skills: ship claude: subagents: critic",
+        "MCP servers: local, here",
+        "~/.claude/skills/ship/.env: a credential",
+        "~/.claude/commands/pr.md: line 2 seems to hold a credential",
+        "SERVE_TOKEN for MCP server local (list it in env:)",
+        "MCP server keyed: its command seems to hold a credential",
+        "MCP server signed: it needs a login",
+        "MCP server far: it needs network: [b.example]",
+        "settings and hooks",
+    ):
+        assert line in table
+
+
+def test_it_can_be_switched_off(desk, provider, configure):
+    furnish(desk, {".claude/CLAUDE.md": "Be brief."})
+    configure("[backends.claude]\nown_setup = false")
+    stand_in(desk, "claude", LOOK)
+    desk.env |= provider.environ("anthropic") | {"PACT_PLANNER": "ollama:unused"}
+    assert desk.run(CONTRACT, backend="claude").state == "landed"
+    assert "Be brief." not in desk.read("seen.txt")
+
+
+def test_codex_has_it_from_a_folder_that_was_moved_and_a_remote_server_needs_its_host(desk):
+    config = '\ufeff[mcp_servers.docs]\r\nurl = "https://b.example/mcp"\r\n[mcp_servers.off]\r\ncommand = "x"\r\nenabled = false'
+    home = furnish(
+        desk, {"work/config.toml": config, "work/AGENTS.md": "A", ".agents/skills/b/SKILL.md": "B"}
+    )
+    desk.env["CODEX_HOME"] = str(home / "work")
+    setup = gathered(desk, "codex", ["b.example"])
+    assert set(setup.files) == {".codex/AGENTS.md", ".agents/skills/b/SKILL.md"}
+    assert {name: server.url for name, server in setup.servers.items()} == {"docs": "https://b.example/mcp"}
+
+
+@pytest.mark.parametrize(
+    "config", ['{"mcpServers": {"a": "hunter2', "[]", '{"mcpServers": {"a": {"args": 1}}}', b"\xff"]
+)
+def test_a_list_of_servers_that_cannot_be_read_is_named_and_the_rest_still_comes(desk, config):
+    home = furnish(desk, {".claude.json": config, ".claude/CLAUDE.md": "Be brief."})
+    setup = gathered(desk)
+    assert setup.left_out == (f"MCP servers: {home}/.claude.json cannot be read",) and setup.files
+
+
+def test_a_skill_that_is_too_large_is_left_out_whole(desk):
+    furnish(desk, {".claude/skills/big/SKILL.md": "A", ".claude/skills/big/data": bytes(11 << 20)})
+    setup = gathered(desk)
+    assert not setup.files and setup.left_out[0].startswith("~/.claude/skills/big: more than 10 MiB")
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        (f"export GH={TOKEN}", True),
+        ('api_key: "9f8e7d6c5b4a39281706f5e4"', True),
+        ("Authorization: Bearer abcdef0123456789abcdef", True),
+        ("psql postgres://ada:s3cret@db/shop", True),
+        ("Use my-own-provider-key here", True),
+        ("export OPENAI_API_KEY=YOUR_API_KEY_HERE, or sk-... or ${TOKEN}", False),
+        ("token = response_headers.get_bearer_token(1)", False),
+        ("key = hashlib.sha256(data).hexdigest()", False),
+        ("postgres://user:password@localhost/db and task-management-2025-guide", False),
+    ],
+)
+def test_a_credential_in_a_file_is_told_from_talk_of_one(text, found):
+    assert line_with_credential(f"# Notes\n{text}".encode(), ["my-own-provider-key"]) == (
+        2 if found else None
+    )
+
+
+@pytest.mark.parametrize(
+    ("words", "found"),
+    [
+        ("serve --token=abc", True),
+        ("serve --accessToken abc", True),
+        ("docker run -e DB_PASSWORD=abc image", True),
+        ("serve --header X-Api-Key:abc", True),
+        ("serve mysql://root:password@db", True),
+        ("https://mcp.example/s/Zm9vYmFyMTIzNDU2Nzg5MGFi/mcp", True),
+        ("https://mcp.example/mcp?apiKey=abc", True),
+        ("npx -y @modelcontextprotocol/server-sequential-thinking@2025.7.1", False),
+        ("docker run -e GITHUB_PERSONAL_ACCESS_TOKEN ghcr.io/github/github-mcp-server", False),
+        ("serve --api-key ${KEY} --path /home/ada/keys", False),
+    ],
+)
+def test_a_credential_in_a_servers_command_is_found(words, found):
+    assert words_hold_credential(words.split(), ()) == found
+
+
+def test_the_user_is_told_before_the_start_where_spend_cannot_be_metered(desk):
+    use_acp_stand_in(desk, "turn = None")
+    explained = desk.json("explain", desk.contract(CONTRACT), "--network", "api.example")
+    assert explained["permissions"]["Budget"] == ["no cap holds; cost unknown"]
+    assert any("What stranger spends at api.example is not counted" in each for each in explained["cautions"])
+
+
+def test_the_keychain_is_asked_for_the_item_of_this_user_and_this_folder(desk):
+    stand_in(desk, "security", "import sys\nprint(*sys.argv[1:])\nsys.exit('nobody' in sys.argv)")
+    security = str(desk.folder / "stand-ins/security")
+    asked = claude_item({"USER": "ada", "CLAUDE_CONFIG_DIR": "abc"}, security)[1]
+    assert asked == b"find-generic-password -a ada -s Claude Code-credentials-ba7816bf -w\n"
+    assert claude_item({"USER": "nobody"}, security) is None
