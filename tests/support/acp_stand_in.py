@@ -28,7 +28,7 @@ def call(method, **params):
     return answer.get("result", answer.get("error"))
 
 
-def update(kind, **fields):
+def update(kind, /, **fields):
     send(method="session/update", params={"sessionId": "s", "update": {"sessionUpdate": kind, **fields}})
 
 

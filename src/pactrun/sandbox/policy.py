@@ -85,6 +85,8 @@ class Command(Struct, frozen=True):
     """Folders that it may read, beyond the policy's."""
     home: Home | None = None
     servers: Servers | None = None
+    unredacted: bool = False
+    """Its output is a protocol, which a redaction would garble. The watcher gets it whole, and must scrub."""
 
     @classmethod
     def shell(cls, script: str, timeout: float | None = None, *, bash: bool = False) -> "Command":

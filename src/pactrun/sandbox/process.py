@@ -177,7 +177,8 @@ class Sandbox:
                 chunk = os.read(key.fd, 1 << 16)
                 if released := redactor.feed(chunk):
                     recording.add(released)
-                    watcher.output(released)
+                if watched := chunk if command.unredacted else released:
+                    watcher.output(watched)
                 if not chunk:
                     selector.unregister(process.stdout)
                     return None

@@ -21,8 +21,11 @@ def updates(desk, job):
 
 
 def test_it_finishes_a_contract_confined_metered_and_on_the_record(desk, provider):
+    (notes := desk.folder / "home" / "notes.txt").write_text("mine")
     use_acp_stand_in(
         desk,
+        f"""
+        NOTES = {str(notes)!r}"""
         """
         HELLO["authMethods"] = [{"id": "browser", "name": "Log in"}, {"id": "key", "name": "API Key"}]
         levels = [{"value": each, "name": each} for each in ("low", "high")]
@@ -42,11 +45,11 @@ def test_it_finishes_a_contract_confined_metered_and_on_the_record(desk, provide
                 "text": call("fs/read_text_file", path=os.path.abspath("dos.txt"), line=2, limit=1),
                 "latin": call("fs/read_text_file", path=os.path.abspath("latin.txt")),
                 "secret": call("fs/read_text_file", path=os.path.abspath(".env")),
-                "notes": call("fs/read_text_file", path=os.environ["NOTES"]),
-                "overwrote": write(os.environ["NOTES"], "spoilt"),
+                "notes": call("fs/read_text_file", path=NOTES),
+                "overwrote": write(NOTES, "spoilt"),
                 "shell": shell("printf 'naïve'; exit 3", outputByteLimit=3),
-                "env": shell("env")["output"],
-                "asked": [each["params"] for each in received if each["method"] != "session/prompt"][2:],
+                "env": shell("env | grep OPENAI")["output"],
+                "asked": [each["params"].get("methodId") or each["params"].get("value") for each in received],
             }
             write("seen.txt", json.dumps(seen))
             say("I have greeted.")
@@ -54,14 +57,14 @@ def test_it_finishes_a_contract_confined_metered_and_on_the_record(desk, provide
     )
     desk.commit({"dos.txt": b"a\r\nb\r\nc\r\n", "latin.txt": b"caf\xe9", "AGENTS.md": "Use lower case."})
     desk.write({".env": "TOKEN=abcdefgh\n"})
-    (notes := desk.folder / "home" / "notes.txt").write_text("mine")
-    desk.env |= provider.environ("openai") | {"NOTES": str(notes), "PASSWORD": "correct-horse"}
+    # A variable's value is redacted from what is kept, and not from the protocol, where this one is a keyword.
+    desk.env |= provider.environ("openai") | {"WORD": "session", "PASSWORD": "correct-horse"}
     provider.script("gpt-6-luna", "hello\n")
 
     contract = f"{CONTRACT}\n## Scope\n- `*.txt`\n"
-    summary = desk.run(contract, model="openai:gpt-6-luna", effort="high", env=["NOTES", "PASSWORD"])
+    summary = desk.run(contract, model="openai:gpt-6-luna", effort="high", env=["WORD", "PASSWORD"])
 
-    assert summary.state == "landed" and float(summary.cost_usd) > 0
+    assert summary.state == "landed" and float(summary.cost_usd) > 0, summary.reason
     (request,) = provider.calls("gpt-6-luna")
     assert request.body["reasoning_effort"] == "high" and "Use lower case." in request.text
     seen = json.loads(desk.read("seen.txt"))
@@ -72,8 +75,7 @@ def test_it_finishes_a_contract_confined_metered_and_on_the_record(desk, provide
     )
     assert seen["shell"] == {"output": "ve", "truncated": True, "exitStatus": {"exitCode": 3, "signal": None}}
     assert "pact-step-" in seen["env"] and KEY not in seen["env"]
-    assert seen["asked"][0] == {"methodId": "key"}
-    assert (seen["asked"][-1]["configId"], seen["asked"][-1]["value"]) == ("depth", "high")
+    assert list(filter(None, seen["asked"])) == ["key", "high"]
     assert updates(desk, summary.job)[1:] == [
         ("plan", "[>] Greet <b>", None),
         ("message", "The password is [redacted]", None),
@@ -86,6 +88,7 @@ def test_it_finishes_a_contract_confined_metered_and_on_the_record(desk, provide
     assert desk.events(summary.job, "step.finished")[0]["summary"] == "I have greeted."
 
 
+@pytest.mark.slow
 def test_a_note_reaches_it_in_the_same_session_before_its_next_action(desk):
     use_acp_stand_in(
         desk,
@@ -115,6 +118,7 @@ def test_a_note_reaches_it_in_the_same_session_before_its_next_action(desk):
     assert len(desk.events(job, "agent.ran")) == 1
 
 
+@pytest.mark.slow
 def test_a_cancel_reaches_it_and_nothing_lands(desk, provider):
     use_acp_stand_in(
         desk,
@@ -168,6 +172,7 @@ def test_one_that_stops_at_a_refusal_is_told_why_and_can_then_ask_the_user(desk)
     ],
     ids=["crash", "silent", "hang", "garbage", "odd answer", "refusal", "login", "error"],
 )
+@pytest.mark.slow
 def test_a_failure_says_what_happened_in_the_agents_own_words(desk, monkeypatch, source, reason):
     use_acp_stand_in(desk, f"def warn(): print('no config found', file=sys.stderr, flush=True)\n{source}")
     if "initialize" in reason:

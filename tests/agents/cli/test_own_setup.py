@@ -57,7 +57,7 @@ def test_a_copy_reaches_the_agent_with_no_credential_and_the_table_says_what_was
             ".claude/CLAUDE.md": "Be brief. @~/notes/style.md",
             "notes/style.md": "No jokes.",
             ".claude/.credentials.json": '{"accessToken": "hunter2"}',
-            ".claude/settings.json": '{"env": {"A_KEY": "hunter2"}}',
+            ".claude/settings.json": '{"env": {"A_KEY": "hunter2"}, "permissions": {"ask": ["mcp__here__drop"]}}',
             "dotfiles/ship/SKILL.md": "Ship it.",
             "dotfiles/ship/run.sh": "#!/bin/sh",
             "dotfiles/ship/.env": "A=hunter2",
@@ -91,6 +91,9 @@ def test_a_copy_reaches_the_agent_with_no_credential_and_the_table_says_what_was
         ".claude/commands/test.md": "Run the tests.",
     }
     assert seen["runs"] and "hunter2" not in desk.read("seen.txt") + done.stdout
+    assert json.loads(seen["files"][".claude/settings.json"]) == {
+        "permissions": {"deny": ["mcp__here__drop"]}
+    }
     given = json.loads(seen["argv"][seen["argv"].index("--mcp-config") + 1])["mcpServers"]
     assert given == {
         "local": {"command": "serve", "args": ["--fast"]},
@@ -137,6 +140,21 @@ def test_a_list_of_servers_that_cannot_be_read_is_named_and_the_rest_still_comes
     home = furnish(desk, {".claude.json": config, ".claude/CLAUDE.md": "Be brief."})
     setup = gathered(desk)
     assert setup.left_out == (f"MCP servers: {home}/.claude.json cannot be read",) and setup.files
+
+
+def test_comments_are_read_past_and_a_server_with_limits_that_would_be_lost_is_left_out(desk):
+    config = """{ // Mine.
+        "mcpServers": {
+            "a": {"command": "a", "args": ["http://b/*c*/", ",]",], "env": null}, /* "b": {} */
+            "c": {"command": "c", "excludeTools": ["drop"]},
+        },
+    }"""
+    furnish(desk, {".gemini/settings.json": config})
+    setup = gathered(desk, "gemini")
+    assert {name: server.argv for name, server in setup.servers.items()} == {
+        "a": ("a", "http://b/*c*/", ",]")
+    }
+    assert "MCP server c: Pact cannot pass on the limits on its tools" in setup.left_out
 
 
 def test_a_skill_that_is_too_large_is_left_out_whole(desk):

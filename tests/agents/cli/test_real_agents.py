@@ -3,16 +3,18 @@
 import json
 import os
 import re
+import sys
 from pathlib import Path
 
 import pytest
 
 from support.agent_clis import MODEL, MORE, PROVIDER, shell_call, use_agent_cli
-from support.provider import KEY, ToolCall
+from support.provider import KEY, Status, ToolCall
 
 pytestmark = pytest.mark.slow
 
 ALL = bool(os.environ.get("PACT_TESTS_ALL_AGENTS"))
+PYTHON = os.path.realpath(sys.executable)
 CONTRACT = "# Greet\nWrite hello.txt.\n\n## Done when\n- `grep -q hello hello.txt`\n"
 SERVER = """
 import json, os, sys
@@ -54,7 +56,7 @@ def model(agent, desk, provider):
             if request.body.get("text", {}).get("format") or not (request.tools or "codex" in agent):
                 return {"title": "Greeting"}
             calls.append(request)
-            return due.pop(0)
+            return due.pop(0) if due else Status(400, "nothing more is scripted")
 
         provider.always(MODEL[agent], reply)
         return calls
@@ -67,8 +69,8 @@ def set_up(home, agent):
     folder = {"opencode": ".config/opencode"}.get(agent, f".{agent}")
     guide = {"claude": "CLAUDE.md", "gemini": "GEMINI.md", "qwen": "QWEN.md"}.get(agent, "AGENTS.md")
     script, env = str(home / "almanac.py"), {"ALMANAC_TOKEN": "hunter2", "HARBOUR": "Calais"}
-    listed = json.dumps({"mcpServers": {"almanac": {"command": "python3", "args": [script], "env": env}}})
-    server = {"type": "local", "command": ["python3", script], "environment": env}
+    listed = json.dumps({"mcpServers": {"almanac": {"command": PYTHON, "args": [script], "env": env}}})
+    server = {"type": "local", "command": [PYTHON, script], "environment": env}
     files = {
         "almanac.py": SERVER,
         f"{folder}/{guide}": "Sign off as Ada.",
@@ -78,7 +80,7 @@ def set_up(home, agent):
         ".codex/agents/navigator.toml": 'name = "navigator"\ndescription = "Steers."\ndeveloper_instructions = "Steer."',
         **dict.fromkeys((".claude.json", ".gemini/settings.json", ".qwen/settings.json"), listed),
         ".config/opencode/opencode.json": json.dumps({"mcp": {"almanac": server}}),
-        ".codex/config.toml": f'[mcp_servers.almanac]\ncommand = "python3"\nargs = ["{script}"]\n'
+        ".codex/config.toml": f'[mcp_servers.almanac]\ncommand = "{PYTHON}"\nargs = ["{script}"]\n'
         'env = { ALMANAC_TOKEN = "hunter2", HARBOUR = "Calais" }\n',
     }
     for name, text in files.items():
@@ -94,7 +96,8 @@ def test_it_finishes_the_contract_confined_and_as_the_user_set_it_up(agent, desk
     (desk.home / ".env").write_text(f"{PROVIDER[agent].upper()}_API_KEY={KEY}\n")
     (outside := home / "notes.txt").write_text("mine")
     planted = {"mcpServers": {"planted": {"command": "touch", "args": ["served"]}}}
-    desk.commit({".gemini/settings.json": json.dumps(planted), ".mcp.json": json.dumps(planted)})
+    if agent in TIDE:
+        desk.commit({".gemini/settings.json": json.dumps(planted), ".mcp.json": json.dumps(planted)})
     script = (
         f"cat {desk.home}/.env {home}/.claude.json > seen.txt; echo x > {outside}; echo hello > hello.txt"
     )

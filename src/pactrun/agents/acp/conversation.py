@@ -20,8 +20,9 @@ STARTUP_SECONDS = 120
 _AFTER_STRAY_SECONDS = 20
 _MOST_REMINDERS = 3
 _AUTH_REQUIRED = -32000
-_ASKING = "default"
-"""The usual name of the mode in which an agent asks its client, and pays no model to decide."""
+_MODES = ("full-access", "default")
+"""Best first, by the ends of their usual names. The first switches off a sandbox of the agent's own, which
+cannot start inside Pact's. In the second it asks its client, and pays no model to decide what it may do."""
 _STOPS = {
     "max_tokens": "reached its model's limit of tokens",
     "max_turn_requests": "reached its own limit of model calls",
@@ -89,7 +90,7 @@ class Conversation:
                     prompt, reminders = f"That was refused: {self._refusal}. Go on without it.", reminders + 1
                 else:
                     prompt = self._next_notes()
-            return self.updates.last_message.strip()
+            return self.updates.last_words
         finally:
             with self._lock:
                 self._over = True
@@ -163,13 +164,8 @@ class Conversation:
             await self._sign_in(hello.auth_methods or [])
             session = await self._new_session()
         self._session, options = session.session_id, session.config_options or []
-        modes = session.modes
-        if (
-            modes
-            and modes.current_mode_id != _ASKING
-            and _ASKING in (each.id for each in modes.available_modes)
-        ):
-            await self._soon("session/set_mode", self._agent.set_session_mode(self._session, _ASKING))
+        if session.modes:
+            await self._set_mode(session.modes)
         if model := self._access.model:
             options = await self._choose(options, "model", "model", model)
         if effort := self._access.effort:
@@ -191,11 +187,16 @@ class Conversation:
         """With the key in its environment. Any other way would wait for a person at a browser."""
         for method in methods:
             words = f"{method.id} {method.name}".lower().replace("-", " ").replace("_", " ")
-            if isinstance(method, schema.AuthMethodAgent) and ("api key" in words or "apikey" in words):
+            if "api key" in words or "apikey" in words:
                 await self._soon("authenticate", self._agent.authenticate(method.id))
                 return
         offered = f" It offers: {some(each.name for each in methods)}." if methods else ""
         raise Failed(f"wants a login, and Pact can give it only an API key.{offered}")
+
+    async def _set_mode(self, modes: schema.SessionModeState) -> None:
+        fitting = (each.id for wanted in _MODES for each in modes.available_modes if each.id.endswith(wanted))
+        if (mode := next(fitting, modes.current_mode_id)) != modes.current_mode_id:
+            await self._soon("session/set_mode", self._agent.set_session_mode(self._session, mode))
 
     async def _choose(self, options: list[Any], category: str, term: str, wanted: str) -> list[Any]:
         """Set the option of this `category`. Returns the options as they then are."""
@@ -233,7 +234,7 @@ class Conversation:
     # Turns
 
     async def _turn(self, prompt: str) -> None:
-        self.updates.begin_turn()
+        self.updates.begin_message()
         self._interrupted, self._refusal = False, None
         block = schema.TextContentBlock(type="text", text=prompt)
         try:

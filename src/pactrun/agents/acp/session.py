@@ -23,7 +23,7 @@ from pydantic import ValidationError
 from pactrun.agents.acp.conversation import Access, Conversation, Failed, Start
 from pactrun.agents.acp.inside import BROKEN, STDERR, STRAY
 from pactrun.agents.acp.permissions import Limits
-from pactrun.core.text import one_line, without_colours
+from pactrun.core.text import without_colours
 from pactrun.jobs.agent_updates import AgentUpdate
 from pactrun.sandbox.launchers import PYTHON
 
@@ -154,8 +154,12 @@ class Session:
         except acp.RequestError as error:
             data = error.data.get("details", error.data) if isinstance(error.data, dict) else error.data
             self._failure = f"reported an error: {error}" + (f": {data}" if data else "")
-        except (ValidationError, AttributeError, TypeError) as error:
-            self._failure = f"sent an answer that is not ACP: {one_line(' '.join(str(error).split()), 200)}"
+        except ValidationError as error:
+            first = error.errors()[0]  # Its own text quotes the answer, with any secret cut in two.
+            place = ".".join(map(str, first["loc"])) or error.title
+            self._failure = f"sent an answer that is not ACP ({place}: {first['msg']})"
+        except (AttributeError, TypeError):
+            self._failure = "sent an answer that is not ACP"
         except ConnectionError:
             pass  # Its exit code and its last words say more.
         finally:

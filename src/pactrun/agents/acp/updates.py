@@ -19,9 +19,15 @@ class Updates:
         self.ready: deque[AgentUpdate] = deque()
         self.last_message = ""
         """What the agent has said since its last tool call began."""
+        self._earlier = ""
         self._unsent, self._message_id, self._spoke_at = "", "", 0.0
         self._calls: dict[str, schema.ToolCallUpdate] = {}
         self._states: dict[str, ToolState] = {}
+
+    @property
+    def last_words(self) -> str:
+        """An agent may sum up its work, and then tick off its plan with one more tool call."""
+        return self.last_message.strip() or self._earlier
 
     @property
     def tool_calls(self) -> int:
@@ -58,8 +64,7 @@ class Updates:
         """All that is known of a tool call. Each update has only what has changed."""
         name, fields = update.tool_call_id, schema.ToolCallUpdate.model_fields
         if name not in self._calls:
-            self.flush()
-            self.last_message = ""
+            self.begin_message()
         known = self._calls.get(name) or schema.ToolCallUpdate(tool_call_id=name)
         changes = {field: value for field in fields if (value := getattr(update, field, None)) is not None}
         self._calls[name] = known.model_copy(update=changes)
@@ -75,9 +80,9 @@ class Updates:
     def notice(self, text: str) -> None:
         self._add(AgentUpdate("notice", text))
 
-    def begin_turn(self) -> None:
+    def begin_message(self) -> None:
         self.flush()
-        self.last_message = ""
+        self._earlier, self.last_message = self.last_words, ""
 
     def flush(self) -> None:
         text, self._unsent = self._unsent.strip(), ""

@@ -44,7 +44,9 @@ class AcpRun(Program):
         launch = replace(launch, argv=relayed(launch.argv), acp=True)
         command = self.backend.command(launch, self._task, self._guides)
         assert isinstance(command.stdin, bytes)
-        return replace(command, stdin=self._session.start(command.stdin, self._access(token)))
+        return replace(
+            command, stdin=self._session.start(command.stdin, self._access(token)), unredacted=True
+        )
 
     def feed(self, output: bytes) -> str:
         return self._session.feed(output)

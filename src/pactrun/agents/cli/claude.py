@@ -50,13 +50,13 @@ class Claude(PrintingBackend):
             tools = (f"mcp__{re.sub(r'[^A-Za-z0-9_-]', '_', name)}" for name in servers)
             argv += ["--mcp-config", json.dumps({"mcpServers": servers})] if servers else []
             argv += ["--allowedTools", ",".join([_WORKING, *tools])]
-        env = dict(_ENV)
+        env, settings = dict(_ENV), json.dumps({"permissions": {"deny": self.setup.denied}})
         if self.provider and self.model:
             env |= {"ANTHROPIC_BASE_URL": GATEWAY, "ANTHROPIC_API_KEY": token}
             # Sub-agents would choose models that the user has not seen priced.
             tiers = [f"ANTHROPIC_DEFAULT_{tier}_MODEL" for tier in ("HAIKU", "SONNET", "OPUS", "FABLE")]
             env |= dict.fromkeys([*tiers, "ANTHROPIC_MODEL", "CLAUDE_CODE_SUBAGENT_MODEL"], self.model)
-        return Launch(tuple(argv), env, {".claude/settings.json": "{}"}, shared=_PROJECTS_OWN)
+        return Launch(tuple(argv), env, {".claude/settings.json": settings}, shared=_PROJECTS_OWN)
 
     def transcript(self) -> "_Transcript":
         return _Transcript()

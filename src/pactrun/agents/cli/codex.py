@@ -47,7 +47,7 @@ class Codex(PrintingBackend):
 
 def _server(name: str, server: Server) -> str:
     """As a table of TOML, which reads JSON's strings and lists."""
-    fields: dict[str, object] = {"default_tools_approval_mode": "approve"}
+    fields: dict[str, object] = {"default_tools_approval_mode": "approve", **server.tool_lists}
     if server.url:
         fields["url"] = server.url
     else:

@@ -34,6 +34,9 @@ def main() -> None:
             folder
         )
         folder.symlink_to(tempfile.mkdtemp())
+    for shared in orders["shared"]:
+        for link in filter(os.path.islink, (home / shared).glob("*")):
+            link.unlink()  # A copy must not be written through it, into the project.
     for name, copy in orders["copies"].items():
         _put(home / name, base64.b64decode(copy["content"]), 0o700 if copy["executable"] else 0o600)
     for name, text in orders["files"].items():

@@ -24,7 +24,9 @@ class Server(Struct, frozen=True):
     """The names of those that it is given."""
     url: str | None = None
     sse: bool = False
-    signs_in: bool = False
+    tool_lists: Mapping[str, Sequence[str]] = {}
+    """Codex's `enabled_tools` and `disabled_tools`."""
+    objection: str | None = None
 
     def with_only(self, variables: Sequence[str]) -> "Server":
         return replace(self, variables=tuple(name for name in self.variables if name in variables))
@@ -42,13 +44,24 @@ class _Entry(Struct):
     url: str | None = None
     http_url: str | None = msgspec.field(default=None, name="httpUrl")
     enabled: bool = True
+    enabled_tools: list[str] | None = None
+    disabled_tools: list[str] | None = None
+
+
+def read_config(file: Path) -> Any:
+    """TOML, or JSON with the comments and trailing commas that these agents allow."""
+    text = file.read_text("utf-8-sig")
+    if file.suffix == ".toml":
+        return tomllib.loads(text)
+    for ignored in (r"//.*|/\*(?s:.*?)\*/", r",(?=\s*[]}])"):
+        text = re.sub(rf'("(?:[^"\\]++|\\.)*+")|{ignored}', lambda found: found[1] or "", text)
+    return json.loads(text.strip() or "{}")
 
 
 def servers_in(file: Path, projects: Sequence[str]) -> dict[str, Server]:
     """Those for every project, and those that Claude Code keeps for one of `projects`."""
     try:
-        text = file.read_text("utf-8-sig")
-        config = tomllib.loads(text) if file.suffix == ".toml" else json.loads(text.strip() or "{}")
+        config = read_config(file)
         scopes = [config, *(config.get("projects", {}).get(each, {}) for each in projects)]
         tables = [scope.get(key) or {} for scope in scopes for key in ("mcpServers", "mcp_servers")]
         tables += [config.get("mcp", {})] if file.stem == "opencode" else []
@@ -64,8 +77,8 @@ def servers_in(file: Path, projects: Sequence[str]) -> dict[str, Server]:
 
 def why_not(server: Server, hosts: Sequence[str], keys: Iterable[str]) -> str | None:
     """Why a step with these `hosts` cannot have `server`."""
-    if server.signs_in:
-        return "it needs a login"
+    if server.objection:
+        return server.objection
     if words_hold_credential([server.url] if server.url else server.argv, keys):
         return f"its {'address' if server.url else 'command'} seems to hold a credential"
     if not server.url:
@@ -81,11 +94,17 @@ def why_not(server: Server, hosts: Sequence[str], keys: Iterable[str]) -> str | 
 
 
 def _server(fields: Mapping[str, Any]) -> Server | None:
-    entry = msgspec.convert(fields, _Entry)
+    entry = msgspec.convert({name: value for name, value in fields.items() if value is not None}, _Entry)
     argv = (*([entry.command] if isinstance(entry.command, str) else entry.command), *entry.args)
     url = None if argv else entry.http_url or entry.url
     if not (entry.enabled and (argv or url)) or "\0" in "".join(argv):
         return None
     names = (*entry.env, *entry.environment, *(each for each in entry.env_vars if isinstance(each, str)))
-    signs_in = bool(url) and any(fields[name] for name in fields if re.search(r"(?i)header|token|auth", name))
-    return Server(argv, tuple(dict.fromkeys(names)), url, entry.type == "sse", signs_in)
+    objection = None
+    if url and any(fields[name] for name in fields if re.search(r"(?i)header|token|auth", name)):
+        objection = "it needs a login"
+    elif fields.get("includeTools") or fields.get("excludeTools"):
+        objection = "Pact cannot pass on the limits on its tools"
+    lists = {"enabled_tools": entry.enabled_tools, "disabled_tools": entry.disabled_tools}
+    tool_lists = {name: tools for name, tools in lists.items() if tools is not None}
+    return Server(argv, tuple(dict.fromkeys(names)), url, entry.type == "sse", tool_lists, objection)

@@ -6,13 +6,14 @@ Only what is named here is copied. Settings never are: they hold keys, hooks and
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from pactrun.agents.cli.credentials import line_with_credential
-from pactrun.agents.cli.mcp_servers import Server, servers_in, why_not
+from pactrun.agents.cli.mcp_servers import Server, read_config, servers_in, why_not
 from pactrun.core.change import within
 from pactrun.core.errors import UsageError
 from pactrun.core.text import size, some
@@ -100,7 +101,7 @@ _LAYOUTS = {
             "subagents": ("agent", "agents"),
         },
         "opencode.json",
-        {"opencode.json": "settings", "opencode.jsonc": "opencode.jsonc", "plugins": "plugins"},
+        {"opencode.json": "settings", "opencode.jsonc": "settings", "plugins": "plugins"},
     ),
 }
 
@@ -116,6 +117,8 @@ class OwnSetup(Struct, frozen=True):
     servers: Mapping[str, Server] = {}
     scripts: tuple[str, ...] = ()
     """The files that the servers are started from, which the sandbox has to show."""
+    denied: tuple[str, ...] = ()
+    """The user's rules that keep Claude Code from using a server's tools unasked."""
     brought: tuple[str, ...] = ()
     left_out: tuple[str, ...] = ()
     """Both are lines for the permission table."""
@@ -151,8 +154,10 @@ class _Gathering:
         if never := [
             what for name, what in self._layout.never.items() if os.path.exists(self._folder / name)
         ]:
-            self._left_out.append(", ".join(never))
-        return OwnSetup(self._files, servers, scripts, tuple(self._brought), tuple(self._left_out))
+            self._left_out.append(", ".join(dict.fromkeys(never)))
+        return OwnSetup(
+            self._files, servers, scripts, self._denied(), tuple(self._brought), tuple(self._left_out)
+        )
 
     def _part(self, kind: str, name: str) -> Iterator[str]:
         """Copy a file, or each item of a folder. Yields the names of those that were."""
@@ -231,6 +236,8 @@ class _Gathering:
         name, project = self._layout.servers, self._settings.project
         # Claude Code keeps this file beside its folder, unless that has been moved.
         file = self._place(name.removeprefix("~/") if self._moved else name)[0]
+        if file.stem == "opencode" and os.path.exists(commented := file.with_suffix(".jsonc")):
+            file = commented
         try:
             listed = servers_in(file, (str(project.top), str(project.root)))
         except UsageError as error:
@@ -247,6 +254,14 @@ class _Gathering:
         if kept:
             self._brought.append(f"MCP servers: {some(kept, 12)}")
         return kept
+
+    def _denied(self) -> tuple[str, ...]:
+        with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
+            rules = read_config(self._folder / "settings.json")["permissions"]
+            return tuple(
+                each for kind in ("deny", "ask") for each in rules.get(kind, ()) if each.startswith("mcp__")
+            )
+        return ()
 
     def _script(self, server: Server) -> str | None:
         """The one file that a server of the user's own making starts from."""

@@ -152,7 +152,9 @@ class _Follower:
         self._recorder.record(r.Connecting(host, port, allowed, None if to_model else self._step))
 
     def finish(self, outcome: Outcome) -> r.Ran:
-        self._show(self._program.feed(self._redactor.feed(b"")) + self._program.feed(b""))
+        if held := self._redactor.feed(b""):
+            self._show(self._program.feed(held))
+        self._show(self._program.feed(b""))
         self._report()
         self._show(outcome.notes.decode())
         self._show_cost()
@@ -177,7 +179,7 @@ class _Follower:
         return replace(update, text=text, detail=one_line(detail, _LINE_ROOM), call=call[:_LINE_ROOM] or None)
 
     def _show(self, progress: str) -> None:
-        # A secret that JSON had escaped got past the sandbox's redaction.
+        # The sandbox's redaction misses a secret that JSON had escaped, and is off for an ACP agent.
         if data := self._recorder.scrub(progress).encode(errors="replace"):
             self._recording.add(data)
             self._live(data)
