@@ -139,7 +139,9 @@ def test_codex_has_it_from_a_folder_that_was_moved_and_a_remote_server_needs_its
 def test_a_list_of_servers_that_cannot_be_read_is_named_and_the_rest_still_comes(desk, config):
     home = furnish(desk, {".claude.json": config, ".claude/CLAUDE.md": "Be brief."})
     setup = gathered(desk)
-    assert setup.left_out == (f"MCP servers: {home}/.claude.json cannot be read",) and setup.files
+    (line,) = setup.left_out
+    assert line.startswith(f"MCP servers: {home}/.claude.json cannot be read: ") and "hunter2" not in line
+    assert setup.files
 
 
 def test_comments_are_read_past_and_a_server_with_limits_that_would_be_lost_is_left_out(desk):

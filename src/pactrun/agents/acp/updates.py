@@ -22,7 +22,7 @@ class Updates:
         self._earlier = ""
         self._unsent, self._message_id, self._spoke_at = "", "", 0.0
         self._calls: dict[str, schema.ToolCallUpdate] = {}
-        self._states: dict[str, ToolState] = {}
+        self._reported: dict[str, AgentUpdate] = {}
 
     @property
     def last_words(self) -> str:
@@ -36,8 +36,8 @@ class Updates:
     @property
     def busy(self) -> bool:
         """Whether a tool call has begun to run, and has not ended."""
-        calls = self._calls.items()
-        return any(call.status == "in_progress" and self._states[name] == "started" for name, call in calls)
+        started = (name for name, last in self._reported.items() if last.state == "started")
+        return any(self._calls[name].status == "in_progress" for name in started)
 
     def add(self, update: object) -> None:
         match update:
@@ -71,11 +71,14 @@ class Updates:
         return self._calls[name]
 
     def report(self, call: schema.ToolCallUpdate, state: ToolState, detail: str = "") -> None:
-        """A call starts once and ends once."""
+        """A call starts once and ends once, under the title that it had at its start."""
         name = call.tool_call_id
-        if self._states.get(name) == (None if state == "started" else "started"):
-            self._states[name] = state
-            self._add(AgentUpdate("tool", _title(call), name, state, detail))
+        last = self._reported.get(name)
+        if (last.state if last else None) == (None if state == "started" else "started"):
+            self._reported[name] = AgentUpdate(
+                "tool", last.text if last else _title(call), name, state, detail
+            )
+            self._add(self._reported[name])
 
     def notice(self, text: str) -> None:
         self._add(AgentUpdate("notice", text))

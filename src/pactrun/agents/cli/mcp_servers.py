@@ -69,9 +69,11 @@ def servers_in(file: Path, projects: Sequence[str]) -> dict[str, Server]:
         found = {name: _server(entry) for table in tables for name, entry in table.items() if name not in off}
     except (FileNotFoundError, NotADirectoryError):
         return {}
-    except (OSError, ValueError, AttributeError, TypeError, RecursionError):
-        # The error could quote a key.
-        raise UsageError(f"{one_line(str(file))} cannot be read") from None
+    except (OSError, json.JSONDecodeError, tomllib.TOMLDecodeError, UnicodeError) as error:
+        raise UsageError(one_line(f"{file} cannot be read: {error}")) from None
+    except (ValueError, AttributeError, TypeError, RecursionError):
+        # These errors could quote a key.
+        raise UsageError(one_line(f"{file} cannot be read: it has another form than expected")) from None
     return {name: server for name, server in found.items() if server}
 
 
@@ -96,8 +98,8 @@ def why_not(server: Server, hosts: Sequence[str], keys: Iterable[str]) -> str | 
 def _server(fields: Mapping[str, Any]) -> Server | None:
     entry = msgspec.convert({name: value for name, value in fields.items() if value is not None}, _Entry)
     argv = (*([entry.command] if isinstance(entry.command, str) else entry.command), *entry.args)
-    url = None if argv else entry.http_url or entry.url
-    if not (entry.enabled and (argv or url)) or "\0" in "".join(argv):
+    url = None if entry.command else entry.http_url or entry.url
+    if not (entry.enabled and (entry.command or url)) or "\0" in "".join(argv):
         return None
     names = (*entry.env, *entry.environment, *(each for each in entry.env_vars if isinstance(each, str)))
     objection = None
