@@ -165,12 +165,13 @@ def test_one_that_stops_at_a_refusal_is_told_why_and_can_then_ask_the_user(desk)
         ("warn(); sys.stdin.read()", r"did not answer initialize within .*no config found"),
         ("def turn(_): warn(); sys.stdin.read()", r"timed out after 1s. It printed: no config found"),
         ("""def turn(_): warn(); print('{"jsonrpc": oops', flush=True); input()""", "not ACP. .*oops"),
+        ("while True: print('y')", r"not ACP. It printed: y \| y"),
         ("def turn(_): return 'bored'", "sent an answer that is not ACP"),
         ("def turn(_): return 'refusal'", "was refused by its model"),
         ("HELLO['authMethods'] = [{'id': 'web', 'name': 'Browser'}]; turn = 0", "wants a login.*Browser"),
         ("def turn(_): send(id=2, error={'code': 1, 'message': 'No disk'}); input()", "an error: No disk"),
     ],
-    ids=["crash", "silent", "hang", "garbage", "odd answer", "refusal", "login", "error"],
+    ids=["crash", "silent", "hang", "garbage", "flood", "odd answer", "refusal", "login", "error"],
 )
 @pytest.mark.slow
 def test_a_failure_says_what_happened_in_the_agents_own_words(desk, monkeypatch, source, reason):

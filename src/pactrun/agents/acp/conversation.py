@@ -17,7 +17,7 @@ from pactrun.agents.acp.updates import Updates
 from pactrun.core.text import duration, one_line, some
 
 STARTUP_SECONDS = 120
-_AFTER_STRAY_SECONDS = 20
+_AFTER_STRAY_SECONDS = 15
 _MOST_REMINDERS = 3
 _AUTH_REQUIRED = -32000
 _MODES = ("full-access", "default")
@@ -66,7 +66,7 @@ class Conversation:
     def __init__(self, limits: Limits) -> None:
         self.updates = Updates()
         self.strayed_at: float | None = None
-        """When the agent last printed something that is no message."""
+        """When the agent first printed something that is no message."""
         self._access, self._limits = Access(), limits
         self._session = self._cwd = ""
         self._lock = threading.Lock()

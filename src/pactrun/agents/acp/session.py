@@ -27,7 +27,7 @@ from pactrun.core.text import without_colours
 from pactrun.jobs.agent_updates import AgentUpdate
 from pactrun.sandbox.launchers import PYTHON
 
-_TAIL_LINES, _REASON_ROOM = 40, 600
+_TAIL_LINES, _REASON_ROOM, _MOST_STRAYS = 40, 600, 1_000
 _STACK_FRAME = re.compile(r"at .*(:\d+\)?|\(<anonymous>\))( \{)?")  # Node's trace would push its error out.
 
 # The SDK logs a traceback for each update of a kind that it does not know.
@@ -50,6 +50,7 @@ class Session:
         self._partial = bytearray()
         self._tail: deque[str] = deque(maxlen=_TAIL_LINES)
         """The last of what the agent printed besides messages."""
+        self._strays = 0
         self._last_message: str | None = None
         self._failure: str | None = None
 
@@ -129,15 +130,21 @@ class Session:
                 text = without_colours(text).strip()
                 if text and not _STACK_FRAME.fullmatch(text):
                     self._tail.append(text)
-                if method == STRAY:
-                    self._conversation.strayed_at = time.monotonic()
-                elif method == BROKEN:
-                    self._loop.call_soon_threadsafe(self._abandon, "sent something that is not ACP")
+                if method != STDERR:
+                    return self._garbage(text, broken=method == BROKEN)
             case {"jsonrpc": _}:
                 self._loop.call_soon_threadsafe(self._inbox.put_nowait, message)
             case _ if text := line.decode(errors="replace").strip():
                 return f"{text}\n"
         return ""
+
+    def _garbage(self, text: str, *, broken: bool) -> str:
+        """Real agents print a banner or a warning among their messages, so a few lines of text pass."""
+        self._strays += 1
+        self._conversation.strayed_at = self._conversation.strayed_at or time.monotonic()
+        if broken or self._strays == _MOST_STRAYS:
+            self._loop.call_soon_threadsafe(self._abandon, "sent something that is not ACP")
+        return f"{text}\n" if self._strays < _TAIL_LINES else ""
 
     # On the conversation's thread
 

@@ -1,0 +1,11 @@
+import shutil
+
+import pytest
+
+from support.machine import EACH_MECHANISM, under
+
+
+@pytest.mark.skipif(not shutil.which("zsh"), reason="zsh is not installed")
+@under(EACH_MECHANISM)
+def test_zsh_has_a_place_for_its_here_documents(machine):
+    assert machine.says("printf 'cat <<END\\nhello\\nEND\\n' | zsh").strip() == "hello"
