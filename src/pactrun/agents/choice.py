@@ -10,17 +10,19 @@ from pactrun.settings.sources import Settings
 def agent_for(job: Job, settings: Settings) -> Agent:
     """The agent for the job's current attempt."""
     index, step, progress = job.current
+    if job.created.tasks and progress.attempts == 1:
+        from pactrun.agents.builtin.agent import Delegator
+
+        return Delegator(job.created.tasks)
     if (name := backend_of(job.contract, step)) != "builtin":
         from pactrun.agents.cli.agent import CliAgent
 
         # A fleet worker's set-up is not that of the user who sent the job.
         return CliAgent(name, settings, own_setup=not job.created.remote)
 
-    from pactrun.agents.builtin.agent import BuiltinAgent, Delegator
+    from pactrun.agents.builtin.agent import BuiltinAgent
     from pactrun.agents.builtin.replies import Abilities
 
-    if job.created.tasks and progress.attempts == 1:
-        return Delegator(job.created.tasks)
     abilities = Abilities(
         act=job.created.kind != "draft",
         delegate=not job.created.parent,

@@ -113,7 +113,7 @@ class LocalRunner:
                 with suppress(PactError):
                     if (job := store.load(job_id)).state == "running" and not job.interruption:
                         store.append(job, r.Interrupted(str(error)))
-                relay.notice(f"Job {job_id} was interrupted. {error}")
+                relay.notice(f"Interrupted. {error}")
 
         run_together(due, work, batch.at_once, observer)
 

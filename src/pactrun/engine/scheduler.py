@@ -20,44 +20,47 @@ def run_together(
     observer: Observer,
 ) -> None:
     """Do `work` for each job that is `due`, until none is. That is asked again whenever one has finished."""
-    relay, running, ticks = _Relay(observer), dict[str, Future[object]](), 0
+    turn, stopping = threading.Lock(), threading.Event()
+    running, ticks = dict[str, Future[object]](), 0
     with ThreadPoolExecutor(at_once) as pool:
         try:
             while True:
                 if ticks % _LOOK_EVERY == 0:  # Another process may have answered a question meanwhile.
-                    running |= {job: pool.submit(work, job, relay) for job in due() if job not in running}
+                    for job in [job for job in due() if job not in running]:
+                        running[job] = pool.submit(work, job, _Relay(job, observer, turn, stopping))
                 if not running:
                     return
                 done, _ = wait(running.values(), _TICK_SECONDS, FIRST_COMPLETED)
                 for job in [job for job, future in running.items() if future in done]:
                     running.pop(job).result()
                 ticks = 0 if done else ticks + 1
-                with relay.turn:
+                with turn:
                     observer.tick()
         finally:
-            relay.stopping.set()
+            stopping.set()
             pool.shutdown(cancel_futures=True)
 
 
 class _Relay(Observer):
     """Hands the observer one event at a time, and stops every job when the scheduler stops."""
 
-    def __init__(self, observer: Observer) -> None:
-        self._observer, self.turn = observer, threading.Lock()
-        self.stopping = threading.Event()
+    def __init__(
+        self, job: str, observer: Observer, turn: "threading.Lock", stopping: threading.Event
+    ) -> None:
+        self._job, self._observer, self._turn, self._stopping = job, observer, turn, stopping
 
     def event(self, job: Job, event: Event, record: Record) -> None:
-        with self.turn:
+        with self._turn:
             self._observer.event(job, event, record)
 
     def notice(self, text: str) -> None:
-        with self.turn:
-            self._observer.notice(text)
+        with self._turn:
+            self._observer.notice(f"Job {self._job}: {text}")
 
     def pauses(self, job: Job) -> bool:
         self.tick()
         return self._observer.pauses(job)
 
     def tick(self) -> None:
-        if self.stopping.is_set():
+        if self._stopping.is_set():
             raise KeyboardInterrupt

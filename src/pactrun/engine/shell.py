@@ -21,7 +21,6 @@ from pactrun.jobs.job import Job
 from pactrun.jobs.observer import Observer
 from pactrun.jobs.store import Store
 from pactrun.sandbox.launchers import MOUNTING
-from pactrun.sandbox.policy import Command
 from pactrun.sandbox.process import Watcher
 from pactrun.sandbox.terminal_link import TerminalLink
 from pactrun.settings.locks import try_lock
@@ -61,8 +60,8 @@ class Shell(Executor):
             tempfile.TemporaryDirectory(dir="/tmp") as folder,
             TerminalLink(f"{folder}/s", observer.notice) as link,
         ):
-            command = Command(link.argv(tuple(argv), forward=forward), env, gateway=f"{folder}/s")
-            watcher = Watcher(output=_show, tick=observer.tick)
+            command = link.command(argv, env, forward=forward)
+            watcher = Watcher(output=_show, tick=link.follow_size)
             outcome = self.workspace.run(self.stage, self.equip(command, None, "shell", "command"), watcher)
         if said := outcome.notes.decode(errors="replace").strip():
             observer.notice(said)

@@ -3,7 +3,6 @@
 import time
 from datetime import UTC, datetime, timedelta
 
-from pactrun.agents.reset_time import reset_time
 from pactrun.core.errors import Unavailable
 from pactrun.core.text import one_line
 from pactrun.engine.recorder import Recorder
@@ -22,6 +21,8 @@ class LongLimit(Unavailable):
 
 def pause_for(recorder: Recorder, message: str) -> bool:
     """Pause the job, if `message` is about a limit. One that ends too late interrupts it."""
+    from pactrun.agents.reset_time import reset_time
+
     job, now = recorder.job, datetime.now(UTC)
     if not (until := reset_time(message, now)):
         return False

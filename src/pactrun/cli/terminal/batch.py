@@ -153,6 +153,8 @@ def _news(job: Job, record: Record) -> Line | None:
             return f"step {record.step + 1}/{len(job.work.steps)}{again}: {title}"
         case r.Landed() if record.commit:
             return f"committed as {record.commit[:8]}"
+        case r.Based():
+            return None  # In a batch, that is the rule.
         case r.Ended() | r.Question():
             return [
                 Span(f"{job.state}  ", state_style(job.state)),

@@ -1,16 +1,17 @@
-"""The inside of `pact shell`: it runs a command, and links it to the person's terminal and browser.
+"""The inside of `pact shell`: it runs a command, and offers the ports of its servers to the engine.
 
-    ROWS COLUMNS FORWARD COMMAND...
+    FORWARD COMMAND...
 
-With 0 rows there is no terminal. Each connection to the engine opens with a line that says what it is for.
+If its input is a terminal, that is one which the engine made for it, and the command gets all of it.
 """
 
+import fcntl
 import glob
 import os
-import pty
 import socket
 import subprocess
 import sys
+import termios
 import threading
 import time
 from contextlib import suppress
@@ -18,10 +19,10 @@ from contextlib import suppress
 _LISTENING = "0A"
 
 
-def connect(purpose: str) -> socket.socket:
-    host, _, port = os.environ["PACT_GATEWAY"].removeprefix("http://").rpartition(":")
-    link = socket.create_connection((host, int(port)))
-    link.sendall(f"{purpose}\n".encode())
+def _connect(port: int) -> socket.socket:
+    host, _, door = os.environ["PACT_GATEWAY"].removeprefix("http://").rpartition(":")
+    link = socket.create_connection((host, int(door)))
+    link.sendall(port.to_bytes(2))
     return link
 
 
@@ -60,7 +61,7 @@ def _own_ports() -> set[int]:
 def _offer(port: int) -> None:
     """Keep one connection waiting at the engine. A byte on it means that a visitor has come."""
     with suppress(OSError):
-        while (link := connect(f"port {port}")).recv(1):
+        while (link := _connect(port)).recv(1):
             threading.Thread(target=_visit, args=(link, port), daemon=True).start()
 
 
@@ -81,17 +82,21 @@ def _offer_ports() -> None:
 
 
 def main() -> int:
-    rows, columns, forward, *argv = sys.argv[1:]
-    terminal = connect("terminal")
-    os.dup2(terminal.fileno(), 0)
+    forward, *command = sys.argv[1:]
+    argv = ["/bin/sh", "-c", 'exec "$@"', "pact", *command]
+    if os.isatty(0):
+        process = subprocess.Popen(
+            argv,
+            stdout=0,
+            stderr=0,
+            start_new_session=True,
+            preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY),
+        )
+    else:
+        process = subprocess.Popen(argv)
     if forward == "yes":
         threading.Thread(target=_offer_ports, daemon=True).start()
-    if rows == "0":
-        code = subprocess.call(["/bin/sh", "-c", 'exec "$@"', "pact", *argv])
-    else:
-        os.dup2(terminal.fileno(), 1)
-        sized = f'stty rows {int(rows)} cols {int(columns)}; exec "$@"'
-        code = os.waitstatus_to_exitcode(pty.spawn(["/bin/sh", "-c", sized, "pact", *argv]))
+    code = process.wait()
     return 128 - code if code < 0 else code
 
 
