@@ -163,6 +163,7 @@ def test_a_peers_check_that_fails_without_the_job_too_is_not_held_against_it(des
     desk.commit({})
     with desk.api() as pact:
         assert pact.resume(later.job).state == "landed"
+    assert "without this work too: test -f one" in desk.pact("show", later.job).stdout
 
 
 def test_the_daily_cap_holds_across_the_jobs(desk, provider):

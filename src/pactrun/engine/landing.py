@@ -10,28 +10,24 @@ from msgspec.structs import replace
 from pactrun.core import transaction as tx
 from pactrun.core.change import basis_hash, significant
 from pactrun.core.errors import PactError, Unavailable
-from pactrun.core.text import count, one_line, size, some
-from pactrun.engine import disclosure
+from pactrun.core.text import count, some
 from pactrun.engine.destination_lock import DestinationLock
+from pactrun.engine.destinations import Destination, destination_of
 from pactrun.engine.engine import Engine
 from pactrun.engine.executor import Executor
+from pactrun.engine.landing_approval import approval_of, beyond_undo, landing_question
 from pactrun.engine.rebasing import MOST_NAMED, moved_paths, rebase_job
 from pactrun.engine.recorder import Recorder
 from pactrun.engine.ticking import tick
 from pactrun.git.listing import operation_in_progress
 from pactrun.jobs import merge_queue
 from pactrun.jobs import records as r
-from pactrun.jobs.gc import undo_size
 from pactrun.jobs.job import Job
-from pactrun.jobs.protected import concern_about
 from pactrun.settings.signing import SigningKey
 from pactrun.stage.base.scan import scan
 from pactrun.stage.destinations.branch import BranchLanding, CannotLand
 from pactrun.stage.destinations.landing_note import LandingNote
-from pactrun.stage.destinations.parent_stage import ParentLanding
 from pactrun.stage.destinations.working_tree import TreeLanding
-
-Destination = TreeLanding | BranchLanding | ParentLanding
 
 # Somebody who never stops typing must not keep a job from ever landing.
 _MOST_RECHECKS = 3
@@ -54,7 +50,7 @@ def land(engine: Engine) -> None:
         return
     if (ticked := tick(executor)) and ticked != job.plan.tick:
         recorder.record(r.Ticked(ticked))
-    destination = _destination(executor)
+    destination = destination_of(executor)
     previewed = tx.Previewed(job.plan.hash, basis_hash((c.path, c.before) for c in job.plan.pending))
     known = tx.Previewed(job.transaction.plan_hash or "", job.transaction.basis or "")
     if job.transaction.state is not tx.State.PREVIEWED or known != previewed:
@@ -62,7 +58,7 @@ def land(engine: Engine) -> None:
     basis, differing = destination.inspect()
     if stale := sorted({*differing, *(job.plan.unanchored & job.plan.changes.keys())}):
         _resolve_stale(executor, stale)
-    elif approval := _approval(recorder, previewed):
+    elif approval := approval_of(recorder, previewed):
         _begin(recorder, destination, approval, basis, moved or [])
 
 
@@ -70,12 +66,12 @@ def finish(engine: Engine) -> None:
     """Carry out a commit whose intent is journaled, whether that was a moment ago or before a crash."""
     job, recorder = engine.job, engine.recorder
     engine.lock.acquire()
-    destination = _destination(engine.executor)
+    destination = destination_of(engine.executor)
     if job.transaction.state is tx.State.COMMITTING:
         if job.lands_in_the_tree and (objection := landing_note(recorder).objection()):
             destination.put_back()
             recorder.record(tx.RolledBack(f"The landing was cut off, and {objection}."))
-            again = _question(recorder)
+            again = landing_question(recorder)
             text = f"Its landing was cut off, and {objection}, so none of it is in place. {again.text}"
             recorder.record(replace(again, text=text))
             return
@@ -102,7 +98,7 @@ def finish(engine: Engine) -> None:
     elif mismatches:
         recorder.record(tx.ReadBack(mismatches), landed, r.Ended("failed", reason))
     else:
-        was_questioned = _question(recorder).kind != "landing"
+        was_questioned = landing_question(recorder).kind != "landing"
         recorder.record(tx.ReadBack(mismatches), landed)
         if was_questioned:  # On a base that has this step, later steps are not asked about it again.
             rebase_job(engine.executor)
@@ -191,7 +187,7 @@ def _begin(
 ) -> None:
     job = recorder.job
     SigningKey(recorder.store.home)  # A landing that could not be signed for must not begin.
-    if warning := _beyond_undo(recorder):
+    if warning := beyond_undo(recorder):
         recorder.observer.notice(warning)
     if job.lands_in_the_tree:
         landing_note(recorder).write()
@@ -239,7 +235,7 @@ def _land_nothing(recorder: Recorder) -> None:
     if (
         inconclusive
         and not (job.only_answered or job.created.parent)
-        and not recorder.decide(_question(recorder))
+        and not recorder.decide(landing_question(recorder))
     ):
         return
     if job.plan.whole or job.created.landed:
@@ -250,97 +246,3 @@ def _land_nothing(recorder: Recorder) -> None:
     else:
         caveat = " The answer is the model's own, and is not verified." if job.only_answered else ""
         recorder.record(r.Ended("answered", f"No file changed.{caveat}"))
-
-
-def _approval(recorder: Recorder, previewed: tx.Previewed) -> tx.Approved | None:
-    """None: the job now waits for it. Changes that were each shown and approved need no second yes."""
-    job, question = recorder.job, _question(recorder)
-    asked = job.questions
-    if job.created.parent:  # Whatever calls for a person is asked about when the parent lands.
-        by, at = f"job {job.created.parent}", datetime.now(UTC)
-    elif question.kind == "landing" and asked.all_shown and not job.created.review and not asked.round:
-        by = ", ".join(dict.fromkeys(answer.by for answer, _ in asked.answers.values()))
-        at = datetime.now(UTC)
-    elif recorder.decide(question):
-        answer, at = job.questions.answers[question.kind, question.subject]
-        by = answer.by
-    else:
-        return None
-    return tx.Approved(previewed.plan_hash, previewed.basis, by, at + tx.AUTHORITY_LASTS)
-
-
-def _question(recorder: Recorder) -> r.Question:
-    """The one question that stands between this plan and the tree. It names every reason to hesitate."""
-    job, judged = recorder.job, recorder.job.proof.judged
-    concerns: dict[r.QuestionKind, str] = {}
-    if concern := concern_about(job):
-        concerns["protected"] = concern
-    if risks := disclosure.concerns(job, recorder.blobs):
-        concerns["protected"] = " ".join(filter(None, [concerns.get("protected"), *risks]))
-    if job.plan.content in job.created.denied and job.plan.pending:
-        concerns["verdict"] = f"These very changes were denied in job {job.created.origin}."
-    if job.plan.unseen and not judged and job.has_work:
-        concerns["verdict"] = f"A step wrote to {some(job.plan.unseen)}, which is hidden and does not land."
-    if judged and judged.verdict == "INCONCLUSIVE":
-        evidence = one_line(" ".join(judged.evidence.split()), 400)
-        concerns["verdict"] = f"The verdict is INCONCLUSIVE. {evidence.rstrip('.')}."
-    changes = count(len(significant(job.plan.pending)), "change")
-    if job.step_to_land is not None:
-        changes += f" of step {job.step_to_land + 1}"
-    request = f"Land {changes}{' all the same' if concerns else ''}?"
-    if not job.plan.pending:
-        request = "Accept it as done?"
-    elif job.questions.merged_unseen:
-        request = f"It is now merged with your changes. {request}"
-    if warning := _beyond_undo(recorder):
-        request = f"{warning} {request}"
-    kind: r.QuestionKind = next(iter(concerns), "landing")
-    subject = f"{job.plan.hash}/{job.questions.round + len(job.plan.landings)}"
-    return r.Question(kind, subject, " ".join([*concerns.values(), request]), job.plan.hash)
-
-
-def _beyond_undo(recorder: Recorder) -> str | None:
-    """A warning, if the next collection would take this job's undo."""
-    needed, limit = undo_size(recorder.job), recorder.settings.get("storage")
-    if needed <= limit:
-        return None
-    return (
-        f"This is too large to undo later: it needs {size(needed)}, and storage is limited to {size(limit)}."
-        " To keep its undo, raise the storage setting."
-    )
-
-
-def _destination(executor: Executor) -> Destination:
-    job, recorder = executor.job, executor.recorder
-    if parent := job.created.parent:
-        stage = executor.view(executor.take_base(None))
-        return ParentLanding(stage, job.plan.pending, recorder.blobs, f"job/{parent}")
-    if not (job.plan.branch and job.plan.tip):
-        return TreeLanding(job.root, job.plan.pending, recorder.blobs, job.stream)
-    return BranchLanding(
-        recorder.store.branch(job, recorder.settings.project),
-        job.plan.tip,
-        job.plan.pending,
-        recorder.blobs,
-        _message(job),
-        executor.confined,
-        may_exist=job.follows_its_branch,
-    )
-
-
-def _message(job: Job) -> str:
-    steps, titles = job.work.unlanded, [job.contract.title]
-    if job.lands_by_step and steps:
-        titles = [job.contract.steps[at].title for at in steps]
-    elif job.created.through:
-        titles += [job.contract.steps[at].title for at in steps]
-    trailers = {
-        "Job": job.id,
-        "Step": ", ".join(str(at + 1) for at in steps) if job.lands_by_step else None,
-        "Plan": job.plan.hash,
-        "Verdict": job.proof.judged.verdict if job.proof.judged else None,
-        "Override": job.created.override,
-    }
-    body = "".join(f"- {one_line(title)}\n" for title in titles[1:])
-    lines = "".join(f"Pact-{name}: {one_line(value)}\n" for name, value in trailers.items() if value)
-    return "\n".join(filter(None, [f"{one_line(titles[0], 72)}\n", body, lines]))

@@ -6,13 +6,12 @@ The state is in frozen parts. Each folds the records that concern it, and a `Job
 from datetime import datetime
 from pathlib import Path
 
-from msgspec.structs import replace
-
-from pactrun.contract.model import Criterion, Step
+from pactrun.contract.model import Step
 from pactrun.core import transaction as tx
 from pactrun.core.change import Change, accumulate, in_order
 from pactrun.core.record import Record
 from pactrun.jobs import records as r
+from pactrun.jobs.due_checks import DueChecks
 from pactrun.jobs.plan import Plan
 from pactrun.jobs.proof import Due, Proof
 from pactrun.jobs.questions import Questions
@@ -251,48 +250,11 @@ class Job:
 
     def checks_due(self) -> list[Due]:
         """The checks that must pass on the stage as it is now, before the job goes on."""
-        return self._checks(rebased=self.proof.rechecking)
+        return self._due().checks(rebased=self.proof.rechecking)
 
     def checks_on_landing(self) -> list[Due]:
         """Those that a rebase of the finished work would run again."""
-        return self._checks(rebased=True)
+        return self._due().checks(rebased=True)
 
-    def _checks(self, *, rebased: bool) -> list[Due]:
-        work, contract, is_old = self.work, self.contract, self.created.v == 1
-        fresh = set() if work.last_finished is None else {work.last_finished}
-        if work.cursor is None and is_old:
-            fresh |= {index for index, step in enumerate(contract.steps) if step.ticked}
-        if work.cursor is None and rebased:
-            # A step's check speaks of the files as that step left them, so these still apply.
-            last_change = max(filter(self.plan.of_step, range(len(work.steps))), default=0)
-            fresh |= {at for at in range(last_change, len(work.steps)) if is_old or at in work.unlanded}
-        lasting = self.is_before_a_landing and not is_old
-        is_done = work.cursor is None and self.created.through is None
-        due: list[Due | None] = []
-        for index in range(len(work.steps)) if lasting else sorted(fresh):
-            must_hold = is_done or work.steps[index].state == "done"
-            for check in contract.steps[index].criteria:
-                if index in fresh or check.lasts:
-                    due.append(Due(index, check) if must_hold else self._guard(index, check))
-        if self.is_before_a_landing:
-            due += (Due(None, check) if is_done else self._guard(None, check) for check in contract.criteria)
-            due += self._checks_of_peers({each.check.command for each in due if each})
-        return [each for each in due if each and each.check.command]
-
-    def _guard(self, step: int | None, check: Criterion) -> Due | None:
-        """As much of a check that is not due yet as passed on the base, and so must not be broken."""
-        if not (before := self.proof.baseline.get(check.command or "")):
-            return None
-        if before.passed(check):
-            return Due(step, check)
-        has_tests = before.report and before.failed_tests and not check.expects_failure
-        return Due(None, replace(check, tolerant=True)) if has_tests else None
-
-    def _checks_of_peers(self, own: set[str | None]) -> list[Due | None]:
-        """One of them runs on the base only once it has failed, to tell whether this job is the cause."""
-        checks = {check.command: check for peer in self.proof.peers for check in peer.checks}
-        return [
-            self._guard(None, check) if self.proof.on_this_base(check) else Due(None, check)
-            for command, check in checks.items()
-            if command not in own
-        ]
+    def _due(self) -> DueChecks:
+        return DueChecks(self.created, self.work, self.plan, self.proof, self.is_before_a_landing)

@@ -67,6 +67,13 @@ class Proof(Struct, frozen=True):
     def on_this_base(self, check: Criterion) -> r.CheckFinished | None:
         return None if check.command in self.on_an_older_base else self.baseline.get(check.command or "")
 
+    @property
+    def waived(self) -> list[str]:
+        """The checks of peers that fail here without this job's changes too."""
+        runs = ((check, self.on_this_base(check)) for peer in self.peers for check in peer.checks)
+        failing = (check.command or "" for check, before in runs if before and not before.passed(check))
+        return [command for command in failing if not (run := self.checked.get(command)) or run.ran.exit_code]
+
     def _moved(self, record: Record, checks_due: Callable[[], list[Due]]) -> "Proof":
         match record:
             case r.CheckFinished(baseline=True):

@@ -126,6 +126,8 @@ class Receipt(Struct, frozen=True):
     """What the user told the agent, beyond the contract."""
     peers: list[str] = []
     """The other jobs whose checks this one had to pass."""
+    waived: list[str] = []
+    """Those of their checks that failed in this job's sandbox without its changes too."""
     batch: str | None = None
     pull_request: str | None = None
 
@@ -164,6 +166,7 @@ class Receipt(Struct, frozen=True):
             f"Other files changed while the job ran: {some(self.others_moved)}": self.others_moved,
             f"These changed again after the last checks began: {some(self.unchecked)}": self.unchecked,
             f"The agent wrote these, which are scratch and do not land: {some(self.dropped)}": self.dropped,
+            f"Other jobs' checks fail here without this work too: {some(self.waived)}": self.waived,
             f"These did not read back as planned: {some(self.mismatches)}": self.mismatches,
         }
         return [note for note, applies in notes.items() if applies]
@@ -229,6 +232,7 @@ def receipt_of(store: Store, job: Job, settings: Settings) -> Receipt:
         tests=job.proof.ruling.tests if job.proof.ruling else None,
         notes=list(job.questions.notes),
         peers=list(dict.fromkeys(peer.job for peer in job.proof.peers)),
+        waived=job.proof.waived if job.is_before_a_landing else [],
         batch=job.created.member.batch if job.created.member else None,
         pull_request=job.pull_request,
     )

@@ -1,0 +1,70 @@
+"""Who approves a landing, and what they are asked."""
+
+from datetime import UTC, datetime
+
+from pactrun.core import transaction as tx
+from pactrun.core.change import significant
+from pactrun.core.text import count, one_line, size, some
+from pactrun.engine import disclosure
+from pactrun.engine.recorder import Recorder
+from pactrun.jobs import records as r
+from pactrun.jobs.gc import undo_size
+from pactrun.jobs.protected import concern_about
+
+
+def approval_of(recorder: Recorder, previewed: tx.Previewed) -> tx.Approved | None:
+    """None: the job now waits for it. Changes that were each shown and approved need no second yes."""
+    job, question = recorder.job, landing_question(recorder)
+    asked = job.questions
+    if job.created.parent:  # Whatever calls for a person is asked about when the parent lands.
+        by, at = f"job {job.created.parent}", datetime.now(UTC)
+    elif question.kind == "landing" and asked.all_shown and not job.created.review and not asked.round:
+        by = ", ".join(dict.fromkeys(answer.by for answer, _ in asked.answers.values()))
+        at = datetime.now(UTC)
+    elif recorder.decide(question):
+        answer, at = job.questions.answers[question.kind, question.subject]
+        by = answer.by
+    else:
+        return None
+    return tx.Approved(previewed.plan_hash, previewed.basis, by, at + tx.AUTHORITY_LASTS)
+
+
+def landing_question(recorder: Recorder) -> r.Question:
+    """The one question that stands between this plan and the tree. It names every reason to hesitate."""
+    job, judged = recorder.job, recorder.job.proof.judged
+    concerns: dict[r.QuestionKind, str] = {}
+    if concern := concern_about(job):
+        concerns["protected"] = concern
+    if risks := disclosure.concerns(job, recorder.blobs):
+        concerns["protected"] = " ".join(filter(None, [concerns.get("protected"), *risks]))
+    if job.plan.content in job.created.denied and job.plan.pending:
+        concerns["verdict"] = f"These very changes were denied in job {job.created.origin}."
+    if job.plan.unseen and not judged and job.has_work:
+        concerns["verdict"] = f"A step wrote to {some(job.plan.unseen)}, which is hidden and does not land."
+    if judged and judged.verdict == "INCONCLUSIVE":
+        evidence = one_line(" ".join(judged.evidence.split()), 400)
+        concerns["verdict"] = f"The verdict is INCONCLUSIVE. {evidence.rstrip('.')}."
+    changes = count(len(significant(job.plan.pending)), "change")
+    if job.step_to_land is not None:
+        changes += f" of step {job.step_to_land + 1}"
+    request = f"Land {changes}{' all the same' if concerns else ''}?"
+    if not job.plan.pending:
+        request = "Accept it as done?"
+    elif job.questions.merged_unseen:
+        request = f"It is now merged with your changes. {request}"
+    if warning := beyond_undo(recorder):
+        request = f"{warning} {request}"
+    kind: r.QuestionKind = next(iter(concerns), "landing")
+    subject = f"{job.plan.hash}/{job.questions.round + len(job.plan.landings)}"
+    return r.Question(kind, subject, " ".join([*concerns.values(), request]), job.plan.hash)
+
+
+def beyond_undo(recorder: Recorder) -> str | None:
+    """A warning, if the next collection would take this job's undo."""
+    needed, limit = undo_size(recorder.job), recorder.settings.get("storage")
+    if needed <= limit:
+        return None
+    return (
+        f"This is too large to undo later: it needs {size(needed)}, and storage is limited to {size(limit)}."
+        " To keep its undo, raise the storage setting."
+    )
