@@ -12,6 +12,7 @@ from pactrun.core.text import count, dollars, one_line
 
 if TYPE_CHECKING:
     from pactrun.reports.digest import Item
+    from pactrun.reports.doctor import Diagnosis
 
 _MARKS = {"ok": mark(True), "absent": Span("- ", "dim"), "warning": Span("! ", "warn"), "failed": mark(False)}
 _GRAVE = ("refused", "failed", "high")
@@ -31,8 +32,7 @@ def doctor(offline: bool, as_json: bool) -> int:
     # Not `open_pact`, which would stop at a damaged journal before it is examined.
     for finding in examine(Pact().settings, offline=offline):
         findings.append(finding)
-        detail = Span(finding.detail, "dim" if finding.status == "absent" else "")
-        screen.hang([_MARKS[finding.status], Span(finding.check.ljust(11), "strong")], detail)
+        print_finding(screen, finding)
     failed = sum(finding.status == "failed" for finding in findings)
     if as_json:
         print_json({"ok": not failed, "findings": findings})
@@ -71,6 +71,11 @@ def digest(days: int, as_json: bool) -> None:
         print_report(screen, batch)
     screen.say()
     _print_review(screen, found.review)
+
+
+def print_finding(screen: Screen, finding: "Diagnosis") -> None:
+    detail = Span(finding.detail, "dim" if finding.status == "absent" else "")
+    screen.hang([_MARKS[finding.status], Span(finding.check.ljust(11), "strong")], detail)
 
 
 def _print_review(screen: Screen, review: "list[Item]") -> None:

@@ -1,6 +1,7 @@
 """The commands that set Pact up and keep it within bounds."""
 
 from datetime import timedelta
+from functools import partial
 
 import click
 
@@ -17,14 +18,23 @@ _LONGEST_AGE = 1e10
 
 
 @click.command()
+@click.option("--offline", is_flag=True, help="Do not try installing the project's dependencies.")
 @json_option
-def init(as_json: bool) -> None:
-    """Write .pact/config.toml and .env.example. Both are optional."""
-    from pactrun.api.scaffold import write_scaffold
+def init(offline: bool, as_json: bool) -> None:
+    """Try this project's tests and your agent in the sandbox, and write a first contract.
 
-    files = write_scaffold(open_pact().settings)
+    It also writes .pact/config.toml and .env.example, which are optional. It keeps any file that exists.
+    """
+    from pactrun.api.first_contract import NAME
+    from pactrun.api.scaffold import write_scaffold
+    from pactrun.cli.health import print_finding
+
+    pact, screen = open_pact(), Screen(err=as_json)
+    files = write_scaffold(pact.store, pact.settings, partial(print_finding, screen), offline=offline)
     for name, written in files.items():
-        Screen(err=as_json).say(f"Wrote {name}" if written else f"Kept your {name}")
+        screen.say(f"Wrote {name}" if written else f"Kept your {name}")
+    if NAME in files:
+        screen.say("Next: ", Span(f"pact run {NAME}", "accent"))
     if as_json:
         print_json({"written": [name for name, written in files.items() if written]})
 

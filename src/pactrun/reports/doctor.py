@@ -23,6 +23,7 @@ from pactrun.models.roles import choose_models, how_to_get_a_model
 from pactrun.models.upstream import Broken, Upstream
 from pactrun.reports.audit import audit_journal
 from pactrun.reports.notifications import notifier
+from pactrun.sandbox.process import Outcome
 from pactrun.settings.config import ACP_AGENTS, AGENT_CLIS, DEFAULT_VOICE_MODEL
 from pactrun.settings.extras import has_extra, how_to_install
 from pactrun.settings.sources import Settings
@@ -131,21 +132,21 @@ def _tests(settings: Settings, *, offline: bool) -> _Results:
         with closing(Store.open(settings.home)) as store:
             if default_sandbox(store, settings).mechanism == "none":
                 raise UsageError("The sandbox is turned off.")
-            script, outcome = try_check(store, settings, check, offline=offline)
+            script, outcome = try_check(store, settings, check, settings.terms, offline=offline)
     except UsageError as error:
         yield "absent", f"`{check}` was not tried. {one_line(str(error), 200)}"
         return
+    yield describe_trial(script, outcome)
+
+
+def describe_trial(script: str, outcome: Outcome) -> tuple[Status, str]:
     if outcome.exit_code == 0:
-        yield "ok", f"`{script}` passes in the sandbox, in {duration(outcome.seconds)}"
-    elif outcome.stopped:
-        yield "warning", f"`{script}` starts in the sandbox, and {outcome.stopped}. Try it in a job."
-    else:
-        last = " ".join(outcome.output.decode(errors="replace").strip().splitlines()[-3:])
-        remedy = " ".join(outcome.blocked) or "If it passes outside, see what it needs in docs/sandbox.md."
-        yield (
-            "warning",
-            f"`{script}` exits {outcome.exit_code} in the sandbox: {one_line(last, 300)} {remedy}",
-        )
+        return "ok", f"`{script}` passes in the sandbox, in {duration(outcome.seconds)}"
+    if outcome.stopped:
+        return "warning", f"`{script}` starts in the sandbox, and {outcome.stopped}. Try it in a job."
+    last = " ".join(outcome.output.decode(errors="replace").strip().splitlines()[-3:])
+    remedy = " ".join(outcome.blocked) or "If it passes outside, see what it needs in docs/sandbox.md."
+    return "warning", f"`{script}` exits {outcome.exit_code} in the sandbox: {one_line(last, 300)} {remedy}"
 
 
 def _keys(settings: Settings) -> _Results:
