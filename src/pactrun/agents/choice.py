@@ -21,11 +21,11 @@ def agent_for(job: Job, settings: Settings) -> Agent:
         return CliAgent(name, settings, own_setup=not job.created.remote)
 
     from pactrun.agents.builtin.agent import BuiltinAgent
-    from pactrun.agents.builtin.replies import Abilities
+    from pactrun.agents.builtin.intent import Abilities
 
     abilities = Abilities(
         act=job.created.kind != "draft",
         delegate=not job.created.parent,
         browse=bool(set(hosts_of(job.contract, step)) - {PACKAGES}),
     )
-    return BuiltinAgent(index, abilities)
+    return BuiltinAgent(index, abilities, wants_words=step.asks_a_question or not abilities.act)

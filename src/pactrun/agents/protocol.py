@@ -5,7 +5,7 @@ approved, carries it out in the sandbox, and journals the result. The agent find
 `Host.progress` at its next move, which another process may make after a crash or a wait for a person.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NoReturn, Protocol
 
@@ -14,7 +14,7 @@ from msgspec import Struct
 from pactrun.agents.assignment import Assignment
 from pactrun.agents.tools.actions import Action, BrowserAction, FileAction, Shell
 from pactrun.jobs.agent_updates import AgentUpdate
-from pactrun.jobs.records import RunEnding, Text
+from pactrun.jobs.records import Briefing, RunEnding, Text
 from pactrun.jobs.work import StepProgress
 from pactrun.models.call import Request
 from pactrun.models.rates import Usage
@@ -41,6 +41,8 @@ class Proposal(Struct, frozen=True):
     actions: tuple[Action, ...]
     position: int
     """Where the action is among `actions`."""
+    seen: str | None = None
+    """All that the model had before it. If this is given, a write may drop only lines that are in it."""
 
 
 class Heard(Struct, frozen=True):
@@ -157,8 +159,8 @@ class Host(Protocol):
     def launch(self, program: Program) -> None:
         """Run `program` to its end, as one action."""
 
-    def think(self, requests: Iterable[Request], key: str, *, struggle: str | None = None) -> None:
-        """Get the planner model's reply to the first of `requests` that fits. A `key` is paid for once.
+    def think(self, request: Request, key: str, briefing: Briefing, *, struggle: str | None = None) -> None:
+        """Get the planner model's reply, which is journaled with `briefing`. A `key` is paid for once.
 
         A `struggle` is a reason to use the stronger model from now on, if there is one.
         """

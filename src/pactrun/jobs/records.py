@@ -336,6 +336,25 @@ class Surveyed(Record, frozen=True, tag="agent.surveyed"):
     text: Text
 
 
+class ToolCalled(Struct, frozen=True):
+    id: str
+    name: str
+    arguments: Text
+
+
+class Briefing(Struct, frozen=True, omit_defaults=True):
+    """What was new in the prompt that a reply answers. With it, each later prompt can begin the same way."""
+
+    room: int | None = None
+    """The size of that prompt's context, in characters."""
+    notes: tuple[str, ...] = ()
+    board: str | None = None
+    guides: tuple[str, ...] = ()
+    """The paths of AGENTS.md files and their like."""
+    cut: tuple[str, ...] = ()
+    """The guides and parts of the contract that this prompt does not hold whole."""
+
+
 class Replied(Record, frozen=True, tag="model.replied"):
     role: Role
     model: str
@@ -345,6 +364,10 @@ class Replied(Record, frozen=True, tag="model.replied"):
     cost_usd: Decimal | None
     incomplete: str | None
     seconds: float
+    tool_calls: tuple[ToolCalled, ...] = ()
+    thinking: Text | None = None
+    """A `models.call.Thinking` as JSON."""
+    briefing: Briefing | None = None
 
 
 class Escalated(Record, frozen=True, tag="model.escalated"):

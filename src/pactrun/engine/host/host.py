@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from functools import cached_property
 from typing import TYPE_CHECKING, NoReturn
@@ -76,8 +76,9 @@ class AttemptHost:
     def survey(self) -> None:
         index, step, progress = self._job.current
         feedback = [self.text(reopened.feedback) for reopened in progress.reopened[-1:]]
+        granted = grant.paths if (grant := self._job.created.grants.get(index)) else ()
         mentions = " ".join(
-            [step.text, *feedback, *self._job.plan.of_step(index), self._job.contract.context]
+            [step.text, *feedback, *self._job.plan.of_step(index), *granted, self._job.contract.context]
         )
         up = self._recorder.settings.project.prefix.count("/")
         self._recorder.record(r.Surveyed(self._look(action="survey", mentions=mentions, up=up).output))
@@ -107,13 +108,9 @@ class AttemptHost:
 
         launch(self._executor, self._models.account, program, self._seconds_left())
 
-    def think(self, requests: Iterable[Request], key: str, *, struggle: str | None = None) -> None:
+    def think(self, request: Request, key: str, briefing: r.Briefing, *, struggle: str | None = None) -> None:
         self._start_clock()
-        names = self._models.names
-        stronger = names.get("escalation")
-        if struggle and stronger and stronger != names["planner"] and not self.progress.escalated:
-            self._recorder.record(r.Escalated(stronger, struggle))
-        self._models.consult("escalation" if self.progress.escalated else "planner", requests, key)
+        self._models.think(request, key, briefing, struggle)
 
     def ask(self, subject: str, text: str) -> None:
         self._recorder.record(r.Question("question", subject, text))
