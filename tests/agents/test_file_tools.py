@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 
+from pactrun.agents.builtin.survey import Survey
 from pactrun.agents.tools.actions import file_tool
 
 CODE = "class A:\n    def f(self):\n        x = 1\n\n        return x\n"
@@ -32,7 +33,8 @@ def do(tmp_path):
         ),
         (CODE, "x = 1", "x = 1\ny = 2", CODE.replace("x = 1\n", "x = 1\n        y = 2\n")),
         (CODE, "x = 1", "x = 1\n        y = 2", CODE.replace("x = 1\n", "x = 1\n        y = 2\n")),
-        ("\tif a:  \n\t\tb()", "    if a:\n        b()", "    if a:\n        c()", "\tif a:\n\t\tc()"),
+        ("\tif a:  \n\t\tb()", "    if a:\n        b()", "    if a:\n        c()", "\tif a:  \n\t\tc()"),
+        ("\ta \n\n\tb\n\tc\n", "a\nb\nc", "a\nb\nC", "\ta \n\n\tb\n\tC\n"),
         ("a\r\nb\r\nc\r\n", "a\nb", "a\nB\nB", "a\r\nB\r\nB\r\nc\r\n"),
         ("", "", "first\n", "first\n"),
         ("\ta  = 1\n", "a = 1", "a = '\u2028\f'", "\ta = '\u2028\f'\n"),
@@ -42,6 +44,33 @@ def test_an_edit_tolerates_slips_in_white_space(do, tmp_path, text, old, new, re
     (tmp_path / "f").write_bytes(text.encode())
     assert do("file_edit", path="f", old=old, new=new)[0]
     assert (tmp_path / "f").read_bytes().decode() == result
+
+
+@pytest.mark.parametrize(
+    ("before", "change", "after"),
+    [
+        (b"\xef\xbb\xbfa\r\nb\r\n", {"content": "a\nB\n"}, b"\xef\xbb\xbfa\r\nB\r\n"),
+        (b"\xef\xbb\xbfa\n", {"content": "\ufeffb\r\n"}, b"\xef\xbb\xbfb\n"),
+        (b"a\r\nb\nc\nd\r\ne\n", {"content": "new\na\nb\nc\nD\ne\n"}, b"new\na\r\nb\nc\nD\r\ne\n"),
+        (b"a\rb\r", {"content": "a\nc\n"}, b"a\rc\r"),
+        (b"\xef\xbb\xbfa  = 1\n", {"old": "a = 1", "new": "a = 2"}, b"\xef\xbb\xbfa = 2\n"),
+        (b"a\nb\r\nc\nd\n", {"old": "a\nb\nc", "new": "a\nb\nC"}, b"a\nb\r\nC\nd\n"),
+        (b"a\nb\r\nc\n", {"old": "b", "new": "b\nb2"}, b"a\nb\r\nb2\r\nc\n"),
+        (b"caf\xe9\nx = 1\n", {"old": "1", "new": "2"}, b"caf\xe9\nx = 2\n"),
+        (b"caf\xe9\nx = 1\n", {"old": "1", "new": "'\xe9'"}, "not UTF-8"),
+        (b"caf\xe9\nx = 1\n", {"content": "cafe\nx = 2\n"}, "not UTF-8"),
+        ("a\n".encode("utf-16"), {"content": "b\n"}, "UTF-16"),
+    ],
+)
+def test_a_change_keeps_the_encoding_the_mark_and_the_line_ends_or_is_refused(
+    do, tmp_path, before, change, after
+):
+    (tmp_path / "f").write_bytes(before)
+    ok, said = do("file_edit" if "old" in change else "file_write", path="f", **change)
+    if isinstance(after, str):
+        assert not ok and after in said and (tmp_path / "f").read_bytes() == before
+    else:
+        assert ok and (tmp_path / "f").read_bytes() == after
 
 
 @pytest.mark.parametrize(("old", "why"), [("x", "2 times"), ("return y", "return x"), ("", "empty")])
@@ -78,3 +107,19 @@ def test_the_map_of_a_large_project_stays_small(do, tmp_path):
         (tmp_path / f"package{n % 30}/module{n}.py").touch()
     survey = do("survey", mentions="", up=0)[1]
     assert len(survey) < 6_100 and "package29/" in survey
+
+
+def test_a_guide_is_read_as_people_save_it_or_is_named_with_the_reason(do, tmp_path):
+    saved = {
+        "AGENTS.md": b"\xef\xbb\xbfBe brief.\r\n",
+        "CLAUDE.md": b"@AGENTS.md",
+        "a b/CLAUDE.md": b"Caf\xe9 rules",
+        "c/AGENTS.md": "Be brief.".encode("utf-16"),
+        "d/AGENTS.md": b"rule\n" * 200_000,
+    }
+    for name, data in saved.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_bytes(data)
+    root, latin, wide, long = Survey.parse(do("survey", mentions="", up=0)[1]).guides
+    assert (root.text, latin.text) == ("Be brief.\r\n", "Caf\ufffd rules")
+    assert "UTF-16" in wide.label and "too long" in long.label and not (wide.fits(99) or long.fits(99))

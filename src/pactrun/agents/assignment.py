@@ -26,14 +26,20 @@ class Assignment(Struct, frozen=True):
     feedback: str = ""
     """Why the last attempt was not accepted, and what it had changed."""
 
+    @property
+    def asks_a_question(self) -> bool:
+        return self.contract.steps[self.step].asks_a_question
+
     def text(self, room: int, notes: Sequence[str]) -> str:
         """About `room` characters, with the user's `notes`. What all steps share is first, to be cached."""
         contract, step = self.contract, self.contract.steps[self.step]
+        share = self._share(room)
+        siblings = (f"## {one_line(each.path)}\n{clip(each.text, share)}" for each in contract.siblings)
         several = len(contract.steps) > 1
         sections = {
             "Contract": contract.title if contract.title != step.title else "",
-            "Context": clip(contract.context, room // 4),
-            "Files that go with the contract": _siblings(contract, room // 5),
+            "Context": clip(contract.context, share),
+            "Files that go with the contract": "\n\n".join(siblings),
             "Facts that the user wants you to know": "\n".join(f"- {fact}" for fact in self.memories),
             "Limits": self._limits(),
             "Done when": _listed(contract.criteria),
@@ -42,10 +48,25 @@ class Assignment(Struct, frozen=True):
             "Notes from the user": "\n".join(f"- {note}" for note in notes),
             "Other agents (for your information; it does not widen your task)": clip(self.board, room // 8),
             "Your last attempt was not accepted": clip(self.feedback, room // 4),
-            f"Your task: step {self.step + 1} only" if several else "Your task": clip(step.text, room // 2),
+            f"Your task: step {self.step + 1} only" if several else "Your task": clip(step.text, share),
             "This step is done when": _listed(step.criteria),
         }
         return "\n\n".join(f"# {title}\n{body.strip()}" for title, body in sections.items() if body.strip())
+
+    def cut(self, room: int) -> list[str]:
+        """The parts of the contract that `text` cannot hold whole."""
+        return [name for name, text in self._parts().items() if len(text) > self._share(room)]
+
+    def _share(self, room: int) -> int:
+        return fair_share([len(text) for text in self._parts().values()], room)
+
+    def _parts(self) -> dict[str, str]:
+        contract = self.contract
+        own = {
+            "the contract's context": contract.context,
+            f"step {self.step + 1}": contract.steps[self.step].text,
+        }
+        return own | {each.path: each.text for each in contract.siblings}
 
     def _limits(self) -> str:
         scope, services = self.contract.scope, self.contract.terms.services
@@ -68,9 +89,13 @@ class Assignment(Struct, frozen=True):
         return "\n".join(f"{number}. {one_line(step.title, 120)}" for number, step in near)
 
 
-def _siblings(contract: Contract, room: int) -> str:
-    share = room // max(len(contract.siblings), 1)
-    return "\n\n".join(f"## {one_line(each.path)}\n{clip(each.text, share)}" for each in contract.siblings)
+def fair_share(sizes: Sequence[int], room: int) -> int:
+    """The length to cut the longest texts to, so that all fit in `room`."""
+    for done, size in enumerate(sorted(sizes)):
+        if size > (share := room // (len(sizes) - done)):
+            return max(share, 200)
+        room -= size
+    return max(sizes)
 
 
 def _listed(criteria: tuple[Criterion, ...]) -> str:

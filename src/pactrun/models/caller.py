@@ -63,16 +63,19 @@ class Caller:
         self._prices = PriceBook(settings)
         self._dialects: dict[str, Dialect] = {}
         self._ignored_efforts: set[str] = set()
+        self._without_tools: set[str] = set()
 
     def call(self, model: str, request: Request, *, key: str) -> Reply:
         """The reply recorded for this job under `key`. Only if there is none is the model asked."""
-        while not (reply := self._recorded(key)):
+        while not (reply := self.recorded(key)):
+            if request.tools and model in self._without_tools:
+                raise ToolsUnsupported(f"{model} cannot call tools.")
             endpoint = find_endpoint(self._settings, split_model(model)[0])
             with closing(Upstream(endpoint, secret_values(self._settings))) as upstream:
                 self._ask(upstream, model, request, key)
         return reply
 
-    def _recorded(self, key: str) -> Reply | None:
+    def recorded(self, key: str) -> Reply | None:
         find = partial(self._governor.ledger.recorded, self._account.job)
         if not (recorded := find(key) or find(key + _TURN)):
             return None
@@ -115,6 +118,7 @@ class Caller:
             elif plainer := adapt(dialect, sent.body, sent.reservation.max_output, failure, request):
                 dialect = plainer
             elif request.tools and refuses_tools(failure):
+                self._without_tools.add(model)
                 raise ToolsUnsupported(f"{model} cannot call tools ({failure.summary}).")
             elif not retries.wait(failure, free=sent.outcome.free):
                 raise explain(failure, upstream.endpoint, model)
@@ -135,7 +139,8 @@ class Caller:
         if outcome.ending is None or sent.cut_short() or _needs_room(sent, target.dialect):
             return None
         text = outcome.text
-        if outcome.ending == "complete" and request.schema and not (text.strip() or outcome.tool_calls):
+        is_silent = outcome.ending == "complete" and not (text.strip() or outcome.tool_calls)
+        if is_silent and (request.schema or request.tools):
             # LM Studio applies the schema to the thoughts, and then the model has nothing left to say.
             text = closing_object(outcome.thoughts)
         data = text.encode(errors="replace")

@@ -92,6 +92,11 @@ def route_of(wire: Wire, name: str) -> str:
     return ROUTES[wire].format(name=quote(name.removeprefix("models/"), safe=""))
 
 
+def is_model(model: str) -> bool:
+    provider, _, name = model.partition(":")
+    return provider in PROVIDERS and bool(name)
+
+
 def split_model(model: str) -> tuple[str, str]:
     """The provider and its own name for the model, which may hold more colons."""
     provider, _, name = model.partition(":")

@@ -1,1 +1,1 @@
-"""The built-in agent: a planner that replies in JSON, and whose every action goes through the host."""
+"""The built-in agent: a planner that calls tools or replies in JSON. The host carries out its actions."""

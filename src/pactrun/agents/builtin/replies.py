@@ -1,30 +1,23 @@
-"""Reading the planner's reply. The rules of each mode are enforced here, not left to the model."""
+"""The JSON reply, for models without tools. The rules of each mode are enforced here."""
 
+import re
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 import msgspec
 from msgspec.structs import replace
 
+from pactrun.agents.builtin.intent import MOST_ACTIONS, MOST_TASKS, Abilities, Ask, Delegate, Intent, Look
 from pactrun.agents.tools.actions import Action, BrowserAction, FileAction
 from pactrun.core.replies import InvalidReply, decode_reply, strict_object
 
-_MOST_ACTIONS = 200
-_MOST_TASKS = 8
-
 Mode = Literal["plan", "read", "delegate", "ask", "answer"]
 
-
-class Abilities(msgspec.Struct, frozen=True):
-    """What the planner is offered. It is told of nothing else, and a mode beyond them is an invalid reply."""
-
-    act: bool = True
-    delegate: bool = True
-    browse: bool = False
-
-    @property
-    def modes(self) -> list[str]:
-        offered = {"plan": self.act, "delegate": self.act and self.delegate}
-        return [mode for mode in get_args(Mode) if offered.get(mode, True)]
+_TEXT = {"type": "string"}
+_TEXTS = {"type": "array", "items": _TEXT}
+# It names a mode, or it starts as JSON does, or as a tool call that the server failed to parse.
+_STRUCTURED = re.compile(
+    rf'"mode"\s*:\s*"({"|".join(get_args(Mode))})"|\A\s*(```(json)?\s*)?(\{{|<tool_call|<function|\[TOOL_CALLS)'
+)
 
 
 class Decision(msgspec.Struct, frozen=True):
@@ -37,21 +30,45 @@ class Decision(msgspec.Struct, frozen=True):
     tasks: tuple[str, ...] = ()
 
 
-def read_decision(reply: str, abilities: Abilities) -> Decision:
+def is_prose(reply: str) -> bool:
+    return not _STRUCTURED.search(reply)
+
+
+def read_json(reply: str, abilities: Abilities) -> Intent:
+    decision = _read_decision(reply, abilities)
+    match decision.mode:
+        case "plan":
+            return Intent(decision.text, decision.actions, "think" if decision.more else "finish")
+        case "read":
+            return Intent(decision.text, (Look(decision.paths, decision.search),))
+        case "delegate":
+            return Intent(decision.text, (Delegate(decision.tasks),))
+        case "ask":
+            return Intent(decision.text, (Ask(decision.text),))
+        case "answer":
+            return Intent(decision.text, (), "answer")
+
+
+def _modes(abilities: Abilities) -> list[str]:
+    offered = {"plan": abilities.act, "delegate": abilities.act and abilities.delegate}
+    return [mode for mode in get_args(Mode) if offered.get(mode, True)]
+
+
+def _read_decision(reply: str, abilities: Abilities) -> Decision:
     decision = decode_reply(reply, Decision)
     if abilities.act and _is_a_plan_called_read(decision):
         decision = _as_plan(decision)
-    if decision.mode not in abilities.modes:
-        raise InvalidReply(f'you cannot use mode "{decision.mode}" here, only {", ".join(abilities.modes)}')
+    if decision.mode not in _modes(abilities):
+        raise InvalidReply(f'you cannot use mode "{decision.mode}" here, only {", ".join(_modes(abilities))}')
     if decision.mode == "delegate" and not (
-        0 < len(decision.tasks) <= _MOST_TASKS and all(map(str.strip, decision.tasks))
+        0 < len(decision.tasks) <= MOST_TASKS and all(map(str.strip, decision.tasks))
     ):
-        raise InvalidReply(f'mode "delegate" needs 1 to {_MOST_TASKS} "tasks"')
+        raise InvalidReply(f'mode "delegate" needs 1 to {MOST_TASKS} "tasks"')
     if decision.actions and decision.mode != "plan":
         remedy = 'to run them, send them again with mode "plan"' if abilities.act else "leave them out"
         raise InvalidReply(f'mode "{decision.mode}" cannot carry actions; {remedy}')
-    if len(decision.actions) > _MOST_ACTIONS:
-        raise InvalidReply(f"a plan has at most {_MOST_ACTIONS} actions")
+    if len(decision.actions) > MOST_ACTIONS:
+        raise InvalidReply(f"a plan has at most {MOST_ACTIONS} actions")
     if decision.mode == "plan" and decision.more and not decision.actions:
         raise InvalidReply('mode "plan" needs "actions"')
     if decision.mode == "read" and not (decision.paths or decision.search):
@@ -74,23 +91,23 @@ def _as_plan(decision: Decision) -> Decision:
 
 
 def decision_schema(abilities: Abilities) -> dict[str, Any]:
-    text, texts = {"type": "string"}, {"type": "array", "items": {"type": "string"}}
-    actions = []
-    for kind in get_args(Action):
-        if abilities.browse or not issubclass(kind, BrowserAction):
-            types = get_type_hints(kind)
-            fields = {
-                name: texts if get_origin(types[name]) is tuple else text for name in kind.__struct_fields__
-            }
-            actions.append(
-                strict_object(action={"type": "string", "enum": [kind.__struct_config__.tag]}, **fields)
-            )
+    actions = [
+        strict_object(action={"type": "string", "enum": [kind.__struct_config__.tag]}, **fields_of(kind))
+        for kind in get_args(Action)
+        if abilities.browse or not issubclass(kind, BrowserAction)
+    ]
     return strict_object(
-        mode={"type": "string", "enum": abilities.modes},
-        text=text,
+        mode={"type": "string", "enum": _modes(abilities)},
+        text=_TEXT,
         actions={"type": "array", "items": {"anyOf": actions}},
-        paths=texts,
-        search=texts,
-        tasks=texts,
+        paths=_TEXTS,
+        search=_TEXTS,
+        tasks=_TEXTS,
         more={"type": "boolean"},
     )
+
+
+def fields_of(kind: type[msgspec.Struct]) -> dict[str, Any]:
+    """The JSON Schema of each field, which is a text or a list of texts."""
+    types = get_type_hints(kind)
+    return {name: _TEXTS if get_origin(types[name]) is tuple else _TEXT for name in kind.__struct_fields__}

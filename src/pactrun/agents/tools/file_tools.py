@@ -11,13 +11,17 @@ import re
 import shutil
 import subprocess
 import sys
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 READ_ROOM = 24_000
 MAP_ROOM = 6_000
+GUIDES_ROOM = 600_000
+"""In bytes, for all of them. It keeps a survey within what Pact stores of a process's output."""
+GUIDE_NAMES = ("AGENTS.md", "CLAUDE.md")
+BOM = "\ufeff"
 MOST_MATCHES = 60
 LARGEST_TEXT = 8 << 20
 SKIPPED = {".git", "node_modules", "__pycache__", ".venv", "venv", ".tox", "target"}
@@ -53,11 +57,13 @@ def writable(name: str, *, follow: bool = True) -> Path:
 
 
 def text_of(path: Path) -> str:
+    if path.is_dir():
+        raise Refusal(f"{os.path.relpath(path)} is a folder.")
     if path.stat().st_size <= LARGEST_TEXT and path.is_file():
         data = path.read_bytes()
         if b"\0" not in data:
             return data.decode(errors="surrogateescape")
-    raise Refusal(f"{os.path.relpath(path)} is not a text file of at most {LARGEST_TEXT >> 20} MiB.")
+    raise Refusal(f"{os.path.relpath(path)} is binary, UTF-16, or more than {LARGEST_TEXT >> 20} MiB.")
 
 
 def lines_of(text: str, *, ends: bool = False) -> list[str]:
@@ -66,26 +72,69 @@ def lines_of(text: str, *, ends: bool = False) -> list[str]:
     return [line if ends else line.rstrip("\r\n") for line in lines]
 
 
+def line_end(text: str) -> str:
+    """The commonest, or "" if `text` has none."""
+    ends = Counter(re.findall(r"\r?\n", text) or re.findall(r"\r", text))
+    return max(ends, key=ends.__getitem__, default="")
+
+
+def with_line_ends(new: str, old: str, usual: str) -> str:
+    """`new`, where a line that `old` has too ends as it did there, and any other in the `usual` way."""
+    if not usual:
+        return new
+    lines = re.split(r"\r?\n", new)
+    ends = [usual] * (len(lines) - 1) + [""]
+    if len(set(had := re.findall(r"\r?\n", old))) > 1:
+        matcher = difflib.SequenceMatcher(None, re.split(r"\r?\n", old)[:-1], lines[:-1])
+        for kind, first, last, start, stop in matcher.get_opcodes():
+            if kind in ("equal", "replace"):
+                size = min(last - first, stop - start)
+                ends[start : start + size] = had[first : first + size]
+    return "".join(line + end for line, end in zip(lines, ends, strict=True))
+
+
+def is_utf8(text: str) -> bool:
+    return not re.search("[\udc80-\udcff]", text)
+
+
 def file_write(path: str, content: str) -> str:
     target = writable(path)
+    was = text_of(target) if target.exists() else ""
+    if not is_utf8(was):
+        raise Refusal(f"{path} is not UTF-8, so a rewrite would damage it. Use file_edit.")
+    mark = BOM if was.startswith(BOM) else ""
+    text = mark + with_line_ends(content.removeprefix(mark), was.removeprefix(BOM), line_end(was))
     target.parent.mkdir(parents=True, exist_ok=True)
-    target.write_bytes(content.encode(errors="surrogateescape"))
+    target.write_bytes(text.encode())
+    if text.removeprefix(mark) != content.removeprefix(mark):
+        return "The file keeps its own line ends. Only a command can convert them."
     return ""
 
 
 def file_edit(path: str, old: str, new: str) -> str:
-    text = text_of(writable(path))
-    if "\r\n" in text and "\n" not in text.replace("\r\n", ""):
-        old, new = (part.replace("\r\n", "\n").replace("\n", "\r\n") for part in (old, new))
+    target = writable(path)
+    was = text_of(target)
+    if not (is_utf8(was) or (old + new).isascii()):
+        raise Refusal(
+            f'{path} is not UTF-8, so "old" and "new" must be ASCII. For other characters, use an escape,'
+            " or a command that names the file's encoding."
+        )
+    mark = BOM if was.startswith(BOM) else ""
+    text, old, new = (each.removeprefix(mark) for each in (was, old, new))
     if text and not old.strip():
         raise Refusal('"old" is empty. Quote the text to replace, or use file_write.')
-    if (places := text.count(old)) > 1:
-        raise Refusal(f'"old" is in {path} {places} times. Quote more of the lines around it.')
-    before, _, after = text.partition(old) if old else ("", "", "")
-    if places and not _would_lose_indentation(before, old, new):
-        return file_write(path, before + new + after)
-    file_write(path, _edit_by_lines(path, text, old, new))
-    return "Matched with different white space, and indented to fit."
+    places = list(re.finditer(r"\r?\n".join(map(re.escape, re.split(r"\r?\n", old))), text))
+    if len(places) > 1:
+        raise Refusal(f'"old" is in {path} {len(places)} times. Quote more of the lines around it.')
+    if places and not _would_lose_indentation(text[: places[0].start()], old, new):
+        (start, end), said = places[0].span(), ""
+        usual = line_end(text[start : text.find("\n", end) + 1 or None]) or line_end(text)
+        text = text[:start] + with_line_ends(new, text[start:end], usual) + text[end:]
+    else:
+        text = _edit_by_lines(path, text, old, new)
+        said = "Matched with different white space, and indented to fit."
+    target.write_bytes((mark + text).encode(errors="surrogateescape"))
+    return said
 
 
 def _would_lose_indentation(before: str, old: str, new: str) -> bool:
@@ -111,9 +160,18 @@ def _edit_by_lines(path: str, text: str, old: str, new: str) -> str:
         raise Refusal(f'"old" is not in {path}. Near line {at + 1} the file says:\n{excerpt}')
     matched = filled[starts[0] : starts[0] + len(want)]
     indents = {_indent(line): _indent(lines[number]) for line, number in zip(quoted, matched, strict=True)}
-    newline = "\r\n" if lines[matched[0]].endswith("\r\n") else "\n"
-    replacement = "".join(_reindent(line, indents) + newline for line in lines_of(new.strip("\r\n")))
-    if not lines[matched[-1]].endswith("\n"):
+    newline = line_end(lines[matched[0]]) or line_end(text) or "\n"
+    wanted = lines_of(new.strip("\r\n"))
+    written = [_reindent(line, indents) + newline for line in wanted]
+    # What the edit only quotes stays as the file has it, with the blank lines between.
+    olds = lines_of(old)
+    place = dict(zip((at for at, line in enumerate(olds) if line.strip()), matched, strict=True))
+    for first, start, size in reversed(difflib.SequenceMatcher(None, olds, wanted).get_matching_blocks()):
+        if same := [at for at in range(size) if first + at in place]:
+            own = "".join(lines[place[first + same[0]] : place[first + same[-1]] + 1])
+            written[start + same[0] : start + same[-1] + 1] = [own if own[-1] in "\r\n" else own + newline]
+    replacement = "".join(written)
+    if lines[matched[-1]][-1] not in "\r\n":
         replacement = replacement.removesuffix(newline)
     return "".join([*lines[: matched[0]], replacement, *lines[matched[-1] + 1 :]])
 
@@ -168,7 +226,7 @@ def show(name: str, room: int, readable: Sequence[str] = ()) -> str:
     if path.is_dir():
         entries = sorted(entry.name + ("/" if entry.is_dir() else "") for entry in path.iterdir())
         return "\n".join(entries)[:room]
-    lines = lines_of(text_of(path), ends=True)
+    lines = lines_of(text_of(path).removeprefix(BOM), ends=True)
     first = max(int(span[2]), 1) if span else 1
     wanted = "".join(lines[first - 1 : int(span[3]) if span and span[3] else None])
     if len(wanted) <= room:
@@ -231,20 +289,37 @@ def project_map(files: list[str]) -> str:
     return view[:MAP_ROOM].rpartition("\n")[0] + "\n[... more folders]"
 
 
+def guides(files: list[str], up: int) -> Iterator[tuple[str, str, str]]:
+    """Each folder's guide, from the top down. The project is `up` folders below its repository's top."""
+    folders = {Path(), *(Path(*[".."] * steps) for steps in range(up + 1))}
+    folders |= {each for folder in set(map(os.path.dirname, files)) for each in Path(folder, "_").parents}
+    room = GUIDES_ROOM
+    for folder in sorted(folders, key=lambda each: (len(each.parts) - 2 * each.parts.count(".."), each)):
+        if guide := next((folder / name for name in GUIDE_NAMES if os.path.isfile(folder / name)), None):
+            try:
+                text, size = text_of(guide).removeprefix(BOM), guide.stat().st_size
+                if size > room:
+                    raise Refusal("it is too long.")
+            except (OSError, Refusal) as error:
+                yield "unread guide", str(guide), str(getattr(error, "strerror", error))
+            else:
+                room -= size
+                yield "guide", str(guide), text
+
+
 def survey(mentions: str, up: int) -> str:
-    """What an engineer looks at first: the layout, the house rules, and the files that the task names."""
+    """What an engineer looks at first: the layout, the guides, and the files that the task names.
+
+    After the layout come a kind, a path and a text for each file. A NUL, which no text holds, parts them.
+    """
     files = project_files()
-    parts = [f"# Project files\n{project_map(files)}"]
-    for folder in (Path.cwd(), *Path.cwd().parents)[up::-1]:
-        if rules := next((folder / n for n in ("AGENTS.md", "CLAUDE.md") if (folder / n).is_file()), None):
-            with suppress(OSError, Refusal):
-                parts.append(f"# The project's {os.path.relpath(rules)}\n{text_of(rules)[:12_000]}")
+    found = list(guides(files, up))
     words = dict.fromkeys(word.rstrip(".").removeprefix("./") for word in re.findall(r"[\w./@+-]+", mentions))
     known = set(files)
     for name in [word for word in words if word in known][:5]:
         with suppress(OSError, Refusal):
-            parts.append(f"# File {name}\n{show(name, 4000)}")
-    return "\n\n".join(parts)
+            found.append(("file", name, show(name, 4000)))
+    return "\0".join([f"# Project files\n{project_map(files)}", *(part for each in found for part in each)])
 
 
 OPERATIONS: tuple[Callable[..., str], ...] = (file_write, file_edit, file_move, file_delete, read, survey)
@@ -257,7 +332,7 @@ def main() -> int:
         said, code = operation(**request), 0
     except (OSError, Refusal) as error:
         said, code = str(error).replace(f"{os.getcwd()}/", ""), 1
-    sys.stdout.buffer.write(said.encode(errors="replace"))
+    sys.stdout.buffer.write(said.encode(errors="surrogateescape").decode(errors="replace").encode())
     return code
 
 

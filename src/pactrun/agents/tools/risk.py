@@ -1,8 +1,12 @@
-"""How much of a person's attention an action deserves, and which are refused before they run."""
+"""How much of a person's attention an action deserves, and which are refused before they run.
+
+What an action does to the stage is judged once it has run there. A command's words count only for
+what no stage can capture.
+"""
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from typing import Literal
 
@@ -12,6 +16,8 @@ from pactrun.core.loopback import may_be_loopback
 
 Risk = Literal["LOW", "MEDIUM", "HIGH"]
 
+OPENS_FILES = "opens files to every user"
+_DOWNLOAD = "runs a download"
 _ALWAYS = {
     **dict.fromkeys(("sudo", "su", "doas", "pkexec"), "runs as another user"),
     **dict.fromkeys(("mkfs", "shred", "wipefs", "fdisk"), "destroys data"),
@@ -45,19 +51,33 @@ _URL = re.compile(
 
 
 def risk_of(action: Action) -> Risk:
-    if danger(action):
-        return "HIGH"
+    """Before its effects are known."""
     return "LOW" if isinstance(action, FileWrite | FileEdit | BrowserRead) else "MEDIUM"
 
 
 def danger(action: Action) -> str | None:
-    """Why `action` is HIGH risk, or None."""
-    commands = commands_in(action.argv) if isinstance(action, Shell) else ()
-    return next(filter(None, map(_danger, commands)), None)
+    """Why `action` would be HIGH risk with no sandbox, by its words."""
+    return next(filter(None, map(_danger, _commands(action))), None)
+
+
+def uncaptured_danger(action: Action, mechanism: str, *, online: bool) -> str | None:
+    """What `action` might do past the stage, under the sandbox `mechanism`. It must be asked beforehand."""
+    for command in _commands(action):
+        reason = _danger(command)
+        is_remote = reason == _DOWNLOAD or command[0] == UNREADABLE or "push" in command
+        # Landlock does not govern modes, so a chmod can reach the user's own files.
+        is_loose = mechanism == "none" or (mechanism == "landlock" and reason == OPENS_FILES)
+        if reason and (is_loose or (online and is_remote)):
+            return reason
+    return None
+
+
+def _commands(action: Action) -> Iterable[Sequence[str]]:
+    return commands_in(action.argv) if isinstance(action, Shell) else ()
 
 
 def programs_of(action: Action) -> set[str]:
-    return {command[0] for command in commands_in(action.argv)} if isinstance(action, Shell) else set()
+    return {command[0] for command in _commands(action)}
 
 
 def needs_network(action: Shell, hosts: Sequence[str]) -> str | None:
@@ -93,7 +113,7 @@ def _danger(command: Sequence[str]) -> str | None:
         case "find" if "-delete" in rest:
             return "deletes every file that it finds"
         case "chmod" if any(map(_OPEN_TO_ALL.fullmatch, ",".join(rest).split(","))):
-            return "opens files to every user"
+            return OPENS_FILES
         case "dd" if any(word.startswith("of=/dev/") and word != "of=/dev/null" for word in rest):
             return "writes to a device"
         case "git" if {"clean", "--hard", "--force"} & set(rest) or ("push" in rest and "f" in letters):
@@ -101,5 +121,5 @@ def _danger(command: Sequence[str]) -> str | None:
     if _FEEDS_AN_INTERPRETER.search(script_of(command)[:20_000]) and any(
         os.path.basename(inner[0]) in ("curl", "wget") for inner in commands_in(command)
     ):
-        return "runs a download"
+        return _DOWNLOAD
     return _ALWAYS.get(program.partition(".")[0])

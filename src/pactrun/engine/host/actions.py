@@ -9,11 +9,13 @@ from pactrun.agents.tools import risk
 from pactrun.agents.tools.actions import (
     Action,
     FileAction,
+    FileWrite,
     Shell,
     file_tool,
     name_of,
     target_of,
 )
+from pactrun.agents.tools.rewrites import objection_to_text
 from pactrun.core.change import Change, Effects, plan_hash
 from pactrun.core.digest import digest
 from pactrun.core.text import clip, one_line, some
@@ -21,8 +23,10 @@ from pactrun.engine.disclosure import overwriting
 from pactrun.engine.doubt import settle_doubt
 from pactrun.engine.executor import Executor
 from pactrun.engine.host.grants import hold_to_grant
+from pactrun.engine.host.losses import danger_in
 from pactrun.engine.recorder import StepRefused
 from pactrun.jobs import records as r
+from pactrun.jobs.job import Job
 from pactrun.jobs.needs import hosts_of
 from pactrun.jobs.scope import allowed_part, objection_to
 from pactrun.sandbox.policy import Command
@@ -49,21 +53,27 @@ def write(executor: Executor, action: FileAction, proposal: Proposal) -> None:
         executor.stage.discard()
         told = f"Not allowed: {objection}." if objection else told or f"It {ran.ending}."
         conclude(executor, action, False, told, objection=objection)
-    elif approved(executor, action, proposal, changes=effects.changes):
+    elif accident := _accident(executor, action, effects.changes, proposal.seen):
+        executor.stage.discard()
+        conclude(executor, action, False, f"Nothing was written. {accident}")
+    elif approved(executor, action, proposal, danger=_danger(executor, action, effects), effects=effects):
         conclude(executor, action, True, told, effects=effects)
 
 
 def run(executor: Executor, action: Shell, proposal: Proposal) -> None:
     job = executor.job
     hold_to_grant(job, kinds={name_of(action)}, programs=risk.programs_of(action))
-    if reason := risk.needs_network(
-        action, executor.workspace.tools.hosts(hosts_of(job.contract, job.current[1]))
-    ):
+    hosts = executor.workspace.tools.hosts(hosts_of(job.contract, job.current[1]))
+    if reason := risk.needs_network(action, hosts):
         if job.created.grants:
             raise StepRefused(f"needs more than the skill was approved for: {reason}")
         conclude(executor, action, False, f"Refused without running: {reason}.")
         return
-    if not approved(executor, action, proposal):
+    # The answer about a HIGH command is for the command, since a second run may not give the same bytes.
+    high = _subject(job, action, _label(action), (), risk.danger(action) or "HIGH")
+    danger = risk.uncaptured_danger(action, executor.workspace.confinement.mechanism, online=bool(hosts))
+    is_settled = bool(danger) or ("action", high) in job.questions.answers
+    if not approved(executor, action, proposal, danger=danger, subject=high if is_settled else None):
         return
     go = settle_doubt(executor.recorder, f"`{one_line(target_of(action), 200)}`")
     if go is None:
@@ -84,6 +94,9 @@ def run(executor: Executor, action: Shell, proposal: Proposal) -> None:
     if _ends_the_skill(executor, action, captured.changes, ran):
         return
     effects, objection = within_scope(executor, captured)
+    danger = None if is_settled else _danger(executor, action, effects)
+    if danger and not approved(executor, action, proposal, danger=danger, effects=effects, subject=high):
+        return
     told = f"{clip(executor.recorder.read(ran.output), _RESULT_ROOM)}\n[{ran.ending}]"
     if objection:
         told += f"\nUndone, because it is not allowed: {objection}. Its other changes stay."
@@ -105,21 +118,25 @@ def approved(
     *,
     danger: str | None = None,
     detail: str = "",
-    changes: tuple[Change, ...] = (),
+    effects: Effects | None = None,
+    subject: str | None = None,
 ) -> bool:
     """Whether `action` may go ahead. If not, the job now waits for the answer, or the refusal is journaled.
 
     A typed task asks for each action. Anything else was approved whole, and asks only about a `danger`.
+    With `effects`, it has run in the stage as its own preview.
     """
-    job, danger = executor.job, danger or risk.danger(action)
-    if job.created.kind != "task" and not danger:
+    job, changes = executor.job, effects.changes if effects else ()
+    if job.created.kind != "task" and not (danger or subject):
         return True
-    text = f"{name_of(action)} {target_of(action)}" + (f" ({detail})" if detail else "")
-    # An approval is for all that was shown. One given before a danger came to light does not cover it.
-    subject = digest(
-        ascii((job.id, len(job.work.actions), plan_hash(changes), text, action, danger)).encode()
-    )
-    planned = (r.Planned(name_of(each), target_of(each), risk.risk_of(each)) for each in proposal.actions)
+    text = _label(action) + (f" ({detail})" if detail else "")
+    subject = subject or _subject(job, action, text, changes, danger)
+    planned = [
+        r.Planned(name_of(each), target_of(each), risk.risk_of(each))
+        if not (danger and at == proposal.position)
+        else r.Planned(name_of(each), target_of(each), "HIGH")
+        for at, each in enumerate(proposal.actions)
+    ]
     question = r.Question(
         "action",
         subject,
@@ -135,8 +152,8 @@ def approved(
     answer = executor.recorder.decide(question)
     if answer and answer.approved:
         return True
-    if isinstance(action, FileAction):
-        executor.stage.discard()  # It has run already, as its own preview.
+    if effects:
+        executor.stage.discard()
     if answer:
         conclude(executor, action, False, f"The user refused this. {answer.text}".strip())
     return False
@@ -185,6 +202,31 @@ def within_scope(executor: Executor, effects: Effects) -> tuple[Effects, str | N
     allowed = allowed_part(scope, (change for change in effects.changes if change not in lost))
     executor.take_back(set(effects.changes) - set(allowed))
     return replace(effects, changes=tuple(allowed)), objection
+
+
+def _label(action: Action) -> str:
+    return f"{name_of(action)} {target_of(action)}"
+
+
+def _subject(job: Job, action: Action, text: str, changes: tuple[Change, ...], danger: str | None) -> str:
+    """An approval is for all that was shown. One given before a danger came to light does not cover it."""
+    return digest(ascii((job.id, len(job.work.actions), plan_hash(changes), text, action, danger)).encode())
+
+
+def _danger(executor: Executor, action: Action, effects: Effects) -> str | None:
+    return danger_in(action, effects.changes, executor.inherited(executor.job.plan.changes))
+
+
+def _accident(
+    executor: Executor, action: FileAction, changes: tuple[Change, ...], seen: str | None
+) -> str | None:
+    """Why a write or an edit would lose text that its model did not mean to lose."""
+    written = next((change for change in changes if change.after and change.after.blob), None)
+    if seen is None or not written:
+        return None
+    blobs = executor.recorder.blobs
+    before, after = (blobs.text(e.blob) if e and e.blob else "" for e in (written.before, written.after))
+    return objection_to_text(action.path, before, after, seen if isinstance(action, FileWrite) else None)
 
 
 def _ends_the_skill(
