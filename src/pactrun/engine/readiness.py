@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from pactrun.contract.model import Contract, Step
 from pactrun.core.errors import UsageError
+from pactrun.engine.named_models import builtin_models, require_named_models
 from pactrun.evidence.by_rule import verdict_by_rule
 from pactrun.jobs.needs import backend_of, effort_of, hosts_of, model_of, needs_of, own_verifier
 from pactrun.jobs.records import Confined
@@ -31,7 +32,7 @@ def models_for(settings: Settings, contract: Contract) -> dict[Role, str]:
 
 def roles_in_use(contract: Contract, models: Mapping[Role, str]) -> dict[Role, str]:
     wanted: set[Role] = set()
-    if "builtin" in backends_in_use(contract):
+    if None in builtin_models(contract):
         wanted |= {"planner", "escalation"}
     if not verdict_by_rule(contract, has_verifier=True):
         wanted.add("verifier")
@@ -63,7 +64,8 @@ def require_ready(settings: Settings, contract: Contract, models: Mapping[Role, 
     """Raise, before anything runs or is spent, whatever would stop the job later."""
     settings.project.require_stageable(settings.home)
     needs_of(settings, contract, None)
-    if "builtin" in backends_in_use(contract) and "planner" not in models:
+    require_named_models(settings, contract)
+    if None in builtin_models(contract) and "planner" not in models:
         raise UsageError(
             f"This job has an agent step, and no model is configured. {how_to_get_a_model(settings)}"
         )

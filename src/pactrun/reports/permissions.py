@@ -11,9 +11,9 @@ from pactrun.contract.model import Contract, Step
 from pactrun.core.change import within
 from pactrun.core.errors import UsageError
 from pactrun.core.text import count, dollars, duration, size, some
+from pactrun.engine.named_models import builtin_models
 from pactrun.engine.readiness import (
     backend_for,
-    backends_in_use,
     outside_backend,
     outside_steps,
     roles_in_use,
@@ -25,7 +25,7 @@ from pactrun.jobs.store import Store
 from pactrun.models.call import Role
 from pactrun.models.governor import Governor
 from pactrun.models.keys import find_endpoint
-from pactrun.models.providers import split_model
+from pactrun.models.providers import is_model, split_model
 from pactrun.reports import wording
 from pactrun.reports.agent_rows import agent_rows
 from pactrun.sandbox.hosts import PACKAGES
@@ -72,17 +72,19 @@ def permissions(
 ) -> Permissions:
     """The permission table. `confined` is None if no sandbox works."""
     spending = _Spending(settings, contract)
-    backends = backends_in_use(contract)
     for step, times in outside_steps(contract):
         spending.add_outside("backend", backend_of(contract, step), times, step)
     spending.add_agent_rows()
+    planners = builtin_models(contract)
+    for named in filter(is_model, filter(None, planners)):
+        spending.add_model("planner", named, _TYPICAL["planner"], planners[named])
     for role, model in roles_in_use(contract, models).items():
         if model in AGENT_CLIS:
             spending.add_outside(role, model, 1)
         else:
-            times = 1 if role == "verifier" else backends["builtin"]
+            times = 1 if role == "verifier" else planners[None]
             spending.add_model(role, model, _TYPICAL[role], times)
-    if "builtin" not in backends or "planner" in models:  # Otherwise it cannot run, and no figure is true.
+    if None not in planners or "planner" in models:  # Otherwise it cannot run, and no figure is true.
         spending.add_budget(Governor(store.journal, settings))
     return Permissions(
         rows=_reach(settings, contract, confined, created) | spending.rows,
