@@ -9,6 +9,7 @@ from pactrun.contract.model import Criterion
 from pactrun.core.change import significant
 from pactrun.core.text import count, dollars, one_line, some
 from pactrun.jobs import records as r
+from pactrun.jobs.cut_texts import cut_texts
 from pactrun.jobs.job import Job
 from pactrun.jobs.proof import Due
 from pactrun.jobs.protected import protected_changes
@@ -130,6 +131,7 @@ class Receipt(Struct, frozen=True):
     """Those of their checks that failed in this job's sandbox without its changes too."""
     batch: str | None = None
     pull_request: str | None = None
+    cut_texts: list[str] = []
 
     @property
     def shown_state(self) -> str:
@@ -167,6 +169,7 @@ class Receipt(Struct, frozen=True):
             f"These changed again after the last checks began: {some(self.unchecked)}": self.unchecked,
             f"The agent wrote these, which are scratch and do not land: {some(self.dropped)}": self.dropped,
             f"Other jobs' checks fail here without this work too: {some(self.waived)}": self.waived,
+            f"The agent was given only part of {some(self.cut_texts)}": self.cut_texts,
             f"These did not read back as planned: {some(self.mismatches)}": self.mismatches,
         }
         return [note for note, applies in notes.items() if applies]
@@ -235,6 +238,7 @@ def receipt_of(store: Store, job: Job, settings: Settings) -> Receipt:
         waived=job.proof.waived if job.is_before_a_landing else [],
         batch=job.created.member.batch if job.created.member else None,
         pull_request=job.pull_request,
+        cut_texts=cut_texts(job.work.replies),
     )
 
 

@@ -5,6 +5,7 @@ import re
 
 from pactrun.api import Pact
 from pactrun.cli.screen import BULLET, Line, Screen, Span, is_attended, mark, state_style
+from pactrun.cli.terminal.last_words import last_words
 from pactrun.core.text import dollars, one_line, some
 from pactrun.jobs.job import Job
 from pactrun.jobs.receipt import ChangeAccount, CriterionAccount, Receipt, StepAccount, receipt_of
@@ -44,7 +45,7 @@ def print_result(
         from pactrun.cli.terminal.questions import print_action
 
         print_action(screen, pact, job, job.question)
-    rows = _outcome(receipt, whole)
+    rows = {"Agent": last_words(job, whole=whole)} | _outcome(receipt, whole)
     if whole:
         rows |= _record(receipt)
         rows["Output"] = _failure(job, receipt, pact.store.journal.blobs)
