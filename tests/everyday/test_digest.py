@@ -31,6 +31,7 @@ def test_refused_overridden_and_waiting_work_deserves_review_and_a_clean_landing
 def test_a_high_action_an_inconclusive_verdict_and_an_unpriced_model_are_each_listed(desk, provider):
     desk.use(provider, "planner")
     desk.env["PACT_VERIFIER"] = "openai:unpriced"
+    desk.write({"build/mine": "mine"})
     provider.script("planner", plan(shell("rm -rf build"), write("a.txt", "hi")), answer("Done."))
     provider.always("unpriced", verdict("INCONCLUSIVE", "nothing shows it"))
     job = desk.run(AGENT).job

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from support.planning import plan, verdict, write
+from support.planning import plan, read, verdict, write
 
 TEST = "from calc import add\n\ndef test_add():\n    assert add(1, 1) == 2\n"
 PACKAGE = {"scripts": {"test": "jest"}, "dependencies": {}}
@@ -28,7 +28,7 @@ def change(desk, provider):
     desk.write(FILES)
 
     def change(files, **options):
-        provider.script("planner", plan(*(write(path, text) for path, text in files.items())))
+        provider.script("planner", read(*files), plan(*(write(path, text) for path, text in files.items())))
         return desk.run(CONTRACT, **options)
 
     return change
@@ -78,7 +78,7 @@ def test_only_a_pattern_that_points_at_tests_lets_them_change_and_the_verifier_i
 
 def test_the_contract_itself_is_protected(desk, provider, change):
     desk.write({"job.md": CONTRACT})
-    provider.script("planner", plan(write("job.md", "# Nothing")))
+    provider.script("planner", read("job.md"), plan(write("job.md", "# Nothing")))
     assert desk.json("run", "job.md", "--yes")["waiting_for"] == "protected"
 
 

@@ -12,6 +12,7 @@ import rfc8785
 
 from support.installing import TOP, sh
 from support.planning import answer, edit, plan, verdict
+from support.provider import Status
 
 PAGES = [TOP / "README.md", TOP / "CONTRIBUTING.md", *sorted(TOP.glob("docs/*.md"))]
 FENCE = re.compile(r"^( *```+)(\w*)\n(.*?)^\1$", re.MULTILINE | re.DOTALL)
@@ -101,6 +102,7 @@ def test_front_matter_reads_without_a_warning(desk, text):
 
 def test_the_replies_of_the_planner_and_the_verifier_land_a_job(desk, provider):
     desk.use(provider, "planner", "verifier")
+    provider.script("planner", Status(400, "this model does not support tools"))
     for role in ("planner", "verifier"):
         provider.script(role, json_example(role))
 
@@ -108,7 +110,7 @@ def test_the_replies_of_the_planner_and_the_verifier_land_a_job(desk, provider):
 
     assert (job.state, desk.read("hello.txt")) == ("landed", "hi\n")
     for role in ("planner", "verifier"):
-        (asked,) = provider.calls(role)
+        asked = provider.calls(role)[-1]
         schema = json.dumps(asked.body["response_format"])
         names = {name.rpartition(".")[2] for name in fields(json_example(role))}
         assert {name for name in names if f'"{name}":' not in schema} == set()

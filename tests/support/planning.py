@@ -5,6 +5,10 @@ def plan(*actions, more=False, text="doing it"):
     return {"mode": "plan", "text": text, "actions": list(actions), "more": more}
 
 
+def read(*paths):
+    return {"mode": "read", "paths": list(paths)}
+
+
 def write(path, content):
     return {"action": "file_write", "path": path, "content": content}
 
