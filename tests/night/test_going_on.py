@@ -10,6 +10,8 @@ from pactrun.agents.reset_time import reset_time
 from pactrun.api import Unavailable
 from support.desk import eventually
 from support.night import attempts, contract, use_agent
+from support.planning import plan, write
+from support.provider import Status
 
 NOW = datetime(2026, 3, 4, 22, 30, tzinfo=UTC)
 
@@ -78,6 +80,13 @@ def test_a_usage_limit_is_waited_out_through_a_kill_and_costs_no_attempt(desk):
         assert datetime.fromisoformat(pact.show(job).paused_until).timestamp() >= until
         assert pact.resume(job).state == "landed" and set(desk.tree()) == {"a", "begun"}
     assert len(desk.events(job, "agent.ran")) == 2
+
+
+def test_a_providers_quota_with_a_reset_time_pauses_the_job(desk, provider):
+    desk.use(provider, "planner")
+    provider.script("planner", Status(429, "insufficient_quota", {"retry-after": "1"}), plan(write("a", "")))
+    job = desk.run(contract("Write a.", done=["test -f a"]))
+    assert (job.state, len(desk.events(job.job, "job.paused"))) == ("landed", 1)
 
 
 def test_a_limit_that_ends_too_late_is_not_waited_for(desk):

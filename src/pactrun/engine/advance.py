@@ -127,7 +127,7 @@ def _attempt(engine: Engine, work: Callable[[Engine], None]) -> None:
         engine.recorder.record(r.Question("budget", str(engine.job.seq), str(cap), cap=cap.cap))
     except ProviderError as error:
         with suppress(usage_limits.LongLimit):  # The provider's error says more.
-            if usage_limits.pause_for(engine.recorder, str(error)):
+            if usage_limits.pause_for(engine.recorder, str(error), error.reset_in):
                 return
         raise
     except StepFailed as failure:

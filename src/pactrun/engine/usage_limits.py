@@ -19,12 +19,12 @@ class LongLimit(Unavailable):
     """A usage limit ends later than the job may wait."""
 
 
-def pause_for(recorder: Recorder, message: str) -> bool:
+def pause_for(recorder: Recorder, message: str, reset_in: float | None = None) -> bool:
     """Pause the job, if `message` is about a limit. One that ends too late interrupts it."""
     from pactrun.agents.reset_time import reset_time
 
     job, now = recorder.job, datetime.now(UTC)
-    if not (until := reset_time(message, now)):
+    if not (until := now + timedelta(seconds=reset_in) if reset_in else reset_time(message, now)):
         return False
     until = max(until, now + timedelta(seconds=_SHORTEST_SECONDS))
     patience = timedelta(seconds=recorder.settings.get("wait_for_reset") or _DEFAULT_SECONDS)

@@ -102,6 +102,11 @@ class ProviderError(Unavailable):
 
     code = "provider"
 
+    def __init__(self, message: str, reset_in: float | None = None) -> None:
+        """`reset_in` is the seconds until the provider has said that it will serve again."""
+        super().__init__(message)
+        self.reset_in = reset_in
+
 
 class ProviderRefusal(ProviderError):
     """Waiting will not help: a person has to mend the key, the credit, the address or the model's name."""

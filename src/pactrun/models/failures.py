@@ -102,7 +102,9 @@ def explain(failure: Failure, endpoint: Endpoint, model: str) -> PactError:
             message = f"{name} rejected the request for {model} {said}."
         case "outage" | "unreachable":
             message = f"{endpoint.base_url} gave no reply for {model} {said}. Try again later.{reset}"
-    return (ProviderError if failure.kind in PASSING else ProviderRefusal)(message)
+    return (ProviderError if failure.kind in PASSING else ProviderRefusal)(
+        message, failure.reset_in if reset else None
+    )
 
 
 def _error_in(body: str) -> dict[str, Any]:

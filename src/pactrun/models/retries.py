@@ -17,6 +17,8 @@ _RETRIES_OF_A_NEW_ADDRESS = 3
 
 def retry_delay(failure: Failure, retries: int, elapsed: float, wait_for_reset: float) -> float | None:
     """Seconds to wait before trying again, or None to give up. `elapsed` counts from the first failure."""
+    if (failure.reset_in or 0) > PATIENCE_SECONDS:
+        return None  # The job waits for that, in a way that outlasts its process.
     if failure.kind == "credit":
         return failure.reset_in if 0 < (failure.reset_in or 0) <= wait_for_reset - elapsed else None
     if failure.kind not in PASSING:

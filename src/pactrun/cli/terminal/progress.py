@@ -228,7 +228,7 @@ def warning(job: Job, record: Record) -> str | None:
         case r.StepReopened():
             return f"{record.reason}. Step {record.step + 1} goes back to the agent."
         case r.Paused():
-            return f"{one_line(record.reason.partition(chr(10))[0], 200).rstrip('.')}. {job.reason}"
+            return job.reason if record.seconds else None
         case r.Based() if record.repair:
             return None  # The reopening of its step says it.
         case r.Based() if record.merged:
