@@ -28,9 +28,9 @@ def test_an_overload_is_retried_for_ten_minutes_without_hammering(status, header
         ({}, "You have reached your API usage limits. You will regain access on 2030-01-01 at 01:00 UTC."),
     ],
 )
-def test_a_distant_reset_is_waited_for_only_within_what_the_user_allows(headers, body):
+def test_a_distant_reset_is_read_and_left_for_the_job_to_wait_out(headers, body):
     failure = classify(429, headers, body, NOW)
-    assert [retry_delay(failure, 0, 0, allowed) for allowed in (0, 3599, 3600)] == [None, None, 3600]
+    assert (failure.reset_in, retry_delay(failure, 0, 0, 7200)) == (3600, None)
 
 
 @pytest.mark.parametrize("value", ["soon", "-1", "nan", "9" * 40])

@@ -265,3 +265,24 @@ def test_under_random_edits_orders_and_kills_the_branch_is_never_broken_and_noth
         j.job for j in summary.jobs if j.state == "landed"
     )
     assert_never_broken(desk, summary, checks)
+
+
+def test_no_way_on_from_a_stopped_job_passes_the_queue(desk):
+    desk.commit({"old": ""})
+    contracts = {
+        "1": contract("$ ln -s old link", done=["cat link"]),
+        "2": contract("$ rm old", "$ false", front="after: 1"),
+    }
+    stopped = run_batch(desk, contracts, onto="night").jobs[1].job
+    with desk.api() as pact:
+        assert pact.land(stopped, through=1).state == "refused"
+    assert desk.run(contract("$ rm old"), reuse=stopped, onto="night").state == "refused"
+
+
+def test_a_revision_stands_for_its_job_in_the_batch(desk):
+    use_agent(desk, "echo more >> a")
+    contracts = {"1": contract("Write a.", done=["test -f a"]), "2": contract("$ cp a b", front="after: 1")}
+    batch = run_batch(desk, contracts, review=True)
+    with desk.api() as pact:
+        pact.approve(pact.revise(batch.jobs[0].job, "More.").job)
+        assert [job.state for job in pact.show_batch(batch.batch).jobs] == ["landed", "waiting"]

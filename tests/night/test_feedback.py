@@ -1,6 +1,7 @@
 import os
 import pty
 import re
+import select
 import shlex
 import urllib.request
 from contextlib import suppress
@@ -179,3 +180,58 @@ def test_a_shell_has_a_terminal_and_its_server_opens_from_the_host(desk, mechani
     os.write(ours, b"exit 5\n")
     eventually(lambda: shown("$^") or shell.poll() is not None)
     assert shell.returncode == 5
+
+
+def test_the_landing_prompt_takes_feedback(desk):
+    use_agent(desk, INDENT)
+    ours, theirs = pty.openpty()
+    process = desk.start(
+        "run", desk.contract(WRITE_A), "--yes", "--review", stdin=theirs, stdout=theirs, stderr=theirs
+    )
+    for prompt, typed in [("[y/", "r"), ("What should change?", "Indent with tabs."), ("[y/", "y")]:
+        seen = b""
+        while prompt.encode() not in seen:
+            assert select.select([ours], [], [], 60)[0], seen
+            seen += os.read(ours, 1 << 16)
+        os.write(ours, f"{typed}\n".encode())
+    assert process.wait(60) == 0 and desk.read("a") == "tabs\n"
+
+
+def test_feedback_on_a_step_that_waits_to_land_goes_to_that_step_with_the_denials_reason(desk):
+    use_agent(desk, 'echo "$TOLD" | grep -o "NOTE." | sort -u | xargs > a')
+    old = desk.run(contract("Write a.", "Write b.", done=["true"]), land="steps", review=True)
+    with desk.api() as pact:
+        pact.deny(old.job, "NOTE1")
+        assert "+NOTE1 NOTE2" in pact.diff(pact.revise(old.job, "NOTE2").job, step=1)
+    assert f"pact revise {old.job}" not in desk.pact("show", old.job).stdout
+
+
+def test_denied_work_does_not_land_step_by_step_either(desk):
+    work = contract("$ touch one", "$ touch two")
+    with desk.api() as pact:
+        denied = pact.deny(desk.run(work, review=True).job).job
+    assert desk.run(work, reuse=denied, land="steps").waiting_for == "verdict" and desk.tree() == {}
+
+
+def test_edits_by_hand_outlast_a_step_that_runs_again(desk):
+    use_agent(desk, INDENT)
+    job = desk.run(contract("Write a.", "$ cp a copy", done=["test -f a"]), review=True).job
+    desk.pact("shell", job, "--keep", "--", "touch", "mine")
+    with desk.api() as pact:
+        pact.approve(pact.revise(job, "Indent with tabs.").job)
+    assert desk.read("copy") == "tabs\n" and "mine" in desk.tree()
+
+
+def test_a_revision_has_the_scratch_of_landed_steps_and_asks_if_their_work_was_thrown_away(desk):
+    desk.commit({".gitignore": "build\ngo\n"})
+    work = contract("$ touch one; echo built > build", "$ test -f go && cp build two")
+    old = desk.run(work, land="steps", onto="night")
+    desk.write({"go": ""})
+    desk.git("branch", "-f", "night", "main")
+    with desk.api() as pact:
+        new = pact.revise(old.job)
+        assert new.waiting_for == "stale" and "no longer has" in new.reason
+        assert pact.approve(new.job).state == "landed" and desk.git("show", "night:two") == "built\n"
+    assert (
+        "has been taken back: one" in desk.pact("show", new.job).stdout and len(commits(desk, "night")) == 1
+    )

@@ -128,3 +128,13 @@ def test_the_first_steps_of_a_stopped_job_land_checked_and_a_failed_steps_half_s
     assert (
         desk.git("ls-tree", "--name-only", "b").split() == ["one", "state"] and len(commits(desk, "b")) == 2
     )
+
+
+def test_a_revision_ticks_the_rest_of_a_brief_whose_first_steps_were_landed(desk):
+    desk.commit({"plan.md": PLAN, ".gitignore": "go\n"})
+    with desk.api() as pact:
+        job = pact.run(Path("plan.md"), yes=True).job
+        pact.land(job, through=1)
+        desk.write({"go": ""})
+        assert desk.read("plan.md").count("[x]") == 1 and pact.revise(job).state == "landed"
+    assert desk.read("plan.md").count("[x]") == 3

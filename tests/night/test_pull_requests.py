@@ -64,3 +64,15 @@ def test_what_a_pull_request_needs_is_asked_for_before_anything_runs(desk, forge
     assert "not on PATH" in refusal()
     forge.remote.rename(forge.remote.with_name("gone"))
     assert "could not push" in refusal() and desk.jobs() == []
+
+
+def test_a_push_by_somebody_else_is_found_before_a_revision_starts(desk, forge):
+    job = desk.run(contract("$ touch one", "$ test -f go"), pr=True, land="steps", branch="b").job
+    desk.git("switch", "-q", "--detach", "b")
+    desk.commit({"go": ""})
+    desk.git("push", "-q", "origin", "HEAD:b")
+    with desk.api() as pact:
+        with pytest.raises(UsageError, match="git fetch origin b:b"):
+            pact.revise(job)
+        desk.git("fetch", "-q", "origin", "b:b")
+        assert pact.revise(job).state == "landed" and not forge.pull_requests()[0]["isDraft"]

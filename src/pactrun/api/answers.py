@@ -50,7 +50,7 @@ def edit(store: Store, changes: tuple[Change, ...], job: Job) -> list[Record]:
     from pactrun.stage.stage import Stage
 
     Stage.invalidate(store.folder(job.id))
-    return [r.Edited(user_name(), Effects(changes))]
+    return [r.Edited(job.work.unlanded[-1], Effects(changes), user_name())]
 
 
 def approval(rest: bool, assume_done: bool, keep: Literal["mine", "job"] | None, job: Job) -> list[Record]:

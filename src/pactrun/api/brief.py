@@ -100,7 +100,7 @@ def batch_sources(arguments: Sequence[str]) -> list[Path]:
     paths = [os.path.expanduser(argument) for argument in arguments]
     if len(paths) == 1 and not os.path.isdir(paths[0]):
         return []
-    if not all(os.path.exists(path) or _looks_like_a_path(path) for path in paths):
+    if not all(os.path.exists(path) or "/" in path or _looks_like_a_path(path) for path in paths):
         raise UsageError('Give contracts, or put the whole task in quotes: pact run "add a --json flag"')
     return [Path(path) for path in paths]
 

@@ -155,12 +155,8 @@ class Pact(OpenProject):
             require_editable(self.store, loaded)
         argv = ("/bin/sh", "-c", command) if isinstance(command, str) else command
         code, edits = try_result(self.store, loaded, self.settings, self.observer, argv, keep=keep)
-        if edits and loaded.ended:
-            self.go_on_from(loaded, None, yes=False, review=True, edits=edits)
-        elif edits:
-            self._continue(
-                job, answers.if_as_shown(None, loaded.seq, partial(answers.edit, self.store, edits))
-            )
+        if edits:
+            self.keep_edits(loaded, edits)
         return code
 
     @checked

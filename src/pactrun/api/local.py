@@ -49,12 +49,16 @@ class LocalRunner:
             self.store.close()
 
     def start(self, job_id: str, created: r.Created, observer: Observer) -> Summary:
+        from pactrun.jobs.signing import create
+
         self._prepare(observer)
         with self._owning(job_id, observer):
-            self.store.create(job_id, created)
+            create(self.store, self._settings, job_id, created)
             ((job, event, record),) = self.store.replay(job_id)
             observer.event(job, event, record)
-            return self._advance(job, observer)
+            summary = self._advance(job, observer)
+        self._go_on_after(job, observer)
+        return summary
 
     def resume(self, job_id: str, decide: Callable[[Job], list[Record]], observer: Observer) -> Summary:
         from pactrun.jobs.gc import tidy_after
@@ -71,9 +75,8 @@ class LocalRunner:
             if job.ended:
                 tidy_after(self.store, job, self._settings, observer)
             summary = self._advance(job, observer)
-        if job.created.member and not observer.pauses(job):
-            self.go_on(job.created.member.batch, _Aside(observer))
-        return self.summary(self.store.load(job_id)) if job.created.member else summary
+        self._go_on_after(job, observer)
+        return summary
 
     def is_alive(self, job_id: str) -> bool:
         return self.store.state(job_id, "running") == "running"
@@ -195,6 +198,10 @@ class LocalRunner:
 
         confined = default_sandbox(self.store, self._settings)
         return [self.permissions(job, confined) for job in jobs]
+
+    def _go_on_after(self, job: Job, observer: Observer) -> None:
+        if job.created.member and not observer.pauses(job):
+            self.go_on(job.created.member.batch, _Aside(observer))
 
     def _prepare(self, observer: Observer) -> None:
         from pactrun.settings.signing import SigningKey

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -13,7 +13,7 @@ from pactrun.api.arguments import Names, several_paths
 from pactrun.api.local import LocalRunner
 from pactrun.api.runner import Runner
 from pactrun.core.change import Change, significant
-from pactrun.core.errors import UsageError
+from pactrun.core.errors import PactError, UsageError
 from pactrun.core.record import Record
 from pactrun.core.text import one_line
 from pactrun.jobs import records as r
@@ -98,17 +98,18 @@ class OpenProject:
         self, old: Job, text: str | None, *, yes: bool, review: bool, edits: Sequence[Change] = ()
     ) -> Summary:
         from pactrun.api.revising import revision
-        from pactrun.jobs.signing import record
         from pactrun.models.keys import refuse_keys
 
         refuse_keys(self.settings, text or "")
         job_id = self.store.new_id()
         created = self._admit(revision(self.store, job_id, self._movable(old), text, edits))
-        if not old.ended:
-            with self.store.own(old.id):  # If it has moved on since it was read, this is a conflict.
-                record(self.store, old, self.settings, r.Ended("cancelled", f"Job {job_id} revises it."))
-            self.runner.tidy(old, self.observer)
-        return self.start(job_id, replace(created, yes=yes or created.yes, review=review or created.review))
+        try:
+            return self.start(
+                job_id, replace(created, yes=yes or created.yes, review=review or created.review)
+            )
+        finally:
+            if not old.ended and (now := self.load(old.id)).ended:
+                self.runner.tidy(now, self.observer)
 
     @cached_property
     def runner(self) -> Runner:
@@ -131,6 +132,25 @@ class OpenProject:
     def finish_landings(self) -> None:
         self.runner.finish_landings(self.observer)
 
+    def keep_edits(self, job: Job, edits: tuple[Change, ...]) -> None:
+        """If the job cannot take them after all, they are saved as a patch."""
+        from pactrun.stage.diff import diffs
+
+        patch = "".join(diffs(significant(edits), self.store.journal.blobs, binary=True))
+        (saved := self.store.home / f"edits-{job.id}-{self.store.new_id()}.patch").write_bytes(
+            os.fsencode(patch)
+        )
+        try:
+            if job.ended:
+                self.go_on_from(job, None, yes=False, review=True, edits=edits)
+            else:
+                self._continue(
+                    job.id, answers.if_as_shown(None, job.seq, partial(answers.edit, self.store, edits))
+                )
+        except PactError as error:
+            raise PactError(f"{error} Your changes are saved in {saved}, for git apply.") from error
+        saved.unlink()
+
     def _new_job(self, job_id: str, brief: "Brief", destination: "Destination") -> r.Created:
         from pactrun.api.starting import from_brief
 
@@ -143,10 +163,10 @@ class OpenProject:
         return ready(self.store, settings, with_newer_head(settings.project, created))
 
     def _answer_all(self, batch: str, reply: answers.Reply) -> None:
-        from pactrun.jobs.batch import load
+        from pactrun.jobs.batch import latest_jobs, load
 
         with self.store.journal.transaction():
-            for job in map(self.store.load, load(self.store, batch).jobs):
+            for job in map(self.store.load, latest_jobs(self.store, load(self.store, batch)).values()):
                 if self.store.state(job.id, job.state) != "running" and (
                     records := reply(self._movable(job))
                 ):

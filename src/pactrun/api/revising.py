@@ -4,6 +4,7 @@ Each is a new job. It reuses the steps that the earlier one finished, and leaves
 """
 
 from collections.abc import Iterable
+from contextlib import suppress
 
 from msgspec.structs import replace
 
@@ -16,7 +17,8 @@ from pactrun.jobs import records as r
 from pactrun.jobs.inbox import require_note, unheard
 from pactrun.jobs.index import Which
 from pactrun.jobs.job import Job
-from pactrun.jobs.reuse import reusable
+from pactrun.jobs.plan import content_hash
+from pactrun.jobs.reuse import for_its_scratch, reusable, to_run_again
 from pactrun.jobs.scope import objection_to
 from pactrun.jobs.store import Store
 from pactrun.jobs.story import is_undone, landed_steps, latest_revision
@@ -38,20 +40,23 @@ def revision(
         text = _feedback_given(old, landed)
     stopped = _stopped_at(old, landed)
     steps = {at: reusable(old, at, merges=True) for at in range(len(old.work.steps)) if at not in landed}
-    if stopped is not None and old.contract.steps[stopped].command and not edits:
-        steps[stopped] = None
     kept = {at: step for at, step in steps.items() if step}
+    if stopped in kept and old.contract.steps[stopped].command and not edits:
+        kept[stopped] = to_run_again(kept[stopped])
+    kept = _scratch_of(old, landed) | _with_edits(old, kept, edits)
     created = replace(
-        _following(old, landed, _held(store, job_id, _with_edits(old, kept, edits))),
-        revises=True,
-        landed_changes=_landed_changes(store, job_id, old),
+        _following(old, landed, _held(store, job_id, kept)),
+        revises=old.seq,
+        landings=_landings(store, job_id, old),
         approved=old.began,
-        notes=(*_notes_of(store, old), *([text.strip()] if text else [])),
+        notes=tuple(dict.fromkeys((*_notes_of(store, old), *([text.strip()] if text else [])))),
         denied=_denied(old),
     )
     if not old.began:
         created = _first_run(store, old, created)
-    return _with_feedback(old, created, stopped, text) if text else created
+    if not text:
+        return created
+    return _with_feedback(old, created, old.step_to_land if stopped is None else stopped, text)
 
 
 def first_steps(store: Store, job_id: str, old: Job, count: int) -> r.Created:
@@ -71,9 +76,10 @@ def first_steps(store: Store, job_id: str, old: Job, count: int) -> r.Created:
         criteria=tuple(check for check in dict.fromkeys((*later, *contract.criteria)) if check.command),
         terms=replace(contract.terms, land="job"),
     )
-    kept = _held(store, job_id, {at: step for at, step in steps.items() if step})
-    created = _following(old, {at: commit for at, commit in landed.items() if at < count}, kept)
-    return replace(created, kind="land", contract=part, through=count, pr=None)
+    landed = {at: commit for at, commit in landed.items() if at < count}
+    kept = _scratch_of(old, landed) | {at: step for at, step in steps.items() if step}
+    created = _following(old, landed, _held(store, job_id, kept))
+    return replace(created, kind="land", contract=part, through=count, member=None)
 
 
 def reusing(store: Store, job_id: str, old: Job, created: r.Created) -> r.Created:
@@ -94,9 +100,18 @@ def reusing(store: Store, job_id: str, old: Job, created: r.Created) -> r.Create
             kept[at] = done
         else:
             break
-    notes = (*_notes_of(store, old), *filter(None, [old.denial]))
-    kept = _held(store, job_id, kept)
-    return replace(created, origin=old.id, reusable=kept, landed=landed, notes=notes, denied=_denied(old))
+    return replace(
+        created,
+        origin=old.id,
+        reusable=_held(store, job_id, _scratch_of(old, landed) | kept),
+        landed=landed,
+        landings=_landings(store, job_id, old) if landed else (),
+        notes=_notes_of(store, old),
+        denied=_denied(old),
+        queue_from=old.created.queue_from
+        if old.created.branch == created.branch and old.created.queue_from is not None
+        else created.queue_from,
+    )
 
 
 def why_not_revisable(store: Store, job: Job) -> str | None:
@@ -141,10 +156,9 @@ def _following(old: Job, landed: dict[int, str | None], kept: dict[int, r.Reusab
         reusable=kept,
         landed=landed,
         tasks=created.tasks if not (kept or landed) else (),
-        revises=False,
+        revises=None,
         repair=None,
-        landed_changes=(),
-        member=None,
+        landings=(),
         v=r.JOB_VERSION,
     )
 
@@ -210,7 +224,7 @@ def _with_feedback(old: Job, created: r.Created, stopped: int | None, text: str)
     return replace(
         created,
         contract=contract,
-        reusable={index + 1: step for index, step in created.reusable.items()},
+        reusable={index + (index >= at): step for index, step in created.reusable.items()},
         landed={index + (index >= at): commit for index, commit in created.landed.items()},
     )
 
@@ -222,30 +236,41 @@ def _with_edits(old: Job, kept: dict[int, r.Reusable], edits: tuple[Change, ...]
         raise UsageError(f"No finished step of job {old.id} can be reused, so the changes were not kept.")
     last, net = kept[max(kept)], dict[str, Change]()
     accumulate(net, (*last.effects.changes, *edits))
-    edited = replace(last, effects=replace(last.effects, changes=tuple(net.values())), merges=True)
+    effects = replace(last.effects, changes=tuple(net.values()))
+    edited = replace(last, effects=effects, edits=(*last.edits, *edits))
     return {**kept, max(kept): edited}
 
 
-def _landed_changes(store: Store, job_id: str, old: Job) -> tuple[Change, ...]:
-    net, lands = (
-        dict[str, Change](),
-        store.listings(Which(origin=old.id, kinds=("land",), states=("landed",))),
+def _landings(store: Store, job_id: str, old: Job) -> tuple[tuple[Change, ...], ...]:
+    lands = store.listings(Which(origin=old.id, kinds=("land",), states=("landed",)))
+    own = old.landings if old.plan.landings else [*old.landings, tuple(old.landed_changes)]
+    landings = tuple(
+        filter(None, (*own, *(tuple(store.load(each.job).landed_changes) for each in reversed(lands))))
     )
-    accumulate(net, (*old.created.landed_changes, *old.landed_changes))
-    accumulate(net, (change for each in reversed(lands) for change in store.load(each.job).landed_changes))
-    try:
-        hold_contents(net.values(), store.journal.blobs, f"job/{job_id}")
-    except PactError:  # They have been collected, or were too large to keep.
-        return ()
-    return tuple(net.values())
+    with suppress(PactError):  # They have been collected, or were too large to keep.
+        hold_contents(
+            (change for changes in landings for change in changes), store.journal.blobs, f"job/{job_id}"
+        )
+    return landings
+
+
+def _scratch_of(old: Job, landed: Iterable[int]) -> dict[int, r.Reusable]:
+    return {at: step for at in landed if (step := for_its_scratch(old, at))}
 
 
 def _notes_of(store: Store, old: Job) -> tuple[str, ...]:
-    return (*old.questions.notes, *(message.text for message in unheard(store, old)))
+    return (
+        *old.questions.notes,
+        *(message.text for message in unheard(store, old)),
+        *filter(None, [old.denial]),
+    )
 
 
 def _denied(old: Job) -> tuple[str, ...]:
-    return (*old.created.denied, *([old.plan.content] if old.was_denied and old.plan.pending else []))
+    """The denied work whole, and in the parts that a landing by step would make of it."""
+    steps = old.work.unlanded if old.was_denied else []
+    parts = (part for at in steps for part in (old.plan.of_step(at), old.plan.through(at)) if part)
+    return tuple(dict.fromkeys((*old.created.denied, *(content_hash(part.values()) for part in parts))))
 
 
 def _same_work(one: Step, other: Step) -> bool:

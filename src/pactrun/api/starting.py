@@ -27,7 +27,7 @@ from pactrun.jobs.story import landed_steps, latest_revision
 from pactrun.models.governor import Governor
 from pactrun.settings.places import Project
 from pactrun.settings.sources import Settings
-from pactrun.stage.destinations.branch import starting_revision
+from pactrun.stage.destinations.branch import Branch, starting_revision
 
 
 def from_brief(
@@ -65,9 +65,10 @@ def ready(store: Store, settings: Settings, created: Created) -> Created:
     models = models_for(settings, contract)
     require_ready(settings, contract, models)
     if created.pr:
-        from pactrun.reports.pull_request import require_gh
+        from pactrun.reports.pull_request import require_gh, require_room
 
         require_gh(settings)
+        require_room(settings, created)
     if budget is None:
         return replace(created, models=models, budget=Governor(store.journal, settings).left_today())
     return replace(created, models=models, budget=max(budget, created.budget))
@@ -78,9 +79,11 @@ def with_newer_head(project: Project, created: Created) -> Created:
     if not (created.branch and created.revision):
         return created
     start = starting_revision(project, created.branch, onto=created.onto)
+    if created.onto and Branch(project, created.branch).head():
+        return replace(created, revision=start)
     with suppress(GitError):
         git(project.top, "merge-base", "--is-ancestor", created.revision, start)
-        return created if any(created.landed.values()) else replace(created, revision=start)
+        return replace(created, revision=start)
     return created
 
 
@@ -101,7 +104,7 @@ def landing(
     if through is not None and not override:
         from pactrun.api.revising import first_steps
 
-        return merge_queue.joining(store, first_steps(store, job_id, origin, through))
+        return first_steps(store, job_id, origin, through)
     through, what = _overridden_steps(origin, through)
     first = max(landed, default=-1) + 1
     work = (

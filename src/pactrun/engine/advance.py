@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 from functools import partial
 
 from pactrun.core.errors import PactError, Unavailable, UsageError
-from pactrun.engine import beginning, checks, commands, landing, repair, steps, usage_limits, verdict
+from pactrun.engine import beginning, checks, commands, landing, repair, reuse, steps, usage_limits, verdict
 from pactrun.engine.engine import Engine
 from pactrun.engine.executor import NeedsBase, NeedsMirror, NeedsRebuild
 from pactrun.engine.missing_tools import missing_tool
@@ -71,6 +71,8 @@ def next_work(job: Job) -> Callable[[Engine], None]:
         return landing.finish
     if not job.began:
         return lambda engine: beginning.begin(engine.executor)
+    if job.work.edits_due:
+        return lambda engine: reuse.edit_again(engine.executor)
     if due := job.work.repair:
         return lambda engine: repair.send_back(engine.executor, due)
     if job.work.setup_due:

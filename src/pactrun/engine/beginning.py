@@ -26,4 +26,5 @@ def begin(executor: Executor) -> None:
     ):
         if job.has_work:
             rebase_job(executor)
-        recorder.record(r.Began())
+        if not job.question:
+            recorder.record(r.Began())

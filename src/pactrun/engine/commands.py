@@ -81,6 +81,7 @@ def _command_that_follows(job: Job, finished: r.StepFinished) -> list[Record]:
         index == len(job.work.steps)
         or job.lands_by_step
         or job.work.steps[index].reusable
+        or job.work.steps[finished.step].reusable
         or job.work.steps[index].state != "pending"
         or not job.contract.steps[index].command
     ):

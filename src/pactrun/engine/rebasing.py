@@ -10,7 +10,7 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 
-from pactrun.core.change import Change, Entry, is_folder, parents
+from pactrun.core.change import Change, Entry, is_folder, parents, significant
 from pactrun.core.digest import digest
 from pactrun.core.text import clip, one_line, some
 from pactrun.engine.executor import Executor
@@ -79,6 +79,9 @@ def rebase_job(
         needs_a_person = bool(must_merge and not rebased.merged) or bool(
             touched and not (is_covered or answered)
         )
+    gone = _taken_back(job, view)
+    if not (answered or set(gone) <= set(job.plan.base.gone if job.plan.base else ())):
+        question, needs_a_person = _gone_question(job, gone), True
     if needs_a_person and job.created.parent:
         raise StepRefused(f"conflicts with another sub-job in {some(rebased.conflicts or must_merge)}")
     if needs_a_person:
@@ -105,6 +108,7 @@ def rebase_job(
         inputs=new.manifest.digest_without(own_file and from_top(own_file, prefix)) if new else None,
         peers=peers,
         queue_seen=max(news, default=job.proof.queue_seen),
+        gone=gone,
         repair=repair,
     )
     if job.created.parent:
@@ -138,6 +142,32 @@ def moved_paths(old: Manifest, new: Manifest, prefix: str, own: Mapping[str, Cha
     names += [name for name, change in own.items() if not is_as_landed(change)]
     holders = {parent for name in names for parent in parents(name)}
     return [name for name in names if name not in holders]
+
+
+def _taken_back(job: Job, view: View) -> tuple[int, ...]:
+    """The landings of earlier steps whose files are all as they were before, as after a reset."""
+    last = {change.path: change.after for changes in job.landings for change in changes}
+
+    def is_gone(changes: Sequence[Change]) -> bool:
+        files = (
+            c
+            for c in significant(changes)
+            if c.path != job.created.contract_path and last[c.path] != c.before
+        )
+        undone = [_in_git(view.entry(change.path)) == _in_git(change.before) for change in files]
+        return bool(undone) and all(undone)
+
+    return tuple(at for at, changes in enumerate(job.landings) if is_gone(changes))
+
+
+def _gone_question(job: Job, gone: Sequence[int]) -> r.Question:
+    paths = some(dict.fromkeys(change.path for at in gone for change in significant(job.landings[at])))
+    where = f"Branch {job.plan.branch}" if job.plan.branch else "Your working tree"
+    text = (
+        f"{where} no longer has what earlier steps landed in {paths}. To have them done again, say no and run"
+        " the contract again. Go on without them?"
+    )
+    return r.Question("stale", f"{job.plan.hash}/gone", text, job.plan.hash)
 
 
 def _in_git(entry: Entry | None) -> object:

@@ -5,7 +5,7 @@ from pactrun.core.text import clip
 from pactrun.engine.executor import Executor
 from pactrun.jobs import records as r
 from pactrun.jobs.job import Job
-from pactrun.jobs.reuse import reusable
+from pactrun.jobs.reuse import reusable, to_run_again
 from pactrun.stage.diff import diffs
 from pactrun.stage.view import View
 
@@ -44,7 +44,11 @@ def send_back(executor: Executor, repair: r.Repair) -> None:
         job.plan.hash,
         Effects(tuple(undone)),
         repair.cause,
-        {at: old for at, old in later.items() if old and old.merges},
+        {
+            at: old if old.merges else to_run_again(old)
+            for at, old in later.items()
+            if old and (old.merges or old.edits)
+        },
     )
     executor.keep("kept", reopened)
 

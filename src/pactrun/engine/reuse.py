@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from pactrun.core.change import Change
+from pactrun.core.change import Change, Effects, accumulate
 from pactrun.engine.executor import Executor
 from pactrun.engine.rebasing import merge_series
 from pactrun.engine.rebuild import remake_scratch
@@ -23,7 +23,8 @@ def reuse(executor: Executor) -> bool:
         why = (
             "its changes conflict with newer ones" if old.merges else "the files that it started from changed"
         )
-        executor.recorder.observer.notice(f"Step {index + 1} runs again, because {why}.")
+        if old.merges or old.inputs:
+            executor.recorder.observer.notice(f"Step {index + 1} runs again, because {why}.")
         return False
     done = r.StepFinished(
         index,
@@ -41,6 +42,17 @@ def reuse(executor: Executor) -> bool:
     executor.stage.write(changes)
     executor.keep("kept", r.StepStarted(index, progress.attempts or 1), done)
     return True
+
+
+def edit_again(executor: Executor) -> None:
+    """Where a person's edits conflict with what the step has now made, theirs stand."""
+    job = executor.job
+    assert job.work.last_finished is not None
+    onto = Onto(executor.view(executor.stage.base, job.plan.changes))
+    accumulate(net := dict[str, Change](), job.work.edits_due)
+    changes = tuple(merge_series(executor, [list(net.values())], onto, "job").changes)
+    executor.stage.write(changes)
+    executor.keep("kept", r.Edited(job.work.last_finished, Effects(changes), None))
 
 
 def _carried(executor: Executor, old: r.Reusable) -> tuple[Change, ...] | None:

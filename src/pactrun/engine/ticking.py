@@ -17,7 +17,14 @@ def tick(executor: Executor) -> Change | None:
     done = [
         at for at, got in enumerate(job.work.steps) if got.state == "done" and job.contract.steps[at].boxes
     ]
-    if not (path and done and (job.lands_by_step or job.created.through)) or path.startswith("../"):
+    if job.plan.base and job.plan.base.gone:
+        done = [at for at in done if at in job.work.unlanded]
+    lands_a_part = (
+        job.lands_by_step
+        or job.created.through
+        or (job.created.landed and set(done) - set(job.created.landed))
+    )
+    if not (path and done and lands_a_part) or path.startswith("../"):
         return None
     from pactrun.contract.ticking import tick_step
 

@@ -1,6 +1,6 @@
 """What the verifier is shown: criteria, changes and outputs, with every cut declared."""
 
-from pactrun.core.change import accumulate, significant
+from pactrun.core.change import Change, accumulate, significant
 from pactrun.core.text import clip, one_line, some
 from pactrun.evidence.by_rule import lack_of_proof
 from pactrun.jobs import records as r
@@ -18,8 +18,9 @@ _SMALLEST_PIECE = 300
 
 
 def dossier(job: Job, blobs: Blobs, room: int) -> str:
-    net = {change.path: change for change in job.created.landed_changes}
-    accumulate(net, job.plan.whole)
+    net: dict[str, Change] = {}
+    earlier = (change for changes in job.created.landings for change in changes if _is_stored(change, blobs))
+    accumulate(net, (*earlier, *job.plan.whole))
     changes = significant(net.values())
     runs = _runs(job)
     all_diffs = diffs_of(changes[:_CHANGES], blobs, context=12)
@@ -43,6 +44,10 @@ def dossier(job: Job, blobs: Blobs, room: int) -> str:
         "Take note": "\n".join(_cautions(job, blobs, cut)),
     }
     return "\n\n".join(f"# {title}\n{body}" for title, body in sections.items() if body)
+
+
+def _is_stored(change: Change, blobs: Blobs) -> bool:
+    return all(blobs.has(entry.blob) for entry in (change.before, change.after) if entry and entry.blob)
 
 
 def _criteria(job: Job, room: int) -> str:
@@ -98,8 +103,8 @@ def _cautions(job: Job, blobs: Blobs, cut: bool) -> list[str]:
         )
     if lack := lack_of_proof(job):
         cautions.append(f"- {lack}. So the checks are no proof.")
-    if (earlier := [str(at + 1) for at in sorted(job.created.landed)]) and not job.created.landed_changes:
-        cautions.append(f"- Step {some(earlier, 30)} landed in an earlier job, so its changes are not shown.")
+    if not all(_is_stored(change, blobs) for changes in job.created.landings for change in changes):
+        cautions.append("- Some steps landed in an earlier job, and not all of their changes are shown.")
     if job.only_answered:
         cautions.append(
             "- The worker only replied in words. That is CONFIRMED only if the task asks for nothing more."

@@ -16,7 +16,7 @@ from pactrun.jobs.batch import give_turns, load
 from pactrun.jobs.following import follow_batch
 from pactrun.jobs.job import Job
 from pactrun.jobs.observer import Observer
-from pactrun.jobs.signing import record
+from pactrun.jobs.signing import create, record
 from pactrun.jobs.store import Busy
 from pactrun.reports.permissions import Permissions
 from pactrun.reports.summary import Summary, summary_of
@@ -50,7 +50,7 @@ class FleetRunner:
         if not created.remote:
             raise UsageError("A fleet takes contracts and tasks only. Use submit() or run().")
         self._dispatcher()  # With a wrong address, nothing is submitted.
-        self._wake(self.store.create(job_id, created))
+        self._wake(create(self.store, self._settings, job_id, created))
         return self.summary(self.store.load(job_id))
 
     def resume(self, job_id: str, decide: Callable[[Job], list[Record]], observer: Observer) -> Summary:

@@ -10,6 +10,7 @@ from pactrun.jobs import signing
 from pactrun.jobs.index import Which
 from pactrun.jobs.job import Job
 from pactrun.jobs.store import Store
+from pactrun.jobs.story import latest_revision
 from pactrun.settings.sources import Settings
 
 SUCCESSES = ("landed", "answered")
@@ -68,19 +69,27 @@ def since(store: Store, moment: str) -> list[str]:
     return [stream.removeprefix("batch/") for (stream,) in store.journal.execute(sql, (moment,))]
 
 
+def latest_jobs(store: Store, batch: Batch) -> dict[str, str]:
+    """Each job's latest revision, which stands for it. That is the job itself, if it has none."""
+    origins = store.origins_among(tuple(batch.jobs))
+    return {job: latest_revision(store, store.load(job)).id if job in origins else job for job in batch.jobs}
+
+
 def give_turns(store: Store, settings: Settings, batch: Batch) -> list[Job]:
     """Release and cancel what is due. Returns the jobs whose turn it is, with an engine or without."""
     with store.journal.transaction():
         while True:
-            states = store.journaled_states(Which(among=tuple(batch.jobs)))
-            running = [store.load(job) for job in batch.jobs if states[job] == "running"]
+            latest = latest_jobs(store, batch)
+            known = store.journaled_states(Which(among=tuple(latest.values())))
+            states = {job: known[latest[job]] for job in batch.jobs}
+            running = [store.load(latest[job]) for job in batch.jobs if states[job] == "running"]
             turns = next_turns(batch, states, sum(not job.interruption for job in running))
             if not (turns.release or turns.cancel):
                 return running
             for job, other in turns.cancel.items():
-                signing.record(store, store.load(job), settings, _never_started(store.load(other)))
+                signing.record(store, store.load(job), settings, _never_started(store.load(latest[other])))
             for released in map(store.load, turns.release):
-                earlier = [store.load(other) for other in batch.jobs[released.id]]
+                earlier = [store.load(latest[other]) for other in batch.jobs[released.id]]
                 store.append(released, release_after(released.created, earlier))
 
 

@@ -25,7 +25,7 @@ class Job:
         self.created_at = self.updated_at = at
         self.seq, self.epoch = 1, 0
 
-        self.released = None if created.member else r.Released()
+        self.released = None if created.waits_its_turn else r.Released()
         self.began = False
         self.concluded: r.Ended | None = None
         self.landed_at: list[datetime] = []
@@ -156,6 +156,11 @@ class Job:
     def follows_its_branch(self) -> bool:
         """Whether its branch may exist already. Otherwise the job is to make it."""
         return self.created.onto or self.plan.tip != self.plan.revision or any(self.work.landed.values())
+
+    @property
+    def landings(self) -> list[tuple[Change, ...]]:
+        """What each landing of its contract has changed, those of the jobs that it goes on from included."""
+        return [*self.created.landings, *(each.changes for each in self.plan.landings)]
 
     @property
     def landed_changes(self) -> list[Change]:

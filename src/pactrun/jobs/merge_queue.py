@@ -47,9 +47,9 @@ def joining(store: Store, created: r.Created) -> r.Created:
 
 def enter(store: Store, job: Job) -> None:
     steps = [job.contract.steps[at] for at in job.work.unlanded]
-    checks = [check for step in steps for check in step.criteria if check.lasts]
-    if job.work.cursor is None and job.created.through is None:
-        checks += job.contract.criteria
+    # Also those that are not due yet, since a step that has landed may be what makes one pass.
+    lasting = (check for step in job.contract.steps for check in step.criteria if check.lasts)
+    checks = (*lasting, *job.contract.criteria)
     entry = Entry(
         job.id,
         job.contract.title,
@@ -97,6 +97,8 @@ def new_peers(job: Job, news: dict[int, Entry]) -> tuple[r.Peer, ...]:
     known = {check for peer in job.proof.peers for check in peer.checks}
     peers = []
     for entry in news.values():
+        if entry.job == job.created.origin:
+            continue  # This job's contract takes the place of that one's.
         if checks := tuple(check for check in entry.checks if check not in known):
             known.update(checks)
             peers.append(r.Peer(entry.job, entry.title, checks))

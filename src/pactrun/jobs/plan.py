@@ -103,8 +103,7 @@ class Plan(Struct, frozen=True, dict=True):
 
     @cached_property
     def content(self) -> str:
-        """Names the files that would land, whatever they replace and wherever they go."""
-        return plan_hash(Change(each.path, None, each.after) for each in self.pending if each != self.tick)
+        return content_hash(each for each in self.pending if each != self.tick)
 
     @cached_property
     def files(self) -> str:
@@ -197,8 +196,7 @@ class Plan(Struct, frozen=True, dict=True):
                 )
                 return replace(self, checkpoints=tuple(standing))._checkpoint(record.effects, None, None)
             case r.Edited():
-                steps = (each.step for each in reversed(self.checkpoints) if each.step is not None)
-                return self._checkpoint(record.effects, next(steps, None), None)
+                return self._checkpoint(record.effects, record.step, None)
             case r.Released() if record.revision:
                 return replace(self, revision=record.revision, tip=record.revision)
             case r.Based():
@@ -276,6 +274,11 @@ class Plan(Struct, frozen=True, dict=True):
             series.setdefault(last.get(change.path, 0), []).append(change)
         plan = self._rewritten(record.paths, {at: tuple(changes) for at, changes in series.items()})
         return replace(plan, unanchored=frozenset())
+
+
+def content_hash(changes: Iterable[Change]) -> str:
+    """Names the files that `changes` would leave, whatever they replace and wherever they go."""
+    return plan_hash(Change(each.path, None, each.after) for each in significant(changes))
 
 
 def _net(*runs: Iterable[Change]) -> dict[str, Change]:

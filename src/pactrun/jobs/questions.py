@@ -44,7 +44,7 @@ class Questions(Struct, frozen=True):
                 )
             case r.Noted():
                 return replace(self, notes=(*self.notes, record.text), heard=self.heard + 1)
-            case r.Edited():
+            case r.Edited() if record.by:
                 return replace(self._merged(unseen=True), open=None)
             case r.Landed():
                 return replace(self, merged_unseen=False)

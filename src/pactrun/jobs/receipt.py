@@ -129,6 +129,8 @@ class Receipt(Struct, frozen=True):
     """The other jobs whose checks this one had to pass."""
     waived: list[str] = []
     """Those of their checks that failed in this job's sandbox without its changes too."""
+    gone: list[str] = []
+    """What earlier steps had landed, and somebody took back before the rest did."""
     batch: str | None = None
     pull_request: str | None = None
     cut_texts: list[str] = []
@@ -170,6 +172,7 @@ class Receipt(Struct, frozen=True):
             f"The agent wrote these, which are scratch and do not land: {some(self.dropped)}": self.dropped,
             f"Other jobs' checks fail here without this work too: {some(self.waived)}": self.waived,
             f"The agent was given only part of {some(self.cut_texts)}": self.cut_texts,
+            f"What earlier steps landed here has been taken back: {some(self.gone)}": self.gone,
             f"These did not read back as planned: {some(self.mismatches)}": self.mismatches,
         }
         return [note for note, applies in notes.items() if applies]
@@ -236,6 +239,11 @@ def receipt_of(store: Store, job: Job, settings: Settings) -> Receipt:
         notes=list(job.questions.notes),
         peers=list(dict.fromkeys(peer.job for peer in job.proof.peers)),
         waived=job.proof.waived if job.is_before_a_landing else [],
+        gone=[
+            c.path
+            for at in (job.plan.base.gone if job.plan.base else ())
+            for c in significant(job.landings[at])
+        ],
         batch=job.created.member.batch if job.created.member else None,
         pull_request=job.pull_request,
         cut_texts=cut_texts(job.work.replies),

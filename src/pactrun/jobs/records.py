@@ -56,6 +56,8 @@ class Reusable(Struct, frozen=True):
     """Names the files that the step started from. On the same ones, it can be reused as it is."""
     merges: bool = False
     """On other files too, if its changes merge with them. That is a rebase, so the checks run again."""
+    edits: tuple[Change, ...] = ()
+    """The part of its changes that a person made. If the step runs again, they are made again after it."""
 
 
 class Repair(Struct, frozen=True):
@@ -142,14 +144,14 @@ class Created(Record, frozen=True, tag="job.created"):
     pr: PullRequest | None = None
     flags: tuple[str, ...] = ()
     """The checks, scope and terms that were given beside the contract, as arguments of `pact run`."""
-    revises: bool = False
-    """It goes on from the result of `origin`."""
+    revises: int | None = None
+    """It goes on from the result of `origin`, as that stood at this event."""
     approved: bool = False
     """Its contract was approved for `origin`."""
     landed: dict[int, str | None] = {}
     """The steps that `origin` has landed here already, with their commits."""
-    landed_changes: tuple[Change, ...] = ()
-    """What those changed, for the verifier to see."""
+    landings: tuple[tuple[Change, ...], ...] = ()
+    """What each of their landings changed."""
     notes: tuple[str, ...] = ()
     repair: Repair | None = None
     """Due as soon as its step has been reused."""
@@ -161,6 +163,10 @@ class Created(Record, frozen=True, tag="job.created"):
     queue_from: int | None = None
     """The last entry of the destination's merge queue whose checks this job need not pass."""
     v: int = JOB_VERSION
+
+    @property
+    def waits_its_turn(self) -> bool:
+        return self.member is not None and not self.revises
 
 
 class Released(Record, frozen=True, tag="job.released"):
@@ -224,8 +230,10 @@ class Paused(Record, frozen=True, tag="job.paused"):
 class Edited(Record, frozen=True, tag="plan.edited"):
     """A person changed the result in `pact shell`."""
 
-    by: str
+    step: int
     effects: Effects
+    by: str | None
+    """None: the step has run again, and these are the edits that it had."""
 
 
 class Planned(Struct, frozen=True):
@@ -532,6 +540,8 @@ class Based(Record, frozen=True, tag="plan.based"):
     peers: tuple[Peer, ...] = ()
     """Those that have joined the merge queue since the base before."""
     queue_seen: int | None = None
+    gone: tuple[int, ...] = ()
+    """Those of `Job.landings` that somebody has taken back. A person has said to go on without them."""
     repair: Repair | None = None
     """The merge had conflicts. The other side was kept in those hunks, for the agent to work from."""
 

@@ -5,14 +5,14 @@ from typing import Any
 
 import msgspec
 
-from pactrun.core.errors import Damaged
+from pactrun.core.errors import Damaged, PactError
 from pactrun.core.receipt import seal
 from pactrun.core.record import Record
 from pactrun.jobs import records as r
 from pactrun.jobs.job import Job
 from pactrun.jobs.receipt import receipt_of
 from pactrun.jobs.store import Store
-from pactrun.jobs.story import unrecorded_kill
+from pactrun.jobs.story import latest_revision, unrecorded_kill
 from pactrun.journal import Event
 from pactrun.settings.sources import Settings
 
@@ -35,6 +35,18 @@ def record(
                 if not sub.ended:
                     record(store, sub, settings, *unrecorded_kill(store, sub), orphaned)
     return events
+
+
+def create(store: Store, settings: Settings, job_id: str, created: r.Created) -> Job:
+    """Journal a new job. A revision takes the place of the job that it revises, unless that has moved on."""
+    with store.journal.transaction():
+        if created.revises and created.origin:
+            old = store.load(created.origin)
+            if latest_revision(store, old).id != old.id or old.seq != created.revises:
+                raise PactError(f"Job {old.id} has moved on, so nothing was done. See: pact show {old.id}")
+            if not old.ended:
+                record(store, old, settings, r.Ended("cancelled", f"Job {job_id} revises it."))
+        return store.create(job_id, created)
 
 
 def envelope_of(store: Store, job: Job, settings: Settings) -> dict[str, Any]:

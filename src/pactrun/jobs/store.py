@@ -84,7 +84,7 @@ class Store:
                     kind,
                     created.parent or created.origin,
                     one_line(created.contract.title),
-                    "queued" if created.member else "running",
+                    "queued" if created.waits_its_turn else "running",
                     event.at,
                     event.at,
                 ),
@@ -185,6 +185,11 @@ class Store:
     def journaled_states(self, which: Which) -> dict[str, str]:
         where, parameters = which.where()
         return dict(self.journal.execute(f"SELECT id, state FROM jobs WHERE {where}", parameters))
+
+    def origins_among(self, jobs: tuple[str, ...]) -> set[str]:
+        """Those of `jobs` that another job was made from."""
+        sql = f"SELECT origin FROM jobs WHERE origin IN ({', '.join('?' * len(jobs))})"
+        return {origin for (origin,) in self.journal.execute(sql, jobs)}
 
     def state(self, job_id: str, journaled: str) -> str:
         """`running` is what the journal says. Whether an engine is alive, only its lock can say."""

@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from pactrun.contract.model import Contract
+from pactrun.core.change import Change
 from pactrun.core.record import Record
 from pactrun.jobs import records as r
 
@@ -55,6 +56,8 @@ class StepProgress(Struct, frozen=True):
     """How many of the attempts ended through no fault of theirs, and so do not count against the limit."""
     finished: r.StepFinished | None = None
     reusable: r.Reusable | None = None
+    edits: tuple[Change, ...] = ()
+    """What a person has added to its changes."""
     reopened: tuple[r.StepReopened, ...] = ()
     escalated: r.Escalated | None = None
     runs: tuple[r.AgentRan, ...] = ()
@@ -74,6 +77,8 @@ class Work(Struct, frozen=True):
     landed: Mapping[int, str | None] = {}
     """The steps that are at the destination, with their commits."""
     repair: r.Repair | None = None
+    edits_due: tuple[Change, ...] = ()
+    """A person's edits to the last step, which has run again without them."""
     paused: r.Paused | None = None
     """The last usage limit, until the agent has gone on."""
     waited: timedelta = timedelta()
@@ -90,7 +95,11 @@ class Work(Struct, frozen=True):
     def of(cls, created: r.Created) -> "Work":
         steps = tuple(
             StepProgress(
-                "done" if at in created.landed else "skipped" if step.ticked else "pending",
+                "done"
+                if at in created.landed and at not in created.reusable
+                else "skipped"
+                if step.ticked
+                else "pending",
                 reusable=created.reusable.get(at),
             )
             for at, step in enumerate(created.contract.steps)
@@ -126,6 +135,9 @@ class Work(Struct, frozen=True):
                 landed = {**self.landed, **dict.fromkeys(record.steps, record.commit)}
                 is_last = self.cursor is None
                 return replace(self, landed=landed, last_finished=self.last_finished if is_last else None)
+            case r.Edited():
+                edits = (*self.steps[record.step].edits, *record.effects.changes)
+                return replace(self._step(record.step, edits=edits), edits_due=())
             case r.Paused():
                 return self._paused(record)
             case r.Connecting():
@@ -182,6 +194,9 @@ class Work(Struct, frozen=True):
     def _finished(self, record: r.StepFinished, created: r.Created) -> "Work":
         own, state = self.steps[record.step], "done" if record.ok else "failed"
         work = self._step(record.step, state=state, finished=record, unsettled=0, reusable=None)
+        if own.reusable:
+            work = work._step(record.step, edits=own.reusable.edits if record.reused else ())
+            work = replace(work, edits_due=own.reusable.edits if record.ok and not record.reused else ())
         if record.reused and own.reusable and not own.finished:
             work = work._step(record.step, reached_network=own.reusable.reached_network, spared=1)
             if created.repair and created.repair.step == record.step:
@@ -189,7 +204,8 @@ class Work(Struct, frozen=True):
         if record.setup_again or self.setup_owed:
             work = replace(work, setup_due=_setup(created.contract) or record.install, setup_owed=False)
         cursor = _next_pending(work.steps, record.step + 1)
-        return replace(work, cursor=cursor, last_finished=record.step, waited=timedelta())
+        last = None if record.step in self.landed else record.step  # It was there only for its scratch.
+        return replace(work, cursor=cursor, last_finished=last, waited=timedelta())
 
     def _reopened(self, record: r.StepReopened, seq: int) -> "Work":
         own = self.steps[record.step]

@@ -5,6 +5,7 @@ Each of the two is safe to repeat after a kill. The remote is asked for the comm
 """
 
 import json
+import shlex
 import shutil
 import subprocess
 import tempfile
@@ -26,6 +27,7 @@ from pactrun.models.keys import without_keys
 from pactrun.reports.receipt_markdown import FOOTER, receipt_markdown
 from pactrun.settings.programs import safe_path
 from pactrun.settings.sources import Settings
+from pactrun.stage.destinations.branch import Branch
 
 _SECONDS = 120
 _FIELDS = "url,body,isDraft,isCrossRepository"
@@ -50,6 +52,19 @@ def plan_pull_request(settings: Settings, branch: str, remote_name: str | None =
     return r.PullRequest(name, current if f"refs/heads/{current}" in refs and current != branch else None)
 
 
+def require_room(settings: Settings, created: r.Created) -> None:
+    """The push never forces, so the job has to start from whatever the remote has of its branch."""
+    assert created.pr and created.branch and created.revision
+    name, branch, top = created.pr.remote, created.branch, settings.project.top
+    there = _remote(settings, name).refs(top).get(f"refs/heads/{branch}")
+    if there and not _leads_to(settings, there, created.revision):
+        way = shlex.join(["git", "fetch", name, f"{branch}:{branch}"])
+        advice = f"Get them first: {way}" if created.onto else "Choose another name."
+        raise UsageError(
+            f"Branch {branch} has commits on {name} that are not here, so --pr could not push. {advice}"
+        )
+
+
 def require_gh(settings: Settings) -> None:
     try:
         _gh(settings, "auth", "status")
@@ -71,7 +86,7 @@ def conclude(store: Store, job: Job, settings: Settings, observer: Observer) -> 
             record(r.Pushed(job.plan.tip))
         record(r.Opened(_open(store, job, settings)), job.concluded)
     except PactError as error:
-        reason = f"Its commits are on branch {job.created.branch}, and have no pull request yet. {error}"
+        reason = f"Its commits are on branch {job.created.branch}, and in no pull request yet. {error}"
         with suppress(PactError):
             record(r.Interrupted(reason))
         raise Unavailable(reason) from error
@@ -79,13 +94,23 @@ def conclude(store: Store, job: Job, settings: Settings, observer: Observer) -> 
 
 
 def _push(settings: Settings, remote: Remote, branch: str, commit: str) -> None:
-    top = settings.project.top
-    with suppress(GitError):
-        if there := remote.refs(top).get(f"refs/heads/{branch}"):
-            git(top, "merge-base", "--is-ancestor", commit, there)
-            return
+    top, ref = settings.project.top, f"refs/heads/{branch}"
+    there = remote.refs(top).get(ref)
+    if there and (_leads_to(settings, commit, there) or there == Branch(settings.project, branch).head()):
+        return  # The second is for a person who has rebased the branch, and pushed it.
+    if there and not _leads_to(settings, there, commit):
+        raise Unavailable(
+            "Somebody else has pushed to it. Merge or rebase the branch, push it, and then resume."
+        )
     with durable("pull_request.push"):
         remote.push(top, branch, commit)
+
+
+def _leads_to(settings: Settings, earlier: str, later: str) -> bool:
+    with suppress(GitError):
+        git(settings.project.top, "merge-base", "--is-ancestor", earlier, later)
+        return True
+    return False
 
 
 def _open(store: Store, job: Job, settings: Settings) -> str:
@@ -93,7 +118,7 @@ def _open(store: Store, job: Job, settings: Settings) -> str:
     assert job.concluded and job.created.pr and job.released
     ended = store.load(job.id)
     ended.apply(job.concluded, job.seq, job.epoch, job.updated_at)
-    is_draft = job.concluded.state != "landed"
+    is_draft = job.concluded.state != "landed" or job.created.through is not None
     which = [
         "--head",
         job.created.branch or "",

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pactrun.cli.screen import Screen, Span
 
-_WORDS = {"y": "yes", "n": "no", "a": "all", "l": "later", "v": "view", "d": "done", "m": "mine", "j": "job"}
+_WORDS = {word[0]: word for word in ("yes", "no", "all", "later", "view", "done", "mine", "job", "revise")}
 
 
 class Choice(NamedTuple):

@@ -9,6 +9,7 @@ from pactrun.cli.terminal.last_words import last_words
 from pactrun.core.text import dollars, one_line, some
 from pactrun.jobs.job import Job
 from pactrun.jobs.receipt import ChangeAccount, CriterionAccount, Receipt, StepAccount, receipt_of
+from pactrun.jobs.story import latest_revision
 from pactrun.journal import Blobs
 from pactrun.reports import wording
 from pactrun.reports.advice import next_commands
@@ -49,7 +50,8 @@ def print_result(
     if whole:
         rows |= _record(receipt)
         rows["Output"] = _failure(job, receipt, pact.store.journal.blobs)
-    commands = next_commands(job, receipt.shown_state)
+    latest = latest_revision(pact.store, job)
+    commands = next_commands(job, receipt.shown_state) if latest is job else [f"pact show {latest.id}"]
     rows["Next"] = [Span(re.sub("^pact ", "/", each) if slashes else each, "accent") for each in commands]
     screen.table(rows, label_width=9)
 

@@ -37,7 +37,7 @@ def starting_revision(project: Project, branch: str, *, onto: bool = False) -> s
     if tip and (folder := place.checked_out_in()):
         raise UsageError(
             f"Branch {branch} is checked out in {folder}, and moving it would leave the files there behind."
-            " Switch to another branch, or leave out --onto to land in the working tree."
+            " Switch to another branch there first."
         )
     try:
         start = tip or git(project.top, "rev-parse", "--verify", "HEAD^{commit}").decode().strip()
