@@ -115,9 +115,14 @@ def test_ticking_a_step_finishes_that_step_and_changes_only_its_boxes(name, save
             old, new = changed[box.line]
             assert new == old.replace(box.open.encode(), box.ticked.encode(), 1)
         now = [each.ticked for each in parse(data.decode(), name).contract.steps]
+        # A Backlog.md task has one status, which its last step sets.
+        is_over = name == "backlog.md" and step is contract.steps[-1]
         assert now == [
-            each.ticked or (at <= index and bool(each.boxes)) for at, each in enumerate(contract.steps)
+            is_over or each.ticked or (at <= index and bool(each.boxes))
+            for at, each in enumerate(contract.steps)
         ]
+        later = slice(index + 1, None)
+        assert parse(data.decode(), name).contract.steps[later] == contract.steps[later]
 
 
 def test_a_step_knows_its_lines_and_its_boxes():
@@ -230,3 +235,27 @@ def test_every_line_with_words_is_in_exactly_one_block(name):
     first = body.index("---", 1) + 1 if body[0] == "---" else 0
     worded = {n for n, line in enumerate(body, 1) if n > first and line.strip("`-") and "<!--" not in line}
     assert len(lines) == len(set(lines)) and worded <= set(lines)
+
+
+def test_xml_tasks_are_found_in_any_wrapper_and_however_their_tag_is_laid_out():
+    text = '<wave>\n<task><name>Dig</name></task>\n<task\n  name="a -> b">\n<action>Sow</action>\n</task>\n</wave>'
+    steps = parse(text, "x").contract.steps
+    assert [(step.title, step.lines) for step in steps] == [("Dig", (2, 2)), ("a -> b", (3, 6))]
+
+
+@pytest.mark.parametrize(
+    ("verify", "command"),
+    [("make test; bench at sizes 1, 2", "make test"), ("make test; make lint", "make test; make lint")],
+)
+def test_a_bare_command_ends_where_the_next_clause_is_words(verify, command):
+    assert reading(f"<task><name>Dig</name><verify>{verify}</verify></task>", "x")[1] == [("Dig", [command])]
+
+
+def test_a_story_keeps_its_checks_whatever_it_is_called():
+    text = json.dumps({"stories": [{"title": "Cleanup", "acceptanceCriteria": ["npm test passes"]}] * 2})
+    assert reading(text, "x")[1] == [("Cleanup", ["npm test"])] * 2
+
+
+def test_a_ralphex_task_has_a_number_and_needs_no_colon():
+    text = "## Development Approach\nSlowly.\n### Task list: all\n### Task 1: Dig\n### Task 2 - Sow\n"
+    assert reading(text, "x")[:2] == ("ralphex", [("Task 1: Dig", []), ("Task 2 - Sow", [])])

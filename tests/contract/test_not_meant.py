@@ -175,3 +175,23 @@ def test_a_script_that_starts_a_server_and_probes_it_is_one_check(server):
     script = f"{server} &  # start it\nsleep 2\ncurl -sf localhost:8000 | grep -q ok\nkill %1"
     (check,) = read(f"# Serve\n\n## Verification\n\n```bash\n{script}\n```\n").criteria
     assert server in check.command and "curl" in check.command
+
+
+def test_boxes_that_constrain_a_plan_or_state_its_results_are_not_its_steps():
+    assert work("# Beds\n## Hard constraints\n- [ ] No peat\n## Plan\n1. Dig\n2. Sow\n") == ["Dig", "Sow"]
+    text = "# Beds\n## Order\n- [ ] Dig\n## Proof\n- [ ] `beds list` shows one\n- [ ] `make test` passes\n"
+    assert (work(text), checks(text)) == (["Dig"], ["make test"])
+
+
+@pytest.mark.parametrize(
+    ("text", "commands"),
+    [
+        ("## Tasks\n- [ ] Build and test `cargo test -q`", ["cargo test -q"]),
+        ("## Tasks\n- [ ] Run `make probe` and `make test`, all passing", ["make probe", "make test"]),
+        ("## Acceptance\n- `mix test` passes, `mix dialyzer` clean", ["mix test", "mix dialyzer"]),
+        ("## Validation gates (all of them)\n```sh\nlicences --strict\n```", ["licences --strict"]),
+        ("## Verification\n- \\`make test\\` passes", ["make test"]),
+    ],
+)
+def test_words_that_are_said_of_several_commands_or_beside_them_make_checks(text, commands):
+    assert checks(f"Dig.\n{text}\n") == commands

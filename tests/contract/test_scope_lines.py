@@ -165,3 +165,17 @@ def test_a_heading_that_allows_changes_grants_its_paths(text):
 def test_a_path_under_an_unknown_heading_that_could_change_anyway_is_a_doubt(granted):
     [doubt] = read(f"{granted}### Legacy\n- `src/old/`").doubts
     assert '"Legacy" does not say whether' in doubt
+
+
+def test_a_ban_on_new_files_leaves_the_folder_writable():
+    assert read("- `src/` (no new files)").scope == Scope(("src/",))
+
+
+def test_two_words_with_a_slash_are_no_reason_to_stop():
+    assert not read("### Screens\n- a plain create/update form").doubts
+
+
+@pytest.mark.parametrize(("item", "doubts"), [("A table of costs", 1), ("No new dependencies", 0)])
+def test_a_list_of_features_that_names_one_file_does_not_limit_the_job_in_silence(item, doubts):
+    contract = parse_contract(f"Count costs.\n## In scope\n- `cost.py`: a counter\n- {item}\n", "c.md")
+    assert len(contract.doubts) == doubts

@@ -30,7 +30,7 @@ _LABEL = (
     r"|\|"  # a row of a table
 )
 # [ ], [x], [human] and the like. Kiro marks an optional task with a star after the box.
-_BOX = r"\[([ xX✓✔~/-]?|(?i:human))\]\\?\*?(?:\s+|$|(?=[`\w]))"
+_BOX = r"\[([ xX✓✔~/-]?|(?i:human))\]\\?\*?(?:\s+|$|(?<!\[\])(?=[`\w]))"
 _DRAWN_BOXES = {"☐": " ", "☑": "x", "☒": "x"}
 
 

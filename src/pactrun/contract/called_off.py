@@ -28,17 +28,17 @@ def is_called_off(head: Block) -> bool:
     return not head.ticked and bool(is_struck or re.search(_MARK, title))
 
 
-def called_off(source: Source, drafts: list[Draft]) -> list[Draft]:
+def called_off(source: Source, drafts: list[Draft]) -> set[Draft]:
     """The `drafts` to leave out, each with a warning. A brief that calls off all its work is in doubt."""
-    found = [draft for draft in drafts if is_called_off(draft.head)]
+    found = {draft for draft in drafts if is_called_off(draft.head)}
     for draft in drafts:
         if draft not in found and not draft.head.ticked and re.search(_MAYBE_A_MARK, _title(draft.head)):
             source.doubt(
                 draft.start, f"{quoted(draft.head.text)} may be cancelled or put off, yet it would run."
             )
     if len(found) == len(drafts):
-        source.doubt(found[0].start, "every step is marked as cancelled or put off, yet they would run.")
-        return []
+        source.doubt(drafts[0].start, "every step is marked as cancelled or put off, yet they would run.")
+        return set()
     for draft in found:
         source.warn(draft.start, f"{quoted(draft.head.text)} is cancelled or put off, so it is no step.")
     return found

@@ -52,7 +52,7 @@ def section_criteria(source: Source, section: Section, vocabulary: Vocabulary) -
         return manual_criteria(source, section.blocks)
     # "Done when" means the same wherever it is added.
     strict = vocabulary.strict or (section.name == "done when" and not section.is_label)
-    in_place = bool(re.fullmatch(vocabulary.place_for_checks, section.name))
+    in_place = bool(re.fullmatch(vocabulary.place_for_checks, words(section.heading.text.partition("(")[0])))
     return CriteriaReader(source, strict=strict, in_place=in_place).read(section.blocks)
 
 

@@ -19,6 +19,15 @@ class Directive(Struct, frozen=True):
     """Written in lower case. Briefs for other tools say "Run:" and "Backend:" as prose."""
     once: bool = False
 
+    @property
+    def is_a_subject(self) -> bool:
+        """Whether its key only says what a piece of work is about, as in "backend: add the endpoint"."""
+        if self.key in ("run", "check") or self.value.lower().split() == ["with", "next"]:
+            return False
+        if self.key in ("model", "effort", "land"):
+            return not (self.exact and self.key == "model" and re.fullmatch(r"`?[\w-]+:\S+", self.value))
+        return self.block.has_checkbox or bool(re.match(r"[A-Za-z]+ \S*[A-Za-z]", self.value))
+
 
 def directive_of(block: Block) -> Directive | None:
     found = opening_key(block) if block.kind in ("item", "text") else None

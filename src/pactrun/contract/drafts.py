@@ -61,5 +61,5 @@ def from_section(section: Section, outline: Outline) -> Draft:
     return Draft(head, heading.start, section.end, section)
 
 
-def whole(outline: Outline, *, done: bool | None = None) -> Draft:
-    return Draft(Block("text", 0, 0), 0, outline.root.end, done=done, is_whole=True)
+def whole(outline: Outline) -> Draft:
+    return Draft(Block("text", 0, 0), 0, outline.root.end, is_whole=True)

@@ -174,6 +174,10 @@ class StepName(NamedTuple):
         """What "M1" and "Milestone 01" have in common."""
         return self.word[0], self.number.lower().lstrip("0")
 
+    def is_called(self, word: str) -> bool:
+        """Whether `word` can stand for its own. "M1" is a milestone, but "P1" is often a priority."""
+        return word == self.word or (word != "p" and 1 in (len(word), len(self.word)))
+
 
 def step_name(text: str) -> StepName | None:
     if last := re.match(r"(?i)\W{0,9}final (phase|task|step)\b", text):

@@ -41,6 +41,7 @@ _VERIFIES = r"\b(?:verify|confirm|validate|smoke test)\b"
 _NAMES_A_TEST = r"(?:\w+ )?(?:build|lint(?:er)?|tests?|type ?check|gate|checks?|suite|regression)\W*"
 # "2.1", "T004 [P]" or "AC-2".
 _NUMBERING = r"^(?:[^\w\0]*+(?:[a-z]{0,3}-?\d[\d.]*+|(?<=\[)\w+\]))*+[^\w\0]*"
+_REST_OF_A_LIST = rf"(?:(?:[ ,+/&→]|and|then|plus)*{CODE})*"
 _BY_HAND = r"\b(?:manual(?:ly)?|optional(?:ly)?|by hand)\b"
 _WARNS_OFF = (
     r"\b(?:(?:do not|don['’]?t|never|must not|should not|no need to|not to)(?: be)? (?:re-?)?(?:run|execute)"
@@ -163,7 +164,9 @@ def in_text(text: str, *, among_work: bool) -> list[Found]:
             before, after = CODE.join(pieces[:at]), CODE.join(pieces[at:])
             if _is_to_be_run(code, before, after, among_work):
                 shown = f"{pieces[at - 1]} {pieces[at]}{'0' * (codes[at : at + 1] == ['0'])}"
-                vouched = bool(re.match(rf" ?(?:must |should )?{_PASSES}", after))
+                vouched = bool(
+                    re.match(rf"{_REST_OF_A_LIST}(?:,? all| both)? ?(?:must |should )?{_PASSES}", after)
+                )
                 command = _in_its_folder(code, pieces, codes)
                 objection = objection_in(sentence) or programs.objection_to(command, vouched=vouched)
                 declared = vouched or bool(re.search(rf"{_PASSES}: ?$", before))
@@ -187,10 +190,13 @@ def _is_to_be_run(code: str, before: str, after: str, among_work: bool) -> bool:
         return False
     # The commands of a list share the words on both sides of it.
     before = re.sub(rf"(?:{CODE}(?: ?\([^()]*\))?(?:(?: for \w+)? and|[ ,+/&→]|then|plus)*)+$", "", before)
-    after = re.sub(rf"^(?:(?:[ ,+/&→]|and|then|plus)*{CODE})+", "", after)
-    opens = not re.search(r"[^\W\d]{2}", re.sub(_NUMBERING, "", before))
+    after = re.sub(f"^{_REST_OF_A_LIST}", "", after)
+    # It opens the sentence, or a clause as in "`make test` passes, `make vet` is clean".
+    opens = not re.search(r"[^\W\d]{2}", re.sub(_NUMBERING, "", before)) or bool(
+        re.search(rf"{CODE} {_PASSES}(?:,|,? and) $", before)
+    )
     before = re.sub(rf"^\W*(?:in|from) {CODE}[,:]? ?", "", before)
-    ordered = bool(re.search(rf"\b{_RUN}(?: that)?:? ?$", before))
+    ordered = bool(re.search(rf"\b(?:{_RUN}|and test)(?: that)?:? ?$", before))
     labelled = bool(re.search(r"(?:[:(—–]| -) ?$", before))
     passes = bool(re.match(rf"\W*(?:[\w']+\W+){{0,4}}?{_PASSES}", after))
     ends = not re.match(r" ?\w", after)

@@ -20,6 +20,8 @@ class Line(NamedTuple):
 
 def read_line(text: str) -> Line:
     """`text` on one line, with CODE for each code span, and without comments."""
+    if text.count("`") == text.count("\\`"):
+        text = text.replace("\\`", "`")  # An issue that was filed through a shell's heredoc.
     runs = list(re.finditer(r"`+", text))
     by_length: dict[int, deque[re.Match[str]]] = defaultdict(deque)
     for run in runs:

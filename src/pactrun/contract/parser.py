@@ -13,11 +13,11 @@ from pactrun.contract.dialects import dialects_of
 from pactrun.contract.document import Dialect, Document
 from pactrun.contract.drafts import Draft, whole
 from pactrun.contract.headings import MORE_FILES, without_number
-from pactrun.contract.inline import unemphasised
+from pactrun.contract.inline import read_line, unemphasised
 from pactrun.contract.model import NO_CRITERIA, Contract, Criterion, Step, title_of
 from pactrun.contract.progress import Progress, progress_of
 from pactrun.contract.roles import Part, parts_of, warn_of_unclaimed
-from pactrun.contract.scope import ScopeReader, forbids_a_path
+from pactrun.contract.scope import ScopeReader, forbids, forbids_a_path
 from pactrun.contract.sections import Outline, Section, outline
 from pactrun.contract.source import Source, quoted
 from pactrun.contract.step import read_step
@@ -95,7 +95,7 @@ def _compare(document: Document, dialect: Dialect, drafts: list[Draft], rival: D
 
 def _contract(document: Document, tree: Outline, drafts: list[Draft]) -> Contract:
     source, front, is_whole = document.source, document.front, drafts[0].is_whole
-    left_out = [] if tree.vocabulary.strict else called_off(source, drafts)
+    left_out = set() if tree.vocabulary.strict else called_off(source, drafts)
     progress = dict(zip(drafts, progress_of(source, tree, drafts), strict=True))
     listed = [] if is_whole else drafts
     kept = [draft for draft in listed if draft not in left_out]
@@ -131,7 +131,11 @@ def _contract(document: Document, tree: Outline, drafts: list[Draft]) -> Contrac
     title = title_of(unemphasised(named)) or _first_words(steps, prose) or PurePath(source.name).stem
     warn_of_unclaimed(source, described, is_whole=is_whole)
 
-    unwanted = [f"{_NOT_WANTED}\n{draft.text or source.text(draft.start, draft.end)}" for draft in left_out]
+    unwanted = [
+        f"{_NOT_WANTED}\n{draft.text or source.text(draft.start, draft.end)}"
+        for draft in listed
+        if draft in left_out
+    ]
     context = "\n\n".join(filter(None, [_context(source, free, tree.title), *unwanted]))
     # A paragraph that follows the scope's list, under no heading of its own, may be the task.
     trails = any(len(section.blocks) > 1 and section.blocks[-1].kind == "text" for section in advice)
@@ -208,6 +212,7 @@ def _scope(source: Source, tree: Outline, in_steps: set[Section]) -> tuple[Scope
                     )
     if reader.scope.write and not tree.vocabulary.strict:
         _add_other_files(reader, tree)
+        _doubt_a_list_of_features(source, tree)
     reader.warn_of_withheld(is_a_limit=any("scope" in section.name for section in tree.about("scope")))
     return reader.scope, advice
 
@@ -223,6 +228,20 @@ def _add_other_files(reader: ScopeReader, tree: Outline) -> None:
         ]
         if "files" in section.name and section.topic != "never":
             reader.read([heading for heading in headings if heading.text.startswith("`")], never=False)
+
+
+def _doubt_a_list_of_features(source: Source, tree: Outline) -> None:
+    """To other tools "In scope" lists what to build, so a file named there is seldom all that changes."""
+    for section in tree.about("scope"):
+        items = [block for block in section.blocks if block.kind == "item" and not block.children]
+        features = [item for item in items if source.role_of(item.start, item.end) != "scope"]
+        if "scope" in section.name and len(items) > len(features):
+            for item in [each for each in features if not forbids(read_line(each.text).prose)][:1]:
+                source.doubt(
+                    item.start,
+                    f"{quoted(item.text)} names no path, and only the paths in this list may change."
+                    " Add its paths, or rename the heading.",
+                )
 
 
 def _reads_as_never(block: Block, tree: Outline) -> bool:

@@ -8,28 +8,14 @@ from msgspec.structs import replace
 
 from pactrun.contract.blocks import Block, walk
 from pactrun.contract.called_off import is_called_off
+from pactrun.contract.done_marks import heading_box, is_done_status, row_is_done, title_says_done
 from pactrun.contract.drafts import Draft
 from pactrun.contract.headings import StepName, step_name
 from pactrun.contract.model import Box
 from pactrun.contract.sections import Outline
 from pactrun.contract.source import Source, quoted
+from pactrun.contract.step_lists import rows_of
 
-_DONE = r"(?i:done|completed?|finished|shipped|merged|implemented)"
-_SIGN = "[✅✔✓☑]"
-_DONE_IN_A_TITLE = (
-    rf"(?:^\W*|: ){_SIGN}|{_SIGN}\W*(?:$|{_DONE}|\(|\d)|"
-    rf"[\[(](?i:already )?{_DONE}(?:[,: ][^()]*\d[^()]*)?[\])]"
-    rf"|(?:[—–|]| -) \W*{_DONE}\W*$|^\W*(?:DONE|COMPLETED)\b|^\W*~~.+~~"
-    # The last word is no mark in "Set the order to COMPLETE" or "NOT DONE".
-    r"|^(?!.*(?i:\b(?:as|to|is|when|until|on|not|half|partly|partially|mostly))\W+\w+\W*$)"
-    r".*\b(?:DONE|COMPLETED?)[^\w`]*$"
-)
-# "Done except for the docs" leaves work, and "done | failed" lists the values of a field.
-_QUALIFIED = (
-    r".*\b(?:except|but|part(?:ly|ial\w*)|mostly|remain\w*|in progress)\b|.*\w *[|/] *[a-z]+ *(?:[|/]|$)"
-)
-_DONE_AS_A_STATUS = rf"(?im)^\W*status(?!{_QUALIFIED})(?:\W+{_DONE}\b|[*: ]+(?:{_SIGN}|\[x\]))"
-_DONE_IN_A_ROW = rf"\| *\**(?:{_SIGN}[^|]*|\[[xX]\]|{_DONE})\** *(?:\||$)"
 # What may come before a step's name in a list that tracks it: a date, and a verb.
 _BEFORE_A_NAME = (
     r"(?i)^(?:\W*\d{4}-\d\d-\d\d[^)\]]{0,20}?[)\]:—–-]+ )?(?:(?:complete|implement|finish)e?d?:? )?"
@@ -53,7 +39,7 @@ def tracked_name(block: Block) -> StepName | None:
 def progress_of(source: Source, outline: Outline, drafts: list[Draft]) -> list[Progress]:
     trackers = _trackers(outline, drafts)
     status = None if outline.vocabulary.strict else _done_status(source, outline, drafts)
-    if status is not None:
+    if status is not None and not all(draft.done for draft in drafts):
         if any(box.has_checkbox and not box.ticked for box in walk(outline.root.all_blocks())):
             source.doubt(
                 status, "this says that all is done, but some boxes are open. Pact goes by the boxes."
@@ -72,23 +58,33 @@ def _done_status(source: Source, outline: Outline, drafts: list[Draft]) -> int |
         *(each.heading.start for each in sections),
         *(each.start for each in drafts if not each.is_whole),
     ]
-    lines = range(top.heading.start, min([*starts, top.end])) if source.is_markdown else ()
-    return next((line for line in lines if re.match(_DONE_AS_A_STATUS, source.lines[line][:200])), None)
+    return _status_line(source, range(top.heading.start, min([*starts, top.end])), top.all_blocks())
+
+
+def _status_line(source: Source, lines: range, blocks: list[Block]) -> int | None:
+    """The one among `lines` that says "Status: Done". In an example of JSON or YAML, that is only data."""
+    said = [line for line in lines if source.is_markdown and is_done_status(source.lines[line])]
+    if not said:
+        return None
+    fenced = {line for each in walk(blocks) if each.kind == "fence" for line in range(each.start, each.end)}
+    return next((line for line in said if line not in fenced), None)
 
 
 def _trackers(outline: Outline, drafts: list[Draft]) -> dict[Draft, list[Block]]:
     named = defaultdict(list)
     for draft in drafts:
         if draft.section and (name := step_name(draft.head.text)):
-            named[name.key].append(draft)
+            named[name.key].append((draft, name))
     inside = {part for draft in drafts if draft.section for part in draft.section.walk()}
     found = defaultdict(list)
     for section in outline.root.walk() if named else ():
         if section not in inside and section.topic not in ("criteria", "manual", "testing"):
-            for block in section.blocks:
-                steps = named.get(name.key, []) if (name := tracked_name(block)) else []
-                if len(steps) == 1 and (block.has_checkbox or re.search(_DONE_IN_A_ROW, block.text)):
-                    found[steps[0]].append(block)
+            rows = [row for row, cells in rows_of(section) if row_is_done(cells)]
+            for block in (*(each for each in section.blocks if each.has_checkbox), *rows):
+                if name := tracked_name(block):
+                    steps = [draft for draft, own in named.get(name.key, []) if own.is_called(name.word)]
+                    if len(steps) == 1:
+                        found[steps[0]].append(block)
     return found
 
 
@@ -103,12 +99,16 @@ def _progress(source: Source, outline: Outline, draft: Draft, trackers: list[Blo
     ]
     left = [box for box in tasks if not box.ticked and not box.optional]
     tracked = bool(trackers) and all(each.ticked or not each.has_checkbox for each in trackers)
+    # The line as written, so that the box's column is right.
+    in_heading = heading_box(source.lines[head.start]) if draft.section and source.is_markdown else None
     if draft.done is not None:
         done = draft.done
+    elif draft.is_whole:
+        done = not strict and _all_ticked(proofs)
     elif draft.section is None:
         done = head.ticked or (not strict and not head.has_checkbox and _item_says_done(draft))
     else:
-        marked = bool(re.search(r"\[[xX]\]", head.text) or re.fullmatch(r"~~.*~~", head.text))
+        marked = bool((in_heading and in_heading[1] != "[ ]") or re.fullmatch(r"~~.*~~", head.text))
         inferred = tracked or _section_says_done(source, draft) or (not tasks and _all_ticked(proofs))
         done = marked or _all_ticked(tasks) or (inferred and not strict and not left)
         if inferred and not done:
@@ -117,11 +117,13 @@ def _progress(source: Source, outline: Outline, draft: Draft, trackers: list[Blo
     if done and left:
         say = source.warn if strict else source.doubt
         say(left[0].start, f"{quoted(left[0].text)} is open, but its step is ticked, so it will not be done.")
-    own = (
-        [head] if source.is_markdown and (head.has_checkbox or (draft.section and "[ ]" in head.text)) else []
-    )
-    others = [box for box in (*tasks, *proofs, *trackers) if box.has_checkbox and not box.optional]
-    boxes = [box for block in (*own, *others) if not block.ticked and (box := open_box(source, block))]
+    own = [head] if source.is_markdown and head.has_checkbox else []
+    # In Pact's own form, ticked criteria finish nothing, so they are not ticked in the step's place.
+    others = (*tasks, *proofs, *trackers) if not strict or own or tasks or in_heading else ()
+    own += [box for box in others if box.has_checkbox and not box.optional]
+    boxes = [box for block in own if not block.ticked and (box := open_box(source, block))]
+    if in_heading:
+        boxes.append(source.box(head.start, in_heading.start(1), "[ ]", "[x]"))
     return Progress(done, () if done else (*draft.boxes, *boxes), trackers)
 
 
@@ -130,16 +132,14 @@ def _all_ticked(boxes: list[Block]) -> bool:
 
 
 def _item_says_done(draft: Draft) -> bool:
-    if draft.text is not None:
-        return bool(re.search(_DONE_IN_A_ROW, draft.text))
-    return _all_ticked(draft.task_boxes) or bool(re.search(_DONE_IN_A_TITLE, draft.head.text[:300]))
+    return _all_ticked(draft.task_boxes) or title_says_done(draft.head.text)
 
 
 def _section_says_done(source: Source, draft: Draft) -> bool:
     """By its heading, or by a status line that comes before any other heading."""
     below = (block.start for block in draft.head.children if block.kind == "heading" and block.level < 7)
-    opening = "\n".join(source.lines[draft.start + 1 : next(below, draft.end)][:200])
-    return bool(re.search(_DONE_IN_A_TITLE, draft.head.text[:300]) or re.search(_DONE_AS_A_STATUS, opening))
+    opening = range(draft.start + 1, next(below, draft.end))[:200]
+    return title_says_done(draft.head.text) or _status_line(source, opening, draft.head.children) is not None
 
 
 def open_box(source: Source, block: Block) -> Box | None:

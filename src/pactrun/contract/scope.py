@@ -100,8 +100,11 @@ class ScopeReader:
             for line, text in _lines(block):
                 if forbids_a_path(text):
                     self._read_line(line, text, never=True)
-                else:
-                    paths += [path for path in _paths_in(text)[1] if _is_path(path, never=False, alone=False)]
+                    continue
+                prose, named = _paths_in(text)
+                # Amid other words, a bare "create/update" is no path.
+                if "`" in text or says_only_whether(prose.partition(CODE)[0]):
+                    paths += [path for path in named if _is_path(path, never=False, alone=False)]
         if paths:
             self._withheld.append((lead, paths))
 
@@ -132,7 +135,11 @@ class ScopeReader:
         first = re.search(_PATH_LIST, prose)
         lead, rest = (prose[: first.start()], prose[first.end() :]) if first else (prose, "")
         named = paths[: first[0].count(CODE)] if first else []
-        never = never or forbids(lead) or (forbids(rest) and says_only_whether(rest) and CODE not in rest)
+        # "`src/` (no new files)" narrows what may happen there, and does not forbid it all.
+        closes = (
+            forbids(rest) and says_only_whether(rest) and CODE not in rest and "no new" not in words(rest)
+        )
+        never = never or forbids(lead) or closes
         exact = says_only_whether(lead) and (
             never or says_only_whether(rest) or bool(re.match(_SET_OFF, rest))
         )

@@ -124,7 +124,8 @@ def outline(blocks: list[Block], vocabulary: Vocabulary) -> Outline:
 def _open(path: list[Section], heading: Block, vocabulary: Vocabulary) -> None:
     while path[-1].heading.level >= heading.level:
         path.pop()
-    topic = vocabulary.topic_of(heading.text)
+    # What a format marks as a task is one, even if it is called "Cleanup".
+    topic = None if heading.has_checkbox else vocabulary.topic_of(heading.text)
     section = Section(heading, topic=topic, own_topic=topic)
     path[-1].sections.append(section)
     path.append(section)
@@ -169,7 +170,7 @@ def _title(root: Section) -> Section | None:
         return first if level == 1 and not peers else None
     # A title may be about anything, so only the names of Pact's own form make a section of it.
     topic = topic_of(text)
-    if level > 1 and (topic or peers):
+    if level > 1 and (topic or peers or (root.blocks and first.own_topic)):
         return None
     lists_code = any(block.kind == "item" and block.text.startswith(("`", "never")) for block in first.blocks)
     is_section = topic in ("criteria", "scope", "never") and (lists_code or " " in words(text))

@@ -43,7 +43,7 @@ _HOW_TO_RUN = "Write run: `COMMAND`, or put a shell fence under run:."
 def read_step(source: Source, draft: Draft, vocabulary: Vocabulary) -> Step:
     head, strict = draft.head, vocabulary.strict
     own = directive_of(head)
-    if own and not (own.exact or own.key == "run" or own.value.startswith("`")):
+    if own and (own.is_a_subject or not (own.exact or own.key == "run" or own.value.startswith("`"))):
         own = None  # "Backend: add the endpoint" is a title.
     blocks = [replace(head, children=[]), *head.children] if own else head.children
     rest: list[Block] = []
@@ -131,10 +131,16 @@ def _directives(
     nested: bool = False,
 ) -> Iterator[tuple[Directive, bool]]:
     """Each directive in `blocks`, and if it is nested. Criteria go to `criteria`, all else to `rest`."""
-    index = 0
+    index, keyed = 0, list(map(directive_of, blocks))
+    # Beside a provider's model, `effort:` is no estimate.
+    names_a_model = any(each and each.key == "model" and not each.is_a_subject for each in keyed)
     while index < len(blocks):
-        block, index = blocks[index], index + 1
-        directive = directive_of(block)
+        block, directive, index = blocks[index], keyed[index], index + 1
+        is_prose = directive and directive.is_a_subject and not (names_a_model and directive.key == "effort")
+        if directive and is_prose and not vocabulary.strict:
+            if directive.exact and not block.has_checkbox:
+                source.warn(block.start, "this line is read as text, and sets nothing.")
+            directive = None
         is_text = not directive and block.kind in ("item", "text")
         label = vocabulary.split_label(block) if is_text else None
         topic = vocabulary.topic_of(label[0]) if label else None
@@ -257,7 +263,8 @@ def _warn_of_unknown_key(source: Source, block: Block) -> None:
     if not found or not found["key"].islower():
         return
     key = found["key"]
-    if meant := closest(key, DIRECTIVES, 0.75):
+    # "mode:" and "lang:" are words of their own.
+    if (meant := closest(key, DIRECTIVES, 0.75)) not in (None, "model", "land"):
         source.warn(block.start, f'"{key}:" is read as text. Did you mean "{meant}:"?')
     elif key in _FOR_THE_WHOLE_JOB:
         source.warn(block.start, f'"{key}:" is read as text. It cannot be set for one step.')

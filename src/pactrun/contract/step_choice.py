@@ -11,11 +11,16 @@ from pactrun.contract.step_lists import is_task_box, likeliest_items, listed, ta
 
 
 def likeliest_steps(source: Source, tree: Outline) -> list[Draft]:
+    sections = list(filter(_may_hold_work, tree.root.walk()))
+    # Boxes under "Constraints" or "Prerequisites" are the work only where there is no plan.
+    has_work_boxes = any(
+        is_task_box(box) for each in sections if each.topic != "context" for box in each.blocks
+    )
     return (
         headings_or_list(source, tree, _under(tree, "steps"))
         or _misplaced_tasks(tree)
-        or listed(filter(_may_hold_work, tree.root.walk()), is_task_box)
-        or _under(tree, "plan")
+        or ([] if has_work_boxes else _under(tree, "plan"))
+        or listed(sections, is_task_box)
         or _numbered_orders(tree)
         or likeliest_items(tree.about("wishes"))
     )

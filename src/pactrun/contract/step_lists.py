@@ -1,12 +1,14 @@
 """Steps that are the items of a list, or the rows of a table."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from itertools import zip_longest
 
 from msgspec.structs import replace
 
 from pactrun.contract.blocks import Block
 from pactrun.contract.directives import directive_of, is_run
+from pactrun.contract.done_marks import row_is_done
 from pactrun.contract.drafts import Draft, from_item
 from pactrun.contract.sections import Section
 
@@ -65,26 +67,33 @@ def likeliest_items(sections: list[Section]) -> list[Draft]:
     return listed(sections, lambda block: is_item(block) and (block.start in starts or is_run(block)))
 
 
+def rows_of(section: Section) -> Iterator[tuple[Block, dict[str, str]]]:
+    """Each row of a table in `section`, with its cells by the lower-case names of their columns."""
+    names: list[str] = []
+    for block, below in zip_longest(section.blocks, section.blocks[1:]):
+        if not block.text.startswith("|"):
+            names = []
+            continue
+        cells = [cell.strip() for cell in re.split(r"(?<!\\)\|", block.text[1:])]
+        if below and below.is_table_rule:
+            names = [cell.strip("* ").lower() for cell in cells[: None if cells[-1] else -1]]
+        elif names and not block.is_table_rule:
+            yield block, dict(zip(names, cells, strict=False))
+
+
 def table_rows(sections: list[Section]) -> list[Draft]:
     """The rows of a table that has a column for the task."""
     drafts = []
     for section in sections:
-        column = None
-        for block, below in zip(section.blocks, [*section.blocks[1:], None], strict=False):
-            cells = [cell.strip() for cell in block.text.strip("|").split("|")]
-            if not block.text.startswith("|"):
-                column = None
-            elif below and below.is_table_rule:
-                names = [cell.strip("* ").lower() for cell in cells]
-                column = next(
-                    (names.index(n) for n in ("description", "task", "name", "step") if n in names), None
-                )
-                if column is None and names[0] in ("#", "no", "order") and section.own_topic == "steps":
-                    column = 1
-            elif column is not None and not block.is_table_rule and any(cells[column : column + 1]):
-                drafts.append(
-                    Draft(replace(block, text=cells[column]), block.start, block.end, text=block.text)
-                )
+        for row, cells in rows_of(section):
+            names = list(cells)
+            counted = names[1:2] if names[0] in ("#", "no", "order") and section.own_topic == "steps" else []
+            titles = [
+                cells[name] for name in ("description", "task", "name", "step", *counted) if name in cells
+            ]
+            if any(titles[:1]):
+                head = replace(row, text=titles[0])
+                drafts.append(Draft(head, row.start, row.end, text=row.text, done=row_is_done(cells)))
     return drafts
 
 
@@ -101,6 +110,8 @@ def _continues(step: Block, block: Block) -> bool:
     if block.kind == "item" and (parent := number_of(step)) and number_of(block).startswith(f"{parent}."):
         return True
     if not (directive := directive_of(block)):
+        return False
+    if directive.is_a_subject and block.kind == "item" and block.numbered == step.numbered:
         return False
     if directive.key == "run":
         return block.kind == "text" and not is_run(step) and not any(map(is_run, step.children))

@@ -2,10 +2,17 @@
 
 import codecs
 import re
+from functools import lru_cache
 
-from pactrun.contract.model import Contract
+from pactrun.contract.model import Contract, Step
 from pactrun.contract.parser import parse_contract
 from pactrun.core.errors import UsageError
+
+
+@lru_cache(maxsize=1)
+def _steps_in(text: str) -> tuple[Step, ...]:
+    """Each landing asks again about every finished step, and most of them are ticked already."""
+    return parse_contract(text, "the brief").steps
 
 
 def tick_step(brief: bytes, contract: Contract, index: int) -> bytes:
@@ -16,7 +23,7 @@ def tick_step(brief: bytes, contract: Contract, index: int) -> bytes:
     """
     try:
         text = brief.decode("utf-8-sig")
-        steps = parse_contract(text, "the brief").steps
+        steps = _steps_in(text)
     except (UnicodeDecodeError, UsageError):
         return brief
     done = contract.steps[index]

@@ -1,5 +1,7 @@
 """A Backlog.md task. Its boxes are criteria, its plan holds the steps, and its status says if it is done."""
 
+import re
+
 from pactrun.contract.document import Dialect, Document
 from pactrun.contract.drafts import Draft, whole
 from pactrun.contract.sections import Outline, Vocabulary
@@ -18,9 +20,14 @@ def _recognises(document: Document) -> bool:
 def _steps(document: Document, tree: Outline) -> list[Draft]:
     items = likeliest_items(tree.about("steps"))
     drafts = headings_or_list(document.source, tree, items) or [whole(tree)]
-    if document.front.others["status"].lower() in ("done", "completed"):
+    status = document.front.others["status"]
+    if status.lower() in ("done", "completed"):
         for draft in drafts:
             draft.done = True
+    # The task is done with its last step.
+    for line, text in enumerate(document.source.lines[: document.front.end]):
+        if found := re.match(rf"status: *['\"]?({re.escape(status)})", text) if status else None:
+            drafts[-1].boxes = (document.source.box(line, found.start(1), status, "Done"),)
     return drafts
 
 

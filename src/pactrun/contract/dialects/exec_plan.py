@@ -17,9 +17,9 @@ _OWN_HEADINGS = (
 )
 # Every plan starts out with such entries ticked, and they finish no step.
 _GROUNDWORK = (
-    r"(?i)\b(?:exec ?plan|th(?:is|e) plan|read|review|inspect|research|investigat"
+    r"(?i)\b(?:exec ?plan|th(?:is|e) plan|read\b|review|inspect|research|investigat"
     r"|survey|audit|identif|confirm"
-    r"|explor|locat|trac|reproduc|draft|analy[sz]|mapp)"
+    r"|explor|locat|trac(?:e|ing)|reproduc|draft|analy[sz]|mapp)"
 )
 
 

@@ -20,6 +20,8 @@ from pactrun.contract.read_only import unknown_part
 from pactrun.contract.sections import Outline, Vocabulary
 
 _CRITERIA = ("verify", "done", "acceptance_criteria", "verification", "success_criteria")
+_OPENING = r"""(?<![^\s>])<([a-z][\w-]*+)((?:\s++[\w-]++="[^"\n]*+")++\s*+|(?: [^<>\n]*)?)>"""
+_TASK_LINE = r"\n[ \t]*<task[\s>]"
 _BY_HAND = ("how-to-verify", "manual", "human-check")
 
 
@@ -43,12 +45,12 @@ class _Tags:
 
     def elements(self, start: int, end: int) -> Iterator[_Element]:
         """The outermost elements between two offsets, and the text around them."""
-        opening, unclosed, at = re.compile(r"(?<![^\s>])<([a-z][\w-]*)((?: [^<>\n]*)?)>"), set(), start
+        opening, unclosed, at = re.compile(_OPENING), set(), start
         while found := opening.search(self.text, at, end):
             tag, at = found[1], found.end()
             may_close = tag in self._closed and tag not in unclosed
             close = self.text.find(f"</{tag}>", at, end) if may_close else -1
-            if tag == "task" and (close < 0 or re.search(r"\n\s*<task[ >]", self.text[at:close])):
+            if tag == "task" and (close < 0 or re.search(_TASK_LINE, self.text[at:close])):
                 raise self.source.error(self.line(at), "this <task> is never closed. End it with </task>.")
             if close < 0:
                 unclosed.add(tag)
@@ -67,8 +69,10 @@ class _Tags:
 
     def blocks(self, element: _Element, level: int) -> Iterator[Block]:
         line, text = self.content(element)
-        opened, end = self.line(element.start), self.line(element.end) + 1
-        if element.tag in ("tasks", "plan"):
+        opened, end = self.line(element.start) - element.attributes.count("\n"), self.line(element.end) + 1
+        is_outside_a_task = level == 2 and element.tag not in ("", "task")
+        holds_tasks = re.search(_TASK_LINE, self.text[element.start : element.end].partition("```")[0])
+        if element.tag in ("tasks", "plan") or (is_outside_a_task and holds_tasks):
             for inner in self.elements(element.start, element.end):
                 yield from self.blocks(inner, level)
         elif element.tag == "task":
@@ -118,7 +122,13 @@ def _with_backticks(line: str) -> str:
         r"|runs|prints|outputs)\b|\()"
     )
     masked = re.sub(r"'[^']*'|\"[^\"]*\"", lambda found: "x" * len(found[0]), line)
-    end = found.start() if (found := re.search(words, masked)) else len(line)
+    ends = [found.start() for found in re.finditer(words, masked)][:1]
+    # After a semicolon, an unknown word with others behind it is the next clause, and no program.
+    clauses = re.finditer(
+        r"; (?!(?:do|then|else|exit|kill|wait) )(?=[A-Za-z][\w-]*:? )", masked[: programs.LIMIT]
+    )
+    ends += [found.start() for found in clauses if not programs.is_known(line[found.end() :][:200])]
+    end = min(ends, default=len(line))
     start = found.end() if (found := re.match(r"Run:? ", line)) else 0
     command = line[start:end]
     # "grep finds the export" starts with a program too, but has no flag, path or quote.
@@ -132,7 +142,7 @@ def _recognises(document: Document) -> bool:
     in_fence = False
     for line in document.source.lines:
         in_fence ^= line.lstrip().startswith("```")
-        if not in_fence and "<task" in line and re.match(r"\s*(?:<tasks>\s*)?<task[ >]", line):
+        if not in_fence and "<task" in line and re.match(r"\s*(?:<tasks>\s*)?<task(?:[ >]|$)", line):
             return any(re.search(r"<(?:name|action)>", each) for each in document.source.lines)
     return False
 

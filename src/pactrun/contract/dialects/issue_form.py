@@ -6,7 +6,7 @@ Its boxes are what the reporter confirmed, and its steps and commands show the f
 import re
 
 from pactrun.contract.document import Dialect, Document
-from pactrun.contract.drafts import Draft, whole
+from pactrun.contract.drafts import Draft
 from pactrun.contract.inline import words
 from pactrun.contract.sections import Outline, Vocabulary
 from pactrun.contract.step_lists import is_declaration, likeliest_items
@@ -34,7 +34,7 @@ def _steps(document: Document, tree: Outline) -> list[Draft]:
         # An empty field is no criterion.
         if [words(block.text[:40]) for block in section.blocks] == ["no response"]:
             section.topic = "log"
-    return likeliest_items(tree.about("steps")) or [whole(tree, done=False)]
+    return likeliest_items(tree.about("steps"))
 
 
 DIALECT = Dialect(

@@ -2,6 +2,8 @@
 
 import re
 
+from msgspec.structs import replace
+
 from pactrun.contract.blocks import walk
 from pactrun.contract.directives import directive_of
 from pactrun.contract.document import Dialect, Document
@@ -19,10 +21,12 @@ _VOCABULARY = Vocabulary(strict=True)
 def _recognises(document: Document) -> bool:
     tree = outline(document.blocks, _VOCABULARY)
     directives = [found for block in walk(document.blocks) if (found := directive_of(block))]
-    has_terms = document.front.terms != Terms()
+    # Other tools use these words too, and `land: steps` must not change how their briefs are read.
+    has_terms = replace(document.front.terms, effort=None, land=None, after=None) != Terms()
+    has_directives = not all(each.is_a_subject for each in directives)
     if any(each.exact and each.key in ("run", "check") for each in directives):
         return True
-    if any(section.blocks for section in tree.named("steps")) and (directives or has_terms):
+    if any(section.blocks for section in tree.named("steps")) and (has_directives or has_terms):
         return True
     under_steps = [block for section in tree.named("steps") for block in walk(section.blocks)]
     headings = [block for block in document.blocks if block.kind == "heading"]

@@ -10,7 +10,7 @@ from pactrun.contract.sections import Outline, Vocabulary
 from pactrun.contract.source import Source
 from pactrun.contract.step_choice import likeliest_steps
 
-_TASK = r"(?i)(?:#+ |- )?(task[ _]?\d+(?:\.\d+)?[a-z]?(?: ?\([^()]*\))?(?::| [-—–]).*)"
+_TASK = r"(?:#+ |- )?((?i:task)[ _]?\d+(?:\.\d+)?[a-z]?(?: ?\([^()]*\))?(?::| [-—–]).*)"
 
 
 def _recognises(document: Document) -> bool:
@@ -25,7 +25,7 @@ def _blocks(document: Document) -> list[Block]:
     for block in document.blocks:
         above = block if block.kind == "heading" else above
         lists_tasks = re.search(r"(?i)task|blueprint|implementation", above.text) and not re.search(
-            rf"(?i)pseudo|per.task|^{_TASK[4:]}", above.text
+            rf"(?i)pseudo|per.task|^{_TASK}", above.text
         )
         is_list = block.kind == "fence" and block.language in ("yaml", "yml", "text", "") and lists_tasks
         tasks = list(_tasks(document.source, block, min(above.level + 1, 6))) if is_list else []

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from pactrun.contract.blocks import Block
 from pactrun.contract.document import Dialect, Document
+from pactrun.contract.done_marks import is_done_status
 from pactrun.contract.drafts import Draft, from_section
 from pactrun.contract.inferred_checks import is_only_a_command
 from pactrun.contract.inline import with_plain_spaces
@@ -17,6 +18,7 @@ from pactrun.contract.sections import Outline
 from pactrun.contract.source import Source
 
 _STORIES = ("userStories", "user_stories", "stories", "tasks", "features")
+_FLAGS = ("passes", "done", "completed")
 _CHECKS = ("validation", "verification", "verify", "checks")
 _CRITERIA = ("acceptanceCriteria", "acceptance_criteria", "acceptance", "criteria", *_CHECKS)
 
@@ -128,8 +130,9 @@ def _steps(document: Document, tree: Outline) -> list[Draft]:
         draft = from_section(section, tree)
         draft.end = file.place(story.end - 1)[0] + 1
         draft.text = "\n".join(block.text for block in section.blocks)
-        draft.done = story.value.get("passes", False)
-        flags = [each for each in file.members(story) if each.key == "passes"]
+        flags = [each for each in file.members(story) if each.key in _FLAGS and isinstance(each.value, bool)]
+        flags.sort(key=lambda flag: flag.key == "passes")
+        draft.done = flags[-1].value if flags else is_done_status(f"status: {story.value.get('status')}")
         draft.boxes = tuple(
             document.source.box(*file.place(each.start), "false", "true") for each in flags[-1:]
         )
@@ -145,7 +148,7 @@ def _rank(priority: Any) -> float:
 
 def _recognises(document: Document) -> bool:
     opening = "".join(line.strip() for line in document.source.lines[:20])
-    return document.source.name.lower().endswith(".json") or opening.startswith(('{"', '[{"'))
+    return document.source.name.lower().endswith(".json") or bool(re.match(r'\[? *\{ *"', opening))
 
 
 DIALECT = Dialect(

@@ -1,20 +1,19 @@
 """ralphex plans: each `### Task N:` or `### Iteration N:` is a step, whatever heading stands above it."""
 
-import re
-
 from msgspec.structs import replace
 
 from pactrun.contract.blocks import Block
 from pactrun.contract.document import Dialect, Document
 from pactrun.contract.drafts import Draft, from_section
+from pactrun.contract.headings import step_name
 from pactrun.contract.sections import Outline, Vocabulary
 
-_TASK = r"(?i)\W{0,4}(?:task|iteration) [^:]{1,12}:"
 _OWN_HEADINGS = {"validation commands", "development approach", "post completion", "progress tracking"}
 
 
 def _is_task(block: Block) -> bool:
-    return block.kind == "heading" and block.level in (2, 3) and bool(re.match(_TASK, block.text))
+    name = step_name(block.text) if block.kind == "heading" and block.level in (2, 3) else None
+    return name is not None and name.word in ("task", "iteration") and name.set_off
 
 
 def _recognises(document: Document) -> bool:
