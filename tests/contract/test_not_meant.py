@@ -177,6 +177,32 @@ def test_a_script_that_starts_a_server_and_probes_it_is_one_check(server):
     assert server in check.command and "curl" in check.command
 
 
+RESULTS = "- [ ] The bed drains\n- [ ] Its sides are level\n"
+
+
+@pytest.mark.parametrize(
+    "text", [f"## Expected results\n{RESULTS}", f"**Status:** ready\n\n{RESULTS}- [ ] `make test` passes\n"]
+)
+def test_boxes_that_say_what_will_be_true_are_criteria(text):
+    contract = read(f"# Beds\nRaise one.\n\n{text}")
+    assert [step.title for step in contract.steps] == ["Beds"]
+    assert contract.criteria[0].text == "The bed drains" and len(contract.steps[0].boxes) == text.count("[ ]")
+
+
+def test_a_list_of_bugs_is_work():
+    assert len(work("# Beds\n- [ ] The gate is stuck\n- [ ] The tap is dripping\n")) == 2
+
+
+def test_one_heading_that_opens_with_a_version_is_no_step():
+    assert work("# Beds\n## 2.0 rules\nNo peat.\n## Left\n- [ ] Dig\n") == ["Dig"]
+
+
+def test_a_command_that_is_then_said_to_be_allowed_to_fail_is_no_check():
+    assert (
+        checks("Dig.\n## Verification\n- `make lint` shows no moles. `make lint` may fail for slugs.") == []
+    )
+
+
 def test_boxes_that_constrain_a_plan_or_state_its_results_are_not_its_steps():
     assert work("# Beds\n## Hard constraints\n- [ ] No peat\n## Plan\n1. Dig\n2. Sow\n") == ["Dig", "Sow"]
     text = "# Beds\n## Order\n- [ ] Dig\n## Proof\n- [ ] `beds list` shows one\n- [ ] `make test` passes\n"

@@ -171,6 +171,10 @@ def test_a_ban_on_new_files_leaves_the_folder_writable():
     assert read("- `src/` (no new files)").scope == Scope(("src/",))
 
 
+def test_a_sentence_that_wraps_before_a_name_grants_nothing():
+    assert read("- Rows are sorted by date and then by\n  `row_id`").scope == Scope()
+
+
 def test_two_words_with_a_slash_are_no_reason_to_stop():
     assert not read("### Screens\n- a plain create/update form").doubts
 

@@ -59,7 +59,8 @@ def section_criteria(source: Source, section: Section, vocabulary: Vocabulary) -
 def closing_checks(source: Source, blocks: list[Block], *, all_code: bool = False) -> list[Criterion]:
     """The test runs that stand among work or advice, and are meant to pass."""
     criteria = []
-    for block, found in inferred_checks.closing_runs(blocks, all_code=all_code):
+    for block, run in inferred_checks.closing_runs(blocks, all_code=all_code):
+        found = inferred_checks.unless_excused(source, run)
         if found.objection:
             source.warn(block.start, f"{quoted(found.command)} is not run: {found.objection}.")
             continue
@@ -203,6 +204,7 @@ class CriteriaReader(Struct, frozen=True):
         if not self.strict:
             in_place = self.in_place or self.explicit
             found = [inferred_checks.on_evidence(each, in_place=in_place) for each in found]
+            found = [inferred_checks.unless_excused(self.source, each) for each in found]
         checks = [Criterion(each.command, each.command, each.exits) for each in found if not each.objection]
         self.source.claim(line, end, "check" if checks else "context")
         for each in found:

@@ -242,4 +242,4 @@ _VERBS = frozenset(
 
 def is_an_order(text: str) -> bool:
     """Whether `text` opens as a piece of work does."""
-    return words(text[:60]).partition(" ")[0] in _VERBS
+    return not text.startswith("`") and words(text[:60]).partition(" ")[0] in _VERBS

@@ -5,6 +5,7 @@ A command is taken only if the words around it say that it is to be run, and not
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from pactrun.contract import programs
@@ -13,7 +14,7 @@ from pactrun.contract.commands import SHELLS, TRANSCRIPTS, is_command, stands_al
 from pactrun.contract.headings import is_an_order
 from pactrun.contract.inline import CODE, read_line, words
 from pactrun.contract.read_only import unknown_part
-from pactrun.contract.source import quoted
+from pactrun.contract.source import Source, quoted
 
 _WARNED_OFF = "the words beside it say not to run it here"
 _TEXT_LIMIT = 3000
@@ -100,6 +101,17 @@ def on_evidence(found: Found, *, in_place: bool = False) -> Found:
     return found._replace(
         objection=f"{what} is no known test, lint or build, and nothing says that it must pass"
     )
+
+
+def unless_excused(source: Source, found: Found) -> Found:
+    """`found`, objected to if the brief says anywhere that this very command may fail."""
+    is_excused = found.command in _excused(source) and not found.objection
+    return found._replace(objection="the brief says that it may fail") if is_excused else found
+
+
+@lru_cache(maxsize=1)
+def _excused(source: Source) -> set[str]:
+    return set(re.findall(rf"`([^`\n]+)` (?:may|might) (?:\w+ ){{0,2}}{_MAY_FAIL}", "\n".join(source.lines)))
 
 
 def expects_failure(text: str) -> bool:

@@ -16,6 +16,7 @@ from pactrun.contract.headings import MORE_FILES, without_number
 from pactrun.contract.inline import read_line, unemphasised
 from pactrun.contract.model import NO_CRITERIA, Contract, Criterion, Step, title_of
 from pactrun.contract.progress import Progress, progress_of
+from pactrun.contract.result_boxes import set_results_apart
 from pactrun.contract.roles import Part, parts_of, warn_of_unclaimed
 from pactrun.contract.scope import ScopeReader, forbids, forbids_a_path
 from pactrun.contract.sections import Outline, Section, outline
@@ -63,6 +64,8 @@ def parse(text: str, name: str) -> Parsed:
     if not (blocks := dialect.blocks(document)):
         raise source.error(None, "the contract is empty. Say what to do, or list checks under Done when.")
     tree = outline(blocks, dialect.vocabulary)
+    if dialect.is_markdown and not dialect.vocabulary.strict:
+        set_results_apart(tree.root, tree.title)
     drafts = dialect.steps(document, tree) or [whole(tree)]
     if len(drafts) > _STEP_LIMIT:
         raise source.error(

@@ -258,7 +258,8 @@ def _lines(block: Block) -> list[tuple[int, str]]:
         return [(block.start, " | ".join([cells[0], *(refusals or cells[1:])]))]
     if all(_paths_in(text)[0].startswith(CODE) or forbids_a_path(text) for text in lines[1:]):
         wrapped = any(forbids(text) and not text.endswith(("`", "/", ".")) for text in lines[:-1])
-        if not wrapped:
+        goes_on = block.kind == "item" and re.search(r" [a-z]+$", lines[0]) and not forbids(lines[-1])
+        if not (wrapped or goes_on):
             return list(enumerate(lines, block.start))
     return [(block.start, block.text)]
 

@@ -111,7 +111,7 @@ def _find(outline: Outline, outer: Section, place: Place) -> Iterator[Series]:
     taken: set[Section] = set()
     for labels in (False, True):
         series = _series([section for section in inner if section.is_label == labels], outer, place)
-        if series and not _only_groups(outline, series):
+        if series and not _only_groups(outline, series) and not _is_a_stray_number(outline, series, outer):
             taken.update(series.sections)
             yield series
     for section in outer.sections:
@@ -176,6 +176,12 @@ def _without_chapters(numbered: list[Section], outer: Section) -> list[Section]:
         if section.own_topic not in NEVER_WORK
         or re.search(r"verif|validat|checks|clean ?up|changelog", section.name)
     ]
+
+
+def _is_a_stray_number(outline: Outline, series: Series, outer: Section) -> bool:
+    """One heading such as "2.0 rules" is no series."""
+    is_lone = series.form == Form.NUMBERED and len(series.sections) == 1 and not series.reads_as_work
+    return is_lone and outer.topic not in ("steps", "plan") and not outline.vocabulary.strict
 
 
 def _only_groups(outline: Outline, series: Series) -> bool:
