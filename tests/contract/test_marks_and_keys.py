@@ -44,6 +44,11 @@ def test_a_box_in_a_heading_is_ticked_and_then_read_as_done(heading):
     assert work(text) == [] and text.count("[x]") == 1 and "`[x]`" not in text
 
 
+def test_one_ticked_box_does_not_finish_a_list_of_plain_items():
+    contract = read("## Phase 1: Dig\n- [x] Lift the turf\n- Remove the stones\n- Level it\n")
+    assert not contract.steps[0].ticked and "only partly ticked" in contract.doubts[0]
+
+
 def test_a_status_column_says_which_rows_are_done():
     assert work("## Tasks\n| Task | Status |\n|-|-|\n| Dig | ✅ |\n| Sow \\| water | open |") == [
         "Sow \\| water"

@@ -212,6 +212,7 @@ def test_boxes_that_constrain_a_plan_or_state_its_results_are_not_its_steps():
 @pytest.mark.parametrize(
     ("text", "commands"),
     [
+        ("## Tasks\n- [ ] Run `cargo xtask verify`, `cargo xtask dist`", ["cargo xtask verify"]),
         ("## Tasks\n- [ ] Build and test `cargo test -q`", ["cargo test -q"]),
         ("## Tasks\n- [ ] Run `make probe` and `make test`, all passing", ["make probe", "make test"]),
         ("## Acceptance\n- `mix test` passes, `mix dialyzer` clean", ["mix test", "mix dialyzer"]),

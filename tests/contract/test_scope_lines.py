@@ -179,7 +179,10 @@ def test_two_words_with_a_slash_are_no_reason_to_stop():
     assert not read("### Screens\n- a plain create/update form").doubts
 
 
-@pytest.mark.parametrize(("item", "doubts"), [("A table of costs", 1), ("No new dependencies", 0)])
+@pytest.mark.parametrize(
+    ("item", "doubts"),
+    [("A table of costs", 1), ("No new dependencies", 0), ("`cli.py`\n\n**Out of scope**:\n- Taxes", 0)],
+)
 def test_a_list_of_features_that_names_one_file_does_not_limit_the_job_in_silence(item, doubts):
     contract = parse_contract(f"Count costs.\n## In scope\n- `cost.py`: a counter\n- {item}\n", "c.md")
     assert len(contract.doubts) == doubts

@@ -1,6 +1,7 @@
 """Reading a contract, whether it was written for Pact or for another tool."""
 
 import re
+from itertools import takewhile
 from pathlib import PurePath
 
 from msgspec import Struct
@@ -236,7 +237,8 @@ def _add_other_files(reader: ScopeReader, tree: Outline) -> None:
 def _doubt_a_list_of_features(source: Source, tree: Outline) -> None:
     """To other tools "In scope" lists what to build, so a file named there is seldom all that changes."""
     for section in tree.about("scope"):
-        items = [block for block in section.blocks if block.kind == "item" and not block.children]
+        allowed = takewhile(lambda block: block.kind == "item" or not forbids(block.text), section.blocks)
+        items = [block for block in allowed if block.kind == "item" and not block.children]
         features = [item for item in items if source.role_of(item.start, item.end) != "scope"]
         if "scope" in section.name and len(items) > len(features):
             for item in [each for each in features if not forbids(read_line(each.text).prose)][:1]:

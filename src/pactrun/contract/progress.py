@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from itertools import takewhile
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -10,7 +11,7 @@ from pactrun.contract.blocks import Block, walk
 from pactrun.contract.called_off import is_called_off
 from pactrun.contract.done_marks import heading_box, is_done_status, row_is_done, title_says_done
 from pactrun.contract.drafts import Draft
-from pactrun.contract.headings import StepName, step_name
+from pactrun.contract.headings import StepName, is_an_order, step_name
 from pactrun.contract.model import Box
 from pactrun.contract.sections import Outline
 from pactrun.contract.source import Source, quoted
@@ -111,6 +112,9 @@ def _progress(source: Source, outline: Outline, draft: Draft, trackers: list[Blo
         marked = bool((in_heading and in_heading[1] != "[ ]") or re.fullmatch(r"~~.*~~", head.text))
         inferred = tracked or _section_says_done(source, draft) or (not tasks and _all_ticked(proofs))
         done = marked or _all_ticked(tasks) or (inferred and not strict and not left)
+        if done and not (strict or marked or inferred) and _has_unboxed_work(head.children):
+            source.doubt(head.start, f"{quoted(head.text)} is only partly ticked, so it will run.")
+            done = False
         if inferred and not done:
             say = source.warn if strict else source.doubt
             say(head.start, f"{quoted(head.text)} is said to be done, but is not ticked, so it will run.")
@@ -129,6 +133,13 @@ def _progress(source: Source, outline: Outline, draft: Draft, trackers: list[Blo
 
 def _all_ticked(boxes: list[Block]) -> bool:
     return any(box.ticked for box in boxes) and all(box.ticked or box.optional for box in boxes)
+
+
+def _has_unboxed_work(blocks: list[Block]) -> bool:
+    """Whether a list goes on past its boxes, with more work than they stand for."""
+    boxes = [at for at, block in enumerate(blocks) if block.has_checkbox]
+    rest = list(takewhile(lambda block: block.kind == "item", blocks[boxes[-1] + 1 :])) if boxes else []
+    return len(rest) > len(boxes) and any(is_an_order(item.text) for item in rest)
 
 
 def _item_says_done(draft: Draft) -> bool:

@@ -26,7 +26,7 @@ _TAKES_TARGETS = ("make", "rake", "gradle", "gradlew", "mvn", "mvnw")
 _BEFORE_THE_NAME = (
     r" (?:(?:-[CFfpw]|-pl|--(?:filter|prefix|workspace|dir|cwd|project)|workspace"
     r"|-scheme|-project|-workspace|-destination) \S+"
-    r"|[-+]\S*|\w+=\S*|\d*>\S*(?: /\S+)?|run(?:-script)?|compose|flake|artisan|\S*manage\.py)(?= |$)"
+    r"|[-+]\S*|\w+=\S*|\d*>\S*(?: /\S+)?|run(?:-script)?|compose|flake|xtask|artisan|\S*manage\.py)(?= |$)"
 )
 _WRITES_A_FILE = r">(?![>&]| ?/dev/null| ?/tmp/)"
 _PROBES = r"(?:curl|wget) .*\b(?:localhost|127\.0\.0\.1)\b"
