@@ -11,7 +11,7 @@ from pactrun.contract.blocks import Block, walk
 from pactrun.contract.called_off import is_called_off
 from pactrun.contract.done_marks import heading_box, is_done_status, row_is_done, title_says_done
 from pactrun.contract.drafts import Draft
-from pactrun.contract.headings import StepName, is_an_order, step_name
+from pactrun.contract.headings import StepName, step_name
 from pactrun.contract.model import Box
 from pactrun.contract.sections import Outline
 from pactrun.contract.source import Source, quoted
@@ -139,7 +139,8 @@ def _has_unboxed_work(blocks: list[Block]) -> bool:
     """Whether a list goes on past its boxes, with more work than they stand for."""
     boxes = [at for at, block in enumerate(blocks) if block.has_checkbox]
     rest = list(takewhile(lambda block: block.kind == "item", blocks[boxes[-1] + 1 :])) if boxes else []
-    return len(rest) > len(boxes) and any(is_an_order(item.text) for item in rest)
+    # "Owner: Ann" is a detail of the step.
+    return sum(":" not in item.text for item in rest) > len(boxes)
 
 
 def _item_says_done(draft: Draft) -> bool:
