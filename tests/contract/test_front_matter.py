@@ -103,3 +103,9 @@ def test_terms_below_the_title_are_pointed_out():
 def test_a_term_by_another_name_or_in_another_place_is_pointed_out(front, meant):
     contract = read(front)
     assert contract.terms == Terms() and [meant in warning for warning in contract.warnings] == [True]
+
+
+def test_another_tools_land_is_a_warning_and_a_slip_for_ours_is_an_error():
+    assert '"land" is ignored' in parse_contract("---\nland: DE\n---\nDo it.", "c.md").warnings[-1]
+    with pytest.raises(UsageError, match="not one of job, steps"):
+        parse_contract("---\nland: step\n---\nDo it.", "c.md")

@@ -34,11 +34,21 @@ def test_credentials_are_hidden_and_their_innocent_namesakes_are_not(desk):
         ".cursor/mcp.json": '{"env": {"API_KEY": "abc"}}',
         "web/.cargo/config.toml": '[registry]\ntoken = "abc"',
         "bundle.crt": f"-----BEGIN CERTIFICATE-----\n{KEY}",
+        "secrets/db_password.txt": "hunter2hunter2\n",
+        "PROD.ENV": "API_TOKEN=abc",
         "web/.npmrc": "//r.invalid/:_authToken=abc",
         ".aws/credentials": "aws_secret_access_key = abc",
         "clone/.git/config": "url = https://me:abc@git.invalid/a",
     }
-    desk.write(secrets | {"node_modules/a/test.key": KEY, "credentials/__init__.py": "", "sample.env": ""})
+    desk.write(
+        secrets
+        | {
+            "node_modules/a/test.key": KEY,
+            "credentials/__init__.py": "",
+            "sample.env": "",
+            "token.txt": "A token is a word.",
+        }
+    )
     assert hidden(desk) == {*committed, *secrets}
 
 

@@ -39,8 +39,8 @@ _OTHER_NAMES = {
 }
 # Other tools have keys that resemble the remaining terms, such as `ready` and `outputs`.
 _UNMISTAKABLE = ("budget", "timeout", "attempts", "backend", "setup", "network")
-# To another tool, these mean one of its own aliases, and how long the work will take.
-_SHARED_WITH_OTHER_TOOLS = ("model", "effort")
+# To another tool, these mean one of its own aliases, how long the work will take, and a country.
+_SHARED_WITH_OTHER_TOOLS = ("model", "effort", "land")
 
 
 class FrontMatter(Struct, frozen=True):
@@ -157,6 +157,8 @@ def _not_ours(key: str, node: "Node", text: str) -> str | None:
         if (value := _term(key, node, text)) and key == "model":
             require_provider(value)
     except UsageError as error:
+        if key == "land" and re.search(r"(?i)step|job|next|each", str(node.value)):
+            return None  # That was meant for Pact, so it is an error.
         return f"For Pact, {error}"
     return None
 

@@ -35,6 +35,11 @@ _IF_THEY_HOLD = {
         *.pem *.key *.asc *.priv *.crt *.ovpn id_* *_rsa *_ed25519 *_ecdsa *[_-]key key keys.txt key.txt
     """,
     rb"\A[0-9A-Za-z+/=]{32,}\s*\Z": "*.key",
+    # One word and nothing else, as Docker's secrets are.
+    rb"\A\S{8,}\s*\Z": """
+        *password *password.txt *passwd.txt *secret *secret.txt *token *token.txt *_key.txt *-key.txt
+        *apikey.txt
+    """,
     # A build needs these, and their other settings look like logins.
     rb"""(?im)://[^/\s:@]*:[^/\s@$]+@|/t/[\w-]{16}|^token *=|"ClearTextPassword" +value="[^%]""": """
         .condarc uv.toml .cargo/config.toml [Nn]u[Gg]et.[Cc]onfig
@@ -46,7 +51,7 @@ _IF_THEY_HOLD = {
         *credentials*.json *service*account*.json client_secret*.json *adminsdk*.json *[_-]key.json key.json
         token.json *-[0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f]??????.json
         mcp.json env.json *.env.json .runtimeconfig.json sftp.json local.properties rclone.conf wg[0-9].conf
-        .aws/config .dbt/profiles.yml gh/hosts.yml
+        *.ENV .aws/config .dbt/profiles.yml gh/hosts.yml
         .git/config .kube/config .docker/config.json .bundle/config .claude/settings.local.json
     """,
 }
