@@ -93,9 +93,9 @@ def further_step(top):
 
 
 def batch(top):
-    """Each job adds a file, and all share one check. They land on one branch, so most are rebased."""
+    """Each job adds a file. They land on one branch, so most are rebased."""
 
-    def night(jobs, script, at_once):
+    def night(jobs, script, at_once, check="test -d p0"):
         def timed():
             project = Project(top, 100)
             identity = ["-c", "user.name=Bench", "-c", "user.email=bench@example.invalid"]
@@ -104,7 +104,7 @@ def batch(top):
             (plans := project.folder / "plans").mkdir()
             for n in range(jobs):
                 steps = f"## Steps\n1. run: `{script}; echo {n} > job{n}`\n"
-                (plans / f"{n:04}.md").write_text(f"{steps}## Done when\n- `test -d p0`\n")
+                (plans / f"{n:04}.md").write_text(f"{steps}## Done when\n- `{check.format(n=n)}`\n")
             began = time.perf_counter()
             run([PACT, "run", plans, "--yes", "--onto", "night", "--jobs", str(at_once)], **project.where)
             return time.perf_counter() - began
@@ -116,11 +116,10 @@ def batch(top):
     yield Figure(
         "six jobs that each wait 10 s", f"{ms['six'] / 1000:.1f} s", beside, ms["six"] / ms["one"], 1.4
     )
-    ms = medians(1, ten=night(10, "true", 3), hundred=night(100, "true", 3))
-    beside = f"{ms['ten'] / 1000:.1f} s for 10"
-    yield Figure(
-        "a batch of 100 jobs", f"{ms['hundred'] / 1000:.1f} s", beside, ms["hundred"] / ms["ten"], 13
-    )
+    for what, check, target in (("one check", "test -d p0", 13), ("a check each", "test -f job{n}", None)):
+        ms = medians(1, ten=night(10, "true", 3, check), all=night(100, "true", 3, check))
+        work, beside = f"a batch of 100 jobs, with {what}", f"{ms['ten'] / 1000:.1f} s for 10"
+        yield Figure(work, f"{ms['all'] / 1000:.1f} s", beside, ms["all"] / ms["ten"], target)
 
 
 def warm_check(top):

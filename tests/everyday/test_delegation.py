@@ -8,6 +8,7 @@ from pactrun.api import UsageError
 from pactrun.engine.delegation import AT_ONCE
 from pactrun.jobs.index import Which
 from support.desk import eventually
+from support.night import use_agent
 from support.planning import answer, plan, shell, verdict, write
 
 
@@ -148,3 +149,9 @@ def test_a_sub_jobs_receipt_says_that_it_landed_only_in_its_parents_stage(desk, 
     parent = desk.api().run("whole", yes=True, tasks=["one", "two"], checks="false", attempts=1)
     assert parent.state == "refused" and not desk.tree()
     assert f"only if job {parent.job} lands" in desk.pact("receipt", desk.jobs()[1]).stdout
+
+
+def test_the_parts_of_a_task_go_to_whichever_agent_does_the_job(desk):
+    use_agent(desk, 'touch "$STEP"')
+    job = desk.api().run("whole", yes=True, tasks=["left", "right"], checks="test -f left -a -f right")
+    assert job.state == "landed" and len(desk.jobs()) == 3

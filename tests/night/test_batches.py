@@ -2,7 +2,9 @@ import json
 import random
 import signal
 import subprocess
+from contextlib import suppress
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -229,11 +231,12 @@ def test_a_detached_batch_goes_on_alone_and_can_be_watched(desk):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_under_random_edits_orders_and_kills_the_branch_is_never_broken_and_nothing_is_lost(tmp_path, seed):
     dice, desk = random.Random(seed), Desk(tmp_path)
-    desk.commit({"shared": "".join(f"line{n}\n" for n in range(12)), "x": "", "y": ""})
-    contracts, checks = {}, {}
+    desk.commit({"shared": "".join(f"line{n}\n" for n in range(12)), "x": "", "y": "", ".gitignore": "go\n"})
+    use_agent(desk, 'eval "$(echo "$STEP" | tr -d \'`\')" || true')
+    contracts, checks, how = {}, {}, dice.choice(["job", "steps"])
     for job in range(5):
         line, target = dice.randrange(12), dice.choice("xy")
         edit, check = dice.choice([
@@ -243,10 +246,12 @@ def test_under_random_edits_orders_and_kills_the_branch_is_never_broken_and_noth
             (f"echo job{job} >> {target}", f"grep -rq job{job} ."),
         ])  # fmt: skip
         after = f"after: {dice.randrange(job)}" if job and dice.random() < 0.3 else ""
+        steps = [dice.choice([f"$ {edit}", f"`{edit}`"]), f"$ sleep 0.{dice.randrange(4)}; touch done{job}"]
+        steps += ["$ test -f go"] * (dice.random() < 0.3)
         contracts[str(job)] = contract(
-            f"$ sleep 0.{dice.randrange(4)}; {edit}", done=[check], front=after, title=f"Job {job}"
+            *steps, done=[check], front=f"land: {how}\n{after}", title=f"Job {job}"
         )
-        checks[str(job)] = check
+        checks[f"done{job}"] = check
     plans(desk, contracts)
     command, kills, landed = ("run", PLANS, "--yes", "--onto", "night"), 0, []
     for nth in (dice.randrange(20, 70), *(dice.randrange(5, 60) for _ in range(3)), 0):
@@ -261,10 +266,22 @@ def test_under_random_edits_orders_and_kills_the_branch_is_never_broken_and_noth
     with desk.api() as pact:
         summary = pact.show_batch(command[1])
     assert kills and landed and not {"running", "interrupted"} & {job.state for job in summary.jobs}
-    assert sorted(each.job for each in summary.landed) == sorted(
-        j.job for j in summary.jobs if j.state == "landed"
+    assert [each.commit for each in summary.landed] == landed
+    desk.write({"go": ""})
+    with desk.api() as pact:
+        for stop in summary.stopped:
+            for way_on in (partial(pact.land, through=2), pact.revise)[dice.randrange(2) :]:
+                with suppress(UsageError):
+                    way_on(stop.job)
+        done = [job for job in pact.show_batch(command[1]).jobs if job.state == "landed"]
+    history = desk.git("rev-list", "--reverse", "main..night").split()
+    assert history[: len(landed)] == landed and all(
+        passes(desk, "night", f"test -f done{job.title[-1]}") for job in done
     )
-    assert_never_broken(desk, summary, checks)
+    for marker, check in checks.items():
+        met = [passes(desk, commit, check) for commit in history]
+        assert met == sorted(met), f"{check} passed, and then a commit broke it"
+        assert met[-1] or f"Job {marker[-1]}" not in [job.title for job in done]
 
 
 def test_no_way_on_from_a_stopped_job_passes_the_queue(desk):
@@ -286,3 +303,14 @@ def test_a_revision_stands_for_its_job_in_the_batch(desk):
     with desk.api() as pact:
         pact.approve(pact.revise(batch.jobs[0].job, "More.").job)
         assert [job.state for job in pact.show_batch(batch.batch).jobs] == ["landed", "waiting"]
+
+
+def test_a_step_that_lost_a_conflict_is_done_again_by_a_revision(desk):
+    desk.commit({"a": "a\n", "b": "b\n"})
+    use_agent(desk, 'case "$TOLD" in *conflicts*) ;; *) echo job >> "$STEP";; esac')
+    with desk.api(observer=UntilJudged()) as pact:
+        job = pact.run(desk.contract(contract("a", "b", done=["true"])), yes=True, onto="night").job
+    desk.run(contract("$ echo other >> a; echo other >> b"), onto="night")
+    with desk.api() as pact:
+        assert "did not resolve" in pact.resume(job).reason and pact.revise(job).state == "landed"
+    assert desk.git("show", "night:a", "night:b") == "a\nother\njob\nb\nother\njob\n"

@@ -89,6 +89,14 @@ def test_a_providers_quota_with_a_reset_time_pauses_the_job(desk, provider):
     assert (job.state, len(desk.events(job.job, "job.paused"))) == ("landed", 1)
 
 
+def test_a_limit_that_is_always_about_to_end_does_not_start_the_agent_for_ever(desk):
+    desk.env["PACT_WAIT_FOR_RESET"] = "4s"
+    use_agent(desk, "echo '429, retry in 1s'; exit 1")
+    with pytest.raises(Unavailable):
+        desk.run(contract("Write a."))
+    assert len(desk.events(desk.jobs()[0], "agent.ran")) == 2
+
+
 def test_a_limit_that_ends_too_late_is_not_waited_for(desk):
     use_agent(desk, "echo 'You have hit your usage limit. Try again in 3 days.'; exit 1")
     with pytest.raises(Unavailable, match=r"3 days.*wait_for_reset"):

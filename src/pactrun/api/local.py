@@ -90,7 +90,8 @@ class LocalRunner:
         from pactrun.api.detaching import detach
         from pactrun.jobs.batch import give_turns, load
 
-        if jobs := give_turns(self.store, self._settings, load(self.store, batch_id)):
+        turns = give_turns(self.store, self._settings, load(self.store, batch_id))
+        if jobs := [job for job in turns if not self.is_alive(job.id)]:
             detach(self.store, self._settings.environ, batch_id, jobs)
 
     def go_on(self, batch_id: str, observer: Observer) -> None:

@@ -12,7 +12,7 @@ from pactrun.contract.model import Contract, Step, title_of
 from pactrun.core.change import Change, accumulate
 from pactrun.core.errors import PactError, UsageError
 from pactrun.engine.given_plans import hold_contents
-from pactrun.jobs import batch
+from pactrun.jobs import batch, merge_queue
 from pactrun.jobs import records as r
 from pactrun.jobs.inbox import require_note, unheard
 from pactrun.jobs.index import Which
@@ -45,7 +45,7 @@ def revision(
         kept[stopped] = to_run_again(kept[stopped])
     kept = _scratch_of(old, landed) | _with_edits(old, kept, edits)
     created = replace(
-        _following(old, landed, _held(store, job_id, kept)),
+        _following(store, old, landed, _held(store, job_id, kept)),
         revises=old.seq,
         landings=_landings(store, job_id, old),
         approved=old.began,
@@ -64,7 +64,9 @@ def first_steps(store: Store, job_id: str, old: Job, count: int) -> r.Created:
     contract, landed = old.contract, landed_steps(store, old)
     steps = {at: reusable(old, at, merges=True) for at in range(count) if at not in landed}
     if lacking := [at for at, step in steps.items() if not (step or contract.steps[at].ticked)]:
-        raise UsageError(f"Step {lacking[0] + 1} of job {old.id} did not finish. {_OVERRIDE}")
+        raise UsageError(
+            f"Step {lacking[0] + 1} of job {old.id} did not finish, or lost a conflict. {_OVERRIDE}"
+        )
     if old.was_denied or count == len(contract.steps):
         how = "was denied" if old.was_denied else f"has no step after {count}, and is not done"
         raise UsageError(f"Job {old.id} {how}. {_OVERRIDE}")
@@ -78,7 +80,7 @@ def first_steps(store: Store, job_id: str, old: Job, count: int) -> r.Created:
     )
     landed = {at: commit for at, commit in landed.items() if at < count}
     kept = _scratch_of(old, landed) | {at: step for at, step in steps.items() if step}
-    created = _following(old, landed, _held(store, job_id, kept))
+    created = _following(store, old, landed, _held(store, job_id, kept))
     return replace(created, kind="land", contract=part, through=count, member=None)
 
 
@@ -139,9 +141,13 @@ def require_editable(store: Store, job: Job) -> None:
         )
 
 
-def _following(old: Job, landed: dict[int, str | None], kept: dict[int, r.Reusable]) -> r.Created:
+def _following(
+    store: Store, old: Job, landed: dict[int, str | None], kept: dict[int, r.Reusable]
+) -> r.Created:
     """A job with the contract, flags and destination of `old`."""
     created, pr = old.created, old.created.pr
+    if created.queue_from is None:
+        created = merge_queue.joining(store, created)
     if pr and old.released and old.released.base_branch:
         pr = replace(pr, base=old.released.base_branch)
     return replace(

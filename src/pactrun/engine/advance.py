@@ -128,6 +128,7 @@ def _attempt(engine: Engine, work: Callable[[Engine], None]) -> None:
     except CapReached as cap:
         engine.recorder.record(r.Question("budget", str(engine.job.seq), str(cap), cap=cap.cap))
     except ProviderError as error:
+        engine.lock.release()  # Other jobs must be able to land during a wait.
         with suppress(usage_limits.LongLimit):  # The provider's error says more.
             if usage_limits.pause_for(engine.recorder, str(error), error.reset_in):
                 return

@@ -84,6 +84,7 @@ def _create(recorder: Recorder, models: dict[Role, str], tasks: Sequence[str]) -
                 yes=job.questions.yes,
                 revision=job.plan.revision,
                 parent=job.id,
+                notes=job.created.notes,
                 remote=job.created.remote,
                 grants={0: job.created.grants[index]} if index in job.created.grants else {},
             )

@@ -193,7 +193,8 @@ def _repair(recorder: Recorder, conflicts: Mapping[str, str]) -> r.Repair | None
         " conflict, the files now have only the other side. Make your change there again, and keep theirs."
         f"\n\n{_account(recorder, conflicts)}\n\n{merge_queue.account(rivals)}"
     )
-    return r.Repair(steps[-1], "conflict", f"The work conflicts with {other} in {some(conflicts)}", evidence)
+    reason = f"The work conflicts with {other} in {some(conflicts)}"
+    return r.Repair(steps[-1], "conflict", reason, evidence, tuple(steps[:-1]))
 
 
 def _account(recorder: Recorder, conflicts: Mapping[str, str]) -> str:

@@ -11,7 +11,6 @@ from pactrun.jobs.job import Job
 from pactrun.jobs.needs import backend_of
 
 _DEFAULT_SECONDS = 12 * 3600
-_SHORTEST_SECONDS = 1
 _POLL_SECONDS = 0.2
 
 
@@ -26,9 +25,10 @@ def pause_for(recorder: Recorder, message: str, reset_in: float | None = None) -
     job, now = recorder.job, datetime.now(UTC)
     if not (until := now + timedelta(seconds=reset_in) if reset_in else reset_time(message, now)):
         return False
-    until = max(until, now + timedelta(seconds=_SHORTEST_SECONDS))
-    patience = timedelta(seconds=recorder.settings.get("wait_for_reset") or _DEFAULT_SECONDS)
-    if until - now + job.work.waited > patience:
+    # A limit that is always about to end must not start the agent for ever.
+    until = max(until, now + timedelta(seconds=4 ** len(job.work.waits)))
+    patience = recorder.settings.get("wait_for_reset") or _DEFAULT_SECONDS
+    if (until - now).total_seconds() + sum(job.work.waits) > patience:
         recorder.record(r.Paused(until, message, 0))
         raise LongLimit(
             f"{one_line(message.partition(chr(10))[0], 400).rstrip('.')}. That lasts until"

@@ -67,6 +67,8 @@ class Repair(Struct, frozen=True):
     cause: Cause
     reason: str
     evidence: str
+    stripped: tuple[int, ...] = ()
+    """For a conflict: the earlier steps that lost hunks too. The repair makes up for those."""
 
 
 class PullRequest(Struct, frozen=True):

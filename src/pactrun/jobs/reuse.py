@@ -24,10 +24,12 @@ def for_its_scratch(job: Job, index: int) -> r.Reusable | None:
 
 
 def reusable(job: Job, index: int, *, merges: bool) -> r.Reusable | None:
-    """None if the step has not finished, or if it is unknown which files it replaced."""
+    """None if the step has not finished or is not whole, or if it is unknown which files it replaced."""
     progress, changes = job.work.steps[index], job.plan.of_step(index)
     if progress.state == "pending" and progress.reusable:
         return progress.reusable if merges or not progress.reusable.merges else None
+    if index in job.work.stripped:
+        return None
     if progress.state != "done" or not (done := progress.finished) or job.plan.unanchored & changes.keys():
         return None
     return r.Reusable(

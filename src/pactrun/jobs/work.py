@@ -1,7 +1,6 @@
 """How far a job's setup and steps have come, and what they did on the way."""
 
 from collections.abc import Mapping
-from datetime import timedelta
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -77,12 +76,14 @@ class Work(Struct, frozen=True):
     landed: Mapping[int, str | None] = {}
     """The steps that are at the destination, with their commits."""
     repair: r.Repair | None = None
+    stripped: tuple[int, ...] = ()
+    """Steps that are no longer whole by themselves, and so cannot be reused. See `Repair`."""
     edits_due: tuple[Change, ...] = ()
     """A person's edits to the last step, which has run again without them."""
     paused: r.Paused | None = None
     """The last usage limit, until the agent has gone on."""
-    waited: timedelta = timedelta()
-    """For usage limits, since a step last finished."""
+    waits: tuple[float, ...] = ()
+    """The seconds of each wait for a usage limit, since a step last finished."""
     actions: tuple[r.ActionFinished, ...] = ()
     connections: tuple[r.Connecting, ...] = ()
     pages: tuple[r.PageSeen, ...] = ()
@@ -128,7 +129,10 @@ class Work(Struct, frozen=True):
                 return replace(self, setup_due=self.setup_due[1:])
             case r.Based():
                 setup_due = _setup(created.contract) if record.setup_again else self.setup_due
-                return replace(self, setup_due=setup_due, repair=record.repair or self.repair)
+                stripped = self.stripped + (record.repair.stripped if record.repair else ())
+                return replace(
+                    self, setup_due=setup_due, repair=record.repair or self.repair, stripped=stripped
+                )
             case r.StepStarted():
                 return self._started(record, seq)
             case r.Landed():
@@ -181,12 +185,9 @@ class Work(Struct, frozen=True):
 
     def _paused(self, record: r.Paused) -> "Work":
         """A run that ended at the limit has not failed, so the next goes on from it."""
-        waited = self.waited + timedelta(seconds=record.seconds)
-        work = (
-            replace(self, paused=record, waited=waited)
-            if record.seconds
-            else replace(self, waited=timedelta())
-        )
+        work = replace(self, waits=())
+        if record.seconds:
+            work = replace(self, paused=record, waits=(*self.waits, record.seconds))
         if self.cursor is None or not (runs := self.steps[self.cursor].runs) or runs[-1].ending != "failed":
             return work
         return work._step(self.cursor, runs=(*runs[:-1], replace(runs[-1], ending="stopped")))
@@ -205,7 +206,7 @@ class Work(Struct, frozen=True):
             work = replace(work, setup_due=_setup(created.contract) or record.install, setup_owed=False)
         cursor = _next_pending(work.steps, record.step + 1)
         last = None if record.step in self.landed else record.step  # It was there only for its scratch.
-        return replace(work, cursor=cursor, last_finished=last, waited=timedelta())
+        return replace(work, cursor=cursor, last_finished=last, waits=())
 
     def _reopened(self, record: r.StepReopened, seq: int) -> "Work":
         own = self.steps[record.step]

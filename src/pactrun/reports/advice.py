@@ -65,7 +65,8 @@ def _pact_commands(job: Job, state: str) -> list[str]:
 def _answers(job: Job, question: Question, diff: list[str]) -> list[str]:
     approve, deny = f"approve {job.id}", f"deny {job.id}"
     if question.conflict:
-        return [approve, f"{approve} --keep mine", f"{approve} --keep job"]
+        first = f"revise {job.id}" if job.created.branch and job.created.kind != "land" else approve
+        return [first, f"{approve} --keep mine", f"{approve} --keep job"]
     match question.kind:
         case "budget":
             return _raising(job, question)
