@@ -22,7 +22,13 @@ FENCES = [
     for _, language, text in FENCE.findall(page.read_text())
 ]
 # Each JSON example is known by a field that only it has.
-JSON_KINDS = {"mode": "planner", "confidence": "verifier", "waiting_for": "summary", "v": "plan"}
+JSON_KINDS = {
+    "mode": "planner",
+    "confidence": "verifier",
+    "waiting_for": "summary",
+    "v": "plan",
+    "stopped": "batch",
+}
 
 
 def fenced(language):
@@ -132,6 +138,17 @@ def test_the_summary_has_the_real_fields_and_the_plan_gives_the_real_hash(desk, 
     assert hashlib.sha256(rfc8785.dumps(json.loads(document))).hexdigest() == summary["plan_hash"]
 
 
+def test_the_batch_has_the_real_fields(desk):
+    desk.commit({"a": ""})
+    contracts = [
+        desk.contract(f"## Steps\n1. run: `{run}`\n", f"{run[0]}.md") for run in ("touch b", "false")
+    ]
+    real = fields(desk.json("run", *contracts, "--yes", "--onto", "night"))
+    assert fields(json_example("batch")) == {name for name in real if not name.startswith("jobs.")} | {
+        "jobs.type"
+    }
+
+
 @pytest.mark.parametrize(
     "text",
     [
@@ -148,7 +165,7 @@ def test_a_contract_reads_without_a_warning(desk, provider, text):
 def test_the_example_contracts_do_what_the_readme_shows(desk):
     sample = TOP / "examples/inventory"
     desk.commit({str(path.relative_to(sample)): path.read_bytes() for path in sample.rglob("*.py")})
-    shown = (TOP / "README.md").read_text().split("```console\n")[1].split("```")[0]
+    shown = (TOP / "README.md").read_text().split("```console\n")[2].split("```")[0]
     printed = [
         desk.pact("run", TOP / "examples" / name, "--yes").stdout
         for name in ("rename-half-done.md", "rename.md")
