@@ -9,8 +9,10 @@ from pactrun.bench.design import trials
 from pactrun.bench.experiment import run
 from pactrun.bench.results import Row, append, read
 from pactrun.bench.scenario import load
+from pactrun.bench.trial import run_trial
 from pactrun.core.errors import Damaged
-from support.planning import answer, plan, verdict, write
+from pactrun.engine.on_board import SENT_BACK
+from support.planning import plan, write
 
 TYPED = {"condition": "git", "repeat": 1, "position": 1, "scripted": True}
 
@@ -74,35 +76,26 @@ def test_a_backend_is_found_in_any_case(desk):
 
 
 @pytest.mark.slow
-def test_each_shipped_scenario_breaks_unless_scripted_agents_are_told_and_the_control_never_does(desk):
-    assert desk.pact("bench", "run", "scripted", "scripted").returncode == 0
-    assert len(rows(desk)) == 18
-    for row in rows(desk):
-        control, active = row["scenario"] == "independent", row["condition"] == "active"
-        assert (row["scripted"], row["integrated_at_first"], row["integrated"]) == (
-            True,
-            control,
-            control or active,
-        )
-        assert (row["detections"], row["false_alerts"]) == (int(active and not control), 0)
+def test_each_shipped_scenario_but_the_control_breaks_and_the_board_mends_those_that_it_sees(desk):
+    blank = Row(**{each.name: "" for each in fields(Row) if each.required} | TYPED)
+    for trial in trials(load(), ("scripted", "scripted"), 1):
+        if trial.condition == "active" or trial.scenario.name == "rename":
+            row, name = run_trial(trial, blank, desk.env, None), trial.scenario.name
+            control = name == "independent"
+            seen = trial.condition == "active" and name not in ("independent", "units", "fields")
+            outcome = row.status, row.integrated_at_first, row.integrated, row.detections, row.false_alerts
+            assert outcome == ("completed", control, control or seen, int(seen), 0), (name, row.reason)
 
 
 @pytest.mark.slow
 def test_a_real_backend_learns_only_what_its_condition_allows_and_is_metered(desk, provider):
-    desk.use(provider, "planner", "verifier")
-    provider.always("verifier", verdict("CONTRADICTED"))
-    desk.env["PACT_ATTEMPTS"] = "1"
+    desk.use(provider, "planner")
     role = load(["rename"])[0].agents[1]
 
     def planner(request):
         assert "hasattr" not in request.text, "the hidden tests leaked"
-        if "You have done this task" not in request.text:
-            return plan(write("receipt.py", role.script["receipt.py"]))
-        return (
-            plan(write("receipt.py", role.mended["receipt.py"]))
-            if "REQUIRED" in request.text
-            else answer("Fine.")
-        )
+        files = role.mended if SENT_BACK in request.text else role.script
+        return plan(write("receipt.py", files["receipt.py"]))
 
     provider.always("planner", planner)
     done = desk.pact("bench", "run", "scripted", "builtin", "--scenario", "rename")
@@ -111,4 +104,4 @@ def test_a_real_backend_learns_only_what_its_condition_allows_and_is_metered(des
         row["scripted"] and row["model_b"] == "openai:planner" and float(row["cost_usd"])
         for row in rows(desk)
     )
-    assert ["subtotal" in call.text for call in provider.calls("planner")] == [False] * 2 + [True] * 4
+    assert ["subtotal" in call.text for call in provider.calls("planner")] == [False, True, False, True]

@@ -18,7 +18,7 @@ def test_the_manual_gives_each_public_method_with_its_real_parameters():
     manual = (Path(__file__).parents[2] / "docs/board.md").read_text().partition("## Python")[2]
     listed = dict(re.findall(r"`([a-z]+)\(([^)]*)\)`", manual))
     methods = {name for name, each in vars(Driver).items() if callable(each) and not name.startswith("_")}
-    assert methods - listed.keys() == {"call", "observe"}
+    assert methods - listed.keys() == {"call", "observe", "compile", "twin"}
     for name, parameters in listed.items():
         assert ["self", *re.findall(r"\w+", parameters)] == list(
             inspect.signature(getattr(Driver, name)).parameters
@@ -271,7 +271,7 @@ def test_a_break_stays_open_when_the_peers_work_is_taken_until_it_is_mended(desk
     (raised,) = bob.sync().actions
     take(bob, ada, how)
     assert ada.sync().actions == bob.sync().actions == (raised,)
-    assert "break" in {each.kind for each in scan(pair.bob, desk.env).findings}
+    assert "break" in {each.kind for each in scan(bob.detector).findings}
     pair.write(pair.bob, {"use.py": ""})
     assert bob.sync().actions == ()
 

@@ -1,31 +1,65 @@
 import subprocess
 import sys
 import threading
+from contextlib import closing
 
+from pactrun.board.driver import Driver
+from pactrun.board.job_findings import findings_of
 from pactrun.board.work.repository import Repository
+from pactrun.board.work.scan import scan
 from pactrun.engine import on_board
+from pactrun.journal import Journal
 from support.planning import plan, write
 
 LIB = {"lib.py": "def price():\n    return 1\n"}
+RENAMED = {"lib.py": "def cost():\n    return 1\n"}
 CONTRACT = "# Add a caller\n## Steps\n1. Add use.py.\n## Done when\n- `test -e use.py` passes\n"
 
 
-def test_a_job_shares_its_staged_work_hears_of_a_break_and_lands_despite_it_and_a_lease(desk, pair, provider):
+def test_a_jobs_agent_hears_of_a_break_as_it_works_and_is_sent_back_to_it_once(desk, pair, provider):
     desk.use(provider, "planner")
-    pair.start(LIB, {"lib.py": "def cost():\n    return 1\n"})
+    pair.start(LIB, RENAMED)
     ada, seen = pair.join("ada"), []
-    ada.lease("use.py")
     provider.script(
         "planner",
         plan(write("use.py", "from lib import price\n"), more=True),
         lambda _: seen.append((ada.look(), (desk.root / "use.py").exists())) or plan(write("more.txt", "")),
+        plan(write("more.txt", "It cannot be mended here.\n")),
     )
-    assert desk.run(CONTRACT).state == "landed"
-    first, second = provider.calls("planner")
+    summary = desk.run(CONTRACT)
+    first, second, repair = provider.calls("planner")
     assert "ada's task" in first.text and "break in lib.py::price" in second.text
+    assert on_board.SENT_BACK in repair.text and "It is now cost" in repair.text
     ((view, landed),) = seen
     assert not landed and view.agents[0].objective == "Add a caller" and "use.py:1" in view.actions[0].text
-    assert ada.look().agents[0].state == "left"
+    with closing(Journal(desk.home)) as journal:
+        assert [each.place for each in findings_of(journal, summary.job)] == ["lib.py::price"]
+    assert summary.state == "landed" and [each.to for each in ada.look().actions] == [
+        ("ada", "worktree:main")
+    ]
+
+
+def test_a_job_waits_for_a_lease_on_what_it_changes_and_only_for_that(desk, pair):
+    pair.start({"lib.py": "def price():\n    return 1\ndef tax():\n    return 2\n"})
+    ada = pair.join("ada")
+    ada.lease("lib.py::price")
+    assert desk.run("## Steps\n1. run: `sed -i s/2/3/ lib.py`").state == "landed"
+    waiting = desk.run("## Steps\n1. run: `sed -i s/1/4/ lib.py`")
+    assert waiting.waiting_for == "lease" and "return 1" in desk.read("lib.py")
+    ada.release()
+    assert desk.json("resume", waiting.job)["state"] == "landed"
+
+
+def test_a_waiting_plan_and_a_jobs_branch_are_lines_of_work_until_they_are_thrown_away(desk):
+    desk.commit(LIB)
+    desk.write({"lib.py": LIB["lib.py"] + "# A draft of the user's.\n"})
+    waiting = desk.run("## Steps\n1. run: `sed -i s/price/cost/ lib.py`", review=True)
+    desk.run("## Steps\n1. run: `echo 'from lib import price' > use.py`", branch="caller")
+    with Driver(None, desk.root, environ=desk.env) as lead:
+        (action,) = lead.look().actions
+        assert f"job-{waiting.job} removes or renames price; branch:caller newly uses it" in action.text
+        desk.pact("cancel", waiting.job)
+        assert not scan(lead.detector).findings and not lead.look().actions
 
 
 def test_a_job_alone_only_joins_and_leaves_and_loads_no_parser(desk):
@@ -50,7 +84,8 @@ def test_a_job_lands_and_hears_of_its_peers_while_reading_the_repository_hangs(
     desk.use(provider, "planner")
     pair.start(LIB)
     ada, released, gave_up = pair.join("ada"), threading.Event(), []
-    monkeypatch.setattr(on_board, "PATIENCE", 1)
+    monkeypatch.setattr(on_board, "PATIENCE", 0.3)
+    monkeypatch.setattr(on_board, "PATIENCE_TO_LAND", 0.1)
     monkeypatch.setattr(Repository, "snapshot", lambda _: gave_up.append(not released.wait(20)))
     provider.script("planner", plan(write("use.py", "")))
     try:
@@ -58,13 +93,3 @@ def test_a_job_lands_and_hears_of_its_peers_while_reading_the_repository_hangs(
     finally:
         released.set()
     assert "ada's task" in provider.calls("planner")[0].text and ada.look().agents == ()
-
-
-def test_the_person_is_told_of_a_break_that_the_last_action_made(desk, pair, provider):
-    desk.use(provider, "planner")
-    pair.start(LIB, {"lib.py": "def cost():\n    return 1\n"})
-    pair.join("ada")
-    provider.script("planner", plan(write("use.py", "from lib import price\n")))
-    done = desk.pact("run", desk.contract(CONTRACT), "--yes")
-    said = " ".join((done.stdout + done.stderr).split())
-    assert done.returncode == 0 and said.count("open for this job: break in lib.py::price") == 1

@@ -3,8 +3,11 @@
 import pytest
 
 from pactrun.board.work.deriver import Deriver
+from pactrun.board.work.lines import Line
+from pactrun.board.work.meetings import Meetings
+from pactrun.board.work.merger import Merger
+from pactrun.board.work.names import examine
 from pactrun.board.work.repository import Repository
-from pactrun.board.work.scan import Work, examine
 from support.desk import Desk
 
 GAP = "\n" * 8
@@ -67,6 +70,20 @@ WRAPPER = {"l.py": "def f():\n    return g()\n"}
 GO_MAP = {**GO, "p/a.go": 'package p\nconst Name = "n"\ntype L map[string]int\nfunc (l L) Name() {}\n'}
 GO_CALL = {"p/b.go": "package p\nfunc g(t T) { t.M(1) }\n"}
 RS_UNION = {**RS, "src/a.rs": "pub union T { pub a: i32 }\n"}
+WORKSPACE = {
+    "p/package.json": '{"name": "@shop/p", "exports": {".": {"import": "./dist/index.js"}}}',
+    **{f"p/{path}": text for path, text in TS.items()},
+}
+DJANGO = "class Migration:\n    dependencies = [('a', '0001_initial')]\n"
+ALEMBIC = "revision: str = '{}'\ndown_revision = 'w'\n"
+ROUTE = "from site import app\n@app.get('/a')\ndef view():\n    pass\n"
+
+
+def ends(path, line, middle="#"):
+    """Each side adds `line`, at its own end of a file."""
+    text = f"{GAP}{middle}{GAP}"
+    return {path: text}, {path: line + text}, {path: text + line}
+
 
 CASES = {
     "a renamed function": (PY, {CART: ("def total", "def sum_")}, CALL, ["total"]),
@@ -161,6 +178,25 @@ CASES = {
     "go: a type defined from another has its fields": (GO_STRUCT, {"p/a.go": ("type T struct", "type T D\ntype D struct")}, GO_LITERAL, []),
     "go: a type defined from another lacks its methods": (GO, {"p/a.go": "package p\ntype D struct{}\ntype T D\nfunc (t *D) M(a int) {}\n"}, GO_CALL, ["T.M"]),
     "go: a map's key is named like a removed method": (GO_MAP, {"p/a.go": ("func (l L) Name() {}\n", "")}, {"p/b.go": "package p\nvar x = L{Name: 1}\n"}, []),
+    "an import and a definition of one name": (PY, {CART: ("import os", "import os\nfrom a import new")}, {CART: ("pass\n", "pass\ndef new():\n    pass\n")}, ["new"]),
+    "the same import twice": (PY, {CART: ("import os", "import os\nimport re")}, {CART: ("pass\n", "pass\nimport re\n")}, []),
+    "ts: the same import twice": (*ends("m.ts", "import {z} from 'z'\n", "//"), ["z"]),
+    "ts: a package of the workspace": (WORKSPACE, {"p/src/a.ts": ("f =", "h =")}, {"app/u.ts": "import {f} from '@shop/p'\nf(1)\n"}, ["f"]),
+    "ts: a package from outside": (WORKSPACE, {"p/src/a.ts": ("f =", "h =")}, {"app/u.ts": "import {f} from '@shop/pq'\nf(1)\n"}, []),
+    "django: one parent": ({}, {"a/migrations/0002_x.py": DJANGO}, {"a/migrations/0002_y.py": DJANGO}, [None]),
+    "django: two applications": ({}, {"a/migrations/0002_x.py": DJANGO}, {"b/migrations/0007_y.py": DJANGO.replace("[(", "[('b', '0006_z'), (")}, []),
+    "alembic: one parent": ({}, {"db/versions/x.py": ALEMBIC.format("x")}, {"db/versions/y.py": ALEMBIC.format("y")}, [None]),
+    "sql: one number": ({}, {"db/migration/V2__x.sql": "a"}, {"db/migration/V2__y.sql": "b"}, [None]),
+    "sql: a migration's up and its down": ({}, {"migrations/2_x.up.sql": "a"}, {"migrations/2_x.down.sql": "b"}, []),
+    "toml: one key": (*ends("c.toml", "a = 1\n"), [None]),
+    "toml: one key in two tables": (*ends("c.toml", "a = 1\n", "[t]"), []),
+    "yaml: one key": (*ends("c.yaml", "a: 1\n"), [None]),
+    "json: one key": ({"c.json": f'{{\n"m": 1{GAP}}}'}, {"c.json": ("{", '{"a": 1,')}, {"c.json": ("}", ',"a": 2}')}, [None]),
+    "a dictionary's key": ({"c.py": f"T = {{\n0: 0,{GAP}}}"}, {"c.py": ("{", "{1: 1,")}, {"c.py": ("}", "1: 2}")}, [None]),
+    "one route": (*ends("s.js", "app.get('/a', f)\n", "//"), [None]),
+    "one route in two files": ({}, {"a.py": ROUTE}, {"b.py": ROUTE}, [None]),
+    "one path with two methods": ({}, {"a.py": ROUTE}, {"b.py": ROUTE.replace("get", "post")}, []),
+    "one path on two routers": ({}, {"a.py": ROUTE.replace("app", "router")}, {"b.py": ROUTE.replace("app", "router")}, []),
     "rust: a union's new field": (RS_UNION, RS_GROWN, RS_LITERAL, []),
     "rust: a union's renamed field": (RS_UNION, {"src/a.rs": ("pub a:", "pub b:")}, RS_LITERAL, ["T"]),
 }  # fmt: skip
@@ -185,7 +221,9 @@ def test_only_real_breaks_need_action(repository, case):
         )
 
     base = edited(repository.commit_at("HEAD"), project)
-    found = examine(Deriver(repository), Work("ada", edited(base, ada)), Work("bob", edited(base, bob)))
+    lines = Line("ada", edited(base, ada)), Line("bob", edited(base, bob))
+    (meeting,) = Meetings(Merger(repository), lines, None, ()).of_peers("ada", "bob")
+    found = examine(Deriver(repository), meeting)
     assert [(each.kind, each.symbol) for each in found if each.needs_action] == [
         ("break", name) for name in broken
     ]

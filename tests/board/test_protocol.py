@@ -233,3 +233,35 @@ def test_the_page_shows_an_agents_overlay_after_it_has_left_the_feed(journal):
         call(board, f"job-{number}", p.Leave())
     agents, _, feed = board_page(call(board, None, p.Sync()), "Shop").partition("Activity")
     assert "Rename &lt;price&gt;" in agents and "Rename" not in feed
+
+
+def broken(board, *sites):
+    found = Finding("break", ("ada", "bob"), "lib.py", "f", "It is gone.", sites)
+    return call(board, None, p.Report("ada", (p.TrialMerge("bob", "merge", (found,)),))).actions
+
+
+def test_a_dismissal_is_one_partys_own_is_seen_by_the_other_and_covers_no_later_use(journal):
+    board = joined(journal, "ada", "bob")
+    (action,) = broken(board, "a.py")
+    assert call(board, "ada", p.Resolve(action.id, "Not mine")).actions == ()
+    assert 'Dismissed by ada: "Not mine"' in call(board, "bob", p.Sync()).context
+    call(board, "bob", p.Leave())
+    with pytest.raises(BoardError, match="for bob to resolve"):
+        call(board, "ada", p.Resolve(action.id, "Nor his"))
+    assert [each.to for each in broken(board, "a.py", "b.py")] == [("ada", "bob")]
+    assert call(board, None, p.Resolve(action.id, "Known")).findings and not broken(board, "b.py")
+    assert broken(board, "b.py", "c.py")
+
+
+def test_the_lead_breaks_a_lease_and_evicts_an_agent_whose_findings_stay_unless_discarded(journal):
+    board = joined(journal, "ada", "bob")
+    call(board, "ada", p.Acquire(("src/a.py", "docs")))
+    assert [each.surface for each in call(board, None, p.Revoke(("src",))).leases] == ["file:docs"]
+    (told,) = call(board, "ada", p.Sync()).actions
+    call(board, "ada", p.Resolve(told.id, "Seen"))
+    actions = broken(board, "a.py")
+    view = call(board, None, p.Evict("ada"))
+    assert (view.leases, view.actions) == ((), actions)
+    with pytest.raises(BoardError, match="evicted"):
+        call(board, "ada", p.Sync())
+    assert call(board, None, p.Evict("ada", discard=True)).actions == ()

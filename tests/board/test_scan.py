@@ -54,9 +54,10 @@ def test_a_break_in_behaviour_shows_only_in_the_tests_which_see_installed_depend
     assert not list(desk.folder.rglob("mark"))
 
 
-def test_a_side_that_fails_alone_is_inconclusive_even_if_the_merge_passes(desk, pair):
-    pair.start(LIB, {"needed": ""}, {"other": "x"})
-    assert kinds(desk, "--test", "test -e needed") == (0, ["inconclusive"])
+def test_a_side_that_fails_alone_is_inconclusive_and_tests_that_judge_nothing_are_not_green(desk, pair):
+    pair.start(LIB, {"bad": ""}, {"other": "x"})
+    assert kinds(desk, "--test", "! test -e bad") == (0, ["inconclusive"])
+    assert kinds(desk, "--test", "no-such-runner")[0] == 3
 
 
 def test_a_repository_with_no_commit_is_fine_and_no_repository_is_a_usage_error(desk):
@@ -74,7 +75,7 @@ def test_the_demo_finds_a_break_hands_off_and_ends_in_a_merge_that_passes(desk):
     assert not desk.home.exists()
 
 
-def test_no_filter_or_merge_driver_runs_a_script_of_the_project(desk, pair):
+def test_no_filter_runs_and_a_merge_driver_does_only_in_the_sandbox(desk, pair):
     script = f"touch {desk.folder}/ran; cat\n"
     attributes = "*.gen filter=own\n*.txt merge=own\n*.up filter=installed\n"
     pair.start(
@@ -88,7 +89,7 @@ def test_no_filter_or_merge_driver_runs_a_script_of_the_project(desk, pair):
     desk.git("config", "filter.installed.clean", "tr a-z A-Z")
     findings = desk.json("board", "scan")["findings"]
     assert not (desk.folder / "ran").exists()
-    assert [(each["kind"], each["path"]) for each in findings] == [("conflict", "a.txt")]
+    assert [(each["kind"], each["path"]) for each in findings] == [("overlap", "a.txt")]
 
 
 def test_code_too_deep_to_read_is_compared_by_path(desk, pair):

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from pactrun.board.driver import Driver
-from pactrun.bridge.host import hosting
+from pactrun.bridge.host import hosting, stop_answer
 from pactrun.bridge.presence import Presence
 from support.agent_clis import stand_in
 from support.desk import PACT, eventually, read_until
@@ -124,6 +124,7 @@ def test_six_small_tools_serve_the_official_client(desk, peer):
             assert "REQUIRED" in await use("join", objective="Tax", relies=["lib.py::price"])
             assert "bad_surface" in await use("lease", surfaces=["/etc"])
             assert "bad_cursor" in await use("sync", cursor="x")
+            assert "could not run" in await use("sync", test="no-such-runner")
             assert "+def cost" in await use("share", do="view", what=overlay.id)
             assert "taken by agent" in await use("handoff", accept=handoff.id)
             await use("action", to="peer", text="Keep an alias")
@@ -132,3 +133,31 @@ def test_six_small_tools_serve_the_official_client(desk, peer):
 
     asyncio.run(session())
     assert peer.look().leases == ()
+
+
+def test_an_agent_cannot_stop_while_an_action_is_open_but_is_not_held_for_ever(desk, peer):
+    with Driver("me", desk.root, environ=desk.env) as me:
+        (presence := Presence(me, "Work")).start()
+        assert stop_answer(presence) == {}
+        peer.require("me", "Keep an alias")
+        answers = [stop_answer(presence) for _ in range(4)]
+        presence.stop("Over")
+    assert [each.get("decision") for each in answers] == ["block"] * 3 + [None]
+    assert "Keep an alias" in answers[0]["reason"]
+
+
+@pytest.mark.slow
+def test_a_hook_answers_while_the_compiler_runs_and_later_brings_what_it_found(
+    desk, peer, monkeypatch, request
+):
+    monkeypatch.setattr("pactrun.bridge.presence._QUIET", 0.1)
+    checker = "#!/bin/sh\ntest -e a.py -a -e b.py || exit 0\nsleep 2; echo 'b.py:1: error: No.'; exit 1\n"
+    desk.commit({"mypy.ini": "", ".gitignore": ".venv\n"})
+    desk.write({".venv/bin/mypy": checker, "b.py": "b = 1\n"})
+    (desk.root / ".venv/bin/mypy").chmod(0o755)
+    (desk.folder / "peer/a.py").write_text("")
+    hook = request.getfixturevalue("hook")
+    hook("SessionStart")
+    eventually(lambda: list(desk.home.glob("trials/*/run")))
+    assert hook("PostToolUse") is None and not peer.look().actions
+    eventually(lambda: "b.py:1: error: No." in str(hook("PostToolUse")))

@@ -51,8 +51,9 @@ def test_claude_code_and_codex_coordinate_through_the_launchers(request, desk, p
         shell_call("claude", "sed -i s/price/cost/ lib.py"),
         ToolCall("Read", {"file_path": str(ada / "kept.txt")}),
         lambda request: (lease_for_a_third(desk), run_codex_meanwhile(request))[1],
-        shell_call("claude", "true"),
-        "Done.",
+        ToolCall("mcp__pact__board_sync", {}),
+        ToolCall("mcp__pact__board_sync", {"test": "true"}),
+        *["Done."] * 4,
     )
     provider.script(
         MODEL["codex"],
@@ -61,7 +62,7 @@ def test_claude_code_and_codex_coordinate_through_the_launchers(request, desk, p
             "apply_patch", "*** Begin Patch\n*** Add File: use.py\n+from lib import price\n*** End Patch"
         ),
         ToolCall("board_action", {"to": "ada", "text": "Keep an alias"}, namespace="mcp__pact"),
-        "Done.",
+        *["Done."] * 4,
     )
     flags = ("-p", "Rename it", "--model", MODEL["claude"], "--allowedTools", "Bash,Read,Edit")
     ran["claude"] = desk.pact("claude", "--worktree", "ada", *flags)
@@ -75,12 +76,11 @@ def test_claude_code_and_codex_coordinate_through_the_launchers(request, desk, p
     assert (bob / "held.txt").read_text() == (ada / "kept.txt").read_text() == "old\n"
     assert "break in lib.py::price" in codex and "break in lib.py::price" in claude
     assert "Keep an alias" in claude
+    assert "you cannot finish yet" in codex and "you cannot finish yet" in claude
+    assert claude.count("Cursor: ") == 1, "only a sync without a command runs unasked"
     board = desk.json("board", "status")
-    assert (
-        [agent["name"] for agent in board["agents"]]
-        == [each["holder"] for each in board["leases"]]
-        == ["eve"]
-    )
+    active = [agent["name"] for agent in board["agents"] if agent["state"] == "active"]
+    assert active == [each["holder"] for each in board["leases"]] == ["eve"]
     assert {item["by"] for item in board["items"] if item["type"] == "checkpoint"} == {"ada", "bob"}
     assert "hooks" not in config.read_text() and "mcp_servers" not in config.read_text()
     assert not list((desk.folder / "home").glob(".claude/settings*"))

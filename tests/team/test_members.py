@@ -5,6 +5,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
+from pactrun.board import protocol as p
+from pactrun.board.client import call
 from pactrun.board.remote.code_transfer import CodeTransfer
 from pactrun.board.team_clone import Clone
 from pactrun.board.work.repository import Repository
@@ -194,3 +196,31 @@ def test_an_overlay_brings_its_own_patch_and_not_the_commits_that_it_rests_on(te
     ada.write({"new.txt": "new\n"})
     his.apply(hers.overlay("Add a file").item.id)
     assert bob.git("status", "--short") == "?? new.txt\n"
+
+
+def test_only_a_lead_evicts_and_a_revoked_member_holds_no_lease(team, ada, bob):
+    hers, his = ada.log_in(team).join(), bob.log_in(team).join()
+    his.lease("lib.py")
+    for power in (lambda: hers.evict("bob"), lambda: hers.break_lease("lib.py"), lambda: hers.noise("a")):
+        with pytest.raises(PactError, match="Only a lead"):
+            power()
+    with pytest.raises(PactError, match="an agent of bob's"):
+        call(hers.board, None, p.Report("bob"))
+    team.admin.revoke(next(each.id for each in team.admin.tokens.values() if each.member == "bob"))
+    assert hers.lease("lib.py").leases[0].holder == "ada"
+    ada.clone.log_in(team.url, team.admin.issue("shop", "ada", lead=True)[1])
+    assert ada.driver().evict("ada").leases == ()
+
+
+def test_a_break_between_clones_outlasts_its_agents_and_an_outage_until_a_scan_sees_it_mended(team, ada, bob):
+    ada.write({**RENAMED, "migrations/2_a.sql": ""})
+    bob.write({**CALLER, "migrations/2_b.sql": ""})
+    hers, his = ada.log_in(team).join(), bob.log_in(team).join()
+    hers.leave()
+    assert len(actions := his.sync().actions) == 2
+    team.stop()
+    assert his.sync().actions == actions
+    team.start()
+    assert his.leave().actions == actions
+    ada.git("stash", "-qu")
+    assert ada.pact("board", "status").returncode == 0

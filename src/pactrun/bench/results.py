@@ -17,11 +17,12 @@ from pactrun.core.digest import digest
 from pactrun.core.errors import Damaged
 
 _CONDITIONS = get_args(Condition)
-_ROW_START = b'{"v":1,"run":"'
+_ROW_STARTS = (b'{"v":1,"run":"', b'{"v":2,"run":"')
 
 
 class Row(Struct, frozen=True, kw_only=True):
-    v: Literal[1] = 1
+    v: Literal[1, 2] = 2
+    """In version 1 every agent had a turn to review its work, which no job has."""
     run: str
     at: str
     dataset: str
@@ -102,7 +103,8 @@ def tally(rows: Sequence[Row]) -> list[Tally]:
     for row in rows:
         cast = ((row.backend_a, row.model_a), (row.backend_b, row.model_b))
         agents = " + ".join(sorted(f"{name} ({model})" if model else name for name, model in cast))
-        groups[row.scripted, f"{row.dataset}@{row.dataset_sha256[:8]}", agents, row.condition].append(row)
+        dataset = f"{row.dataset}@{row.dataset_sha256[:8]}" + (", with review turns" if row.v == 1 else "")
+        groups[row.scripted, dataset, agents, row.condition].append(row)
     return [
         Tally(
             *key,
@@ -143,7 +145,9 @@ def _parse(path: Path, data: bytes) -> Results:
 
 def _is_torn(line: bytes) -> bool:
     """It must start as a row does, so that `append` never cuts a file of another kind."""
-    return not line.endswith((b"\n", b"\r")) and _ROW_START.startswith(line[: len(_ROW_START)])
+    return not line.endswith((b"\n", b"\r")) and any(
+        each.startswith(line[: len(each)]) for each in _ROW_STARTS
+    )
 
 
 def _sealed(row: Row, earlier: Sequence[Row]) -> Row:

@@ -24,7 +24,7 @@ class Role(Struct, frozen=True, forbid_unknown_fields=True):
     script: Files = {}
     """What a scripted agent writes."""
     mended: Files = {}
-    """What it writes once it is told of a required action."""
+    """What it writes when its work is sent back."""
 
 
 class Scenario(Struct, frozen=True, forbid_unknown_fields=True):
@@ -36,7 +36,7 @@ class Scenario(Struct, frozen=True, forbid_unknown_fields=True):
     hidden: Files
     agents: tuple[Role, Role]
     check: str | None = None
-    """The project's own, visible tests, which active coordination runs on the merge."""
+    """The project's own, visible tests, which are each job's check."""
 
     @property
     def digest(self) -> str:

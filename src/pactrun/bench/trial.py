@@ -1,7 +1,7 @@
-"""One trial: both agents work, both review, git merges, and the hidden tests decide.
+"""One trial: each agent does its task as a job, git merges the two, and the hidden tests decide.
 
-Each agent has a repository of its own, so it learns of the other only what its condition allows.
-The harness mirrors both into worktrees of a third, which is where the board is.
+Under `active` the two jobs run in one repository, so the later one meets the earlier one's branch on the
+board, as any job would. Otherwise each has a clone of its own.
 """
 
 import os
@@ -13,28 +13,25 @@ from tempfile import TemporaryDirectory
 
 from msgspec.structs import replace
 
-from pactrun.bench.design import Condition, Trial
-from pactrun.bench.players import Play, Player, write
+from pactrun.bench.design import Trial
+from pactrun.bench.players import Play, Player, Work, write
 from pactrun.bench.results import Row, total
-from pactrun.bench.scenario import Scenario
-from pactrun.board.driver import Driver
-from pactrun.board.work.pins import pin
+from pactrun.bench.scenario import Role, Scenario
+from pactrun.board.work.merger import Merger
+from pactrun.board.work.notes import Notes, notes_folder
 from pactrun.board.work.repository import Repository
-from pactrun.board.work.tester import tester
+from pactrun.board.work.results import Results
 from pactrun.core.errors import PactError
-from pactrun.core.text import clip
-from pactrun.journal import Journal
-from pactrun.settings.places import make_home
+from pactrun.settings.places import find_home, make_home
+from pactrun.stage.tree import remove
 
 INTERRUPTED = "It was interrupted."
 _NAMES = ("a", "b")
-_PATCH_ROOM = 6000
 
 
 def run_trial(trial: Trial, row: Row, environ: Mapping[str, str], budget: str | None) -> Row:
     """`row`, with the outcome filled in."""
-    began = time.monotonic()
-    plays: tuple[list[Play], list[Play]] = [], []
+    began, plays = time.monotonic(), list[Play]()
     try:
         with TemporaryDirectory(prefix="pact-bench-") as scratch, ExitStack() as stack:
             lab = Lab(Path(scratch).resolve(), trial.scenario, environ, stack)
@@ -44,112 +41,77 @@ def run_trial(trial: Trial, row: Row, environ: Mapping[str, str], budget: str | 
         row = replace(row, status="invalid", reason=str(error), cost_usd=None)
     except KeyboardInterrupt:
         row = replace(row, status="invalid", reason=INTERRUPTED, cost_usd=None)
-    played = [*plays[0], *plays[1]]
-    models = [", ".join(sorted({name for play in each for name in play.models})) or None for each in plays]
+    model_a, model_b, *_ = (*(", ".join(sorted(play.models)) or None for play in plays), None, None)
     return replace(
         row,
-        model_a=models[0],
-        model_b=models[1],
-        cost_usd=total([row.cost_usd, *(play.cost_usd for play in played)]),
-        jobs=" ".join(play.job for play in played if play.job),
+        model_a=model_a,
+        model_b=model_b,
+        cost_usd=total([row.cost_usd, *(play.cost_usd for play in plays)]),
+        jobs=" ".join(play.job for play in plays),
         seconds=round(time.monotonic() - began, 2),
     )
 
 
 def _measure(
-    trial: Trial,
-    row: Row,
-    lab: "Lab",
-    environ: Mapping[str, str],
-    budget: str | None,
-    plays: tuple[list[Play], list[Play]],
+    trial: Trial, row: Row, lab: "Lab", environ: Mapping[str, str], budget: str | None, plays: list[Play]
 ) -> Row:
-    if lab.passes(lab.base):
+    if lab.integrates({}, {}):
         return replace(row, reason="The hidden tests pass before any work is done.")
-    cast = zip(_NAMES, trial.backends, trial.scenario.agents, strict=True)
-    players = [Player(backend, role, lab.top / name, environ, budget) for name, backend, role in cast]
-    for review in (False, True):
-        # Both briefings come first: the agents take turns on the machine, but work as if at once.
-        briefings = lab.briefings(trial.condition, review)
-        if review:
-            alerts = len(lab.drivers[0].look().actions) if trial.condition == "active" else 0
-            passed = lab.integrates()
-            row = replace(
-                row,
-                integrated_at_first=passed,
-                detections=0 if passed else alerts,
-                false_alerts=alerts if passed else 0,
+    roles = trial.scenario.agents
+    for name, backend, role, peer in zip(_NAMES, trial.backends, roles, reversed(roles), strict=True):
+        player = Player(
+            name, backend, role, lab.clone("both" if trial.condition == "active" else name), environ, budget
+        )
+        plays.append(
+            play := player.play(
+                _ledger(peer) if trial.condition == "ledger" else "", trial.scenario.check, lab.top
             )
-        for player, briefing, played in zip(players, briefings, plays, strict=True):
-            play = player.play(briefing, review=review)
-            played.append(play)
-            if play.state not in ("landed", "answered"):
-                reason = f"Agent {player.folder.name} is {play.state}. {play.reason}".strip()
-                if play.state in ("interrupted", "waiting for budget"):
-                    return replace(row, reason=reason)
-                return replace(row, status="failed", integrated=False, reason=reason)
-        lab.mirror()
-    return replace(row, status="completed", integrated=lab.integrates())
+        )
+        if play.state not in ("landed", "answered"):
+            reason = f"Agent {name} is {play.state}. {play.reason}".strip()
+            if play.state in ("interrupted", "waiting for budget"):
+                return replace(row, reason=reason)
+            return replace(row, status="failed", integrated=False, reason=reason)
+    at_first, alerts = lab.integrates(*(play.first for play in plays)), sum(play.alerts for play in plays)
+    return replace(
+        row,
+        status="completed",
+        integrated_at_first=at_first,
+        integrated=lab.integrates(*(play.last for play in plays)),
+        detections=0 if at_first else alerts,
+        false_alerts=alerts if at_first else 0,
+    )
+
+
+def _ledger(peer: Role) -> str:
+    return (
+        f"The other agent's entry in a shared ledger:\nTask: {' '.join(peer.task.split())}\n"
+        f"Changes: {', '.join(peer.changes)}\nRelies on: {', '.join(peer.relies)}"
+    )
 
 
 class Lab:
-    """A trial's repositories and its board, under `top`."""
+    """A trial's repositories, under `top`. The hidden tests are only ever in the lab's own."""
 
     def __init__(self, top: Path, scenario: Scenario, environ: Mapping[str, str], stack: ExitStack) -> None:
-        self.top, self._scenario = top, scenario
+        self.top, self._scenario, self._stack = top, scenario, stack
+        self._home = make_home(find_home(environ))
         write(top / "lab", {".gitignore": "__pycache__/\n", **scenario.files})
         self._repository = lab = Repository(top / "lab")
         lab.ask("init", "-b", "main", env={"GIT_CONFIG_GLOBAL": os.devnull})
         self.base = lab.snapshot()
         lab.ask("reset", "--hard", self.base)
-        private = {**environ, "PACT_HOME": str(top / "home")}
-        self.drivers = []
-        for name in _NAMES:
-            lab.ask("clone", ".", str(top / name))
-            lab.ask("worktree", "add", "--detach", str(top / f"mirror-{name}"))
-            self.drivers.append(stack.enter_context(Driver(name, top / f"mirror-{name}", environ=private)))
-        journal = stack.enter_context(closing(Journal(make_home(top / "home"))))
-        self._test = tester(scenario.test, environ, journal.blobs)
+        self._results = stack.enter_context(closing(Results(lab, Notes(top / "notes"), environ)))
 
-    def mirror(self) -> None:
-        for name, driver in zip(_NAMES, self.drivers, strict=True):
-            own = Repository(self.top / name)
-            revision = own.snapshot()
-            driver.repository.ask("fetch", str(own.folder), pin(own, revision))
-            driver.repository.ask("read-tree", "--reset", "-u", revision)
+    def clone(self, name: str) -> Path:
+        if not (folder := self.top / name).exists():
+            self._repository.ask("clone", "--no-local", ".", str(folder))  # With no object but the base's.
+            self._stack.callback(remove, str(notes_folder(Repository(folder), self._home)))
+        return folder
 
-    def briefings(self, condition: Condition, review: bool) -> list[str]:
-        roles = self._scenario.agents
-        if condition == "git":
-            return ["", ""]
-        if condition == "ledger":
-            return [
-                f"The other agent's entry in a shared ledger:\nTask: {' '.join(peer.task.split())}\n"
-                f"Changes: {', '.join(peer.changes)}\nRelies on: {', '.join(peer.relies)}"
-                for peer in reversed(roles)
-            ]
-        for driver, role in zip(self.drivers, roles, strict=True):
-            if review:
-                driver.observe()
-            else:
-                driver.join(role.task, changes=role.changes, relies=role.relies, ttl=86400)
-        if review and self._scenario.check:
-            self.drivers[0].observe(self._scenario.check)
-        views = [driver.look() for driver in self.drivers]
-        return [
-            view.context + self._peers_patch(view.agents[0].revision) if view.actions else view.context
-            for view in views
-        ]
-
-    def integrates(self) -> bool:
-        revisions = [driver.repository.snapshot() for driver in self.drivers]
-        merge = self._repository.merge(*revisions)
-        return not merge.conflicts and self.passes(self._repository.commit(merge.tree, *revisions))
-
-    def passes(self, revision: str) -> bool:
+    def integrates(self, one: Work, other: Work) -> bool:
+        lab = self._repository
+        merge = Merger(lab).merge(lab.with_files(self.base, one), lab.with_files(self.base, other), None)
         hidden = {name: ("100644", text.encode()) for name, text in self._scenario.hidden.items()}
-        return self._test(self._repository.with_files(revision, hidden), self._repository.folder).passed
-
-    def _peers_patch(self, revision: str | None) -> str:
-        patch = self._repository.patch(self.base, revision or self.base).decode(errors="replace")
-        return f"\nThe other agent's overlay:\n{clip(patch, _PATCH_ROOM)}"
+        revision = lab.with_files(lab.commit(merge.tree), hidden)
+        return not merge.conflicts and self._results.of(self._scenario.test, revision, lab.folder).passed

@@ -10,7 +10,8 @@ other failure a PactError. The public names are those in docs/board.md; the rest
 """
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from functools import cached_property
 from itertools import dropwhile
 from pathlib import Path
@@ -24,16 +25,16 @@ from pactrun.board.errors import BoardError
 from pactrun.board.protocol import View
 from pactrun.board.stored.rules import may_accept
 from pactrun.board.work import patches, pins
+from pactrun.board.work.notes import open_notes
 from pactrun.board.work.repository import Repository
-from pactrun.core.errors import PactError, UsageError
+from pactrun.core.errors import PactError, Unavailable, UsageError
 from pactrun.core.text import clip
 from pactrun.git.command import GitError
 from pactrun.journal import Journal
 from pactrun.settings.places import find_home, make_home
 
 if TYPE_CHECKING:
-    from pactrun.board.work.detector import Detector
-    from pactrun.board.work.scan import Tester
+    from pactrun.board.work.detector import Detector, Look
 
 __all__ = ["BoardError", "Driver", "View"]
 
@@ -60,10 +61,10 @@ class Driver:
         self.request_id: str | None = None
         """Set it before a method, and to the same before a retry, and that takes effect only once."""
         self._environ = os.environ if environ is None else environ
-        self.repository = Repository.around(Path(workspace))
-        self._journal = Journal(make_home(find_home(self._environ)))
+        repository, home = Repository.around(Path(workspace)), make_home(find_home(self._environ))
+        self.repository, self._journal = open_notes(repository, home)[0], Journal(home)
         self.board = client.board_of(self._journal, self.repository.project, self._environ)
-        self._observed: p.Observe | None = None
+        self._observed: object = None
 
     def __enter__(self) -> Self:
         return self
@@ -101,7 +102,9 @@ class Driver:
         where, revision = str(self.repository.folder), self.repository.snapshot()
         self.call(p.Join(objective, where, revision, _many(changes), _many(relies), ttl))
         self._observed = None
-        return self.sync()
+        self.detector.lines.note_agent(self.name or "", self.repository.folder)
+        self.observe()
+        return self.status()
 
     def refine(
         self,
@@ -114,29 +117,34 @@ class Driver:
         relies = None if relies is None else _many(relies)
         return self.call(p.Refine(objective, changes, relies))
 
-    def observe(self, test: str | None = None) -> str:
-        """Tell the board what the worktree really holds, and return that as a revision."""
-        from pactrun.board.work.scan import Work
+    def observe(self, *, fresh: bool = True) -> str:
+        """Tell the board what the worktree really holds, and return that as a revision. It runs nothing.
 
-        seen = self._look_from_workspace()
-        me = Work(self.name or "", self.repository.snapshot(), self.repository.folder)
-        observation = self._detector.observe(
-            me, seen.agents, tester=None if test is None else self._tester(test)
-        )
-        # A peer reports on the same pairs, so a conflict can be news although this side has not changed.
-        conflicts = {
-            each for trial in observation.trials for each in trial.findings if each.kind == "conflict"
-        }
-        if observation != self._observed or conflicts != {f for f in seen.findings if f.kind == "conflict"}:
-            client.call(self.board, self.name, observation)
-            self._observed = observation
-        return me.revision
+        Unless it is `fresh`, it takes the other worktrees to be as they were last seen.
+        """
+        with self._observing(fresh=fresh) as (look, revision):
+            look.report(look.checked(may_compile=False))
+        return revision
+
+    def twin(self) -> "Driver":
+        """The same agent, for another thread."""
+        return Driver(self.name, self.repository.folder, environ=self._environ)
+
+    def compile(self, tick: Callable[[], None]) -> None:
+        """Tell the board what the compilers find in this worktree's merges. To stop that, `tick` raises."""
+        with self.detector.look(self.name, tick=tick) as look:
+            look.report(look.checked(may_compile=True))
 
     def sync(self, test: str | None = None) -> View:
-        """Observe, stay alive, and read what is new. With `test`, run that command on each merge."""
-        if self.name:
-            self.observe(test)
-        return self.status()
+        """Observe, compile the merges, and read what is new. With `test`, run that command on them too."""
+        if not self.name:
+            return self.status()
+        with self._observing(fresh=True) as (look, _):
+            look.report(look.checked(test, may_compile=True))
+        if test and look.comparison.test_trouble:
+            raise Unavailable(look.comparison.test_trouble)
+        view = self.status()
+        return replace(view, notice=" ".join(filter(None, (view.notice, *look.comparison.remarks))) or None)
 
     def status(self) -> View:
         """Stay alive, and read what is new. It reads no files."""
@@ -156,13 +164,14 @@ class Driver:
     def overlay(self, summary: str) -> View:
         """Publish all that this worktree has and the default branch lacks."""
         revision = self._pinned()
-        base = self._detector.base_of(revision)
+        base = self.detector.base_of(revision)
         patch = self.repository.patch(base, revision)
         if not patch:
             raise UsageError("This worktree has no change to publish.")
         if self._holds_a_key(patch.decode(errors="replace")):
             raise UsageError("The change holds a provider key, so it was not published. Take the key out.")
         text = patches.as_text(self.repository, base, revision, patch)
+        self.detector.lines.note_shared("gave", revision)
         return self.call(p.Propose(summary, base, revision, text))
 
     def checkpoint(self, summary: str) -> View:
@@ -186,7 +195,7 @@ class Driver:
             patch = patches.to_merge(self.repository, local, _older_versions(view.item, seen), base)
         else:
             patch = view.patch.encode()
-        self._change_files(patch)
+        self._change_files(patch, view.item.revision)
         return view if patch else replace(view, notice="It was already applied, so no file was changed.")
 
     def require(self, to: str, text: str) -> View:
@@ -206,6 +215,7 @@ class Driver:
         check: str | None = None,
     ) -> View:
         revision = self._pinned()
+        self.detector.lines.note_shared("gave", revision)
         return self.call(p.Offer(summary, revision, kind, to, _many(surfaces), _many(remaining), check))
 
     def accept(self, handoff: str) -> View:
@@ -223,8 +233,36 @@ class Driver:
         patch = b"" if own or offer.kind == "review" else patches.to_merge(self.repository, offer.revision)
         if not offer.accepted_by:
             self.call(p.Accept(handoff, offer.revision, None if own else self._verify(offer)))
-        self._change_files(patch)
+        self._change_files(patch, None if own or offer.kind == "review" else offer.revision)
         return self.show(handoff)
+
+    def evict(self, agent: str, *, discard: bool = False) -> View:
+        return self._as_lead(p.Evict(agent, discard))
+
+    def break_lease(self, *surfaces: str) -> View:
+        return self._as_lead(p.Revoke(surfaces))
+
+    def dismiss(self, action: str, reason: str) -> View:
+        return self._as_lead(p.Resolve(action, reason))
+
+    def noise(self, *paths: str, undo: bool = False) -> View:
+        return self._as_lead(p.Mute(paths, undo))
+
+    def _as_lead(self, operation: p.Operation) -> View:
+        return client.call(self.board, None, operation, tokens=self.tokens)
+
+    @contextmanager
+    def _observing(self, *, fresh: bool) -> Iterator[tuple["Look", str]]:
+        """A look whose merges have been told to the board, and the worktree's revision."""
+        seen, revision = self._look_from_workspace(), self.repository.snapshot()
+        with self.detector.look(self.name, revision, fresh=fresh) as look:
+            merged = look.comparison.merged(look.comparison.pairs if fresh else look.near_me)
+            observation = look.observation(revision, merged)
+            # Others report on the same pairs, so a finding can be news although this side has not changed.
+            if (observation, seen.findings) != self._observed:
+                self._observed = observation, client.call(self.board, self.name, observation).findings
+            look.report({"merge": merged}, of_agents=fresh)
+            yield look, revision
 
     def _look_from_workspace(self) -> View:
         """`look`, unless the agent joined elsewhere: these files would then pass for its work."""
@@ -260,30 +298,32 @@ class Driver:
             )
         return shown.id if shown else None
 
-    def _change_files(self, patch: bytes) -> None:
+    def _change_files(self, patch: bytes, taken: str | None) -> None:
         try:
             self.repository.apply(patch)
         except GitError as error:
             raise PactError(f"It does not apply here, and no file was changed. {error}") from None
+        if taken:
+            self.detector.lines.note_shared("took", taken)
         if self.name:
             self.observe()
 
     def _attestation(self, command: str, revision: str) -> p.Attest:
-        result = self._tester(command)(revision, self.repository.folder)
+        from pactrun.board.work.results import Results
+
+        if not command.strip():
+            raise UsageError("The test command is empty.")
+        with closing(Results(self.repository, self.detector.notes, self._environ, again=True)) as results:
+            result = results.of(command, revision, self.repository.folder)
         return p.Attest(
             command, result.passed, revision, clip(f"{result.output}\n({result.ending})", 1500).strip()
         )
 
-    def _tester(self, command: str) -> "Tester":
-        from pactrun.board.work.tester import tester
-
-        return tester(command, self._environ, self._journal.blobs)
-
     @cached_property
-    def _detector(self) -> "Detector":
+    def detector(self) -> "Detector":
         from pactrun.board.work.detector import Detector
 
-        return Detector(self.repository, in_team=isinstance(self.board, client.TeamBoard))
+        return Detector(self.repository, self.board, self._journal, self._environ)
 
 
 def _older_versions(overlay: p.Overlay, seen: View) -> list[str]:

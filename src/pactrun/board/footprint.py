@@ -44,6 +44,19 @@ class Edit(Struct, frozen=True, omit_defaults=True):
     becomes: Manner | None = None
     survives: bool = False
     """It went with its class, and a new class has a member of this name, which `after` then describes."""
+    became: str | None = None
+    """The new name of what was removed, as `name`, or as `path::name` if it is now in another file."""
+
+
+class Claim(Struct, frozen=True, omit_defaults=True):
+    """A place that no compiler knows of, and that only one thing may take: a migration's parent, say."""
+
+    kind: Literal["migration", "key", "route"]
+    path: str
+    slot: str
+    """A hash, which is equal for two claims on one place."""
+    name: str = ""
+    """The place in words. It is a literal of the source, so it does not go to a team."""
 
 
 class Use(Struct, frozen=True, omit_defaults=True):
@@ -61,6 +74,11 @@ class Footprint(Struct, frozen=True, omit_defaults=True):
     uses: tuple[Use, ...] = ()
     fork: str = ""
     """Its first commit off the default branch. Footprints with the same one hold some of the same work."""
+    claims: tuple[Claim, ...] = ()
+    shared: tuple[str, ...] = ()
+    """The published revisions that it has given or taken."""
+    clone: str = ""
+    """A label of the repository. Work in one repository is compared there, by its real merge."""
 
 
 def mismatch(call: Arguments, signature: Signature) -> str | None:
@@ -83,8 +101,11 @@ def mismatch(call: Arguments, signature: Signature) -> str | None:
     return None
 
 
-def incompatibility(call: Arguments, edit: Edit) -> str | None:
-    """How `edit` breaks a call that used to fit, or None if it does not."""
+def incompatibility(call: Arguments, edit: Edit, *, informed: bool = False) -> str | None:
+    """How `edit` breaks a call that used to fit, or None if it does not.
+
+    An `informed` call may have been written after the edit, so its order of arguments proves nothing.
+    """
     if edit.becomes == "async" and call.awaited is False:
         return "is not awaited"
     if edit.becomes == "sync" and call.awaited:
@@ -92,7 +113,10 @@ def incompatibility(call: Arguments, edit: Edit) -> str | None:
     fitted = [signature for signature in edit.before if mismatch(call, signature) is None]
     if not (fitted and edit.after):
         return None
-    reasons = [mismatch(call, after) or _displaced(call, fitted[0], after) for after in edit.after]
+    reasons = [
+        mismatch(call, after) or (None if informed else _displaced(call, fitted[0], after))
+        for after in edit.after
+    ]
     return reasons[0] if all(reasons) else None
 
 

@@ -5,6 +5,7 @@
 
 import math
 from collections import defaultdict
+from itertools import pairwise
 from typing import NamedTuple
 
 from pactrun.board import protocol as p
@@ -62,8 +63,9 @@ def board_page(view: p.View, title: str, *, refresh: int | None = None) -> str:
 
 
 def picture_of(view: p.View) -> Picture:
-    links = [
-        (each.kind, *sorted(each.between)) for each in sorted(view.findings, key=lambda each: RANK[each.kind])
+    findings = sorted(view.findings, key=lambda each: RANK[each.kind])
+    links: list[tuple[str, str, str]] = [
+        (each.kind, *ends) for each in findings for ends in pairwise(sorted(each.parties))
     ]
     links += [("handoff", each.by, each.to or ANYONE) for each in view.handoffs]
     states: dict[str, str] = {agent.name: agent.state for agent in view.agents}

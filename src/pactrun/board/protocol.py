@@ -23,6 +23,11 @@ DEFAULT_TTL = 900
 LONGEST_PROSE = 2000
 BRANCH = "branch:"
 """Starts the name of a side that is a branch, and no agent."""
+WORKTREE = "worktree:"
+"""The same, for a worktree that no agent has joined from."""
+JOB = "job-"
+LEAD = "lead"
+"""Who is said to have made a call that has no agent."""
 
 Name = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$(?!\n)")]
 Prose = Annotated[str, Meta(pattern=r"\S", max_length=LONGEST_PROSE)]
@@ -30,6 +35,7 @@ Label = Annotated[str, Meta(min_length=1, max_length=1000)]
 Revision = Annotated[str, Meta(pattern=r"^([0-9a-f]{40}|[0-9a-f]{64})$(?!\n)")]
 Surfaces = Annotated[tuple[str, ...], Meta(max_length=200)]
 Mode = Literal["exclusive", "shared"]
+TrialKind = Literal["merge", "compile", "test"]
 HandoffKind = Literal["continue", "integrate", "review"]
 
 
@@ -57,10 +63,10 @@ class Refine(_Operation, frozen=True):
 
 
 class TrialMerge(Struct, frozen=True):
-    """What a merge with a peer or with `branch:NAME`, or a test of that merge, found on the agent's side."""
+    """What a merge with another line of work found, or the compiler or the tests on that merge."""
 
     against: Label
-    kind: Literal["merge", "test"]
+    kind: TrialKind
     findings: Annotated[tuple[Finding, ...], Meta(max_length=200)] = ()
 
 
@@ -70,6 +76,36 @@ class Observe(_Operation, frozen=True):
     revision: Revision
     footprint: Footprint
     trials: tuple[TrialMerge, ...] = ()
+
+
+class Report(_Operation, frozen=True):
+    """Say what a scan found for the line of work called `line`, whether or not an agent attends to it."""
+
+    line: Label
+    trials: tuple[TrialMerge, ...] = ()
+    revision: Revision | None = None
+    footprint: Footprint | None = None
+    """With `revision`, it replaces the work of the agent of that name."""
+
+
+class Evict(_Operation, frozen=True):
+    """Take an agent off the board, with its leases. With `discard`, its work counts as thrown away."""
+
+    name: Name
+    discard: bool = False
+
+
+class Revoke(_Operation, frozen=True):
+    """End every lease that meets these surfaces, and tell its holder."""
+
+    surfaces: Annotated[tuple[str, ...], Meta(min_length=1, max_length=200)]
+
+
+class Mute(_Operation, frozen=True):
+    """Mark files or folders as noise, in which nothing is reported. With `undo`, remove the marks."""
+
+    surfaces: Surfaces
+    undo: bool = False
 
 
 class Sync(_Operation, frozen=True):
@@ -175,6 +211,10 @@ Operation = (
     | Resolve
     | Offer
     | Accept
+    | Report
+    | Evict
+    | Revoke
+    | Mute
 )
 
 
@@ -197,6 +237,7 @@ class Agent(Struct, frozen=True):
     changes: tuple[str, ...]
     relies: tuple[str, ...]
     state: Literal["active", "left", "expired"] = "active"
+    evicted: bool = False
 
 
 class Lease(Struct, frozen=True):
@@ -243,6 +284,8 @@ class Action(_Item, frozen=True):
     text: str
     cause: str | None = None
     resolution: Resolution | None = None
+    dismissals: tuple[Resolution, ...] = ()
+    """The parties to its finding that have closed it for themselves. They are no longer in `to`."""
 
 
 class Handoff(_Item, frozen=True):
@@ -294,9 +337,14 @@ class View(Struct, frozen=True, tag_field="type", tag="view"):
     notice: str | None = None
     """What a team's client has to say about the call. `context` starts with it."""
     offline: bool = False
-    """The team service was not reached, so the view is empty whatever the board holds."""
+    """The team service was not reached, so the view has only the actions that were last known to be open."""
     activity: tuple[Activity, ...] = ()
     """Newest first, and only for a sync with no agent and no cursor."""
+    noise: tuple[str, ...] = ()
+
+
+def offline_view(notice: str, cursor: str = "", actions: tuple[Action, ...] = ()) -> View:
+    return View(1, cursor, False, notice, None, (), (), actions, (), (), (), notice=notice, offline=True)
 
 
 class Failure(Struct, frozen=True, tag_field="type", tag="error"):

@@ -57,18 +57,11 @@ def blocking(intent: Intent, cwd: Path, top: Path, leases: Sequence[Lease]) -> L
 
 def _alters(intent: Intent, file: Path, leased: Surface) -> bool:
     """Whether the edit changes the leased symbol. In doubt, it does."""
-    from pactrun.board.code.languages import outline_of
+    from pactrun.board.code.languages import alters
 
     before = file.read_text(errors="replace") if file.is_file() else ""
-    if (after := intent.result(before)) is None:
-        return True
-    versions = []
-    for source in (before, after):
-        if not (outline := outline_of(leased.name, source.encode(errors="replace"))):
-            return True
-        inside = (name for name in outline.definitions if leased.covers(surface_at(leased.name, name)))
-        versions.append({name: outline.definitions[name].hash for name in inside})
-    return versions[0] != versions[1]
+    after = intent.result(before)
+    return after is None or alters(leased, before.encode(errors="replace"), after.encode(errors="replace"))
 
 
 def _side(hunk: str, sign: str) -> str:

@@ -43,7 +43,7 @@ def launch(
             say(f"{name} is on the board, in {cwd}. Pact does not sandbox {kind}: its own rules apply.")
             if kind == "claude" and any(each.partition("=")[0] == "--settings" for each in arguments):
                 say("Your --settings may replace Pact's hooks, which bring news and enforce leases.")
-            with hosting(presence) as hook:
+            with hosting(presence, allows_sync=kind == "claude") as hook:
                 server = [sys.executable, "-P", "-m", "pactrun", "mcp", "--as", name, "--hosted", str(cwd)]
                 own = {"PACT_HOME": str(find_home(environ)), "PACT_AGENT": name}
                 flags = WIRING[kind](program, Bridge(server, own, hook), cwd, environ)

@@ -2,16 +2,21 @@
 
 import os
 import threading
+from collections import Counter
 from collections.abc import Callable
+from concurrent.futures import CancelledError
 from contextlib import suppress
 from itertools import chain, count
 
 from pactrun.board.client import TeamBoard, beats
 from pactrun.board.driver import BoardError, Driver
-from pactrun.board.protocol import Agent, View
+from pactrun.board.protocol import Action, Agent, View
 
 _TTL = 60
 _BEAT = 5.0
+_QUIET = 20.0
+"""How long the work has to stand still before its merges are compiled."""
+_MOST_REFUSALS = 3
 _LAPSED = (
     "Pact board: you were silent for too long, and any leases that you held have ended. Take them again."
 )
@@ -29,17 +34,21 @@ class Presence:
         self._stopped = threading.Event()
         self._lapsed = False
         self._beating = threading.Thread(target=self._beat, daemon=True)
+        self._compiling = threading.Thread(target=self._compile, daemon=True)
+        self._refusals: Counter[tuple[str, ...]] = Counter()
         self._renewing = threading.Thread(target=self._renew, daemon=True)
 
     def start(self) -> None:
         self._join()
         self._beating.start()
         self._renewing.start()
+        self._compiling.start()
 
     def stop(self, summary: str) -> View:
         """Leave, with a checkpoint of the work."""
         self._stopped.set()
         self._renewing.join()
+        self._compiling.join(_BEAT)
         with self.turn:
             try:
                 return self.alive(lambda: self.driver.checkpoint(summary))
@@ -69,10 +78,16 @@ class Presence:
         seen = self.driver.look()
         state = self.driver.repository.stamp(), [(each.name, each.revision) for each in seen.agents]
         if state != self._observed:
-            self.driver.observe()
+            self.driver.observe(fresh=False)
             self._observed = state
         self._declared = seen.me or self._declared
         return seen
+
+    def unfinished(self) -> list[Action]:
+        """What keeps the agent from finishing. One that ignores the same actions three times is let go."""
+        actions = [each for each in self.alive(self.driver.look).actions if self.driver.name in each.to]
+        self._refusals[ids := tuple(each.id for each in actions)] += 1
+        return actions if self._refusals[ids] <= _MOST_REFUSALS else []
 
     def _join(self) -> None:
         was, cursor = self._declared, self.driver.cursor
@@ -85,6 +100,21 @@ class Presence:
             with self.turn, suppress(Exception):
                 if not self._stopped.is_set():
                     self.alive(self.share)
+
+    def _compile(self) -> None:
+        """Without a turn, so that no hook waits for it. What it finds reaches the agent as any news does."""
+
+        def tick() -> None:
+            if self._stopped.is_set():
+                raise CancelledError
+
+        seen, compiled = self._observed, None
+        while not self._stopped.wait(_QUIET):
+            was, seen = seen, self._observed
+            if was == seen != compiled:
+                compiled = seen
+                with suppress(Exception), self.driver.twin() as driver:
+                    driver.compile(tick)
 
     def _renew(self) -> None:
         """Without a turn, which a test run or a large snapshot can hold for longer than the board waits."""

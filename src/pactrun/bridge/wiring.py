@@ -29,8 +29,8 @@ class Bridge(NamedTuple):
 
 
 def claude(program: str, bridge: Bridge, cwd: Path, environ: Mapping[str, str]) -> list[str]:
-    # board_share and board_handoff can change files and run tests, so they stay under the user's own rules.
-    allowed = [f"mcp__pact__board_{name}" for name in ("join", "sync", "lease", "action")]
+    # The other tools can change files or run tests, so they stay under the user's own rules.
+    allowed = [f"mcp__pact__board_{name}" for name in ("join", "lease", "action")]
     settings = {"hooks": bridge.hooks, "permissions": {"allow": allowed}}
     servers = {"mcpServers": {"pact": bridge.mcp}}
     return [f"--mcp-config={json.dumps(servers)}", f"--settings={json.dumps(settings)}"]

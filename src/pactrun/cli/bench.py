@@ -50,7 +50,7 @@ def listing(as_json: bool) -> None:
     metavar="N",
     help="Trials of each scenario under each condition. Default: 1. Six balance the order.",
 )
-@click.option("--budget", metavar="USD", help="The most for one turn of one agent.")
+@click.option("--budget", metavar="USD", help="The most for one agent's job.")
 @click.option("--dataset", default="default", metavar="NAME", help="A label for this set of scenarios.")
 @click.option(
     "--out",

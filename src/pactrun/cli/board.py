@@ -4,7 +4,6 @@ import os
 import sys
 from collections.abc import Callable
 from functools import wraps
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -17,7 +16,7 @@ if TYPE_CHECKING:
 Operation = Callable[..., "View"]
 
 _test_option = click.option(
-    "--test", metavar="COMMAND", help="Also run these tests on each merge, in the sandbox."
+    "--test", metavar="COMMAND", help="Also run these tests on the merges, in the sandbox."
 )
 _changes_option = click.option(
     "--changes", metavar="SURFACE", multiple=True, help="What the agent will change. Can repeat."
@@ -115,30 +114,49 @@ def _operation(
 
 
 @board.command()
+@click.argument("branches", nargs=-1, metavar="[BRANCH]...")
 @_test_option
+@click.option("--no-compile", is_flag=True, help="Run no compiler or type checker.")
+@click.option("--again", is_flag=True, help="Run everything again, though its result is known.")
 @json_option
-def scan(test: str | None, as_json: bool) -> int:
-    """Compare all worktrees, uncommitted work included.
+def scan(branches: tuple[str, ...], test: str | None, no_compile: bool, again: bool, as_json: bool) -> int:
+    """Compare all unmerged work: worktrees, jobs, and any BRANCH.
 
-    Nobody has to join first. Exits 1 for a conflict, a break, or tests that fail only on a merge.
+    Nobody has to join first. Exits 1 for a conflict, a break, or tests that fail only on a merge, and 3 if
+    the tests could not judge.
     """
+    from pactrun.board.driver import Driver
     from pactrun.board.work import scan as scanning
     from pactrun.cli.board_screen import print_report
 
-    report = scanning.scan(Path(), os.environ, test)
+    with Driver() as driver:
+        report = scanning.scan(driver.detector, test, branches, may_compile=not no_compile, again=again)
     if as_json:
-        print_json({"findings": report.findings, "compared": [work.name for work in report.compared]})
+        remarks = [*report.remarks, *filter(None, [report.test_trouble])]
+        print_json(
+            {
+                "findings": report.findings,
+                "compared": report.compared,
+                "remarks": remarks,
+                "runs": report.runs,
+            }
+        )
     else:
         print_report(Screen(), report)
-    return int(any(each.needs_action for each in report.findings))
+    return 1 if any(each.needs_action for each in report.findings) else 3 if report.test_trouble else 0
 
 
 @_operation(anonymous=True, fails=_needs_action)
 def status(driver: "Driver") -> "View":
     """Show who is active, and what is open.
 
-    Without a name it shows the whole board. Exits 1 while a required action is open.
+    Without a name it looks at all the work again, and shows the whole board. Exits 1 while a required action
+    is open.
     """
+    if not driver.name:
+        from pactrun.board.work.scan import scan
+
+        scan(driver.detector, may_compile=False)
     return driver.status()
 
 
@@ -251,7 +269,10 @@ def require(driver: "Driver", peer: str, text: str) -> "View":
 @click.argument("reason", required=False)
 @click.option("--evidence", metavar="ID", help="Evidence that passed, in place of a REASON.")
 def resolve(driver: "Driver", action: str, reason: str | None, evidence: str | None) -> "View":
-    """Close a required action, with a reason or evidence."""
+    """Close a required action, with a reason or evidence.
+
+    One for a finding stays open for its other parties.
+    """
     return driver.resolve(action, reason, evidence=evidence)
 
 
@@ -282,6 +303,64 @@ def accept(driver: "Driver", handoff: str) -> "View":
     One for review is not merged. Accepting your own withdraws it.
     """
     return driver.accept(handoff)
+
+
+def _lead_does(act: Callable[["Driver"], "View"], said: Callable[["View"], str], as_json: bool) -> None:
+    from pactrun.board.driver import Driver
+
+    with Driver() as driver:
+        view = act(driver)
+    if as_json:
+        print_json(view)
+    else:
+        Screen().hang([], said(view))
+
+
+@board.command()
+@click.argument("agent")
+@click.option("--discard", is_flag=True, help="Its work is thrown away, so close its findings too.")
+@json_option
+def evict(agent: str, discard: bool, as_json: bool) -> None:
+    """Take an agent off the board, and end its leases."""
+    _lead_does(
+        lambda driver: driver.evict(agent, discard=discard),
+        lambda _: f"{agent} is off the board, and holds no lease.",
+        as_json,
+    )
+
+
+@board.command()
+@click.argument("action", metavar="ID")
+@click.argument("reason")
+@json_option
+def dismiss(action: str, reason: str, as_json: bool) -> None:
+    """Close a required action for all of its parties."""
+    _lead_does(lambda driver: driver.dismiss(action, reason), lambda _: f"{action} is closed.", as_json)
+
+
+@board.command("break-lease")
+@click.argument("surfaces", nargs=-1, required=True)
+@json_option
+def break_lease(surfaces: tuple[str, ...], as_json: bool) -> None:
+    """End every lease on these surfaces, and tell its holder."""
+    _lead_does(
+        lambda driver: driver.break_lease(*surfaces),
+        lambda _: "The lease has ended, and its holder is told.",
+        as_json,
+    )
+
+
+@board.command()
+@click.argument("paths", nargs=-1)
+@click.option("--undo", is_flag=True, help="Report findings in them again.")
+@json_option
+def noise(paths: tuple[str, ...], undo: bool, as_json: bool) -> None:
+    """Report no findings in these files or folders. With none, list them."""
+    _lead_does(
+        lambda driver: driver.noise(*paths, undo=undo) if paths else driver.look(),
+        lambda view: f"Noise: {', '.join(each.removeprefix('file:') for each in view.noise) or 'none'}.",
+        as_json,
+    )
 
 
 @board.command()

@@ -16,7 +16,9 @@ _MOST_ITEMS = 10
 
 
 def print_report(screen: Screen, report: "Report") -> None:
-    if len(report.compared) < 2:
+    for remark in (*report.remarks, *filter(None, [report.test_trouble])):
+        screen.warn([remark])
+    if len(report.compared) < 2 and not report.findings:
         screen.say("There is only one line of work here. Add another with: git worktree add PATH")
         screen.say("A scan sees only this clone. For a team's other clones, use: pact board sync")
         return
@@ -24,15 +26,18 @@ def print_report(screen: Screen, report: "Report") -> None:
     verdict: Span | str = "Nothing to act on."
     if urgent := sum(each.needs_action for each in report.findings):
         verdict = Span(f"{count(urgent, 'finding')} to act on.", "bad")
-    elif any(each.kind == "inconclusive" for each in report.findings):
+    elif report.test_trouble:
+        verdict = Span("The tests have not judged them.", "bad")
+    elif report.remarks or any(each.kind == "inconclusive" for each in report.findings):
         verdict = "Nothing to act on, but not all could be judged."
-    screen.say(f"Compared {some(work.name for work in report.compared)}. ", verdict)
+    screen.say(f"Compared {some(report.compared, 12)}. ", verdict)
 
 
 def print_view(screen: Screen, view: p.View) -> None:
     if view.notice:
         screen.warn([view.notice])
     if view.offline:
+        screen.table({"Open": [one_line(describe(item)) for item in view.actions]})
         return
     if view.me and view.me.state == "left":
         screen.say(f"{view.me.name} has left the board.")
@@ -49,7 +54,7 @@ def print_view(screen: Screen, view: p.View) -> None:
 def _print_findings(screen: Screen, findings: Sequence[Finding]) -> None:
     for finding in findings:
         style = "bad" if finding.needs_action else "warn" if finding.kind == "inconclusive" else "dim"
-        pair = Span(one_line(" + ".join(finding.between)), "accent")
+        pair = Span(one_line(" + ".join(finding.parties)), "accent")
         screen.say(Span(finding.kind.ljust(13), style), pair, "  ", Span(one_line(finding.place), "strong"))
         screen.hang([" " * 13], finding.detail)
 
@@ -60,6 +65,7 @@ def _print_news(screen: Screen, view: p.View) -> None:
         "Agents": [_agent(agent) for agent in view.agents],
         "Leases": [f"{each.holder} holds {each.surface} ({each.mode})" for each in view.leases],
         "Open": [one_line(describe(item)) for item in waiting],
+        "Noise": [each.removeprefix("file:") for each in view.noise if not view.me],
         "Published": [one_line(describe(item)) for item in view.items[:_MOST_ITEMS]],
     }
     screen.table(rows)

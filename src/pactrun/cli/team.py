@@ -98,12 +98,13 @@ def token() -> None:
 @token.command()
 @click.argument("project")
 @click.argument("member")
+@click.option("--lead", is_flag=True, help="It may also evict agents, break leases and mark noise.")
 @_database_option
 @json_option
-def issue(project: str, member: str, database: str, as_json: bool) -> None:
+def issue(project: str, member: str, lead: bool, database: str, as_json: bool) -> None:
     """Print a new token for MEMBER in PROJECT. It cannot be shown again."""
     with _open_roster(database) as roster:
-        issued, secret = roster.issue(project, member)
+        issued, secret = roster.issue(project, member, lead=lead)
     Screen(err=True).say(f"Token {issued.id} is for {member} in {project}. It is shown only this once.")
     if as_json:
         print_json({"id": issued.id, "token": secret})
@@ -126,14 +127,21 @@ def tokens(database: str, as_json: bool) -> None:
         screen.say("There is no token yet. Run: pact team token issue PROJECT MEMBER")
     for each in issued:
         state = Span(f"revoked {each.revoked[:10]}", "dim") if each.revoked else f"issued {each.issued[:10]}"
-        screen.say(Span(each.id.ljust(6), "accent"), f"{each.member} in {each.project}, ", state)
+        screen.say(
+            Span(each.id.ljust(6), "accent"),
+            f"{each.member}{' (lead)' * each.lead} in {each.project}, ",
+            state,
+        )
 
 
 @token.command()
 @click.argument("token_id", metavar="ID")
 @_database_option
 def revoke(token_id: str, database: str) -> None:
-    """Refuse a token from now on, and end its streams."""
+    """Refuse a token from now on, and end its streams.
+
+    With a member's last token, their agents are evicted.
+    """
     with _open_roster(database) as roster:
         revoked = roster.revoke(token_id)
     Screen().say(f"Revoked {revoked.id}, of {revoked.member} in {revoked.project}.")

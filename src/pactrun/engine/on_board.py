@@ -1,37 +1,108 @@
-"""A job's place on the board. The board informs a job, and can neither block nor fail it.
+"""A job's place on the board.
 
-A job that is alone only joins and leaves. It shares its staged changes once someone else is there.
+The engine calls `before_step` and `before_landing`. What was found is kept for reports in
+`board/job_findings.py`. A job that is alone only joins and leaves, and a board that fails never fails a job.
 """
 
+import re
 import threading
+import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
+from pactrun.board import job_findings
 from pactrun.board import protocol as p
 from pactrun.board.client import TeamBoard, beats, board_of, call
 from pactrun.board.errors import BoardError
-from pactrun.core.change import Change
+from pactrun.board.findings import Finding, grouped
+from pactrun.board.surfaces import parse_surface, surface_at
+from pactrun.core.change import Change, Entry, significant
 from pactrun.core.errors import UsageError
 from pactrun.core.text import one_line
+from pactrun.engine.executor import Executor
+from pactrun.engine.recorder import Recorder
+from pactrun.engine.repair import reopen
+from pactrun.git.command import GitError, git
+from pactrun.jobs import records as r
 from pactrun.jobs.job import Job
-from pactrun.journal import Journal
+from pactrun.journal import Blobs, Journal
 from pactrun.settings.sources import Settings
 
 if TYPE_CHECKING:
-    from pactrun.board.work.detector import Detector
+    from pactrun.board.work.comparison import Verdicts
+    from pactrun.board.work.detector import Detector, Look
 
 _TTL = 120
 _BEAT = 3.0
 PATIENCE = 5.0
+PATIENCE_TO_LAND = 600.0
+"""How long a landing waits for its merges to be compiled."""
+SENT_BACK = "Your change breaks when it is merged with other work in this repository"
+_REPAIR = """
+The other work is not in your files. If you can, make your change work both with it and without it,
+for instance by keeping an old name beside the new one. Your checks must still pass.
+If that cannot be done, change nothing and say why: the break then stays on record."""
+
+
+def before_step(board: "OnBoard", recorder: Recorder) -> bool:
+    """Whether the job may go on. If not, it now waits for another agent's exclusive lease."""
+    for lease in board.leases_in_the_way():
+        text = (
+            f"{lease.holder} holds an exclusive lease on {lease.surface}, which this job needs."
+            " Resume the job once that has ended. Go on all the same?"
+        )
+        if not recorder.decide(r.Question("lease", f"{lease.holder} {lease.surface}", text)):
+            return False
+    return True
+
+
+def before_landing(board: "OnBoard", executor: Executor) -> bool:
+    """Whether the plan may land. If not, the job now waits for a lease, or its agent has a break to repair.
+
+    A break is sent back once, and not after a person has seen the plan. One that remains is on the record.
+    """
+    job, recorder = executor.job, executor.recorder
+    if not before_step(board, recorder):
+        return False
+    if (found := board.collisions(recorder)) is None:
+        return True
+    history = job_findings.history_of(recorder.store.journal, job.id)
+    told = {each.key for earlier in history if earlier.sent_back for each in earlier.findings}
+    breaks = [each for each in found if each.kind == "break" and each.key not in told]
+    is_seen = any(
+        kind in ("landing", "verdict", "protected") and by.by != job.questions.yes_by
+        for (kind, _), (by, _) in job.questions.answers.items()
+    )
+    plan_hash, evidence = job.plan.hash, "\n".join(f"- {each.place}: {each.detail}" for each in breaks)
+    sent_back = bool(breaks) and not is_seen and reopen(executor, SENT_BACK, f"{evidence}\n{_REPAIR}")
+    if sent_back or found != (history[-1].findings if history else ()):
+        job_findings.record(
+            recorder.store.journal, job.id, job_findings.Collided(plan_hash, found, sent_back)
+        )
+        for finding in found:
+            recorder.observer.notice(f"The board finds a {job_findings.in_words(finding)}")
+    return not sent_back
+
+
+def is_about_a_file(change: Change) -> bool:
+    return any(each and each.type != "folder" for each in (change.before, change.after))
+
+
+def git_file(entry: Entry | None, blobs: Blobs) -> tuple[str, bytes] | None:
+    """Its mode and its content, as git has them."""
+    if entry and entry.blob:
+        return "100755" if entry.mode & 0o100 else "100644", blobs.get(entry.blob)
+    return ("120000", entry.target.encode(errors="surrogateescape")) if entry and entry.target else None
 
 
 class OnBoard:
     def __init__(self, journal: Journal, settings: Settings, job: Job) -> None:
         project = settings.project
-        self._journal, self._project, self._job = journal, project, job
-        self._name = f"job-{job.id}"
+        self._journal, self._project, self._job, self._environ = journal, project, job, settings.environ
+        self._name = p.JOB + job.id
         # A sub-job's work shows as its parent's, once it is there.
         takes_part = project.common_dir and job.created.kind != "draft" and not job.created.parent
         self._board: p.Board | None = None
@@ -41,10 +112,11 @@ class OnBoard:
             self._board = board_of(journal, project, settings.environ) if takes_part else None
         self._staged: tuple[Change, ...] = ()
         self._shared: object = None
+        self._has_looked = False
+        self._compared: tuple[str, tuple[Finding, ...]] | None = None
         self._view: p.View | None = None
         self._asking: threading.Thread | None = None
         self._left = False
-        self._told: set[str] = set()
         self._turn, self._stopped = threading.Lock(), threading.Event()
         self._beating = threading.Thread(target=self._beat, daemon=True)
 
@@ -61,12 +133,13 @@ class OnBoard:
         if self._board:
             self._stopped.set()
             self._beating.join(PATIENCE)
-            if self._shared and self._job.ended and self._job.state != "landed":
-                self._staged = ()  # Work that will never land is in nobody's way.
-                self._ask()
             self._left = True
             with suppress(Exception):
                 call(self._board, self._name, p.Leave())
+            self.follow()
+            leaving = threading.Thread(target=self._leave_work_behind, daemon=True)
+            leaving.start()
+            leaving.join(PATIENCE)
             if isinstance(self._board, TeamBoard):
                 self._board.close()
 
@@ -82,16 +155,156 @@ class OnBoard:
         view = self._view
         return view.context if view and (view.agents or view.actions or view.notice) else ""
 
-    def tell(self, notice: Callable[[str], None]) -> None:
-        """Tell the person, once each, of the required actions that the job's work leaves open."""
-        if not (self._view and (self._view.agents or self._view.actions)):
-            return
+    def leases_in_the_way(self) -> list[p.Lease]:
+        """Others' exclusive leases on what the job has changed, or on all that its scope lets it change."""
+        job, leases = self._job, list[p.Lease]()
+        if self._board and (job.plan.changes or job.contract.scope.write):
+            with suppress(Exception):
+                leases += call(self._board, self._name, p.Sync()).leases
+        own = (self._name, self._environ.get("PACT_AGENT"))  # The agent that started the job is no other.
+        scope = [
+            surface_at(self._project.prefix + each.rstrip("/"), None) for each in job.contract.scope.write
+        ]
+        return [
+            lease
+            for lease in leases
+            if lease.mode == "exclusive" and lease.holder not in own
+            if (
+                scope and job.work.cursor is not None and all(map(parse_surface(lease.surface).covers, scope))
+            )
+            or any(self._alters(change, lease) for change in significant(job.plan.ordered))
+        ]
+
+    def collisions(self, recorder: Recorder) -> tuple[Finding, ...] | None:
+        """What needs action in the plan's merges, which are compiled too. None if that is unknown."""
+        if not self._board:
+            return None
         self.follow()
-        self._ask()
-        for action in self._view.actions:
-            if action.id not in self._told:
-                self._told.add(action.id)
-                notice(f"The board has action {action.id} open for this job: {one_line(action.text, 500)}")
+        plan_hash, deadline = self._job.plan.hash, time.monotonic() + PATIENCE_TO_LAND
+        if self._compared and self._compared[0] == plan_hash:
+            return self._compared[1]
+        outcome: list[tuple[Finding, ...] | Exception] = []
+        given_up = threading.Event()
+
+        def tick() -> None:
+            if given_up.is_set():
+                raise CancelledError
+
+        def compare() -> None:
+            try:
+                outcome.append(self._compare(tick) if self._has_company() else ())
+            except Exception as error:
+                outcome.append(error)
+
+        (comparing := threading.Thread(target=compare, daemon=True)).start()
+        try:
+            while comparing.is_alive() and time.monotonic() < deadline:
+                comparing.join(0.1)
+                recorder.tick(timed=False)
+        finally:
+            given_up.set()
+            comparing.join(PATIENCE)
+        if outcome and isinstance(found := outcome[0], tuple):
+            self._compared = plan_hash, found
+            return found
+        why = one_line(str(outcome[0]), 300) if outcome and str(outcome[0]) else "It took too long."
+        recorder.observer.notice(f"The job's work was not compared with the other work. {why}")
+        return None
+
+    def _alters(self, change: Change, lease: p.Lease) -> bool:
+        leased = parse_surface(lease.surface)
+        if not leased.meets(surface_at(self._project.prefix + change.path, None)):
+            return False
+        if leased.kind == "file":
+            return True
+        from pactrun.board.code.languages import alters
+
+        before, after = (
+            self._journal.blobs.get(each.blob) if each and each.blob else b""
+            for each in (change.before, change.after)
+        )
+        return alters(leased, before, after)
+
+    def _has_company(self) -> bool:
+        """Whether there may be other work. Most jobs have none, and load nothing to compare it with."""
+        assert self._board and self._project.common_dir
+        others = "SELECT 1 FROM jobs WHERE project = ? AND id != ? AND kind != 'sub'"
+        others += " AND state IN ('running', 'waiting')"
+        if (
+            self._has_looked
+            or any(self._project.common_dir.glob("worktrees/*"))
+            or self._journal.execute(others, (self._job.created.project, self._job.id))
+            or isinstance(self._board, TeamBoard)
+        ):
+            return True
+        start, shown = (
+            self._job.created.revision or "HEAD",
+            "--format=%(refname) %(trailers:key=Pact-Job,keyonly)",
+        )
+        with suppress(GitError):  # There is no commit yet.
+            refs = git(
+                self._project.top, "for-each-ref", shown, f"--no-merged={start}", "refs/heads", "refs/remotes"
+            )
+            return re.search(rb"(?m)/(main|master|HEAD) | Pact-Job$", refs) is not None
+        return False
+
+    def _compare(self, tick: Callable[[], None]) -> tuple[Finding, ...]:
+        assert self._board
+        with self._looking(self._new_detector(), fresh=True, tick=tick) as (look, merged):
+            checked = look.checked(may_compile=True)
+            look.report(checked)
+        found = (
+            *call(self._board, self._name, p.Sync()).findings,
+            *look.findings({"merge": merged, **checked}, {}),
+        )
+        own = {each.key: each for each in found if each.needs_action and self._name in each.parties}
+        return tuple(grouped(own.values()))
+
+    @contextmanager
+    def _looking(
+        self, detector: "Detector", *, fresh: bool, tick: Callable[[], None] = lambda: None
+    ) -> Iterator[tuple["Look", "Verdicts"]]:
+        """A look in which the plan is a line of work, once its merges have been told to the board."""
+        assert self._board
+        self._has_looked = True
+        revision = self._note_plan(detector)
+        with detector.look(self._name, fresh=fresh, tick=tick) as look:
+            merged = look.comparison.merged(look.near_me)
+            if not self._left:  # Or the journal may be closing.
+                self._view = call(self._board, self._name, look.observation(revision, merged))
+                look.report({"merge": merged})
+            yield look, merged
+
+    def _note_plan(self, detector: "Detector") -> str:
+        """Make the plan a commit that others can find: the job's own changes, on the last real commit."""
+        repository = detector.repository
+        staged = list(filter(is_about_a_file, self._staged))
+        start = self._job.created.revision or repository.commit_at("HEAD") or repository.snapshot()
+
+        def with_states(state: Callable[[Change], Entry | None]) -> str:
+            files = {
+                self._project.prefix + each.path: git_file(state(each), self._journal.blobs)
+                for each in staged
+            }
+            return repository.with_files(start, files)
+
+        revision, before = with_states(lambda each: each.after), with_states(lambda each: each.before)
+        detector.lines.note_plan(self._name, revision, before if repository.changed(start, before) else None)
+        return revision
+
+    def _leave_work_behind(self) -> None:
+        """A plan that waits stays a line of work. One that has landed is now a part of another line."""
+        job = self._job
+        with suppress(Exception):
+            if not job.ended and self._staged:
+                self._note_plan(self._new_detector())
+            elif job.ended and (self._has_looked or job_findings.findings_of(self._journal, job.id)):
+                from pactrun.board.work.scan import scan
+
+                detector = self._new_detector()
+                if job.state == "landed":
+                    detector.lines.note_landing(self._name, job.plan.branch)
+                scan(detector, may_compile=False)
 
     @contextmanager
     def _noting_refusal(self) -> Iterator[None]:
@@ -119,13 +332,14 @@ class OnBoard:
                 return
             try:
                 self._view = view = call(board, self._name, p.Sync())
-            except BoardError:
+            except BoardError as error:
+                if error.code == "closed":
+                    return  # It was evicted.
                 self._view = view = self._join(board)  # It has expired, or never got on.
             state = self._staged, [(peer.name, peer.revision) for peer in view.agents]
             if view.agents and state != self._shared:
-                observation = self._observation(state[0], view.agents)
-                if not self._left:  # Or the journal may be closing.
-                    self._view, self._shared = call(board, self._name, observation), state
+                with self._looking(self._detector, fresh=False):
+                    self._shared = state
 
     def _join(self, board: p.Board) -> p.View:
         # A title can be the words of a prompt, which never go to a team.
@@ -134,29 +348,13 @@ class OnBoard:
         self._shared, stage = None, f"{self._project.top} (the stage of {self._job.id})"
         return call(board, self._name, p.Join(objective, stage, ttl=_TTL))
 
-    def _observation(self, staged: tuple[Change, ...], peers: tuple[p.Agent, ...]) -> p.Observe:
-        from pactrun.board.work.scan import Work
-
-        repository = self._detector.repository
-        base = self._job.created.revision or repository.snapshot()
-        files: dict[str, tuple[str, bytes] | None] = {}
-        for change in staged:
-            path, after = self._project.prefix + change.path, change.after
-            if after and after.blob:
-                files[path] = (
-                    "100755" if after.mode & 0o100 else "100644",
-                    self._journal.blobs.get(after.blob),
-                )
-            elif after and after.target:
-                files[path] = ("120000", after.target.encode(errors="surrogateescape"))
-            elif change.before and change.before.type != "folder":
-                files[path] = None
-        revision = repository.with_files(base, files) if files else base
-        return self._detector.observe(Work(self._name, revision), peers, base=base)
-
     @cached_property
     def _detector(self) -> "Detector":
+        return self._new_detector()
+
+    def _new_detector(self) -> "Detector":
         from pactrun.board.work.detector import Detector
         from pactrun.board.work.repository import Repository
 
-        return Detector(Repository(self._project.top), in_team=isinstance(self._board, TeamBoard))
+        assert self._board
+        return Detector(Repository(self._project.top), self._board, self._journal, self._environ)

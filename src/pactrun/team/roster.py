@@ -29,6 +29,7 @@ class TokenIssued(Record, frozen=True, tag="team.token_issued"):
     hash: str
     project: str
     member: str
+    lead: bool = False
 
 
 class TokenRevoked(Record, frozen=True, tag="team.token_revoked"):
@@ -41,6 +42,8 @@ class Token(Struct, frozen=True):
     member: str
     issued: str
     revoked: str | None = None
+    lead: bool = False
+    """It may evict agents, break leases, mark noise and close any action."""
 
 
 class Roster:
@@ -51,12 +54,12 @@ class Roster:
         self.projects: list[str] = []
         self.tokens: dict[str, Token] = {}
         self._ids: dict[str, str] = {}
-        self._seq = 0
+        self.seq = 0
         self.refresh()
 
     def refresh(self) -> None:
         """Learn what any admin has done since the last look."""
-        for event in self.journal.read(_STREAM, self._seq):
+        for event in self.journal.read(_STREAM, self.seq):
             self._apply(event)
 
     def admit(self, secret: str) -> Token | None:
@@ -65,6 +68,13 @@ class Roster:
         token = self.tokens.get(self._ids.get(_hashed(secret), ""))
         return token if token and not token.revoked else None
 
+    def shut_out(self) -> set[tuple[str, str]]:
+        """The project and name of each member whose tokens have all been revoked."""
+        tokens = self.tokens.values()
+        return {(t.project, t.member) for t in tokens} - {
+            (t.project, t.member) for t in tokens if not t.revoked
+        }
+
     def create(self, project: str) -> None:
         _require_name("project", project)
         with self._changing():
@@ -72,7 +82,7 @@ class Roster:
                 raise UsageError(f"The project {project} already exists.")
             self.journal.append(_STREAM, ProjectCreated(project))
 
-    def issue(self, project: str, member: str) -> tuple[Token, str]:
+    def issue(self, project: str, member: str, *, lead: bool = False) -> tuple[Token, str]:
         """A new token, and its secret, which nothing can tell again."""
         _require_name("project", project)
         _require_name("member", member)
@@ -80,7 +90,7 @@ class Roster:
         with self._changing():
             if project not in self.projects:
                 raise UsageError(f"There is no project {project}. Run: pact team project create {project}")
-            self.journal.append(_STREAM, TokenIssued(_hashed(secret), project, member))
+            self.journal.append(_STREAM, TokenIssued(_hashed(secret), project, member, lead))
         return self.tokens[self._ids[_hashed(secret)]], secret
 
     def revoke(self, token_id: str) -> Token:
@@ -103,14 +113,14 @@ class Roster:
             self.projects.append(event.decode(ProjectCreated).name)
         elif event.type == TokenIssued.__struct_config__.tag:
             issued = event.decode(TokenIssued)
-            token = Token(f"t{event.seq}", issued.project, issued.member, event.at)
+            token = Token(f"t{event.seq}", issued.project, issued.member, event.at, lead=issued.lead)
             self.tokens[token.id], self._ids[issued.hash] = token, token.id
         elif event.type == TokenRevoked.__struct_config__.tag:
             token = self.tokens[event.decode(TokenRevoked).id]
             self.tokens[token.id] = replace(token, revoked=event.at)
         else:
             raise UsageError("This team's database was written by a newer Pact. Upgrade Pact.")
-        self._seq = event.seq
+        self.seq = event.seq
 
 
 @contextmanager

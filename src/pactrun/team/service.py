@@ -43,7 +43,7 @@ class Service:
         """`rate` is the requests a second that one member may keep up."""
         self._roster, self._boards, self._journal_thread = roster, boards, JournalThread()
         self._members, self._strangers = Rates(rate), Rates(_STRANGERS_PER_SECOND)
-        self._openapi = document()
+        self._openapi, self._roster_seen = document(), 0
         self._pusher = Pusher(roster, boards, self._journal_thread)
         self._app = Starlette(
             routes=[
@@ -95,13 +95,21 @@ class Service:
         return _json(self._openapi)
 
     async def _admit(self, request: Request) -> Token:
-        token = await self._journal_thread.do(self._roster.admit, _secret(request))
+        token = await self._journal_thread.do(self._token_of, _secret(request))
         if not token:
             self._limit_stranger(request)
             challenge = {"WWW-Authenticate": 'Basic realm="Pact: any name, and your token as the password"'}
             raise HTTPException(401, "The token is missing, unknown or revoked.", challenge)
         if not self._members.allows((token.project, token.member)):
             raise HTTPException(429, f"{token.member} is making too many requests.", _SOON)
+        return token
+
+    def _token_of(self, secret: str) -> Token | None:
+        """Before any request is answered, the agents of a revoked member have lost their leases."""
+        token = self._roster.admit(secret)
+        if self._roster_seen != self._roster.seq:
+            self._boards.evict_agents_of(self._roster.shut_out())
+            self._roster_seen = self._roster.seq
         return token
 
     def _limit_stranger(self, request: Request) -> None:

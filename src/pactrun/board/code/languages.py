@@ -9,6 +9,7 @@ from pactrun.board.code.python import Python
 from pactrun.board.code.reader import Reader
 from pactrun.board.code.rust import Rust
 from pactrun.board.code.script import JavaScript, Tsx, TypeScript
+from pactrun.board.surfaces import Surface, surface_at
 
 _LARGEST_SOURCE = 1 << 20
 _READERS: dict[str, type[Reader]] = {
@@ -33,3 +34,14 @@ def outline_of(path: str, source: bytes) -> Outline | None:
         return reader(source).outline if reader and len(source) <= _LARGEST_SOURCE else None
     except RecursionError:
         return None
+
+
+def alters(symbol: Surface, before: bytes, after: bytes) -> bool:
+    """Whether an edit of a symbol's file changes that symbol. In doubt, it does."""
+    versions = []
+    for source in (before, after):
+        if not (outline := outline_of(symbol.name, source)):
+            return True
+        inside = (name for name in outline.definitions if symbol.covers(surface_at(symbol.name, name)))
+        versions.append({name: outline.definitions[name].hash for name in inside})
+    return versions[0] != versions[1]

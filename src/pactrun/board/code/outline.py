@@ -32,6 +32,8 @@ class Mention(NamedTuple):
 @dataclass
 class Definition:
     hash: str = ""
+    shape: str = ""
+    """A hash of what follows its name, which is the same after a rename."""
     signatures: tuple[Signature, ...] = ()
     """Empty if it is not callable, or if nobody can say how."""
     manner: Manner | None = None

@@ -50,7 +50,8 @@ class Python(Reader):
                     self.outline.stars.append(module := Reference(field(child, "module_name")))
                     self.mention(module, child)
                 for name, target, whole in _imported(child):
-                    self.bind(name, child, target)
+                    first = self.outline.definitions.get(name)  # The same import again does no harm.
+                    self.bind(name, child, target, once=not (first and first.alias == target))
                     if whole != target:
                         self.mention(whole, child)
             elif child.type in _BLOCKS:

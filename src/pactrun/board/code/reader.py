@@ -100,6 +100,9 @@ class Reader(ABC):
         # A class's members are definitions of their own, so its hash covers only its heading.
         own = (node.text or b"")[: body.start_byte - node.start_byte if body else None]
         new.hash = digest(repr(new.alias).encode() if new.alias else b" ".join(own.split()))[:12]
+        new.shape = digest(
+            b" ".join(own.partition(name.rpartition(".")[2].encode(errors="replace"))[2].split())
+        )[:12]
         new.variants = [] if variant is None or name.rpartition(".")[2] == "_" else [variant]
         new.overrides = re.search(rb"\bsuper\b|\b[Oo]verride\b", own) is not None
         if node.has_error:
@@ -115,9 +118,14 @@ class Reader(ABC):
             self.owners[node.id] = name
         return name
 
-    def bind(self, name: str, node: Node, target: Reference, *, public: bool = True) -> None:
-        """Define `name` by an import, which is also a use of what it imports."""
-        self.define("", name, node, Definition(alias=target, public=public), None)
+    def bind(
+        self, name: str, node: Node, target: Reference, *, public: bool = True, once: bool = False
+    ) -> None:
+        """Define `name` by an import, which is also a use of what it imports.
+
+        With `once`, any other definition of the name is a mistake.
+        """
+        self.define("", name, node, Definition(alias=target, public=public), "" if once else None)
         self.mention(target, node)
 
     def mention(self, target: Reference, node: Node) -> None:

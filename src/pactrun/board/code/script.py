@@ -18,6 +18,7 @@ from pactrun.board.code.reader import (
     text,
     words,
 )
+from pactrun.board.code.workspaces import workspace_sources
 from pactrun.board.footprint import Parameter, Signature
 from pactrun.core.change import parents
 
@@ -116,12 +117,14 @@ class JavaScript(Reader):
         self.mention(Reference(module), node)
         for each in (one for clause in children(node, "import_clause") for one in children(clause)):
             if each.type == "identifier":
-                self.bind(text(each), each, Reference(module, ("default",)), public=False)
+                self.bind(text(each), each, Reference(module, ("default",)), public=False, once=True)
             elif each.type == "namespace_import":
-                self.bind("".join(words(each)), each, Reference(module), public=False)
+                self.bind("".join(words(each)), each, Reference(module), public=False, once=True)
             for one in children(each, "import_specifier"):
                 name = field(one, "name")
-                self.bind(field(one, "alias") or name, one, Reference(module, (name,)), public=False)
+                self.bind(
+                    field(one, "alias") or name, one, Reference(module, (name,)), public=False, once=True
+                )
 
     def _export(self, node: Node) -> Iterator[tuple[str, str, Node]]:
         module, is_default = (
@@ -195,7 +198,7 @@ class JavaScript(Reader):
                 posixpath.join(top, src, module[2:]) for top in (*parents(origin), "") for src in ("src", "")
             ]
         else:
-            return None
+            places = workspace_sources(module, files)
         for place in places:
             # TypeScript imports a.ts as "./a.js".
             stem = posixpath.splitext(place)[0] if place.endswith(_SUFFIXES) else place

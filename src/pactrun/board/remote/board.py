@@ -1,7 +1,8 @@
 """A board that a team service holds. It is the same protocol, and an outage does not stop the agent.
 
-While the service is away, what an agent says is queued, and what it reads is an empty view with a notice.
-Only what needs the board's answer now is refused: a lease, a handoff to take, an item to read.
+While the service is away, what an agent says is queued, and what it reads is a notice and the actions that
+were last open for it. Only what needs the board's answer now is refused: a lease, a handoff to take,
+an item to read.
 """
 
 import threading
@@ -13,7 +14,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from pactrun.board import protocol as p
-from pactrun.board.errors import BoardError
+from pactrun.board.context import describe
 from pactrun.board.remote.code_transfer import CodeTransfer
 from pactrun.board.remote.line import Line
 from pactrun.board.remote.login import Login
@@ -96,35 +97,24 @@ class RemoteBoard:
         if isinstance(reply, p.Failure):
             return reply
         self.outbox.remember(request)
+        self.outbox.remember_open(request.agent, reply.actions)
         if stays or was_offline:
             notice = _STAYS if stays else _BACK
             reply = replace(reply, notice=notice, news=True, context=f"{notice}\n{reply.context}".strip())
         return self._completed(call, reply)
 
     def _offline(self, request: p.Request, error: Unavailable, *, news: bool) -> p.View:
-        if isinstance(request.call, p.Acquire | p.Accept | p.Fetch):
+        if isinstance(request.call, p.Acquire | p.Accept | p.Fetch) or not (
+            request.agent or isinstance(request.call, p.Sync)
+        ):
             raise Unavailable(f"{error} This call cannot be queued. Keep working, and ask again later.")
         if not isinstance(request.call, p.Sync):
-            if request.agent is None:
-                raise BoardError("bad_request", "This call needs the name of the agent that makes it.")
             self.outbox.add(replace(request, cursor=None))
             self.outbox.remember(request)
         notice, cursor = f"{error} {_AWAY}", _OFFLINE + (request.cursor or "")
-        return p.View(
-            v=1,
-            cursor=cursor,
-            news=news,
-            context=notice,
-            me=None,
-            agents=(),
-            findings=(),
-            actions=(),
-            handoffs=(),
-            leases=(),
-            items=(),
-            notice=notice,
-            offline=True,
-        )
+        actions = self.outbox.last_open(request.agent)
+        context = "\n".join([notice, *(f"- {describe(each)}" for each in actions)])
+        return replace(p.offline_view(notice, cursor, actions), news=news, context=context)
 
     def _completed(self, call: p.Operation, view: p.View) -> p.View:
         """`view`, with what the service never had put back from this machine and from git."""

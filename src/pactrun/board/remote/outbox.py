@@ -81,6 +81,18 @@ class Outbox:
         elif isinstance(call, p.Leave):
             path.unlink(missing_ok=True)
 
+    def remember_open(self, agent: str | None, actions: tuple[p.Action, ...]) -> None:
+        """Keep the actions that a reply says are open, so that an outage does not seem to close them."""
+        if actions != self.last_open(agent):
+            write_whole(self._folder / f"open/{agent or '_'}.json", msgspec.json.encode(actions))
+
+    def last_open(self, agent: str | None) -> tuple[p.Action, ...]:
+        try:
+            data = (self._folder / f"open/{agent or '_'}.json").read_bytes()
+            return msgspec.json.decode(data, type=tuple[p.Action, ...])
+        except (FileNotFoundError, msgspec.DecodeError):
+            return ()
+
     def _deliver(self, entry: Queued, send: Send) -> None:
         request, agent = entry.request, entry.request.agent
         reply = send(request)

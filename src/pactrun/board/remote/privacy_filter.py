@@ -8,6 +8,7 @@ from typing import assert_never
 from msgspec.structs import replace
 
 from pactrun.board import protocol as p
+from pactrun.board.footprint import Footprint
 from pactrun.board.surfaces import canonical
 from pactrun.core.digest import digest
 
@@ -45,10 +46,16 @@ class PrivacyFilter:
                     changes=call.changes and self._surfaces(call.changes),
                     relies=call.relies and self._surfaces(call.relies),
                 )
-            case p.Acquire() | p.Release():
+            case p.Acquire() | p.Release() | p.Revoke() | p.Mute():
                 return replace(call, surfaces=self._surfaces(call.surfaces))
             case p.Observe():
-                return replace(call, trials=tuple(map(_without_output, call.trials)))
+                trials = tuple(map(_without_output, call.trials))
+                return replace(call, trials=trials, footprint=_without_literals(call.footprint))
+            case p.Report():
+                trials = tuple(map(_without_output, call.trials))
+                return replace(
+                    call, trials=trials, footprint=call.footprint and _without_literals(call.footprint)
+                )
             case p.Propose():
                 return replace(call, summary=self._said(call.summary), patch=_NO_PATCH)
             case p.Mark():
@@ -67,7 +74,7 @@ class PrivacyFilter:
                     remaining=tuple(map(self._said, call.remaining)),
                     check=call.check and self._said(call.check),
                 )
-            case p.Sync() | p.Leave() | p.Fetch() | p.Accept():
+            case p.Sync() | p.Leave() | p.Fetch() | p.Accept() | p.Evict():
                 return call
             case _:
                 assert_never(call)
@@ -97,7 +104,11 @@ class PrivacyFilter:
         return text
 
 
+def _without_literals(footprint: Footprint) -> Footprint:
+    return replace(footprint, claims=tuple(replace(each, name="") for each in footprint.claims))
+
+
 def _without_output(trial: p.TrialMerge) -> p.TrialMerge:
-    """A finding's first line is Pact's own. Any others are what a test printed."""
+    """A finding's first line is Pact's own. Any others are what a command printed, or quote the source."""
     findings = tuple(replace(each, detail=each.detail.partition("\n")[0]) for each in trial.findings)
     return replace(trial, findings=findings)

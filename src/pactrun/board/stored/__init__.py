@@ -1,5 +1,5 @@
 """The board itself: a fold over one journal stream. It touches no repository.
 
-`board` takes a call, `rules` and `watch` decide which facts it makes true, `state` folds those, and `view` is
-what the caller is told. Only `board` does I/O.
+`board` takes a call, `rules`, `watch`, `actions` and `lead` decide which facts it makes true, `state` folds
+those, and `view` is what the caller is told. Only `board` does I/O.
 """

@@ -84,8 +84,8 @@ class StoredBoard:
             return earlier.item, None
         decision = rules.decide(state, request.agent, request.call, self._footprints)
         if decision.blob is not None:
-            own = isinstance(request.call, p.Observe)
-            self._journal.blobs.put(decision.blob, self._work_of(request.agent) if own else self.stream)
+            holder = self._work_of(decision.owner) if decision.owner else self.stream
+            self._journal.blobs.put(decision.blob, holder)
         if facts := tuple(decision.facts):
             return decision.item, Called(now, request.agent, facts, Answered(request.id, body, decision.item))
         if member and member.is_active and now >= member.heard + member.ttl / 4:
@@ -131,7 +131,7 @@ class StoredBoard:
                 for name in workers - self._state.members.keys():
                     self._journal.release(self._work_of(name), "an agent that has long gone")
 
-    def _work_of(self, agent: str | None) -> str:
+    def _work_of(self, agent: str) -> str:
         return f"{self.stream}/{agent}/work"
 
     def _catch_up(self) -> None:

@@ -1,6 +1,6 @@
 """What each call makes true, or why it is refused. Nothing here reads a clock, a file or a repository."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import msgspec
 from msgspec import Struct
@@ -9,9 +9,10 @@ from msgspec.structs import replace
 from pactrun.board import protocol as p
 from pactrun.board.errors import BoardError
 from pactrun.board.findings import Side
-from pactrun.board.stored import watch
+from pactrun.board.stored import lead, watch
+from pactrun.board.stored.actions import PACT, dismissed, is_for_a_finding, new_id, settle
 from pactrun.board.stored.state import Compared, Declared, Fact, Holds, Member, Observed, Posted, State
-from pactrun.board.stored.watch import PACT, Footprints, new_id
+from pactrun.board.stored.watch import Footprints
 from pactrun.board.surfaces import canonical, parse_surface
 from pactrun.core.digest import digest
 
@@ -24,25 +25,44 @@ class Decision(Struct, frozen=True):
     item: str | None = None
     blob: bytes | None = None
     """Content that the facts name by its hash."""
+    owner: str | None = None
+    """The agent whose footprint that is."""
 
 
 def expiries(state: State, now: float) -> list[Fact]:
     """The end of every agent that has been silent for too long."""
-    return _depart(state, [each for each in state.active() if now >= each.heard + each.ttl], expired=True)
+    silent = (each for each in state.active() if now >= each.heard + each.ttl)
+    return watch.depart(state, [replace(each.agent, state="expired") for each in silent])
 
 
 def decide(state: State, name: str | None, call: p.Operation, footprints: Footprints) -> Decision:
     if isinstance(call, p.Fetch):
         return Decision(item=_item(state, call.item).id)
+    if isinstance(call, p.Report):
+        return _report(state, call, footprints)
+    if isinstance(call, p.Evict):
+        return Decision(
+            lead.evict(state, _member(state, call.name), discard=call.discard),
+            blob=lead.NO_WORK if call.discard else None,
+            owner=call.name,
+        )
+    if isinstance(call, p.Revoke):
+        return Decision(list(lead.revoke(state, call)))
+    if isinstance(call, p.Mute):
+        return Decision(lead.mute(state, call))
     if name is None:
         if isinstance(call, p.Sync):
             return Decision()
+        if isinstance(call, p.Resolve):
+            return _resolve(state, None, call)
         raise BoardError("bad_request", "This call needs the name of the agent that makes it.")
     if isinstance(call, p.Join):
         return _join(state, name, call, footprints)
     me = _member(state, name)
     if isinstance(call, p.Leave):
-        return Decision(_depart(state, [me] if me.is_active else [], expired=False))
+        return Decision(watch.depart(state, [replace(me.agent, state="left")] if me.is_active else []))
+    if me.agent.evicted:
+        raise BoardError("closed", f"The lead has evicted {name}, which holds no lease now.")
     if not me.is_active:
         how = "has left" if me.agent.state == "left" else "was silent for too long, and lost its leases"
         raise BoardError("agent_gone", f"{name} {how}. Join again.")
@@ -104,39 +124,35 @@ def _declare(state: State, agent: p.Agent, ttl: int, blob: str | None, footprint
     side = Side(agent.name, footprints(blob), agent.changes, agent.relies)
     comparisons = watch.with_peers(state, side, agent.workspace, footprints)
     standing = watch.unless_handed(state, side, agent.revision, comparisons, footprints)
-    return Decision([Declared(agent, ttl), *watch.settle(state, standing)])
-
-
-def _depart(state: State, members: list[Member], *, expired: bool) -> list[Fact]:
-    if not members:
-        return []
-    ends = [
-        Declared(replace(each.agent, state="expired" if expired else "left"), each.ttl) for each in members
-    ]
-    gone = {each.agent.name for each in members}
-    return [
-        *ends,
-        *watch.settle(state, watch.without(state, gone), "Everyone that it concerned has left the board."),
-        *watch.pardons(state, (lease for each in members for lease in each.leases), gone),
-    ]
+    return Decision([Declared(agent, ttl), *settle(state, standing)])
 
 
 def _observe(state: State, me: Member, call: p.Observe, footprints: Footprints) -> Decision:
     name, blob = me.agent.name, msgspec.json.encode(call.footprint)
     side = Side(name, call.footprint, me.agent.changes, me.agent.relies)
-    comparisons = list(watch.with_peers(state, side, me.agent.workspace, footprints))
-    for trial in call.trials:
-        if not trial.against.startswith(p.BRANCH):
-            _member(state, trial.against)
+    comparisons = [
+        *watch.with_peers(state, side, me.agent.workspace, footprints),
+        *_tried(name, call.trials),
+    ]
+    facts = [
+        Observed(name, call.revision, digest(blob), call.footprint.clone),
+        *settle(state, watch.unless_handed(state, side, call.revision, comparisons, footprints)),
+        *(watch.trespasses(state, side, watch.side_of(me, footprints), footprints) if me.is_active else ()),
+    ]
+    return Decision(facts, blob=blob, owner=name)
+
+
+def _report(state: State, call: p.Report, footprints: Footprints) -> Decision:
+    if call.revision and call.footprint is not None and (member := state.members.get(call.line)):
+        return _observe(state, member, p.Observe(call.revision, call.footprint, call.trials), footprints)
+    return Decision(settle(state, _tried(call.line, call.trials)))
+
+
+def _tried(name: str, trials: Iterable[p.TrialMerge]) -> Iterator[Compared]:
+    for trial in trials:
         if any(set(finding.between) != {name, trial.against} for finding in trial.findings):
             raise BoardError("bad_request", f"A trial's findings must be between {name} and its other side.")
-        comparisons.append(Compared((name, trial.against), trial.kind, trial.findings))
-    facts = [
-        Observed(name, call.revision, digest(blob)),
-        *watch.settle(state, watch.unless_handed(state, side, call.revision, comparisons, footprints)),
-        *watch.trespasses(state, side, watch.side_of(me, footprints), footprints),
-    ]
-    return Decision(facts, blob=blob)
+        yield Compared((name, trial.against), trial.kind, trial.findings)
 
 
 def _acquire(state: State, me: Member, call: p.Acquire) -> Decision:
@@ -161,19 +177,23 @@ def require_held(state: State, name: str, call: p.Acquire) -> None:
         raise BoardError("closed", "That lease was granted, and has ended since. Ask with a new request id.")
 
 
-def _resolve(state: State, name: str, call: p.Resolve) -> Decision:
+def _resolve(state: State, name: str | None, call: p.Resolve) -> Decision:
     action = _item(state, call.action)
     if not isinstance(action, p.Action):
         raise BoardError("unknown_item", f"{action.id} is not a required action.")
     if action.resolution:
         raise BoardError("closed", f"{action.resolution.by} has already resolved {action.id}.")
-    if name not in (action.by, *action.to) and any(map(state.is_active, action.to)):
+    is_finding = is_for_a_finding(action)
+    if name and name not in (action.by, *action.to) and (is_finding or any(map(state.is_active, action.to))):
         raise BoardError("not_yours", f"{action.id} is for {' and '.join(action.to)} to resolve.")
     if call.evidence:
         _passed(state, call.evidence)
     elif not call.reason:
         raise BoardError("bad_request", "Resolving an action takes a reason or evidence.")
-    return _post(replace(action, resolution=p.Resolution(name, call.reason, call.evidence)))
+    resolution = p.Resolution(name or p.LEAD, call.reason, call.evidence)
+    return _post(
+        dismissed(action, resolution) if name and is_finding else replace(action, resolution=resolution)
+    )
 
 
 def _offer(state: State, name: str, call: p.Offer) -> Decision:

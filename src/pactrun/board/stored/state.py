@@ -33,6 +33,11 @@ class Observed(_Fact, frozen=True):
     agent: str
     revision: str
     blob: str
+    clone: str = ""
+
+
+class Muted(_Fact, frozen=True):
+    noise: tuple[str, ...]
 
 
 class Holds(_Fact, frozen=True):
@@ -54,7 +59,7 @@ class Posted(_Fact, frozen=True):
     item: Item
 
 
-Fact = Declared | Observed | Holds | Compared | Posted
+Fact = Declared | Observed | Holds | Compared | Posted | Muted
 
 
 class Answered(Struct, frozen=True, array_like=True):
@@ -79,6 +84,7 @@ class Member(Struct):
     """The event that last changed what it declared. Every `seq` in the state is for cursors."""
     heard: float = 0
     footprint: str | None = None
+    clone: str = ""
     leases: tuple[Lease, ...] = ()
     leases_seq: int = 0
     requests: list[Answered] = []
@@ -97,6 +103,7 @@ class State(Struct):
     open: dict[str, tuple[int, Action | Handoff]] = {}
     past: dict[str, tuple[int, Item]] = {}
     activity: list[Activity] = []
+    noise: tuple[str, ...] = ()
 
     def item(self, item_id: str) -> Item | None:
         entry = self.open.get(item_id) or self.past.get(item_id)
@@ -152,12 +159,13 @@ class State(Struct):
                 self.members[agent.name] = member
                 if not member.is_active:
                     member.leases = ()
-                    gone = [name for name, each in self.members.items() if each.agent.state != "active"]
-                    for name in gone[:-REMEMBERED_AGENTS]:
-                        del self.members[name]
-            case Observed(name, revision, blob):
+                    self._forget_the_long_gone()
+            case Observed(name, revision, blob, clone):
                 member = self.members[name]
                 member.agent, member.footprint = replace(member.agent, revision=revision), blob
+                member.clone = clone
+            case Muted(noise):
+                self.noise = noise
             case Holds(name, leases):
                 self.members[name].leases, self.members[name].leases_seq = leases, self.seq
             case Compared(findings=findings):
@@ -173,3 +181,11 @@ class State(Struct):
                 self.past[item.id] = (self.seq, item)
                 if len(self.past) > REMEMBERED_ITEMS:
                     del self.past[next(iter(self.past))]
+
+    def _forget_the_long_gone(self) -> None:
+        """Not one whose work is still in somebody's way. 0.1.0, which named no clone, forgot those too."""
+        gone = [name for name, each in self.members.items() if not each.is_active]
+        involved = {name for each in self.comparisons.values() for name in each.between}
+        for name in gone[:-REMEMBERED_AGENTS]:
+            if not (self.members[name].clone and name in involved):
+                del self.members[name]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pactrun.board import context
 from pactrun.board import protocol as p
 from pactrun.board.errors import BoardError
-from pactrun.board.findings import RANK, Finding
+from pactrun.board.findings import RANK, Finding, audible, grouped
 from pactrun.board.stored.state import State
 from pactrun.core.digest import digest
 
@@ -27,10 +27,11 @@ def position_of(cursor: str | None, board: str, state: State) -> int:
 def view_of(state: State, board: str, request: p.Request, since: int) -> p.View:
     me, resumed = request.agent, request.cursor is not None
     peers = [member for name, member in state.members.items() if name != me]
-    unseen = {each.key: each for each in _findings(state, me, since)}
-    findings = sorted(unseen.values(), key=lambda each: (RANK[each.kind], each.place))
+    found = sorted(audible(_findings(state, me, since), state.noise), key=lambda each: bool(each.sites))
+    unseen = grouped({each.key: each for each in found}.values())
+    findings = sorted(unseen, key=lambda each: (RANK[each.kind], each.place))
     # A peer that has gone still matters while its work is in the way.
-    involved = {name for finding in findings for name in finding.between}
+    involved = {name for finding in findings for name in finding.parties}
     relevant = (each for each in peers if resumed or each.is_active or each.agent.name in involved)
     agents = [each.agent for each in relevant if each.seq > since]
     waiting = [(seq, item) for seq, item in state.open.values() if _concerns(item, me)]
@@ -63,6 +64,7 @@ def view_of(state: State, board: str, request: p.Request, since: int) -> p.View:
         leases=tuple(lease for member in state.members.values() for lease in member.leases),
         items=tuple(past),
         activity=tuple(reversed(state.activity)) if whole else (),
+        noise=state.noise,
     )
 
 
@@ -74,7 +76,8 @@ def _findings(state: State, me: str | None, since: int) -> Iterator[Finding]:
 
 def _concerns(item: p.Item, me: str | None) -> bool:
     if isinstance(item, p.Action):
-        return me in (None, item.by, *item.to)
+        dismissers = (each.by for each in item.dismissals if item.resolution)
+        return me in (None, item.by, *item.to, *dismissers)
     return not isinstance(item, p.Handoff) or me in (None, item.by) or item.to in (None, me)
 
 

@@ -1,27 +1,21 @@
-"""Keeping findings, and the required actions that Pact raises for them, in step with the work."""
+"""Comparing what agents have told the board: their footprints, their declarations and their leases."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 
 from msgspec.structs import replace
 
-from pactrun.board.findings import MOST_FINDINGS, Finding, Side, broken_within, compare
+from pactrun.board.findings import MOST_FINDINGS, Side, broken_within, compare, declared
 from pactrun.board.footprint import Footprint
-from pactrun.board.protocol import BRANCH, Action, Handoff, Lease, Resolution
-from pactrun.board.stored.state import Compared, Fact, Member, Posted, State
+from pactrun.board.protocol import Action, Agent, Handoff, Lease
+from pactrun.board.stored.actions import PACT, closed, new_id, settle
+from pactrun.board.stored.state import Compared, Declared, Fact, Member, Posted, State
 from pactrun.board.surfaces import Surface, parse_surface
 from pactrun.core.change import parents
-from pactrun.core.digest import digest
 
-PACT = "pact"
 _DAY = 24 * 60 * 60
 
 Footprints = Callable[[str | None], Footprint]
-
-
-def new_id(letter: str, state: State, subject: str = "") -> str:
-    """Unique, because it holds the number of the event that makes it."""
-    return f"{letter}{state.seq + 1}" + (f"-{digest(subject.encode())[:6]}" if subject else "")
 
 
 def side_of(member: Member, footprints: Footprints) -> Side:
@@ -37,6 +31,7 @@ def with_peers(state: State, me: Side, workspace: str, footprints: Footprints) -
         if name == me.name or not (followed or name in lately):
             continue
         sides = [me, side_of(peer, footprints)]
+        is_merged = bool(peer.clone) and peer.clone == me.footprint.clone
         if not followed:
             # Its work may have been merged here since, so only what it took away can be held against it.
             edits = tuple(replace(edit, slots=()) for edit in sides[1].footprint.edits)
@@ -45,7 +40,7 @@ def with_peers(state: State, me: Side, workspace: str, footprints: Footprints) -
             # Their footprints are one piece of work, seen at two times.
             sides = [replace(side, footprint=Footprint()) for side in sides]
         first, second = sorted(sides, key=lambda side: side.name)
-        found = compare(first, second)[:MOST_FINDINGS]
+        found = (declared if is_merged else compare)(first, second)[:MOST_FINDINGS]
         # A peer's work outlives it, so trouble with that work is followed until it is mended.
         yield replace(pair, findings=tuple(each for each in found if peer.is_active or each.needs_action))
 
@@ -76,7 +71,8 @@ def unless_handed(
         if each.accepted_by and revisions.get(each.by) == each.revision
     }
     for compared in comparisons:
-        if parties := handed.get(frozenset(compared.between)):
+        parties = handed.get(frozenset(compared.between))
+        if parties and not _in_one_clone(state, me, parties):
             producer, taker = parties
             unmended = broken(taker) - broken(producer)
             kept = tuple(f for f in compared.findings if f.kind == "break" and f.place in unmended)
@@ -85,37 +81,28 @@ def unless_handed(
             yield compared
 
 
-def without(state: State, gone: set[str]) -> Iterator[Compared]:
-    """The comparisons as they stand once these agents have gone."""
+def _in_one_clone(state: State, me: Side, names: Iterable[str]) -> bool:
+    clones = {me.footprint.clone if name == me.name else state.members[name].clone for name in names}
+    return len(clones) == 1 and all(clones)
+
+
+def depart(state: State, agents: list[Agent]) -> list[Fact]:
+    """The end of these agents, each as it is once it has gone."""
+    gone = {each.name for each in agents}
+    if not gone:
+        return []
+    return [
+        *(Declared(each, state.members[each.name].ttl) for each in agents),
+        *settle(state, _without(state, gone)),
+        *pardons(state, (lease for name in gone for lease in state.members[name].leases), gone),
+    ]
+
+
+def _without(state: State, gone: set[str]) -> Iterator[Compared]:
+    """The comparisons once these agents have gone. Advice goes with them; what is broken stays broken."""
     for compared in state.comparisons.values():
         if gone.intersection(compared.between):
-            watched = any(state.is_active(name) and name not in gone for name in compared.between)
-            yield replace(
-                compared, findings=tuple(f for f in compared.findings if watched and f.needs_action)
-            )
-
-
-def settle(state: State, comparisons: Iterable[Compared], why: str = "It is no longer found.") -> list[Fact]:
-    """The comparisons that changed, and the actions that this raises, rewords or ends."""
-    known = {key: compared.findings for key, compared in state.comparisons.items()}
-    latest = {each.key: each for each in comparisons}
-    changed = {key: each for key, each in latest.items() if each.findings != known.get(key, ())}
-    if not changed:
-        return []
-    facts: list[Fact] = list(changed.values())
-    raised = {action.cause: action for action in state.actions()}
-    # Two methods can find the same trouble, which lasts while either does.
-    before = _troubles(known.values())
-    after = _troubles((known | {key: each.findings for key, each in changed.items()}).values())
-    for cause, finding in after.items():
-        where = f" in {finding.place}" if finding.place else ""
-        text = f"{finding.kind}{where}: {finding.detail}"
-        if cause in raised and raised[cause].text != text:
-            facts.append(Posted(replace(raised[cause], text=text)))
-        elif cause not in before and cause not in raised:
-            to = tuple(sorted(name for name in finding.between if not name.startswith(BRANCH)))
-            facts.append(Posted(Action(new_id("a", state, cause), PACT, to, text, cause)))
-    return facts + [_closed(raised[cause], why) for cause in before if cause not in after and cause in raised]
+            yield replace(compared, findings=tuple(f for f in compared.findings if f.needs_action))
 
 
 def trespasses(state: State, me: Side, earlier: Side, footprints: Footprints) -> Iterator[Fact]:
@@ -139,7 +126,7 @@ def trespasses(state: State, me: Side, earlier: Side, footprints: Footprints) ->
                 text = f"{me.name} changed {lease.surface} under {lease.holder}'s exclusive lease. Undo that."
                 yield Posted(Action(new_id("a", state, cause), PACT, (me.name,), text, cause))
             elif not under and cause in raised:
-                yield _closed(raised[cause], "The change was undone.")
+                yield closed(raised[cause], "The change was undone.")
 
 
 def pardons(state: State, ended: Iterable[Lease], gone: Collection[str] = ()) -> Iterator[Fact]:
@@ -149,12 +136,4 @@ def pardons(state: State, ended: Iterable[Lease], gone: Collection[str] = ()) ->
         if action.cause and action.cause.startswith("lease "):
             _, writer, surface = action.cause.split(" ", 2)
             if surface in surfaces or writer in gone:
-                yield _closed(action, f"{writer} has left." if writer in gone else "The lease has ended.")
-
-
-def _closed(action: Action, why: str) -> Fact:
-    return Posted(replace(action, resolution=Resolution(PACT, why)))
-
-
-def _troubles(found: Iterable[Iterable[Finding]]) -> dict[str, Finding]:
-    return {finding.key: finding for findings in found for finding in findings if finding.needs_action}
+                yield closed(action, f"{writer} has left." if writer in gone else "The lease has ended.")

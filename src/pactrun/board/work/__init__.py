@@ -1,5 +1,5 @@
-"""Reading the real work in a repository: snapshots, trial merges, footprints and test runs.
+"""Reading the real work in a repository.
 
-`scan` compares worktrees directly, and `detector` reports the same to a board for one agent. No index,
-worktree or branch changes unless an agent asks for that.
+`lines` finds each line of unmerged work, `meetings` says which merges matter, `names` and `checks` judge
+those, and `detector` tells a board. No index, worktree or branch changes unless an agent asks for that.
 """

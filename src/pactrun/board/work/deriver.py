@@ -1,23 +1,28 @@
 """From two commits to a footprint: which names a change edits, and which it newly uses."""
 
+import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain
 
 from msgspec.structs import replace
 
+from pactrun.board.code.claims import claims_in
 from pactrun.board.code.languages import outline_of, reader_for
 from pactrun.board.code.outline import Definition, Module, Outline, Reference
 from pactrun.board.code.resolve import Symbol, Target, Trail
-from pactrun.board.footprint import Edit, Footprint, Manner, Use
+from pactrun.board.footprint import Claim, Edit, Footprint, Manner, Use
 from pactrun.board.work.repository import Repository
 from pactrun.board.work.tree import Restored, Tree
-from pactrun.git.command import git, names
+from pactrun.git.command import names
 
 _MOST_PARSED = 500
 _MOST_CACHED = 2000
+
+Pair = tuple[str | None, str | None]
+"""A changed file's path before and after."""
 
 
 class Deriver:
@@ -26,9 +31,12 @@ class Deriver:
     def __init__(self, repository: Repository) -> None:
         self.repository = repository
         self._sources: dict[str, bytes] = {}
-        self.tree = lru_cache(maxsize=8)(lambda revision: Tree(self, self._blobs(revision)))
+        self.tree = lru_cache(maxsize=24)(lambda revision: Tree(self, self._blobs(revision)))
         self.footprint = lru_cache(maxsize=64)(self._footprint)
         self.outline = lru_cache(maxsize=_MOST_CACHED)(lambda path, blob: outline_of(path, self.source(blob)))
+        self._claims = lru_cache(maxsize=_MOST_CACHED)(
+            lambda path, blob: claims_in(path, partial(self.source, blob))
+        )
 
     def source(self, blob: str) -> bytes:
         self.load([blob])
@@ -38,14 +46,16 @@ class Deriver:
         if missing := set(blobs) - self._sources.keys():
             self._sources.update(self.repository.contents(missing))
 
-    def _footprint(self, base: str, revision: str) -> Footprint:
+    def _footprint(self, base: str, revision: str, near: Footprint | None = None) -> Footprint:
+        """With `near`, only the files that could matter to that other work are read for their names."""
         if base == revision:
             return Footprint()
         if len(self._sources) > _MOST_CACHED:
             self._sources.clear()
         before, after = self.tree(base), self.tree(revision)
         pairs = list(self._changed(base, revision))
-        code = [(old, new) for old, new in pairs if reader_for(new or old or "")][:_MOST_PARSED]
+        read = pairs if near is None else self._near(after, pairs, near)
+        code = [(old, new) for old, new in read if reader_for(new or old or "")][:_MOST_PARSED]
         sides = [(tree, path) for old, new in code for tree, path in ((before, old), (after, new))]
         self.load(tree.blobs[path] for tree, path in sides if path in tree.blobs)
         edits: list[Edit] = []
@@ -66,17 +76,48 @@ class Deriver:
                 edits += _added(before, after, old, new) if new else ()
                 for use in _new_uses(before, after, restored, old, new) if new else ():
                     uses.setdefault((use.path, use.symbol, use.site, use.call), use)
-        return Footprint(tuple(edits), tuple(uses.values()))
+        claims = tuple(self._new_claims(before, after, read[:_MOST_PARSED]))
+        return Footprint(
+            tuple(_with_new_names(before, after, edits, pairs)), tuple(uses.values()), claims=claims
+        )
+
+    def new_uses(self, base: str, revision: str, path: str) -> list[Use]:
+        before, after = self.tree(base), self.tree(revision)
+        return list(_new_uses(before, after, Restored(self, before, after), path, path))
+
+    def _near(self, after: Tree, pairs: list[Pair], other: Footprint) -> list[Pair]:
+        paths = {each.path for each in other.edits} | {each.path for each in other.uses}
+        folders = {posixpath.dirname(each.path) for each in other.claims}
+        words = {
+            (each.symbol or posixpath.splitext(posixpath.basename(each.path))[0]).rpartition(".")[2]
+            for each in other.edits
+            if each.change in ("removed", "hidden") or each.slots or each.after or each.becomes
+        }
+        wanted = [word.encode(errors="replace") for word in words]
+        sources = {new for _, new in pairs if wanted and new in after.blobs and reader_for(new)}
+        self.load(after.blobs[path] for path in sources)
+        paths |= {path for path in sources if any(word in after.source(path) for word in wanted)}
+        return [
+            pair
+            for pair in pairs
+            if not paths.isdisjoint(pair) or posixpath.dirname(pair[1] or "") in folders
+        ]
+
+    def _new_claims(self, before: Tree, after: Tree, pairs: list[Pair]) -> Iterator[Claim]:
+        for old, new in pairs:
+            if new in after.blobs and (claims := self._claims(new, after.blobs[new])):
+                known = self._claims(old, before.blobs[old]) if old in before.blobs else []
+                slots = {each.slot for each in known}
+                yield from dict.fromkeys(each for each in claims if each.slot not in slots)
 
     def _blobs(self, revision: str) -> dict[str, str]:
-        listed = names(git(self.repository.folder, "ls-tree", "-rz", revision))
+        listed = names(self.repository.run("ls-tree", "-rz", revision))
         entries = (each.partition("\t") for each in listed)
         return {path: about.rpartition(" ")[2] for about, _, path in entries if about.startswith("100")}
 
-    def _changed(self, base: str, revision: str) -> Iterator[tuple[str | None, str | None]]:
-        """Each changed file's path before and after."""
+    def _changed(self, base: str, revision: str) -> Iterator[Pair]:
         options = ("-r", "-z", "-M", "--name-status", "--ignore-submodules=none")
-        entries = iter(names(git(self.repository.folder, "diff-tree", *options, base, revision)))
+        entries = iter(names(self.repository.run("diff-tree", *options, base, revision)))
         for status in entries:
             path = next(entries)
             if status == "A":
@@ -92,6 +133,45 @@ def _successor(before: Tree, after: Tree, path: str) -> str | None:
     reader = reader_for(path)
     namesakes = reader.namesakes(path) if reader and path not in after else ()
     return next((each for each in namesakes if each in after and each not in before), None)
+
+
+def _with_new_names(before: Tree, after: Tree, edits: list[Edit], pairs: list[Pair]) -> Iterator[Edit]:
+    """`edits`, where each removal says what the thing became, if only one addition can be it."""
+
+    def definition(tree: Tree, edit: Edit) -> Definition:
+        return (tree.outline(edit.path) or Outline()).definitions.get(edit.symbol or "", Definition())
+
+    def place(edit: Edit) -> tuple[str, str]:
+        return edit.path, (edit.symbol or "").rpartition(".")[0]
+
+    lost = [each for each in edits if each.change == "removed" and each.symbol]
+    added = [
+        (each, definition(after, each)) for each in edits if lost and each.change == "added" and each.symbol
+    ]
+    added = [(each, now) for each, now in added if not now.alias]
+    losses, moves = Counter(map(place, lost)), {old: new for old, new in pairs if new and old != new}
+    for edit in edits:
+        if edit.change != "removed":
+            yield edit
+        elif edit.moved or not edit.symbol:
+            home = moves.get(edit.path)
+            yield replace(edit, became=home and "::".join(filter(None, (home, edit.symbol))))
+        else:
+            was = definition(before, edit)
+            beside = [(each, now) for each, now in added if place(each) == place(edit)]
+            likenesses = (
+                [each for each, now in beside if now.shape and now.shape == was.shape],
+                [each for each, _ in added if each.symbol == edit.symbol],
+                [each for each, now in added if now.shape and now.shape == was.shape and now.signatures],
+                [
+                    each
+                    for each, now in beside
+                    if now.signatures == was.signatures and losses[place(edit)] == 1
+                ],
+            )
+            heir = next((each[0] for each in likenesses if len(each) == 1 and not was.alias), None)
+            became = heir and (heir.symbol if heir.path == edit.path else f"{heir.path}::{heir.symbol}")
+            yield replace(edit, became=became)
 
 
 def _members_of_new_classes(before: Tree, after: Tree, paths: Iterable[str]) -> dict[str, list[Symbol]]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from pactrun.board.work.merger import Merger
 from pactrun.board.work.repository import Repository
 from pactrun.core.errors import PactError, UsageError
 from pactrun.core.text import some
@@ -32,12 +33,9 @@ def to_merge(
     That is counted from the first of its `older` versions that the worktree holds, else from `base`, else
     from where the two part.
     """
-    mine = repository.snapshot()
-    start = next((each for each in older if repository.holds(mine, each)), base)
-    sides = [mine, revision]
-    if start:  # With it as a parent of both, git merges from there.
-        sides = [repository.commit(f"{side}^{{tree}}", side, start) for side in sides]
-    merge = repository.merge(*sides)
+    mine, merger = repository.snapshot(), Merger(repository)
+    start = next((each for each in older if merger.holds(mine, each)), base)
+    merge = merger.merge(mine, revision, start)
     if merge.conflicts:
         raise PactError(f"It conflicts with this worktree in {some(merge.conflicts)}. Nothing was changed.")
     return repository.patch(mine, merge.tree)

@@ -14,7 +14,7 @@ _KEPT_DAYS = 14
 def pin(repository: Repository, revision: str) -> str:
     """The ref that holds `revision`. Its name has today's date, since a snapshot's own is fixed."""
     ref = f"{_PINS}/{_day(0)}-{revision}"
-    repository.ask("update-ref", ref, revision)
+    repository.keep(revision).ask("update-ref", ref, revision)
     return ref
 
 

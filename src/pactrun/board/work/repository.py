@@ -1,22 +1,24 @@
-"""Worktrees as commits, and merges that happen nowhere.
+"""Worktrees as commits, and what git can say about commits.
 
-Only objects are added to the repository, and no script of the project is run.
+No script of the project is run. With a `store`, no object is added to the repository either.
 """
 
+import json
 import os
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 from pactrun.core.change import parents
 from pactrun.core.errors import UsageError
-from pactrun.git.command import GitError, git, names
+from pactrun.git.command import GitError, Setting, git, listed, names, read_config
 from pactrun.git.commit import fixed_identity
 from pactrun.git.config import sandboxed_filters
+from pactrun.git.listing import TreeEntry
 from pactrun.settings.places import Project
 from pactrun.stage.secrets import CREDENTIALS, is_secret_name
 
@@ -25,6 +27,9 @@ _AUTHOR = fixed_identity("2000-01-01T00:00:00Z")
 _CONFIG = {"core.splitIndex": "false", "core.safecrlf": "false"}
 _ORIGIN = "refs/remotes/origin/"
 _PATHS_ON_STDIN = ("--pathspec-from-file=-", "--pathspec-file-nul")
+_RAW = ("-r", "-z", "--no-renames", "--ignore-submodules=none")
+# As they are used here, these read only objects and refs, so they need no look at the config first.
+_READS_NO_FILE = {"cat-file", "diff-tree", "log", "unpack-objects"}
 
 
 class Worktree(NamedTuple):
@@ -37,15 +42,17 @@ class Branch(NamedTuple):
     revision: str
 
 
-class Merge(NamedTuple):
-    tree: str
-    conflicts: list[str]
+Changed = dict[str, TreeEntry | None]
+"""What each path that differs has become."""
 
 
 class Repository:
-    def __init__(self, folder: Path) -> None:
-        """`folder` is the top of a worktree, or a bare repository."""
-        self.folder = folder
+    def __init__(self, folder: Path, store: Path | None = None) -> None:
+        """`folder` is the top of a worktree, or a bare repository. New objects go to the folder `store`."""
+        self.folder, self.store = folder, store
+        self.changed = lru_cache(maxsize=256)(self._changed)
+        self.merge_base = lru_cache(maxsize=1024)(self._merge_base)
+        self.tree_of = lru_cache(maxsize=1024)(lambda commit: self.ask("rev-parse", f"{commit}^{{tree}}"))
 
     @classmethod
     def around(cls, folder: Path) -> "Repository":
@@ -61,15 +68,38 @@ class Repository:
             raise UsageError(f"The board needs a git repository. {cause}") from None
         return cls((folder / way_up).resolve())
 
+    def at(self, folder: Path, store: Path | None = None) -> "Repository":
+        """The same repository, from another of its worktrees or with another store."""
+        other = Repository(folder, store or self.store)
+        other.project = Project(folder, folder, common_dir=self.project.common_dir)
+        return other
+
     @cached_property
     def project(self) -> Project:
-        common = self.folder / self.ask("rev-parse", "--git-common-dir")
-        return Project(self.folder, self.folder, common_dir=common.resolve())
-
-    def ask(self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> str:
-        return os.fsdecode(git(self.folder, *arguments, stdin=stdin, env=env, config=_CONFIG)).removesuffix(
+        common = self.folder / os.fsdecode(git(self.folder, "rev-parse", "--git-common-dir")).removesuffix(
             "\n"
         )
+        return Project(self.folder, self.folder, common_dir=common.resolve())
+
+    def run(
+        self,
+        *arguments: str,
+        stdin: bytes = b"",
+        env: Mapping[str, str] | None = None,
+        settings: Sequence[Setting] | None = None,
+    ) -> bytes:
+        settings = () if arguments[0] in _READS_NO_FILE else settings
+        env = {**self._stores, **(env or {})}
+        return git(self.folder, *arguments, stdin=stdin, env=env, config=_CONFIG, settings=settings)
+
+    def ask(
+        self,
+        *arguments: str,
+        stdin: bytes = b"",
+        env: Mapping[str, str] | None = None,
+        settings: Sequence[Setting] | None = None,
+    ) -> str:
+        return os.fsdecode(self.run(*arguments, stdin=stdin, env=env, settings=settings)).removesuffix("\n")
 
     def commit_at(self, name: str) -> str | None:
         with suppress(GitError):
@@ -87,12 +117,12 @@ class Repository:
 
     def default_branch(self) -> Branch | None:
         """What origin calls its default, else a branch with a usual name, else the main worktree's."""
-        listed = self.ask(
+        refs = self.ask(
             "for-each-ref", "--format=%(refname) %(objectname) %(symref)", "refs/heads", _ORIGIN + "HEAD"
         )
         local: dict[str, Branch] = {}
         origins = None
-        for line in filter(None, listed.split("\n")):  # A name may hold U+2028, where splitlines would cut.
+        for line in filter(None, refs.split("\n")):  # A name may hold U+2028, where splitlines would cut.
             ref, revision, target = line.split(" ")
             if ref.startswith("refs/heads/"):
                 name = ref.removeprefix("refs/heads/")
@@ -123,22 +153,23 @@ class Repository:
     def snapshot(self) -> str:
         """The worktree as a commit on top of HEAD, untracked files included; HEAD itself if it is clean."""
         with self._index() as env:
+            ask = partial(self.ask, env=env, settings=read_config(self.folder))
             with suppress(FileNotFoundError):
                 # With its time, or git would trust entries that it should look at again.
                 shutil.copy2(
                     self.folder / self.ask("rev-parse", "--git-path", "index"), env["GIT_INDEX_FILE"]
                 )
-            withheld = self._withheld(env)
+            withheld = self._withheld(ask)
             if withheld:  # They may have been staged.
-                listed = os.fsencode("\0".join(f":(literal){path}" for path in withheld))
-                self.ask("reset", "--quiet", "--no-refresh", *_PATHS_ON_STDIN, stdin=listed, env=env)
-            listed = os.fsencode("\0".join([".", *(f":(exclude,literal){path}" for path in withheld)]))
+                paths = os.fsencode("\0".join(f":(literal){path}" for path in withheld))
+                ask("reset", "--quiet", "--no-refresh", *_PATHS_ON_STDIN, stdin=paths)
+            paths = os.fsencode("\0".join([".", *(f":(exclude,literal){path}" for path in withheld)]))
             try:
-                self.ask("add", "-A", "--ignore-errors", *_PATHS_ON_STDIN, stdin=listed, env=env)
+                ask("add", "-A", "--ignore-errors", *_PATHS_ON_STDIN, stdin=paths)
             except GitError as error:
                 if "fatal:" in str(error):  # Otherwise it only skipped a path, such as an empty repository.
                     raise
-            tree = self.ask("write-tree", env=env)
+            tree = ask("write-tree")
         try:
             head, head_tree = self.ask("rev-parse", "HEAD", "HEAD^{tree}").split()
         except GitError:
@@ -147,46 +178,47 @@ class Repository:
 
     def with_files(self, base: str, files: Mapping[str, tuple[str, bytes] | None]) -> str:
         """A commit on `base` in which each path has this git mode and content, or with None is gone."""
-        with self._index() as env:
-            self.ask("read-tree", base, env=env)
-            scratch = Path(env["GIT_INDEX_FILE"]).parent
-            written = {path: file for path, file in files.items() if file}
+        return self.commit(self.with_entries(base, self.stored(files)), base)
+
+    def stored(self, files: Mapping[str, tuple[str, bytes] | None]) -> Changed:
+        written = {path: file for path, file in files.items() if file}
+        with tempfile.TemporaryDirectory(prefix="pact-blobs-") as scratch:
             for number, (_, content) in enumerate(written.values()):
-                (scratch / str(number)).write_bytes(content)
+                Path(scratch, str(number)).write_bytes(content)
             listing = b"".join(os.fsencode(f"{scratch}/{number}\n") for number in range(len(written)))
-            ids = self.ask("hash-object", "-w", "--no-filters", "--stdin-paths", stdin=listing).split()
-            entries = [f"0 {'0' * len(base)}\t{path}\0" for path in files if path not in written]
-            entries += [
-                f"{written[path][0]} {blob}\t{path}\0" for path, blob in zip(written, ids, strict=True)
-            ]
-            self.ask("update-index", "-z", "--index-info", stdin=os.fsencode("".join(entries)), env=env)
-            return self.commit(self.ask("write-tree", env=env), base)
+            ids = self.ask("hash-object", "-w", "--no-filters", "--stdin-paths", stdin=listing, settings=())
+        made = {
+            path: TreeEntry(written[path][0], blob) for path, blob in zip(written, ids.split(), strict=True)
+        }
+        return {path: made.get(path) for path in files}
+
+    def with_entries(self, base: str, changed: Changed) -> str:
+        """The tree of `base`, with these changes."""
+        entries = [f"0 {'0' * len(base)}\t{path}" for path, entry in changed.items() if not entry]
+        entries += [f"{entry.mode} {entry.id}\t{path}" for path, entry in changed.items() if entry]
+        with self._index() as env:
+            ask = partial(self.ask, env=env, settings=read_config(self.folder))
+            ask("read-tree", base)
+            ask("update-index", "-z", "--index-info", stdin=listed(entries))
+            return ask("write-tree")
+
+    def each_changed(self, pairs: Iterable[tuple[str, str]]) -> dict[str, Changed]:
+        """`changed` for many pairs of a base and a commit, by the commit. One with no change is left out."""
+        lines = "".join(f"{commit} {base}\n" for base, commit in pairs)
+        return _differences(self.run("diff-tree", "--stdin", *_RAW, stdin=lines.encode()))
 
     def commit(self, tree: str, *parents: str) -> str:
         flags = [flag for parent in dict.fromkeys(parents) for flag in ("-p", parent)]
         return self.ask("commit-tree", "--no-gpg-sign", "-m", "Work in progress", *flags, tree, env=_AUTHOR)
 
-    def merge_base(self, one: str, other: str) -> str | None:
+    def _merge_base(self, one: str, other: str) -> str | None:
         """None if they share no history, or if one is not in this repository."""
         with suppress(GitError):
             return self.ask("merge-base", one, other)
         return None
 
-    def merge(self, one: str, other: str) -> Merge:
-        # Only with --stdin does the exit code tell a conflict from a failure.
-        options = ("--stdin", "--name-only", "--no-messages")
-        pair = f"{one} {other}\n".encode()
-        clean, tree, *paths = names(git(self.folder, "merge-tree", *options, stdin=pair))
-        return Merge(tree, [] if clean == "1" else paths or ["."])
-
-    def holds(self, revision: str, other: str) -> bool:
-        """Whether merging `other` would change nothing."""
-        with suppress(GitError):
-            return self.merge(revision, other) == Merge(self.ask("rev-parse", f"{revision}^{{tree}}"), [])
-        return False
-
     def patch(self, base: str, revision: str, env: Mapping[str, str] | None = None) -> bytes:
-        return git(self.folder, "diff-tree", "-p", "--binary", "--full-index", "-M", base, revision, env=env)
+        return self.run("diff-tree", "-p", "--binary", "--full-index", "-M", base, revision, env=env)
 
     def apply(self, patch: bytes) -> None:
         """Change the worktree's files, wholly or not at all. The index stays as it is."""
@@ -194,13 +226,39 @@ class Repository:
 
     def contents(self, ids: Iterable[str]) -> Iterator[tuple[str, bytes]]:
         wanted = list(ids)
-        data, at = git(self.folder, "cat-file", "--batch", stdin="\n".join([*wanted, ""]).encode()), 0
+        data, at = self.run("cat-file", "--batch", stdin="\n".join([*wanted, ""]).encode()), 0
         for name in wanted:
             start = data.index(b"\n", at) + 1
             if not (length := data[at:start].split()[-1]).isdigit():
                 raise GitError(f"The object {name[:12]} is missing from the repository.")
             yield name, data[start : start + int(length)]
             at = start + int(length) + 1
+
+    def checked_out(self, revision: str, paths: Iterable[str], folder: Path) -> None:
+        """Write these files of `revision` below `folder`, with their line ends and LFS contents."""
+        with self._index() as env:
+            self.ask("read-tree", revision, env=env)
+            self.ask("checkout-index", "-z", "--stdin", f"--prefix={folder}/", stdin=listed(paths), env=env)
+
+    def keep(self, revision: str) -> "Repository":
+        """Copy a snapshot from the store into the repository itself, and return that."""
+        plain = Repository(self.folder)
+        if not plain.commit_at(revision):
+            pack = self.run("pack-objects", "--quiet", "--revs", "--stdout", stdin=f"{revision}^!\n".encode())
+            plain.run("unpack-objects", "-q", stdin=pack)
+        return plain
+
+    @cached_property
+    def _stores(self) -> dict[str, str]:
+        if not self.store:
+            return {}
+        own = json.dumps(
+            f"{self.project.common_dir}/objects", ensure_ascii=False
+        )  # Quoted, it may hold a colon.
+        return {"GIT_OBJECT_DIRECTORY": str(self.store), "GIT_ALTERNATE_OBJECT_DIRECTORIES": own}
+
+    def _changed(self, base: str, revision: str) -> Changed:
+        return _differences(self.run("diff-tree", *_RAW, base, revision)).get("", {})
 
     def _usual_branches(self) -> Iterator[str]:
         yield from ("main", "master")
@@ -209,12 +267,12 @@ class Repository:
         with suppress(GitError):  # Its HEAD is detached.
             yield common.ask("symbolic-ref", "HEAD").removeprefix("refs/heads/")
 
-    def _withheld(self, env: Mapping[str, str]) -> set[str]:
+    def _withheld(self, ask: Callable[..., str]) -> set[str]:
         """What a snapshot leaves as it is in HEAD: secrets, and files whose filter is not run."""
 
         def matching(*patterns: str) -> list[str]:
             options = ("-z", "--cached", "--others", "--exclude-standard")
-            return names(git(self.folder, "ls-files", *options, "--", *patterns, env=env)) if patterns else []
+            return ask("ls-files", *options, "--", *patterns).split("\0")[:-1] if patterns else []
 
         near = {
             each
@@ -232,3 +290,16 @@ class Repository:
                 "GIT_LITERAL_PATHSPECS": "0",
                 "LC_ALL": "C",
             }
+
+
+def _differences(raw: bytes) -> dict[str, Changed]:
+    """What `diff-tree` printed, by the commit that it names first."""
+    found: dict[str, Changed] = {}
+    entries, commit = iter(names(raw)), ""
+    for entry in entries:
+        if entry.startswith(":"):
+            _, mode, _, blob, status = entry.split()
+            found.setdefault(commit, {})[next(entries)] = None if status == "D" else TreeEntry(mode, blob)
+        else:
+            commit = entry
+    return found

@@ -1,0 +1,106 @@
+"""The compilers and the tests, on the merge."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+from pactrun.board.work.compilers import Error, errors_in, new_errors
+
+TOOLS = Path(__file__).parents[2] / ".tools"
+SEARCH = (
+    f"{Path(sys.executable).parent}:{TOOLS.resolve()}/conda/bin:{TOOLS.resolve()}/runners/node_modules/.bin"
+)
+TYPES = {
+    "go": (
+        {"svc/go.mod": "module x.test/s\n", "svc/a.go": "package s\nfunc F() int { return 1 }\n"},
+        {"svc/a.go": 'package s\nfunc F() string { return "" }\n'},
+        {"svc/u.go": "package s\nvar U int = F()\n"},
+    ),
+    "cargo": (
+        {"Cargo.toml": '[package]\nname = "s"\nedition = "2021"\nversion = "0.1.0"\n', "src/lib.rs": "pub fn f() -> i32 { 1 }\n"},
+        {"src/lib.rs": "pub fn f() -> u8 { 1 }\n"},
+        {"tests/u.rs": "#[test]\nfn u() { let _: i32 = s::f(); }\n"},
+    ),
+    "tsc": (
+        {"tsconfig.json": '{"compilerOptions": {"lib": ["es5"], "types": []}}', "a.ts": "export const f = 1\n"},
+        {"a.ts": "export const f = ''\n"},
+        {"u.ts": "import {f} from './a'\nconst u: number = f\n"},
+    ),
+    "mypy": (
+        {"mypy.ini": "[mypy]\n", "a.py": "f = 1\n", "old.py": "wrong: int = ''\n"},
+        {"a.py": "f = ''\n"},
+        {"u.py": "from a import f\nu: int = f\n"},
+    ),
+}  # fmt: skip
+
+
+def use(desk, program):
+    desk.env["PATH"] = f"{SEARCH}:{desk.env['PATH']}"
+    if not shutil.which(program, path=desk.env["PATH"]):
+        pytest.skip(f"needs {program}")
+    desk.env["RUSTUP_HOME"] = os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup"))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("program", TYPES)
+def test_a_changed_type_is_found_by_the_projects_compiler_which_then_does_not_run_again(desk, pair, program):
+    use(desk, program)
+    pair.start(*TYPES[program])
+    report, (path,) = pair.scan(), TYPES[program][2]
+    (finding,) = [each for each in report.findings if each.needs_action]
+    assert (finding.kind, finding.path, report.remarks) == ("break", path, [])
+    assert f"{program} finds 1 error" in finding.detail and f"\n{path}:2: " in finding.detail
+    assert pair.scan() == report._replace(runs=0)
+
+
+@pytest.mark.slow
+def test_a_compilers_finding_stands_through_hooks_half_typed_code_and_a_rebase(desk, pair):
+    use(desk, "go")
+    pair.start(*TYPES["go"])
+    bob = pair.join("bob")
+    assert not bob.look().actions and bob.sync().actions
+    pair.write(pair.bob, {"svc/half.go": "package s\nfunc ("})
+    bob.observe(fresh=False)
+    assert bob.look().actions and bob.sync().actions
+    pair.sh(pair.ada, "git commit -qam string; git -C ../project merge -q ada")
+    pair.sh(pair.bob, "rm svc/half.go; git rebase -q main")
+    assert [each.to for each in bob.sync().actions] == [("bob",)]
+    pair.write(pair.bob, {"svc/u.go": "package s\nvar U string = F()\n"})
+    assert bob.sync().actions == ()
+
+
+def test_a_compiler_that_is_not_installed_is_named(desk, pair):
+    pair.start({"pyrightconfig.json": "{}"}, {"a.py": ""}, {"b.py": "b = 1"})
+    desk.env["PATH"] = "/usr/bin:/bin"
+    assert pair.scan().remarks == ["pyright is not installed, so it has not checked the merges."]
+
+
+def test_errors_are_read_from_each_compiler_and_one_that_only_moved_is_not_new():
+    output = """pact: in web
+src/a.ts(3,7): error TS2322: Bad type.
+  Its reason.
+src/lib.rs:4:1: warning: unused
+vet: ./u.go:5:2: undefined: F
+pact: in
+  app/m.py:6:1 - error: "f" is unknown
+app/m.py:7: note: See here"""
+    assert [each[:2] for each in errors_in(output)] == [("web/src/a.ts", 3), ("web/u.go", 5), ("app/m.py", 6)]
+    old, moved = Error("a.py", 1, "twice, first on line 1"), Error("b.py", 9, "twice, first on line 4")
+    assert new_errors([moved], [old], []) == [] and new_errors([old, moved], [old], [old]) == [moved]
+
+
+@pytest.mark.slow
+def test_all_the_work_is_tested_at_once_and_culprits_are_sought_only_when_that_fails(desk, pair):
+    pair.start({"NEWS.md": ""}, {"ada": "", "NEWS.md": "a\n"}, {"bob": "", "NEWS.md": "b\n"})
+    pair.sh(desk.root, "for n in cy di ed; do git worktree add -q ../$n; touch ../$n/$n; done")
+    desk.pact("board", "noise", "NEWS.md")
+    assert [pair.scan("true").runs, pair.scan("true").runs, pair.scan("true", again=True).runs] == [1, 0, 1]
+    two = "! test -e ada -a -e bob"
+    report = pair.scan(two)
+    assert [each.parties for each in report.findings] == [("ada", "bob")] and report.runs < 15
+    pair.write(pair.bob, {"more": ""})
+    assert pair.alarms() == [("ada", "bob", "")], "it stands until the tests run again"
+    assert pair.alarms("! test -e ada -a -e cy -a -e ed") == [("ada", "cy", "ed", "")]
