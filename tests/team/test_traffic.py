@@ -64,9 +64,10 @@ def test_a_jobs_prompt_conversation_and_staged_source_do_not_travel(
         "planner",
         plan(write("use.py", "from lib import price  # SECRET\n"), more=True, text="SECRET reasoning"),
         plan(write("more.txt", "SECRET")),
+        plan(write("more.txt", "SECRET repair")),
     )
     assert bob.json("run", "SECRET prompt", "--yes", "--check", "test -e use.py")["state"] == "landed"
-    first, second = provider.calls("planner")
+    first, second, _ = provider.calls("planner")
     assert "Rename price" in first.text and "break in lib.py::price" in second.text
 
     assert_nothing_private(wiretap.traffic, tmp_path)

@@ -93,6 +93,8 @@ class Evict(_Operation, frozen=True):
 
     name: Name
     discard: bool = False
+    may_return: bool = False
+    """It only expires, so whatever hosts it may bring it back without asking."""
 
 
 class Revoke(_Operation, frozen=True):

@@ -49,7 +49,7 @@ class Boards:
                     agent.state == "active"
                     and (project, self._owner(_stream(project, agent.name))) in members
                 ):
-                    call(self.of(project), None, p.Evict(agent.name))
+                    call(self.of(project), None, p.Evict(agent.name, may_return=True))
 
     def position(self, project: str) -> int:
         """A number that grows whenever the project's board changes."""

@@ -38,8 +38,10 @@ class Go(Reader):
     imports = {"import_declaration", "package_clause"}
 
     def declare(self, node: Node, owner: str) -> None:
-        # A file with a build constraint may define what another one does.
-        variant = None if re.search(rb"^//go:build ", node.text or b"", re.MULTILINE) else ""
+        source = node.text or b""
+        variant: str | None = "test" if re.search(rb"(?m)^package \w+_test\b", source) else ""
+        if re.search(rb"(?m)^//go:build ", source):  # Such a file may define what another one does.
+            variant = None
         for each in descendants(node, self.functions | {"type_spec", "type_alias", "var_spec", "const_spec"}):
             name = field(each, "name")
             if each.type == "import_spec":

@@ -19,9 +19,9 @@ NO_WORK = msgspec.json.encode(Footprint())
 _MOST_NOISE = 500
 
 
-def evict(state: State, member: Member, *, discard: bool) -> list[Fact]:
-    agent = replace(member.agent, state="left", evicted=True)
-    if not discard:
+def evict(state: State, member: Member, call: p.Evict) -> list[Fact]:
+    agent = replace(member.agent, state="expired" if call.may_return else "left", evicted=not call.may_return)
+    if not call.discard:
         return depart(state, [agent])
     own = (replace(each, findings=()) for each in state.comparisons.values() if agent.name in each.between)
     return [

@@ -42,7 +42,7 @@ def decide(state: State, name: str | None, call: p.Operation, footprints: Footpr
         return _report(state, call, footprints)
     if isinstance(call, p.Evict):
         return Decision(
-            lead.evict(state, _member(state, call.name), discard=call.discard),
+            lead.evict(state, _member(state, call.name), call),
             blob=lead.NO_WORK if call.discard else None,
             owner=call.name,
         )

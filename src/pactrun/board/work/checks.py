@@ -82,10 +82,20 @@ class Compile:
         return self._tip is not None and not new_errors(errors, self._errors(self._tip) or ())
 
     def blame(self, meeting: Meeting) -> list[Finding] | None:
-        if not (merged := self._errors(meeting.merged())):
-            return None if merged is None else []
+        if (merged := self._errors(meeting.merged())) == []:
+            return []
         one, other = self._errors(meeting.one), self._errors(meeting.other)
-        if one is None or other is None:
+        failed = self._run(meeting.merged())
+        if merged is None and failed.finished and one == other == []:  # An import cycle has no line, say.
+            said = f"{self._compiler.program} accepts each side, and not the merge.\n{_said(failed)}"
+            return [Finding("break", meeting.between, None, None, said)]
+        if merged is None or one is None or other is None:
+            failed = self._run(
+                meeting.one if one is None else meeting.other if other is None else meeting.merged()
+            )
+            self.trouble = (
+                f"{self._compiler.program} could not check the code ({failed.ending}). {_said(failed)}"
+            )
             return None
         if any(re.match(self._compiler.unparsed, each.message) for each in (*one, *other)):
             return None
@@ -116,11 +126,11 @@ class Compile:
     def _errors(self, commit: str) -> list[Error] | None:
         result = self._run(commit)
         errors = errors_in(result.output)
-        if result.finished and (errors or result.passed):
-            return errors
-        said = one_line(" ".join(result.output.splitlines()[1:]), 300)
-        self.trouble = f"{self._compiler.program} could not check the code ({result.ending}). {said}".strip()
-        return None
+        return errors if result.finished and (errors or result.passed) else None
+
+
+def _said(result: Result) -> str:
+    return one_line(" ".join(result.output.partition("\n")[2].split()), 400)
 
 
 class Test:

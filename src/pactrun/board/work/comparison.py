@@ -136,7 +136,9 @@ class Comparison:
         explained = {
             path for each in breaks for path in (each.sites if each.symbol and each.sites else [each.path])
         }
-        return self._of_their_own(pair, [each for each in errors if each.path not in explained])
+        return self._of_their_own(
+            pair, [each for each in errors if each.path not in explained and (each.path or not breaks)]
+        )
 
     def _compiled(self, compiler: Compiler, pairs: Collection[Pair], may_run: bool) -> Verdicts:
         def inputs(base: str, commit: str) -> list[str]:

@@ -17,7 +17,7 @@ def without_squashed(merger: Merger, revision: str, fork: str, tip: str) -> tupl
     repository = merger.repository
     if repository.changed(fork, revision).keys().isdisjoint(repository.changed(fork, tip)):
         return revision, fork
-    if found := _squash(merger, revision, fork, tip):
+    if found := _squash(repository, revision, fork, tip):
         own, squash = found
         rest = merger.merge(revision, squash, own)
         if not rest.conflicts:
@@ -25,11 +25,11 @@ def without_squashed(merger: Merger, revision: str, fork: str, tip: str) -> tupl
     return revision, fork
 
 
-def earlier_fork(repository: Repository, worktree_branch: str, fork: str) -> str | None:
+def earlier_fork(repository: Repository, branch: str, fork: str) -> str | None:
     """Where a branch left the default one before it last caught up, by its reflog."""
     with suppress(GitError):
         shown = ("--no-show-signature", "-n30", "--format=%H %gs")
-        entries = repository.ask("log", "-g", *shown, "--end-of-options", worktree_branch, "--").split("\n")
+        entries = repository.ask("log", "-g", *shown, "--end-of-options", branch, "--").split("\n")
         moves = (
             before
             for after, before in pairwise(entries)
@@ -41,24 +41,23 @@ def earlier_fork(repository: Repository, worktree_branch: str, fork: str) -> str
     return None
 
 
-def _squash(merger: Merger, revision: str, fork: str, tip: str) -> tuple[str, str] | None:
+def _squash(repository: Repository, revision: str, fork: str, tip: str) -> tuple[str, str] | None:
     """The line's latest commit whose work the default branch has, and the commit by which it had it all."""
-    repository = merger.repository
     own = repository.ask("rev-list", "--first-parent", f"-n{_MOST_OWN}", f"{fork}..{revision}").split()
-    merged = repository.ask("rev-list", "--first-parent", "--reverse", f"{fork}..{tip}").split()[
-        :_MOST_MERGED
+    merged = repository.ask("rev-list", "--first-parent", "--reverse", f"{fork}..{tip}").split()
+    parent_of = {commit: parent for parent, commit in pairwise([fork, *merged[:_MOST_MERGED]])}
+    steps = repository.each_changed((parent, commit) for commit, parent in parent_of.items())
+    works = repository.each_changed((fork, each) for each in own)
+    # Where the default branch changed the same files meanwhile, only the changed lines are the same.
+    alike = [
+        commit for commit, step in steps.items() if any(step.keys() == each.keys() for each in works.values())
     ]
-    steps = repository.each_changed(pairwise([fork, *merged]))
-    tries = _MOST_TRIED
-    for commit, work in repository.each_changed((fork, each) for each in own).items():
+    spans = [*((parent_of[each], each) for each in alike), *((fork, each) for each in works)]
+    patches = repository.patch_ids(spans) if alike else {}
+    for commit, work in works.items():
         so_far: Changed = {}
         for candidate, step in steps.items():
-            if shared := step.keys() & work.keys():
-                so_far |= {path: step[path] for path in shared}
-                # The same files with other contents: the default branch may have changed them meanwhile.
-                may_be = so_far.keys() == work.keys() and step.keys() == shared
-                if so_far == work or (
-                    may_be and (tries := tries - 1) >= 0 and merger.holds(candidate, commit)
-                ):
-                    return commit, candidate
+            so_far |= {path: step[path] for path in step.keys() & work.keys()}
+            if so_far == work or (candidate in patches and patches[candidate] == patches.get(commit)):
+                return commit, candidate
     return None

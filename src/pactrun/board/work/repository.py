@@ -29,7 +29,7 @@ _ORIGIN = "refs/remotes/origin/"
 _PATHS_ON_STDIN = ("--pathspec-from-file=-", "--pathspec-file-nul")
 _RAW = ("-r", "-z", "--no-renames", "--ignore-submodules=none")
 # As they are used here, these read only objects and refs, so they need no look at the config first.
-_READS_NO_FILE = {"cat-file", "diff-tree", "log", "unpack-objects"}
+_READS_NO_FILE = {"cat-file", "diff-tree", "log", "patch-id", "unpack-objects"}
 
 
 class Worktree(NamedTuple):
@@ -206,6 +206,13 @@ class Repository:
         """`changed` for many pairs of a base and a commit, by the commit. One with no change is left out."""
         lines = "".join(f"{commit} {base}\n" for base, commit in pairs)
         return _differences(self.run("diff-tree", "--stdin", *_RAW, stdin=lines.encode()))
+
+    def patch_ids(self, pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+        """For the same, a hash of the lines that each commit changes, whatever lines are around them."""
+        lines = "".join(f"{commit} {base}\n" for base, commit in pairs)
+        patches = self.run("diff-tree", "--stdin", "-p", "-U0", "--full-index", stdin=lines.encode())
+        ids = self.ask("patch-id", "--stable", stdin=patches).split()
+        return dict(zip(ids[1::2], ids[::2], strict=True))
 
     def commit(self, tree: str, *parents: str) -> str:
         flags = [flag for parent in dict.fromkeys(parents) for flag in ("-p", parent)]
