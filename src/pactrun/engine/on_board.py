@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from pactrun.board import job_findings
 from pactrun.board import protocol as p
@@ -98,6 +98,12 @@ def git_file(entry: Entry | None, blobs: Blobs) -> tuple[str, bytes] | None:
     return ("120000", entry.target.encode(errors="surrogateescape")) if entry and entry.target else None
 
 
+class _Staged(NamedTuple):
+    start: str | None
+    """The commit that it would land on. None for the working tree."""
+    changes: tuple[Change, ...]
+
+
 class OnBoard:
     def __init__(self, journal: Journal, settings: Settings, job: Job) -> None:
         project = settings.project
@@ -110,10 +116,10 @@ class OnBoard:
         """What keeps the job off a team's board, such as a revoked token or an outage."""
         with self._noting_refusal():
             self._board = board_of(journal, project, settings.environ) if takes_part else None
-        self._staged: tuple[Change, ...] = ()
+        self._staged = _Staged(None, ())
         self._shared: object = None
         self._has_looked = False
-        self._compared: tuple[str, tuple[Finding, ...]] | None = None
+        self._compared: tuple[_Staged, tuple[Finding, ...]] | None = None
         self._view: p.View | None = None
         self._asking: threading.Thread | None = None
         self._left = False
@@ -145,7 +151,8 @@ class OnBoard:
 
     def follow(self) -> None:
         """Note what the job has staged, for the next beat. Only the engine's thread may read the job."""
-        self._staged = tuple(self._job.plan.changes.values()) if self._board else ()
+        if self._board:
+            self._staged = _Staged(self._job.plan.tip, tuple(self._job.plan.pending))
 
     def context(self) -> str:
         """What the planner should know of its peers. Empty for a job that is alone."""
@@ -158,7 +165,7 @@ class OnBoard:
     def leases_in_the_way(self) -> list[p.Lease]:
         """Others' exclusive leases on what the job has changed, or on all that its scope lets it change."""
         job, leases = self._job, list[p.Lease]()
-        if self._board and (job.plan.changes or job.contract.scope.write):
+        if self._board and (job.plan.pending or job.contract.scope.write):
             with suppress(Exception):
                 leases += call(self._board, self._name, p.Sync()).leases
         own = (self._name, self._environ.get("PACT_AGENT"))  # The agent that started the job is no other.
@@ -172,7 +179,7 @@ class OnBoard:
             if (
                 scope and job.work.cursor is not None and all(map(parse_surface(lease.surface).covers, scope))
             )
-            or any(self._alters(change, lease) for change in significant(job.plan.ordered))
+            or any(self._alters(change, lease) for change in significant(job.plan.pending))
         ]
 
     def collisions(self, recorder: Recorder) -> tuple[Finding, ...] | None:
@@ -180,8 +187,8 @@ class OnBoard:
         if not self._board:
             return None
         self.follow()
-        plan_hash, deadline = self._job.plan.hash, time.monotonic() + PATIENCE_TO_LAND
-        if self._compared and self._compared[0] == plan_hash:
+        staged, deadline = self._staged, time.monotonic() + PATIENCE_TO_LAND
+        if self._compared and self._compared[0] == staged:
             return self._compared[1]
         outcome: list[tuple[Finding, ...] | Exception] = []
         given_up = threading.Event()
@@ -192,6 +199,7 @@ class OnBoard:
 
         def compare() -> None:
             try:
+                recorder.store.fetch_branches(self._project)
                 outcome.append(self._compare(tick) if self._has_company() else ())
             except Exception as error:
                 outcome.append(error)
@@ -205,7 +213,7 @@ class OnBoard:
             given_up.set()
             comparing.join(PATIENCE)
         if outcome and isinstance(found := outcome[0], tuple):
-            self._compared = plan_hash, found
+            self._compared = staged, found
             return found
         why = one_line(str(outcome[0]), 300) if outcome and str(outcome[0]) else "It took too long."
         recorder.observer.notice(f"The job's work was not compared with the other work. {why}")
@@ -238,7 +246,7 @@ class OnBoard:
         ):
             return True
         start, shown = (
-            self._job.created.revision or "HEAD",
+            self._staged.start or "HEAD",
             "--format=%(refname) %(trailers:key=Pact-Job,keyonly)",
         )
         with suppress(GitError):  # There is no commit yet.
@@ -258,6 +266,9 @@ class OnBoard:
             *look.findings({"merge": merged, **checked}, {}),
         )
         own = {each.key: each for each in found if each.needs_action and self._name in each.parties}
+        if self._job.plan.landings:  # What its earlier steps collide with goes by another line's name now.
+            earlier = job_findings.findings_of(self._journal, self._job.id)
+            own = {each.key: each for each in job_findings.still_open(earlier, self._board)} | own
         return tuple(grouped(own.values()))
 
     @contextmanager
@@ -278,8 +289,9 @@ class OnBoard:
     def _note_plan(self, detector: "Detector") -> str:
         """Make the plan a commit that others can find: the job's own changes, on the last real commit."""
         repository = detector.repository
-        staged = list(filter(is_about_a_file, self._staged))
-        start = self._job.created.revision or repository.commit_at("HEAD") or repository.snapshot()
+        start, changes = self._staged
+        staged = list(filter(is_about_a_file, changes))
+        start = start or repository.commit_at("HEAD") or repository.snapshot()
 
         def with_states(state: Callable[[Change], Entry | None]) -> str:
             files = {
@@ -296,7 +308,7 @@ class OnBoard:
         """A plan that waits stays a line of work. One that has landed is now a part of another line."""
         job = self._job
         with suppress(Exception):
-            if not job.ended and self._staged:
+            if not job.ended and self._staged.changes:
                 self._note_plan(self._new_detector())
             elif job.ended and (self._has_looked or job_findings.findings_of(self._journal, job.id)):
                 from pactrun.board.work.scan import scan
