@@ -37,7 +37,7 @@ def batch_resumption(governor: Governor, yes: bool, job: Job) -> list[Record]:
     question = job.question
     if question and question.kind == "contract" and not job.released:
         return batch_approval(job) if yes else []
-    if (yes and not job.questions.yes) or (question and question.kind in ("budget", "stale")):
+    if (yes and not job.questions.yes) or (question and question.kind in ("budget", "stale", "lease")):
         return resumption(governor, yes, None, job)
     return []
 

@@ -10,6 +10,7 @@ from pactrun.engine import beginning, checks, commands, landing, repair, reuse, 
 from pactrun.engine.engine import Engine
 from pactrun.engine.executor import NeedsBase, NeedsMirror, NeedsRebuild
 from pactrun.engine.missing_tools import missing_tool
+from pactrun.engine.on_board import before_step
 from pactrun.engine.rebasing import rebase_job
 from pactrun.engine.rebuild import rebuild
 from pactrun.engine.recorder import AgentCrashed, Recorder, StepFailed
@@ -113,6 +114,8 @@ def _run_step(engine: Engine) -> None:
     is_first = not any(step.attempts for step in engine.job.work.steps)
     if is_first and (reason := missing_tool(engine.executor)):
         engine.recorder.record(r.Ended("refused", reason))
+        return
+    if engine.job.current[2].state == "pending" and not before_step(engine.board, engine.recorder):
         return
     engine.baseline.keep_going()
     steps.run_step(engine.executor, engine.lock, engine.move_agent)

@@ -16,6 +16,7 @@ from pactrun.engine.destinations import Destination, destination_of
 from pactrun.engine.engine import Engine
 from pactrun.engine.executor import Executor
 from pactrun.engine.landing_approval import approval_of, beyond_undo, landing_question
+from pactrun.engine.on_board import before_landing
 from pactrun.engine.rebasing import MOST_NAMED, moved_paths, rebase_job
 from pactrun.engine.recorder import Recorder
 from pactrun.engine.ticking import tick
@@ -39,7 +40,6 @@ def land(engine: Engine) -> None:
     if not (job.plan.pending or tick(executor)):
         _land_nothing(recorder)
         return
-    engine.board.tell(recorder.observer.notice)
     # It is held through a rebase and its checks, so no other job can land in between.
     engine.lock.acquire()
     if (question := _about_git_operation(recorder)) and not recorder.decide(question):
@@ -47,6 +47,8 @@ def land(engine: Engine) -> None:
     moved = _moved(executor)
     if _must_catch_up(executor, moved):
         rebase_job(executor)
+        return
+    if not before_landing(engine.board, executor):
         return
     if (ticked := tick(executor)) and ticked != job.plan.tick:
         recorder.record(r.Ticked(ticked))

@@ -8,6 +8,7 @@ from pactrun.core.errors import UsageError
 from pactrun.core.text import one_line
 from pactrun.fleet.allowance import Allowance
 from pactrun.fleet.branch import RemoteBranch
+from pactrun.fleet.branches import mirror_branches
 from pactrun.fleet.checkout import Checkout
 from pactrun.fleet.journal import FleetJournal
 from pactrun.git.remote import Remote
@@ -52,6 +53,9 @@ class TurnStore(FleetStore):
 
     def folder(self, job_id: str) -> Path:
         return self._stages / job_id
+
+    def fetch_branches(self, project: Project) -> None:
+        mirror_branches(self._remote, project.top)
 
     def branch(self, job: Job, project: Project) -> RemoteBranch:
         assert job.plan.branch

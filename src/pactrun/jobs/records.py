@@ -23,7 +23,16 @@ Cause = Literal["check", "crash", "note", "conflict"]
 """Why a step goes back to its agent. Only the first two use up an attempt."""
 RunEnding = Literal["done", "answered", "asked", "failed", "stopped"]
 QuestionKind = Literal[
-    "contract", "action", "landing", "verdict", "protected", "stale", "in_doubt", "budget", "question"
+    "contract",
+    "action",
+    "landing",
+    "verdict",
+    "protected",
+    "stale",
+    "in_doubt",
+    "budget",
+    "question",
+    "lease",
 ]
 
 

@@ -225,6 +225,9 @@ class Store:
             (new_project, _storable(str(new_root)), project, _storable(str(root))),
         )
 
+    def fetch_branches(self, project: Project) -> None:
+        """Make the project's branches visible to the board. On this machine they already are."""
+
     def branch(self, job: Job, project: Project) -> "Branch":
         """The branch that `job` lands on."""
         from pactrun.stage.destinations.branch import Branch

@@ -72,6 +72,8 @@ def _answers(job: Job, question: Question, diff: list[str]) -> list[str]:
             return _raising(job, question)
         case "question":
             return [f'answer {job.id} "TEXT"']
+        case "lease":
+            return [f"resume {job.id}", approve, deny]
         case "in_doubt":
             return [approve, f"{approve} --assume-done", deny]
         case "contract" if job.created.member and not job.released:
