@@ -5,6 +5,8 @@ from decimal import Decimal
 
 from msgspec import Struct
 
+from pactrun.board.findings import Finding
+from pactrun.board.job_findings import findings_of, in_words
 from pactrun.contract.model import Criterion
 from pactrun.core.change import significant
 from pactrun.core.text import count, dollars, one_line, some
@@ -134,6 +136,8 @@ class Receipt(Struct, frozen=True):
     batch: str | None = None
     pull_request: str | None = None
     cut_texts: list[str] = []
+    collisions: list[Finding] = []
+    """What the board found between this work and other unmerged work."""
 
     @property
     def shown_state(self) -> str:
@@ -175,7 +179,8 @@ class Receipt(Struct, frozen=True):
             f"What earlier steps landed here has been taken back: {some(self.gone)}": self.gone,
             f"These did not read back as planned: {some(self.mismatches)}": self.mismatches,
         }
-        return [note for note, applies in notes.items() if applies]
+        collisions = (f"The board found a {in_words(each)}" for each in self.collisions)
+        return [*(note for note, applies in notes.items() if applies), *collisions]
 
 
 def receipt_of(store: Store, job: Job, settings: Settings) -> Receipt:
@@ -247,6 +252,7 @@ def receipt_of(store: Store, job: Job, settings: Settings) -> Receipt:
         batch=job.created.member.batch if job.created.member else None,
         pull_request=job.pull_request,
         cut_texts=cut_texts(job.work.replies),
+        collisions=list(findings_of(store.journal, job.id)),
     )
 
 

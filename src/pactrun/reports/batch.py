@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from pactrun.board.job_findings import to_look_at
 from pactrun.core.text import count, dollars
 from pactrun.jobs.batch import SUCCESSES, Batch
 from pactrun.jobs.job import Job
@@ -47,6 +48,8 @@ class BatchSummary(Struct, frozen=True, tag_field="type", tag="batch"):
     tests_added: list[str]
     tests_fixed: list[str]
     cost_usd: str | None
+    collisions: list[str] = []
+    """What the board has found between these jobs and other unmerged work."""
 
     @property
     def exit_code(self) -> int:
@@ -88,6 +91,11 @@ def batch_summary(store: Store, batch: Batch, settings: Settings) -> BatchSummar
         tests_added=list(dict.fromkeys(name for tests in gains for name in tests.added)),
         tests_fixed=list(dict.fromkeys(name for tests in gains for name in tests.fixed)),
         cost_usd=None if None in costs else f"{sum(Decimal(each or 0) for each in costs):f}",
+        collisions=[
+            f"{names[job.id]}: {each}"
+            for job in last
+            for each in to_look_at(store.journal, job.id, settings, is_remote=bool(job.created.remote))
+        ],
     )
 
 

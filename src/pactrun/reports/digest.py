@@ -9,6 +9,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from pactrun.board.job_findings import to_look_at
 from pactrun.core.change import significant
 from pactrun.core.text import count
 from pactrun.jobs import records as r
@@ -24,7 +25,15 @@ from pactrun.reports.batch import BatchSummary, batch_summary
 from pactrun.settings.sources import Settings
 
 Concern = Literal[
-    "waiting", "interrupted", "refused", "failed", "inconclusive", "overridden", "high", "unpriced"
+    "waiting",
+    "interrupted",
+    "refused",
+    "failed",
+    "inconclusive",
+    "overridden",
+    "high",
+    "unpriced",
+    "collides",
 ]
 
 
@@ -71,6 +80,8 @@ def digest_of(store: Store, settings: Settings, days: int) -> Digest:
         questions = [record for _, _, record in history if isinstance(record, r.Question)]
         concerns = _concerns(job, listing.state, questions, governor.spend(job.id))
         review += [Item(job.id, listing.title, *each) for each in dict.fromkeys(concerns)]
+        collisions = to_look_at(store.journal, job.id, settings, is_remote=bool(job.created.remote))
+        review += [Item(job.id, listing.title, "collides", each) for each in collisions]
     ours = {listing.job for listing in listings}
     spend = total([call for call in governor.ledger.since(midnight(since)) if call.job in ours])
     reports = [batch_summary(store, load(store, batch), settings) for batch in batches]

@@ -64,6 +64,9 @@ def print_report(screen: Screen, summary: BatchSummary) -> None:
     for job in summary.jobs:
         if job.pull_request:
             screen.say("Pull request  ", Span(job.pull_request, "accent"))
+    if summary.collisions:
+        screen.say(Span("Collides with other work", "strong"))
+        screen.warn(summary.collisions)
     if summary.stopped:
         screen.say(Span("Not done", "strong"))
     for stop in summary.stopped:
