@@ -1,6 +1,9 @@
 """What the board costs, each figure beside its peer: `python benchmarks/board.py`.
 
 Exits 1 if a quiet hook costs more than five Python starts, or a scan more than a second.
+
+`python benchmarks/board.py PROJECT SOURCE` scans six worktrees of a real Python project, beside the Pact whose
+`src` folder is SOURCE. It exits 1 if this Pact is the slower.
 """
 
 import json
@@ -113,10 +116,39 @@ def long_history(top):
     print(f"open  {f'after {EVENTS:,} events':24}{figures['long']:7.1f} ms")
 
 
+def six_worktrees(top, env, project, source):
+    """Each forks three commits further back and adds to eight files. The first has been rebased."""
+    git(top, "clone", "--no-local", project, "main")
+    for number in range(6):
+        git(top / "main", "worktree", "add", "-b", f"w{number}", top / f"w{number}", f"HEAD~{3 * number + 3}")
+        for at, path in enumerate(sorted((top / f"w{number}").glob("src/**/[a-z]*.py"))[number::30][:8]):
+            path.write_text(f"{path.read_text()}\n\ndef added_{number}() -> int:\n    return {at}\n")
+            if at == 3:
+                git(top / f"w{number}", "commit", "-am", "Half of it")
+    git(top / "w0", "rebase", "--autostash", "origin/HEAD")
+
+    def scan(**more):
+        command = [sys.executable, "-m", "pactrun", "board", "scan", "--json"]
+        return json.loads(subprocess.run(command, cwd=top / "main", env=env | more, stdout=-1).stdout)
+
+    def known():
+        assert scan()["runs"] == 0
+
+    began, first = time.monotonic(), scan()
+    print(
+        f"first scan: {time.monotonic() - began:.1f} s, {first['runs']} runs of a compiler", *first["remarks"]
+    )
+    figures = medians(9, ours=known, theirs=lambda: bool(scan(PYTHONPATH=source)))
+    print(f"later scans: {figures['ours']:.0f} ms, beside {figures['theirs']:.0f} ms")
+    return figures["ours"] <= figures["theirs"]
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch).resolve()
         environ = {**os.environ, "PACT_HOME": str(folder / "home")}
+        if sys.argv[1:]:
+            sys.exit(not six_worktrees(folder, environ, *map(os.path.abspath, sys.argv[1:])))
         make_repository(folder)
         met = [hooks(folder, environ), scans(folder, environ)]
         long_history(folder)
