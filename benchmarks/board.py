@@ -2,8 +2,8 @@
 
 Exits 1 if a quiet hook costs more than five Python starts, or a scan more than a second.
 
-`python benchmarks/board.py PROJECT SOURCE` scans six worktrees of a real Python project, beside the Pact whose
-`src` folder is SOURCE. It exits 1 if this Pact is the slower.
+`python benchmarks/board.py PROJECT SOURCE` scans six worktrees of a real Python project, beside the Pact
+whose `src` folder is SOURCE. It exits 1 if this Pact is the slower.
 """
 
 import json

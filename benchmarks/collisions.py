@@ -1,7 +1,8 @@
 """How many collisions a scan finds: `python benchmarks/collisions.py [LANGUAGE…]`.
 
 The pairs are model-written, and git merges each. None has a label: a pair is broken if the language's own
-command, run here without Pact, passes on each side and fails on their merge. It needs go, cargo, tsc and mypy.
+command, run here without Pact, passes on each side and fails on their merge. It needs go, cargo, tsc and
+mypy.
 Exits 1 if `pact board scan` finds under 90% of the broken pairs, or raises one false alarm.
 """
 
@@ -69,7 +70,7 @@ def main(wanted):
         with tempfile.TemporaryDirectory() as scratch:
             for row in measure(Path(scratch).resolve(), languages[name]):
                 found = "".join(f"{'alarm' if each else '-':7}" for each in row[2:])
-                print(f"{name:12}{row[0]:34}{'broken' if row[1] else 'harmless':10}{found}", flush=True)
+                print(f"{name:12}{row[0]:36}{'broken' if row[1] else 'harmless':10}{found}", flush=True)
                 rows.append(row)
     broken, harmless = ([row for row in rows if row[1] == kind] for kind in (True, False))
     for at, method in enumerate(("scan --no-compile", "scan", "scan --test"), 2):

@@ -12,7 +12,7 @@ from pactrun.bench.scenario import load
 from pactrun.bench.trial import run_trial
 from pactrun.core.errors import Damaged
 from pactrun.engine.on_board import SENT_BACK
-from support.planning import plan, write
+from support.planning import plan, verdict, write
 
 TYPED = {"condition": "git", "repeat": 1, "position": 1, "scripted": True}
 
@@ -89,7 +89,8 @@ def test_each_shipped_scenario_but_the_control_breaks_and_the_board_mends_those_
 
 @pytest.mark.slow
 def test_a_real_backend_learns_only_what_its_condition_allows_and_is_metered(desk, provider):
-    desk.use(provider, "planner")
+    desk.use(provider, "planner", "verifier")
+    provider.always("verifier", verdict("CONFIRMED"))
     role = load(["rename"])[0].agents[1]
 
     def planner(request):

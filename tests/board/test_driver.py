@@ -16,7 +16,7 @@ CALLER = {"use.py": "from lib import price\n"}
 
 def test_the_manual_gives_each_public_method_with_its_real_parameters():
     manual = (Path(__file__).parents[2] / "docs/board.md").read_text().partition("## Python")[2]
-    listed = dict(re.findall(r"`([a-z]+)\(([^)]*)\)`", manual))
+    listed = dict(re.findall(r"`([a-z_]+)\(([^)]*)\)`", manual))
     methods = {name for name, each in vars(Driver).items() if callable(each) and not name.startswith("_")}
     assert methods - listed.keys() == {"call", "observe", "compile", "twin"}
     for name, parameters in listed.items():

@@ -74,6 +74,7 @@ WORKSPACE = {
     "p/package.json": '{"name": "@shop/p", "exports": {".": {"import": "./dist/index.js"}}}',
     **{f"p/{path}": text for path, text in TS.items()},
 }
+OVERLOADS = ("import os", "import os\ndef f(a): ...\ndef f(a, b): ...")
 DJANGO = "class Migration:\n    dependencies = [('a', '0001_initial')]\n"
 ALEMBIC = "revision: str = '{}'\ndown_revision = 'w'\n"
 ROUTE = "from site import app\n@app.get('/a')\ndef view():\n    pass\n"
@@ -180,6 +181,10 @@ CASES = {
     "go: a map's key is named like a removed method": (GO_MAP, {"p/a.go": ("func (l L) Name() {}\n", "")}, {"p/b.go": "package p\nvar x = L{Name: 1}\n"}, []),
     "an import and a definition of one name": (PY, {CART: ("import os", "import os\nfrom a import new")}, {CART: ("pass\n", "pass\ndef new():\n    pass\n")}, ["new"]),
     "the same import twice": (PY, {CART: ("import os", "import os\nimport re")}, {CART: ("pass\n", "pass\nimport re\n")}, []),
+    "one name from two modules": (PY, {CART: ("import os", "import os\nfrom a import f")}, {CART: ("pass\n", "pass\nfrom b import f\n")}, ["f"]),
+    "one name by two paths": (PY, {CART: ("import os", "import os\nfrom .row import Row")}, {CART: ("pass\n", "pass\nfrom shop.row import Row\n")}, []),
+    "an import with a fallback": (PY, {CART: ("def total", "def sum_")}, {"u.py": "try:\n    from shop.cart import total\nexcept ImportError:\n    from shop.cart import sum_ as total\ntotal(1, 2)\n"}, []),
+    "the same overloads on both sides": (PY, {CART: OVERLOADS, "a": ""}, {CART: OVERLOADS, "b": ""}, []),
     "ts: the same import twice": (*ends("m.ts", "import {z} from 'z'\n", "//"), ["z"]),
     "ts: a package of the workspace": (WORKSPACE, {"p/src/a.ts": ("f =", "h =")}, {"app/u.ts": "import {f} from '@shop/p'\nf(1)\n"}, ["f"]),
     "ts: a package from outside": (WORKSPACE, {"p/src/a.ts": ("f =", "h =")}, {"app/u.ts": "import {f} from '@shop/pq'\nf(1)\n"}, []),

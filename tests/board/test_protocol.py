@@ -16,7 +16,14 @@ from pactrun.board.findings import Finding
 from pactrun.board.footprint import Edit, Footprint
 from pactrun.board.page import board_page
 from pactrun.board.stored.board import SNAPSHOT_EVERY, StoredBoard
-from pactrun.board.stored.state import REMEMBERED_ACTIVITY, REMEMBERED_AGENTS, REMEMBERED_ITEMS
+from pactrun.board.stored.state import (
+    REMEMBERED_ACTIVITY,
+    REMEMBERED_AGENTS,
+    REMEMBERED_ITEMS,
+    Called,
+    Compared,
+    Posted,
+)
 from pactrun.core.digest import digest
 from pactrun.journal import Journal
 from pactrun.journal.audit import audit
@@ -265,3 +272,18 @@ def test_the_lead_breaks_a_lease_and_evicts_an_agent_whose_findings_stay_unless_
     with pytest.raises(BoardError, match="evicted"):
         call(board, "ada", p.Sync())
     assert call(board, None, p.Evict("ada", discard=True)).actions == ()
+
+
+def test_the_actions_that_0_1_0_raised_for_each_pair_in_conflict_become_one(journal):
+    facts = []
+    for other in ("bob", "cy"):
+        found = Finding("conflict", ("ada", other), "NEWS", None, "git cannot merge their changes.")
+        action = p.Action(
+            f"a-{other}", "pact", found.between, "conflict in NEWS", f"conflict ada {other} NEWS"
+        )
+        facts += Compared(found.between, "merge", (found,)), Posted(action)
+    journal.append("board/b", Called(0, None, tuple(facts)))
+    board = joined(journal, "ada", "bob")
+    assert len(call(board, None, p.Sync()).actions) == 2
+    actions = call(board, None, p.Mute(("elsewhere",))).actions
+    assert ("a-bob", ("ada", "bob", "cy")) in [(each.id, each.to) for each in actions] and len(actions) == 1

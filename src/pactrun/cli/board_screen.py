@@ -20,7 +20,6 @@ def print_report(screen: Screen, report: "Report") -> None:
         screen.warn([remark])
     if len(report.compared) < 2 and not report.findings:
         screen.say("There is only one line of work here. Add another with: git worktree add PATH")
-        screen.say("A scan sees only this clone. For a team's other clones, use: pact board sync")
         return
     _print_findings(screen, report.findings)
     verdict: Span | str = "Nothing to act on."

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from tree_sitter import Node
@@ -18,6 +19,7 @@ _TRANSPARENT = {"staticmethod", "classmethod", "abstractmethod", "override", "ov
 _TRANSPARENT |= {"cache", "lru_cache", "contextmanager", "asynccontextmanager", "dataclass"}
 _NOT_AWAITING = {"expression_statement", "attribute", "subscript", "binary_operator", "comparison_operator"}
 _PLAIN_TYPE = re.compile(r"(None|bool|int|float|str|bytes|(list|dict|set|tuple)(\[.*\])?)( \| None)?")
+_TYPING = {"typing", "typing_extensions", "collections.abc"}
 _LITERALS = {"none", "true", "false", "integer", "float", "string", "list", "dictionary", "set", "tuple"}
 
 
@@ -50,8 +52,11 @@ class Python(Reader):
                     self.outline.stars.append(module := Reference(field(child, "module_name")))
                     self.mention(module, child)
                 for name, target, whole in _imported(child):
-                    first = self.outline.definitions.get(name)  # The same import again does no harm.
-                    self.bind(name, child, target, once=not (first and first.alias == target))
+                    if name in _fallbacks(node):  # Either import may fail.
+                        self.define("", name, child, Definition(), None)
+                        continue
+                    first = self.outline.definitions.get(name)
+                    self.bind(name, child, target, once=not (first and _is_same_import(first.alias, target)))
                     if whole != target:
                         self.mention(whole, child)
             elif child.type in _BLOCKS:
@@ -176,6 +181,24 @@ def _imported(node: Node) -> Iterator[tuple[str, Reference, Reference]]:
         else:
             top = name.partition(".")[0]
             yield alias or top, Reference(name if alias else top), Reference(name)
+
+
+def _fallbacks(block: Node) -> set[str]:
+    """The names that the `try` statement around `block` imports in more than one way."""
+    around = block.parent.parent if block.parent and block.parent.type == "except_clause" else block.parent
+    if not around or around.type != "try_statement":
+        return set()
+    imports = (each for each in descendants(around) if each.type in Python.imports)
+    names = Counter(name for each in imports for name, _, _ in _imported(each))
+    return {name for name, times in names.items() if times > 1}
+
+
+def _is_same_import(first: Reference | None, second: Reference) -> bool:
+    """Also by a relative path, through a package that passes it on, or from another module of types."""
+    if not (first and first.module and second.module) or first.parts != second.parts:
+        return False
+    one, other = ({*each.split(".")} - {""} for each in (first.module, second.module))
+    return one <= other or other <= one or {first.module, second.module} <= _TYPING
 
 
 def _signature(function: Node) -> Signature:

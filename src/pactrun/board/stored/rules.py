@@ -129,7 +129,7 @@ def _declare(state: State, agent: p.Agent, ttl: int, blob: str | None, footprint
 
 def _observe(state: State, me: Member, call: p.Observe, footprints: Footprints) -> Decision:
     name, blob = me.agent.name, msgspec.json.encode(call.footprint)
-    side = Side(name, call.footprint, me.agent.changes, me.agent.relies)
+    side = watch.side_of(me, call.footprint)
     comparisons = [
         *watch.with_peers(state, side, me.agent.workspace, footprints),
         *_tried(name, call.trials),
@@ -137,7 +137,11 @@ def _observe(state: State, me: Member, call: p.Observe, footprints: Footprints) 
     facts = [
         Observed(name, call.revision, digest(blob), call.footprint.clone),
         *settle(state, watch.unless_handed(state, side, call.revision, comparisons, footprints)),
-        *(watch.trespasses(state, side, watch.side_of(me, footprints), footprints) if me.is_active else ()),
+        *(
+            watch.trespasses(state, side, watch.side_of(me, footprints(me.footprint)), footprints)
+            if me.is_active
+            else ()
+        ),
     ]
     return Decision(facts, blob=blob, owner=name)
 

@@ -18,9 +18,12 @@ _DAY = 24 * 60 * 60
 Footprints = Callable[[str | None], Footprint]
 
 
-def side_of(member: Member, footprints: Footprints) -> Side:
+def side_of(member: Member, footprint: Footprint) -> Side:
+    """One that has gone, and has left no work behind, relies on nothing."""
     agent = member.agent
-    return Side(agent.name, footprints(member.footprint), agent.changes, agent.relies)
+    return Side(
+        agent.name, footprint, agent.changes, agent.relies if member.is_active or footprint.edits else ()
+    )
 
 
 def with_peers(state: State, me: Side, workspace: str, footprints: Footprints) -> Iterator[Compared]:
@@ -30,7 +33,7 @@ def with_peers(state: State, me: Side, workspace: str, footprints: Footprints) -
         followed = peer.is_active or pair.key in state.comparisons
         if name == me.name or not (followed or name in lately):
             continue
-        sides = [me, side_of(peer, footprints)]
+        sides = [me, side_of(peer, footprints(peer.footprint))]
         is_merged = bool(peer.clone) and peer.clone == me.footprint.clone
         if not followed:
             # Its work may have been merged here since, so only what it took away can be held against it.
@@ -61,7 +64,7 @@ def unless_handed(
     """
 
     def broken(name: str) -> set[str]:
-        return broken_within(me if name == me.name else side_of(state.members[name], footprints))
+        return broken_within(me if name == me.name else Side(name, footprints(state.members[name].footprint)))
 
     revisions = {name: each.agent.revision for name, each in state.members.items()} | {me.name: revision}
     taken = (item for _, item in state.past.values() if isinstance(item, Handoff) and item.kind != "review")
@@ -120,7 +123,7 @@ def trespasses(state: State, me: Side, earlier: Side, footprints: Footprints) ->
             leased, cause = parse_surface(lease.surface), f"lease {me.name} {lease.surface}"
             under = [(each.name, each.symbol) for each in touched_in[leased.name] if leased.covers(each)]
             # Taking over the holder's own version, from an overlay or a handoff, is no trespass.
-            allowed = (earlier.edits, side_of(holder, footprints).edits) if under else ()
+            allowed = (earlier.edits, side_of(holder, footprints(holder.footprint)).edits) if under else ()
             fresh = any(all(me.edits[key] != edits.get(key) for edits in allowed) for key in under)
             if fresh and cause not in raised:
                 text = f"{me.name} changed {lease.surface} under {lease.holder}'s exclusive lease. Undo that."

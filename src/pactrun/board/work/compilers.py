@@ -70,9 +70,11 @@ COMPILERS = (
         "mypy",
         _MYPY_CONFIGS,
         (".py", ".pyi"),
+        # Its cache outlasts a tree, and goes by whole seconds: so a run has to last for one.
+        'export MYPY_CACHE_DIR="$HOME/mypy"; sleep 1 & said=$("$1" --no-pretty 2>&1); code=$?; wait;'
         # Without a target in its config, it asks for one.
-        'said=$("$1" --no-pretty 2>&1) && exit;'
-        ' case $said in *"Missing target"*) "$1" --no-pretty .;; *) printf "%s\\n" "$said"; false;; esac',
+        ' case $said in *"Missing target"*) "$1" --no-pretty .;;'
+        ' *) printf "%s\\n" "$said"; exit $code;; esac',
         r".*\[syntax\]",
         (".venv/bin", "venv/bin"),
     ),

@@ -66,12 +66,14 @@ class _Merged:
         return Trail(self._tree).follow(edit.path, Reference(None, tuple(edit.symbol.split(".")))) is not None
 
     def defines_twice(self, first: Edit, second: Edit) -> bool:
-        variants = [
-            each
-            for edit in {first.path: first, second.path: second}.values()
-            for each in self._definition(edit).variants
-        ]
-        return len(set(variants)) < len(variants)
+        def repeats(tree: Tree) -> int:
+            outlines = (tree.outline(path) or Outline() for path in {first.path, second.path})
+            found = (each.definitions.get(first.symbol or "", Definition()) for each in outlines)
+            variants = [variant for each in found for variant in each.variants]
+            return len(variants) - len(set(variants))
+
+        sides = map(self._deriver.tree, (self._meeting.one, self._meeting.other))
+        return repeats(self._tree) > max(map(repeats, sides))
 
     def disputes(self, claim: Claim) -> bool:
         beside = [claim.path] if claim.kind == "key" else self._tree.inside(posixpath.dirname(claim.path))
@@ -82,9 +84,6 @@ class _Merged:
     def uses(self, use: Use) -> bool:
         still = self._deriver.new_uses(self._meeting.base, self._meeting.merged(), use.site)
         return (use.path, use.symbol, use.call) in {(each.path, each.symbol, each.call) for each in still}
-
-    def _definition(self, edit: Edit) -> Definition:
-        return (self._tree.outline(edit.path) or Outline()).definitions.get(edit.symbol or "", Definition())
 
     @cached_property
     def _tree(self) -> Tree:

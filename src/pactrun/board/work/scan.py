@@ -6,12 +6,14 @@ from typing import NamedTuple
 from pactrun.board.findings import RANK, Finding, grouped
 from pactrun.board.work.detector import Detector
 
+_ONE_CLONE = "A scan sees only this clone. For the team's other clones, use: pact board sync"
+
 
 class Report(NamedTuple):
     compared: list[str]
     findings: list[Finding]
     remarks: list[str]
-    """Why a compiler could not judge."""
+    """What was not checked, and why."""
     test_trouble: str | None
     runs: int
     """How many commands were run."""
@@ -36,7 +38,6 @@ def scan(
     shown = {line.name: line.label for line in lines}
     found = look.findings({"merge": merged, **checked}, shown)
     findings = sorted(grouped(found), key=lambda each: (RANK[each.kind], each.between, each.place))
+    remarks = [*comparison.remarks, *[_ONE_CLONE] * detector.in_team]
     trouble = comparison.test_trouble if test else None
-    return Report(
-        list(dict.fromkeys(shown.values())), findings, comparison.remarks, trouble, look.results.runs
-    )
+    return Report(list(dict.fromkeys(shown.values())), findings, remarks, trouble, look.results.runs)
