@@ -117,10 +117,10 @@ def long_history(top):
 
 
 def six_worktrees(top, env, project, source):
-    """Each forks three commits further back and adds to eight files. The first has been rebased."""
+    """Each forks up to three commits back, and adds to eight files. The first has been rebased."""
     git(top, "clone", "--no-local", project, "main")
     for number in range(6):
-        git(top / "main", "worktree", "add", "-b", f"w{number}", top / f"w{number}", f"HEAD~{3 * number + 3}")
+        git(top / "main", "worktree", "add", "-b", f"w{number}", top / f"w{number}", f"HEAD~{number % 3 + 1}")
         for at, path in enumerate(sorted((top / f"w{number}").glob("src/**/[a-z]*.py"))[number::30][:8]):
             path.write_text(f"{path.read_text()}\n\ndef added_{number}() -> int:\n    return {at}\n")
             if at == 3:

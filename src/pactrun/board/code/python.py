@@ -145,8 +145,8 @@ class Python(Reader):
         if dots := len(module) - len(name):
             return _module_at(posixpath.normpath(posixpath.join(origin, *[".."] * dots, relative)), files)
         top = name.partition(".")[0]
-        packages = (posixpath.dirname(path) for path in files.named("__init__.py"))
-        elsewhere = [posixpath.dirname(each) for each in packages if posixpath.basename(each) == top]
+        index = f"/{top}/__init__.py"
+        elsewhere = [path.removesuffix(index) for path in files.named("__init__.py") if path.endswith(index)]
         for root in (*parents(origin), "", "src", *elsewhere):
             is_root = not root or f"{root}/__init__.py" not in files
             if is_root and (found := _module_at(posixpath.join(root, relative), files)):

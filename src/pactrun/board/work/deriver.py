@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import lru_cache, partial
 from itertools import chain
 
+import msgspec
 from msgspec.structs import replace
 
 from pactrun.board.code.claims import claims_in
@@ -14,12 +15,15 @@ from pactrun.board.code.languages import outline_of, reader_for
 from pactrun.board.code.outline import Definition, Module, Outline, Reference
 from pactrun.board.code.resolve import Symbol, Target, Trail
 from pactrun.board.footprint import Claim, Edit, Footprint, Manner, Use
+from pactrun.board.work.notes import Notes
 from pactrun.board.work.repository import Repository
 from pactrun.board.work.tree import Restored, Tree
 from pactrun.git.command import names
+from pactrun.settings.files import write_whole
 
 _MOST_PARSED = 500
 _MOST_CACHED = 2000
+_FEWEST_KEPT = 5
 
 Pair = tuple[str | None, str | None]
 """A changed file's path before and after."""
@@ -28,11 +32,12 @@ Pair = tuple[str | None, str | None]
 class Deriver:
     """Each version of a file is read and parsed once, and only if a change leads to it."""
 
-    def __init__(self, repository: Repository) -> None:
-        self.repository = repository
+    def __init__(self, repository: Repository, notes: Notes | None = None) -> None:
+        """With `notes`, a footprint of many files is kept for later processes."""
+        self.repository, self._notes = repository, notes
         self._sources: dict[str, bytes] = {}
         self.tree = lru_cache(maxsize=24)(lambda revision: Tree(self, self._blobs(revision)))
-        self.footprint = lru_cache(maxsize=64)(self._footprint)
+        self.footprint = lru_cache(maxsize=64)(self._kept_footprint)
         self.outline = lru_cache(maxsize=_MOST_CACHED)(lambda path, blob: outline_of(path, self.source(blob)))
         self._claims = lru_cache(maxsize=_MOST_CACHED)(
             lambda path, blob: claims_in(path, partial(self.source, blob))
@@ -46,8 +51,19 @@ class Deriver:
         if missing := set(blobs) - self._sources.keys():
             self._sources.update(self.repository.contents(missing))
 
-    def _footprint(self, base: str, revision: str, near: Footprint | None = None) -> Footprint:
+    def _kept_footprint(self, base: str, revision: str, near: Footprint | None = None) -> Footprint:
         """With `near`, only the files that could matter to that other work are read for their names."""
+        if not self._notes or len(self.repository.changed(base, revision)) < _FEWEST_KEPT:
+            return self._footprint(base, revision, near)
+        file = self._notes.result("footprint", base, revision, near)
+        with suppress(FileNotFoundError, msgspec.DecodeError):
+            return msgspec.json.decode(file.read_bytes(), type=Footprint)
+        footprint = self._footprint(base, revision, near)
+        with suppress(UnicodeEncodeError):  # A path need not be Unicode.
+            write_whole(file, msgspec.json.encode(footprint))
+        return footprint
+
+    def _footprint(self, base: str, revision: str, near: Footprint | None) -> Footprint:
         if base == revision:
             return Footprint()
         if len(self._sources) > _MOST_CACHED:

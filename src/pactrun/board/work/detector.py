@@ -41,7 +41,7 @@ class Detector:
         self.in_team = isinstance(board, client.TeamBoard)
         self.repository, self.notes = open_notes(repository, find_home(environ))
         self.lines = Lines(self.repository, self.notes, self._is_open)
-        self.deriver = Deriver(self.repository)
+        self.deriver = Deriver(self.repository, self.notes)
         self.default_branch = (
             self.repository.shared_branch if self.in_team else self.repository.default_branch
         )

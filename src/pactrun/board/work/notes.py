@@ -2,7 +2,7 @@
 
 objects     git objects of snapshots and merges, which would otherwise fill `.git`
 notes       small facts, such as the last snapshot of each worktree
-results     how each command ended on each tree
+results     how each command ended on each tree, and the footprints of large changes
 caches      the compilers' caches
 """
 
@@ -15,6 +15,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from pactrun import __version__
 from pactrun.board.work.repository import Repository
 from pactrun.core.digest import digest
 from pactrun.git.command import GitError
@@ -51,6 +52,10 @@ class Notes:
         elif note != self.get(kind, key):
             texts = os.fsencode(key), os.fsencode(note.text)  # A path need not be Unicode.
             write_whole(self._file(kind, key), msgspec.json.encode((*texts, note.revisions, note.at)))
+
+    def result(self, *key: object) -> Path:
+        """The file for a result that follows from `key`."""
+        return self.folder / "results" / digest(ascii((__version__, *key)).encode())[:32]
 
     def tidy(self, repository: Repository, needed: Callable[[], Iterable[str]]) -> None:
         """Once an hour, delete the objects that no `needed` revision leads to, and old results and caches."""

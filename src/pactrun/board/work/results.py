@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 import msgspec
 from msgspec import Struct
 
-from pactrun import __version__
 from pactrun.board.work.notes import Notes
 from pactrun.board.work.repository import Repository
 from pactrun.core.digest import digest
@@ -63,7 +62,9 @@ class Results:
         self, script: str, revision: str, worktree: Path, *, is_compiler: bool = False, may_run: bool = True
     ) -> Result:
         """How `script` ends on `revision`, over what is installed in `worktree`."""
-        file = self._file(script, self.repository.tree_of(revision), sorted(self.installed(worktree).items()))
+        file = self._notes.result(
+            script, self.repository.tree_of(revision), sorted(self.installed(worktree).items())
+        )
         if not (result := self._known.get(file) or self._read(file)):
             if not may_run:
                 raise NotRun
@@ -79,7 +80,9 @@ class Results:
         return result
 
     def run_driver(self, name: str, path: str, *versions: bytes) -> bytes | None:
-        file = self._file(self.repository.ask("config", f"merge.{name}.driver"), path, *map(digest, versions))
+        file = self._notes.result(
+            self.repository.ask("config", f"merge.{name}.driver"), path, *map(digest, versions)
+        )
         if not file.exists():
             merged = self.runner(self.repository.worktrees()[0].path).run_driver(name, path, *versions)
             write_whole(file, b"" if merged is None else b"+" + merged)
@@ -93,9 +96,6 @@ class Results:
             repository, caches = self.repository.at(worktree), self._notes.folder / "caches"
             self._runners[worktree] = Runner(repository, self.environ, caches, Watcher(tick=self._tick))
         return self._runners[worktree]
-
-    def _file(self, *key: object) -> Path:
-        return self._notes.folder / "results" / digest(ascii((__version__, *key)).encode())[:32]
 
     def _read(self, file: Path) -> Result | None:
         with suppress(FileNotFoundError, msgspec.DecodeError):
