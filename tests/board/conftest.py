@@ -3,7 +3,7 @@ import subprocess
 import pytest
 
 from pactrun.board.driver import Driver
-from pactrun.board.work.scan import scan
+from pactrun.board.scan import scan
 
 AUTHOR = {f"GIT_{role}_{part}": "t" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
 

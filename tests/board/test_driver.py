@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from pactrun.board.driver import BoardError, Driver
-from pactrun.board.work.scan import scan
+from pactrun.board.scan import scan
 from pactrun.core.errors import PactError
 
 LIB = {"lib.py": "def price():\n    return 1\n"}

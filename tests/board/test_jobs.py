@@ -5,8 +5,8 @@ from contextlib import closing
 
 from pactrun.board.driver import Driver
 from pactrun.board.job_findings import findings_of
+from pactrun.board.scan import scan
 from pactrun.board.work.repository import Repository
-from pactrun.board.work.scan import scan
 from pactrun.engine import on_board
 from pactrun.journal import Journal
 from support.planning import plan, write

@@ -17,10 +17,10 @@ from pactrun.bench.design import Trial
 from pactrun.bench.players import Play, Player, Work, write
 from pactrun.bench.results import Row, total
 from pactrun.bench.scenario import Role, Scenario
+from pactrun.board.work.cached_runs import Results
 from pactrun.board.work.merger import Merger
 from pactrun.board.work.notes import Notes, notes_folder
 from pactrun.board.work.repository import Repository
-from pactrun.board.work.results import Results
 from pactrun.core.errors import PactError
 from pactrun.settings.places import find_home, make_home
 from pactrun.stage.tree import remove

@@ -34,7 +34,7 @@ from pactrun.journal import Journal
 from pactrun.settings.places import find_home, make_home
 
 if TYPE_CHECKING:
-    from pactrun.board.work.detector import Detector, Look
+    from pactrun.board.detector import Detector, Look
 
 __all__ = ["BoardError", "Driver", "View"]
 
@@ -309,7 +309,7 @@ class Driver:
             self.observe()
 
     def _attestation(self, command: str, revision: str) -> p.Attest:
-        from pactrun.board.work.results import Results
+        from pactrun.board.work.cached_runs import Results
 
         if not command.strip():
             raise UsageError("The test command is empty.")
@@ -321,7 +321,7 @@ class Driver:
 
     @cached_property
     def detector(self) -> "Detector":
-        from pactrun.board.work.detector import Detector
+        from pactrun.board.detector import Detector
 
         return Detector(self.repository, self.board, self._journal, self._environ)
 

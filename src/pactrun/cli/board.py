@@ -125,8 +125,8 @@ def scan(branches: tuple[str, ...], test: str | None, no_compile: bool, again: b
     Nobody has to join first. Exits 1 for a conflict, a break, or tests that fail only on a merge, and 3 if
     the tests could not judge.
     """
+    from pactrun.board import scan as scanning
     from pactrun.board.driver import Driver
-    from pactrun.board.work import scan as scanning
     from pactrun.cli.board_screen import print_report
 
     with Driver() as driver:
@@ -154,7 +154,7 @@ def status(driver: "Driver") -> "View":
     is open.
     """
     if not driver.name:
-        from pactrun.board.work.scan import scan
+        from pactrun.board.scan import scan
 
         scan(driver.detector, may_compile=False)
     return driver.status()

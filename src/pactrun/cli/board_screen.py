@@ -10,7 +10,7 @@ from pactrun.cli.screen import Screen, Span
 from pactrun.core.text import count, one_line, some
 
 if TYPE_CHECKING:
-    from pactrun.board.work.scan import Report
+    from pactrun.board.scan import Report
 
 _MOST_ITEMS = 10
 

@@ -32,8 +32,8 @@ from pactrun.journal import Blobs, Journal
 from pactrun.settings.sources import Settings
 
 if TYPE_CHECKING:
+    from pactrun.board.detector import Detector, Look
     from pactrun.board.work.comparison import Verdicts
-    from pactrun.board.work.detector import Detector, Look
 
 _TTL = 120
 _BEAT = 3.0
@@ -311,7 +311,7 @@ class OnBoard:
             if not job.ended and self._staged.changes:
                 self._note_plan(self._new_detector())
             elif job.ended and (self._has_looked or job_findings.findings_of(self._journal, job.id)):
-                from pactrun.board.work.scan import scan
+                from pactrun.board.scan import scan
 
                 detector = self._new_detector()
                 if job.state == "landed":
@@ -365,7 +365,7 @@ class OnBoard:
         return self._new_detector()
 
     def _new_detector(self) -> "Detector":
-        from pactrun.board.work.detector import Detector
+        from pactrun.board.detector import Detector
         from pactrun.board.work.repository import Repository
 
         assert self._board

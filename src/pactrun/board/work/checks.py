@@ -10,11 +10,12 @@ from typing import Protocol
 
 from pactrun.board.findings import Finding
 from pactrun.board.footprint import Edit
+from pactrun.board.work.cached_runs import Results
 from pactrun.board.work.compilers import Compiler, Error, errors_in, new_errors
 from pactrun.board.work.deriver import Deriver
 from pactrun.board.work.meetings import Meeting, Meetings, Pair
 from pactrun.board.work.names import mention
-from pactrun.board.work.results import Result, Results
+from pactrun.board.work.result import Result
 from pactrun.core.digest import digest
 from pactrun.core.text import clip, count, one_line
 

@@ -7,13 +7,13 @@ from itertools import combinations
 from pathlib import Path
 
 from pactrun.board.findings import Finding, distinct
+from pactrun.board.work.cached_runs import NotRun, Results
 from pactrun.board.work.checks import Check, Compile, Test, judge
 from pactrun.board.work.compilers import COMPILERS, Compiler, projects_of, script_for
 from pactrun.board.work.deriver import Deriver
 from pactrun.board.work.meetings import Meeting, Meetings, Pair
 from pactrun.board.work.names import examine
 from pactrun.board.work.notes import Note, Notes
-from pactrun.board.work.results import NotRun, Results
 from pactrun.core.change import parents
 
 Verdicts = dict[Pair, list[Finding] | None]

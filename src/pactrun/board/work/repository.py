@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pactrun.core.change import parents
 from pactrun.core.errors import UsageError
@@ -92,14 +92,9 @@ class Repository:
         env = {**self._stores, **(env or {})}
         return git(self.folder, *arguments, stdin=stdin, env=env, config=_CONFIG, settings=settings)
 
-    def ask(
-        self,
-        *arguments: str,
-        stdin: bytes = b"",
-        env: Mapping[str, str] | None = None,
-        settings: Sequence[Setting] | None = None,
-    ) -> str:
-        return os.fsdecode(self.run(*arguments, stdin=stdin, env=env, settings=settings)).removesuffix("\n")
+    def ask(self, *arguments: str, **options: Any) -> str:
+        """`run`, for an answer in text."""
+        return os.fsdecode(self.run(*arguments, **options)).removesuffix("\n")
 
     def commit_at(self, name: str) -> str | None:
         with suppress(GitError):

@@ -10,7 +10,7 @@ from itertools import count
 from pathlib import Path
 
 from pactrun.board.work.repository import Repository
-from pactrun.board.work.results import Result
+from pactrun.board.work.result import Result
 from pactrun.core.change import Change, Entry, parents
 from pactrun.core.scope import Scope
 from pactrun.core.text import without_colours

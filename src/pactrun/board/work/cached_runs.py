@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import msgspec
-from msgspec import Struct
 
 from pactrun.board.work.notes import Notes
 from pactrun.board.work.repository import Repository
+from pactrun.board.work.result import Result
 from pactrun.core.digest import digest
 from pactrun.git.listing import ignored_paths
 from pactrun.settings.files import write_whole
@@ -22,14 +22,6 @@ if TYPE_CHECKING:
     from pactrun.board.work.runner import Runner
 
 _INSTALLED = ("node_modules", "vendor", ".venv", "venv")
-
-
-class Result(Struct, frozen=True):
-    passed: bool
-    ending: str
-    output: str
-    finished: bool = True
-    """False if the command could not start, or was stopped. That says nothing about the code."""
 
 
 class NotRun(Exception):

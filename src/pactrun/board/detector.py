@@ -12,6 +12,7 @@ from pactrun.board import client
 from pactrun.board import protocol as p
 from pactrun.board.findings import MOST_FINDINGS, Finding, audible
 from pactrun.board.footprint import Footprint
+from pactrun.board.work.cached_runs import Results
 from pactrun.board.work.comparison import Comparison, Verdicts
 from pactrun.board.work.deriver import Deriver
 from pactrun.board.work.lines import Line, Lines
@@ -20,7 +21,6 @@ from pactrun.board.work.merger import Merger
 from pactrun.board.work.names import worded
 from pactrun.board.work.notes import Note, open_notes
 from pactrun.board.work.repository import Repository
-from pactrun.board.work.results import Results
 from pactrun.core.digest import digest
 from pactrun.core.errors import UsageError
 from pactrun.journal import Journal

@@ -1,0 +1,11 @@
+"""How one command ended on one commit."""
+
+from msgspec import Struct
+
+
+class Result(Struct, frozen=True):
+    passed: bool
+    ending: str
+    output: str
+    finished: bool = True
+    """False if the command could not start, or was stopped. That says nothing about the code."""
