@@ -64,7 +64,7 @@ def test_a_compilers_finding_stands_through_hooks_half_typed_code_and_a_rebase(d
     assert not bob.look().actions and bob.sync().actions
     pair.write(pair.bob, {"svc/half.go": "package s\nfunc ("})
     bob.observe(fresh=False)
-    assert bob.look().actions and bob.sync().actions
+    assert bob.look().actions and bob.sync().actions and pair.alarms() == [("ada", "bob", "svc/u.go")]
     pair.sh(pair.ada, "git commit -qam string; git -C ../project merge -q ada")
     pair.sh(pair.bob, "rm svc/half.go; git rebase -q main")
     assert [each.to for each in bob.sync().actions] == [("bob",)]

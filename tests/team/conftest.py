@@ -48,16 +48,16 @@ class Team:
     def wait(self, seconds):
         self.skew += seconds
 
-    def token(self, member, project="shop"):
-        return self.admin.issue(project, member)[1]
+    def token(self, member, project="shop", **powers):
+        return self.admin.issue(project, member, **powers)[1]
 
     def http(self, token=None):
         headers = {"Authorization": f"Bearer {token}"} if token else {}
         client = httpx2.Client(base_url=self.url, headers=headers, trust_env=False, verify=False, timeout=60)
         return self._stack.enter_context(client)
 
-    def board(self, member, project="shop"):
-        return Posting(self.http(self.token(member, project)))
+    def board(self, member, project="shop", **powers):
+        return Posting(self.http(self.token(member, project, **powers)))
 
 
 class Posting:

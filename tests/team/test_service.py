@@ -26,7 +26,7 @@ def test_the_board_conforms_to_each_fixture_over_http(team):
     departures = {}
     for file in FIXTURES:
         team.admin.create(file.stem)
-        board = team.board("ada", file.stem)
+        board = team.board("ada", file.stem, lead=True)
         departures[file.stem] = list(replay(json.loads(file.read_text()), board, team.wait))
     assert FIXTURES and departures == {file.stem: [] for file in FIXTURES}
     assert audit(team.admin.journal).problems == ()

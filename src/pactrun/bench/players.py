@@ -20,6 +20,8 @@ from pactrun.journal import Blobs
 from pactrun.settings.sources import Settings
 
 _INSIDE = (SCRIPTED, "builtin")
+_FOR_SCRIPTS = ("PATH", "HOME", "LANG", "USER", "TMPDIR", "PACT_SANDBOX", "PACT_STAGE")
+"""With no provider's key, a scripted job has no verifier, and spends nothing."""
 
 Work = dict[str, tuple[str, bytes] | None]
 """Each changed file's git mode and content."""
@@ -53,7 +55,7 @@ class Player(NamedTuple):
         environ = self.environ
         if self.backend == SCRIPTED:
             write(home := scratch / f"home-{self.name}", {"config.toml": _scripted(self.role)})
-            environ = {name: value for name, value in environ.items() if not name.startswith("PACT_")}
+            environ = {name: value for name, value in environ.items() if name in _FOR_SCRIPTS}
             environ |= {"PACT_HOME": str(home)}
         with Pact(self.folder, environ=environ) as pact:
             summary = pact.run(contract, yes=True, backend=self.backend, branch=self.name, **terms)

@@ -133,13 +133,8 @@ class Look:
     def __init__(
         self, detector: Detector, comparison: Comparison, view: p.View, me: str | None, results: Results
     ) -> None:
-        self._detector, self.comparison, self.view, self.me, self.results = (
-            detector,
-            comparison,
-            view,
-            me,
-            results,
-        )
+        self._detector, self.comparison, self.results = detector, comparison, results
+        self.view, self.me = view, me
         self._positions = comparison.positions
         self._default = {comparison.default.name} if comparison.default else set()
         self._known = {pair for each in view.findings for pair in _pairs(each)}
@@ -198,9 +193,21 @@ class Look:
     def findings(self, verdicts: Mapping[p.TrialKind, Verdicts], shown: dict[str, str]) -> list[Finding]:
         """All that was found, with each line called as it is `shown`."""
         found = [each for by_pair in verdicts.values() for some in by_pair.values() for each in some or ()]
-        unjudged = {pair for pair, some in verdicts.get("test", {}).items() if some is None}
+        known = {each.key for each in found}
+        # What could not be judged now stands as the board has it.
+        unjudged = {pair for by_pair in verdicts.values() for pair, some in by_pair.items() if some is None}
+        standing = (
+            client.call(self._detector.board, None, p.Sync()).findings
+            if unjudged and not self.view.offline
+            else ()
+        )
         found += [
-            each for each in self.view.findings if each.kind == "test" and Pair(each.between) in unjudged
+            each
+            for each in standing
+            if each.needs_action
+            and each.key not in known
+            and Pair(each.between) in unjudged
+            and each.kind != "conflict"
         ]
         return audible((_named(each, shown) for each in found), self.view.noise)
 

@@ -13,6 +13,8 @@ from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, Self
 
+from msgspec.structs import replace
+
 from pactrun.board import job_findings
 from pactrun.board import protocol as p
 from pactrun.board.client import TeamBoard, beats, board_of, call
@@ -70,14 +72,19 @@ def before_landing(board: "OnBoard", executor: Executor) -> bool:
     if (found := board.collisions(recorder)) is None:
         return True
     history = job_findings.history_of(recorder.store.journal, job.id)
-    told = {each.key for earlier in history if earlier.sent_back for each in earlier.findings}
-    breaks = [each for each in found if each.kind == "break" and each.key not in told]
-    is_seen = any(
-        kind in ("landing", "verdict", "protected") and by.by != job.questions.yes_by
-        for (kind, _), (by, _) in job.questions.answers.items()
-    )
+    # By place, since the other side's name changes when it lands.
+    told = {
+        each.place
+        for earlier in history
+        if earlier.sent_back
+        for each in earlier.findings
+        if each.kind == "break"
+    }
+    breaks = [each for each in found if each.kind == "break" and each.place not in told]
     plan_hash, evidence = job.plan.hash, "\n".join(f"- {each.place}: {each.detail}" for each in breaks)
-    sent_back = bool(breaks) and not is_seen and reopen(executor, SENT_BACK, f"{evidence}\n{_REPAIR}")
+    sent_back = (
+        bool(breaks) and not _was_approved(job) and reopen(executor, SENT_BACK, f"{evidence}\n{_REPAIR}")
+    )
     if sent_back or found != (history[-1].findings if history else ()):
         job_findings.record(
             recorder.store.journal, job.id, job_findings.Collided(plan_hash, found, sent_back)
@@ -85,6 +92,13 @@ def before_landing(board: "OnBoard", executor: Executor) -> bool:
         for finding in found:
             recorder.observer.notice(f"The board finds a {job_findings.in_words(finding)}")
     return not sent_back
+
+
+def _was_approved(job: Job) -> bool:
+    """Whether a person, and not --yes, has agreed to a landing of this job."""
+    asked = job.questions
+    answers = (answer for answer, _ in asked.answers.values() if answer.by != asked.yes_by)
+    return any(each.kind in ("landing", "verdict", "protected") for each in answers)
 
 
 def is_about_a_file(change: Change) -> bool:
@@ -213,6 +227,7 @@ class OnBoard:
             given_up.set()
             comparing.join(PATIENCE)
         if outcome and isinstance(found := outcome[0], tuple):
+            found = tuple(replace(each, detail=recorder.scrub(each.detail)) for each in found)
             self._compared = staged, found
             return found
         why = one_line(str(outcome[0]), 300) if outcome and str(outcome[0]) else "It took too long."
@@ -306,11 +321,12 @@ class OnBoard:
 
     def _leave_work_behind(self) -> None:
         """A plan that waits stays a line of work. One that has landed is now a part of another line."""
-        job = self._job
+        job, view = self._job, self._view
+        is_troubled = self._has_looked and view and (view.actions or isinstance(self._board, TeamBoard))
         with suppress(Exception):
             if not job.ended and self._staged.changes:
                 self._note_plan(self._new_detector())
-            elif job.ended and (self._has_looked or job_findings.findings_of(self._journal, job.id)):
+            elif job.ended and (is_troubled or job_findings.findings_of(self._journal, job.id)):
                 from pactrun.board.scan import scan
 
                 detector = self._new_detector()
