@@ -94,6 +94,7 @@ def test_terms_below_the_title_are_pointed_out():
         ("maxBudget: 2", '"budget"'),
         ("time-limit: 5m", '"timeout"'),
         ("retries: 2", '"attempts"'),
+        ("depends_on: [schema]", "write after:"),
         ("allowed_hosts: [a.org]", '"network"'),
         ("allowed_paths: [src]", "under Scope"),
         ("done_when: [make]", "under Scope"),

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from pactrun.api import Pact
+from pactrun.api import Pact, PactError
 from pactrun.cli.screen import Screen, Span, json_option, mark, print_json
-from pactrun.cli.session import open_pact
+from pactrun.cli.session import open_fleet, open_pact
 from pactrun.core.text import count, dollars, one_line
 
 if TYPE_CHECKING:
-    from pactrun.reports.digest import Item
+    from pactrun.reports.digest import Digest, Item
     from pactrun.reports.doctor import Diagnosis
 
 _MARKS = {"ok": mark(True), "absent": Span("- ", "dim"), "warning": Span("! ", "warn"), "failed": mark(False)}
@@ -50,16 +50,34 @@ def doctor(offline: bool, as_json: bool) -> int:
 @json_option
 def digest(days: int, as_json: bool) -> None:
     """Sum up recent jobs and spend, and list what deserves review."""
-    from pactrun.cli.terminal.batch import print_report
+    from msgspec.structs import replace
+
     from pactrun.reports.digest import digest_of
 
     pact = open_pact()
-    found = digest_of(pact.store, pact.settings, days)
+    found = digest_of(pact.store, pact.settings, days, pact.runner.project_id)
+    if pact.settings.get("fleet_database"):
+        try:
+            with open_fleet() as fleet:
+                found = replace(
+                    found, fleet=digest_of(fleet.store, fleet.settings, days, fleet.runner.project_id)
+                )
+        except PactError as error:
+            Screen(err=True).warn([f"The fleet's jobs are left out. {error}"])
     if as_json:
         print_json(found)
         return
-    screen = Screen()
-    screen.say(Span("Today" if days == 1 else f"Since {found.since}", "strong"))
+    screen, period = Screen(), "Today" if days == 1 else f"Since {found.since}"
+    _print_digest(screen, period, found)
+    if found.fleet and found.fleet.jobs:
+        screen.say()
+        _print_digest(screen, f"{period}, on the fleet", found.fleet)
+
+
+def _print_digest(screen: Screen, heading: str, found: "Digest") -> None:
+    from pactrun.cli.terminal.batch import print_report
+
+    screen.say(Span(heading, "strong"))
     rows = {
         "Jobs": [", ".join(f"{number} {state}" for state, number in found.jobs.items()) or "none"],
         "Landed": [count(found.files_landed, "file")],

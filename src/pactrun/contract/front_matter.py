@@ -86,6 +86,10 @@ def read_front_matter(source: Source) -> FrontMatter:
             title = node.value
         else:
             others[key] = node.value if isinstance(node.value, str) else ""
+            if re.sub("[-_]", "", key) in ("dependson", "depends", "blockedby", "needs") and node.value:
+                source.warn(
+                    line, f"{quoted(typed)} is ignored. To order the briefs of a batch, write after:."
+                )
             _consider_foreign(source, line, re.sub(r"(?<=[a-z])(?=[A-Z])", "_", typed).lower())
             _consider_nested(source, start, key, node)
     return FrontMatter(Terms(**values), title, end + 1, others)

@@ -56,13 +56,15 @@ class Digest(Struct, frozen=True):
     daily_cap_usd: Decimal
     review: list[Item]
     batches: list[BatchSummary]
+    fleet: "Digest | None" = None
+    """The same for the project's jobs on the user's fleet."""
 
 
-def digest_of(store: Store, settings: Settings, days: int) -> Digest:
+def digest_of(store: Store, settings: Settings, days: int, project: str) -> Digest:
     """The last `days` local days, today included. A job that has not ended counts however old it is."""
     governor = Governor(store.journal, settings)
     since = date.today() - timedelta(days=days - 1)
-    listings = _open_and_ended_since(store, settings.project.identity(), since)
+    listings = _open_and_ended_since(store, project, since)
     states: Counter[str] = Counter()
     landed: set[str] = set()
     review: list[Item] = []
