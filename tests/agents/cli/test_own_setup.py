@@ -133,9 +133,7 @@ def test_codex_has_it_from_a_folder_that_was_moved_and_a_remote_server_needs_its
     assert {name: server.url for name, server in setup.servers.items()} == {"docs": "https://b.example/mcp"}
 
 
-@pytest.mark.parametrize(
-    "config", ['{"mcpServers": {"a": "hunter2', "[]", '{"mcpServers": {"a": {"args": 1}}}', b"\xff"]
-)
+@pytest.mark.parametrize("config", ['{"mcpServers": {"a": "hunter2', "[]", b"\xff"])
 def test_a_list_of_servers_that_cannot_be_read_is_named_and_the_rest_still_comes(desk, config):
     home = furnish(desk, {".claude.json": config, ".claude/CLAUDE.md": "Be brief."})
     setup = gathered(desk)
@@ -159,6 +157,105 @@ def test_comments_are_read_past_and_a_server_with_limits_that_would_be_lost_is_l
     assert "MCP server c: Pact cannot pass on the limits on its tools" in setup.left_out
 
 
+def test_one_odd_entry_costs_only_that_server(desk):
+    servers = {"_note": "Mine", "odd": {"command": "a", "args": 1}, "web": {"command": "b", "args": [8080]}}
+    furnish(desk, {".claude.json": json.dumps({"mcpServers": servers})})
+    setup = gathered(desk)
+    assert {name: server.argv for name, server in setup.servers.items()} == {"web": ("b", "8080")}
+    assert setup.left_out[0].startswith("MCP server odd: its entry cannot be read")
+
+
+def test_a_servers_script_is_found_and_searched_whatever_its_name(desk):
+    home = furnish(desk, {"bin/github": f"#!/bin/sh\nGH={TOKEN} exec serve", "mcp/a.py": "", "mcp/b.js": ""})
+    servers = {
+        "wrapped": {"command": str(home / "bin/github")},
+        "a": {"command": "python", "args": ["${HOME}/mcp/a.py", "--key", "${A_KEY}"]},
+        "b": {"command": "node", "args": ["b.js"], "cwd": "~/mcp"},
+    }
+    furnish(desk, {".claude.json": json.dumps({"mcpServers": servers})})
+    setup = gathered(desk)
+    assert setup.scripts == (str(home / "mcp/a.py"), str(home / "mcp/b.js"))
+    assert setup.servers["b"].argv == ("node", str(home / "mcp/b.js"))
+    assert setup.left_out == (
+        "~/bin/github: line 2 seems to hold a credential",
+        "MCP server wrapped: its script is left out",
+        "A_KEY for MCP server a (list it in env:)",
+    )
+
+
+def test_a_secret_of_the_config_or_the_environment_is_known_in_any_file(desk):
+    desk.env |= {"JIRA_TOKEN": "blue-7-moon", "PGPASSWORD": "postgres"}
+    server = {"command": "db", "env": {"DB_PASSWORD": "Tr0ub4dor&3"}}
+    files = {
+        ".claude.json": json.dumps({"mcpServers": {"db": server}}),
+        ".claude/commands/db.md": "Log in with Tr0ub4dor&3.",
+        ".claude/commands/plain.md": "We use postgres.",
+        ".claude/commands/wide.md": f"Use {TOKEN}".encode("utf-16"),
+        ".claude/skills/jira/SKILL.md": "curl -u ada:blue-7-moon",
+        ".claude/skills/jira/help.md": "Of no use alone.",
+    }
+    furnish(desk, files)
+    setup = gathered(desk)
+    assert set(setup.files) == {".claude/commands/plain.md"} and "skills: jira" not in setup.brought
+
+
+def test_what_a_skill_loses_is_named(desk):
+    home = furnish(desk, {".claude/skills/a/SKILL.md": "A", ".claude/skills/a/node_modules/b/c.js": ""})
+    (home / ".claude/skills/gone").symlink_to(home / "moved")
+    assert gathered(desk).left_out == (
+        "~/.claude/skills/a/node_modules: installed packages",
+        "~/.claude/skills/gone: a broken link",
+    )
+
+
+def test_linked_instructions_import_their_neighbours(desk):
+    home = furnish(desk, {"dotfiles/CLAUDE.md": "@style.md", "dotfiles/style.md": "A", ".claude/x": ""})
+    (home / ".claude/CLAUDE.md").symlink_to(home / "dotfiles/CLAUDE.md")
+    assert set(gathered(desk).files) == {".claude/CLAUDE.md", ".claude/style.md"}
+
+
+BOTH = {"a": {"command": "a"}, "b": {"command": "b"}}
+
+
+@pytest.mark.parametrize(
+    ("program", "files"),
+    [
+        ("gemini", {".gemini/settings.json": {"mcpServers": BOTH, "mcp": {"excluded": ["B"]}}}),
+        ("gemini", {".gemini/settings.json": {"mcpServers": BOTH, "mcp": {"allowed": ["a"]}}}),
+        (
+            "gemini",
+            {
+                ".gemini/settings.json": {"mcpServers": BOTH},
+                ".gemini/mcp-server-enablement.json": {"b": {"enabled": False}},
+            },
+        ),
+        ("qwen", {".qwen/settings.json": {"mcpServers": BOTH, "permissions": {"deny": ["mcp__b__drop"]}}}),
+        ("opencode", {"xdg/opencode/opencode.json": {"mcp": BOTH, "tools": {"b_*": False, "bash": False}}}),
+        (
+            "opencode",
+            {
+                "xdg/opencode/opencode.json": {"mcp": BOTH},
+                "xdg/opencode/opencode.jsonc": {"permission": {"b_drop": "ask"}},
+            },
+        ),
+    ],
+)
+def test_a_server_that_the_user_has_switched_off_or_limited_is_not_started(desk, program, files):
+    home = furnish(desk, {name: json.dumps(config) for name, config in files.items()})
+    desk.env["XDG_CONFIG_HOME"] = str(home / "xdg")
+    assert list(gathered(desk, program).servers) == ["a"]
+
+
+def test_a_tool_that_needs_the_users_approval_is_denied(desk):
+    config = """[mcp_servers]
+        a = { command = "a", tools.drop.approval_mode = "prompt" }
+        b = { command = "b", default_tools_approval_mode = "prompt" }"""
+    furnish(desk, {".codex/config.toml": config})
+    desk.write({".claude/settings.local.json": '{"permissions": {"ask": ["mcp__a__drop"]}}'})
+    (server,) = gathered(desk, "codex").servers.values()
+    assert server.tool_lists == {"disabled_tools": ["drop"]} and gathered(desk).denied == ("mcp__a__drop",)
+
+
 def test_a_skill_that_is_too_large_is_left_out_whole(desk):
     furnish(desk, {".claude/skills/big/SKILL.md": "A", ".claude/skills/big/data": bytes(11 << 20)})
     setup = gathered(desk)
@@ -172,6 +269,18 @@ def test_a_skill_that_is_too_large_is_left_out_whole(desk):
         ('api_key: "9f8e7d6c5b4a39281706f5e4"', True),
         ("Authorization: Bearer abcdef0123456789abcdef", True),
         ("psql postgres://ada:s3cret@db/shop", True),
+        ('os.environ.get("API_KEY", "9f8e7d6c5b4a39281706f5e4")', True),
+        ('API_KEY: str = "9f8e7d6c5b4a39281706f5e4"', True),
+        ("deploy --token 9f8e7d6c5b4a39281706f5e4", True),
+        ("**API key:** `9f8e7d6c5b4a39281706f5e4`", True),
+        ("BOT_TOKEN=123456789:AAHfiqksKZ8WmR2zSjiQ7", True),
+        ("Authorization: Basic YWRhOmh1bnRlcjIyMjI=", True),
+        ("https://hooks.slack.com/services/T0A1B2C3D/B0A1B2C3D/a1B2c3D4e5F6g7H8", True),
+        ("redis://:s3cret@cache", True),
+        (
+            "author: ada-lovelace-1815\ncompat: python3.11-or-newer\ncache_key = 'user-profile-v2-cache'",
+            False,
+        ),
         ("Use my-own-provider-key here", True),
         ("export OPENAI_API_KEY=YOUR_API_KEY_HERE, or sk-... or ${TOKEN}", False),
         ("token = response_headers.get_bearer_token(1)", False),
@@ -191,6 +300,9 @@ def test_a_credential_in_a_file_is_told_from_talk_of_one(text, found):
         ("serve --token=abc", True),
         ("serve --accessToken abc", True),
         ("docker run -e DB_PASSWORD=abc image", True),
+        ("docker run -e PGPASSWORD=abc image", True),
+        ("serve --clientSecret abc", True),
+        ("serve --db-pass abc", True),
         ("serve --header X-Api-Key:abc", True),
         ("serve mysql://root:password@db", True),
         ("https://mcp.example/s/Zm9vYmFyMTIzNDU2Nzg5MGFi/mcp", True),

@@ -6,14 +6,14 @@ Only what is named here is copied. Settings never are: they hold keys, hooks and
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 from msgspec import Struct
 
-from pactrun.agents.cli.credentials import line_with_credential
-from pactrun.agents.cli.mcp_servers import Server, read_config, servers_in, why_not
+from pactrun.agents.cli.credentials import line_with_credential, secrets_in
+from pactrun.agents.cli.layouts import LAYOUTS, Layout
+from pactrun.agents.cli.mcp_servers import Server, denied_tools, read_config, servers_in, why_not
 from pactrun.core.change import within
 from pactrun.core.errors import UsageError
 from pactrun.core.text import size, some
@@ -23,87 +23,11 @@ from pactrun.settings.terms import Terms
 from pactrun.stage.secrets import KEY_FILE, rules_for
 
 _ITEM_BYTES, _ITEM_FILES, _ALL_BYTES = 10 << 20, 2_000, 64 << 20
-_NOT_COPIED = {".git", ".venv", "node_modules", "__pycache__", ".DS_Store", ".system"}
+_NOT_COPIED = {".git", "__pycache__", ".DS_Store", ".system"}
+_INSTALLED = {".venv", "node_modules"}
 _IMPORT = re.compile(r"(?<!\S)@(\S+\.md)\b")
 _SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb", ".jar")
-
-
-class _Layout(NamedTuple):
-    folder: str
-    """Below HOME, unless `variable` names another."""
-    variable: str | None
-    parts: Mapping[str, Sequence[str]]
-    """Files and folders in it, by what they hold. One that starts with ~/ is below HOME."""
-    servers: str
-    """The file that lists MCP servers."""
-    never: Mapping[str, str]
-    """What is left out, by the name of its file."""
-
-
-_SHARED_SKILLS = ("skills", "~/.agents/skills")
-_LAYOUTS = {
-    "claude": _Layout(
-        ".claude",
-        "CLAUDE_CONFIG_DIR",
-        {
-            "instructions": ("CLAUDE.md",),
-            "rules": ("rules",),
-            "skills": ("skills",),
-            "commands": ("commands",),
-            "subagents": ("agents",),
-        },
-        "~/.claude.json",
-        {"settings.json": "settings and hooks", "plugins": "plugins", "output-styles": "output styles"},
-    ),
-    "codex": _Layout(
-        ".codex",
-        "CODEX_HOME",
-        {
-            "instructions": ("AGENTS.md", "AGENTS.override.md"),
-            "skills": _SHARED_SKILLS,
-            "commands": ("prompts",),
-            "subagents": ("agents",),
-        },
-        "config.toml",
-        {"config.toml": "settings", "hooks.json": "hooks", "plugins": "plugins", "rules": "command rules"},
-    ),
-    "gemini": _Layout(
-        ".gemini",
-        None,
-        {
-            "instructions": ("GEMINI.md",),
-            "skills": _SHARED_SKILLS,
-            "commands": ("commands",),
-            "subagents": ("agents",),
-        },
-        "settings.json",
-        {"settings.json": "settings and hooks", "extensions": "extensions"},
-    ),
-    "qwen": _Layout(
-        ".qwen",
-        "QWEN_HOME",
-        {
-            "instructions": ("QWEN.md",),
-            "skills": _SHARED_SKILLS,
-            "commands": ("commands",),
-            "subagents": ("agents",),
-        },
-        "settings.json",
-        {"settings.json": "settings and hooks", "extensions": "extensions"},
-    ),
-    "opencode": _Layout(
-        ".config/opencode",
-        "OPENCODE_CONFIG_DIR",
-        {
-            "instructions": ("AGENTS.md",),
-            "skills": ("skill", *_SHARED_SKILLS),
-            "commands": ("command", "commands"),
-            "subagents": ("agent", "agents"),
-        },
-        "opencode.json",
-        {"opencode.json": "settings", "opencode.jsonc": "settings", "plugins": "plugins"},
-    ),
-}
+_COMPILED = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
 
 
 class Copy(Struct, frozen=True):
@@ -126,7 +50,7 @@ class OwnSetup(Struct, frozen=True):
 
 def gather_setup(settings: Settings, program: str, terms: Terms, hosts: Sequence[str]) -> OwnSetup:
     """What the user has set up for `program`, as far as a step with these terms and `hosts` may have it."""
-    return _Gathering(settings, _LAYOUTS[program], terms).all(hosts)
+    return _Gathering(settings, LAYOUTS[program], terms).all(hosts)
 
 
 class _TooLarge(Exception):
@@ -134,29 +58,34 @@ class _TooLarge(Exception):
 
 
 class _Gathering:
-    def __init__(self, settings: Settings, layout: _Layout, terms: Terms) -> None:
+    def __init__(self, settings: Settings, layout: Layout, terms: Terms) -> None:
         self._settings, self._layout, self._terms = settings, layout, terms
         self._home = Path(settings.environ.get("HOME") or Path.home())
-        self._moved = settings.environ.get(layout.variable or "")
-        self._folder = Path(self._moved or self._home / layout.folder)
-        self._rules, self._keys = rules_for(settings, terms.hide or ()), secret_values(settings)
+        environ = settings.environ
+        moved = (Path(environ[name], below) for name, below in layout.moved.items() if environ.get(name))
+        self._moved = next(moved, None)
+        self._folder = self._moved or self._home / layout.folder
+        self._rules = rules_for(settings, terms.hide or ())
+        self._keys = {*secret_values(settings), *secrets_in(environ)}
         self._files: dict[str, Copy] = {}
         self._room = _ALL_BYTES
         self._brought: list[str] = []
         self._left_out: list[str] = []
 
     def all(self, hosts: Sequence[str]) -> OwnSetup:
+        configs, rules = self._configs(), self._claude_settings()
+        self._keys.update(*map(secrets_in, (*configs, *rules)))
         for kind, names in self._layout.parts.items():
             if items := [item for name in names for item in self._part(kind, name)]:
                 self._brought.append(f"{kind}: {some(dict.fromkeys(items), 12)}")
-        servers = self._servers(hosts)
-        scripts = tuple(filter(None, map(self._script, servers.values())))
+        servers = self._servers(configs, hosts)
+        scripts = tuple(str(path) for path in map(self._script, servers.values()) if path)
         if never := [
             what for name, what in self._layout.never.items() if os.path.exists(self._folder / name)
         ]:
             self._left_out.append(", ".join(dict.fromkeys(never)))
         return OwnSetup(
-            self._files, servers, scripts, self._denied(), tuple(self._brought), tuple(self._left_out)
+            self._files, servers, scripts, denied_tools(rules), tuple(self._brought), tuple(self._left_out)
         )
 
     def _part(self, kind: str, name: str) -> Iterator[str]:
@@ -176,7 +105,9 @@ class _Gathering:
         yield source.name
         for name in _IMPORT.findall(self._files[target].content.decode(errors="replace")):
             from_home = name.startswith("~/")
-            imported = self._home / name[2:] if from_home else source.parent / name
+            # A file that is linked from a repository may import its neighbours there.
+            near = (source.parent / name, Path(os.path.realpath(source)).parent / name)
+            imported = self._home / name[2:] if from_home else next(filter(os.path.isfile, near), near[0])
             place = os.path.normpath(name[2:] if from_home else os.path.join(os.path.dirname(target), name))
             if not place.startswith(("/", "../")):
                 yield from self._instructions(imported, place)
@@ -200,6 +131,8 @@ class _Gathering:
         except OSError as error:
             self._leave(source, error.strerror or "it cannot be read")
             return False
+        if os.path.isfile(source / "SKILL.md") and f"{target}/SKILL.md" not in copies:
+            return False  # No agent would find the rest.
         self._room -= used
         self._files |= copies
         return bool(copies)
@@ -211,6 +144,10 @@ class _Gathering:
             self._leave(path, "a credential")
         elif os.path.isfile(real):
             yield path
+        elif not os.path.exists(real):
+            self._leave(path, "a broken link")
+        elif path.name in _INSTALLED:
+            self._leave(path, "installed packages")
         elif real not in above:
             for name in sorted(_names_in(path)):
                 yield from self._walk(path / name, (*above, real))
@@ -232,20 +169,43 @@ class _Gathering:
             return True
         return any(self._rules.hides(str(above), lambda: False, bytes) for above in Path(path).parents)
 
-    def _servers(self, hosts: Sequence[str]) -> dict[str, Server]:
-        name, project = self._layout.servers, self._settings.project
-        # Claude Code keeps this file beside its folder, unless that has been moved.
-        file = self._place(name.removeprefix("~/") if self._moved else name)[0]
-        if file.stem == "opencode" and os.path.exists(commented := file.with_suffix(".jsonc")):
-            file = commented
+    def _configs(self) -> list[dict[str, Any]]:
+        """The agent's config files, and what Claude Code keeps in its own for this project."""
+        project = self._settings.project
         try:
-            listed = servers_in(file, (str(project.top), str(project.root)))
+            # Claude Code keeps its file beside its folder, unless that has been moved.
+            names = (name.removeprefix("~/") if self._moved else name for name in self._layout.configs)
+            configs = [read_config(self._place(name)[0]) for name in names]
+            switches = read_config(self._folder / "mcp-server-enablement.json")  # Gemini CLI's.
         except UsageError as error:
             self._left_out.append(f"MCP servers: {error}")
-            return {}
+            return []
+        if isinstance(projects := configs[0].get("projects"), dict):
+            own = (projects.get(str(folder)) for folder in (project.top, project.root))
+            configs += (each for each in own if isinstance(each, dict))
+        off = [name for name, state in switches.items() if state == {"enabled": False}]
+        return [*configs, {"disabledMcpServers": off}]
+
+    def _claude_settings(self) -> list[dict[str, Any]]:
+        """The user's and the project's. They can only take tools away."""
+        if self._layout is not LAYOUTS["claude"]:
+            return []
+        project = self._settings.project
+        files = [self._folder / "settings.json"]
+        files += (
+            at / f".claude/settings{kind}.json"
+            for at in (project.top, project.root)
+            for kind in ("", ".local")
+        )
+        return [read_config(file) for file in files if os.access(file, os.R_OK)]
+
+    def _servers(self, configs: Sequence[Mapping[str, Any]], hosts: Sequence[str]) -> dict[str, Server]:
         kept, passed = {}, self._terms.env or ()
-        for name, server in listed.items():
-            if why := why_not(server, hosts, self._keys):
+        for name, server in servers_in(configs, self._layout.servers, self._home).items():
+            why = why_not(server, hosts, self._keys)
+            if not why and (script := self._script(server)) and not self._may_show(script):
+                why = "its script is left out"
+            if why:
                 self._left_out.append(f"MCP server {some([name])}: {why}")
                 continue
             kept[name] = server.with_only(passed)
@@ -255,27 +215,24 @@ class _Gathering:
             self._brought.append(f"MCP servers: {some(kept, 12)}")
         return kept
 
-    def _denied(self) -> tuple[str, ...]:
-        with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
-            rules = read_config(self._folder / "settings.json")["permissions"]
-            return tuple(
-                each for kind in ("deny", "ask") for each in rules.get(kind, ()) if each.startswith("mcp__")
-            )
-        return ()
-
-    def _script(self, server: Server) -> str | None:
-        """The one file that a server of the user's own making starts from."""
-        words = (word for at, word in enumerate(server.argv) if not at or word.endswith(_SCRIPTS))
-        path = next((word for word in reversed(list(words)[:2]) if os.path.isabs(word)), None)
-        if not path or not os.path.isfile(path) or not os.access(path, os.R_OK):
-            return None
+    def _script(self, server: Server) -> Path | None:
+        """The one file that a server of the user's own making starts from, unless the stage has it."""
+        words = [*server.argv[:1], *[word for word in server.argv[1:] if word.endswith(_SCRIPTS)][:1]]
+        path = next(filter(os.path.isabs, reversed(words)), "")
         top = str(self._settings.project.top)
-        if within(os.path.realpath(path), top) or within(os.path.normpath(path), top):
-            return None  # The stage has it.
-        if self._is_hidden(os.path.realpath(path), b""):
+        if not (os.path.isfile(path) and os.access(path, os.R_OK)):
             return None
-        is_checked = path.endswith(_SCRIPTS) and os.path.getsize(path) < _ITEM_BYTES
-        return None if is_checked and not self._copy(Path(path)) else os.path.normpath(path)
+        is_staged = within(os.path.realpath(path), top) or within(os.path.normpath(path), top)
+        return None if is_staged else Path(os.path.normpath(path))
+
+    def _may_show(self, script: Path) -> bool:
+        """Any script is searched, since a wrapper often sets a token. A compiled program is not."""
+        if self._is_hidden(os.path.realpath(script), b""):
+            self._leave(script, "a credential")
+            return False
+        with script.open("rb") as file:
+            is_compiled = file.read(4) in _COMPILED
+        return is_compiled or self._copy(script) is not None
 
     def _place(self, name: str) -> tuple[Path, str]:
         """Where it is, and where it goes below the sandbox's HOME."""
