@@ -26,7 +26,7 @@ from pactrun.models.bounds import bound, with_limit, without_files
 from pactrun.models.call import ProviderError
 from pactrun.models.caps import Demand
 from pactrun.models.dialects import adapt
-from pactrun.models.failures import Failure, explain
+from pactrun.models.failures import PASSING, Failure, explain
 from pactrun.models.governor import Account, Governor
 from pactrun.models.input_history import InputHistory
 from pactrun.models.keys import find_endpoint, secret_values
@@ -87,6 +87,7 @@ class Gateway:
         self._prices = PriceBook(settings)
         self._lasting: PactError | None = None
         self._latest: PactError | None = None
+        self._given_up = False
 
     def __enter__(self) -> Self:
         self._upstream = Upstream(self._endpoint, secret_values(self._settings))
@@ -102,6 +103,11 @@ class Gateway:
     def refusal(self) -> PactError | None:
         """What stopped the client: a cap, no credit or a bad key, or else the failure of its last call."""
         return self._lasting or self._latest
+
+    @property
+    def is_futile(self) -> bool:
+        """Whether the client can gain nothing by trying again: the job has to wait, or a person to act."""
+        return bool(self._lasting) or self._given_up
 
     def _serve(self, client: Client) -> None:
         path, _, query = client.path.partition("?")
@@ -248,7 +254,7 @@ class Gateway:
         if usage := sent.outcome.usage:
             self._history.add(wire, body, usage.input_tokens)
         if failure is None:
-            self._latest = sent.cut_short()
+            self._latest, self._given_up = sent.cut_short(), False
         elif failure.kind in ("credit", "key"):
             self._lasting = explain(failure, self._endpoint, model)
         # A client deals with a full context itself, by making its history shorter.
@@ -258,6 +264,8 @@ class Gateway:
     def _fail(self, client: Client, relay: Relay, head: Head | None, failure: Failure, model: str) -> None:
         if failure.kind in ("credit", "key", "redirect") and not client.answered:
             raise explain(failure, self._endpoint, model)
+        if failure.kind in PASSING and not client.answered and self._approved in (None, model):
+            self._latest, self._given_up = explain(failure, self._endpoint, model), True
         if head is None:
             client.answer(*error_response(502, str(explain(failure, self._endpoint, model))))
         elif head.status != 200:

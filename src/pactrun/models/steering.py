@@ -34,7 +34,9 @@ def with_effort(wire: Wire, body: Body, effort: Effort, provider: str) -> Body:
 
 
 def refuses_effort(failure: Failure) -> bool:
-    named = re.search(r"effort|thinking.?(level|config)|support (thinking|reasoning)", failure.body, re.I)
+    named = re.search(
+        r"effort|output_config|thinking.?(level|config)|support (thinking|reasoning)", failure.body, re.I
+    )
     return failure.status in (400, 404, 422) and bool(named)
 
 

@@ -9,9 +9,11 @@ from acp.schema import ToolCallUpdate
 from pactrun.agents.acp import conversation
 from pactrun.agents.acp.permissions import Limits
 from pactrun.core.scope import Scope
+from pactrun.engine.host import programs
+from pactrun.models.call import ProviderError
 from support.agent_clis import use_acp_stand_in
 from support.desk import read_until
-from support.provider import KEY
+from support.provider import KEY, Status
 
 CONTRACT = "# Greet\nWrite hello.txt.\n\n## Done when\n- `grep -q hello hello.txt`\n"
 
@@ -46,13 +48,14 @@ def test_it_finishes_a_contract_confined_metered_and_on_the_record(desk, provide
                 "latin": call("fs/read_text_file", path=os.path.abspath("latin.txt")),
                 "secret": call("fs/read_text_file", path=os.path.abspath(".env")),
                 "notes": call("fs/read_text_file", path=NOTES),
+                "far": call("fs/read_text_file", path=0, line=10**30),
                 "overwrote": write(NOTES, "spoilt"),
                 "shell": shell("printf 'naïve'; exit 3", outputByteLimit=3),
                 "env": shell("env | grep OPENAI")["output"],
                 "asked": [each["params"].get("methodId") or each["params"].get("value") for each in received],
             }
             write("seen.txt", json.dumps(seen))
-            say("I have greeted.")
+            say("I have greeted \\ud83d.")
     """,
     )
     desk.commit({"dos.txt": b"a\r\nb\r\nc\r\n", "latin.txt": b"caf\xe9", "AGENTS.md": "Use lower case."})
@@ -74,6 +77,7 @@ def test_it_finishes_a_contract_confined_metered_and_on_the_record(desk, provide
         "content" not in seen["notes"] and not seen["secret"].get("content") and notes.read_text() == "mine"
     )
     assert seen["shell"] == {"output": "ve", "truncated": True, "exitStatus": {"exitCode": 3, "signal": None}}
+    assert seen["far"]["code"] == -32602
     assert "pact-step-" in seen["env"] and KEY not in seen["env"]
     assert list(filter(None, seen["asked"])) == ["key", "high"]
     assert updates(desk, summary.job)[1:] == [
@@ -83,9 +87,9 @@ def test_it_finishes_a_contract_confined_metered_and_on_the_record(desk, provide
         ("tool", "Write hello.txt", "completed"),
         ("tool", "Write no.md", "started"),
         ("tool", "Write no.md", "refused"),
-        ("message", "I have greeted.", None),
+        ("message", "I have greeted ?.", None),
     ]
-    assert desk.events(summary.job, "step.finished")[0]["summary"] == "I have greeted."
+    assert desk.events(summary.job, "step.finished")[0]["summary"] == "I have greeted ?."
 
 
 @pytest.mark.slow
@@ -149,6 +153,7 @@ def test_one_that_stops_at_a_refusal_is_told_why_and_can_then_ask_the_user(desk)
             if prompt.startswith("That was refused"):
                 return say("PACT_QUESTION: ", prompt)
             ask("Remove", "delete", locations=[{"path": "docs/a.md"}])
+            say("Aborted.")
             return "cancelled"
     """,
     )
@@ -170,16 +175,78 @@ def test_one_that_stops_at_a_refusal_is_told_why_and_can_then_ask_the_user(desk)
         ("def turn(_): return 'refusal'", "was refused by its model"),
         ("HELLO['authMethods'] = [{'id': 'web', 'name': 'Browser'}]; turn = 0", "wants a login.*Browser"),
         ("def turn(_): send(id=2, error={'code': 1, 'message': 'No disk'}); input()", "an error: No disk"),
+        (
+            "def turn(_): send(id=None, error={'message': 'Parse error'}); input()",
+            "had not made.*Parse error",
+        ),
+        (
+            "def turn(_): ask('x', 'edit', locations=[{'path': 'a'}]); return 'cancelled'",
+            "at a refusal: a is",
+        ),
     ],
-    ids=["crash", "silent", "hang", "garbage", "flood", "odd answer", "refusal", "login", "error"],
+    ids=[
+        "crash",
+        "silent",
+        "hang",
+        "garbage",
+        "flood",
+        "odd answer",
+        "refusal",
+        "login",
+        "error",
+        "no id",
+        "stuck",
+    ],
 )
 @pytest.mark.slow
 def test_a_failure_says_what_happened_in_the_agents_own_words(desk, monkeypatch, source, reason):
     use_acp_stand_in(desk, f"def warn(): print('no config found', file=sys.stderr, flush=True)\n{source}")
     if "initialize" in reason:
         monkeypatch.setattr(conversation, "STARTUP_SECONDS", 1)
-    summary = desk.run(CONTRACT, attempts=1, timeout="1s" if "timed out" in reason else "60s")
+    contract = f"{CONTRACT}\n## Scope\n- `hello.txt`\n"
+    summary = desk.run(contract, attempts=1, timeout="1s" if "timed out" in reason else "60s")
     assert summary.state == "failed" and re.search(reason, summary.reason), summary.reason
+
+
+@pytest.mark.slow
+def test_a_usage_limit_is_waited_out_and_a_crash_is_tried_again(desk):
+    use_acp_stand_in(
+        desk,
+        """
+        def turn(prompt):
+            with open(os.path.expanduser("~/runs"), "a+") as runs:
+                earlier = runs.tell()
+                runs.write(".")
+            if earlier == 0:
+                send(id=2, error={"code": 1, "message": "Usage limit reached. Try again in 1 second."})
+                receive()
+            sys.exit(3) if earlier == 1 else write("hello.txt", "hello")
+    """,
+    )
+    summary = desk.run(CONTRACT, attempts=2)
+    assert summary.state == "landed", summary.reason
+    assert [run["ending"] for run in desk.events(summary.job, "agent.ran")] == ["failed", "failed", "done"]
+
+
+def test_one_that_sleeps_on_a_providers_limit_is_stopped_before_its_time_is_up(desk, provider, monkeypatch):
+    monkeypatch.setattr(programs, "_FUTILE_SECONDS", 0)
+    use_acp_stand_in(
+        desk,
+        """
+        def turn(prompt):
+            try:
+                think(prompt)
+            except OSError:
+                receive()
+                return "cancelled"
+    """,
+    )
+    desk.env |= provider.environ("openai")
+    provider.script("gpt-6-luna", Status(429, "Rate limit reached", {"retry-after": "200000"}))
+    with pytest.raises(ProviderError, match="It resets in 55h"):
+        desk.run(CONTRACT, model="openai:gpt-6-luna", timeout="30s")
+    (action,) = desk.events(desk.jobs()[0], "action.finished")
+    assert action["ran"]["stopped"] == "could not reach its model"
 
 
 def test_with_no_gateway_a_model_that_it_does_not_offer_fails_before_the_task_is_sent(desk):

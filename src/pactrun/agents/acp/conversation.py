@@ -84,10 +84,12 @@ class Conversation:
             prompt: str | None = start.task
             reminders = 0
             while prompt:
-                await self._turn(prompt)
-                if self._refusal and not self.updates.last_message and reminders < _MOST_REMINDERS:
-                    # A refusal cannot carry its reason, and some agents take it for an order to stop.
-                    prompt, reminders = f"That was refused: {self._refusal}. Go on without it.", reminders + 1
+                finished = await self._turn(prompt)
+                # A refusal cannot carry its reason, and some agents take it for an order to stop.
+                if self._refusal and not (finished and self.updates.last_message.strip()):
+                    if (reminders := reminders + 1) > _MOST_REMINDERS:
+                        raise Failed(f"kept stopping at a refusal: {self._refusal}")
+                    prompt = f"That was refused: {self._refusal}. Go on without it."
                 else:
                     prompt = self._next_notes()
             return self.updates.last_words
@@ -233,7 +235,8 @@ class Conversation:
 
     # Turns
 
-    async def _turn(self, prompt: str) -> None:
+    async def _turn(self, prompt: str) -> bool:
+        """Returns whether the agent ended it, and not a note or a refusal."""
         self.updates.begin_message()
         self._interrupted, self._refusal = False, None
         block = schema.TextContentBlock(type="text", text=prompt)
@@ -248,6 +251,7 @@ class Conversation:
         asked_for = reason == "cancelled" and (self._interrupted or self._refusal)
         if reason != "end_turn" and not asked_for:
             raise Failed(_STOPS[reason])
+        return not asked_for
 
     def _next_notes(self) -> str | None:
         with self._lock:

@@ -8,6 +8,7 @@ the agent prints goes to the engine as a notification, so that it cannot break i
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -58,7 +59,7 @@ class Terminal:
         self._limit = min(int(params.get("outputByteLimit") or _TERMINAL_BYTES), _LONGEST_FILE)
         self._output, self._truncated = b"", False
         self._process = subprocess.Popen(
-            [command, *args] if args else ["/bin/sh", "-c", command],  # Some agents send a whole line.
+            [command, *args] if args else _shell_line(command),
             cwd=params.get("cwd"),
             env={**os.environ, **{each["name"]: each["value"] for each in params.get("env") or ()}},
             stdin=subprocess.DEVNULL,
@@ -122,7 +123,7 @@ class Services:
             code, why = _NOT_FOUND, f"Resource not found: {error.filename}"
         except (OSError, UnicodeError) as error:
             code, why = _FAILED, str(error)
-        except (LookupError, TypeError, ValueError, AttributeError) as error:
+        except Exception as error:  # With no answer, the agent would wait for ever.
             code, why = _BAD_PARAMS, f"Invalid params: {error}"
         agent.send(id=request["id"], error={"code": code, "message": why})
 
@@ -132,9 +133,15 @@ class Services:
         return {"terminalId": name}
 
 
+def _shell_line(command: str) -> list[str]:
+    """With no arguments, it is a program, or else a whole line, which models write for bash."""
+    return [command] if shutil.which(command) else [shutil.which("bash") or "/bin/sh", "-c", command]
+
+
 def read_text_file(params: Params) -> Params:
     """Line ends and a byte order mark stay in the text, so that writing it back changes nothing."""
-    path, first, limit = params["path"], max((params.get("line") or 1) - 1, 0), params.get("limit")
+    path, limit = os.path.abspath(params["path"]), params.get("limit")
+    first = max((params.get("line") or 1) - 1, 0)
     with open(path, "rb") as file:
         if first or limit is not None:
             data = b"".join(islice(file, first, None if limit is None else first + limit))

@@ -28,6 +28,7 @@ from pactrun.jobs.agent_updates import AgentUpdate
 from pactrun.sandbox.launchers import PYTHON
 
 _TAIL_LINES, _REASON_ROOM, _MOST_STRAYS = 40, 600, 1_000
+_MOST_UNREAD = 500
 _STACK_FRAME = re.compile(r"at .*(:\d+\)?|\(<anonymous>\))( \{)?")  # Node's trace would push its error out.
 
 # The SDK logs a traceback for each update of a kind that it does not know.
@@ -44,9 +45,8 @@ def relayed(argv: Sequence[str]) -> tuple[str, ...]:
 class Session:
     def __init__(self, limits: Limits) -> None:
         self._conversation = Conversation(limits)
-        self._inbox: asyncio.Queue[Message | None] = asyncio.Queue()
+        self._pipe = _Pipe(self._abandon)
         self._thread: threading.Thread | None = None
-        self._stream: asyncio.WriteTransport | None = None
         self._partial = bytearray()
         self._tail: deque[str] = deque(maxlen=_TAIL_LINES)
         """The last of what the agent printed besides messages."""
@@ -105,7 +105,7 @@ class Session:
         """Returns once all that the agent sent has been read."""
         if thread := self._thread:
             self._thread = None
-            self._loop.call_soon_threadsafe(self._inbox.put_nowait, None)
+            self._loop.call_soon_threadsafe(self._pipe.inbox.put_nowait, None)
             thread.join()
             self._loop.close()
             os.close(self._stdin)
@@ -122,7 +122,9 @@ class Session:
 
     def _read(self, line: bytes) -> str:
         try:
+            # JSON can escape half of a surrogate pair, which no text may hold.
             message = json.loads(line.decode(errors="replace"))
+            message = json.loads(json.dumps(message, ensure_ascii=False).encode(errors="replace"))
         except (ValueError, RecursionError):
             message = None
         match message:
@@ -133,7 +135,8 @@ class Session:
                 if method != STDERR:
                     return self._garbage(text, broken=method == BROKEN)
             case {"jsonrpc": _}:
-                self._loop.call_soon_threadsafe(self._inbox.put_nowait, message)
+                self._pipe.room.acquire()
+                self._loop.call_soon_threadsafe(self._pipe.inbox.put_nowait, message)
             case _ if text := line.decode(errors="replace").strip():
                 return f"{text}\n"
         return ""
@@ -150,7 +153,8 @@ class Session:
 
     async def _run(self, orders: bytes, access: Access, descriptor: int) -> None:
         stream, _ = await self._loop.connect_write_pipe(asyncio.Protocol, os.fdopen(descriptor, "wb", 0))
-        self._stream, pipe = stream, _Pipe(stream, self._inbox)
+        pipe = self._pipe
+        pipe.stream = stream
         stream.write(orders + b"\n")
         try:
             if ready := await pipe.receive():
@@ -187,26 +191,39 @@ class Session:
 
     def _abandon(self, why: str) -> None:
         self._failure = self._failure or why
-        if self._stream:
-            self._stream.close()  # The sandbox ends the agent when its input ends.
+        if self._pipe.stream:
+            self._pipe.stream.close()  # The sandbox ends the agent when its input ends.
 
 
 class _Pipe:
     """The SDK's `Transport`."""
 
-    def __init__(self, pipe: asyncio.WriteTransport, inbox: "asyncio.Queue[Message | None]") -> None:
-        self._pipe, self._inbox = pipe, inbox
+    def __init__(self, abandon: Callable[[str], None]) -> None:
+        self.stream: asyncio.WriteTransport | None = None
+        self.inbox: asyncio.Queue[Message | None] = asyncio.Queue()
+        self.room = threading.Semaphore(_MOST_UNREAD)
+        """Taken for each message in `inbox`, so that an agent cannot print faster than it is read."""
         self.ended = False
+        self._abandon = abandon
+        self._asked: list[object] = []
 
     async def send(self, message: Message) -> None:
-        if self._pipe.is_closing():
+        if not self.stream or self.stream.is_closing():
             raise ConnectionError
-        self._pipe.write(json.dumps(message).encode() + b"\n")
+        if "method" in message:
+            self._asked.append(message.get("id"))  # Some agents answer a notification too.
+        self.stream.write(json.dumps(message).encode() + b"\n")
 
     async def receive(self) -> Message | None:
-        message = None if self.ended else await self._inbox.get()
+        message = None if self.ended else await self.inbox.get()
+        self.room.release()
         self.ended = message is None
+        if message and "method" not in message and message.get("id") not in self._asked:
+            # The SDK would pass over it, and wait for ever for the answer that it was meant to be.
+            error = f": {message['error']}" if message.get("error") else ""
+            self._abandon(f"answered a request that Pact had not made{error}")
         return message
 
     async def close(self) -> None:
-        self._pipe.close()
+        if self.stream:
+            self.stream.close()

@@ -21,6 +21,7 @@ from pactrun.sandbox.output import Recording, Redactor
 from pactrun.sandbox.process import Outcome, Watcher
 
 _CANCEL_SECONDS = 2
+_FUTILE_SECONDS = 3
 _MOST_UPDATES, _UPDATE_ROOM, _LINE_ROOM = 5_000, 8_000, 300
 
 
@@ -57,7 +58,7 @@ def run_program(
                 waiting=waits.begin,
                 steering=backend.steering,
             )
-            stack.enter_context(gateway)
+            follower.gateway = stack.enter_context(gateway)
         if backend.login:
             stack.enter_context(governor.unmetered(job.id, backend.name, lambda: program.usage))
         command = program.command(gateway.token if gateway else "")
@@ -114,6 +115,8 @@ class _Follower:
         self._interruption: Exception | None = None
         """What has asked the program to stop. From then on the journal may be another process's."""
         self._kill_at = 0.0
+        self.gateway: Gateway | None = None
+        self._served_at = time.monotonic()
 
     def output(self, data: bytes) -> None:
         if released := self._redactor.feed(data):
@@ -132,6 +135,7 @@ class _Follower:
             self._program.tick()
             self._report()
             self._program.check()
+            self._check_gateway()
         except Exception as error:
             if not self._program.cancel():
                 raise
@@ -162,6 +166,13 @@ class _Follower:
         progress = self._recorder.text(self._recording.kept())
         return r.Ran(outcome.exit_code, progress, outcome.seconds, self._recording.total, outcome.stopped)
 
+    def _check_gateway(self) -> None:
+        """Some agents retry for ever, or sleep until a limit ends, and would use up the step's time."""
+        if not (self.gateway and self.gateway.is_futile):
+            self._served_at = time.monotonic()
+        elif time.monotonic() - self._served_at > _FUTILE_SECONDS:
+            raise Stop("could not reach its model")
+
     def _report(self) -> None:
         updates = [self._fit(update) for update in self._program.updates()]
         if journaled := updates[: max(_MOST_UPDATES - self._updates, 0)]:
@@ -171,10 +182,7 @@ class _Follower:
 
     def _fit(self, update: AgentUpdate) -> AgentUpdate:
         """Scrubbed before it is cut, since half a secret would not be recognised."""
-        text, detail, call = (
-            self._recorder.scrub(each.encode(errors="replace").decode())
-            for each in (update.text, update.detail, update.call or "")
-        )
+        text, detail, call = map(self._recorder.scrub, (update.text, update.detail, update.call or ""))
         text = one_line(text, _LINE_ROOM) if update.kind == "tool" else clip(text, _UPDATE_ROOM)
         return replace(update, text=text, detail=one_line(detail, _LINE_ROOM), call=call[:_LINE_ROOM] or None)
 
