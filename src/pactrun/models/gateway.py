@@ -87,7 +87,6 @@ class Gateway:
         self._prices = PriceBook(settings)
         self._lasting: PactError | None = None
         self._latest: PactError | None = None
-        self._given_up = False
 
     def __enter__(self) -> Self:
         self._upstream = Upstream(self._endpoint, secret_values(self._settings))
@@ -101,13 +100,13 @@ class Gateway:
 
     @property
     def refusal(self) -> PactError | None:
-        """What stopped the client: a cap, no credit or a bad key, or else the failure of its last call."""
+        """What stopped the client: a cap, an outage, no credit, a bad key, or its last call."""
         return self._lasting or self._latest
 
     @property
     def is_futile(self) -> bool:
         """Whether the client can gain nothing by trying again: the job has to wait, or a person to act."""
-        return bool(self._lasting) or self._given_up
+        return self._lasting is not None
 
     def _serve(self, client: Client) -> None:
         path, _, query = client.path.partition("?")
@@ -254,7 +253,7 @@ class Gateway:
         if usage := sent.outcome.usage:
             self._history.add(wire, body, usage.input_tokens)
         if failure is None:
-            self._latest, self._given_up = sent.cut_short(), False
+            self._latest = sent.cut_short()
         elif failure.kind in ("credit", "key"):
             self._lasting = explain(failure, self._endpoint, model)
         # A client deals with a full context itself, by making its history shorter.
@@ -265,7 +264,7 @@ class Gateway:
         if failure.kind in ("credit", "key", "redirect") and not client.answered:
             raise explain(failure, self._endpoint, model)
         if failure.kind in PASSING and not client.answered and self._approved in (None, model):
-            self._latest, self._given_up = explain(failure, self._endpoint, model), True
+            self._lasting = explain(failure, self._endpoint, model)  # The retries have all been made here.
         if head is None:
             client.answer(*error_response(502, str(explain(failure, self._endpoint, model))))
         elif head.status != 200:

@@ -199,12 +199,18 @@ def test_a_secret_of_the_config_or_the_environment_is_known_in_any_file(desk):
     assert set(setup.files) == {".claude/commands/plain.md"} and "skills: jira" not in setup.brought
 
 
-def test_what_a_skill_loses_is_named(desk):
+def test_whatever_else_stays_behind_is_named(desk):
     home = furnish(desk, {".claude/skills/a/SKILL.md": "A", ".claude/skills/a/node_modules/b/c.js": ""})
     (home / ".claude/skills/gone").symlink_to(home / "moved")
+    servers = json.dumps({"mcpServers": {"far": {"url": "${BASE}/mcp"}}})
+    furnish(desk, {".claude/CLAUDE.md": "Ask @ada. See @~/a.txt.", "a.txt": "", ".claude.json": servers})
+    desk.write({".mcp.json": "{}"})
     assert gathered(desk).left_out == (
+        "~/a.txt: only Markdown is imported",
         "~/.claude/skills/a/node_modules: installed packages",
         "~/.claude/skills/gone: a broken link",
+        "MCP server far: its address names no host",
+        "the project's MCP servers, in .mcp.json",
     )
 
 

@@ -114,6 +114,8 @@ def why_not(server: Server, hosts: Sequence[str], keys: Iterable[str]) -> str | 
         host, port = parts.hostname or "", parts.port or (80 if parts.scheme == "http" else 443)
     except ValueError:
         return "its address cannot be read"
+    if not host or "$" in host:
+        return "its address names no host"
     if Hosts(hosts).allows(host, port):
         return None
     return f"it needs network: [{one_line(host)}{f':{port}' if parts.port else ''}]"

@@ -25,7 +25,7 @@ from pactrun.stage.secrets import KEY_FILE, rules_for
 _ITEM_BYTES, _ITEM_FILES, _ALL_BYTES = 10 << 20, 2_000, 64 << 20
 _NOT_COPIED = {".git", "__pycache__", ".DS_Store", ".system"}
 _INSTALLED = {".venv", "node_modules"}
-_IMPORT = re.compile(r"(?<!\S)@(\S+\.md)\b")
+_IMPORT = re.compile(r"(?<!\S)@(\S+\.md\b|\S*\w)")
 _SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb", ".jar")
 _COMPILED = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
 
@@ -80,6 +80,8 @@ class _Gathering:
                 self._brought.append(f"{kind}: {some(dict.fromkeys(items), 12)}")
         servers = self._servers(configs, hosts)
         scripts = tuple(str(path) for path in map(self._script, servers.values()) if path)
+        if self._layout is LAYOUTS["claude"] and os.path.exists(self._settings.project.root / ".mcp.json"):
+            self._left_out.append("the project's MCP servers, in .mcp.json")
         if never := [
             what for name, what in self._layout.never.items() if os.path.exists(self._folder / name)
         ]:
@@ -109,10 +111,14 @@ class _Gathering:
             near = (source.parent / name, Path(os.path.realpath(source)).parent / name)
             imported = self._home / name[2:] if from_home else next(filter(os.path.isfile, near), near[0])
             place = os.path.normpath(name[2:] if from_home else os.path.join(os.path.dirname(target), name))
-            if not place.startswith(("/", "../")):
-                yield from self._instructions(imported, place)
-            elif os.path.isfile(imported):
+            if not os.path.isfile(imported):
+                continue
+            if not name.endswith(".md"):
+                self._leave(imported, "only Markdown is imported")
+            elif place.startswith(("/", "../")):
                 self._leave(imported, "it is imported by a path that does not start with ~/")
+            else:
+                yield from self._instructions(imported, place)
 
     def _item(self, source: Path, target: str) -> bool:
         """Copy one skill, say, as a whole. Returns whether anything of it was."""
