@@ -162,7 +162,7 @@ def test_a_cap_or_an_outage_stops_it_even_if_it_exits_0_and_its_files_stay(desk,
     try: ask()
     except OSError: print("All done!")
     """)
-    provider.script("worker", Status(503, headers={"retry-after": "7200"}), "hello")
+    provider.script("worker", Status(503, headers={"retry-after": "200000"}), "hello")
     waiting = desk.run(CONTRACT, budget="0.0001")
     assert waiting.waiting_for == "budget" and not provider.requests[1:]
     assert desk.pact("resume", waiting.job, "--budget", "1").returncode == 3
