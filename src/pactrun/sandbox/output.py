@@ -114,7 +114,10 @@ class Redactor:
         return b"".join([*kept, data[done:]])
 
     def scrub_text(self, text: str) -> str:
-        return os.fsdecode(self.scrub(os.fsencode(text)))
+        whole = re.sub(
+            "[\ud800-\udc7f\udd00-\udfff]", "\ufffd", text
+        )  # JSON can carry half a surrogate pair.
+        return os.fsdecode(self.scrub(os.fsencode(whole)))
 
     def feed(self, chunk: bytes) -> bytes:
         """What can be released now. An empty chunk ends the stream."""
