@@ -42,7 +42,8 @@ def status(as_json: bool) -> None:
         _print_listing(screen, listing)
         if listing.paused_until:
             until = datetime.fromisoformat(listing.paused_until).astimezone()
-            screen.say(Span(f"{'':12}waits for a usage limit, until {until:%d %b %H:%M:%S}", "warn"))
+            cause = one_line(listing.paused_for or "", 200)
+            screen.say(Span(f"{'':12}waits for {cause}, until {until:%d %b %H:%M:%S}", "warn"))
     if not listings:
         fleet_is_unknown = has_fleet and fleet_today is None
         screen.say("No local job has run in this project." if fleet_is_unknown else _NO_JOBS)

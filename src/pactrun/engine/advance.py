@@ -6,11 +6,21 @@ from contextlib import closing, suppress
 from functools import partial
 
 from pactrun.core.errors import PactError, Unavailable, UsageError
-from pactrun.engine import beginning, checks, commands, landing, repair, reuse, steps, usage_limits, verdict
+from pactrun.engine import (
+    beginning,
+    checks,
+    commands,
+    landing,
+    lease_waits,
+    repair,
+    reuse,
+    steps,
+    usage_limits,
+    verdict,
+)
 from pactrun.engine.engine import Engine
 from pactrun.engine.executor import NeedsBase, NeedsMirror, NeedsRebuild
 from pactrun.engine.missing_tools import missing_tool
-from pactrun.engine.on_board import before_step
 from pactrun.engine.rebasing import rebase_job
 from pactrun.engine.rebuild import rebuild
 from pactrun.engine.recorder import AgentCrashed, Recorder, StepFailed
@@ -72,6 +82,8 @@ def next_work(job: Job) -> Callable[[Engine], None]:
         return landing.finish
     if not job.began:
         return lambda engine: beginning.begin(engine.executor)
+    if job.waits_for_a_lease:
+        return _wait_for_lease
     if job.work.edits_due:
         return lambda engine: reuse.edit_again(engine.executor)
     if due := job.work.repair:
@@ -110,12 +122,17 @@ def _unheard_note(store: Store, job: Job) -> Callable[[Engine], None] | None:
     return lambda engine: repair.send_back(engine.executor, due)
 
 
+def _wait_for_lease(engine: Engine) -> None:
+    engine.lock.release()  # Other jobs must be able to land during a wait.
+    lease_waits.wait_out(engine.board, engine.recorder)
+
+
 def _run_step(engine: Engine) -> None:
     is_first = not any(step.attempts for step in engine.job.work.steps)
     if is_first and (reason := missing_tool(engine.executor)):
         engine.recorder.record(r.Ended("refused", reason))
         return
-    if engine.job.current[2].state == "pending" and not before_step(engine.board, engine.recorder):
+    if engine.job.current[2].state == "pending" and not lease_waits.is_free(engine.board, engine.recorder):
         return
     engine.baseline.keep_going()
     steps.run_step(engine.executor, engine.lock, engine.move_agent)

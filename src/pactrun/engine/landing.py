@@ -16,6 +16,7 @@ from pactrun.engine.destinations import Destination, destination_of
 from pactrun.engine.engine import Engine
 from pactrun.engine.executor import Executor
 from pactrun.engine.landing_approval import approval_of, beyond_undo, landing_question
+from pactrun.engine.lease_waits import is_free
 from pactrun.engine.on_board import before_landing
 from pactrun.engine.rebasing import MOST_NAMED, moved_paths, rebase_job
 from pactrun.engine.recorder import Recorder
@@ -48,7 +49,7 @@ def land(engine: Engine) -> None:
     if _must_catch_up(executor, moved):
         rebase_job(executor)
         return
-    if not before_landing(engine.board, executor):
+    if not (is_free(engine.board, recorder) and before_landing(engine.board, executor)):
         return
     if (ticked := tick(executor)) and ticked != job.plan.tick:
         recorder.record(r.Ticked(ticked))

@@ -11,6 +11,8 @@ from pactrun.journal import Event
 
 _TICK_SECONDS = 0.2
 _LOOK_EVERY = 10
+_MOST_IDLE = 16
+"""So many jobs can wait for a lease without keeping others from starting."""
 
 
 def run_together(
@@ -22,12 +24,14 @@ def run_together(
     """Do `work` for each job that is `due`, until none is. That is asked again whenever one has finished."""
     turn, stopping = threading.Lock(), threading.Event()
     running, ticks = dict[str, Future[object]](), 0
-    with ThreadPoolExecutor(at_once) as pool:
+    idle = set[str]()
+    with ThreadPoolExecutor(at_once + _MOST_IDLE) as pool:
         try:
             while True:
                 if ticks % _LOOK_EVERY == 0:  # Another process may have answered a question meanwhile.
-                    for job in [job for job in due() if job not in running]:
-                        running[job] = pool.submit(work, job, _Relay(job, observer, turn, stopping))
+                    room = max(at_once - sum(job not in idle for job in running), 0)
+                    for job in [job for job in due() if job not in running][:room]:
+                        running[job] = pool.submit(work, job, _Relay(job, observer, turn, stopping, idle))
                 if not running:
                     return
                 done, _ = wait(running.values(), _TICK_SECONDS, FIRST_COMPLETED)
@@ -45,11 +49,13 @@ class _Relay(Observer):
     """Hands the observer one event at a time, and stops every job when the scheduler stops."""
 
     def __init__(
-        self, job: str, observer: Observer, turn: "threading.Lock", stopping: threading.Event
+        self, job: str, observer: Observer, turn: "threading.Lock", stopping: threading.Event, idle: set[str]
     ) -> None:
+        self._idle = idle
         self._job, self._observer, self._turn, self._stopping = job, observer, turn, stopping
 
     def event(self, job: Job, event: Event, record: Record) -> None:
+        (self._idle.add if job.waits_for_a_lease else self._idle.discard)(job.id)
         with self._turn:
             self._observer.event(job, event, record)
 

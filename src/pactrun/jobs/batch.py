@@ -84,7 +84,9 @@ def give_turns(store: Store, settings: Settings, batch: Batch) -> list[Job]:
             states = {job: known[latest[job]] for job in batch.jobs}
             running = [store.load(latest[job]) for job in batch.jobs if states[job] == "running"]
             # A fleet tries an interrupted job again by itself, so that keeps its slot.
-            busy = sum(bool(job.created.remote or not job.interruption) for job in running)
+            busy = sum(
+                bool(job.created.remote or not (job.interruption or job.waits_for_a_lease)) for job in running
+            )
             turns = next_turns(batch, states, busy)
             if not (turns.release or turns.cancel):
                 return running

@@ -27,7 +27,8 @@ class Listing(Struct, frozen=True):
     undone: bool = False
     """Set by `story.with_undone`."""
     paused_until: str | None = None
-    """Set by `story.with_pauses`."""
+    paused_for: str | None = None
+    """Both are set by `story.with_pauses`."""
 
     @property
     def shown_state(self) -> str:

@@ -117,9 +117,15 @@ class Job:
             return self.ended.reason + self._what_landed()
         if self.question or self.interruption:
             return self.question.text if self.question else self.interruption
-        if paused := self.work.paused:
+        if (paused := self.work.paused) and paused.lease:
+            return f"It waits for {paused.reason} to end, and then goes on."
+        if paused:
             return f"It waits for a usage limit to reset, until {paused.until.astimezone():%d %b %H:%M:%S}."
         return "" if self.released else "It waits for its turn in the batch."
+
+    @property
+    def waits_for_a_lease(self) -> bool:
+        return bool(self.work.paused and self.work.paused.lease)
 
     def _what_landed(self) -> str:
         if self.state == "landed" or not self.landed_changes:

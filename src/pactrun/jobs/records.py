@@ -236,6 +236,8 @@ class Paused(Record, frozen=True, tag="job.paused"):
     reason: str
     seconds: float
     """How long the job waits. 0 if the limit lasts too long for that."""
+    lease: bool = False
+    """It is a lease, which `reason` names. `until` is when the job gives up, and 0 seconds end the wait."""
 
 
 class Edited(Record, frozen=True, tag="plan.edited"):

@@ -88,16 +88,15 @@ def with_undone(store: Store, listings: Iterable[Listing]) -> list[Listing]:
 
 
 def with_pauses(store: Store, listings: Iterable[Listing]) -> list[Listing]:
-    """Nor does it know which wait for a usage limit."""
+    """Nor does it know which wait for a usage limit or a lease."""
 
-    def until(job_id: str) -> str | None:
-        paused = store.load(job_id).work.paused
-        return paused.until.isoformat(timespec="seconds") if paused else None
+    def with_pause(listing: Listing) -> Listing:
+        if not (paused := store.load(listing.job).work.paused):
+            return listing
+        cause = f"{paused.reason} to end" if paused.lease else "a usage limit"
+        return replace(listing, paused_until=paused.until.isoformat(timespec="seconds"), paused_for=cause)
 
-    return [
-        replace(each, paused_until=until(each.job)) if each.state in ("running", "interrupted") else each
-        for each in listings
-    ]
+    return [with_pause(each) if each.state in ("running", "interrupted") else each for each in listings]
 
 
 def _taken_back(store: Store, job: Job) -> set[Change]:

@@ -185,6 +185,8 @@ class Work(Struct, frozen=True):
 
     def _paused(self, record: r.Paused) -> "Work":
         """A run that ended at the limit has not failed, so the next goes on from it."""
+        if record.lease:
+            return replace(self, paused=record if record.seconds else None)
         work = replace(self, waits=())
         if record.seconds:
             work = replace(self, paused=record, waits=(*self.waits, record.seconds))

@@ -155,6 +155,8 @@ class Timeline:
                 self._open.subjobs += record.jobs
             case r.Noted():
                 self._add("note", f"{record.by} said", record.text)
+            case r.Paused(lease=True):
+                self._add("note", "Lease", job.reason or "The wait is over.")
             case r.Paused():
                 self._add("note", "Usage limit", job.reason)
             case r.StepReopened():
