@@ -1,6 +1,7 @@
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 from pactrun.board.driver import Driver
@@ -9,6 +10,7 @@ from pactrun.board.scan import scan
 from pactrun.board.work.repository import Repository
 from pactrun.engine import on_board
 from pactrun.journal import Journal
+from support.desk import eventually
 from support.planning import plan, write
 
 LIB = {"lib.py": "def price():\n    return 1\n"}
@@ -44,10 +46,28 @@ def test_a_job_waits_for_a_lease_on_what_it_changes_and_only_for_that(desk, pair
     ada = pair.join("ada")
     ada.lease("lib.py::price")
     assert desk.run("## Steps\n1. run: `sed -i s/2/3/ lib.py`").state == "landed"
+    desk.env["PACT_WAIT_FOR_RESET"] = "1s"
     waiting = desk.run("## Steps\n1. run: `sed -i s/1/4/ lib.py`")
     assert waiting.waiting_for == "lease" and "return 1" in desk.read("lib.py")
     ada.release()
     assert desk.json("resume", waiting.job)["state"] == "landed"
+
+
+def test_a_batch_goes_past_a_job_that_waits_for_a_lease_and_lands_it_when_the_lease_ends(desk, pair):
+    pair.start(LIB)
+    (ada := pair.join("ada")).lease("lib.py")
+    (plans := desk.folder / "plans").mkdir()
+    for name, command in (("a", "sed -i s/1/4/ lib.py"), ("b", "touch b")):
+        (plans / f"{name}.md").write_text(f"## Steps\n1. run: `{command}`\n")
+    with ThreadPoolExecutor() as pool:
+        night = pool.submit(desk.pact, "run", plans, "--yes", "--jobs", "1")
+        try:
+            eventually(lambda: (desk.root / "b").exists())
+            assert "waits for ada's lease on lib.py to end" in desk.pact("status").stdout
+            assert "return 1" in desk.read("lib.py")
+        finally:
+            ada.release()
+    assert night.result().returncode == 0 and "return 4" in desk.read("lib.py")
 
 
 def test_a_waiting_plan_and_a_jobs_branch_are_lines_of_work_until_they_are_thrown_away(desk):

@@ -1,7 +1,7 @@
 """A job's place on the board.
 
-The engine calls `before_step` and `before_landing`. What was found is kept for reports in
-`board/job_findings.py`. A job that is alone only joins and leaves, and a board that fails never fails a job.
+What `before_landing` finds is kept for reports in `board/job_findings.py`. A job that is alone only joins
+and leaves, and a board that fails never fails a job.
 """
 
 import re
@@ -28,7 +28,6 @@ from pactrun.engine.executor import Executor
 from pactrun.engine.recorder import Recorder
 from pactrun.engine.repair import reopen
 from pactrun.git.command import GitError, git
-from pactrun.jobs import records as r
 from pactrun.jobs.job import Job
 from pactrun.journal import Blobs, Journal
 from pactrun.settings.sources import Settings
@@ -49,26 +48,12 @@ for instance by keeping an old name beside the new one. Your checks must still p
 If that cannot be done, change nothing and say why: the break then stays on record."""
 
 
-def before_step(board: "OnBoard", recorder: Recorder) -> bool:
-    """Whether the job may go on. If not, it now waits for another agent's exclusive lease."""
-    for lease in board.leases_in_the_way():
-        text = (
-            f"{lease.holder} holds an exclusive lease on {lease.surface}, which this job needs."
-            " Resume the job once that has ended. Go on all the same?"
-        )
-        if not recorder.decide(r.Question("lease", f"{lease.holder} {lease.surface}", text)):
-            return False
-    return True
-
-
 def before_landing(board: "OnBoard", executor: Executor) -> bool:
-    """Whether the plan may land. If not, the job now waits for a lease, or its agent has a break to repair.
+    """Whether the plan may land. If not, the job's agent has a break to repair.
 
     A break is sent back once, and not after a person has seen the plan. One that remains is on the record.
     """
     job, recorder = executor.job, executor.recorder
-    if not before_step(board, recorder):
-        return False
     if (found := board.collisions(recorder)) is None:
         return True
     history = job_findings.history_of(recorder.store.journal, job.id)
