@@ -29,6 +29,17 @@ def test_a_break_outlasts_its_agents_its_worktree_a_merge_and_rebases_until_it_i
     assert bob.sync().actions == ()
 
 
+def test_one_more_broken_use_in_the_same_file_ends_a_dismissal_and_a_moved_one_does_not(pair):
+    text = "import lib\nlib.price()\n"
+    pair.start(LIB, RENAMED, {"use.py": text})
+    bob = pair.join("bob")
+    bob.resolve(bob.sync().actions[0].id, "It is dead code.")
+    pair.write(pair.bob, {"use.py": f"# Moved.\n{text}"})
+    assert not bob.sync().actions
+    pair.write(pair.bob, {"use.py": f"{text}lib.price()\n"})
+    assert bob.sync().actions
+
+
 def test_a_break_closes_when_a_side_is_thrown_away_though_nobody_syncs(desk, pair):
     pair.start(LIB, RENAMED, CALLER)
     bob = pair.join("bob")

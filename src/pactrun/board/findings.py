@@ -1,5 +1,6 @@
 """What two pieces of work mean for each other, decided from their surfaces alone."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
@@ -23,6 +24,9 @@ RANK: dict[Kind, int] = {
 }
 MOST_FINDINGS = 50
 """Of one comparison, the board keeps only so many of the gravest."""
+_MOST_ALIKE = 20
+_AGAIN = "//"
+"""No path in a repository has this."""
 _CLAIMED = {
     "migration": "a migration at the same place in the order",
     "key": "the same key",
@@ -37,7 +41,7 @@ class Finding(Struct, frozen=True, omit_defaults=True):
     symbol: str | None
     detail: str
     sites: tuple[str, ...] = ()
-    """Each thing that is wrong, such as a file with a broken use. A dismissal covers only these."""
+    """Each thing that is wrong, such as a broken use: see `numbered`. A dismissal covers only these."""
     among: tuple[str, ...] = ()
     """Every line of work, where one finding stands for those of several pairs."""
 
@@ -52,6 +56,13 @@ class Finding(Struct, frozen=True, omit_defaults=True):
     @property
     def place(self) -> str:
         return "::".join(filter(None, (self.path, self.symbol)))
+
+    @property
+    def files(self) -> set[str | None]:
+        """Where it has to be mended."""
+        return (
+            {each.partition(_AGAIN)[0] for each in self.sites} if self.symbol and self.sites else {self.path}
+        )
 
     @property
     def key(self) -> str:
@@ -134,6 +145,15 @@ def is_noise(path: str, noise: Sequence[str]) -> bool:
     return any(parse_surface(each).covers(surface_at(path, None)) for each in noise)
 
 
+def numbered(sites: Iterable[str]) -> tuple[str, ...]:
+    """A second use in `a.py` is `a.py//2`. So it is a site of its own, and stays that however lines move."""
+    return tuple(
+        f"{site}{_AGAIN}{nth}" if nth > 1 else site
+        for site, times in Counter(sites).items()
+        for nth in range(1, times + 1)
+    )
+
+
 def distinct(findings: list[Finding]) -> list[Finding]:
     """Without those that say nothing new beside another."""
     by_place: dict[str, Finding] = {}
@@ -181,12 +201,13 @@ def _uses(
         if merged and edit.change == "removed" and merged.defines(edit):
             continue  # The other side has put it back.
         use, (verb, reason) = uses[0]
-        others = list(dict.fromkeys(each.site for each, _ in uses))[1:]
+        others = list(dict.fromkeys(f"{each.site}:{each.line}" for each, _ in uses))[1:]
         detail = f"{changer.name} {verb} {edit.symbol or edit.path}; {user.name} newly uses it at "
         detail += f"{use.site}:{use.line}{reason}."
         detail += f" It is now {edit.became}." if edit.became else ""
-        detail += f" Also used in {some(others)}." if others else ""
-        yield Finding("break", between, edit.path, edit.symbol, detail, (use.site, *others))
+        detail += f" Also used at {some(others)}." if others else ""
+        sites = numbered(each.site for each, _ in uses for _ in range(min(each.times, _MOST_ALIKE)))
+        yield Finding("break", between, edit.path, edit.symbol, detail, sites)
 
 
 def _is_mended(edit: Edit, use: Use, user: Side, merged: Merged) -> bool:

@@ -67,6 +67,8 @@ class Use(Struct, frozen=True, omit_defaults=True):
     line: int
     symbol: str | None = None
     call: Arguments | None = None
+    times: int = 1
+    """How many such uses `site` has. `line` is that of the first."""
 
 
 class Footprint(Struct, frozen=True, omit_defaults=True):

@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import Protocol
 
-from pactrun.board.findings import Finding
+from pactrun.board.findings import Finding, numbered
 from pactrun.board.footprint import Edit
 from pactrun.board.work.cached_runs import Results
 from pactrun.board.work.compilers import Compiler, Error, errors_in, new_errors
@@ -120,7 +120,7 @@ class Compile:
             said += ", and in no side alone."
             said += "".join(f" {each.symbol} is now {each.became}." for each in renamed)
             detail = "\n".join([said, *(one_line(str(each), 300) for each in here[:_MOST_ERRORS])])
-            sites = tuple(dict.fromkeys(digest(ascii(each.key).encode())[:12] for each in here))
+            sites = numbered(digest(ascii(each.key).encode())[:12] for each in here)
             found.append(Finding("break", (names[0], names[1]), path, None, detail, sites, among))
         return found
 

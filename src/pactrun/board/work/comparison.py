@@ -133,9 +133,7 @@ class Comparison:
     def _unexplained(self, pair: Pair, errors: list[Finding]) -> list[Finding]:
         """A compiler's findings, without those in a file for which the names have a break to show."""
         breaks = [each for each in self._merged(pair) if each.kind == "break"]
-        explained = {
-            path for each in breaks for path in (each.sites if each.symbol and each.sites else [each.path])
-        }
+        explained = {path for each in breaks for path in each.files}
         return self._of_their_own(
             pair, [each for each in errors if each.path not in explained and (each.path or not breaks)]
         )

@@ -91,7 +91,8 @@ class Deriver:
                 edits += _lost_or_changed(before, after, old, new, newcomers) if old else ()
                 edits += _added(before, after, old, new) if new else ()
                 for use in _new_uses(before, after, restored, old, new) if new else ():
-                    uses.setdefault((use.path, use.symbol, use.site, use.call), use)
+                    first = uses.get(key := (use.path, use.symbol, use.site, use.call))
+                    uses[key] = replace(first, times=first.times + 1) if first else use
         claims = tuple(self._new_claims(before, after, read[:_MOST_PARSED]))
         return Footprint(
             tuple(_with_new_names(before, after, edits, pairs)), tuple(uses.values()), claims=claims

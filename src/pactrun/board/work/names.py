@@ -44,8 +44,7 @@ def examine(deriver: Deriver, meeting: Meeting) -> list[Finding]:
         )
         for each in compare(*sides, _Merged(deriver, meeting), informed=meeting.replayed)
         # What the names say about a file in conflict depends on how that is resolved.
-        if (each.needs_action or not meeting.replayed)
-        and not {*(each.sites if each.symbol and each.sites else [each.path])} <= {*meeting.conflicts}
+        if (each.needs_action or not meeting.replayed) and not each.files <= {*meeting.conflicts}
     ]
     conflicts = (
         Finding("conflict", between, path, None, "git cannot merge their changes.")
