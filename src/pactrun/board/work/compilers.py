@@ -18,6 +18,7 @@ _ERROR = re.compile(
     r"(?:vet: )?\s*(?P<path>[^\s:(][^:]*?\.\w+)(?::|\()(?P<line>\d+)(?:[:,]\d+)?\)?(?::| -) (?P<message>.+)"
 )
 _NO_ERROR = re.compile(r"(warning|note|help|information)\b|too many errors|other declaration of")
+_QUOTED = re.compile(r"""'[^']*'|"[^"]*"|`[^`]*`""")
 _MYPY_CONFIGS = {"mypy.ini": b"", ".mypy.ini": b"", "pyproject.toml": b"[tool.mypy", "setup.cfg": b"[mypy"}
 
 
@@ -155,5 +156,10 @@ def new_errors(merged: Sequence[Error], *sides: Sequence[Error]) -> list[Error]:
     known: Counter[tuple[str, str]] = Counter()
     for side in sides:
         known |= Counter(each.key for each in side)
-    surplus = Counter(each.key[1] for each in merged) - Counter(message for _, message in known.elements())
-    return [each for each in merged if each.key not in known and surplus[each.key[1]]]
+    surplus = Counter(_gist(each.key) for each in merged) - Counter(map(_gist, known.elements()))
+    return [each for each in merged if each.key not in known and surplus[_gist(each.key)]]
+
+
+def _gist(key: tuple[str, str]) -> str:
+    """The message, without the types that it spells out. If both sides add a field, the merge rewords it."""
+    return _QUOTED.sub(lambda quoted: "" if set(quoted[0]) & set("{|(") else quoted[0], key[1])
