@@ -57,6 +57,28 @@ def test_a_changed_type_is_found_by_the_projects_compiler_which_then_does_not_ru
 
 
 @pytest.mark.slow
+def test_a_compilers_finding_stays_when_both_sides_are_merged(desk, pair):
+    use(desk, "cargo")
+    pair.start(*TYPES["cargo"])
+    assert pair.alarms()
+    for name in ("ada", "bob"):
+        pair.sh(desk.folder / name, "git add -A; git commit -qm work")
+        pair.sh(desk.root, f"git merge -q --no-edit {name}")
+    assert pair.alarms(may_compile=False) and pair.alarms()
+    pair.sh(desk.root, "sed -i s/i32/u8/ tests/u.rs; git commit -qam mend")
+    assert not pair.alarms()
+
+
+def test_an_old_error_that_the_merge_only_rewords_is_not_new():
+    def lacks(name, fields):
+        return [Error("a.ts", 1, f"error TS2339: Property '{name}' does not exist on type '{{ {fields} }}'.")]
+
+    sides = lacks("x", "a: 1"), lacks("x", "b: 1")
+    assert not new_errors(lacks("x", "a: 1; b: 1"), *sides)
+    assert new_errors(lacks("y", "a: 1; b: 1"), *sides)
+
+
+@pytest.mark.slow
 def test_a_compilers_finding_stands_through_hooks_half_typed_code_and_a_rebase(desk, pair):
     use(desk, "go")
     pair.start(*TYPES["go"])

@@ -40,6 +40,23 @@ def test_one_more_broken_use_in_the_same_file_ends_a_dismissal_and_a_moved_one_d
     assert bob.sync().actions
 
 
+def test_a_break_that_was_merged_from_both_sides_stays_until_the_default_branch_is_mended(desk, pair):
+    pair.start(LIB, RENAMED, CALLER)
+    assert pair.alarms()
+    for name in ("ada", "bob"):
+        pair.sh(desk.folder / name, COMMIT)
+        pair.sh(
+            desk.root,
+            f"git merge -q --squash {name}; {COMMIT}; git worktree remove ../{name}; git branch -D {name}",
+        )
+    for _ in range(2):
+        (finding,) = pair.scan().findings
+        assert finding.place == BREAK and finding.detail.count("Both changes are now in main.") == 1
+    desk.write({"use.py": "from lib import cost\n"})
+    pair.sh(desk.root, COMMIT)
+    assert not pair.alarms() and desk.pact("board", "status").returncode == 0
+
+
 def test_a_break_closes_when_a_side_is_thrown_away_though_nobody_syncs(desk, pair):
     pair.start(LIB, RENAMED, CALLER)
     bob = pair.join("bob")

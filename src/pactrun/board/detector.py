@@ -1,9 +1,9 @@
 """A repository's side of the board: it compares the lines of work here, and reports what it finds."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import combinations, product
 
 from msgspec.structs import replace
@@ -28,6 +28,7 @@ from pactrun.settings.places import find_home
 
 _MOST_ENTRIES = 8000
 _REMEMBERED_SECONDS = 3600
+_BOTH_IN = "\nBoth changes are now in "
 
 
 class Detector:
@@ -62,16 +63,23 @@ class Detector:
         fresh: bool = True,
         named: Sequence[str] = (),
         again: bool = False,
+        rebased_onto: str | None = None,
         tick: Callable[[], None] = lambda: None,
     ) -> Iterator["Look"]:
-        """`me` is the agent or the job that asks, and `own` is a snapshot of this worktree."""
+        """`me` is the agent or the job that asks, and `own` is a snapshot of this worktree.
+
+        A job that was `rebased_onto` others' work on a branch is compared with that, though it now has it.
+        """
         view, branch = self._whole_board(), self.default_branch()
         default = branch and Line(p.BRANCH + branch.name, branch.revision, label=branch.name)
         troubled = {pair for each in view.findings if each.needs_action for pair in _pairs(each)}
+        if me and rebased_onto:
+            troubled.add(Pair((me, p.BRANCH + rebased_onto)))
         names = {name for pair in troubled for name in pair}
         lines = self.lines.find(branch, view.agents, names, named=named, own=own, fresh=fresh)
         if fresh and not view.offline:
             self.lines.forget_jobs(view.agents)
+            self.lines.forget_breaks(but={each.place for each in view.findings})
             self.notes.tidy(self.repository, self.lines.revisions)
         lines += self._peers(view.agents, lines)
         if time.monotonic() > self._since + _REMEMBERED_SECONDS:  # Its merges may have been tidied away.
@@ -138,6 +146,8 @@ class Look:
         self._positions = comparison.positions
         self._default = {comparison.default.name} if comparison.default else set()
         self._known = {pair for each in view.findings for pair in _pairs(each)}
+        self._may_compile = False
+        self._merged_in: list[Finding] = []
         self.mine = self._heir(me) if me else None
         """The line of the one who asks."""
 
@@ -156,14 +166,18 @@ class Look:
         peers = {Pair((name, *self._default)) for pair in heirs for name in pair}
         return [each for each in self.comparison.pairs if self.mine in each or each in heirs or each in peers]
 
-    def checked(self, test: str | None = None, *, may_compile: bool) -> dict[p.TrialKind, Verdicts]:
+    def checked(
+        self, test: str | None = None, *, may_compile: bool, without: Collection[str] = ()
+    ) -> dict[p.TrialKind, Verdicts]:
         """What the compilers and the tests say. What may not be run is judged only if its result is known."""
         comparison, notes = self.comparison, self._detector.notes
         if test is not None and not test.strip():
             raise UsageError("The test command is empty.")
         found: dict[p.TrialKind, Verdicts] = {}
+        self._may_compile = may_compile
         if may_compile or comparison.all_of.troubled:
-            found["compile"] = comparison.compiled(self.near_me, may_run=may_compile)
+            pairs = [each for each in self.near_me if each.isdisjoint(without)]
+            found["compile"] = comparison.compiled(pairs, may_run=may_compile)
         if test:
             notes.put("test", "command", Note(test))
             found["test"] = comparison.tested(self.near_me, test, may_run=True)
@@ -193,6 +207,7 @@ class Look:
     def findings(self, verdicts: Mapping[p.TrialKind, Verdicts], shown: dict[str, str]) -> list[Finding]:
         """All that was found, with each line called as it is `shown`."""
         found = [each for by_pair in verdicts.values() for some in by_pair.values() for each in some or ()]
+        found += {each.key: each for each in self._merged_in}.values()
         known = {each.key for each in found}
         # What could not be judged now stands as the board has it.
         unjudged = {pair for by_pair in verdicts.values() for pair, some in by_pair.items() if some is None}
@@ -231,7 +246,9 @@ class Look:
     def _trials(self, kind: p.TrialKind, verdicts: Verdicts) -> dict[str, list[p.TrialMerge]]:
         """By the line that reports them. A clean pair is left out, unless the board has something on it."""
         found: dict[Pair, list[Finding]] = {
-            pair: [] for pair in self._known if self._is_judged(pair, verdicts)
+            pair: self._merged_but_broken(kind, pair, verdicts)
+            for pair in self._known
+            if self._is_judged(pair, verdicts)
         }
         for pair, findings in verdicts.items():
             for names in product(*map(self._names_of, sorted(pair))) if findings else ():
@@ -249,6 +266,32 @@ class Look:
                 trials.setdefault(name, []).append(p.TrialMerge(other, kind, tuple(findings[:MOST_FINDINGS])))
         return trials
 
+    def _merged_but_broken(self, kind: p.TrialKind, pair: Pair, verdicts: Verdicts) -> list[Finding]:
+        """The breaks that are still there, though both sides are now in one line or in the default branch."""
+        comparison, working = self.comparison, self._working(pair)
+        if len(working) > 1 or not (default := comparison.default):
+            return []
+        at = next((self._positions[name] for name in working), None)
+        commit, label = (at.on_tip, at.line.label) if at else (default.revision, default.label)
+        found_anew = {each.place for each in verdicts.get(Pair(working | self._default)) or ()}
+        shows = {
+            "merge": comparison.names_still_show,
+            "compile": partial(comparison.compiler_still_shows, may_run=self._may_compile),
+        }.get(kind)
+        kept = [
+            replace(each, detail=f"{each.detail.partition(_BOTH_IN)[0]}{_BOTH_IN}{label}.")
+            for each in self.view.findings
+            if each.kind == "break" and Pair(each.between) == pair and each.place not in found_anew
+            if shows and shows(each, commit)
+        ]
+        self._merged_in += kept
+        return kept
+
+    def _working(self, pair: Pair) -> set[str]:
+        """The lines of unmerged work that these two have become."""
+        heirs = {self._heir(name) for name in pair}
+        return {name for name in heirs if name in self._positions and self._positions[name].has_work}
+
     def _to_post(self, kind: p.TrialKind, pair: Pair, findings: list[Finding]) -> list[Finding]:
         if kind == "test" and not any(each.needs_action for each in findings):
             # Tests that cannot be judged now have not been seen to pass.
@@ -264,8 +307,7 @@ class Look:
         """Whether `verdicts` replace what the board has under these two names."""
         if not all(name in self._default or name in self._positions or self._is_local(name) for name in pair):
             return False
-        heirs = {self._heir(name) for name in pair}
-        working = {name for name in heirs if name in self._positions and self._positions[name].has_work}
+        working = self._working(pair)
         if len(working) == 1 and self._default:
             return verdicts.get(Pair(working | self._default)) is not None
         return len(working) < 2 or verdicts.get(Pair(working)) is not None

@@ -104,8 +104,7 @@ def compare(one: Side, other: Side, merged: Merged | None = None, *, informed: b
     found = chain(
         _uses(one, other, merged, informed),
         _uses(other, one, merged, informed),
-        _duplicates(one, other, merged),
-        _disputes(one, other, merged),
+        added_twice(one, other, merged),
         _overlaps(one, other),
         declared(one, other),
     )
@@ -173,6 +172,10 @@ def distinct(findings: list[Finding]) -> list[Finding]:
         return "." in each.symbol and owner is not None and owner.kind == "break"
 
     return [each for each in by_place.values() if not is_implied(each)]
+
+
+def added_twice(one: Side, other: Side, merged: Merged | None) -> list[Finding]:
+    return [*_duplicates(one, other, merged), *_disputes(one, other, merged)]
 
 
 def broken_within(side: Side) -> set[str]:

@@ -11,7 +11,7 @@ from typing import Protocol
 from pactrun.board.findings import Finding, numbered
 from pactrun.board.footprint import Edit
 from pactrun.board.work.cached_runs import Results
-from pactrun.board.work.compilers import Compiler, Error, errors_in, new_errors
+from pactrun.board.work.compilers import COMPILERS, Compiler, Error, errors_in, new_errors
 from pactrun.board.work.deriver import Deriver
 from pactrun.board.work.meetings import Meeting, Meetings, Pair
 from pactrun.board.work.names import mention
@@ -109,6 +109,11 @@ class Compile:
         before = self._errors(self._tip) if self._tip else None
         return self._findings(names, new_errors(self._errors(merged) or (), before or ()), ())
 
+    def still_shows(self, finding: Finding, commit: str) -> bool:
+        """Also if that cannot be told."""
+        errors = self._errors(commit)
+        return errors is None or not set(finding.sites).isdisjoint(map(_site, errors))
+
     def _findings(self, names: tuple[str, ...], errors: list[Error], edits: Sequence[Edit]) -> list[Finding]:
         """One for each file. Its first line is Pact's own, and only that goes to a team."""
         found, among = [], names if len(names) > 2 else ()
@@ -120,7 +125,7 @@ class Compile:
             said += ", and in no side alone."
             said += "".join(f" {each.symbol} is now {each.became}." for each in renamed)
             detail = "\n".join([said, *(one_line(str(each), 300) for each in here[:_MOST_ERRORS])])
-            sites = numbered(digest(ascii(each.key).encode())[:12] for each in here)
+            sites = numbered(map(_site, here))
             found.append(Finding("break", (names[0], names[1]), path, None, detail, sites, among))
         return found
 
@@ -128,6 +133,15 @@ class Compile:
         result = self._run(commit)
         errors = errors_in(result.output)
         return errors if result.finished and (errors or result.passed) else None
+
+
+def _site(error: Error) -> str:
+    return digest(ascii(error.key).encode())[:12]
+
+
+def compiler_of(finding: Finding) -> Compiler | None:
+    """The one whose errors it reports."""
+    return next((each for each in COMPILERS if finding.detail.startswith(f"{each.program} finds ")), None)
 
 
 def _said(result: Result) -> str:

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from pactrun.board.findings import Finding, distinct
 from pactrun.board.work.cached_runs import NotRun, Results
-from pactrun.board.work.checks import Check, Compile, Test, judge
+from pactrun.board.work.checks import Check, Compile, Test, compiler_of, judge
 from pactrun.board.work.compilers import COMPILERS, Compiler, projects_of, script_for
 from pactrun.board.work.deriver import Deriver
 from pactrun.board.work.meetings import Meeting, Meetings, Pair
-from pactrun.board.work.names import examine
+from pactrun.board.work.names import examine, still_broken
 from pactrun.board.work.notes import Note, Notes
 from pactrun.core.change import parents
 
@@ -73,9 +73,36 @@ class Comparison:
         self.test_trouble = test.trouble
         return verdicts
 
+    def names_still_show(self, finding: Finding, commit: str) -> bool:
+        """Whether a break that the names once showed between two lines is in `commit`."""
+        sides = self._notes.get("break", finding.place).revisions
+        if not sides or compiler_of(finding) or not all(map(self.all_of.repository.commit_at, sides)):
+            return False
+        meeting = Meeting(finding.between, sides[0], sides[1], sides[2], lambda: commit)
+        return finding.place in still_broken(self._deriver, meeting)
+
+    def compiler_still_shows(self, finding: Finding, commit: str, *, may_run: bool) -> bool:
+        """The same for a compiler's break. It stands until the compiler has seen it mended."""
+        if not ((compiler := compiler_of(finding)) and finding.path):
+            return False
+        tree = self._deriver.tree(commit)
+        folders = _nearest(projects_of(compiler, tree), [finding.path])
+        if not folders or finding.path not in tree:
+            return False
+        with suppress(NotRun):
+            check = self._check(compiler, folders, may_run)
+            return not check or check.still_shows(finding, commit)
+        return True
+
+    def _examined(self, meeting: Meeting) -> list[Finding]:
+        found = examine(self._deriver, meeting)
+        for place in {each.place for each in found if each.kind == "break"}:
+            self._notes.put("break", place, Note(revisions=(meeting.base, meeting.one, meeting.other)))
+        return found
+
     def _merged(self, pair: Pair) -> list[Finding]:
         if pair not in self._by_names:
-            found = [each for meeting in self._of(pair) or () for each in examine(self._deriver, meeting)]
+            found = [each for meeting in self._of(pair) or () for each in self._examined(meeting)]
             if self._of(pair) is None:
                 first, second = sorted(pair)
                 found = [
@@ -157,20 +184,23 @@ class Comparison:
             if at.fork and at.has_work and (own := inputs(at.fork, at.own)):
                 lines.add(name)
                 paths.update(own)
-        nearest = {next((up for up in (*parents(path), "") if up in projects), None) for path in paths}
-        if not (folders := sorted(each for each in nearest if each is not None)):
+        if not (folders := _nearest(projects, paths)):
             return {}
+        if not (check := self._check(compiler, folders, may_run)):
+            return {Pair(each.between): None for each in meetings}
+        verdicts = self._judged(check, meetings, lines)
+        self.remarks += filter(None, [check.trouble])
+        return verdicts
+
+    def _check(self, compiler: Compiler, folders: Sequence[str], may_run: bool) -> Compile | None:
         search = self._results.environ.get("PATH")
         scripts = ((script_for(compiler, folders, home, search), home) for home in self._homes)
         script, home = next((each for each in scripts if each[0]), (None, None))
         if not (script and home):
             self.remarks.append(f"{compiler.program} is not installed, so it has not checked the merges.")
-            return {Pair(each.between): None for each in meetings}
+            return None
         run = partial(self._results.of, script, worktree=home, is_compiler=True, may_run=may_run)
-        check = Compile(compiler, run, self._deriver, self.default and self.default.revision)
-        verdicts = self._judged(check, meetings, lines)
-        self.remarks += filter(None, [check.trouble])
-        return verdicts
+        return Compile(compiler, run, self._deriver, self.default and self.default.revision)
 
     def _judged(self, check: Check, meetings: Sequence[Meeting], lines: Collection[str]) -> Verdicts:
         with suppress(NotRun):
@@ -198,3 +228,9 @@ class Comparison:
             if has_more and len(homes) < _MOST_HOMES:
                 homes.append(each)
         return homes
+
+
+def _nearest(projects: Collection[str], paths: Collection[str]) -> list[str]:
+    """The projects that these files are in."""
+    found = {next((up for up in (*parents(path), "") if up in projects), None) for path in paths}
+    return sorted(each for each in found if each is not None)

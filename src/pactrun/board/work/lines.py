@@ -67,7 +67,7 @@ class Lines:
 
     def revisions(self) -> Iterator[str]:
         """All that the notes name."""
-        for kind in ("snapshot", "plan", "gave", "took"):
+        for kind in ("snapshot", "plan", "gave", "took", "break"):
             yield from (each for note in self._notes.all(kind).values() for each in note.revisions)
 
     def heir(self, name: str, lines: Sequence[Line], agents: Sequence[p.Agent]) -> Line | None:
@@ -96,6 +96,11 @@ class Lines:
             for name in self._notes.all(kind).keys() - known:
                 if name.startswith(p.JOB):
                     self._notes.put(kind, name, Note())
+
+    def forget_breaks(self, but: Collection[str]) -> None:
+        """Drop the notes on breaks, except at these places."""
+        for place in self._notes.all("break").keys() - set(but):
+            self._notes.put("break", place, Note())
 
     def find(
         self,

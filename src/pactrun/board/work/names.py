@@ -6,7 +6,7 @@ from functools import cached_property
 from pactrun.board.code.claims import is_disputed
 from pactrun.board.code.outline import Definition, Outline, Reference
 from pactrun.board.code.resolve import Trail
-from pactrun.board.findings import Finding, Side, compare
+from pactrun.board.findings import Finding, Side, added_twice, broken_within, compare
 from pactrun.board.footprint import Claim, Edit, Use
 from pactrun.board.work.deriver import Deriver
 from pactrun.board.work.meetings import Meeting
@@ -51,6 +51,15 @@ def examine(deriver: Deriver, meeting: Meeting) -> list[Finding]:
         for path in meeting.conflicts
     )
     return [*conflicts, *found]
+
+
+def still_broken(deriver: Deriver, meeting: Meeting) -> set[str]:
+    """The places that are broken in `meeting.merged()`, which here is real work that has both sides."""
+    one, other, whole = (
+        Side("", deriver.footprint(meeting.base, each))
+        for each in (meeting.one, meeting.other, meeting.merged())
+    )
+    return broken_within(whole) | {each.place for each in added_twice(one, other, _Merged(deriver, meeting))}
 
 
 class _Merged:
