@@ -4,6 +4,8 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
+import pytest
+
 from pactrun.board.driver import Driver
 from pactrun.board.job_findings import findings_of
 from pactrun.board.scan import scan
@@ -11,6 +13,7 @@ from pactrun.board.work.repository import Repository
 from pactrun.engine import on_board
 from pactrun.journal import Journal
 from support.desk import eventually
+from support.night import contract, use_agent
 from support.planning import plan, write
 
 LIB = {"lib.py": "def price():\n    return 1\n"}
@@ -70,6 +73,27 @@ def test_a_batch_goes_past_a_job_that_waits_for_a_lease_and_lands_it_when_the_le
     assert night.result().returncode == 0 and "return 4" in desk.read("lib.py")
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(("last", "repairs"), [("Alias.", 0), ("Rest.", 1)])
+def test_a_break_in_a_batch_goes_to_the_job_that_finishes_last_if_it_is_still_there(desk, last, repairs):
+    desk.commit(LIB)
+    use_agent(
+        desk,
+        """case $STEP in
+        *Rename*) sed -i s/price/cost/ lib.py;;
+        *Wait*) sleep 7;;
+        *Use*) sleep 4; echo 'from lib import price' > use.py;;
+        *Alias*) echo 'price = cost' >> lib.py;;
+        esac""",
+    )
+    (plans := desk.folder / "plans").mkdir()
+    for name, steps in (("a", ("Rename.", "Wait.", last)), ("b", ("Use.",))):
+        (plans / f"{name}.md").write_text(contract(*steps, done=["true"], front="attempts: 3"))
+    done = desk.pact("run", plans, "--yes", "--onto", "night")
+    assert (done.stdout + done.stderr).count(on_board.SENT_BACK) == repairs
+    assert ("break in lib.py::price" in desk.pact("digest").stdout) == bool(repairs)
+
+
 def test_a_waiting_plan_and_a_jobs_branch_are_lines_of_work_until_they_are_thrown_away(desk):
     desk.commit(LIB)
     desk.write({"lib.py": LIB["lib.py"] + "# A draft of the user's.\n"})
@@ -84,12 +108,12 @@ def test_a_waiting_plan_and_a_jobs_branch_are_lines_of_work_until_they_are_throw
 
 def test_a_job_alone_only_joins_and_leaves_and_loads_no_parser(desk):
     desk.commit(LIB)
-    contract = desk.contract("# T\n## Steps\n1. run: `touch a`\n2. run: `touch b`\n")
+    file = desk.contract("# T\n## Steps\n1. run: `touch a`\n2. run: `touch b`\n")
     program = f"""
 import pathlib, sys
 from pactrun.api import Pact
 pact = Pact()
-print(pact.run(pathlib.Path("{contract}"), yes=True).state, "tree_sitter" in sys.modules)
+print(pact.run(pathlib.Path("{file}"), yes=True).state, "tree_sitter" in sys.modules)
 print(any(f"pactrun.board.{{part}}" in sys.modules for part in ("work", "remote")), pact.store.journal.head(f"board/{{pact.settings.project.identity()}}").seq)
 """
     done = subprocess.run(

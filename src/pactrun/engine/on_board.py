@@ -28,7 +28,10 @@ from pactrun.engine.executor import Executor
 from pactrun.engine.recorder import Recorder
 from pactrun.engine.repair import reopen
 from pactrun.git.command import GitError, git
+from pactrun.jobs import merge_queue
+from pactrun.jobs.index import Which
 from pactrun.jobs.job import Job
+from pactrun.jobs.store import Store
 from pactrun.journal import Blobs, Journal
 from pactrun.settings.sources import Settings
 
@@ -43,15 +46,19 @@ PATIENCE_TO_LAND = 600.0
 """How long a landing waits for its merges to be compiled."""
 SENT_BACK = "Your change breaks when it is merged with other work in this repository"
 _REPAIR = """
-The other work is not in your files. If you can, make your change work both with it and without it,
+If the other work is in your files, make the two work together.
+If it is not, try to make your change work both with it and without it,
 for instance by keeping an old name beside the new one. Your checks must still pass.
 If that cannot be done, change nothing and say why: the break then stays on record."""
+_SENDING_BACK = threading.Lock()
+"""Of two jobs of a batch that finish together, one mends their break."""
 
 
 def before_landing(board: "OnBoard", executor: Executor) -> bool:
     """Whether the plan may land. If not, the job's agent has a break to repair.
 
-    A break is sent back once, and not after a person has seen the plan. One that remains is on the record.
+    A break is sent back once, to the side whose agents finish last, and not after a person has seen the plan.
+    One that remains is on the record.
     """
     job, recorder = executor.job, executor.recorder
     if (found := board.collisions(recorder)) is None:
@@ -65,11 +72,17 @@ def before_landing(board: "OnBoard", executor: Executor) -> bool:
         for each in earlier.findings
         if each.kind == "break"
     }
-    breaks = [each for each in found if each.kind == "break" and each.place not in told]
-    plan_hash, evidence = job.plan.hash, "\n".join(f"- {each.place}: {each.detail}" for each in breaks)
-    sent_back = (
-        bool(breaks) and not _was_approved(job) and reopen(executor, SENT_BACK, f"{evidence}\n{_REPAIR}")
+    plan_hash, breaks = (
+        job.plan.hash,
+        [each for each in found if each.kind == "break" and each.place not in told],
     )
+    with _SENDING_BACK:
+        unfinished = _unfinished(recorder.store, job) if breaks else set()
+        due = [each for each in breaks if unfinished.isdisjoint(each.parties)]
+        evidence = "\n".join(f"- {each.place}: {each.detail}" for each in due)
+        sent_back = (
+            bool(due) and not _was_approved(job) and reopen(executor, SENT_BACK, f"{evidence}\n{_REPAIR}")
+        )
     if sent_back or found != (history[-1].findings if history else ()):
         job_findings.record(
             recorder.store.journal, job.id, job_findings.Collided(plan_hash, found, sent_back)
@@ -77,6 +90,17 @@ def before_landing(board: "OnBoard", executor: Executor) -> bool:
         for finding in found:
             recorder.observer.notice(f"The board finds a {job_findings.in_words(finding)}")
     return not sent_back
+
+
+def _unfinished(store: Store, job: Job) -> set[str]:
+    """The board's names for the work that agents have yet to finish, and so may mend without being asked.
+
+    That is other jobs' plans and, between two steps of `job`, the branch that it lands on.
+    """
+    listed = store.listings(Which(project=job.created.project, ended=False))
+    running = (store.load(each.job) for each in listed if each.state == "running" and each.job != job.id)
+    own = [p.BRANCH + job.plan.branch] if job.plan.branch and job.agent_steps_to_come() else []
+    return {*own, *(p.JOB + each.id for each in running if each.agent_steps_to_come())}
 
 
 def _was_approved(job: Job) -> bool:
@@ -189,6 +213,9 @@ class OnBoard:
         staged, deadline = self._staged, time.monotonic() + PATIENCE_TO_LAND
         if self._compared and self._compared[0] == staged:
             return self._compared[1]
+        # Half-done work is compared by its names alone. It is compiled when its own turn comes.
+        unfinished = _unfinished(recorder.store, self._job)
+        onto = self._job.plan.branch if merge_queue.since_its_first_base(recorder.store, self._job) else None
         outcome: list[tuple[Finding, ...] | Exception] = []
         given_up = threading.Event()
 
@@ -199,7 +226,7 @@ class OnBoard:
         def compare() -> None:
             try:
                 recorder.store.fetch_branches(self._project)
-                outcome.append(self._compare(tick) if self._has_company() else ())
+                outcome.append(self._compare(tick, unfinished, onto) if onto or self._has_company() else ())
             except Exception as error:
                 outcome.append(error)
 
@@ -256,10 +283,12 @@ class OnBoard:
             return re.search(rb"(?m)/(main|master|HEAD) | Pact-Job$", refs) is not None
         return False
 
-    def _compare(self, tick: Callable[[], None]) -> tuple[Finding, ...]:
+    def _compare(
+        self, tick: Callable[[], None], unfinished: set[str], onto: str | None
+    ) -> tuple[Finding, ...]:
         assert self._board
-        with self._looking(self._new_detector(), fresh=True, tick=tick) as (look, merged):
-            checked = look.checked(may_compile=True)
+        with self._looking(self._new_detector(), fresh=True, tick=tick, onto=onto) as (look, merged):
+            checked = look.checked(may_compile=True, without=unfinished)
             look.report(checked)
         found = (
             *call(self._board, self._name, p.Sync()).findings,
@@ -273,13 +302,18 @@ class OnBoard:
 
     @contextmanager
     def _looking(
-        self, detector: "Detector", *, fresh: bool, tick: Callable[[], None] = lambda: None
+        self,
+        detector: "Detector",
+        *,
+        fresh: bool,
+        tick: Callable[[], None] = lambda: None,
+        onto: str | None = None,
     ) -> Iterator[tuple["Look", "Verdicts"]]:
         """A look in which the plan is a line of work, once its merges have been told to the board."""
         assert self._board
         self._has_looked = True
         revision = self._note_plan(detector)
-        with detector.look(self._name, fresh=fresh, tick=tick) as look:
+        with detector.look(self._name, fresh=fresh, rebased_onto=onto, tick=tick) as look:
             merged = look.comparison.merged(look.near_me)
             if not self._left:  # Or the journal may be closing.
                 self._view = call(self._board, self._name, look.observation(revision, merged))
