@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import combinations, product
 
 from msgspec.structs import replace
@@ -274,15 +274,17 @@ class Look:
         at = next((self._positions[name] for name in working), None)
         commit, label = (at.on_tip, at.line.label) if at else (default.revision, default.label)
         found_anew = {each.place for each in verdicts.get(Pair(working | self._default)) or ()}
-        shows = {
-            "merge": comparison.names_still_show,
-            "compile": partial(comparison.compiler_still_shows, may_run=self._may_compile),
-        }.get(kind)
+
+        def shows(finding: Finding) -> bool:
+            if kind == "compile":
+                return comparison.compiler_still_shows(finding, commit, may_run=self._may_compile)
+            return kind == "merge" and comparison.names_still_show(finding, commit)
+
         kept = [
             replace(each, detail=f"{each.detail.partition(_BOTH_IN)[0]}{_BOTH_IN}{label}.")
             for each in self.view.findings
             if each.kind == "break" and Pair(each.between) == pair and each.place not in found_anew
-            if shows and shows(each, commit)
+            if shows(each)
         ]
         self._merged_in += kept
         return kept
