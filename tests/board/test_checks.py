@@ -126,3 +126,37 @@ def test_all_the_work_is_tested_at_once_and_culprits_are_sought_only_when_that_f
     pair.write(pair.bob, {"more": ""})
     assert pair.alarms() == [("ada", "bob", "")], "it stands until the tests run again"
     assert pair.alarms("! test -e ada -a -e cy -a -e ed") == [("ada", "cy", "ed", "")]
+
+
+def test_a_finding_quotes_nothing_of_a_hidden_file(pair):
+    rows = "".join(f"row{n}: {n}\n" for n in range(9))
+    denied = '{"permissions": {"deny": ["Read(./private/**)"]}}'
+    names = ("private/l.yaml", "open/l.yaml")
+    pair.start(
+        {".claude/settings.json": denied, **dict.fromkeys(names, rows)},
+        {name: f"{name[:4]}key: 1\n{rows}" for name in names},
+        {name: f"{rows}{name[:4]}key: 2\n" for name in names},
+    )
+    found = str(pair.scan().findings)
+    assert "openkey" in found and "privkey" not in found
+
+
+def test_only_the_command_that_failed_closes_its_finding_and_an_ignored_file_is_an_input(desk, pair):
+    command = "[ $(( $(cat x) + $(cat y) )) -lt $(cat limit) ]"
+    pair.start({"x": "1", "y": "1", ".gitignore": "limit\n"}, {"x": "2"}, {"y": "2"})
+    desk.write({"limit": "4"})
+    assert pair.alarms(test=command) and pair.alarms(test="true")
+    desk.write({"limit": "99"})
+    assert not pair.alarms(test=command)
+
+
+@pytest.mark.slow
+def test_a_compiler_that_lacks_a_dependency_says_that_it_checked_nothing(desk, pair):
+    use(desk, "go")
+    base, ada, bob = TYPES["go"]
+    needs = {
+        "svc/go.mod": "module x.test/s\nrequire y.test/d v1.0.0\n",
+        "svc/d.go": 'package s\nimport _ "y.test/d"\n',
+    }
+    pair.start(base | needs, ada, bob)
+    assert "could not check" in pair.scan().remarks[0]

@@ -25,6 +25,8 @@ from pactrun.core.digest import digest
 from pactrun.core.errors import UsageError
 from pactrun.journal import Journal
 from pactrun.settings.places import find_home
+from pactrun.settings.sources import Settings
+from pactrun.stage.secrets import rules_for
 
 _MOST_ENTRIES = 8000
 _REMEMBERED_SECONDS = 3600
@@ -35,14 +37,20 @@ class Detector:
     """For one thread at a time. What it has read and merged, it remembers for the next look."""
 
     def __init__(
-        self, repository: Repository, board: p.Board, journal: Journal, environ: Mapping[str, str]
+        self,
+        repository: Repository,
+        board: p.Board,
+        journal: Journal,
+        environ: Mapping[str, str],
+        hide: Sequence[str] = (),
     ) -> None:
-        """`journal` has the jobs."""
+        """`journal` has the jobs. `hide` is the term of the job that asks."""
         self.board, self.environ, self._journal = board, environ, journal
         self.in_team = isinstance(board, client.TeamBoard)
         self.repository, self.notes = open_notes(repository, find_home(environ))
         self.lines = Lines(self.repository, self.notes, self._is_open)
-        self.deriver = Deriver(self.repository, self.notes)
+        self._hide, rules = hide, rules_for(Settings(repository.folder, environ), hide)
+        self.deriver = Deriver(self.repository, self.notes, rules)
         self.default_branch = (
             self.repository.shared_branch if self.in_team else self.repository.default_branch
         )
@@ -84,7 +92,9 @@ class Detector:
         lines += self._peers(view.agents, lines)
         if time.monotonic() > self._since + _REMEMBERED_SECONDS:  # Its merges may have been tidied away.
             self._merger, self._since = Merger(self.repository), time.monotonic()
-        with closing(Results(self.repository, self.notes, self.environ, again=again, tick=tick)) as results:
+        with closing(
+            Results(self.repository, self.notes, self.environ, hide=self._hide, again=again, tick=tick)
+        ) as results:
             self._merger.run_driver, self._merger.noise = results.run_driver, view.noise
             comparison = Comparison(
                 Meetings(self._merger, lines, default, troubled), self.deriver, self.notes, results
@@ -179,13 +189,25 @@ class Look:
             pairs = [each for each in self.near_me if each.isdisjoint(without)]
             found["compile"] = comparison.compiled(pairs, may_run=may_compile)
         if test:
-            notes.put("test", "command", Note(test))
-            found["test"] = comparison.tested(self.near_me, test, may_run=True)
+            found["test"] = self._tested(test)
         elif any(each.kind == "test" for each in self.view.findings) and (
             last := notes.get("test", "command").text
         ):
             found["test"] = comparison.tested(self.near_me, last, may_run=False)
         return found
+
+    def _tested(self, command: str) -> Verdicts:
+        """Only the command that found a failure can show that it is mended."""
+        notes, standing = self._detector.notes, Verdicts()
+        earlier = notes.get("test", "command").text
+        if earlier and earlier != command and any(each.kind == "test" for each in self.view.findings):
+            again = self.comparison.tested(self.near_me, earlier, may_run=True)
+            standing = {
+                pair: some for pair, some in again.items() if any(each.needs_action for each in some or ())
+            }
+        if not standing:
+            notes.put("test", "command", Note(command))
+        return self.comparison.tested(self.near_me, command, may_run=True) | standing
 
     def observation(self, revision: str, merged: Verdicts) -> p.Observe:
         """What the one who asks has to tell the board of its own work."""

@@ -404,4 +404,10 @@ class OnBoard:
         from pactrun.board.work.repository import Repository
 
         assert self._board
-        return Detector(Repository(self._project.top), self._board, self._journal, self._environ)
+        hide = [
+            f"/{self._project.prefix}{each.lstrip('/')}"
+            if "/" in each.rstrip("/") and each[0] != "~"
+            else each
+            for each in self._job.contract.terms.hide or ()
+        ]
+        return Detector(Repository(self._project.top), self._board, self._journal, self._environ, hide)

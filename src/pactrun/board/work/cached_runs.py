@@ -2,7 +2,8 @@
 
 import fcntl
 import os
-from collections.abc import Callable, Iterator, Mapping
+import stat
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from pactrun.board.work.compilers import lacks_dependencies
 from pactrun.board.work.notes import Notes
 from pactrun.board.work.repository import Repository
 from pactrun.board.work.result import Result
@@ -35,15 +37,18 @@ class Results:
         notes: Notes,
         environ: Mapping[str, str],
         *,
+        hide: Sequence[str] = (),
         again: bool = False,
         tick: Callable[[], None] = lambda: None,
     ) -> None:
         """With `again`, earlier results are not believed. `tick` is called during a run, and may raise."""
         self.repository, self.environ = repository, environ
         self._notes, self._again, self._tick = notes, again, tick
+        self._hide = tuple(hide)
         self._runners: dict[Path, Runner] = {}
         self._known: dict[Path, Result] = {}
         self.installed = cache(self._installed)
+        self._surroundings = cache(self._around)
         self.runs = 0
 
     def close(self) -> None:
@@ -54,9 +59,7 @@ class Results:
         self, script: str, revision: str, worktree: Path, *, is_compiler: bool = False, may_run: bool = True
     ) -> Result:
         """How `script` ends on `revision`, over what is installed in `worktree`."""
-        file = self._notes.result(
-            script, self.repository.tree_of(revision), sorted(self.installed(worktree).items())
-        )
+        file = self._notes.result(script, self.repository.tree_of(revision), self._surroundings(worktree))
         if not (result := self._known.get(file) or self._read(file)):
             if not may_run:
                 raise NotRun
@@ -66,7 +69,7 @@ class Results:
                 if not (result := self._read(file)):
                     self.runs += 1
                     result = self.runner(worktree).run(script, revision, is_compiler=is_compiler)
-                    if result.finished:
+                    if result.finished and not (is_compiler and lacks_dependencies(result.output)):
                         write_whole(file, msgspec.json.encode(result))
         self._known[file] = result
         return result
@@ -86,13 +89,24 @@ class Results:
 
         if worktree not in self._runners:
             repository, caches = self.repository.at(worktree), self._notes.folder / "caches"
-            self._runners[worktree] = Runner(repository, self.environ, caches, Watcher(tick=self._tick))
+            self._runners[worktree] = Runner(
+                repository, self.environ, self._hide, caches, Watcher(tick=self._tick)
+            )
         return self._runners[worktree]
 
     def _read(self, file: Path) -> Result | None:
         with suppress(FileNotFoundError, msgspec.DecodeError):
             return None if self._again else msgspec.json.decode(file.read_bytes(), type=Result)
         return None
+
+    def _around(self, worktree: Path) -> object:
+        """What a result follows from, beside its tree. Of the ignored folders, only dependencies count."""
+        files = []
+        for name in self.installed(worktree):
+            with suppress(OSError):
+                if stat.S_ISREG((found := os.stat(worktree / name)).st_mode):
+                    files.append((name, found.st_size, found.st_mtime_ns))
+        return sorted(self.installed(worktree).items()), sorted(files), self._hide
 
     def _installed(self, worktree: Path) -> dict[str, tuple[int, ...]]:
         """A worktree's ignored paths. For a folder of dependencies, also when it last gained or lost one."""

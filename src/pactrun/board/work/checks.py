@@ -11,7 +11,7 @@ from typing import Protocol
 from pactrun.board.findings import Finding, numbered
 from pactrun.board.footprint import Edit
 from pactrun.board.work.cached_runs import Results
-from pactrun.board.work.compilers import COMPILERS, Compiler, Error, errors_in, new_errors
+from pactrun.board.work.compilers import COMPILERS, Compiler, Error, errors_in, lacks_dependencies, new_errors
 from pactrun.board.work.deriver import Deriver
 from pactrun.board.work.meetings import Meeting, Meetings, Pair
 from pactrun.board.work.names import mention
@@ -80,6 +80,8 @@ class Compile:
         errors = self._errors(commit)
         if not errors:
             return errors is not None
+        if any(re.match(self._compiler.unparsed, each.message) for each in errors):
+            return False  # It has looked no further.
         return self._tip is not None and not new_errors(errors, self._errors(self._tip) or ())
 
     def blame(self, meeting: Meeting) -> list[Finding] | None:
@@ -99,6 +101,9 @@ class Compile:
             )
             return None
         if any(re.match(self._compiler.unparsed, each.message) for each in (*one, *other)):
+            self.trouble = (
+                f"{self._compiler.program} cannot parse one side, so it has not checked that merge."
+            )
             return None
         errors = new_errors(merged, one, other)
         sides = (meeting.one, meeting.other) if errors else ()
@@ -131,7 +136,7 @@ class Compile:
 
     def _errors(self, commit: str) -> list[Error] | None:
         result = self._run(commit)
-        errors = errors_in(result.output)
+        errors = [] if lacks_dependencies(result.output) else errors_in(result.output)
         return errors if result.finished and (errors or result.passed) else None
 
 

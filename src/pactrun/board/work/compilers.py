@@ -18,6 +18,10 @@ _ERROR = re.compile(
     r"(?:vet: )?\s*(?P<path>[^\s:(][^:]*?\.\w+)(?::|\()(?P<line>\d+)(?:[:,]\d+)?\)?(?::| -) (?P<message>.+)"
 )
 _NO_ERROR = re.compile(r"(warning|note|help|information)\b|too many errors|other declaration of")
+_NOT_DOWNLOADED = re.compile(
+    r"missing go\.sum entry|module lookup disabled|updates to go\.mod needed"
+    r"|dial tcp|offline mode|--offline was specified"
+)
 _QUOTED = re.compile(r"""'[^']*'|"[^"]*"|`[^`]*`""")
 _MYPY_CONFIGS = {"mypy.ini": b"", ".mypy.ini": b"", "pyproject.toml": b"[tool.mypy", "setup.cfg": b"[mypy"}
 
@@ -131,6 +135,11 @@ def script_for(compiler: Compiler, folders: Sequence[str], worktree: Path, searc
             run = f"(set -- {program}; echo {entering}; cd {there}; {compiler.command})"
             lines.append(f"[ ! -d {there} ] || {run} || failed=1")
     return "\n".join(["failed=0", *lines, "exit $failed"]) if lines else None
+
+
+def lacks_dependencies(output: str) -> bool:
+    """Then the compiler has looked at none of the code, and gives the same error for any tree."""
+    return bool(_NOT_DOWNLOADED.search(output))
 
 
 def errors_in(output: str) -> list[Error]:

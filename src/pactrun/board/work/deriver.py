@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache, partial
 from itertools import chain
+from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
@@ -20,6 +21,7 @@ from pactrun.board.work.repository import Repository
 from pactrun.board.work.tree import Restored, Tree
 from pactrun.git.command import names
 from pactrun.settings.files import write_whole
+from pactrun.stage.secrets import SecretRules
 
 _MOST_PARSED = 500
 _MOST_CACHED = 2000
@@ -32,9 +34,12 @@ Pair = tuple[str | None, str | None]
 class Deriver:
     """Each version of a file is read and parsed once, and only if a change leads to it."""
 
-    def __init__(self, repository: Repository, notes: Notes | None = None) -> None:
-        """With `notes`, a footprint of many files is kept for later processes."""
+    def __init__(
+        self, repository: Repository, notes: Notes | None = None, rules: SecretRules | None = None
+    ) -> None:
+        """With `notes`, a large footprint is kept for later processes. A hidden file is known by its path."""
         self.repository, self._notes = repository, notes
+        self._rules = rules or SecretRules(str(repository.folder))
         self._sources: dict[str, bytes] = {}
         self.tree = lru_cache(maxsize=24)(lambda revision: Tree(self, self._blobs(revision)))
         self.footprint = lru_cache(maxsize=64)(self._kept_footprint)
@@ -55,7 +60,7 @@ class Deriver:
         """With `near`, only the files that could matter to that other work are read for their names."""
         if not self._notes or len(self.repository.changed(base, revision)) < _FEWEST_KEPT:
             return self._footprint(base, revision, near)
-        file = self._notes.result("footprint", base, revision, near)
+        file = self._notes.result("footprint", base, revision, near, self._rules.key)
         with suppress(FileNotFoundError, msgspec.DecodeError):
             return msgspec.json.decode(file.read_bytes(), type=Footprint)
         footprint = self._footprint(base, revision, near)
@@ -130,7 +135,11 @@ class Deriver:
     def _blobs(self, revision: str) -> dict[str, str]:
         listed = names(self.repository.run("ls-tree", "-rz", revision))
         entries = (each.partition("\t") for each in listed)
-        return {path: about.rpartition(" ")[2] for about, _, path in entries if about.startswith("100")}
+        blobs = {path: about.rpartition(" ")[2] for about, _, path in entries if about.startswith("100")}
+        top, hides = Path(self._rules.top), self._rules.hides_committed
+        return {
+            path: blob for path, blob in blobs.items() if not hides(top, path, partial(self.source, blob))
+        }
 
     def _changed(self, base: str, revision: str) -> Iterator[Pair]:
         options = ("-r", "-z", "-M", "--name-status", "--ignore-submodules=none")

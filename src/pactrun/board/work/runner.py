@@ -3,7 +3,7 @@
 import os
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
 from functools import cache
 from itertools import count
@@ -35,17 +35,22 @@ class Runner:
     """One worktree's sandbox. Its base is the worktree's last commit, and a run writes the rest over it."""
 
     def __init__(
-        self, repository: Repository, environ: Mapping[str, str], caches: Path, watcher: Watcher
+        self,
+        repository: Repository,
+        environ: Mapping[str, str],
+        hide: Sequence[str],
+        caches: Path,
+        watcher: Watcher,
     ) -> None:
         """`repository` is at the worktree. The compilers keep their caches below `caches`."""
         self._repository, self._watcher = repository, watcher
         self._settings = settings = Settings(repository.folder, environ)
         settings.project.require_stageable(settings.home)
-        terms, self._rules = settings.terms, rules_for(settings, ())
+        terms, self._rules = settings.terms, rules_for(settings, hide)
         assert terms.memory and terms.processes and terms.output
         self._start = repository.commit_at("HEAD")
         limits = Limits(terms.memory, terms.processes, terms.output)
-        needs = Needs(Scope(), (), {}, frozenset(secret_values(settings)), limits, self._start)
+        needs = Needs(Scope(), (), {}, frozenset(secret_values(settings)), limits, self._start, hide=hide)
         self._folder = settings.home / "trials" / os.urandom(8).hex()
         with ExitStack() as stack:
             self._folder.mkdir(parents=True)
