@@ -10,8 +10,8 @@ from threading import Event, Thread
 import pytest
 
 from pactrun.core.errors import Unavailable
+from pactrun.fleet.branch import RemoteBranch
 from pactrun.fleet.journal import Fenced, FleetJournal
-from pactrun.fleet.landing import RemoteLanding
 from pactrun.git.remote import Remote
 from pactrun.jobs import records as r
 from pactrun.models.ledger import Ledger, Reserved
@@ -125,7 +125,10 @@ def test_a_worker_frozen_in_a_transaction_loses_the_fence_and_can_neither_write_
         with pytest.raises(Fenced):
             Ledger(journal, old.settings.home).open(job_id, Reserved("call", "m", Decimal(1), 0, 1))
         with pytest.raises(Fenced):
-            RemoteLanding(Remote.of(old.settings), journal, old.settings.project, job, "late", None).apply()
+            branch = RemoteBranch(
+                old.settings.project, job.plan.branch, Remote.of(old.settings), journal, now
+            )
+            branch.move(job.plan.tip, None)
         journal.add_output(job_id, job.seq, b"late")
         assert journal.output(job_id, 0) == []
         with closing(FleetJournal(old.settings)) as overslept, pytest.raises(Fenced):

@@ -7,6 +7,7 @@ import pytest
 
 from pactrun.api import UsageError
 from pactrun.api.brief import read_brief
+from pactrun.api.destination import Destination
 from pactrun.api.fleet import Fleet
 from pactrun.api.fleet.submitting import fleet_job
 from pactrun.fleet.allowance import Allowance
@@ -19,7 +20,7 @@ from pactrun.settings.terms import DEFAULTS
 def created(desk, contract="# Task", branch="work", revision="HEAD"):
     with desk.api() as pact:
         brief = read_brief(pact.settings, desk.contract(contract), (), (), {})
-        return fleet_job(pact.store, pact.settings, "abc", brief, branch, revision)
+        return fleet_job(pact.store, pact.settings, "abc", brief, Destination(branch), revision)
 
 
 @pytest.mark.parametrize(

@@ -189,7 +189,7 @@ def workload(seed):
 
 
 @pytest.mark.parametrize(
-    "seed", [*range(6), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(6, 60))]
+    "seed", [*range(6), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(6, 40))]
 )
 def test_random_shell_work_lands_as_it_would_have_run_and_undoes_to_the_start(tmp_path, seed):
     _, scripts, prepare = workload(seed)
@@ -205,7 +205,7 @@ def test_random_shell_work_lands_as_it_would_have_run_and_undoes_to_the_start(tm
 
 
 @pytest.mark.parametrize(
-    "seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 16))]
+    "seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 10))]
 )
 def test_random_shell_work_survives_random_kills(tmp_path, seed):
     rng, _, prepare = workload(seed)

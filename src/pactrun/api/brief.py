@@ -100,7 +100,7 @@ def batch_sources(arguments: Sequence[str]) -> list[Path]:
     paths = [os.path.expanduser(argument) for argument in arguments]
     if len(paths) == 1 and not os.path.isdir(paths[0]):
         return []
-    if not all(os.path.exists(path) or "/" in path or _looks_like_a_path(path) for path in paths):
+    if not all(os.path.exists(path) or _looks_like_a_path(path) for path in paths):
         raise UsageError('Give contracts, or put the whole task in quotes: pact run "add a --json flag"')
     return [Path(path) for path in paths]
 
@@ -145,4 +145,4 @@ def _looks_like_a_path(text: str) -> bool:
         # "My Plan.md" is a name, and "fix README.md" is a task.
         return is_markdown and len(words) <= 4 and not _VERB.match(text) and not os.path.exists(words[-1])
     # A language that is written without spaces makes a whole sentence one word.
-    return is_markdown or (text.isascii() and re.search(r"[./\\]\w|^\W+$", text) is not None)
+    return is_markdown or (text.isascii() and re.search(r"[./\\]\w|/$|^\W+$", text) is not None)

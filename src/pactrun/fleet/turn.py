@@ -13,7 +13,6 @@ from pactrun.engine.advance import advance
 from pactrun.engine.readiness import require_ready
 from pactrun.fleet.allowance import Allowance
 from pactrun.fleet.checkout import Checkout, free_checkout
-from pactrun.fleet.dispatch import Dispatcher
 from pactrun.fleet.journal import FleetJournal
 from pactrun.fleet.store import TurnStore
 from pactrun.git.remote import Remote
@@ -73,6 +72,8 @@ class WorkerTurn:
 
     def _pass_turns(self, store: TurnStore, job: Job) -> None:
         """If this worker dies first, the next one finds the job ended, and still does this."""
+        from pactrun.fleet.dispatch import Dispatcher  # Only now is it known that Temporal's client is there.
+
         if member := job.created.member:
             settings = self._machine.settings
             for other in give_turns(store, settings, load(store, member.batch)):
