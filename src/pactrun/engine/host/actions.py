@@ -23,6 +23,7 @@ from pactrun.engine.disclosure import overwriting
 from pactrun.engine.doubt import settle_doubt
 from pactrun.engine.executor import Executor
 from pactrun.engine.host.grants import hold_to_grant
+from pactrun.engine.host.held_run import HeldRun
 from pactrun.engine.host.losses import danger_in
 from pactrun.engine.recorder import StepRefused
 from pactrun.jobs import records as r
@@ -69,8 +70,10 @@ def run(executor: Executor, action: Shell, proposal: Proposal) -> None:
             raise StepRefused(f"needs more than the skill was approved for: {reason}")
         conclude(executor, action, False, f"Refused without running: {reason}.")
         return
-    # The answer about a HIGH command is for the command, since a second run may not give the same bytes.
     high = _subject(job, action, _label(action), (), risk.danger(action) or "HIGH")
+    if held := HeldRun.find(executor, high):
+        _settle(executor, action, proposal, held)
+        return
     danger = risk.uncaptured_danger(action, executor.workspace.confinement.mechanism, online=bool(hosts))
     is_settled = bool(danger) or ("action", high) in job.questions.answers
     if not approved(executor, action, proposal, danger=danger, subject=high if is_settled else None):
@@ -94,21 +97,44 @@ def run(executor: Executor, action: Shell, proposal: Proposal) -> None:
     if _ends_the_skill(executor, action, captured.changes, ran):
         return
     effects, objection = within_scope(executor, captured)
-    danger = None if is_settled else _danger(executor, action, effects)
-    if danger and not approved(executor, action, proposal, danger=danger, effects=effects, subject=high):
-        return
-    told = f"{clip(executor.recorder.read(ran.output), _RESULT_ROOM)}\n[{ran.ending}]"
-    if objection:
-        told += f"\nUndone, because it is not allowed: {objection}. Its other changes stay."
-    conclude(
+    if not is_settled and (danger := _danger(executor, action, effects)):
+        held = HeldRun(high, danger, ran, effects, objection)
+        held.save(executor)
+        executor.stage.discard()
+        _settle(executor, action, proposal, held)
+    else:
+        _conclude_run(executor, action, ran, effects, objection)
+
+
+def _settle(executor: Executor, action: Shell, proposal: Proposal, held: HeldRun) -> None:
+    """Ask about a command that proved HIGH. A yes keeps the very changes that were shown."""
+    refused = f"It ran, and its changes to files were undone, since it {held.danger}. The user refused this."
+    if not approved(
         executor,
         action,
-        ran.exit_code == 0 and not objection,
-        told,
-        ran,
-        effects=effects,
-        objection=objection,
-    )
+        proposal,
+        danger=held.danger,
+        effects=held.effects,
+        subject=held.subject,
+        refused=refused,
+    ):
+        return
+    if held.restore(executor):
+        lost = "\nIt had to wait for approval, so what it did to ignored files and to git was not kept."
+        _conclude_run(executor, action, held.ran, held.effects, held.objection, lost)
+    else:
+        stale = "It ran, and its changes to files were undone, since those changed while it awaited approval."
+        conclude(executor, action, False, stale)
+
+
+def _conclude_run(
+    executor: Executor, action: Shell, ran: r.Ran, effects: Effects, objection: str | None, remark: str = ""
+) -> None:
+    told = f"{clip(executor.recorder.read(ran.output), _RESULT_ROOM)}\n[{ran.ending}]{remark}"
+    if objection:
+        told += f"\nUndone, because it is not allowed: {objection}. Its other changes stay."
+    ok = ran.exit_code == 0 and not objection
+    conclude(executor, action, ok, told, ran, effects=effects, objection=objection)
 
 
 def approved(
@@ -120,6 +146,7 @@ def approved(
     detail: str = "",
     effects: Effects | None = None,
     subject: str | None = None,
+    refused: str = "The user refused this.",
 ) -> bool:
     """Whether `action` may go ahead. If not, the job now waits for the answer, or the refusal is journaled.
 
@@ -155,7 +182,7 @@ def approved(
     if effects:
         executor.stage.discard()
     if answer:
-        conclude(executor, action, False, f"The user refused this. {answer.text}".strip())
+        conclude(executor, action, False, f"{refused} {answer.text}".strip())
     return False
 
 
