@@ -71,6 +71,7 @@ def test_a_file_is_replaced_only_once_all_of_it_was_seen(desk, provider):
     provider.script(
         "planner",
         plan(WHOLE),
+        plan({"action": "file_delete", "path": "./calc.py"}, WHOLE),
         plan(shell("cat calc.py"), more=True),
         plan(write("calc.py", "# ... rest of the file unchanged ...\n")),
         plan(WHOLE, more=True),
@@ -81,7 +82,7 @@ def test_a_file_is_replaced_only_once_all_of_it_was_seen(desk, provider):
     )
     job = desk.run(FIX)
     done = [each["ok"] for each in desk.events(job.job, "action.finished")]
-    assert done == [False, True, False, True, False, True] and desk.read("log.md") == "# Log\n"
+    assert done == [False, False, True, False, True, False, True] and desk.read("log.md") == "# Log\n"
     last = provider.calls("planner")[-1].text
     assert "1 line of it that you have not seen" in last and "in place of what it leaves out" in last
 
@@ -137,7 +138,21 @@ def test_risk_is_judged_by_what_a_command_did(desk, provider):
     assert asked["danger"] == "deletes 1 file of yours: docs/a.md" and len(asked["changes"]) == 2
     assert desk.api().deny(job.job, "I need those").state == "landed" and desk.read("docs/a.md") == "mine"
     assert "I need those" in provider.calls("planner")[1].text
-    assert sum("rmtree" in each["label"] for each in desk.events(job.job, "process.started")) == 1
+    assert runs_of(desk, job.job, "rmtree") == 1
+
+
+def runs_of(desk, job, words):
+    return sum(words in each["label"] for each in desk.events(job, "process.started"))
+
+
+def test_a_command_that_proves_high_runs_once_and_what_was_shown_is_kept(desk, provider):
+    desk.write({".gitignore": "*.log\n", "docs/a.md": "mine", "docs/b.log": "ignored", "docs/c/d.md": "too"})
+    provider.script("planner", ToolCalls(EDIT, sh("rm -r docs; date +%N | tee stamp")), "Done.")
+    job = desk.run(FIX)
+    assert desk.api().resume(job.job, yes=True).waiting_for == "action"
+    assert desk.api().approve(job.job).state == "landed" and runs_of(desk, job.job, "rm -r") == 1
+    assert not (desk.root / "docs/a.md").exists() and desk.read("docs/b.log") == "ignored"
+    assert f"{desk.read('stamp')}\n[exited 0]" in provider.calls("planner")[1].text
 
 
 STEPS = """

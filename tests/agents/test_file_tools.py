@@ -60,6 +60,12 @@ def test_an_edit_tolerates_slips_in_white_space(do, tmp_path, text, old, new, re
         (b"caf\xe9\nx = 1\n", {"old": "1", "new": "'\xe9'"}, "not UTF-8"),
         (b"caf\xe9\nx = 1\n", {"content": "cafe\nx = 2\n"}, "not UTF-8"),
         ("a\n".encode("utf-16"), {"content": "b\n"}, "UTF-16"),
+        ("'表name'".encode("shift_jis"), {"old": "\\name", "new": "/name"}, "middle of a character"),
+        ("'表name'".encode("shift_jis"), {"old": "\\name", "new": "\\id"}, "'表id'".encode("shift_jis")),
+        (b"a\r\nb\r\n", {"old": "\nb", "new": "\nB"}, b"a\r\nB\r\n"),
+        (b"x\nx\nx\n", {"old": "x\nx", "new": "y"}, "2 times"),
+        (b"x\n", {"old": "x", "new": "x"}, "nothing would change"),
+        (b"", {"old": " ", "new": "x"}, "empty"),
     ],
 )
 def test_a_change_keeps_the_encoding_the_mark_and_the_line_ends_or_is_refused(
@@ -98,7 +104,7 @@ def test_a_long_file_is_read_in_parts(do, tmp_path):
 def test_a_form_feed_or_a_line_separator_starts_no_line(do, tmp_path):
     (tmp_path / "f").write_text("a\fb\u2028c\nsecond\n")
     assert do("read", paths=["f:2-2"], search=[], readable=[])[1] == "## f:2-2\nsecond\n"
-    assert "f:2: second" in do("read", paths=[], search=["second"], readable=[])[1]
+    assert "f:2: second" in do("read", paths=[], search=["a{99999999999}", "second"], readable=[])[1]
 
 
 def test_the_map_of_a_large_project_stays_small(do, tmp_path):

@@ -75,6 +75,37 @@ def test_running_the_tests_again_after_each_fix_is_no_repeat():
     assert isinstance(next_move([*turns, turn(test)]), Do)
 
 
+def ran(script, said="", ok=True):
+    return turn(plan(shell(script), more=True), Result(ok, said))
+
+
+@pytest.mark.parametrize(
+    ("turns", "move"),
+    [
+        ([ran("test", "red", False), ran("add x"), ran("test", "red", False), ran("add y")], Do),
+        ([ran("test", "page 1"), ran("test", "page 2")], Do),
+        ([ran("test", "red in 0.31s", False), ran("test", "red in 0.29s", False)], GiveUp),
+        ([ran("ls"), ran("test", "red", False), ran("ls"), ran("test", "red", False)], GiveUp),
+    ],
+)
+def test_a_request_is_a_repeat_only_if_nothing_new_was_tried_or_learned(turns, move):
+    assert isinstance(next_move([*turns, turn(plan(shell("test"), more=True))]), move)
+
+
+def test_an_argument_that_would_be_ignored_makes_the_reply_invalid():
+    appends = {"path": "log", "content": "x", "append": True}
+    for reply in (calling(("file_write", appends)), turn(plan({"action": "file_write", **appends}))):
+        assert 'file_write has no "append"' in str(reply.intent)
+    assert 'no "cwd"' in str(calling(("shell", {"argv": ["make", "clean"], "cwd": "docs"})).intent)
+    assert calling(("shell", {"argv": ["ls"], "cwd": None, "description": "Look."})).intent.calls
+
+
+@pytest.mark.parametrize("call", ['<tool_call>{"name": "read"}', '{"name": "read", "arguments": {}}'])
+def test_a_tool_call_left_in_the_text_does_not_end_the_step(call):
+    leaked = Turn("model", Message("assistant", f"Let me look.\n{call}"), may_end_in_words=True)
+    assert isinstance(next_move([leaked]), Think)
+
+
 def test_turns_are_bounded():
     turns = [turn({"mode": "read", "paths": [str(n)]}, Result(True, "")) for n in range(MOST_TURNS)]
     assert next_move(turns[:-1]) == Think() and isinstance(next_move(turns), GiveUp)

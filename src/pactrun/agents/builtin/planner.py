@@ -1,5 +1,6 @@
 """The planner loop, as a function from what has happened to what happens next."""
 
+import re
 from collections.abc import Sequence
 from itertools import takewhile
 
@@ -7,6 +8,7 @@ from msgspec import Struct
 
 from pactrun.agents.builtin.intent import Call, Intent, results_of
 from pactrun.agents.builtin.turn import Turn
+from pactrun.agents.tools.actions import Action
 from pactrun.core.replies import InvalidReply
 
 MOST_TURNS = 60
@@ -14,6 +16,8 @@ MOST_TURNS_WITH_TOOLS = 200
 """A model that calls tools tends to do one thing a turn."""
 MOST_INVALID = 3
 MOST_REPEATS = 3
+_TIMES = re.compile(r"\d+(?:[.:]\d+)+|\d+ ?m?s\b")
+"""They differ between two runs of a command that does just the same."""
 
 
 class Think(Struct, frozen=True):
@@ -89,16 +93,27 @@ def _invalid_in_a_row(turns: Sequence[Turn]) -> int:
 
 
 def _times_asked(turns: Sequence[Turn]) -> int:
-    """How often the last request was made since a file changed or the user spoke. A retest is no repeat."""
+    """How often the last request was made with nothing new between. A retest after a fix is no repeat."""
     times, last = 0, _calls(turns[-1])
-    for turn in reversed(turns):
-        if _calls(turn) == last:
-            times += 1
-        elif any(result.changed for result in turn.results):
-            break
+    tried: set[str] = set()
+    outcome: list[str] = []
+    for turn in turns:
+        calls = _calls(turn)
         if turn.briefing.notes or turn.briefing.guides:
-            break
+            times = 0
+        if calls == last:
+            earlier, outcome = outcome, [_TIMES.sub("", result.text) for result in turn.results]
+            times = 1 if outcome and outcome != earlier else times + 1
+        elif any(result.changed for result in turn.results) or not _actions(turn) <= tried:
+            times = 0
+        tried |= _actions(turn)
     return times
+
+
+def _actions(turn: Turn) -> set[str]:
+    """Those that worked. One that changed no file may still have installed a package, or turned a page."""
+    done = (call for call, results in turn.outcomes if results and results[0].ok)
+    return {repr(call) for call in done if isinstance(call, Action)}
 
 
 def _calls(turn: Turn) -> tuple[Call, ...]:

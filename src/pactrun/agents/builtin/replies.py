@@ -1,23 +1,29 @@
 """The JSON reply, for models without tools. The rules of each mode are enforced here."""
 
 import re
+from collections.abc import Mapping
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 import msgspec
 from msgspec.structs import replace
 
 from pactrun.agents.builtin.intent import MOST_ACTIONS, MOST_TASKS, Abilities, Ask, Delegate, Intent, Look
-from pactrun.agents.tools.actions import Action, BrowserAction, FileAction
+from pactrun.agents.tools.actions import Action, BrowserAction, FileAction, name_of
 from pactrun.core.replies import InvalidReply, decode_reply, strict_object
+from pactrun.core.text import one_line
 
 Mode = Literal["plan", "read", "delegate", "ask", "answer"]
 
 _TEXT = {"type": "string"}
 _TEXTS = {"type": "array", "items": _TEXT}
-# It names a mode, or it starts as JSON does, or as a tool call that the server failed to parse.
+# It names a mode, or starts as JSON does, or holds a tool call that the server failed to parse.
 _STRUCTURED = re.compile(
-    rf'"mode"\s*:\s*"({"|".join(get_args(Mode))})"|\A\s*(```(json)?\s*)?(\{{|<tool_call|<function|\[TOOL_CALLS)'
+    rf'"mode"\s*:\s*"({"|".join(get_args(Mode))})"|\A\s*(```(json)?\s*)?\{{'
+    r'|^\s*(<tool_call|<function|\[TOOL_CALLS|\{\s*"name"\s*:\s*"\w+",\s*"(arguments|parameters)")',
+    re.MULTILINE,
 )
+# Models add these to explain themselves. Any other unknown field may be meant to change what happens.
+_REMARKS = {"action", "text", "description", "explanation", "reason", "why", "comment", "timeout"}
 
 
 class Decision(msgspec.Struct, frozen=True):
@@ -28,6 +34,18 @@ class Decision(msgspec.Struct, frozen=True):
     paths: tuple[str, ...] = ()
     search: tuple[str, ...] = ()
     tasks: tuple[str, ...] = ()
+
+
+class _RawActions(msgspec.Struct, frozen=True):
+    actions: tuple[dict[str, Any], ...] = ()
+
+
+def refuse_unknown_fields(name: str, given: Mapping[str, Any], kind: type[msgspec.Struct]) -> None:
+    """A write that ignored `"append": true`, or a command that ignored its `cwd`, would do damage."""
+    for field, value in given.items():
+        if value and field not in (*kind.__struct_fields__, *_REMARKS):
+            known = ", ".join(kind.__struct_fields__)
+            raise InvalidReply(f'{name} has no "{one_line(field, 60)}"' + (known and f", only {known}"))
 
 
 def is_prose(reply: str) -> bool:
@@ -56,6 +74,8 @@ def _modes(abilities: Abilities) -> list[str]:
 
 def _read_decision(reply: str, abilities: Abilities) -> Decision:
     decision = decode_reply(reply, Decision)
+    for action, given in zip(decision.actions, decode_reply(reply, _RawActions).actions, strict=True):
+        refuse_unknown_fields(name_of(action), given, type(action))
     if abilities.act and _is_a_plan_called_read(decision):
         decision = _as_plan(decision)
     if decision.mode not in _modes(abilities):

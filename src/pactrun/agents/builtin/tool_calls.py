@@ -12,11 +12,12 @@ from pactrun.agents.builtin.intent import (
     Intent,
     Look,
 )
-from pactrun.agents.builtin.replies import fields_of
+from pactrun.agents.builtin.replies import fields_of, refuse_unknown_fields
 from pactrun.agents.tools import actions as a
 from pactrun.core.replies import InvalidReply, decode_arguments, strict_object
 from pactrun.core.text import one_line
 from pactrun.models.call import Tool, ToolCall
+from pactrun.models.wires.writing import arguments_of
 
 _TARGET = "`target` is a control's name as the page's list gives it, or a CSS selector. It must match one."
 _TOOLS: dict[str, tuple[type[Call], str]] = {
@@ -81,6 +82,7 @@ def _read_call(call: ToolCall, abilities: Abilities) -> Call:
         read = decode_arguments(call.arguments.strip() or "{}", kind)
     except InvalidReply as invalid:
         raise InvalidReply(f"the arguments of {call.name} are wrong: {invalid}") from None
+    refuse_unknown_fields(call.name, arguments_of(call), kind)
     match read:
         case Look((), ()):
             raise InvalidReply('read needs "paths" or "search"')

@@ -121,20 +121,34 @@ def file_edit(path: str, old: str, new: str) -> str:
         )
     mark = BOM if was.startswith(BOM) else ""
     text, old, new = (each.removeprefix(mark) for each in (was, old, new))
-    if text and not old.strip():
+    if (text or old) and not old.strip():
         raise Refusal('"old" is empty. Quote the text to replace, or use file_write.')
-    places = list(re.finditer(r"\r?\n".join(map(re.escape, re.split(r"\r?\n", old))), text))
+    if old == new:
+        raise Refusal('"new" is the same as "old", so nothing would change. Put the corrected text in "new".')
+    quoted = r"(?:\r\n|(?<!\r)\n)".join(map(re.escape, re.split(r"\r?\n", old)))
+    places = [found.span(1) for found in re.finditer(f"(?=({quoted}))", text)]  # They may overlap.
     if len(places) > 1:
         raise Refusal(f'"old" is in {path} {len(places)} times. Quote more of the lines around it.')
-    if places and not _would_lose_indentation(text[: places[0].start()], old, new):
-        (start, end), said = places[0].span(), ""
+    if places and not _would_lose_indentation(text[: places[0][0]], old, new):
+        (start, end), said = places[0], ""
         usual = line_end(text[start : text.find("\n", end) + 1 or None]) or line_end(text)
         text = text[:start] + with_line_ends(new, text[start:end], usual) + text[end:]
     else:
         text = _edit_by_lines(path, text, old, new)
         said = "Matched with different white space, and indented to fit."
+    if not is_utf8(was) and _may_split_a_character(was, mark + text):
+        raise Refusal(
+            f"{path} is not UTF-8, and this edit may start in the middle of a character."
+            " Use a command that names the file's encoding."
+        )
     target.write_bytes((mark + text).encode(errors="surrogateescape"))
     return said
+
+
+def _may_split_a_character(was: str, text: str) -> bool:
+    """In Shift JIS, GBK and Big5, the second byte of a character can be any ASCII from "@" on."""
+    at = next((at for at, (old, new) in enumerate(zip(was, text, strict=False)) if old != new), len(text))
+    return not was[at - 1 : at].isascii() and "@" <= was[at : at + 1] <= "~"
 
 
 def _would_lose_indentation(before: str, old: str, new: str) -> bool:
@@ -239,7 +253,7 @@ def show(name: str, room: int, readable: Sequence[str] = ()) -> str:
 def find(pattern: str, files: list[str]) -> str:
     try:
         expression = re.compile(pattern, re.IGNORECASE if pattern.islower() else 0)
-    except re.error:
+    except (re.error, OverflowError):
         expression = re.compile(re.escape(pattern))
     matches = [name for name in files if expression.search(name)][:10]
     for name in files:

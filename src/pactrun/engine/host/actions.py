@@ -1,6 +1,7 @@
 """Doing one action of an agent: may it, does a person agree, and what came of it."""
 
 import time
+from posixpath import normpath
 
 from msgspec.structs import replace
 
@@ -9,6 +10,7 @@ from pactrun.agents.tools import risk
 from pactrun.agents.tools.actions import (
     Action,
     FileAction,
+    FileDelete,
     FileWrite,
     Shell,
     file_tool,
@@ -42,6 +44,10 @@ _RESULT_ROOM = 10_000
 def write(executor: Executor, action: FileAction, proposal: Proposal) -> None:
     """A file action is its own preview: it runs in the stage, and the real diff is what gets approved."""
     hold_to_grant(executor.job, kinds={name_of(action)})
+    if _clears_the_way(action, proposal):
+        advice = "To replace a file, read it and use file_write alone, which keeps its line ends and mode."
+        conclude(executor, action, False, f"Nothing was deleted. {advice}")
+        return
     ran = executor.run(file_tool(action), output=lambda _: None)
     captured = executor.capture(deliberate=True)
     if _ends_the_skill(executor, action, captured.changes):
@@ -242,6 +248,13 @@ def _subject(job: Job, action: Action, text: str, changes: tuple[Change, ...], d
 
 def _danger(executor: Executor, action: Action, effects: Effects) -> str | None:
     return danger_in(action, effects.changes, executor.inherited(executor.job.plan.changes))
+
+
+def _clears_the_way(action: FileAction, proposal: Proposal) -> bool:
+    """A delete and a write of one path, in one reply, are an overwrite that none of its rules would see."""
+    later = proposal.actions[proposal.position + 1 :]
+    written = {normpath(each.path) for each in later if isinstance(each, FileWrite)}
+    return isinstance(action, FileDelete) and normpath(action.path) in written
 
 
 def _accident(
