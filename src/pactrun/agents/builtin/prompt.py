@@ -26,7 +26,11 @@ ROOMS = (160_000, 80_000, 40_000, 20_000, 10_000, 5_000)
 """The sizes of context to try, in characters."""
 
 # A small model names its mode before it has thought of an action. Without this, it rarely says plan.
-_REMINDER = 'Reply with one JSON object. To change a file, its mode is "plan".'
+# It also misquotes what it edits, and fills every list that the schema makes it write.
+_REMINDER = (
+    'Reply with one JSON object. To change a file, its mode is "plan". Change a short file with "file_write",'
+    ' not "file_edit". In a plan, "paths", "search" and "tasks" are [].'
+)
 _HELD = "Nothing ran. First read the rules below, which apply to these files, and then send it again."
 
 
