@@ -6,6 +6,7 @@ from itertools import pairwise
 import pytest
 
 from pactrun.api import UsageError
+from pactrun.stage.tree import remove
 from support.planning import answer, plan, shell, verdict, write
 from support.provider import Status, Thinks, ToolCall, ToolCalls
 from support.samples import SAMPLES, empty_desk, thaw
@@ -153,6 +154,17 @@ def test_a_command_that_proves_high_runs_once_and_what_was_shown_is_kept(desk, p
     assert desk.api().approve(job.job).state == "landed" and runs_of(desk, job.job, "rm -r") == 1
     assert not (desk.root / "docs/a.md").exists() and desk.read("docs/b.log") == "ignored"
     assert f"{desk.read('stamp')}\n[exited 0]" in provider.calls("planner")[1].text
+
+
+def test_a_yes_to_a_deletion_does_not_cover_an_edit_made_since(desk, provider):
+    desk.write({"docs/a.md": "mine"})
+    provider.script("planner", ToolCalls(EDIT, sh("rm -r docs")), "Kept them.")
+    job = desk.run(FIX)
+    (base,) = desk.api().store.folder(job.job).glob("base-*")
+    remove(str(base))  # As after a restart.
+    desk.write({"docs/a.md": "edited"})
+    assert desk.api().approve(job.job).state == "landed" and desk.read("docs/a.md") == "edited"
+    assert "changed while it awaited approval" in provider.calls("planner")[1].text
 
 
 STEPS = """
