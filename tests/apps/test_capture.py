@@ -119,6 +119,7 @@ def test_broken_and_misspelt_guarantees_refuse_the_plan(app):
 
 
 @pytest.mark.parametrize("app", ["sqlite+aiosqlite", "postgres+psycopg", "postgres+asyncpg"], indirect=True)
+@pytest.mark.slow
 def test_an_async_session_works_beside_a_plain_one(app):
     async def demote(session):
         (await session.get_one(Grant, 1)).level = "read"

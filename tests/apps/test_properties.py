@@ -169,7 +169,8 @@ def strictly(value):
     return list(map(strictly, value)) if isinstance(value, list) else repr(value)
 
 
-@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 5))])
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.slow
 def test_the_preview_is_what_is_stored_and_a_reversal_restores(app, seed):
     world, script = World(app, chance := random.Random(seed)), []
 

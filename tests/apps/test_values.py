@@ -16,6 +16,7 @@ every_json = pytest.mark.parametrize(("app", "kind"), KINDS, indirect=["app"])
 
 
 @every_json
+@pytest.mark.slow
 def test_a_value_that_only_changes_its_type_inside_json_is_shown_protected_and_reversed(app, kind):
     app.table("deals", {"terms": null()}, terms=kind)
     fine = "0.1000000000000000000001"

@@ -125,7 +125,10 @@ def test_all_the_work_is_tested_at_once_and_culprits_are_sought_only_when_that_f
     assert [each.parties for each in report.findings] == [("ada", "bob")] and report.runs < 15
     pair.write(pair.bob, {"more": ""})
     assert pair.alarms() == [("ada", "bob", "")], "it stands until the tests run again"
-    assert pair.alarms("! test -e ada -a -e cy -a -e ed") == [("ada", "cy", "ed", "")]
+    three = "! test -e ada -a -e cy -a -e ed"
+    assert pair.alarms(three) == [("ada", "bob", ""), ("ada", "cy", "ed", "")]
+    pair.write(pair.bob, {"bob": None})
+    assert pair.alarms(two) == [("ada", "cy", "ed", "")]
 
 
 def test_a_finding_quotes_nothing_of_a_hidden_file(pair):

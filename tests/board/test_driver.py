@@ -265,6 +265,7 @@ def take(taker, giver, how):
         ("handoff", {"lib.py": "def price(tax):\n    return 1\n"}),
     ],
 )
+@pytest.mark.slow
 def test_a_break_stays_open_when_the_peers_work_is_taken_until_it_is_mended(desk, pair, how, change):
     pair.start(LIB, change, {"use.py": "from lib import price\nprice()\n"})
     ada, bob = pair.join("ada"), pair.join("bob")

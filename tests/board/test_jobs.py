@@ -56,6 +56,7 @@ def test_a_job_waits_for_a_lease_on_what_it_changes_and_only_for_that(desk, pair
     assert desk.json("resume", waiting.job)["state"] == "landed"
 
 
+@pytest.mark.slow
 def test_a_batch_goes_past_a_job_that_waits_for_a_lease_and_lands_it_when_the_lease_ends(desk, pair):
     pair.start(LIB)
     (ada := pair.join("ada")).lease("lib.py")

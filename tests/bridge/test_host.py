@@ -63,6 +63,7 @@ def test_a_lease_on_a_symbol_blocks_only_edits_of_that_symbol(peer, hook):
     assert hook("PreToolUse", "Read", file_path="lib.py") is None
 
 
+@pytest.mark.slow
 def test_a_hosted_agent_keeps_its_lease_past_its_time_to_live_even_during_one_long_call(desk, peer):
     with Driver("me", desk.root, environ=desk.env) as me:
         (presence := Presence(me, "Work", ttl=2)).start()

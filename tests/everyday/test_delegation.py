@@ -132,6 +132,7 @@ def test_sub_jobs_share_the_parents_budget(desk, provider, cast):
 
 
 @pytest.mark.parametrize("nth", [3, 9])
+@pytest.mark.slow
 def test_the_parent_resumes_after_a_crash(desk, cast, nth):
     cast(
         whole=[delegate("one", "two"), answer("ok")],

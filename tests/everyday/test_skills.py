@@ -38,6 +38,7 @@ def test_a_skill_plans_afresh_and_lands_unattended_within_its_scope(desk, provid
         (shell("ls https://example.invalid"), "example.invalid"),
     ],
 )
+@pytest.mark.slow
 def test_one_step_beyond_the_scope_and_nothing_is_applied(desk, provider, pact, beyond, named):
     provider.script("planner", plan(write("notes.md", "2"), beyond))
     before, job = desk.tree(), skills.run(pact, "notes")

@@ -220,6 +220,7 @@ def test_a_planner_that_repeats_itself_is_stopped(desk, provider):
     assert job.state == "failed" and "repeats itself" in job.reason and len(provider.calls("planner")) == 3
 
 
+@pytest.mark.slow
 def test_an_agent_step_times_out_even_while_the_model_is_silent(desk, provider):
     provider.always("planner", Stall())
     job = desk.run(FIX, timeout="1s")

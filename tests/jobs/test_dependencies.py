@@ -89,6 +89,7 @@ def test_a_dependency_from_a_private_registry_lands_and_its_token_does_not(place
     assert TOKEN not in desk.read(lock) and "127.0.0.1" not in desk.read(lock)
 
 
+@pytest.mark.slow
 def test_checks_get_the_caches_of_an_earlier_baseline_and_nothing_of_an_agents(placed):
     desk, cache = placed, "$npm_config_cache/_cacache"
     desk.commit(

@@ -136,6 +136,7 @@ def server():
         ("- idempotent: yes", None, "landed", 2),
     ],
 )
+@pytest.mark.slow
 def test_a_step_that_had_reached_the_network_is_in_doubt(desk, gate, server, mark, reply, state, connections):
     port, heard = server
     send = f"import os, socket; s = socket.create_connection(('localhost', {port}))"

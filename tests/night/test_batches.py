@@ -74,7 +74,7 @@ def assert_never_broken(desk, summary, checks):
     ).split()
 
 
-@pytest.mark.parametrize("order", ["1234", "2143"])
+@pytest.mark.parametrize("order", ["1234", pytest.param("2143", marks=pytest.mark.slow)])
 def test_five_briefs_that_break_and_conflict_end_as_one_branch_that_is_never_broken(desk, order):
     desk.commit(LIBRARY)
     use_agent(desk, FIVE_AGENT)
@@ -177,6 +177,7 @@ def test_the_daily_cap_holds_across_the_jobs(desk, provider):
     assert Decimal(batch.cost_usd) == 0
 
 
+@pytest.mark.slow
 def test_one_usage_limit_pauses_the_jobs_that_share_it(desk):
     use_agent(desk, "echo 'You have hit your usage limit. Try again in 1 hour.'; exit 1")
 

@@ -108,6 +108,7 @@ def test_feedback_for_a_command_that_failed_after_the_agents_steps_landed_become
     )
 
 
+@pytest.mark.slow
 def test_every_way_on_that_a_stop_prints_works_and_keeps_the_flags(desk):
     desk.commit({"README": ""})
     work = desk.contract(contract("$ echo bad > a", "$ false"))

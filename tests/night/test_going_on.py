@@ -62,6 +62,7 @@ def test_an_agent_that_always_crashes_alike_is_stopped_early(desk):
     )
 
 
+@pytest.mark.slow
 def test_a_usage_limit_is_waited_out_through_a_kill_and_costs_no_attempt(desk):
     until = int(time.time()) + 5
     use_agent(

@@ -41,6 +41,7 @@ def test_a_step_that_breaks_what_passed_stays_out_unless_it_lands_with_the_next(
     assert desk.git("ls-tree", "--name-only", "b").split() == ["a", "b", "state"]
 
 
+@pytest.mark.slow
 def test_tests_that_failed_on_the_base_hold_up_no_step_and_one_that_breaks_goes_back(desk):
     tests = "import app\ndef test_old(): assert app.A == 1\ndef test_goal(): assert app.B == 2\n"
     desk.commit({"app.py": "A = 1\nB = 0\n", "test_app.py": tests, ".gitignore": "__pycache__\n"})
@@ -100,6 +101,14 @@ def test_steps_that_landed_in_the_tree_can_be_undone_but_never_over_an_edit_betw
         with pytest.raises(PactError, match="list changed"):
             pact.undo(job.job, yes=True)
         assert pact.undo(job.job, "one", yes=True).state == "landed" and "one" not in desk.tree()
+
+
+def test_an_agent_is_told_to_leave_the_boxes_to_pact(desk):
+    desk.commit({"plan.md": "## Steps\n- [ ] Write a.\n## Done when\n- `test -f a`\n"})
+    use_agent(desk, """touch a; case "$TOLD" in *"not even to tick"*) ;; *) echo ticked >> plan.md;; esac""")
+    with desk.api() as pact:
+        assert pact.run(Path("plan.md"), yes=True, land="steps").state == "landed"
+    assert "- [x] Write a." in desk.read("plan.md")
 
 
 def test_each_step_is_asked_about_once_without_yes(desk):

@@ -33,6 +33,7 @@ def make_venv(folder, *importable):
 
 
 @under(EACH_STAGE)
+@pytest.mark.slow
 def test_pytest_in_an_editable_venv_tests_the_staged_code(machine):
     venv, libraries = machine.project / ".venv", Path(pytest.__file__).parents[1]
     make_venv(venv, machine.project / "src", libraries)

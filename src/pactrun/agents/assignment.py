@@ -78,6 +78,9 @@ class Assignment(Struct, frozen=True):
             " manifest and the lock file name it. What you only install does not reach the checks."
             if "packages" in self.network
             else "",
+            "Do not edit the plan's own file, not even to tick its boxes. Pact keeps track of what is done."
+            if any(step.boxes for step in self.contract.steps)
+            else "",
             f"Running beside each command: {'; '.join(services)}" if services else "",
             f"Use only the following, or the job fails. {self.granted}" if self.granted else "",
         ]

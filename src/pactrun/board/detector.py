@@ -180,7 +180,7 @@ class Look:
         self, test: str | None = None, *, may_compile: bool, without: Collection[str] = ()
     ) -> dict[p.TrialKind, Verdicts]:
         """What the compilers and the tests say. What may not be run is judged only if its result is known."""
-        comparison, notes = self.comparison, self._detector.notes
+        comparison = self.comparison
         if test is not None and not test.strip():
             raise UsageError("The test command is empty.")
         found: dict[p.TrialKind, Verdicts] = {}
@@ -188,26 +188,26 @@ class Look:
         if may_compile or comparison.all_of.troubled:
             pairs = [each for each in self.near_me if each.isdisjoint(without)]
             found["compile"] = comparison.compiled(pairs, may_run=may_compile)
-        if test:
+        if test or any(each.kind == "test" for each in self.view.findings):
             found["test"] = self._tested(test)
-        elif any(each.kind == "test" for each in self.view.findings) and (
-            last := notes.get("test", "command").text
-        ):
-            found["test"] = comparison.tested(self.near_me, last, may_run=False)
         return found
 
-    def _tested(self, command: str) -> Verdicts:
-        """Only the command that found a failure can show that it is mended."""
-        notes, standing = self._detector.notes, Verdicts()
-        earlier = notes.get("test", "command").text
-        if earlier and earlier != command and any(each.kind == "test" for each in self.view.findings):
-            again = self.comparison.tested(self.near_me, earlier, may_run=True)
-            standing = {
-                pair: some for pair, some in again.items() if any(each.needs_action for each in some or ())
-            }
-        if not standing:
-            notes.put("test", "command", Note(command))
-        return self.comparison.tested(self.near_me, command, may_run=True) | standing
+    def _tested(self, command: str | None) -> Verdicts:
+        """Only the command that found a failure can show that it is mended, so those are kept and run too."""
+        notes, verdicts, failing = self._detector.notes, Verdicts(), []
+        is_open = any(each.kind == "test" for each in self.view.findings)
+        earlier = notes.get("test", "command").text.split("\0") if is_open else []
+        for each in filter(None, [*(each for each in earlier if each != command), command]):
+            for pair, found in self.comparison.tested(self.near_me, each, may_run=bool(command)).items():
+                failed = any(finding.needs_action for finding in found or ())
+                stands = pair in verdicts and (
+                    verdicts[pair] is None or any(f.needs_action for f in verdicts[pair] or ())
+                )
+                verdicts[pair] = found if failed or not stands else verdicts[pair]
+                failing += [each] * (failed or found is None)
+        if command:
+            notes.put("test", "command", Note("\0".join(dict.fromkeys([*failing, command]))))
+        return verdicts
 
     def observation(self, revision: str, merged: Verdicts) -> p.Observe:
         """What the one who asks has to tell the board of its own work."""
