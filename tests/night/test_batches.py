@@ -124,14 +124,27 @@ def test_one_approval_starts_them_all_and_a_waiting_job_holds_no_slot(desk):
     }
     batch = run_batch(desk, contracts, yes=False, jobs=1)
     assert batch.exit_code == 3 and {job.waiting_for for job in batch.jobs} == {"contract"}
-    assert [job["state"] for job in desk.json("approve", batch.batch)["jobs"]] == [
-        "waiting",
-        "landed",
-        "queued",
-    ]
+    report = desk.json("approve", batch.batch)
+    assert [job["state"] for job in report["jobs"]] == ["waiting", "landed", "queued"]
+    asking, held_up = report["stopped"]
+    assert held_up["reason"] == f"It comes after {asking['name']}." and held_up["next"] == asking["next"]
     with desk.api() as pact:
         pact.answer(batch.jobs[0].job, "That one.")
         assert pact.show_batch(batch.batch).exit_code == 0 and "b" in desk.tree()
+
+
+@pytest.mark.parametrize(("other", "state"), [("touch b", "landed"), ("echo theirs > a", "waiting")])
+def test_a_yes_in_the_morning_covers_a_clean_rebase_onto_what_landed_meanwhile_but_no_repair(
+    desk, other, state
+):
+    desk.commit({"a": "old\n", ".pact/notes": ""})
+    use_agent(desk, "echo mine > a; echo changed > .pact/notes")
+    contracts = {"1": contract("Edit.", done=["grep -q mine a"]), "2": contract(f"$ {other}")}
+    waiting, landed = run_batch(desk, contracts, onto="night", jobs=1).jobs
+    assert (waiting.waiting_for, landed.state) == ("protected", "landed")
+    with desk.api() as pact:
+        assert pact.approve(waiting.job).state == state
+    assert desk.git("show", "night:a").strip() == ("mine" if state == "landed" else "theirs")
 
 
 def test_with_a_pull_request_each_a_later_job_is_stacked_on_the_one_before(desk):

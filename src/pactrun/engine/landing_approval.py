@@ -9,6 +9,7 @@ from pactrun.engine import disclosure
 from pactrun.engine.recorder import Recorder
 from pactrun.jobs import records as r
 from pactrun.jobs.gc import undo_size
+from pactrun.jobs.job import Job
 from pactrun.jobs.protected import concern_about
 
 
@@ -21,12 +22,22 @@ def approval_of(recorder: Recorder, previewed: tx.Previewed) -> tx.Approved | No
     elif question.kind == "landing" and asked.all_shown and not job.created.review and not asked.round:
         by = ", ".join(dict.fromkeys(answer.by for answer, _ in asked.answers.values()))
         at = datetime.now(UTC)
+    elif earlier := _accepted_before_a_rebase(job, question):
+        answer, at = asked.answers[earlier.kind, earlier.subject]
+        by = f"{answer.by}, and {asked.yes_by} for the rebase"
     elif recorder.decide(question):
         answer, at = job.questions.answers[question.kind, question.subject]
         by = answer.by
     else:
         return None
     return tx.Approved(previewed.plan_hash, previewed.basis, by, at + tx.AUTHORITY_LASTS)
+
+
+def _accepted_before_a_rebase(job: Job, question: r.Question) -> r.Question | None:
+    """Others land while a job waits. A yes holds after that, if the merge is clean and raises no new doubt."""
+    earlier = job.questions.accepted
+    is_rebased = earlier and earlier.text == question.text and earlier.subject != question.subject
+    return earlier if is_rebased and job.yes_covers_landing else None
 
 
 def landing_question(recorder: Recorder) -> r.Question:

@@ -86,9 +86,12 @@ class Recorder:
         questions = self.job.questions
         if known := questions.answers.get((question.kind, question.subject)):
             return known[0]
-        must_be_seen = self.job.created.review or questions.merged_unseen
         is_clear = not self.job.contract.doubts
-        covered = {"contract": is_clear, "action": not question.danger, "landing": not must_be_seen}
+        covered = {
+            "contract": is_clear,
+            "action": not question.danger,
+            "landing": self.job.yes_covers_landing,
+        }
         if questions.yes and covered.get(question.kind):
             self.record(answer := r.Answer(question.kind, question.subject, True, questions.yes_by))
             return answer

@@ -51,17 +51,19 @@ class _Relay(Observer):
     def __init__(
         self, job: str, observer: Observer, turn: "threading.Lock", stopping: threading.Event, idle: set[str]
     ) -> None:
-        self._idle = idle
-        self._job, self._observer, self._turn, self._stopping = job, observer, turn, stopping
+        self._name, self._idle = f"Job {job}", idle
+        self._observer, self._turn, self._stopping = observer, turn, stopping
 
     def event(self, job: Job, event: Event, record: Record) -> None:
         (self._idle.add if job.waits_for_a_lease else self._idle.discard)(job.id)
+        if job.created.member and not job.created.parent:
+            self._name = job.created.member.name
         with self._turn:
             self._observer.event(job, event, record)
 
     def notice(self, text: str) -> None:
         with self._turn:
-            self._observer.notice(f"Job {self._job}: {text}")
+            self._observer.notice(f"{self._name}: {text}")
 
     def pauses(self, job: Job) -> bool:
         self.tick()

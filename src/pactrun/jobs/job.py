@@ -124,6 +124,10 @@ class Job:
         return "" if self.released else "It waits for its turn in the batch."
 
     @property
+    def yes_covers_landing(self) -> bool:
+        return self.questions.yes and not (self.created.review or self.questions.merged_unseen)
+
+    @property
     def waits_for_a_lease(self) -> bool:
         return bool(self.work.paused and self.work.paused.lease)
 

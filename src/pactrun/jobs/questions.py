@@ -30,8 +30,21 @@ class Questions(Struct, frozen=True):
     """The plan was merged with the user's uncommitted work, so an earlier --yes does not land it."""
     round: int = 0
     """Goes up whenever a landing approval is invalidated, so that the same plan needs a new one."""
+    accepted: r.Question | None = None
+    """The doubts that a person has waved through, until the work changes by more than a rebase."""
 
     def apply(self, record: Record, at: datetime) -> "Questions":
+        applied = self._apply(record, at)
+        match record:
+            case r.Answer(kind="protected" | "verdict", approved=True):
+                return replace(applied, accepted=self.open)
+            case (
+                r.StepStarted() | r.StepFinished() | r.Edited() | r.Landed() | tx.Revoked() | tx.RolledBack()
+            ):
+                return replace(applied, accepted=None)
+        return applied
+
+    def _apply(self, record: Record, at: datetime) -> "Questions":
         match record:
             case r.Adjusted():
                 return replace(

@@ -4,13 +4,14 @@ import json
 from collections.abc import Iterator
 from datetime import datetime
 from decimal import Decimal
+from graphlib import TopologicalSorter
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
 from pactrun.board.job_findings import to_look_at
-from pactrun.core.text import count, dollars
+from pactrun.core.text import count, dollars, some
 from pactrun.jobs.batch import SUCCESSES, Batch
 from pactrun.jobs.job import Job
 from pactrun.jobs.store import Store
@@ -83,11 +84,7 @@ def batch_summary(store: Store, batch: Batch, settings: Settings) -> BatchSummar
         batch.id,
         jobs=[summaries[job.id] for job in last],
         landed=[landed for _, landed in sorted(_landings(everyone, names), key=lambda each: each[0])],
-        stopped=[
-            Stopped(job.id, names[job.id], shown.state, shown.reason, way_on(job, shown.state))
-            for job in last
-            if (shown := summaries[job.id]).state not in SUCCESSES
-        ],
+        stopped=_stopped(batch, last, summaries, names),
         tests_added=list(dict.fromkeys(name for tests in gains for name in tests.added)),
         tests_fixed=list(dict.fromkeys(name for tests in gains for name in tests.fixed)),
         cost_usd=None if None in costs else f"{sum(Decimal(each or 0) for each in costs):f}",
@@ -97,6 +94,23 @@ def batch_summary(store: Store, batch: Batch, settings: Settings) -> BatchSummar
             for each in to_look_at(store.journal, job.id, settings, is_remote=bool(job.created.remote))
         ],
     )
+
+
+def _stopped(
+    batch: Batch, latest: list[Job], summaries: dict[str, Summary], names: dict[str, str]
+) -> list[Stopped]:
+    """A queued job goes on when the one that holds it up does, so it shows that one's command."""
+    jobs, stops = dict(zip(batch.jobs, latest, strict=True)), dict[str, Stopped]()
+    for first in TopologicalSorter(batch.jobs).static_order():
+        job = jobs[first]
+        if (shown := summaries[job.id]).state in SUCCESSES:
+            continue
+        reason, command = shown.reason, way_on(job, shown.state)
+        ahead = [stops[other] for other in batch.jobs[first] if other in stops]
+        if shown.state == "queued" and ahead:
+            reason, command = f"It comes after {some(each.name for each in ahead)}.", ahead[0].next
+        stops[first] = Stopped(job.id, names[job.id], shown.state, reason, command)
+    return [stops[first] for first in batch.jobs if first in stops]
 
 
 def _with_revisions(store: Store, first: Job) -> list[Job]:
