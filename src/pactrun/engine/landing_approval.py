@@ -34,7 +34,7 @@ def approval_of(recorder: Recorder, previewed: tx.Previewed) -> tx.Approved | No
 
 
 def _accepted_before_a_rebase(job: Job, question: r.Question) -> r.Question | None:
-    """Others land while a job waits. A yes holds after that, if the merge is clean and raises no new doubt."""
+    """Others land while a job waits. A yes still holds if the merge is clean and raises no new doubt."""
     earlier = job.questions.accepted
     is_rebased = earlier and earlier.text == question.text and earlier.subject != question.subject
     return earlier if is_rebased and job.yes_covers_landing else None
