@@ -1,8 +1,9 @@
-"""The team service under simulated agents on loopback: `python benchmarks/team.py [--database URL]`.
+"""The team service under simulated agents on loopback: `python benchmarks/team.py [--beside PYTHON]`.
 
 Each agent has a token, a connection and an event stream of its own, and makes one call a second. Latency
-runs from when a call was due, so a stall counts against every call that it delays. Without --database, a
-temporary PostgreSQL is used, with fsync on. Exits 1 if an event is lost, repeated or not pushed.
+runs from when a call was due, so a stall counts against every call that it delays. The database is a
+temporary PostgreSQL, with fsync on. Exits 1 if an event is lost, repeated or not pushed, or if the service
+needs more than half of the processor time that the one beside it does.
 """
 
 import argparse
@@ -24,9 +25,20 @@ from pactrun.board import protocol as p
 from pactrun.board.footprint import Edit, Footprint, Use
 from pactrun.team.roster import open_roster
 
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from support.postgres import administer, fresh_database
+
 # Half of the calls write. A real hosted agent's are nearly all reads.
 ROUND = ("sync", "mark", "sync", "lease", "sync", "observe", "sync", "mark", "sync", "release")
 GRACE_SECONDS = 60
+# Run by the Pact that is measured, so that the database is in its format.
+ENROL = """
+import sys
+from pactrun.team.roster import open_roster
+with open_roster(sys.argv[1]) as roster:
+    roster.create("shop")
+    print(*(roster.issue("shop", f"member{number}")[1] for number in range(int(sys.argv[2]))))
+"""
 
 
 class Read(msgspec.Struct):
@@ -89,21 +101,27 @@ class Agent:
         return f"{line} HTTP/1.1\r\n{headers}\r\n\r\n".encode() + body
 
 
-async def simulate(agents, seconds):
+def processor_seconds(services):
+    fields = (Path(f"/proc/{each.pid}/stat").read_text().rpartition(")")[2].split() for each in services)
+    return sum(int(each[11]) + int(each[12]) for each in fields) / os.sysconf("SC_CLK_TCK")
+
+
+async def simulate(agents, seconds, services):
     for agent in agents:
         await agent.connect()
         await agent.call(p.Join("Work", agent.name))
         await agent.call(agent.operation("observe", seconds))
     streams = [asyncio.create_task(agent.listen()) for agent in agents]
     start, offsets, latencies = time.monotonic() + 2, random.Random(1), defaultdict(list)
+    used_before = processor_seconds(services)
     await asyncio.gather(*(agent.work(start + offsets.random(), seconds, latencies) for agent in agents))
-    elapsed = time.monotonic() - start
+    elapsed, used = time.monotonic() - start, processor_seconds(services) - used_before
     for agent in agents:
         await agent.call(p.Sync())
     await asyncio.sleep(2)  # For the last push.
     for stream in streams:
         stream.cancel()
-    return latencies, elapsed
+    return latencies, elapsed, used
 
 
 def report(agents, events, latencies, elapsed):
@@ -127,38 +145,46 @@ def report(agents, events, latencies, elapsed):
     return all(checks.values())
 
 
-def temporary_database(stack):
-    sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-    from support.postgres import administer, fresh_database
-
-    administer("ALTER SYSTEM SET fsync = on")
-    administer("SELECT pg_reload_conf()")
-    return stack.enter_context(fresh_database())
+def measure(python, agent_count, seconds, service_count=1):
+    """The services' processor time for each call, in seconds, and whether every event arrived."""
+    with ExitStack() as stack:
+        url = stack.enter_context(fresh_database())
+        tokens = subprocess.check_output([python, "-c", ENROL, url, str(agent_count)], text=True).split()
+        command = [python, "-m", "pactrun", "team", "serve", "--port", "0"]
+        environ, services = {**os.environ, "PACT_TEAM_DATABASE": url}, []
+        for _ in range(service_count):
+            services.append(
+                stack.enter_context(subprocess.Popen(command, env=environ, stdout=subprocess.PIPE))
+            )
+            stack.callback(services[-1].terminate)
+        ports = [int(service.stdout.readline().rpartition(b":")[2]) for service in services]
+        agents = [Agent(number, token, ports[number % len(ports)]) for number, token in enumerate(tokens)]
+        print(f"\n{python}, {service_count} serving, load average {os.getloadavg()[0]:.1f}")
+        try:
+            run = asyncio.wait_for(simulate(agents, seconds, services), seconds + GRACE_SECONDS)
+            latencies, elapsed, used = asyncio.run(run)
+        except TimeoutError:
+            sys.exit(f"The service fell more than {GRACE_SECONDS} seconds behind.")
+        events = stack.enter_context(open_roster(url)).journal.read("board/shop")
+        print(f"{(each := used / agent_count / seconds) * 1000:.2f} ms of processor time a call")
+        return each, report(agents, events, latencies, elapsed)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--database", metavar="URL", help="a database to spare: a project is left in it")
+    parser.add_argument("--beside", metavar="PYTHON", help="the Python of an environment with another Pact")
+    parser.add_argument("--services", type=int, default=1, choices=range(1, 9), metavar="1..8")
     parser.add_argument("--agents", type=int, default=200, choices=range(10, 401), metavar="10..400")
     parser.add_argument("--seconds", type=int, default=30, choices=range(2, 181), metavar="2..180")
     options = parser.parse_args()
-    with ExitStack() as stack:
-        url, project = options.database or temporary_database(stack), f"benchmark-{os.urandom(4).hex()}"
-        (roster := stack.enter_context(open_roster(url))).create(project)
-        tokens = [roster.issue(project, f"member{number}")[1] for number in range(options.agents)]
-        command = [sys.executable, "-m", "pactrun", "team", "serve", "--port", "0"]
-        environ = {**os.environ, "PACT_TEAM_DATABASE": url}
-        server = stack.enter_context(subprocess.Popen(command, env=environ, stdout=subprocess.PIPE))
-        stack.callback(server.terminate)
-        port = int(server.stdout.readline().rpartition(b":")[2])
-        agents = [Agent(number, token, port) for number, token in enumerate(tokens)]
-        print(f"fsync {roster.journal.execute('SHOW fsync')[0][0]}, load average {os.getloadavg()[0]:.1f}")
-        try:
-            run = asyncio.wait_for(simulate(agents, options.seconds), options.seconds + GRACE_SECONDS)
-            latencies, elapsed = asyncio.run(run)
-        except TimeoutError:
-            sys.exit(f"The service fell more than {GRACE_SECONDS} seconds behind.")
-        return report(agents, roster.journal.read(f"board/{project}"), latencies, elapsed)
+    administer("ALTER SYSTEM SET fsync = on")
+    administer("SELECT pg_reload_conf()")
+    ours, is_whole = measure(sys.executable, options.agents, options.seconds, options.services)
+    if not options.beside:
+        return is_whole
+    theirs, _ = measure(options.beside, options.agents, options.seconds)
+    print(f"\nProcessor time: {ours / theirs:.2f} of the other's; the target is 0.5")
+    return is_whole and ours <= theirs / 2
 
 
 if __name__ == "__main__":

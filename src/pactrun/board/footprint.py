@@ -1,5 +1,6 @@
 """What a change does to a project's names, without any of its source."""
 
+from functools import cached_property
 from typing import Literal
 
 from msgspec import Struct
@@ -71,7 +72,7 @@ class Use(Struct, frozen=True, omit_defaults=True):
     """How many such uses `site` has. `line` is that of the first."""
 
 
-class Footprint(Struct, frozen=True, omit_defaults=True):
+class Footprint(Struct, frozen=True, omit_defaults=True, dict=True):
     edits: tuple[Edit, ...] = ()
     uses: tuple[Use, ...] = ()
     fork: str = ""
@@ -81,6 +82,13 @@ class Footprint(Struct, frozen=True, omit_defaults=True):
     """The published revisions that it has given or taken."""
     clone: str = ""
     """A label of the repository. Work in one repository is compared there, by its real merge."""
+
+    @cached_property
+    def places(self) -> frozenset[str]:
+        """Every path and slot that it names. Two footprints with none in common cannot collide."""
+        slots = (slot for edit in self.edits for slot in edit.slots)
+        paths = (*(edit.path for edit in self.edits), *(use.path for use in self.uses))
+        return frozenset((*paths, *slots, *(claim.slot for claim in self.claims)))
 
 
 def mismatch(call: Arguments, signature: Signature) -> str | None:

@@ -49,7 +49,7 @@ class Postgres:
         self._name = f"PostgreSQL database {host}/{database}"
         self._turn = threading.RLock()
         self._in_transaction = False
-        self._connection = self._connect()
+        self._connect()
         try:
             if self._pending():
                 self._migrate()
@@ -62,10 +62,10 @@ class Postgres:
         with self._turn:
             # Never in mid-transaction: the rest of it would be committed without its start.
             if self._connection.broken and not self._in_transaction:
-                self._connection = self._connect()
+                self._connect()
             try:
-                cursor = self._connection.execute(for_postgres(sql), values)
-                return cursor.fetchall() if cursor.description else []
+                cursor = self._cursor.execute(for_postgres(sql), values)
+                return [] if cursor.rownumber is None else cursor.fetchall()
             except psycopg.Error as error:
                 raise self._explain(error, sql) from error
 
@@ -75,10 +75,9 @@ class Postgres:
             if self._in_transaction:
                 yield
                 return
-            self.execute("BEGIN ISOLATION LEVEL READ COMMITTED")
-            self._in_transaction = True
             try:
-                self.execute(WRITERS_LOCK)
+                self.execute(f"BEGIN ISOLATION LEVEL READ COMMITTED; {WRITERS_LOCK}")
+                self._in_transaction = True
                 yield
                 if self._connection.info.transaction_status is TransactionStatus.INERROR:
                     raise Unavailable(f"A statement failed, so nothing was written to {self._name}.")
@@ -92,7 +91,7 @@ class Postgres:
     def close(self) -> None:
         self._connection.close()
 
-    def _connect(self) -> psycopg.Connection[Any]:
+    def _connect(self) -> None:
         try:
             connection = psycopg.connect(autocommit=True, cursor_factory=psycopg.RawCursor, **self._settings)
             connection.execute(_SESSION)
@@ -100,7 +99,7 @@ class Postgres:
             raise Unavailable(f"Cannot reach {self._name}: {_first_line(error)}.") from error
         # Money is text, so a numeric is always a sum of integers.
         connection.adapters.register_loader("numeric", IntLoader)
-        return connection
+        self._connection, self._cursor = connection, connection.cursor()
 
     def _pending(self) -> list[str]:
         installed = self.execute(

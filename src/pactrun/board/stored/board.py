@@ -51,14 +51,13 @@ class StoredBoard:
         reads = isinstance(request.call, p.Sync | p.Fetch)
         with self._turn:
             while True:
-                self._catch_up()
                 try:
-                    self._expire()
                     # A transaction makes writers queue, where they would otherwise race and retry.
                     with nullcontext() if reads else self._journal.transaction():
                         self._catch_up()
                         since = position_of(request.cursor, self._name, self._state)
-                        item, event = self._decide(request)
+                        expiry = self._expiry()
+                        item, event = (None, expiry) if expiry else self._decide(request)
                         if event:
                             self._append(event)
                 except Conflict:
@@ -69,7 +68,8 @@ class StoredBoard:
                     continue  # A peer replaced its footprint while this call was reading it.
                 if event:
                     self._committed(event)
-                return self._view(request, since, item)
+                if not expiry:
+                    return self._view(request, since, item)
 
     def _decide(self, request: p.Request) -> tuple[str | None, Called | None]:
         state, now = self._state, self._clock()
@@ -92,13 +92,11 @@ class StoredBoard:
             return decision.item, Called(now, request.agent, ())
         return decision.item, None
 
-    def _expire(self) -> None:
+    def _expiry(self) -> Called | None:
         """Expiry is an event of its own, so it stands even if the call that noticed it is refused."""
         now = self._clock()
-        if facts := rules.expiries(self._state, now):
-            event = Called(now, None, tuple(facts))
-            self._append(event)
-            self._committed(event)
+        facts = tuple(rules.expiries(self._state, now))
+        return Called(now, None, facts) if facts else None
 
     def _append(self, event: Called) -> None:
         self._journal.append(self.stream, event, after=self._state.seq)

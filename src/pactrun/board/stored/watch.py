@@ -28,7 +28,12 @@ def side_of(member: Member, footprint: Footprint) -> Side:
 
 def with_peers(state: State, me: Side, workspace: str, footprints: Footprints) -> Iterator[Compared]:
     lately = _lately_gone(state)
+    compared = {
+        name for each in state.comparisons.values() if me.name in each.between for name in each.between
+    }
     for name, peer in state.members.items():
+        if name not in compared and _is_apart(me, peer.agent, footprints(peer.footprint)):
+            continue
         pair = Compared((me.name, name), "surfaces", ())
         followed = peer.is_active or pair.key in state.comparisons
         if name == me.name or not (followed or name in lately):
@@ -46,6 +51,12 @@ def with_peers(state: State, me: Side, workspace: str, footprints: Footprints) -
         found = (declared if is_merged else compare)(first, second)[:MOST_FINDINGS]
         # A peer's work outlives it, so trouble with that work is followed until it is mended.
         yield replace(pair, findings=tuple(each for each in found if peer.is_active or each.needs_action))
+
+
+def _is_apart(me: Side, peer: Agent, footprint: Footprint) -> bool:
+    """On a large board nearly all pairs are, and this is far cheaper than comparing them."""
+    has_declared = me.changes or me.relies or peer.changes or peer.relies
+    return not has_declared and me.footprint.places.isdisjoint(footprint.places)
 
 
 def _lately_gone(state: State) -> set[str]:
