@@ -1,3 +1,4 @@
+import copy
 import socket
 import socketserver
 import threading
@@ -44,6 +45,13 @@ class Team:
     def stop(self):
         self.server.should_exit = True
         self._thread.join()
+
+    def another_service(self):
+        other = copy.copy(self)
+        other.port = 0
+        other.start()
+        self._stack.callback(other.stop)
+        return other
 
     def wait(self, seconds):
         self.skew += seconds

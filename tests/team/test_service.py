@@ -89,6 +89,17 @@ def test_a_change_is_pushed_and_revoking_the_token_ends_its_stream(team):
         assert [each.event for each in events] == ["revoked"]
 
 
+def test_several_services_on_one_database_serve_one_board(team):
+    hers, his = team.board("ada"), team.another_service().board("bo")
+    call(hers, "one", JOIN)
+    call(his, "two", JOIN)
+    call(his, "two", p.Acquire(("tax.py",)))
+    assert refusal(hers, "one", p.Acquire(("tax.py",))) == "lease_held"
+    team.admin.revoke(next(token.id for token in team.admin.tokens.values() if token.member == "bo"))
+    assert [lease.holder for lease in call(hers, "one", p.Acquire(("tax.py",))).leases] == ["one"]
+    assert his.http.get("/v1/me").status_code == 401
+
+
 def test_a_body_over_the_limit_is_refused_whether_or_not_it_gives_its_length(team):
     http, large = team.board("ada").http, b" " * (p.LARGEST_REQUEST + 1)
     assert http.post("/v1/board", content=large).status_code == 413

@@ -54,12 +54,17 @@ def bounded(lines: Sequence[str], tokens: int) -> str:
     room = tokens * BYTES_PER_TOKEN - len(_HEADING) - len(note.format(len(lines))) - 1
     for line in lines:
         # However few the tokens, the most urgent line is there, if only in part.
-        data = f"- {one_line(line, _LONGEST_LINE)}".encode()[: room - 1 if len(kept) == 1 else None]
+        data = _bullet(line)[: room - 1 if len(kept) == 1 else None]
         if (room := room - len(data) - 1) < 0:
             break
         kept.append(data.decode(errors="ignore"))
     left_out = len(lines) + 1 - len(kept)
     return "\n".join([*kept, note.format(left_out)] if left_out else kept)
+
+
+@lru_cache(maxsize=4096)
+def _bullet(line: str) -> bytes:
+    return f"- {one_line(line, _LONGEST_LINE)}".encode()
 
 
 @lru_cache(maxsize=1024)

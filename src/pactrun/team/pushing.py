@@ -12,7 +12,7 @@ from collections.abc import AsyncIterator, Iterable
 from pactrun.board.remote.wire import KEEPALIVE_SECONDS
 from pactrun.core.errors import PactError
 from pactrun.team.boards import Boards
-from pactrun.team.journal_thread import JournalThread
+from pactrun.team.reconnecting import reconnecting
 from pactrun.team.roster import Roster, Token
 
 _LOOK_SECONDS = 0.2
@@ -21,8 +21,8 @@ _SPACING_SECONDS = 1
 
 
 class Pusher:
-    def __init__(self, roster: Roster, boards: Boards, journal_thread: JournalThread) -> None:
-        self._roster, self._boards, self._journal_thread = roster, boards, journal_thread
+    def __init__(self, roster: Roster, boards: Boards) -> None:
+        self._roster, self._boards = roster, boards
         self.listeners: Counter[Token] = Counter()
         self._closing = False
         self._positions: dict[str, int] | None = {}
@@ -39,15 +39,15 @@ class Pusher:
             projects = {token.project for token, streams in self.listeners.items() if streams}
             if projects:
                 try:
-                    self._positions = await self._journal_thread.do(self._look, projects)
+                    self._positions = reconnecting(self._look, projects)
                 except PactError:
                     self._positions = None
                 self._looked.set()
                 self._looked.clear()
 
     async def stream(self, token: Token) -> AsyncIterator[str]:
-        """Starts with a `changed`. Ends as soon as the token is not known to be good."""
-        told, spoke = None, time.monotonic() - _SPACING_SECONDS
+        """Starts with a `changed`. Ends once the token is not known to be good."""
+        told, spoke = None, time.monotonic()
         self.listeners[token] += 1
         try:
             while True:
@@ -57,11 +57,11 @@ class Pusher:
                 if self._roster.tokens[token.id].revoked:
                     yield "event: revoked\ndata: {}\n\n"
                     return
-                position, quiet = self._positions.get(token.project), time.monotonic() - spoke
-                if position != told and quiet >= _SPACING_SECONDS:
+                if (position := self._positions.get(token.project)) != told:
                     told, spoke = position, time.monotonic()
                     yield f'event: changed\ndata: {{"position": {position}}}\n\n'
-                elif quiet >= KEEPALIVE_SECONDS:
+                    await asyncio.sleep(_SPACING_SECONDS)
+                elif time.monotonic() - spoke >= KEEPALIVE_SECONDS:
                     spoke = time.monotonic()
                     yield "event: alive\ndata: {}\n\n"
         finally:

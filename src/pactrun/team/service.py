@@ -22,10 +22,10 @@ from pactrun.core.errors import PactError
 from pactrun.pages.guards import DATA_HEADERS, STANDALONE_HEADERS
 from pactrun.pages.serving import Listener, Server
 from pactrun.team.boards import Boards
-from pactrun.team.journal_thread import JournalThread
 from pactrun.team.openapi import document
 from pactrun.team.pushing import Pusher
 from pactrun.team.rates import Rates
+from pactrun.team.reconnecting import reconnecting
 from pactrun.team.roster import Roster, Token
 
 _MOST_STREAMS = 200
@@ -41,10 +41,10 @@ _log = logging.getLogger(__name__)
 class Service:
     def __init__(self, roster: Roster, boards: Boards, rate: float) -> None:
         """`rate` is the requests a second that one member may keep up."""
-        self._roster, self._boards, self._journal_thread = roster, boards, JournalThread()
+        self._roster, self._boards = roster, boards
         self._members, self._strangers = Rates(rate), Rates(_STRANGERS_PER_SECOND)
         self._openapi, self._roster_seen = document(), 0
-        self._pusher = Pusher(roster, boards, self._journal_thread)
+        self._pusher = Pusher(roster, boards)
         self._app = Starlette(
             routes=[
                 Route("/", self.page),
@@ -63,18 +63,18 @@ class Service:
         return Server(self._app, listener, on_stop=self._pusher.close, timeout_keep_alive=_IDLE_SECONDS)
 
     async def board(self, request: Request) -> Response:
-        token = await self._admit(request)
-        reply = await self._journal_thread.do(self._boards.exchange, token, await request.body())
+        token = self._admit(request)
+        reply = reconnecting(self._boards.exchange, token, await request.body())
         return Response(reply, headers=DATA_HEADERS, media_type="application/json")
 
     async def page(self, request: Request) -> Response:
-        project = (await self._admit(request)).project
-        view = await self._journal_thread.do(call, self._boards.of(project), None, Sync())
+        project = self._admit(request).project
+        view = reconnecting(call, self._boards.of(project), None, Sync())
         page = await run_in_threadpool(board_page, view, project, refresh=_REFRESH_SECONDS)
         return HTMLResponse(page, headers=STANDALONE_HEADERS)
 
     async def events(self, request: Request) -> Response:
-        token = await self._admit(request)
+        token = self._admit(request)
         if self._pusher.listeners[token] >= _MOST_STREAMS:
             raise HTTPException(429, f"This token already has {_MOST_STREAMS} open streams.", _SOON)
         return StreamingResponse(
@@ -82,20 +82,20 @@ class Service:
         )
 
     async def me(self, request: Request) -> Response:
-        token = await self._admit(request)
+        token = self._admit(request)
         return _json(Membership(token.project, token.member))
 
     async def health(self, request: Request) -> Response:
         self._limit_stranger(request)
-        await self._journal_thread.do(self._roster.refresh)
+        reconnecting(self._roster.refresh)
         return _json({"status": "ok"})
 
     async def openapi(self, request: Request) -> Response:
         self._limit_stranger(request)
         return _json(self._openapi)
 
-    async def _admit(self, request: Request) -> Token:
-        token = await self._journal_thread.do(self._token_of, _secret(request))
+    def _admit(self, request: Request) -> Token:
+        token = reconnecting(self._token_of, _secret(request))
         if not token:
             self._limit_stranger(request)
             challenge = {"WWW-Authenticate": 'Basic realm="Pact: any name, and your token as the password"'}
@@ -121,7 +121,6 @@ class Service:
         pushing = asyncio.create_task(self._pusher.run())
         yield
         pushing.cancel()
-        self._journal_thread.shutdown(cancel_futures=True)
 
 
 def _secret(request: Request) -> str:

@@ -31,7 +31,7 @@ class Decision(Struct, frozen=True):
 
 def expiries(state: State, now: float) -> list[Fact]:
     """The end of every agent that has been silent for too long."""
-    silent = (each for each in state.active() if now >= each.heard + each.ttl)
+    silent = (each for each in state.members.values() if now >= each.heard + each.ttl and each.is_active)
     return watch.depart(state, [replace(each.agent, state="expired") for each in silent])
 
 

@@ -32,19 +32,16 @@ def view_of(state: State, board: str, request: p.Request, since: int) -> p.View:
     findings = sorted(unseen, key=lambda each: (RANK[each.kind], each.place))
     # A peer that has gone still matters while its work is in the way.
     involved = {name for finding in findings for name in finding.parties}
-    relevant = (each for each in peers if resumed or each.is_active or each.agent.name in involved)
-    agents = [each.agent for each in relevant if each.seq > since]
+    changed = [each for each in peers if each.seq > since]
+    agents = [each.agent for each in changed if resumed or each.is_active or each.agent.name in involved]
     waiting = [(seq, item) for seq, item in state.open.values() if _concerns(item, me)]
     actions = [item for _, item in waiting if isinstance(item, p.Action)]
     handoffs = [item for _, item in waiting if isinstance(item, p.Handoff)]
     past = [item for seq, item in reversed(state.past.values()) if seq > since and _concerns(item, me)]
     told = [item for item in past if _last_hand(item) != me]
-    leases = [lease for each in peers if each.leases_seq > since for lease in each.leases]
-    freed = [
-        each.agent.name
-        for each in peers
-        if resumed and each.is_active and each.leases_seq > since and not each.leases
-    ]
+    holders = [each for each in peers if each.leases_seq > since]
+    leases = [lease for each in holders for lease in each.leases]
+    freed = [each.agent.name for each in holders if resumed and each.is_active and not each.leases]
     fresh = [item for seq, item in waiting if seq > since and item.by != me]
     unseen_handoffs = [item for item in fresh if isinstance(item, p.Handoff)]
     whole = me is None and not resumed and isinstance(request.call, p.Sync)
