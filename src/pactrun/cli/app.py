@@ -55,8 +55,8 @@ class _Commands(click.Group):
 def pact(context: click.Context) -> int:
     """Hand an AI agent a contract; get back a receipt.
 
-    With no command, on a terminal, it opens a prompt for tasks. Wherever a command takes a JOB, the first
-    three or more characters of its id will do.
+    Run pact alone in a terminal to get a prompt for tasks. A JOB is a job's id, which you can shorten to
+    its first three characters.
     """
     if context.invoked_subcommand:
         return 0

@@ -50,7 +50,7 @@ def listing(as_json: bool) -> None:
     metavar="N",
     help="Trials of each scenario under each condition. Default: 1. Six balance the order.",
 )
-@click.option("--budget", metavar="USD", help="The most for one agent's job.")
+@click.option("--budget", metavar="USD", help="The most that one agent's job may spend.")
 @click.option("--dataset", default="default", metavar="NAME", help="A label for this set of scenarios.")
 @click.option(
     "--out",
@@ -86,7 +86,7 @@ def run(backends: tuple[str, str], names: tuple[str, ...], out: Path, as_json: b
 @click.argument("file", type=Path, default=_RESULTS)
 @json_option
 def report(file: Path, as_json: bool) -> None:
-    """Verify a results file, and sum it up.
+    """Verify and summarise a results file.
 
     FILE is pact-bench.jsonl by default.
     """

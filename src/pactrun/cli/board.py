@@ -71,7 +71,9 @@ def _operation(
             required=not anonymous,
             help="The agent's name on the board. Default: $PACT_AGENT.",
         )
-        @click.option("--cursor", metavar="CURSOR", help="Show only what is new since an earlier reply.")
+        @click.option(
+            "--cursor", metavar="CURSOR", help="Show only what is new since the reply that gave this cursor."
+        )
         @click.option(
             "--tokens",
             type=click.IntRange(100, 100_000),
@@ -79,7 +81,12 @@ def _operation(
             metavar="N",
             help="With --json: the most tokens of context. Default: 2000.",
         )
-        @click.option("--id", "request_id", metavar="ID", help="Repeats with the same id take effect once.")
+        @click.option(
+            "--id",
+            "request_id",
+            metavar="ID",
+            help="An idempotency key: a repeated call with this id takes effect once.",
+        )
         @json_option
         @wraps(operation)
         def run(
@@ -117,7 +124,7 @@ def _operation(
 @click.argument("branches", nargs=-1, metavar="[BRANCH]...")
 @_test_option
 @click.option("--no-compile", is_flag=True, help="Run no compiler or type checker.")
-@click.option("--again", is_flag=True, help="Run everything again, though its result is known.")
+@click.option("--again", is_flag=True, help="Ignore cached results, and run everything again.")
 @json_option
 def scan(branches: tuple[str, ...], test: str | None, no_compile: bool, again: bool, as_json: bool) -> int:
     """Compare all unmerged work: worktrees, jobs, and any BRANCH.
@@ -166,7 +173,7 @@ def status(driver: "Driver") -> "View":
 @_relies_option
 @click.option("--ttl", default="15m", metavar="DURATION", help="Expire when idle this long. Default: 15m.")
 def join(driver: "Driver", objective: str, ttl: str, **surfaces: tuple[str, ...]) -> "View":
-    """Come onto the board, from this worktree.
+    """Join the board from this worktree.
 
     OBJECTIVE tells peers, in a sentence, what the agent is doing.
     """
@@ -187,7 +194,7 @@ def refine(driver: "Driver", objective: str | None, **surfaces: tuple[str, ...])
 @_operation(fails=_needs_action)
 @_test_option
 def sync(driver: "Driver", test: str | None) -> "View":
-    """Share the real diff, renew leases, and read the news.
+    """Publish this worktree's diff, renew leases, and show what is new.
 
     Exits 1 while a required action is open for this agent.
     """
@@ -204,7 +211,7 @@ def leave(driver: "Driver") -> "View":
 @click.argument("surfaces", nargs=-1, required=True)
 @click.option("--shared", is_flag=True, help="Others may hold it too, but not exclusively.")
 def lease(driver: "Driver", surfaces: tuple[str, ...], shared: bool) -> "View":
-    """Hold surfaces until this agent releases them, leaves or expires.
+    """Reserve files or symbols until this agent releases them, leaves or expires.
 
     Each is src/app.py, src/ (a folder), src/app.py::Cart.total, interface:NAME or service:NAME.
     """
@@ -228,7 +235,7 @@ def overlay(driver: "Driver", summary: str) -> "View":
 @_operation()
 @click.argument("summary")
 def checkpoint(driver: "Driver", summary: str) -> "View":
-    """Publish the work as it is now, as a pinned revision."""
+    """Publish a fixed snapshot of the work as it is now."""
     return driver.checkpoint(summary)
 
 
@@ -260,7 +267,7 @@ def apply(driver: "Driver", overlay: str) -> "View":
 @click.argument("peer")
 @click.argument("text")
 def require(driver: "Driver", peer: str, text: str) -> "View":
-    """Raise a required action for a peer."""
+    """Give another agent a task that it must resolve: a required action."""
     return driver.require(peer, text)
 
 
@@ -271,7 +278,7 @@ def require(driver: "Driver", peer: str, text: str) -> "View":
 def resolve(driver: "Driver", action: str, reason: str | None, evidence: str | None) -> "View":
     """Close a required action, with a reason or evidence.
 
-    One for a finding stays open for its other parties.
+    If it is about a finding, it stays open for the other agents involved.
     """
     return driver.resolve(action, reason, evidence=evidence)
 
@@ -282,16 +289,16 @@ def resolve(driver: "Driver", action: str, reason: str | None, evidence: str | N
     "--kind",
     type=click.Choice(["continue", "integrate", "review"]),
     default="continue",
-    help="What the taker is to do. Default: continue.",
+    help="What the next agent should do. Default: continue.",
 )
 @click.option("--to", metavar="NAME", help="Who may take it. Default: anyone.")
 @click.option(
     "--surface", "surfaces", metavar="SURFACE", multiple=True, help="A lease to pass on. Can repeat."
 )
 @click.option("--remaining", metavar="TEXT", multiple=True, help="What is left to do. Can repeat.")
-@click.option("--check", metavar="COMMAND", help="What the taker runs to verify it.")
+@click.option("--check", metavar="COMMAND", help="What the next agent runs to verify it.")
 def handoff(driver: "Driver", summary: str, **terms: Any) -> "View":
-    """Leave the work, pinned, for another agent."""
+    """Hand a snapshot of the work over to another agent."""
     return driver.handoff(summary, **terms)
 
 
@@ -300,7 +307,7 @@ def handoff(driver: "Driver", summary: str, **terms: Any) -> "View":
 def accept(driver: "Driver", handoff: str) -> "View":
     """Verify a handoff, take it, and merge its work into this worktree.
 
-    One for review is not merged. Accepting your own withdraws it.
+    A handoff for review is not merged. Accepting your own handoff withdraws it.
     """
     return driver.accept(handoff)
 
@@ -318,7 +325,7 @@ def _lead_does(act: Callable[["Driver"], "View"], said: Callable[["View"], str],
 
 @board.command()
 @click.argument("agent")
-@click.option("--discard", is_flag=True, help="Its work is thrown away, so close its findings too.")
+@click.option("--discard", is_flag=True, help="Also close its findings, because its work will be discarded.")
 @json_option
 def evict(agent: str, discard: bool, as_json: bool) -> None:
     """Take an agent off the board, and end its leases."""
@@ -334,7 +341,7 @@ def evict(agent: str, discard: bool, as_json: bool) -> None:
 @click.argument("reason")
 @json_option
 def dismiss(action: str, reason: str, as_json: bool) -> None:
-    """Close a required action for all of its parties."""
+    """Close a required action for every agent involved."""
     _lead_does(lambda driver: driver.dismiss(action, reason), lambda _: f"{action} is closed.", as_json)
 
 
@@ -355,7 +362,7 @@ def break_lease(surfaces: tuple[str, ...], as_json: bool) -> None:
 @click.option("--undo", is_flag=True, help="Report findings in them again.")
 @json_option
 def noise(paths: tuple[str, ...], undo: bool, as_json: bool) -> None:
-    """Report no findings in these files or folders. With none, list them."""
+    """Report no findings in these files or folders. Without PATHS, list the ignored ones."""
     _lead_does(
         lambda driver: driver.noise(*paths, undo=undo) if paths else driver.look(),
         lambda view: f"Noise: {', '.join(each.removeprefix('file:') for each in view.noise) or 'none'}.",
@@ -376,7 +383,7 @@ def call() -> None:
 
 @board.command()
 def demo() -> None:
-    """Watch two scripted agents find a break and mend it. Needs no key."""
+    """Watch two scripted agents find and fix a breaking change. Needs no key."""
     from pactrun.board.demo import play
 
     screen = Screen()

@@ -8,7 +8,7 @@ import click
 from pactrun.cli.screen import Screen, Span
 
 _name_option = click.option(
-    "--as", "name", metavar="NAME", help="The agent's name on the board. Default: one that is free."
+    "--as", "name", metavar="NAME", help="The agent's name on the board. Default: an unused name."
 )
 
 
@@ -39,8 +39,10 @@ def _launcher(kind: str, title: str) -> click.Command:
         },
     )
     @_name_option
-    @click.option("--objective", metavar="TEXT", help="What the agent is doing, until it says so itself.")
-    @click.option("--worktree", metavar="NAME", help="Work on this branch, in a worktree made if need be.")
+    @click.option("--objective", metavar="TEXT", help="The agent's objective, until it states its own.")
+    @click.option(
+        "--worktree", metavar="NAME", help="Work on this branch, in a worktree that is created if necessary."
+    )
     @click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
     def command(arguments: tuple[str, ...], **options: Any) -> int:
         from pactrun.bridge.launch import launch

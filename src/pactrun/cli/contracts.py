@@ -18,7 +18,7 @@ from pactrun.core.text import one_line
 def explain(
     contract: Path, check: tuple[str, ...], scope: tuple[str, ...], as_json: bool, **terms: Any
 ) -> None:
-    """Show how a contract is read and what it may do, running nothing.
+    """Show how Pact reads a contract and what it may do. Nothing runs.
 
     CONTRACT is a Markdown file. The flags change it as they would for pact run.
     """

@@ -33,7 +33,7 @@ def draft(task: str, out: Path | None, budget: str | None, as_json: bool) -> int
 
     pact, screen = open_pact(), Screen(err=True, dispensable=True)
     if out and out.exists():
-        raise UsageError(f"{out} exists, and a draft overwrites nothing. Give --out a new file.")
+        raise UsageError(f"{out} already exists. Give --out the name of a new file.")
     if out and not out.parent.is_dir():
         raise UsageError(f"There is no folder {out.parent} to write the draft in. Make it, or change --out.")
     start = partial(drafting.draft, pact, task, **given({"budget": budget}))
@@ -45,7 +45,7 @@ def draft(task: str, out: Path | None, budget: str | None, as_json: bool) -> int
         Screen().say(text.removesuffix("\n"))
     path = drafting.write_draft(pact.settings.project.root, task, text, out)
     if flaw := drafting.flaw_in(text):
-        screen.warn([f"The draft needs your hand. {flaw}"])
+        screen.warn([f"Edit the draft before you run it. {flaw}"])
     cost = dollars(None if summary.cost_usd is None else Decimal(summary.cost_usd))
     screen.say(
         f"Wrote {path} (cost {cost}). Read it, then: ", Span(f"pact run {shlex.quote(str(path))}", "accent")

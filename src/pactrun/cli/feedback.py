@@ -20,7 +20,7 @@ from pactrun.journal import Event
 def tell(job: str, text: tuple[str, ...], as_json: bool) -> None:
     """Give a job's agent a note while it works.
 
-    The agent hears TEXT at its next turn or run, and in every later step. This is an error if no agent will.
+    The agent gets TEXT at its next turn, and in every later step. Fails if the job has no agent work left.
     """
     summary = open_holder(job).tell(job, " ".join(text))
     when = "at its next turn" if summary.state == "running" else "when the job goes on"
@@ -36,10 +36,10 @@ def tell(job: str, text: tuple[str, ...], as_json: bool) -> None:
 @click.option("--review", is_flag=True, help="Wait for you before landing, even with --yes.")
 @json_option
 def revise(job: str, text: tuple[str, ...], yes: bool, review: bool, as_json: bool) -> int:
-    """Go on from the result of a job that has ended or waits to land.
+    """Continue from a job's result, with feedback for the agent.
 
-    A new job takes over its contract, flags, destination and finished steps. TEXT is feedback for the agent.
-    Without it, the step that stopped is tried again.
+    JOB must have ended or be waiting to land. A new job takes over its contract, flags, destination and
+    finished steps. Without TEXT, it retries the step that stopped.
     """
     pact = open_holder(job)
     feedback = " ".join(text) if text else None
@@ -49,9 +49,9 @@ def revise(job: str, text: tuple[str, ...], yes: bool, review: bool, as_json: bo
 @click.command()
 @click.argument("job")
 @click.argument("command", metavar="[-- COMMAND...]", nargs=-1)
-@click.option("--keep", is_flag=True, help="Add what you change to the result, which is then checked again.")
+@click.option("--keep", is_flag=True, help="Keep your edits as part of the result, and check it again.")
 def shell(job: str, command: tuple[str, ...], keep: bool) -> int:
-    """Try a job's result: open a shell on it in the sandbox, or run one command.
+    """Open a shell on a job's result in the sandbox, or run one command.
 
     A server that you start there can be opened from this machine. Exits with the command's code.
     """

@@ -18,7 +18,7 @@ from pactrun.core.text import printable
 @click.option(
     "--jobs", type=click.IntRange(1, 256), default=1, metavar="N", help="How many jobs at once. Default: 1."
 )
-@click.option("--name", metavar="NAME", help="What the journal calls this worker. Default: HOST:PID.")
+@click.option("--name", metavar="NAME", help="This worker's name in the journal. Default: HOST:PID.")
 @click.option("--allow-env", "env", metavar="NAME", multiple=True, help="A variable that jobs may ask for.")
 @click.option("--allow-read", "read", metavar="FOLDER", multiple=True, help="A folder that jobs may ask for.")
 @click.option(
@@ -30,7 +30,7 @@ from pactrun.core.text import printable
 def worker(**options: Any) -> None:
     """Run the jobs that pact run --fleet submits.
 
-    Jobs get no variable, folder, host or login of this machine that you do not allow.
+    Jobs can use only the variables, folders, hosts and logins that you allow here.
     --allow-env, --allow-read and --allow-network can repeat.
     """
     from pactrun.fleet.serving import serve
@@ -46,7 +46,7 @@ def submit(source: str | Path, detach: bool, as_json: bool, **options: Any) -> i
     from pactrun.api.fleet import Fleet
 
     if "reuse" in options:
-        raise UsageError("--from reuses the steps of a local job, and does not go with --fleet.")
+        raise UsageError("--from reuses the steps of a local job, so it cannot be used with --fleet.")
     fleet = Fleet()
     if not detach:
         return drive(fleet, as_json, partial(fleet.run, source, **options))

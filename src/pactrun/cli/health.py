@@ -22,7 +22,7 @@ _GRAVE = ("refused", "failed", "high")
 @click.option("--offline", is_flag=True, help="Contact no provider.")
 @json_option
 def doctor(offline: bool, as_json: bool) -> int:
-    """Check that Pact can work here, and say how to mend what cannot.
+    """Check Pact's setup, and say how to fix any problem.
 
     Exits 1 if a check fails. A warning only limits what a job can do.
     """
@@ -49,7 +49,7 @@ def doctor(offline: bool, as_json: bool) -> int:
 )
 @json_option
 def digest(days: int, as_json: bool) -> None:
-    """Sum up recent jobs and spend, and list what deserves review."""
+    """Summarise recent jobs and spend, and list what to review."""
     from msgspec.structs import replace
 
     from pactrun.reports.digest import digest_of

@@ -22,7 +22,7 @@ def memory(context: click.Context) -> None:
 @click.option("--pin", is_flag=True, help="Give it to the agent every time.")
 @json_option
 def add(text: tuple[str, ...], pin: bool, as_json: bool) -> None:
-    """Remember a fact, for the steps that it bears on."""
+    """Remember a fact. The agent gets it in steps where it is relevant."""
     pact = open_pact()
     refuse_keys(pact.settings, *text)
     _report("Remembered", _memory(pact).add(" ".join(text), pinned=pin), as_json)
@@ -57,7 +57,7 @@ def forget(number: str, as_json: bool) -> None:
 
 @memory.command()
 @click.argument("number")
-@click.option("--off", is_flag=True, help="Unpin it: use it only when it bears on the task.")
+@click.option("--off", is_flag=True, help="Unpin it: use it only when it is relevant.")
 @json_option
 def pin(number: str, off: bool, as_json: bool) -> None:
     """Give a fact to the agent every time.

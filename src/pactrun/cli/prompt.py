@@ -68,7 +68,7 @@ class Prompt:
 
     def _obey(self, line: str) -> int:
         if line.lower() in ("y", "n", "a"):
-            raise UsageError("Nothing is being asked. To take up a job that waits: /resume")
+            raise UsageError("There is no question to answer. To continue a waiting job: /resume")
         word = line.split()[0]
         rest = line.removeprefix(word).strip()
         is_command = word.startswith("/") and word.count("/") == 1  # A task can start with a path.

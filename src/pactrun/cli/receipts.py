@@ -49,7 +49,7 @@ def _print_file(text: str) -> None:
     type=click.Path(path_type=Path),
     help="The signer's key, from pact key.",
 )
-@click.option("--fleet", is_flag=True, help="Verify the fleet's journal, in place of the local one.")
+@click.option("--fleet", is_flag=True, help="Verify the fleet's journal, instead of the local one.")
 @json_option
 def audit(receipt_file: Path | None, key_file: Path | None, fleet: bool, as_json: bool) -> int:
     """Verify the journal, or one signed receipt.

@@ -14,8 +14,8 @@ from pactrun.cli.session import batch_named, drive, open_fleet, open_holder, ope
 from pactrun.jobs.job import Job
 
 YES_HELP = (
-    "Approve the contract, its actions and its landing. The job still waits at HIGH risk, "
-    "a protected file, an INCONCLUSIVE verdict, a stale plan or a step in doubt."
+    "Approve the contract, its actions and its landing. The job still asks about a HIGH-risk action, "
+    "a protected file, an INCONCLUSIVE verdict, a clash with your edits, or repeating a network step."
 )
 
 
@@ -24,17 +24,24 @@ YES_HELP = (
 @click.option("--yes", "-y", is_flag=True, help=YES_HELP)
 @click.option("--review", is_flag=True, help="Wait for you before landing, even with --yes.")
 @click.option(
-    "--branch", metavar="NAME", help="Start from HEAD, and land on this new branch. {name} is the contract's."
+    "--branch",
+    metavar="NAME",
+    help="Start from HEAD, and land on this new branch. {name} stands for the contract's file name.",
 )
 @click.option("--onto", metavar="BRANCH", help="Start from this branch's tip, and land on top of it.")
 @click.option("--pr", is_flag=True, help="Land on a branch, push it, and open a pull request with gh.")
 @click.option(
-    "--jobs", type=click.IntRange(1, 64), metavar="N", help="In a batch: how many at once. Default: 3."
+    "--jobs",
+    type=click.IntRange(1, 64),
+    metavar="N",
+    help="How many jobs of a batch run at once. Default: 3.",
 )
-@click.option("--from", "reuse", metavar="JOB", help="Reuse that job's finished steps that are unchanged.")
-@click.option("--detach", is_flag=True, help="Go on in the background, once it is approved here or by --yes.")
+@click.option(
+    "--from", "reuse", metavar="JOB", help="Reuse the steps that JOB finished, if they are unchanged."
+)
+@click.option("--detach", is_flag=True, help="Run in the background once the contract is approved.")
 @click.option("--fleet", is_flag=True, help="Run it on a worker, and land on a new branch of the remote.")
-@click.option("--revision", metavar="COMMIT", help="With --fleet: start from this, in place of HEAD.")
+@click.option("--revision", metavar="COMMIT", help="With --fleet, the commit to start from. Default: HEAD.")
 @contract_options
 @json_option
 def run(
@@ -48,8 +55,9 @@ def run(
 ) -> int:
     """Run a contract, a batch of them, or a task in plain words.
 
-    CONTRACT is a Markdown file. The work is done in a sandbox, on a private view of the current folder, and
-    lands there only once it is checked and approved. A flag overrides the contract's front matter.
+    CONTRACT is a Markdown file. The job works in a sandbox, on a private view of the current folder.
+    Its changes are applied (they land) only after they are checked and approved. A flag overrides the
+    contract's front matter.
 
     Several contracts, or a folder of them, are a batch: a job for each, with one approval and one report.
 
@@ -73,7 +81,7 @@ def run(
 
         return submit(source, detach, as_json, checks=check, **given(flags))
     if flags["revision"] is not None:
-        raise UsageError("--revision goes with --fleet. A local job starts from the working tree, or HEAD.")
+        raise UsageError("--revision needs --fleet. A local job starts from the working tree or a branch.")
     if is_attended() and not flags["yes"]:
         _offer_trust(source)
     pact = open_pact()
@@ -110,11 +118,11 @@ def _detached(pact: Pact, start: Callable[[], Summary], as_json: bool) -> int:
 @click.command()
 @click.argument("job", required=False)
 @click.option("--yes", "-y", is_flag=True, help=YES_HELP)
-@click.option("--budget", metavar="USD", help="A new total for the job, counting what it has spent.")
-@click.option("--note", metavar="TEXT", help="Something for the agent to know from here on.")
+@click.option("--budget", metavar="USD", help="The job's new budget, including what it has spent.")
+@click.option("--note", metavar="TEXT", help="A note for the agent, as with pact tell.")
 @json_option
 def resume(job: str | None, yes: bool, budget: str | None, note: str | None, as_json: bool) -> int:
-    """Continue an interrupted or waiting job, or all of a batch; by default, the latest."""
+    """Continue an interrupted or waiting job or batch. JOB defaults to the latest."""
     from pactrun.api.latest import latest_to_resume
 
     job = job or latest_to_resume(Pact(), whole_batch=budget is None and note is None)
@@ -136,7 +144,7 @@ def _drive_batch(pact: Pact, batch: str, as_json: bool, *, yes: bool) -> int:
 @click.argument("job")
 @json_option
 def cancel(job: str, as_json: bool) -> None:
-    """End a job, or all of a batch. Nothing more of it lands."""
+    """Cancel a job or a batch. Work that has already landed stays."""
     pact = open_holder(job)
     if batch := batch_named(pact, job):
         from pactrun.cli import batches
@@ -149,17 +157,19 @@ def cancel(job: str, as_json: bool) -> None:
 @click.command()
 @click.argument("job")
 @click.option("--plan", metavar="HASH", help="Approve only if the job still asks about this plan_hash.")
-@click.option("--assume-done", is_flag=True, help="For a step in doubt: go on without running it again.")
+@click.option(
+    "--assume-done", is_flag=True, help="Do not repeat a step that was cut off after it used the network."
+)
 @click.option(
     "--keep",
     type=click.Choice(["mine", "job"]),
-    help="For a stale plan: whose version of a file in conflict to take.",
+    help="Which side to keep where your edits conflict with the job's.",
 )
 @json_option
 def approve(
     job: str, plan: str | None, assume_done: bool, keep: Literal["mine", "job"] | None, as_json: bool
 ) -> int:
-    """Say yes to what a job waits for, or to the contracts of a batch, and continue it."""
+    """Approve what a job or a batch is waiting for, and continue it."""
     pact = open_holder(job)
     if batch := batch_named(pact, job):
         if plan or assume_done or keep:
@@ -174,10 +184,10 @@ def approve(
 @click.argument("reason", default="")
 @json_option
 def deny(job: str, reason: str, as_json: bool) -> int:
-    """Say no to what a job waits for.
+    """Reject what a job is waiting for.
 
-    A refused action goes back to the planner, with REASON. Any other no ends the job, and
-    pact revise then gives REASON to the agent.
+    If you reject an action, the agent gets REASON and continues. Rejecting anything else ends the job,
+    and a later pact revise gives REASON to the agent.
     """
     pact = open_holder(job)
     return drive(pact, as_json, partial(pact.deny, job, reason))
@@ -201,7 +211,7 @@ def answer(job: str, text: tuple[str, ...], as_json: bool) -> int:
 def undo(job: str, paths: tuple[str, ...], yes: bool, as_json: bool) -> int:
     """Reverse a landed job, some of its paths, or one action.
 
-    ID is a job, or an action as pact log lists it. Newer work is never overwritten.
+    ID is a job, or JOB.N for an action that pact log lists. Newer work is never overwritten.
     """
     pact = open_holder(job.partition(".")[0])
     return drive(pact, as_json, partial(pact.undo, job, paths, yes=yes))
@@ -209,18 +219,24 @@ def undo(job: str, paths: tuple[str, ...], yes: bool, as_json: bool) -> int:
 
 @click.command()
 @click.argument("job")
-@click.option("--through", type=click.IntRange(1), metavar="N", help="Land steps 1 to N, checked again.")
+@click.option(
+    "--through", type=click.IntRange(1), metavar="N", help="Check steps 1 to N again, and land them."
+)
 @click.option(
     "--override", metavar="REASON", help="Land work that was refused. The receipt gives the reason."
 )
 @click.option(
-    "--with", "scratch", metavar="PATH", multiple=True, help="Land an ignored path, as in dist/. Can repeat."
+    "--with",
+    "scratch",
+    metavar="PATH",
+    multiple=True,
+    help="Land a git-ignored path, such as dist/. Can repeat.",
 )
-@click.option("--review", is_flag=True, help="Show the plan, and wait for you before landing.")
+@click.option("--review", is_flag=True, help="Show the changes, and wait for you before landing.")
 @click.option("--yes", "-y", is_flag=True, expose_value=False, help="Land at once. This is the default.")
 @json_option
 def land(job: str, as_json: bool, **options: Any) -> int:
-    """Land an ended job's finished steps, refused work or left scratch.
+    """Land work that a job left behind when it ended.
 
     For a job that is waiting to land, use pact approve.
     """

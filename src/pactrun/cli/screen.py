@@ -34,7 +34,7 @@ _DIFF_LINES = {"+++": "strong", "---": "strong", "diff ": "strong", "+": "good",
 _NO_WRAPPING = 1 << 20
 
 json_option = click.option(
-    "--json", "as_json", is_flag=True, help="Print JSON; the rest goes to standard error."
+    "--json", "as_json", is_flag=True, help="Print JSON. Progress and prompts go to standard error."
 )
 
 

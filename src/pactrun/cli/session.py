@@ -18,7 +18,7 @@ def open_pact() -> Pact:
     except FileNotFoundError:
         raise UsageError("The current folder no longer exists. Change to one that does.") from None
     for job in pact.runner.cut_off_landings():
-        advice = f"To finish it: pact resume {job}. To put it back: pact cancel {job}"
+        advice = f"To finish it: pact resume {job}. To roll it back: pact cancel {job}"
         Screen(err=True).say(Span(f"The landing of job {job} was cut off. {advice}", "warn"))
     return pact
 

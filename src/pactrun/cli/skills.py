@@ -75,7 +75,7 @@ def list_skills(as_json: bool) -> None:
 def run(name: str, budget: str | None, as_json: bool) -> int:
     """Run a skill, without asking about each action.
 
-    Its task is planned afresh. If that goes beyond the skill's scope, the job is refused and nothing lands.
+    The agent plans the task again. If it goes beyond the skill's scope, the job is refused and nothing lands.
     """
     pact = open_pact()
     _offer_approval(pact, skills.shelf_of(pact).get(name))
@@ -99,7 +99,7 @@ def compose(name: str, names: tuple[str, ...], replace: bool, as_json: bool) -> 
 @skill.command()
 @skill_argument
 @click.argument("file", required=False, type=click.Path(dir_okay=False, allow_dash=True, path_type=Path))
-@click.option("--replace", is_flag=True, help="Overwrite a file that holds something else.")
+@click.option("--replace", is_flag=True, help="Overwrite an existing file.")
 def export(name: str, file: Path | None, replace: bool) -> None:
     """Write a skill to a file.
 
@@ -132,7 +132,7 @@ def import_skill(file: Path, replace: bool, as_json: bool) -> None:
 @skill_argument
 @json_option
 def approve(name: str, as_json: bool) -> None:
-    """Let an imported skill run, as it now stands."""
+    """Allow an imported skill to run."""
     pact = open_pact()
     shelf = skills.shelf_of(pact)
     chosen = shelf.get(name)

@@ -48,9 +48,7 @@ def status(as_json: bool) -> None:
         fleet_is_unknown = has_fleet and fleet_today is None
         screen.say("No local job has run in this project." if fleet_is_unknown else _NO_JOBS)
     if any(listing.state == "interrupted" for listing in on_fleet):
-        screen.say(
-            Span("A fleet job that no worker has reads as interrupted. It is queued for the next.", "dim")
-        )
+        screen.say(Span("A fleet job shows as interrupted while it waits for a worker.", "dim"))
     screen.say(Span(f"Today: {today} of {dollars(cap)}, in {count(today.calls, 'model call')}", "dim"))
     if fleet_today:
         screen.say(Span(f"On the fleet: {fleet_today}, in {count(fleet_today.calls, 'model call')}", "dim"))
@@ -60,7 +58,7 @@ def status(as_json: bool) -> None:
 @click.option(
     "--last", type=click.IntRange(1, 1_000_000), default=10, metavar="N", help="How many jobs. Default: 10."
 )
-@click.option("--fleet", is_flag=True, help="List the fleet's jobs, in place of the local ones.")
+@click.option("--fleet", is_flag=True, help="List the fleet's jobs, instead of the local ones.")
 @json_option
 def log(last: int, fleet: bool, as_json: bool) -> None:
     """List this project's latest jobs, with their actions."""
@@ -126,7 +124,7 @@ def diff(job: str, step: int | None, as_json: bool) -> None:
 @click.argument("job")
 @json_option
 def watch(job: str, as_json: bool) -> int:
-    """Follow a job or a batch that runs elsewhere, until it ends or waits.
+    """Follow a running job or batch until it ends or waits.
 
     Ctrl-C stops only the watching. The exit code is the job's.
     """

@@ -37,7 +37,7 @@ def team() -> None:
     type=click.IntRange(0, 65535),
     default=8750,
     metavar="N",
-    help="The port; 0 is any that is free. Default: 8750.",
+    help="The port; 0 picks a free one. Default: 8750.",
 )
 @click.option(
     "--rate",
@@ -138,9 +138,9 @@ def tokens(database: str, as_json: bool) -> None:
 @click.argument("token_id", metavar="ID")
 @_database_option
 def revoke(token_id: str, database: str) -> None:
-    """Refuse a token from now on, and end its streams.
+    """Revoke a token, and close its connections.
 
-    With a member's last token, their agents are evicted.
+    Revoking a member's last token also evicts their agents.
     """
     with _open_roster(database) as roster:
         revoked = roster.revoke(token_id)
@@ -150,7 +150,7 @@ def revoke(token_id: str, database: str) -> None:
 @team.command()
 @click.argument("url")
 @click.option("--git-remote", metavar="NAME", help="Exchange overlays and handoffs through this git remote.")
-@click.option("--ca", type=Path, metavar="FILE", help="Trust this certificate, in place of the system's.")
+@click.option("--ca", type=Path, metavar="FILE", help="Trust this certificate, instead of the system's.")
 def login(url: str, git_remote: str | None, ca: Path | None) -> None:
     """Use the board of the team service at URL, in this clone.
 
@@ -200,7 +200,7 @@ def status(as_json: bool) -> int:
 @team.command()
 @json_option
 def watch(as_json: bool) -> None:
-    """Print the board's news as the service pushes it."""
+    """Print the board's events as they happen."""
     with suppress(KeyboardInterrupt):
         for view in _clone().news():
             if as_json:

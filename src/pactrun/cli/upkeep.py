@@ -56,9 +56,9 @@ def config(as_json: bool) -> None:
 @click.command()
 @json_option
 def trust(as_json: bool) -> None:
-    """Let this project's config and .env widen what jobs may do.
+    """Let this project's config and .env give jobs more access.
 
-    Trust is for the files as they are now. An edit ends it.
+    If either file changes, you have to trust it again.
     """
     from pactrun.api.trusting import trust_all
 
@@ -69,7 +69,7 @@ def trust(as_json: bool) -> None:
             screen.say("  ", line)
         trusted.append(str(found.file))
     if not trusted:
-        screen.say("Nothing in this project waits to be trusted.")
+        screen.say("This project has no settings that need your trust.")
     if as_json:
         print_json({"trusted": trusted})
 
@@ -128,17 +128,19 @@ def _spend(spend: Spend, what: str) -> Line:
 
 
 @click.command()
-@click.option("--storage", metavar="SIZE", help="Free space down to this. Default: the setting, 5GB.")
 @click.option(
-    "--older-than", metavar="DURATION", help="Also free what jobs that ended longer ago than this hold."
+    "--storage", metavar="SIZE", help="The most storage to keep. Default: the storage setting, or 5GB."
 )
-@click.option("--all", "everything", is_flag=True, help="Free all that ended jobs hold.")
-@click.option("--dry-run", is_flag=True, help="Only say what would go.")
+@click.option(
+    "--older-than", metavar="DURATION", help="Also free the storage of jobs that ended longer ago than this."
+)
+@click.option("--all", "everything", is_flag=True, help="Free the storage of all ended jobs.")
+@click.option("--dry-run", is_flag=True, help="Show what would be deleted, and delete nothing.")
 @json_option
 def gc(storage: str | None, older_than: str | None, everything: bool, dry_run: bool, as_json: bool) -> None:
     """Free storage, and say what can no longer be undone.
 
-    Events and receipts are always kept, and so is everything of a job that has not ended.
+    Events, receipts and unfinished jobs are always kept.
     """
     from pactrun.jobs.gc import collect
 
@@ -158,8 +160,8 @@ def gc(storage: str | None, older_than: str | None, everything: bool, dry_run: b
         loss = "be undone" if job.state == "landed" else "be diffed, landed or reused"
         screen.say(f"  {job.job}  {can} no longer {loss}: {one_line(job.title, 60)}")
     if collected.no_scratch:
-        screen.say(f"  Scratch goes from: {some(job.job for job in collected.no_scratch)}")
+        screen.say(f"  Ignored files are deleted from: {some(job.job for job in collected.no_scratch)}")
     if not collected.no_undo:
-        screen.say("Every job that could be undone still can be.")
+        screen.say("No job loses its undo.")
     if as_json:
         print_json(collected)

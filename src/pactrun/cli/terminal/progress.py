@@ -234,7 +234,7 @@ def warning(job: Job, record: Record) -> str | None:
         case r.Based() if record.merged:
             return f"Merged with the changes to {some(record.merged)}."
         case r.Based(recheck=True):
-            return f"{some(record.moved) or 'The project'} changed meanwhile, so the job goes on from there."
+            return f"{some(record.moved) or 'The project'} changed meanwhile, so the job uses the new files."
         case r.Rechecking():
             return f"{record.reason}, so the checks run again."
         case r.Merged():

@@ -83,7 +83,7 @@ def _ask_about_contract(pact: Pact, screen: Screen, job: Job, question: Question
 def _ask_for_the_agent(pact: Pact, screen: Screen, job: Job, question: Question) -> _Reply:
     asker = question.asker or "the agent"
     screen.hang([Span(f"{asker.capitalize()} asks: ", "accent")], question.text)
-    text = read_line(screen, "Your answer (nothing to answer later):")
+    text = read_line(screen, "Your answer (leave empty to answer later):")
     return partial(pact.answer, job.id, text, seq=job.seq) if text else None
 
 
@@ -127,7 +127,7 @@ def _ask_about_plan(pact: Pact, screen: Screen, job: Job, question: Question) ->
         case "j":
             return partial(approve, keep="job")
         case "r":
-            text = read_line(screen, "What should change? (nothing to decide later):")
+            text = read_line(screen, "What should change? (leave empty to decide later):")
             return partial(pact.revise, job.id, text) if text else None
         case "n":
             return partial(pact.deny, job.id, seq=job.seq)
