@@ -71,16 +71,15 @@ def test_after_a_crash_the_outcome_is_known_and_a_repeat_gets_the_receipt(app, p
 
 
 def test_the_docs_name_exactly_the_public_names_with_their_parameters():
-    section = (ROOT / "docs/apps.md").read_text().partition("## The API")[2].partition("| Guarantee")[0]
-    names = " ".join(row.split("|")[1] for row in section.splitlines() if row.startswith("| `"))
-    documented = dict(re.findall(r"`([.\w]+)(?:\((.*?)\))?`", names))
+    section = (ROOT / "docs/python-reference.md").read_text().partition("## `pactrun.apps`")[2]
+    documented = dict(re.findall(r"^- `([.\w]+)(?:\((.*)\))?`", section, re.MULTILINE))
     public = {name: getattr(pactrun.apps, name) for name in pactrun.apps.__all__}
     public |= {f".{name}": method for name, method in vars(Transactions).items() if not name.startswith("_")}
     assert documented.keys() == public.keys()
     for name, parameters in documented.items():
         if parameters:
             real = [each for each in signature(public[name]).parameters if each != "self"]
-            assert [each.partition("=")[0] for each in parameters.split(", ")] == real
+            assert re.findall(r"(?:^|, )(\w+)", parameters) == real
 
 
 def test_tables_that_are_missing_or_of_a_newer_pact_are_named(app):

@@ -11,14 +11,14 @@ GREET = "## Steps\n1. run: `echo hi > a.txt; echo ho > b.txt`"
 
 
 def test_the_manual_names_every_operation_with_every_argument():
-    page = (Path(__file__).parents[2] / "docs/python.md").read_text()
-    calls = re.findall(r"`(\w+)\(([\w, ]*)\)`", "".join(re.findall(r"^\| (`.*?) \|", page, re.MULTILINE)))
+    page = (Path(__file__).parents[2] / "docs/python-reference.md").read_text().split("\n## ")[1]
+    calls = re.findall(r"^- `\.?(\w+)\((.*)\)`", page, re.MULTILINE)
     operations = {name: each for name, each in vars(Pact).items() if hasattr(each, "__wrapped__")}
     signatures = {
         name: [each for each in inspect.signature(call).parameters if each != "self"]
         for name, call in {"Pact": Pact, **operations}.items()
     }
-    assert {name: arguments.split(", ") for name, arguments in calls} == signatures
+    assert {name: re.findall(r"(?:^|, \**)(\w+)", arguments) for name, arguments in calls} == signatures
 
 
 def test_a_program_finds_its_unfinished_job_reads_the_diff_and_lands_what_it_read(desk):

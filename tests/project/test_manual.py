@@ -9,6 +9,8 @@ import click
 import pytest
 
 from pactrun.cli.commands import find
+from pactrun.settings.config import SCALARS
+from pactrun.settings.terms import TERMS
 
 TOP = Path(__file__).parents[2]
 SOURCE = TOP / "src/pactrun"
@@ -16,9 +18,18 @@ PAGES = [TOP / "README.md", TOP / "CONTRIBUTING.md", *sorted(TOP.glob("docs/*.md
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
-def test_the_command_reference_is_the_programs_own():
-    made = subprocess.check_output([sys.executable, TOP / "scripts/reference"], text=True)
-    assert (TOP / "docs/commands.md").read_text() == made, "run: scripts/reference > docs/commands.md"
+@pytest.mark.parametrize(("kind", "page"), [("commands", "commands.md"), ("python", "python-reference.md")])
+def test_a_reference_page_is_the_programs_own(kind, page):
+    made = subprocess.check_output([sys.executable, TOP / "scripts/reference", kind], text=True)
+    assert (TOP / "docs" / page).read_text() == made, f"run: scripts/reference {kind} > docs/{page}"
+
+
+def test_the_manual_names_every_term_and_setting():
+    def named(*pages):
+        return set(re.findall(r"`(\w+)`", "".join((TOP / "docs" / page).read_text() for page in pages)))
+
+    assert set(TERMS) - named("contracts.md") == set()
+    assert set(SCALARS) - set(TERMS) - named("settings.md", "fleet.md") == set()
 
 
 def unknown_words(text):
@@ -51,7 +62,7 @@ def missing_files(text, *, about_the_source):
         if re.match(r"src/pactrun/|tests/\w+/|(benchmarks|docs|examples|protocol)/|scripts/\w+$", path):
             is_there = (TOP / path).exists()
         elif re.fullmatch(rf"({packages})/[a-z].*|(?!src/)\w+/.+\.py", path):
-            is_there = (SOURCE / path).exists()
+            is_there = (SOURCE / path).exists() or (TOP / "examples/inventory" / path).exists()
         elif about_the_source and path.endswith(".py"):
             is_there = any(SOURCE.rglob(path))
         else:

@@ -30,7 +30,11 @@ if TYPE_CHECKING:
 
 
 class Pact(OpenProject):
-    """Pact in one project. A job is named by its id, or by the start of it."""
+    """Pact in one project folder. A `job` argument is a job's id, or the start of one.
+
+    `environ` replaces the whole environment, so start from `os.environ`. To follow jobs as they run, pass an
+    `Observer` that overrides `output(data)` or `notice(text)`.
+    """
 
     @checked
     def run(
@@ -51,7 +55,8 @@ class Pact(OpenProject):
     ) -> Summary:
         """Run the contract at a Path, or the task in a str, until it ends or waits.
 
-        `context` is more for the agent to know. `tasks` are the parts of a task, to run as sub-jobs.
+        `reuse` is `--from`. `context` is extra text for the agent. `tasks` are parts of the task, to run as
+        sub-jobs. Any other keyword is a term, written as in front matter: `timeout="10m"`.
         """
         from pactrun.api import brief
         from pactrun.api.destination import Destination
@@ -86,7 +91,7 @@ class Pact(OpenProject):
         scope: Names = (),
         **terms: Any,
     ) -> "BatchSummary":
-        """Run a job for each contract, also in a folder, `jobs` at a time, until all have ended or wait."""
+        """Run contracts, or folders of them, `jobs` at a time. Returns a `BatchSummary`."""
         from pactrun.api.destination import Destination
 
         place, briefs = Destination.of(branch, onto, pr), self.read_batch(contracts, checks, scope, terms)
@@ -104,6 +109,7 @@ class Pact(OpenProject):
 
     @checked
     def watch_batch(self, batch: str) -> "BatchSummary":
+        """Follow a batch until all of its jobs have ended or wait."""
         from pactrun.jobs.batch import load
         from pactrun.jobs.following import follow_batch
 
@@ -112,6 +118,7 @@ class Pact(OpenProject):
 
     @checked
     def show_batch(self, batch: str) -> "BatchSummary":
+        """The batch's `BatchSummary`, which has the fields of its JSON."""
         from pactrun.jobs.batch import load
         from pactrun.reports.batch import batch_summary
 
@@ -141,12 +148,15 @@ class Pact(OpenProject):
     def revise(
         self, job: str, text: str | None = None, *, yes: bool = False, review: bool = False
     ) -> Summary:
-        """Go on from a job's result, as a new job: with feedback, or else at the step that stopped."""
+        """Continue from a job's result, as a new job. Without `text`, retry the step that stopped."""
         return self.go_on_from(self.load(job), text, yes=yes, review=review)
 
     @checked
     def shell(self, job: str, command: Names = (), *, keep: bool = False) -> int:
-        """Run a shell, or one command, in the sandbox on the job's result. Returns its exit code."""
+        """Run a shell, or one command, in the sandbox on the job's result. Returns its exit code.
+
+        `command` is a line of shell or a list of words. It uses this process's terminal.
+        """
         from pactrun.api.revising import require_editable
         from pactrun.api.shell import try_result
 
@@ -193,13 +203,17 @@ class Pact(OpenProject):
         assume_done: bool = False,
         keep: Literal["mine", "job"] | None = None,
     ) -> Summary:
-        """Say yes to what the job waits for. With `plan`, only if that is still what it asks about."""
+        """Approve what the job waits for. `rest=True` also approves what follows, as `--yes` would.
+
+        With `plan`, the answer counts only if the job still asks about that `plan_hash`. With `seq`, it
+        counts only if nothing has happened since the `Summary` that had that `seq`.
+        """
         reply = partial(answers.approval, rest, assume_done, keep)
         return self._continue(job, answers.if_as_shown(plan, seq, reply))
 
     @checked
     def deny(self, job: str, reason: str = "", *, plan: str | None = None, seq: int | None = None) -> Summary:
-        """Say no. A refused action goes back to the planner, with `reason`; anything else ends the job."""
+        """Reject what the job waits for. After an action, the agent gets `reason`. Otherwise the job ends."""
         return self._continue(job, answers.if_as_shown(plan, seq, partial(answers.denial, reason)))
 
     @checked
@@ -258,7 +272,7 @@ class Pact(OpenProject):
         scratch: Names = (),
         review: bool = False,
     ) -> Summary:
-        """Land an ended job's first steps, its refused work or scratch that it left, as a new job."""
+        """Land work that an ended job left behind, as a new job. `scratch` is `--with`."""
         from pactrun.api import starting
 
         origin, job_id = self._movable(self.load(job)), self.store.new_id()
@@ -268,11 +282,12 @@ class Pact(OpenProject):
 
     @checked
     def show(self, job: str) -> Summary:
+        """The job's `Summary`."""
         return self.runner.summary(self.load(job))
 
     @checked
     def watch(self, job: str) -> Summary:
-        """Show the observer the job's past, and then its present, until it ends, waits or is interrupted."""
+        """Replay the job to the observer, and follow it until it ends, waits or is interrupted."""
         return self.runner.watch(self.store.find(job), self.observer)
 
     @checked

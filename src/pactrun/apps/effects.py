@@ -44,7 +44,11 @@ class Table(Struct, frozen=True):
 
 
 class Change(Struct, frozen=True):
-    """The net effect on one row."""
+    """The net effect on one row: its `table`, `kind`, `before`, `after` and changed `columns`.
+
+    `kind` is `added`, `modified` or `deleted`. A JSON column is text on SQLite and parsed on PostgreSQL,
+    where a `numeric` or a float is text.
+    """
 
     table: str
     before: Row | None
@@ -78,7 +82,7 @@ class Change(Struct, frozen=True):
 
 
 class Message(Struct, frozen=True):
-    """An effect outside the database. It waits in the outbox, from the commit until it is delivered."""
+    """What `run.send` put in the outbox, where it waits for delivery: an `id`, `topic` and `payload`."""
 
     id: str
     topic: str

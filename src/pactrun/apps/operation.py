@@ -26,7 +26,11 @@ _PLAIN = (str, int, float, Decimal, Enum, list)
 
 
 class Run:
-    """What stays the same between the preview and the commit. Ask for it with a parameter of this type."""
+    """What stays the same between the preview and the commit. Ask for it with a parameter of this type.
+
+    It has the time as `now`, the proposer as `by`, and `send(topic, **payload)` for the outbox. `uuid()`
+    gives ids that follow from the plan's id, so they are not secret.
+    """
 
     def __init__(self, plan: str, by: str, now: datetime, outbox: list[Message]) -> None:
         self.by, self.now = by, now

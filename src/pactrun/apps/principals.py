@@ -19,12 +19,14 @@ Kind = Literal["token", "code"]
 
 
 class Principal(Struct, frozen=True):
-    """A person, as the application's login knows them."""
+    """A signed-in person. `operations` lists the only ones that they may use, and None allows all.
+
+    Whoever may preview an operation sees the rows that it changes.
+    """
 
     id: str
     may_approve: bool = False
     operations: Sequence[str] | None = None
-    """The only operations that they may preview, see and approve. None is all."""
 
 
 class Caller(Struct, frozen=True):

@@ -59,7 +59,7 @@ def install(connection: Connection) -> None:
 
 
 def uninstall(connection: Connection) -> None:
-    """Drop all that `install` made, the journal and the receipts included."""
+    """Drop the `pact_*` tables and triggers, including the journal and the receipts."""
     if connection.dialect.name == "postgresql":
         connection.exec_driver_sql("DROP FUNCTION IF EXISTS pact_capture, pact_refuse CASCADE")
         connection.exec_driver_sql("DROP TABLE IF EXISTS pact_changes")

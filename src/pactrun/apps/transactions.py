@@ -32,7 +32,12 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 class Transactions:
-    """An application's operations. Methods that take a connection work inside the caller's transaction."""
+    """An application's operations. Methods that take a connection work inside the caller's transaction.
+
+    `engine` is an `Engine` or an `AsyncEngine`. With the second, an `async` operation gets an `AsyncSession`,
+    and you call what takes a connection as `await connection.run_sync(install)`. `key` is an Ed25519 private
+    key in PEM form. `secret`, `generated` and `not_secret` list `table.column` names.
+    """
 
     def __init__(
         self,
@@ -43,7 +48,6 @@ class Transactions:
         generated: Iterable[str] = (),
         not_secret: Iterable[str] = (),
     ) -> None:
-        """`key` is an Ed25519 private key in PEM form. The lists after it hold `table.column` names."""
         plain = engine.sync_engine if isinstance(engine, AsyncEngine) else engine
         if plain.dialect.name not in CAPTURES:
             raise UsageError(
@@ -71,9 +75,12 @@ class Transactions:
     ) -> Callable[[F], F]:
         """Offer a function to agents. Its first parameter is a session, and the others are its input.
 
-        `protect` lists tables and columns that must not change. `never` maps the end of "It will never…"
-        to a query that must find no row, or to a test that no Change may pass. `ensure` maps a statement
-        to a query that must answer true. `lasts` is the life of an approval.
+        The input can be plain types, dataclasses, msgspec structs or Pydantic models. `protect` lists tables
+        and columns that must not change. `never` maps the end of "It will never…" to a query that must find
+        no row, or to a function that must be false for every `Change`. `ensure` maps a statement to a query
+        that must find rows, all of them true. A query is SQL or a `select()`, with the input bound by name:
+        `:author`, or `:item_name` for a field of the model `item`. On PostgreSQL, give a table's schema only
+        if it is off the search path. `step_up` always asks for a passkey. `lasts` is an approval's lifetime.
         """
         if not isinstance(lasts, timedelta):
             raise UsageError("lasts is a timedelta, such as timedelta(minutes=15).")
@@ -113,10 +120,12 @@ class Transactions:
         sign_in: str = "/",
         send_code: SendCode | None = None,
     ) -> ASGIApp:
-        """What to mount. `origin` is the application's address, and `login` says who is signed in.
+        """The ASGI app to mount. `origin` is the application's address.
 
+        `login(request)` returns a `Principal`. None, or an `HTTPException` of 401, means signed out.
         `sign_in` is where a signed-out person is sent, with `{next}` for the address to come back to.
-        `send_code(person, code)` delivers a passkey's enrolment code outside the browser, when they ask.
+        `send_code(person, code)` delivers a passkey's enrolment code outside the browser, at most five times
+        an hour. Both functions may be async.
         """
         return build(Gate(self._app, _names(origin), login, sign_in, send_code))
 
@@ -129,7 +138,10 @@ class Transactions:
         operations: Iterable[str] | None = None,
         lasts: timedelta = timedelta(days=30),
     ) -> str:
-        """A bearer token with which `agent` can preview, and commit what a person has approved."""
+        """A bearer token with which `agent` can preview, and commit what a person has approved.
+
+        A token can never approve. `acts_for` is the `id` of the `Principal` that the agent works for.
+        """
         # A name that matches nobody would quietly let the person approve with a click.
         if not isinstance(acts_for, str | int | None) or str(acts_for).startswith("person:"):
             raise UsageError('acts_for is the id of a Principal, such as "ada".')
@@ -139,23 +151,23 @@ class Transactions:
         return principals.issue(_installed_journal(connection), "token", caller, lasts)
 
     def revoke_tokens(self, connection: Connection, agent: str) -> None:
-        """Its approvals end too, so that a later token of that name inherits none."""
+        """Revoke an agent's tokens and its approvals, so that a later token of that name inherits none."""
         journal, caller = _installed_journal(connection), Caller(agent_name(agent), False, None, None)
         principals.withdraw(journal, caller.name, "tokens revoked")
         for plan in plans.authorised(journal, caller):
             plans.record(journal, plan, Revoked("The agent's tokens were revoked."))
 
     def enrolment_code(self, connection: Connection, person: str) -> str:
-        """A single-use code with which `person` can enrol a passkey. Deliver it outside their browser."""
+        """A single-use code, good for an hour, to enrol a passkey. Deliver it outside the browser."""
         return passkeys.issue_code(_installed_journal(connection), Caller.of(Principal(person)))
 
     def outbox(self, connection: Connection) -> list[Message]:
-        """Take the messages of committed plans, oldest first. If the transaction rolls back, they return."""
+        """Take the waiting `Message`s, oldest first. Deliver them, then commit: a rollback returns them."""
         rows = _installed_journal(connection).execute("DELETE FROM pact_outbox RETURNING at, id, message")
         return [msgspec.json.decode(message, type=Message) for _, _, message in sorted(rows)]
 
     def audit(self, connection: Connection, receipts_kept: Iterable[Any] = ()) -> list[str]:
-        """What is wrong with the journal and its receipts. Envelopes kept elsewhere show a cut tail."""
+        """List faults in the journal and its receipts. Receipts that you kept reveal deleted last events."""
         return list(
             receipts.audit(_installed_journal(connection), self._app.keys.signing.public, list(receipts_kept))
         )

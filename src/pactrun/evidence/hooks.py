@@ -2,6 +2,11 @@
 
 `inside/check.sh` sets the variables that hook each runner, runs the check, and then prints the reports after
 its output. So they pass through the same redaction, and need nothing of the sandbox.
+
+    pytest, unittest                 a plugin and a result object, loaded through PYTHONPATH
+    Jest, Vitest, Mocha, node --test a reporter, added through NODE_OPTIONS or PATH
+    go test                          each test binary, through -exec in GOFLAGS
+    cargo test                       each test binary, through Cargo's runner variable
 """
 
 import os

@@ -1,6 +1,10 @@
 """The caps, and the only way to spend under them: reserve the worst case, then settle.
 
 A reservation is checked and written in one transaction, so no number of processes can pass a cap together.
+
+The worst case is a token for each byte of the request at the dearest input rate, plus the whole output limit.
+Near a cap the output limit is lowered, down to 256 tokens. A reply that reaches a lowered limit is paid for
+and discarded. A call waits up to two minutes if only other calls' reservations are in its way.
 """
 
 import os

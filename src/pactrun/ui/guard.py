@@ -2,6 +2,9 @@
 
 The secret of a launch is the first part of every path, and no cookie is set: a browser sends a host's
 cookies to all of its ports, so to any other server on loopback. A forged request has nothing to ride on.
+
+Against DNS rebinding, `Host` must be 127.0.0.1 or localhost. Only a POST acts, and it needs the page's own
+`Origin` and a second secret from the form.
 """
 
 import secrets

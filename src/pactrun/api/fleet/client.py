@@ -18,7 +18,11 @@ from pactrun.reports.summary import Summary
 
 
 class Fleet(Pact):
-    """Pact in one project, with its jobs in the fleet's journal and on the fleet's workers."""
+    """Pact in one project, with its jobs in the fleet's journal and on the fleet's workers.
+
+    It also has `Pact`'s `show`, `watch`, `receipt`, `approve`, `deny`, `answer`, `resume`, `cancel`, `tell`,
+    `revise`, `land` and batch methods. A method that continues a job also watches it.
+    """
 
     @cached_property
     def runner(self) -> FleetRunner:
@@ -39,7 +43,7 @@ class Fleet(Pact):
         scope: Names = (),
         **terms: Any,
     ) -> Summary:
-        """Hand the fleet the contract at a Path, or the task in a str, and return at once."""
+        """Submit the contract at a Path, or the task in a str, and return at once."""
         brief, job_id = read_alone(self.settings, contract, checks, scope, terms), self.store.new_id()
         place = _on_a_branch(Destination.of(branch, onto, pr)).for_job(job_id, brief.path)
         created = fleet_job(self.store, self.settings, job_id, brief, place, revision)

@@ -1,4 +1,7 @@
-"""One module for each way of writing a brief. To add one, add a module that defines `DIALECT`."""
+"""One module for each way of writing a brief. To add one, add a module that defines `DIALECT`.
+
+`openspec.py` is a short example. Put a sample of the new format in tests/contract/briefs/.
+"""
 
 import importlib
 import pkgutil
