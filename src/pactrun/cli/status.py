@@ -79,7 +79,7 @@ def log(last: int, fleet: bool, as_json: bool) -> None:
 @click.argument("job")
 @json_option
 def show(job: str, as_json: bool) -> None:
-    """Show one job, with its steps, criteria, changes and cost; or the report of a batch."""
+    """Show a job's result, or a batch's report."""
     pact = open_holder(job)
     if batch := batch_named(pact, job):
         from pactrun.cli import batches

@@ -21,7 +21,7 @@ _LONGEST_AGE = 1e10
 @click.option("--offline", is_flag=True, help="Do not try installing the project's dependencies.")
 @json_option
 def init(offline: bool, as_json: bool) -> None:
-    """Try this project's tests and your agent in the sandbox, and write a first contract.
+    """Try your tests and agent in the sandbox, and write a first contract.
 
     It also writes .pact/config.toml and .env.example, which are optional. It keeps any file that exists.
     """
