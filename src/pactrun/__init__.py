@@ -1,3 +1,3 @@
 """Pact: hand an AI agent a contract; get back a receipt."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -1,14 +1,13 @@
 """A fleet that a release left in mid-work goes on under today's program. `scripts/sample-fleet` makes them."""
 
 import json
-import subprocess
 
 import pytest
 from project.test_stored_formats import as_far_as
 
 from support.planning import plan, verdict, write
 from support.postgres import fresh_database
-from support.samples import SAMPLES, empty_desk
+from support.samples import SAMPLES, empty_desk, import_commits, restore_postgres
 from support.temporal import temporal, temporal_address
 
 
@@ -26,14 +25,10 @@ def facts(sample):
 def desk(sample, facts, provider):
     """A new clone of the sample's remote, with its database and queue."""
     with fresh_database() as database, empty_desk() as desk:
-        import psycopg
-
-        with psycopg.connect(database) as connection:
-            connection.execute((sample / "database.sql").read_bytes())
+        restore_postgres(sample / "database.sql", database)
         remote = desk.folder / "remote.git"
         desk.git("init", "-q", "--bare", "-b", "main", remote)
-        commits = (sample / "remote.git-export").read_bytes()
-        subprocess.run(["git", "fast-import", "--quiet"], input=commits, cwd=remote, env=desk.env, check=True)
+        import_commits(sample / "remote.git-export", desk, remote)
         desk.git("config", "core.logAllRefUpdates", "true", cwd=remote)
         desk.git("remote", "add", "origin", remote)
         desk.git("pull", "-q", "origin", "main")

@@ -96,6 +96,23 @@ def test_the_waiting_job_goes_on_from_the_middle_of_its_step(desk, facts, provid
     assert_intact(desk)
 
 
+@pytest.mark.parametrize(
+    "sample", sorted(set(SAMPLES.iterdir()) - {SAMPLES / "0.1.0"}), ids=lambda each: each.name
+)
+def test_a_batch_goes_on_from_its_question_with_its_note_and_its_queue(desk, facts, provider):
+    _, asking, _ = facts["reports"][f"show {facts['batch']}"]["jobs"]
+    provider.script("planner", plan(write("colour", "red\n")))
+    provider.always("verifier", verdict("CONFIRMED"))
+
+    desk.pact("answer", asking["job"], "Red")
+
+    assert [job["state"] for job in desk.json("show", facts["batch"])["jobs"]] == ["landed"] * 3
+    assert "Keep it to one line" in provider.calls("planner")[0].text
+    assert desk.git("show", "night:copy") == "red\n" and len(desk.git("rev-list", "main..night").split()) == 4
+    assert "test -f one" in str(desk.events(asking["job"], "process.started"))
+    assert_intact(desk)
+
+
 def test_the_skill_runs_and_its_export_can_be_imported(desk, provider):
     provider.script("planner", plan(write("NEWS.md", "more\n")))
     provider.script("verifier", verdict("CONFIRMED"))

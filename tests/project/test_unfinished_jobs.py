@@ -29,8 +29,12 @@ def test_each_unfinished_job_lands_and_loses_nobodys_work(sample, provider):
         assert desk.git("show", "side:branched") == "job\n"
         assert desk.read("merged") == LINES.partition("\n")[2] + "job\n"
 
-        assert "was not kept" in finish("raced").reason
-        assert finish("raced", keep="mine").exit_code == 0 and desk.read("raced").startswith("MINE 1")
+        if sample.name == "0.1.0":  # It kept no base, so it cannot tell whose edit came first.
+            assert "was not kept" in finish("raced").reason
+            assert finish("raced", keep="mine").exit_code == 0 and desk.read("raced").startswith("MINE 1")
+        else:
+            assert finish("raced").state == "landed"
+            assert desk.read("raced") == LINES.replace("line", "MINE", 1) + "job\n"
         assert desk.api().undo(jobs["merged"], yes=True).state == "landed"
         assert desk.read("merged") == LINES.partition("\n")[2]
         assert desk.pact("audit").returncode == 0

@@ -6,6 +6,7 @@ import re
 import shutil
 import sqlite3
 import subprocess
+import tempfile
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
@@ -24,7 +25,18 @@ KEY = (
     .private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
     .decode()
 )
-_CACHES = ("stages", "trunks", "mirrors", "census", "locks", "*.lock", "collected")
+_CACHES = (
+    "stages",
+    "trunks",
+    "mirrors",
+    "census",
+    "histories",
+    "boards",
+    "reserve",
+    "locks",
+    "*.lock",
+    "collected",
+)
 
 
 @contextmanager
@@ -42,6 +54,38 @@ def empty_desk():
         shutil.rmtree(PLACE, ignore_errors=True)
 
 
+@contextmanager
+def release_desk(commit):
+    """An empty desk whose `pact` is the code of that commit."""
+    with tempfile.TemporaryDirectory() as release, empty_desk() as desk:
+        source = subprocess.check_output(["git", "archive", commit, "src"], cwd=Path(__file__).parents[2])
+        subprocess.run(["tar", "x"], input=source, cwd=release, check=True)
+        desk.env |= {"PATH": "/usr/bin:/bin", "PYTHONPATH": f"{release}/src"}
+        yield desk
+
+
+def dump_postgres(database):
+    """As plain statements that any client can run, with each blob as readable text."""
+    command = ["pg_dump", "--inserts", "--no-owner", "--no-privileges", database]
+    lines = subprocess.check_output(command, text=True).splitlines(keepends=True)
+    sql = "".join(line for line in lines if line.strip() and not line.startswith(("--", "\\")))
+    return re.sub(r"'\\x([0-9a-f]*)'", lambda blob: f"convert_to({_quoted(blob[1])}, 'UTF8')", sql)
+
+
+def restore_postgres(dump, database):
+    import psycopg
+
+    with psycopg.connect(database) as connection:
+        connection.execute(dump.read_bytes())
+
+
+def import_commits(export, desk, repository):
+    with export.open() as commits:
+        subprocess.run(
+            ["git", "fast-import", "--quiet"], stdin=commits, cwd=repository, env=desk.env, check=True
+        )
+
+
 def freeze(desk, sample):
     """Keep PACT_HOME without its caches, the project's commits, and the application's database."""
     left_out = shutil.ignore_patterns(*_CACHES, "journal.db*", "signing-key.pem")
@@ -56,10 +100,7 @@ def thaw(sample, desk):
     shutil.copytree(sample / "home", desk.home, dirs_exist_ok=True)
     _restore(sample / "journal.sql", desk.home / "journal.db")
     _restore(sample / "application.sql", desk.folder / "notes.db")
-    with (sample / "project.git-export").open() as commits:
-        subprocess.run(
-            ["git", "fast-import", "--quiet"], stdin=commits, cwd=desk.root, env=desk.env, check=True
-        )
+    import_commits(sample / "project.git-export", desk, desk.root)
     desk.git("reset", "-q", "--hard")
     shutil.copy(sample / "pact-id", desk.root / ".git")
 
@@ -71,12 +112,15 @@ def _dump(database):
             for name in ("application_id", "auto_vacuum", "journal_mode", "user_version")
         ]
         lines += connection.iterdump()
-    return re.sub(r"(?<=,)X'([0-9A-F]*)'", _readable, "\n".join(lines)) + "\n"
+    return (
+        re.sub(r"(?<=,)X'([0-9A-F]*)'", lambda blob: f"CAST({_quoted(blob[1])} AS BLOB)", "\n".join(lines))
+        + "\n"
+    )
 
 
-def _readable(blob):
-    text = bytes.fromhex(blob[1]).decode().replace("'", "''")
-    return f"CAST('{text}' AS BLOB)"
+def _quoted(hexadecimal):
+    text = bytes.fromhex(hexadecimal).decode().replace("'", "''")
+    return f"'{text}'"
 
 
 def _restore(dump, database):

@@ -15,15 +15,14 @@ from support.postgres import fresh_database
 
 
 class Team:
-    """The real service in a thread, on a real database, with a project called shop."""
+    """The real service in a thread, on a real database."""
 
-    def __init__(self, database, stack):
+    def __init__(self, database, stack, port=0, skew=0):
         from pactrun.team.roster import open_roster
 
         self.database, self._stack = database, stack
         self.admin = stack.enter_context(open_roster(database))
-        self.admin.create("shop")
-        self.port, self.skew = 0, 0
+        self.port, self.skew = port, skew
         self.start()
         stack.callback(self.stop)
 
@@ -145,7 +144,8 @@ def database(stack):
 
 @pytest.fixture
 def team(database, stack):
-    return Team(database, stack)
+    (team := Team(database, stack)).admin.create("shop")
+    return team
 
 
 @pytest.fixture
