@@ -11,7 +11,7 @@ from pactrun.bench.results import Row, append, read
 from pactrun.bench.scenario import load
 from pactrun.bench.trial import run_trial
 from pactrun.core.errors import Damaged
-from pactrun.engine.on_board import SENT_BACK
+from pactrun.engine.collisions import SENT_BACK
 from support.planning import plan, verdict, write
 
 TYPED = {"condition": "git", "repeat": 1, "position": 1, "scripted": True}

@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 
 from pactrun.board.work.compilers import Error, errors_in, new_errors
+from support.desk import eventually
+from support.planning import plan, write
 
 TOOLS = Path(__file__).parents[2] / ".tools"
 SEARCH = (
@@ -163,3 +165,41 @@ def test_a_compiler_that_lacks_a_dependency_says_that_it_checked_nothing(desk, p
     }
     pair.start(base | needs, ada, bob)
     assert "could not check" in pair.scan().remarks[0]
+
+
+def test_a_receipt_says_which_compiler_could_not_check_the_merge(desk, pair):
+    pair.start({"pyrightconfig.json": "{}"}, {"a.py": ""})
+    desk.env["PATH"] = "/usr/bin:/bin"
+    job = desk.run("## Steps\n1. run: `echo b = 1 > b.py`").job
+    assert "pyright is not installed" in " ".join(desk.pact("receipt", job).stdout.split())
+
+
+@pytest.mark.slow
+def test_a_job_lands_while_another_for_the_same_branch_waits_for_the_compiler(desk, pair):
+    pair.start({"pyrightconfig.json": "{}", ".gitignore": ".venv\n"}, {"a.py": ""})
+    desk.write({".venv/bin/pyright": "#!/bin/sh\nsleep 600\n"})
+    (desk.root / ".venv/bin/pyright").chmod(0o755)
+    slow = desk.start(
+        "run", desk.contract("## Steps\n1. run: `echo b = 1 > b.py`"), "--yes", "--onto", "night"
+    )
+    eventually(lambda: list(desk.home.glob("trials/*/run")))
+    assert desk.run("## Steps\n1. run: `touch c`", onto="night").state == "landed" and slow.poll() is None
+
+
+@pytest.mark.slow
+def test_what_the_compiler_found_before_a_rebase_goes_back_to_the_agent_after_it(desk, provider):
+    use(desk, "go")
+    desk.use(provider, "planner")
+    desk.commit(TYPES["go"][0])
+    rival = desk.folder / "rival.md"
+    rival.write_text("""## Steps\n1. run: `sed -i 's/int { return 1/string { return ""/' svc/a.go`\n""")
+
+    def after_the_rival_has_landed(_):
+        desk.pact("run", rival, "--yes", "--onto", "night")
+        return plan(write("svc/u.go", "package s\nvar U int = F()\n"))
+
+    mended = plan(write("svc/u.go", "package s\nvar U string = F()\n"))
+    provider.script("planner", after_the_rival_has_landed, mended)
+    assert desk.run("## Steps\n1. Use F.\n## Done when\n- `true`\n", onto="night").state == "landed"
+    assert "go finds 1 error in the merge" in provider.calls("planner")[1].text
+    assert "collides" not in desk.pact("digest", "--json").stdout

@@ -7,10 +7,10 @@ from contextlib import closing
 import pytest
 
 from pactrun.board.driver import Driver
-from pactrun.board.job_findings import findings_of
 from pactrun.board.scan import scan
 from pactrun.board.work.repository import Repository
-from pactrun.engine import on_board
+from pactrun.engine import collisions, on_board
+from pactrun.jobs.collisions import last_of
 from pactrun.journal import Journal
 from support.desk import eventually
 from support.night import contract, use_agent
@@ -34,11 +34,11 @@ def test_a_jobs_agent_hears_of_a_break_as_it_works_and_is_sent_back_to_it_once(d
     summary = desk.run(CONTRACT)
     first, second, repair = provider.calls("planner")
     assert "ada's task" in first.text and "break in lib.py::price" in second.text
-    assert on_board.SENT_BACK in repair.text and "It is now cost" in repair.text
+    assert collisions.SENT_BACK in repair.text and "It is now cost" in repair.text
     ((view, landed),) = seen
     assert not landed and view.agents[0].objective == "Add a caller" and "use.py:1" in view.actions[0].text
     with closing(Journal(desk.home)) as journal:
-        assert [each.place for each in findings_of(journal, summary.job)] == ["lib.py::price"]
+        assert [each.place for each in last_of(journal, summary.job).findings] == ["lib.py::price"]
     assert summary.state == "landed" and [each.to for each in ada.look().actions] == [
         ("ada", "worktree:main")
     ]
@@ -91,7 +91,7 @@ def test_a_break_in_a_batch_goes_to_the_job_that_finishes_last_if_it_is_still_th
     for name, steps in (("a", ("Rename.", "Wait.", last)), ("b", ("Use.",))):
         (plans / f"{name}.md").write_text(contract(*steps, done=["true"], front="attempts: 3"))
     done = desk.pact("run", plans, "--yes", "--onto", "night")
-    assert (done.stdout + done.stderr).count(on_board.SENT_BACK) == repairs
+    assert (done.stdout + done.stderr).count(collisions.SENT_BACK) == repairs
     assert ("break in lib.py::price" in desk.pact("digest").stdout) == bool(repairs)
 
 
@@ -130,7 +130,8 @@ def test_a_job_lands_and_hears_of_its_peers_while_reading_the_repository_hangs(
     pair.start(LIB)
     ada, released, gave_up = pair.join("ada"), threading.Event(), []
     monkeypatch.setattr(on_board, "PATIENCE", 0.3)
-    monkeypatch.setattr(on_board, "PATIENCE_TO_LAND", 0.1)
+    monkeypatch.setattr(collisions, "PATIENCE", 0.3)
+    monkeypatch.setattr(collisions, "SECONDS_TO_COMPARE", 0.1)
     monkeypatch.setattr(Repository, "snapshot", lambda _: gave_up.append(not released.wait(20)))
     provider.script("planner", plan(write("use.py", "")))
     try:

@@ -56,20 +56,14 @@ JAVA_USE = {
 SYNC, ASYNC = {"l.py": "def f():\n    return 1\n"}, {"l.py": "async def f():\n    return 1\n"}
 AWAITS = {"u.py": "from l import f\nasync def g():\n    await f()\n"}
 GO_STRUCT = {**GO, "p/a.go": "package p\n\ntype T struct {\n\tA int\n}\n"}
-GO_LITERAL = {"main.go": 'package main\n\nimport "x.test/m/p"\n\nvar t = &p.T{A: 1}\n'}
 RS_STRUCT = {
     **RS,
     "src/a.rs": "pub struct T { pub a: i32 }\npub enum E { V { a: i32 } }\npub fn f() -> i32 { 1 }\n",
 }
-RS_LITERAL = {"src/b.rs": "use crate::a::T;\nfn g(a: i32) -> T { T { a } }\n"}
-RS_GROWN = {"src/a.rs": ("pub a: i32", "pub a: i32, pub b: i32")}
 MADE = {"l.py": "class Cart:\n    def total(self):\n        pass\ndef make() -> Cart:\n    pass\n"}
 MAKES = {"u.py": "from l import make\ndef g():\n    c = make()\n    c.total()\n"}
 ELSEWHERE = {"l.py": "import cart\ndef make() -> cart.Cart:\n    pass\n"}
 WRAPPER = {"l.py": "def f():\n    return g()\n"}
-GO_MAP = {**GO, "p/a.go": 'package p\nconst Name = "n"\ntype L map[string]int\nfunc (l L) Name() {}\n'}
-GO_CALL = {"p/b.go": "package p\nfunc g(t T) { t.M(1) }\n"}
-RS_UNION = {**RS, "src/a.rs": "pub union T { pub a: i32 }\n"}
 WORKSPACE = {
     "p/package.json": '{"name": "@shop/p", "exports": {".": {"import": "./dist/index.js"}}}',
     **{f"p/{path}": text for path, text in TS.items()},
@@ -139,7 +133,6 @@ CASES = {
     "go: one name for two systems": (GO, {"p/b_linux.go": "package p\n\nfunc G() {}\n"}, {"p/b_windows.go": "package p\n\nfunc G() {}\n"}, []),
     "rust: a file made a folder": (RS, {"src/a.rs": None, "src/a/mod.rs": RS["src/a.rs"]}, RS_USE, []),
     "rust: the package's own tests": ({**RS, "Cargo.toml": '[package]\nname = "my-m"\n'}, {"src/a.rs": ("fn f", "fn h")}, {"tests/t.rs": "use my_m::a::f;\n"}, ["f"]),
-    "rust: an implementer": ({**RS, "src/a.rs": "pub trait R { fn x(&self); }\n"}, {"src/a.rs": ("&self", "&self, a: i32")}, {"src/b.rs": "struct Q;\nimpl crate::a::R for Q { fn x(&self) {} }\n"}, ["R.x"]),
     "java: a method through a field": (JAVA, {A: ("void m", "void n")}, {"src/main/java/p/B.java": "package p;\nclass B { A a; void go() { a.m(1); } }\n"}, ["A.m"]),
     "java: an overrider": (JAVA, {A: ("void m", "void n")}, {"src/main/java/p/B.java": "package p;\nclass B extends A { @Override public void m(int a) {} }\n"}, ["A.m"]),
     "made async, with its result dropped": (SYNC, ASYNC, {"u.py": "from l import f\nf()\n"}, ["f"]),
@@ -154,17 +147,7 @@ CASES = {
     "made async, and its result awaited first": ({"l.py": "def f():\n    return g()\n"}, ASYNC, {"u.py": "from l import f\nasync def g():\n    return await f() + 1, await f() > 1\n"}, []),
     "rust: a renamed type that gains a method": (RS, {"src/a.rs": ("S;\nimpl S", "Z;\nimpl Z")}, {"src/a.rs": ("    pub fn m(&self, a: i32) {}\n", "    pub fn m(&self, a: i32) {}\n    fn n(&self) { Self::m(self, 1) }\n")}, []),
     "java: a renamed class that gains a method": ({A: f"class A {{{GAP}  void m() {{}}\n}}\n"}, {A: ("class A", "class Z")}, {A: ("m() {}", "m() {}\n  void n() { m(); }")}, []),
-    "go: a literal names a renamed field": (GO_STRUCT, {"p/a.go": ("A int", "B int")}, GO_LITERAL, ["T.A"]),
-    "go: a literal lacks a new field": (GO_STRUCT, {"p/a.go": ("A int", "A, B int")}, GO_LITERAL, []),
-    "rust: a literal lacks a new field": (RS_STRUCT, RS_GROWN, RS_LITERAL, ["T"]),
-    "rust: a literal names a renamed field": (RS_STRUCT, {"src/a.rs": ("pub a:", "pub b:")}, RS_LITERAL, ["T"]),
-    "rust: a literal with a base": (RS_STRUCT, RS_GROWN, {"src/b.rs": "use crate::a::T;\nfn g(t: T) -> T { T { a: 1, ..t } }\n"}, []),
-    "rust: a new conditional field": (RS_STRUCT, {"src/a.rs": ("pub a: i32", "pub a: i32, #[cfg(windows)] pub b: i32")}, RS_LITERAL, []),
-    "rust: a variant's new field": (RS_STRUCT, {"src/a.rs": ("V { a: i32", "V { a: i32, b: i32")}, {"src/b.rs": "fn g() { crate::a::E::V { a: 1 }; }\n"}, ["E.V"]),
     "rust: a call inside a literal": (RS_STRUCT, {"src/a.rs": ("fn f", "fn h")}, {"src/b.rs": "use crate::a;\nfn g() { a::T { a: a::f() }; }\n"}, ["f"]),
-    "rust: made async": (RS_STRUCT, {"src/a.rs": ("fn f", "async fn f")}, {"src/b.rs": "fn g() { crate::a::f(); }\n"}, ["f"]),
-    "rust: no longer async": ({**RS, "src/a.rs": "pub async fn f() {}\n"}, {"src/a.rs": ("async ", "")}, {"src/b.rs": "async fn g() { crate::a::f().await; }\n"}, ["f"]),
-    "rust: it returns a future instead": ({**RS, "src/a.rs": "pub async fn f() {}\n"}, {"src/a.rs": "pub fn f() -> impl Future<Output = ()> { async {} }\n"}, {"src/b.rs": "async fn g() { crate::a::f().await; }\n"}, []),
     "a deleted class, reached through a result": (MADE, {"l.py": "def make() -> dict:\n    pass\n"}, MAKES, ["Cart.total"]),
     "a deleted class, beside a new one without the method": (MADE, {"l.py": "class Other:\n    a = 1\ndef make() -> Other:\n    pass\n"}, MAKES, ["Cart.total"]),
     "a renamed class, reached through a result": (MADE, {"l.py": ("Cart", "Basket")}, MAKES, []),
@@ -176,9 +159,7 @@ CASES = {
     "a coroutine made an async generator": (ASYNC, {"l.py": ("return", "yield")}, AWAITS, ["f"]),
     "made async, awaited and raised to a power": (WRAPPER, ASYNC, {"u.py": "from l import f\nasync def g():\n    return await f() ** 2, await f() ** 2 + 1\n"}, []),
     "made async, and only the base is awaited": (SYNC, ASYNC, {"u.py": "from l import f\nasync def g(x):\n    return await x ** f()\n"}, ["f"]),
-    "go: a type defined from another has its fields": (GO_STRUCT, {"p/a.go": ("type T struct", "type T D\ntype D struct")}, GO_LITERAL, []),
-    "go: a type defined from another lacks its methods": (GO, {"p/a.go": "package p\ntype D struct{}\ntype T D\nfunc (t *D) M(a int) {}\n"}, GO_CALL, ["T.M"]),
-    "go: a map's key is named like a removed method": (GO_MAP, {"p/a.go": ("func (l L) Name() {}\n", "")}, {"p/b.go": "package p\nvar x = L{Name: 1}\n"}, []),
+    "go: a type defined from another has its fields": (GO_STRUCT, {"p/a.go": ("type T struct", "type T D\ntype D struct")}, {"p/b.go": "package p\nfunc g(t T) int { return t.A }\n"}, []),
     "an import and a definition of one name": (PY, {CART: ("import os", "import os\nfrom a import new")}, {CART: ("pass\n", "pass\ndef new():\n    pass\n")}, ["new"]),
     "the same import twice": (PY, {CART: ("import os", "import os\nimport re")}, {CART: ("pass\n", "pass\nimport re\n")}, []),
     "one name from two modules": (PY, {CART: ("import os", "import os\nfrom a import f")}, {CART: ("pass\n", "pass\nfrom b import f\n")}, ["f"]),
@@ -202,8 +183,6 @@ CASES = {
     "one route in two files": ({}, {"a.py": ROUTE}, {"b.py": ROUTE}, [None]),
     "one path with two methods": ({}, {"a.py": ROUTE}, {"b.py": ROUTE.replace("get", "post")}, []),
     "one path on two routers": ({}, {"a.py": ROUTE.replace("app", "router")}, {"b.py": ROUTE.replace("app", "router")}, []),
-    "rust: a union's new field": (RS_UNION, RS_GROWN, RS_LITERAL, []),
-    "rust: a union's renamed field": (RS_UNION, {"src/a.rs": ("pub a:", "pub b:")}, RS_LITERAL, ["T"]),
 }  # fmt: skip
 
 

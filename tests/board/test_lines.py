@@ -143,3 +143,12 @@ def test_snapshots_stay_out_of_the_repository_and_old_ones_are_deleted(desk, pai
     assert sorted((desk.root / ".git/objects").rglob("*")) == objects
     assert not ada.repository.commit_at(first) and ada.repository.ask("show", f"{second}:dump") == "second"
     assert notes.get("snapshot", str(pair.ada)) == Note("ada", (second,))
+
+
+def test_a_jobs_branch_that_was_squashed_in_is_no_line_of_work_unless_that_is_taken_back(desk, pair):
+    desk.commit(LIB)
+    pair.sh(desk.root, "git switch -qc job; touch new; git add new; git commit -qm 'New\n\nPact-Job: 5e1c07'")
+    pair.sh(desk.root, f"git switch -q main; git merge -q --squash job; {COMMIT}")
+    assert ["job" in pair.scan().compared for _ in range(2)] == [True, False]
+    desk.git("reset", "-q", "--hard", "HEAD~")
+    assert "job" in pair.scan().compared

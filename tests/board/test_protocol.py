@@ -12,7 +12,6 @@ from pactrun.board import protocol as p
 from pactrun.board.client import call
 from pactrun.board.conformance import replay, schemas
 from pactrun.board.errors import BoardError
-from pactrun.board.findings import Finding
 from pactrun.board.footprint import Edit, Footprint
 from pactrun.board.page import board_page
 from pactrun.board.stored.board import SNAPSHOT_EVERY, StoredBoard
@@ -25,6 +24,7 @@ from pactrun.board.stored.state import (
     Posted,
 )
 from pactrun.core.digest import digest
+from pactrun.core.finding import Finding
 from pactrun.journal import Journal
 from pactrun.journal.audit import audit
 

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from support.desk import snapshot
 
 LIB = {"lib.py": "def price():\n    return 1\n"}
@@ -124,3 +126,30 @@ def test_a_branch_name_may_hold_a_line_separator(desk):
     desk.commit(LIB)
     desk.git("branch", "x\u2028y")
     assert kinds(desk) == (0, [])
+
+
+def test_a_hook_runs_no_merge_driver_and_keeps_what_one_said_although_the_lines_merge(desk, pair):
+    gap = "\n" * 8
+    pair.start({".gitattributes": "*.db merge=no\n", "a.db": gap}, {"a.db": f"1{gap}"}, {"a.db": f"{gap}2"})
+    desk.git("config", "merge.no.driver", "false")
+    bob = pair.join("bob")
+    bob.observe(fresh=False)
+    assert not bob.look().actions and not (desk.home / "trials").exists()
+    with bob.twin() as background:
+        background.compile(lambda: None)
+    for text in (f"{gap}2", f"{gap}3"):
+        pair.write(pair.bob, {"a.db": text})
+        bob.observe(fresh=False)
+        assert [each.kind for each in bob.look().findings if each.needs_action] == ["conflict"]
+    desk.git("config", "merge.no.driver", "true")
+    assert not bob.sync().actions
+
+
+@pytest.mark.slow
+def test_the_tests_are_judged_as_a_jobs_check_is_so_a_pipe_hides_no_failure(desk, pair):
+    test = "import glob, unittest\nclass T(unittest.TestCase):\n    def test(self):\n"
+    pair.start(
+        {"test_a.py": f"{test}        assert len(glob.glob('*.txt')) < 2\n"}, {"a.txt": ""}, {"b.txt": "b"}
+    )
+    (finding,) = pair.scan("python3 -m unittest 2>&1 | tail -1").findings
+    assert finding.kind == "test" and "1 test failed" in finding.detail

@@ -5,11 +5,11 @@ import pytest
 
 from pactrun.board import protocol as p
 from pactrun.board.client import call
-from pactrun.board.findings import Finding
 from pactrun.board.footprint import Footprint
 from pactrun.bridge.host import Event, answer
 from pactrun.bridge.presence import Presence
 from pactrun.core.errors import Unavailable, UsageError
+from pactrun.core.finding import Finding
 from support.planning import plan, write
 
 

@@ -6,9 +6,9 @@ import pytest
 
 from pactrun.board import protocol as p
 from pactrun.board.errors import BoardError
-from pactrun.board.findings import Finding
 from pactrun.board.footprint import Footprint
 from pactrun.board.remote.privacy_filter import PrivacyFilter
+from pactrun.core.finding import Finding
 from support.planning import plan, write
 
 KEY = "sk-or-SECRET-provider-key"

@@ -7,11 +7,11 @@ import pytest
 
 from pactrun.board import protocol as p
 from pactrun.board.client import call
-from pactrun.board.findings import Finding
 from pactrun.board.footprint import Footprint
 from pactrun.board.page import Node, board_page, picture_of
 from pactrun.board.stored.board import StoredBoard
 from pactrun.contract.model import Contract
+from pactrun.core.finding import Finding
 from pactrun.jobs import records as r
 from pactrun.models.ledger import Ledger, Reserved, Settled
 from pactrun.models.rates import Usage

@@ -13,9 +13,10 @@ from pactrun.agents.cli.choice import program_of
 from pactrun.api import Pact
 from pactrun.bench.design import SCRIPTED
 from pactrun.bench.scenario import Files, Role
-from pactrun.board.job_findings import history_of
+from pactrun.board.work.plans import git_file, is_about_a_file
 from pactrun.core.change import Change
-from pactrun.engine.on_board import SENT_BACK, git_file, is_about_a_file
+from pactrun.engine.collisions import SENT_BACK
+from pactrun.jobs.collisions import history_of
 from pactrun.journal import Blobs
 from pactrun.settings.sources import Settings
 
@@ -69,7 +70,8 @@ class Player(NamedTuple):
                 pact.cancel(summary.job)
             journal = pact.store.journal
             plans = {job.plan.hash: job.plan for job, _, _ in pact.store.replay(summary.job)}
-            last, found = pact.store.load(summary.job).plan, history_of(journal, summary.job)[:1]
+            last = pact.store.load(summary.job).plan
+            found = [each for each in history_of(journal, summary.job) if each.findings]
             first = plans[found[0].plan_hash] if found else last
             works = [_work(each.ordered, journal.blobs) for each in (first, last)]
             events = journal.read(f"job/{summary.job}")

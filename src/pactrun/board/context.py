@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from pactrun.board import protocol as p
-from pactrun.board.findings import Finding
+from pactrun.core.finding import Finding
 from pactrun.core.text import one_line, some
 
 BYTES_PER_TOKEN = 4

@@ -3,17 +3,18 @@
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import combinations, product
 
 from msgspec.structs import replace
 
 from pactrun.board import client
 from pactrun.board import protocol as p
-from pactrun.board.findings import MOST_FINDINGS, Finding, audible
+from pactrun.board.findings import MOST_FINDINGS, audible
 from pactrun.board.footprint import Footprint
 from pactrun.board.work.cached_runs import Results
 from pactrun.board.work.comparison import Comparison, Verdicts
+from pactrun.board.work.compilers import COMPILERS, projects_of
 from pactrun.board.work.deriver import Deriver
 from pactrun.board.work.lines import Line, Lines
 from pactrun.board.work.meetings import Meetings, Pair, Position
@@ -23,6 +24,8 @@ from pactrun.board.work.notes import Note, open_notes
 from pactrun.board.work.repository import Repository
 from pactrun.core.digest import digest
 from pactrun.core.errors import UsageError
+from pactrun.core.finding import Finding
+from pactrun.git.command import read_config
 from pactrun.journal import Journal
 from pactrun.settings.places import find_home
 from pactrun.settings.sources import Settings
@@ -71,12 +74,14 @@ class Detector:
         fresh: bool = True,
         named: Sequence[str] = (),
         again: bool = False,
+        runs_drivers: bool = True,
         rebased_onto: str | None = None,
         tick: Callable[[], None] = lambda: None,
     ) -> Iterator["Look"]:
         """`me` is the agent or the job that asks, and `own` is a snapshot of this worktree.
 
         A job that was `rebased_onto` others' work on a branch is compared with that, though it now has it.
+        A merge driver can take minutes. Unless the look `runs_drivers`, it uses only their earlier results.
         """
         view, branch = self._whole_board(), self.default_branch()
         default = branch and Line(p.BRANCH + branch.name, branch.revision, label=branch.name)
@@ -95,11 +100,20 @@ class Detector:
         with closing(
             Results(self.repository, self.notes, self.environ, hide=self._hide, again=again, tick=tick)
         ) as results:
-            self._merger.run_driver, self._merger.noise = results.run_driver, view.noise
-            comparison = Comparison(
-                Meetings(self._merger, lines, default, troubled), self.deriver, self.notes, results
-            )
+            self._merger.use(partial(results.run_driver, may_run=runs_drivers), view.noise)
+            conflicts = (each for each in view.findings if each.kind == "conflict")
+            in_conflict = {(pair, each.path) for each in conflicts for pair in _pairs(each)}
+            all_of = Meetings(self._merger, lines, default, troubled, in_conflict)
+            for at in all_of.positions.values():
+                if default and at.line.kind == "branch" and not at.has_work:
+                    self.lines.note_squashed(at.line.revision, default)
+            comparison = Comparison(all_of, self.deriver, self.notes, results)
             yield Look(self, comparison, view, me, results)
+
+    def has_programs(self, revision: str) -> bool:
+        """Whether merges with `revision` may need a compiler or a merge driver."""
+        has_driver = any(each.key.endswith(".driver") for each in read_config(self.repository.folder))
+        return has_driver or any(projects_of(each, self.deriver.tree(revision)) for each in COMPILERS)
 
     def footprint(self, at: Position) -> Footprint:
         line = at.line
@@ -138,11 +152,11 @@ class Detector:
                 yield Line(agent.name, agent.revision, "peer", agent.name)
 
     def _is_open(self, job: str) -> bool:
-        return bool(
-            self._journal.execute(
-                "SELECT 1 FROM jobs WHERE id = ? AND state IN ('running', 'waiting')", (job,)
-            )
-        )
+        from pactrun.jobs.index import Which
+        from pactrun.jobs.store import Store
+
+        store = Store(self._journal, find_home(self.environ))
+        return bool(store.journaled_states(Which(among=(job,), states=("running", "waiting"))))
 
 
 class Look:

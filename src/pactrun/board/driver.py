@@ -122,7 +122,7 @@ class Driver:
 
         Unless it is `fresh`, it takes the other worktrees to be as they were last seen.
         """
-        with self._observing(fresh=fresh) as (look, revision):
+        with self._observing(fresh=fresh, runs_drivers=False) as (look, revision):
             look.report(look.checked(may_compile=False))
         return revision
 
@@ -131,7 +131,10 @@ class Driver:
         return Driver(self.name, self.repository.folder, environ=self._environ)
 
     def compile(self, tick: Callable[[], None]) -> None:
-        """Tell the board what the compilers find in this worktree's merges. To stop that, `tick` raises."""
+        """Tell the board what the compilers find in this worktree's merges. To stop that, `tick` raises.
+
+        It runs the merge drivers too, for the next `observe`.
+        """
         with self.detector.look(self.name, tick=tick) as look:
             look.report(look.checked(may_compile=True))
 
@@ -139,7 +142,7 @@ class Driver:
         """Observe, compile the merges, and read what is new. With `test`, run that command on them too."""
         if not self.name:
             return self.status()
-        with self._observing(fresh=True) as (look, _):
+        with self._observing(fresh=True, runs_drivers=True) as (look, _):
             look.report(look.checked(test, may_compile=True))
         if test and look.comparison.test_trouble:
             raise Unavailable(look.comparison.test_trouble)
@@ -252,10 +255,10 @@ class Driver:
         return client.call(self.board, None, operation, tokens=self.tokens)
 
     @contextmanager
-    def _observing(self, *, fresh: bool) -> Iterator[tuple["Look", str]]:
+    def _observing(self, *, fresh: bool, runs_drivers: bool) -> Iterator[tuple["Look", str]]:
         """A look whose merges have been told to the board, and the worktree's revision."""
         seen, revision = self._look_from_workspace(), self.repository.snapshot()
-        with self.detector.look(self.name, revision, fresh=fresh) as look:
+        with self.detector.look(self.name, revision, fresh=fresh, runs_drivers=runs_drivers) as look:
             merged = look.comparison.merged(look.comparison.pairs if fresh else look.near_me)
             observation = look.observation(revision, merged)
             # Others report on the same pairs, so a finding can be news although this side has not changed.

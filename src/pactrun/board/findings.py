@@ -1,19 +1,18 @@
 """What two pieces of work mean for each other, decided from their surfaces alone."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
-from typing import Literal, Protocol
+from typing import Protocol
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from pactrun.board.footprint import Claim, Edit, Footprint, Use, incompatibility
 from pactrun.board.surfaces import Surface, parse_surface, surface_at
+from pactrun.core.finding import Finding, Kind, numbered
 from pactrun.core.text import some
 
-Kind = Literal["conflict", "break", "test", "inconclusive", "dependency", "overlap"]
 RANK: dict[Kind, int] = {
     "conflict": 0,
     "break": 1,
@@ -25,49 +24,11 @@ RANK: dict[Kind, int] = {
 MOST_FINDINGS = 50
 """Of one comparison, the board keeps only so many of the gravest."""
 _MOST_ALIKE = 20
-_AGAIN = "//"
-"""No path in a repository has this."""
 _CLAIMED = {
     "migration": "a migration at the same place in the order",
     "key": "the same key",
     "route": "the same route",
 }
-
-
-class Finding(Struct, frozen=True, omit_defaults=True):
-    kind: Kind
-    between: tuple[str, str]
-    path: str | None
-    symbol: str | None
-    detail: str
-    sites: tuple[str, ...] = ()
-    """Each thing that is wrong, such as a broken use: see `numbered`. A dismissal covers only these."""
-    among: tuple[str, ...] = ()
-    """Every line of work, where one finding stands for those of several pairs."""
-
-    @property
-    def parties(self) -> tuple[str, ...]:
-        return self.among or self.between
-
-    @property
-    def needs_action(self) -> bool:
-        return self.kind in ("conflict", "break", "test")
-
-    @property
-    def place(self) -> str:
-        return "::".join(filter(None, (self.path, self.symbol)))
-
-    @property
-    def files(self) -> set[str | None]:
-        """Where it has to be mended."""
-        return (
-            {each.partition(_AGAIN)[0] for each in self.sites} if self.symbol and self.sites else {self.path}
-        )
-
-    @property
-    def key(self) -> str:
-        """The same for as long as it is the same trouble, however the lines move."""
-        return f"{self.kind} {' '.join(sorted(self.between))} {self.place}"
 
 
 class Merged(Protocol):
@@ -142,15 +103,6 @@ def audible(findings: Iterable[Finding], noise: Sequence[str]) -> list[Finding]:
 
 def is_noise(path: str, noise: Sequence[str]) -> bool:
     return any(parse_surface(each).covers(surface_at(path, None)) for each in noise)
-
-
-def numbered(sites: Iterable[str]) -> tuple[str, ...]:
-    """A second use in `a.py` is `a.py//2`. So it is a site of its own, and stays that however lines move."""
-    return tuple(
-        f"{site}{_AGAIN}{nth}" if nth > 1 else site
-        for site, times in Counter(sites).items()
-        for nth in range(1, times + 1)
-    )
 
 
 def distinct(findings: list[Finding]) -> list[Finding]:

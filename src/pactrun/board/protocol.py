@@ -12,8 +12,8 @@ import msgspec
 from msgspec import Meta, Struct
 
 from pactrun.board.errors import BoardError, Code
-from pactrun.board.findings import Finding
 from pactrun.board.footprint import Footprint
+from pactrun.core.finding import Finding
 from pactrun.core.text import size
 
 VERSION = 1

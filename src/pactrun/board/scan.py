@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from pactrun.board.detector import Detector
-from pactrun.board.findings import RANK, Finding, grouped
+from pactrun.board.findings import RANK, grouped
+from pactrun.core.finding import Finding
 
 _ONE_CLONE = "A scan sees only this clone. For the team's other clones, use: pact board sync"
 

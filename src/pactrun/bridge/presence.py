@@ -102,7 +102,7 @@ class Presence:
                     self.alive(self.share)
 
     def _compile(self) -> None:
-        """Without a turn, so that no hook waits for it. What it finds reaches the agent as any news does."""
+        """Without a turn, so that no hook waits for a compiler or a merge driver. Findings come as news."""
 
         def tick() -> None:
             if self._stopped.is_set():
@@ -115,6 +115,8 @@ class Presence:
                 compiled = seen
                 with suppress(Exception), self.driver.twin() as driver:
                     driver.compile(tick)
+                with self.turn:
+                    self._observed = None  # So the next beat shares what the merge drivers have said.
 
     def _renew(self) -> None:
         """Without a turn, which a test run or a large snapshot can hold for longer than the board waits."""

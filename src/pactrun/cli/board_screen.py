@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from pactrun.board import protocol as p
 from pactrun.board.context import describe
-from pactrun.board.findings import Finding
 from pactrun.cli.screen import Screen, Span
+from pactrun.core.finding import Finding
 from pactrun.core.text import count, one_line, some
 
 if TYPE_CHECKING:

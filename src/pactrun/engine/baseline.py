@@ -11,9 +11,10 @@ from msgspec.structs import replace
 from pactrun.contract.model import Criterion
 from pactrun.core.change import Change, accumulate
 from pactrun.core.text import one_line
-from pactrun.engine.check_runs import Finished, check_command, install_hooks, run_check, write_as_new
+from pactrun.engine.check_runs import check_command, record_of, run_check
 from pactrun.engine.executor import Executor
 from pactrun.engine.shared_baselines import SharedBaselines
+from pactrun.evidence.running import Finished, install_hooks, write_as_new
 from pactrun.jobs import records as r
 from pactrun.jobs.job import Job
 from pactrun.jobs.needs import needs_of
@@ -66,7 +67,7 @@ class Baseline:
             runs = self._prepare(beside=False)(watcher)
             recorder.record(r.Started("baseline", self._job.proof.baseline_due[0]))
         for script, finished in runs:
-            recorder.record(finished.record(recorder, script, baseline=True))
+            recorder.record(record_of(finished, recorder, script, baseline=True))
 
     def close(self) -> None:
         self._stopping.set()

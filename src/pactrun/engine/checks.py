@@ -5,24 +5,17 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from pactrun.core.change import Change
-from pactrun.engine.check_runs import (
-    Finished,
-    check_command,
-    install_hooks,
-    recorded_run,
-    run_check,
-    write_as_new,
-)
+from pactrun.engine.check_runs import check_command, record_of, recorded_run, run_check
 from pactrun.engine.executor import Executor
 from pactrun.engine.recorder import Recorder
 from pactrun.evidence import judge
 from pactrun.evidence.judge import Evidence, Run
+from pactrun.evidence.running import MOST_RUNS, Finished, install_hooks, write_as_new
 from pactrun.evidence.touched import TestChanges
 from pactrun.jobs import records as r
 from pactrun.jobs.job import Job
 from pactrun.jobs.proof import Due
 
-_MOST_RUNS = 3
 # A new test may hang on the old code, and that run is only for the receipt.
 _NEW_TESTS_SECONDS, _NEW_TESTS_FACTOR = 30, 3
 
@@ -108,9 +101,7 @@ def run_on(
 
     def may_be_flaky(*more: Finished) -> bool:
         so_far = [each.run for each in (*runs, *more)]
-        return (
-            tree != "new tests" and len(so_far) < _MOST_RUNS and judge.may_be_flaky(due.check, so_far, base)
-        )
+        return tree != "new tests" and len(so_far) < MOST_RUNS and judge.may_be_flaky(due.check, so_far, base)
 
     while not runs or may_be_flaky():
         write_as_new(stage, changes)
@@ -128,7 +119,7 @@ def run_on(
             )
         )
     live.finish()
-    record = runs[-1].record(recorder, script)
+    record = record_of(runs[-1], recorder, script)
     recorder.record(
         replace(
             record,

@@ -14,6 +14,10 @@ class DestinationLock:
         self._recorder = recorder
         self._lock: IO[str] | None = None
 
+    @property
+    def is_held(self) -> bool:
+        return self._lock is not None
+
     def acquire(self) -> None:
         recorder, waited = self._recorder, 0
         (locks := recorder.store.home / "locks").mkdir(exist_ok=True)

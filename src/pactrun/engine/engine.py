@@ -4,6 +4,7 @@ from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
 from pactrun.engine.baseline import Baseline
+from pactrun.engine.collisions import Collisions
 from pactrun.engine.destination_lock import DestinationLock
 from pactrun.engine.executor import Executor
 from pactrun.engine.models import Models
@@ -25,6 +26,7 @@ class Engine:
             DestinationLock(recorder),
         )
         self.board = OnBoard(recorder.store.journal, recorder.settings, self.job)
+        self.collisions = Collisions(self.board, self.executor)
         self.leaving = ExitStack()
         """What ends when this engine stops."""
         self.leaving.callback(self.executor.close)

@@ -17,7 +17,6 @@ from pactrun.engine.engine import Engine
 from pactrun.engine.executor import Executor
 from pactrun.engine.landing_approval import approval_of, beyond_undo, landing_question
 from pactrun.engine.lease_waits import is_free
-from pactrun.engine.on_board import before_landing
 from pactrun.engine.rebasing import MOST_NAMED, moved_paths, rebase_job
 from pactrun.engine.recorder import Recorder
 from pactrun.engine.ticking import tick
@@ -41,6 +40,8 @@ def land(engine: Engine) -> None:
     if not (job.plan.pending or tick(executor)):
         _land_nothing(recorder)
         return
+    if not engine.lock.is_held:
+        engine.collisions.compile()
     # It is held through a rebase and its checks, so no other job can land in between.
     engine.lock.acquire()
     if (question := _about_git_operation(recorder)) and not recorder.decide(question):
@@ -49,7 +50,7 @@ def land(engine: Engine) -> None:
     if _must_catch_up(executor, moved):
         rebase_job(executor)
         return
-    if not (is_free(engine.board, recorder) and before_landing(engine.board, executor)):
+    if not (is_free(engine.board, recorder) and engine.collisions.let_it_land()):
         return
     if (ticked := tick(executor)) and ticked != job.plan.tick:
         recorder.record(r.Ticked(ticked))

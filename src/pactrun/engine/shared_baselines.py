@@ -11,7 +11,7 @@ import msgspec
 from pactrun import __version__
 from pactrun.contract.model import Criterion
 from pactrun.core.digest import digest
-from pactrun.engine.check_runs import Finished
+from pactrun.evidence.running import Finished
 from pactrun.sandbox.policy import Command
 from pactrun.settings.locks import try_lock
 from pactrun.settings.sources import Settings

@@ -4,7 +4,7 @@ import asyncio
 import os
 import socket
 from collections.abc import Callable, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 from typing import get_args
@@ -68,13 +68,23 @@ def serve(
             name=name or f"{socket.gethostname()}:{os.getpid()}",
             settings=own,
             remote=remote,
+            clone=_clone_of(remote, settings),
             allowance=allowance,
             journal=journal,
             choose_models=partial(_models, own),
             noticed=lambda store, job_id: noticed(store, own, _Logger(log), job_id),
             log=log,
         )
+        if not machine.clone:
+            log("This worker is not in a clone of its remote, so its jobs wait for nobody's lease.")
         asyncio.run(work(machine, jobs))
+
+
+def _clone_of(remote: Remote, settings: Settings) -> Path | None:
+    with suppress(UsageError):
+        if Remote.of(settings).project == remote.project:
+            return settings.project.top
+    return None
 
 
 class _Logger(Observer):

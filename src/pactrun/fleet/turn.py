@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from datetime import datetime
+from pathlib import Path
 
 from msgspec import Struct
 
@@ -35,6 +36,8 @@ class Machine(Struct, frozen=True):
     settings: Settings
     """The owner's, with no project's config in them."""
     remote: Remote
+    clone: Path | None
+    """The clone of that remote in which the worker was started."""
     allowance: Allowance
     journal: FleetJournal
     """For signs of life, which must get through while a turn's own connection waits for a lock."""
@@ -59,6 +62,7 @@ class WorkerTurn:
             free_checkout(home, machine.remote) as checkout,
         ):
             store = TurnStore(journal, home, checkout, machine.remote, machine.allowance)
+            store.workers_clone = machine.clone
             with machine.noticed(store, self._job_id):
                 job = self._take(store)
                 try:

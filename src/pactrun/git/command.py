@@ -29,7 +29,7 @@ _READS_NO_FILE = """
 _NO_FILTER = {"clean": "", "smudge": "", "process": "", "required": "false"}
 _LFS_FILTER = _NO_FILTER | {"process": "git-lfs filter-process", "required": "true"}
 _LFS_PLUGINS = r"lfs\.(extension\..+\.(clean|smudge)|customtransfer\..+\.path)"
-_PLAIN_DRIVER = {"driver": "git merge-file -q %A %O %B || exit 1"}
+_NO_DRIVER = {"driver": "exit 1"}  # A conflict, which is then for the real driver, in the sandbox.
 
 
 class GitError(PactError):
@@ -134,7 +134,7 @@ def _switched_off(settings: Sequence[Setting]) -> dict[str, str]:
     for _, key, value in settings:
         if value and (found := re.fullmatch(r"(filter|merge)\.(.+)\.(clean|smudge|process|driver)", key)):
             section, name, _ = found.groups()
-            safe = _PLAIN_DRIVER if section == "merge" else _LFS_FILTER if name == LFS else _NO_FILTER
+            safe = _NO_DRIVER if section == "merge" else _LFS_FILTER if name == LFS else _NO_FILTER
             guards |= {f"{section}.{name}.{each}": value for each, value in safe.items()}
         elif re.fullmatch(_LFS_PLUGINS, key):
             guards[key] = "false"

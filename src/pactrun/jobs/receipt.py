@@ -5,12 +5,12 @@ from decimal import Decimal
 
 from msgspec import Struct
 
-from pactrun.board.findings import Finding
-from pactrun.board.job_findings import findings_of, in_words
 from pactrun.contract.model import Criterion
 from pactrun.core.change import significant
+from pactrun.core.finding import Finding, in_words
 from pactrun.core.text import count, dollars, one_line, some
 from pactrun.jobs import records as r
+from pactrun.jobs.collisions import last_of
 from pactrun.jobs.cut_texts import cut_texts
 from pactrun.jobs.job import Job
 from pactrun.jobs.proof import Due
@@ -138,6 +138,8 @@ class Receipt(Struct, frozen=True):
     cut_texts: list[str] = []
     collisions: list[Finding] = []
     """What the board found between this work and other unmerged work."""
+    board_remarks: list[str] = []
+    """What it could not check in those merges, and why."""
 
     @property
     def shown_state(self) -> str:
@@ -180,7 +182,8 @@ class Receipt(Struct, frozen=True):
             f"These did not read back as planned: {some(self.mismatches)}": self.mismatches,
         }
         collisions = (f"The board found a {in_words(each)}" for each in self.collisions)
-        return [*(note for note, applies in notes.items() if applies), *collisions]
+        remarks = (f"The board's check is incomplete. {each}" for each in self.board_remarks)
+        return [*(note for note, applies in notes.items() if applies), *collisions, *remarks]
 
 
 def receipt_of(store: Store, job: Job, settings: Settings) -> Receipt:
@@ -191,6 +194,7 @@ def receipt_of(store: Store, job: Job, settings: Settings) -> Receipt:
         if answer.approved
     ]
     heads = {stream: store.journal.head(stream) for stream in (job.stream, spend_stream(job.id))}
+    collided = last_of(store.journal, job.id)
     return Receipt(
         job=job.id,
         kind=job.created.kind,
@@ -252,7 +256,8 @@ def receipt_of(store: Store, job: Job, settings: Settings) -> Receipt:
         batch=job.created.member.batch if job.created.member else None,
         pull_request=job.pull_request,
         cut_texts=cut_texts(job.work.replies),
-        collisions=list(findings_of(store.journal, job.id)),
+        collisions=list(collided.findings),
+        board_remarks=list(collided.remarks),
     )
 
 

@@ -49,6 +49,9 @@ def decode(event: Event) -> Record:
 
 
 class Store:
+    workers_clone: Path | None = None
+    """On a fleet, the clone whose board has the leases. A job's own clone is one that no agent works in."""
+
     def __init__(self, journal: Journal, home: Path) -> None:
         self.journal, self.home = journal, home
 

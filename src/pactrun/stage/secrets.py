@@ -233,3 +233,11 @@ def secrets_at(path: str) -> list[str]:
         target = os.path.realpath(path)
         return [path] if within(os.path.realpath(os.path.dirname(path)), target) else [path, target]
     return [path]
+
+
+def hide_from_top(patterns: Sequence[str], prefix: str) -> list[str]:
+    """The `hide:` of a job in the folder `prefix`, for use at the top of any worktree."""
+    anchored = [each for each in patterns if "/" in each.rstrip("/") and not each.startswith("~/")]
+    # One with a leading slash may also be a whole path, so that stays as it is too.
+    kept = [each for each in patterns if each not in anchored or each.startswith("/")]
+    return [*kept, *(f"/{prefix}{each.lstrip('/')}" for each in anchored)]

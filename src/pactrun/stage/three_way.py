@@ -3,12 +3,10 @@
 from typing import NamedTuple
 
 from pactrun.core.change import Entry, is_folder
-from pactrun.core.text import clip, one_line
-from pactrun.git.merge import MergeDrivers, Side, merge_text
+from pactrun.git.merge import Merged, MergeDriver, MergeDrivers, Side, merge_file
 from pactrun.journal import Blobs
 
 _LARGEST_MERGE = 64 << 20
-_OURS, _THEIRS = "<<<<<<< yours", ">>>>>>> job"
 
 
 class Outcome(NamedTuple):
@@ -47,27 +45,15 @@ class ThreeWay:
         data, conflict = self._contents(path, base or self._file(b"", mode), mine, jobs, keep)
         return Outcome(whole if data is None else self._file(data, mode), conflict)
 
-    def _contents(
-        self, path: str, base: Entry, mine: Entry, jobs: Entry, keep: Side
-    ) -> tuple[bytes | None, str | None]:
-        driver = self._drivers.name(self._prefix + path) if self._drivers else "text"
-        objection = None
-        if self._drivers and driver not in ("text", "binary", "union"):
-            if (data := self._drivers.run(driver, self._prefix + path, mine, base, jobs)) is not None:
-                return data, None
-            objection = f"its merge driver, {one_line(driver)}, reports a conflict"
-        not_text = None, "you and the job both changed it, and it cannot be merged by lines"
-        if driver == "binary" or max(mine.size, jobs.size) > _LARGEST_MERGE:
-            return not_text
-        ours, common, theirs = (self._blobs.get(entry.blob or "") for entry in (mine, base, jobs))
-        if not (merged := merge_text(ours, common, theirs, "union" if driver == "union" else None)):
-            return not_text
-        if merged.clean:
-            return merged.content, objection
-        text = merged.content.decode(errors="replace")
-        disputed = clip(text[text.find(_OURS) : text.rfind(_THEIRS)], 2_000)
-        settled = merge_text(ours, common, theirs, keep)
-        return settled and settled.content, f"you and the job changed the same lines\n{disputed}{_THEIRS}"
+    def _contents(self, path: str, base: Entry, mine: Entry, jobs: Entry, keep: Side) -> Merged:
+        drivers, path = self._drivers, self._prefix + path
+        driver, versions = drivers.of(path) if drivers else MergeDriver(), None
+        if max(mine.size, jobs.size) <= _LARGEST_MERGE:
+            ours, common, theirs = (self._blobs.get(entry.blob or "") for entry in (mine, base, jobs))
+            versions = ours, common, theirs
+        return merge_file(
+            versions, keep, driver, lambda: drivers.run(driver, path, mine, base, jobs) if drivers else None
+        )
 
     def _file(self, data: bytes, mode: int) -> Entry:
         return Entry("file", mode, self._blobs.put(data, self._holder), len(data))

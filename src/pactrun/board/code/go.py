@@ -77,10 +77,8 @@ class Go(Reader):
         fields = [each for listed in children(shape, "field_declaration_list") for each in children(listed)]
         embedded = [each.child_by_field_name("type") or each for each in fields if not field(each, "name")]
         embedded += [one for each in children(shape, "type_elem") for one in children(each)]
-        if underlying := self.type_of(shape):
-            definition = Definition(bases=(underlying,), inherits_methods=node.type == "type_alias")
-        else:
-            definition = Definition(bases=self.types_of(embedded))
+        underlying = self.type_of(shape)
+        definition = Definition(bases=(underlying,) if underlying else self.types_of(embedded))
         name = self.define("", field(node, "name"), node, definition, variant)
         for each in fields:
             for one in each.children_by_field_name("name"):
@@ -96,12 +94,6 @@ class Go(Reader):
 
     def is_store(self, parent: Node, role: str | None) -> bool:
         return role in ("name", "key")
-
-    def fields_named(self, node: Node) -> Iterator[tuple[str, ...]]:
-        struct = self.chain(node.child_by_field_name("type")) if node.type == "composite_literal" else None
-        if struct:
-            for each in children(node.child_by_field_name("body"), "keyed_element"):
-                yield (*struct, field(each, "key"))
 
     def arguments(self, call: Node) -> Arguments | None:
         """`f(g())` passes as many values as g returns."""

@@ -25,8 +25,6 @@ class Mention(NamedTuple):
     within: str
     """The definition that it is inside."""
     through_self: bool = False
-    is_key: bool = False
-    """It is before a colon in a literal."""
 
 
 @dataclass
@@ -41,8 +39,6 @@ class Definition:
     takes_receiver: bool = False
     bases: tuple[Reference, ...] | None = None
     """None unless it is a class or a type."""
-    inherits_methods: bool = True
-    """False if it lacks those that are declared on its base itself, as after Go's `type C D`."""
     alias: Reference | None = None
     """What it imports."""
     gives: Reference | None = None

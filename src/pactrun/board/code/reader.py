@@ -157,10 +157,6 @@ class Reader(ABC):
         """As `Arguments.awaited`, judged by the expression around `call` alone."""
         return None
 
-    def fields_named(self, node: Node) -> Iterable[tuple[str, ...]]:
-        """If `node` is a struct literal, the dotted name of each field that it sets."""
-        return ()
-
     def is_store(self, parent: Node, role: str | None) -> bool:
         """Whether the name in this field of `parent` is being defined, and not used."""
         return role == "name" and parent.type not in self.name_is_use
@@ -200,10 +196,6 @@ class Reader(ABC):
                     found[0], call, found[1] or not parts, owner, within, named[0] in self.selves
                 )
                 self.outline.mentions.append((mention, node.start_point.row + 1))
-            for name in self.fields_named(node):
-                if found := self._refer(name, owner, local or {}):
-                    mention = Mention(found[0], None, True, owner, within, is_key=True)
-                    self.outline.mentions.append((mention, node.start_point.row + 1))
             if parts:
                 children = node.children_by_field_name("arguments") + node.children_by_field_name("body")
             elif node.type in self.members:

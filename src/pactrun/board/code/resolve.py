@@ -143,8 +143,7 @@ class Trail:
             if found := self._defined(path, f"{holder.name}.{name}"):
                 return self._arrive(found)
         for base in self._bases(holder):
-            inherited = self._once(base, name, base.path)
-            if inherited and (holder.definition.inherits_methods or not _is_method_of(base, inherited)):
+            if inherited := self._once(base, name, base.path):
                 self.hops[holder.path, f"{holder.name}.{name}"] = None
                 return inherited
         return None
@@ -177,9 +176,3 @@ class Trail:
     def _pass_through(self, target: Target) -> None:
         if isinstance(target, Module) and len(target.files) == 1 and not target.files[0].endswith(".go"):
             self.hops[target.files[0], None] = None
-
-
-def _is_method_of(holder: Symbol, member: Target) -> bool:
-    if not isinstance(member, Symbol):
-        return False
-    return member.definition.takes_receiver and member.name.rpartition(".")[0] == holder.name

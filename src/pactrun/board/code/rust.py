@@ -8,13 +8,12 @@ from tree_sitter import Node
 
 from pactrun.board.code.outline import Definition, Module, Reference
 from pactrun.board.code.reader import Files, Local, Reader, callable_with, children, field, text, words
-from pactrun.board.footprint import Arguments, Manner, Parameter, Signature
+from pactrun.board.footprint import Parameter
 from pactrun.core.change import parents
 
 _ROOTS = ("lib.rs", "main.rs")
 _TYPES = {"struct_item", "enum_item", "trait_item", "union_item"}
 _VALUES = {"const_item", "static_item", "type_item", "field_declaration", "enum_variant", "associated_type"}
-_PLAIN_TYPE = re.compile(r"|\(\)|bool|char|[iuf](\d+|size)|String|&str|(Option|Result|Vec)<.*>")
 
 
 class Rust(Reader):
@@ -27,7 +26,7 @@ class Rust(Reader):
         "scoped_identifier": ("path", "name"),
         "scoped_type_identifier": ("path", "name"),
     }
-    calls = {"call_expression": "function", "struct_expression": "name"}
+    calls = {"call_expression": "function"}
     imports = {"use_declaration", "attribute_item"}
     name_is_use = {"struct_expression"}
 
@@ -41,16 +40,15 @@ class Rust(Reader):
                 signature = tuple(Parameter(field(one, "pattern")) for one in children(listed, "parameter"))
                 bound = bool(children(listed, "self_parameter"))
                 function = callable_with(signature, takes_receiver=bound, public=public)
-                function.manner = _manner(each)
                 self.define(owner, name, each, function, variant)
             elif each.type in _TYPES:
-                definition = Definition(signatures=_literal(body), bases=(), public=public)
+                definition = Definition(bases=(), public=public)
                 name = self.define(owner, name, each, definition, variant)
                 if body:
                     self.declare(body, name, "" if each.type == "struct_item" else name)
             elif each.type in _VALUES:
                 gives = self.type_of(each.child_by_field_name("type"))
-                definition = Definition(signatures=_literal(body), gives=gives, public=public)
+                definition = Definition(gives=gives, public=public)
                 self.define(owner, name, each, definition, "field" if owner else variant)
             elif each.type == "mod_item" and not body:
                 self.bind(name, each, Reference(f"self::{name}"), public=public)
@@ -69,32 +67,9 @@ class Rust(Reader):
                 if (defined := self.outline.definitions.get(name)) and defined.bases is not None:
                     defined.bases += self.types_of(each.children_by_field_name("trait"))
                 self.declare(body, name, field(each, "trait"))
-                for base in self.types_of(each.children_by_field_name("trait")):
-                    for method in children(body, "function_item"):
-                        given = children(method.child_by_field_name("parameters"), "parameter")
-                        self.implements(base, field(method, "name"), method, len(given))
 
     def refer_outside(self, parts: tuple[str, ...]) -> Reference:
         return _reference(parts)
-
-    def arguments(self, call: Node) -> Arguments | None:
-        """A struct literal is a call that passes each field by name."""
-        if call.type != "struct_expression":
-            return super().arguments(call)
-        body = call.child_by_field_name("body")
-        if call.has_error or children(body, "attribute_item"):
-            return None
-        given = children(body, "field_initializer", "shorthand_field_initializer")
-        if any(children(each, "attribute_item") for each in given):
-            return None
-        named = tuple(sorted(field(each, "field") or text(each) for each in given))
-        return Arguments(keywords=named, spread=bool(children(body, "base_field_initializer")))
-
-    def is_awaited(self, call: Node) -> bool | None:
-        around = call.parent.type if call.parent else None
-        if around == "await_expression":
-            return True
-        return False if around in ("expression_statement", "try_expression", "binary_expression") else None
 
     def bindings(self, node: Node) -> Iterator[tuple[str, Local]]:
         pattern, value = node.child_by_field_name("pattern"), node.child_by_field_name("value")
@@ -147,32 +122,6 @@ class Rust(Reader):
     def namesakes(path: str) -> list[str]:
         stem = path.removesuffix(".rs").removesuffix("/mod")
         return [f"{stem}/mod.rs", f"{stem}.rs"]
-
-
-def _manner(function: Node) -> Manner | None:
-    above = function.prev_named_sibling
-    while above and "comment" in above.type:
-        above = above.prev_named_sibling
-    if above and above.type == "attribute_item":
-        return None  # A macro such as tokio::main changes how it is called.
-    if any("async" in text(each).split() for each in children(function, "function_modifiers")):
-        return "async"
-    return "sync" if _PLAIN_TYPE.fullmatch(field(function, "return_type")) else None
-
-
-def _literal(body: Node | None) -> tuple[Signature, ...]:
-    """How a struct, a union or a variant with named fields is written. A union names any one field."""
-    if body is None or body.type != "field_declaration_list":
-        return ()
-    is_union = body.parent is not None and body.parent.type == "union_item"
-    fields, conditional = [], False
-    for each in children(body):
-        if each.type == "field_declaration":
-            fields.append(Parameter(field(each, "name"), "keyword", optional=conditional or is_union))
-            conditional = False
-        else:
-            conditional |= text(each).startswith("#[cfg(")
-    return (tuple(fields),)
 
 
 def _reference(parts: tuple[str, ...]) -> Reference:

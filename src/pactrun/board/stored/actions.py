@@ -7,10 +7,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
-from pactrun.board.findings import Finding, audible, together
+from pactrun.board.findings import audible, together
 from pactrun.board.protocol import BRANCH, Action, Resolution
 from pactrun.board.stored.state import Compared, Fact, Posted, State
 from pactrun.core.digest import digest
+from pactrun.core.finding import Finding
 
 PACT = "pact"
 

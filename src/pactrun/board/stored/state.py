@@ -10,8 +10,8 @@ from datetime import UTC, datetime
 from msgspec import Struct
 from msgspec.structs import replace
 
-from pactrun.board.findings import Finding
 from pactrun.board.protocol import Action, Activity, Agent, Handoff, Item, Lease, Overlay
+from pactrun.core.finding import Finding
 from pactrun.core.record import Record
 
 REMEMBERED_REQUESTS = 128

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from pactrun.board import context
 from pactrun.board import protocol as p
 from pactrun.board.errors import BoardError
-from pactrun.board.findings import RANK, Finding, audible, grouped
+from pactrun.board.findings import RANK, audible, grouped
 from pactrun.board.stored.state import State
 from pactrun.core.digest import digest
+from pactrun.core.finding import Finding
 
 
 def cursor_at(board: str, seq: int) -> str:

@@ -14,9 +14,10 @@ import msgspec
 from pactrun.board.work.compilers import lacks_dependencies
 from pactrun.board.work.notes import Notes
 from pactrun.board.work.repository import Repository
-from pactrun.board.work.result import Result
+from pactrun.board.work.result import NotRun, Result
 from pactrun.core.digest import digest
 from pactrun.git.listing import ignored_paths
+from pactrun.git.merge import MergeDriver, Versions
 from pactrun.settings.files import write_whole
 from pactrun.stage.caches import is_disposable
 
@@ -24,10 +25,6 @@ if TYPE_CHECKING:
     from pactrun.board.work.runner import Runner
 
 _INSTALLED = ("node_modules", "vendor", ".venv", "venv")
-
-
-class NotRun(Exception):
-    """The result is not known, and nothing may be run to learn it."""
 
 
 class Results:
@@ -74,12 +71,14 @@ class Results:
         self._known[file] = result
         return result
 
-    def run_driver(self, name: str, path: str, *versions: bytes) -> bytes | None:
-        file = self._notes.result(
-            self.repository.ask("config", f"merge.{name}.driver"), path, *map(digest, versions)
-        )
+    def run_driver(
+        self, driver: MergeDriver, path: str, versions: Versions, *, may_run: bool
+    ) -> bytes | None:
+        file = self._notes.result(driver.command, path, *map(digest, versions))
         if not file.exists():
-            merged = self.runner(self.repository.worktrees()[0].path).run_driver(name, path, *versions)
+            if not may_run:
+                raise NotRun
+            merged = self.runner(self.repository.worktrees()[0].path).run_driver(driver, path, *versions)
             write_whole(file, b"" if merged is None else b"+" + merged)
         return data[1:] if (data := file.read_bytes()) else None
 

@@ -8,7 +8,6 @@ from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import Protocol
 
-from pactrun.board.findings import Finding, numbered
 from pactrun.board.footprint import Edit
 from pactrun.board.work.cached_runs import Results
 from pactrun.board.work.compilers import COMPILERS, Compiler, Error, errors_in, lacks_dependencies, new_errors
@@ -17,6 +16,7 @@ from pactrun.board.work.meetings import Meeting, Meetings, Pair
 from pactrun.board.work.names import mention
 from pactrun.board.work.result import Result
 from pactrun.core.digest import digest
+from pactrun.core.finding import Finding, numbered
 from pactrun.core.text import clip, count, one_line
 
 _MOST_ERRORS = 5

@@ -6,15 +6,17 @@ from functools import cached_property, partial
 from itertools import combinations
 from pathlib import Path
 
-from pactrun.board.findings import Finding, distinct
-from pactrun.board.work.cached_runs import NotRun, Results
+from pactrun.board.findings import distinct
+from pactrun.board.work.cached_runs import Results
 from pactrun.board.work.checks import Check, Compile, Test, compiler_of, judge
 from pactrun.board.work.compilers import COMPILERS, Compiler, projects_of, script_for
 from pactrun.board.work.deriver import Deriver
 from pactrun.board.work.meetings import Meeting, Meetings, Pair
 from pactrun.board.work.names import examine, still_broken
 from pactrun.board.work.notes import Note, Notes
+from pactrun.board.work.result import NotRun
 from pactrun.core.change import parents
+from pactrun.core.finding import Finding
 
 Verdicts = dict[Pair, list[Finding] | None]
 """What one method finds for each pair. None is no judgement: what was found before still stands."""

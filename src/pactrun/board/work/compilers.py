@@ -134,7 +134,8 @@ def script_for(compiler: Compiler, folders: Sequence[str], worktree: Path, searc
             there, entering = shlex.quote(f"./{folder}"), shlex.quote(_ENTERING + folder)
             run = f"(set -- {program}; echo {entering}; cd {there}; {compiler.command})"
             lines.append(f"[ ! -d {there} ] || {run} || failed=1")
-    return "\n".join(["failed=0", *lines, "exit $failed"]) if lines else None
+    # In a shell of its own, since a check's stops at the first command that fails.
+    return shlex.join(["/bin/sh", "-c", "\n".join(["failed=0", *lines, "exit $failed"])]) if lines else None
 
 
 def lacks_dependencies(output: str) -> bool:

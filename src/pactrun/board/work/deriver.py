@@ -318,8 +318,6 @@ def _new_uses(before: Tree, after: Tree, restored: Tree, old_path: str | None, p
             lost = former.mention(path, mention)
             if former.hops.keys() > trail.hops.keys():
                 trail, target = former, lost
-        if mention.is_key and isinstance(target, Symbol) and target.definition.takes_receiver:
-            continue  # A literal sets no method, so this is the key of a map.
         way = list(trail.hops)
         if call and isinstance(target, Symbol):
             if target.definition.takes_receiver and not (mention.on_instance or trail.through_instance):

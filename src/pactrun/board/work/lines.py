@@ -60,6 +60,10 @@ class Lines:
         else:
             self.note_agent(name, self._repository.folder)
 
+    def note_squashed(self, revision: str, default: Line) -> None:
+        """The default branch has all of its work, which git's graph does not show and is slow to find."""
+        self._notes.put("squashed", revision, Note(default.revision))
+
     def note_shared(self, how: Literal["gave", "took"], revision: str) -> None:
         place = str(self._repository.folder)
         earlier = (each for each in self._notes.get(how, place).revisions if each != revision)
@@ -210,14 +214,27 @@ class Lines:
     def _job_branches(self, default: Branch | None) -> list[str]:
         """Those that a job landed on, here or on a fleet, and that are not merged."""
         unmerged = [f"--no-merged={default.revision}"] if default else []
-        shown = "--format=%(refname:lstrip=2) %(symref)%(trailers:key=Pact-Job,valueonly,separator=%x2C)"
-        refs = self._repository.ask("for-each-ref", shown, *unmerged, "refs/heads", "refs/remotes").split(
-            "\n"
+        shown = "%(refname:lstrip=2) %(objectname) %(symref)%(trailers:key=Pact-Job,valueonly,separator=%x2C)"
+        refs = self._repository.ask(
+            "for-each-ref", f"--format={shown}", *unmerged, "refs/heads", "refs/remotes"
         )
-        found = [name for name, _, job in (each.partition(" ") for each in refs) if job.isalnum()]
+        fields = (each.split(" ", 2) for each in refs.split("\n") if each)
+        tips = {name: tip for name, tip, job in fields if job.isalnum()}
+        squashed = self._squashed({*tips.values()}, default) if default else ()
+        found = [name for name, tip in tips.items() if tip not in squashed]
         if not found:
             return []
         local = set(
             self._repository.ask("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads").split("\n")
         )
         return [name for name in found if name in local or name.partition("/")[2] not in local]
+
+    def _squashed(self, tips: Collection[str], default: Branch) -> set[str]:
+        """Those of `tips` whose work an earlier look found in a commit that the default branch still has."""
+        noted = {tip: note.text for tip, note in self._notes.all("squashed").items()}
+        span = "".join(f"{each}\n" for each in (*noted.values(), f"^{default.revision}")).encode()
+        reset = self._repository.ask("rev-list", "--ignore-missing", "--stdin", stdin=span) if noted else ""
+        kept = {tip for tip, commit in noted.items() if tip in tips and commit not in reset}
+        for tip in noted.keys() - kept:
+            self._notes.put("squashed", tip, Note())
+        return kept

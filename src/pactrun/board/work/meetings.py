@@ -70,9 +70,15 @@ class Position:
 
 class Meetings:
     def __init__(
-        self, merger: Merger, lines: Sequence[Line], default: Line | None, troubled: Collection[Pair]
+        self,
+        merger: Merger,
+        lines: Sequence[Line],
+        default: Line | None,
+        troubled: Collection[Pair],
+        in_conflict: Collection[tuple[Pair, str | None]] = (),
     ) -> None:
-        """`troubled` are the pairs that have an open finding."""
+        """`troubled` are the pairs that have an open finding, and `in_conflict` has each conflict's path."""
+        self._in_conflict = in_conflict
         self.merger, self.repository, self.default = merger, merger.repository, default
         self.troubled, self._tip = troubled, default and default.revision
         positions = [Position(merger, line, self._tip) for line in sorted(lines, key=lambda each: each.name)]
@@ -137,9 +143,10 @@ class Meetings:
         may_conflict = _may_conflict(*(self.repository.changed(base, each) for each in (one, other)))
         merge = self.merger.merge(*sides) if may_conflict else Merge("", {})
         merged = partial(self.merger.settled, *sides)
-        return Meeting(
-            between, base, one, other, merged, tuple(merge.conflicts), self.merger.can_be_run(merge)
-        )
+        # Until a file's driver has run again, what it said last stands.
+        standing = (path for path in merge.undecided if (Pair(between), path) in self._in_conflict)
+        conflicts = (*merge.conflicts, *standing)
+        return Meeting(between, base, one, other, merged, conflicts, self.merger.can_be_run(merge))
 
     def _replayed(self, taker: Position, giver: Position, before: str, taken: str) -> Meeting:
         without = self.merger.settled(taker.on_tip, before, taken)

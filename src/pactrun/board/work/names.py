@@ -6,11 +6,12 @@ from functools import cached_property
 from pactrun.board.code.claims import is_disputed
 from pactrun.board.code.outline import Definition, Outline, Reference
 from pactrun.board.code.resolve import Trail
-from pactrun.board.findings import Finding, Side, added_twice, broken_within, compare
+from pactrun.board.findings import Side, added_twice, broken_within, compare
 from pactrun.board.footprint import Claim, Edit, Use
 from pactrun.board.work.deriver import Deriver
 from pactrun.board.work.meetings import Meeting
 from pactrun.board.work.tree import Tree
+from pactrun.core.finding import Finding
 
 _OPEN, _CLOSE = "\ue000", "\ue001"
 

@@ -3,6 +3,10 @@
 from msgspec import Struct
 
 
+class NotRun(Exception):
+    """The result is not known, and nothing may be run to learn it."""
+
+
 class Result(Struct, frozen=True):
     passed: bool
     ending: str

@@ -1,34 +1,35 @@
-"""Running a command on any commit, in the sandbox, over a worktree's installed dependencies."""
+"""Running a command on any commit, as a job runs a check, over a worktree's installed dependencies."""
 
 import os
-import re
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing
 from functools import cache
 from itertools import count
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from pactrun.board.work.repository import Repository
 from pactrun.board.work.result import Result
+from pactrun.contract.model import Contract, Criterion
 from pactrun.core.change import Change, Entry, parents
-from pactrun.core.scope import Scope
 from pactrun.core.text import without_colours
+from pactrun.evidence import judge
+from pactrun.evidence.running import MOST_RUNS, install_hooks, run_check, write_as_new
 from pactrun.git.listing import SUBMODULE
-from pactrun.git.merge import MergeDrivers
+from pactrun.git.merge import MergeDriver, MergeDrivers
+from pactrun.jobs.needs import check_timeout, needs_of
 from pactrun.journal import Journal
-from pactrun.models.keys import secret_values
-from pactrun.sandbox.policy import Command, Home, Limits
-from pactrun.sandbox.process import Watcher
+from pactrun.sandbox.policy import Command, Home
+from pactrun.sandbox.process import Outcome, Watcher
 from pactrun.settings.locks import try_lock
 from pactrun.settings.sources import Settings
 from pactrun.stage.secrets import rules_for
 from pactrun.stage.tree import remove
-from pactrun.stage.workspace import Needs, Workspace
+from pactrun.stage.workspace import Workspace
 
-_DEFAULT_SECONDS = 30 * 60
 _HOLDER = "trial"
-_NO_RUNNER = re.compile(r"(?m)^\S*python[\d.]*: No module named \S+$|^make.*: \*\*\* .* Error 12[67]$")
 
 
 class Runner:
@@ -44,13 +45,13 @@ class Runner:
     ) -> None:
         """`repository` is at the worktree. The compilers keep their caches below `caches`."""
         self._repository, self._watcher = repository, watcher
-        self._settings = settings = Settings(repository.folder, environ)
+        settings = Settings(repository.folder, environ)
         settings.project.require_stageable(settings.home)
-        terms, self._rules = settings.terms, rules_for(settings, hide)
-        assert terms.memory and terms.processes and terms.output
-        self._start = repository.commit_at("HEAD")
-        limits = Limits(terms.memory, terms.processes, terms.output)
-        needs = Needs(Scope(), (), {}, frozenset(secret_values(settings)), limits, self._start, hide=hide)
+        self._rules, self._start = rules_for(settings, hide), repository.commit_at("HEAD")
+        # Any agent can name a command and read its output, so that gets no variable or folder of the user's.
+        terms = replace(settings.terms, env=None, read=None, holdout=None, hide=tuple(hide))
+        self._contract = Contract("", (), terms=terms)
+        needs = needs_of(settings, self._contract, self._start)
         self._folder = settings.home / "trials" / os.urandom(8).hex()
         with ExitStack() as stack:
             self._folder.mkdir(parents=True)
@@ -59,34 +60,43 @@ class Runner:
             self._workspace = stack.enter_context(
                 closing(Workspace(settings, self._folder, needs, self._blobs, _HOLDER))
             )
+            install_hooks(self._workspace)
             self._base = self._workspace.take_base(watcher)
             self._caches = _free_cache(caches, stack)
             self.close = stack.pop_all().close
 
     def run(self, script: str, revision: str, *, is_compiler: bool) -> Result:
         """What it writes is thrown away, but for a compiler's caches. A compiler has no network."""
-        terms, own = self._settings.terms, str(self._folder / "home")
-        home = Home((self._caches,)) if is_compiler else Home((own,), (self._caches,))
-        network = () if is_compiler else tuple(terms.network or ())
-        command = Command(
-            ("/bin/sh", "-c", script), timeout=terms.timeout or _DEFAULT_SECONDS, network=network, home=home
+        workspace, check, own = self._workspace, Criterion(script, script), str(self._folder / "home")
+        command = replace(
+            Command.shell(script, check_timeout(self._contract, None)),
+            network=() if is_compiler else tuple(self._contract.terms.network or ()),
+            home=Home((self._caches,)) if is_compiler else Home((own,), (self._caches,)),
         )
-        entries = self._entries(revision)
-        changes = [Change(path, self._base.outline(path), entry) for path, entry in entries.items()]
-        with closing(self._workspace.side_stage(self._folder / "run", self._base)) as stage:
-            stage.put(entries)
-            outcome = self._workspace.run(stage, command, self._watcher, changes)
-        remove(own)
-        output = without_colours(outcome.output.decode(errors="replace")).strip()
-        output = output.replace(f"{self._workspace.top}/", "")
-        cannot_start = outcome.exit_code in (126, 127) or (outcome.exit_code and _NO_RUNNER.search(output))
-        ending = outcome.stopped or f"exit {outcome.exit_code}"
-        return Result(outcome.exit_code == 0, ending, output, finished=not (outcome.stopped or cannot_start))
+        changes = [Change(path, self._base.outline(path), to) for path, to in self._entries(revision).items()]
+        runs: list[judge.Run] = []
 
-    def run_driver(self, name: str, path: str, *versions: bytes) -> bytes | None:
-        """Run one of the repository's merge drivers, as a job's rebase does."""
+        def execute(hooked: Command, output: Callable[[bytes], None]) -> Outcome:
+            return workspace.run(stage, hooked, replace(self._watcher, output=output), changes)
+
+        with closing(workspace.side_stage(self._folder / "run", self._base)) as stage:
+            write_as_new(stage, changes)
+            stage.keep("work")
+            while not runs or (len(runs) < MOST_RUNS and judge.may_be_flaky(check, runs, None)):
+                runs.append(
+                    run_check(check, command, stage, execute, capture=None, scrub=workspace.scrub).run
+                )
+                remove(own)
+        run = runs[-1]
+        # As its own base: no agent is on trial here, so a test runner's habits are the project's.
+        failure = judge.failure(check, run, run)
+        output = without_colours(run.output).strip().replace(f"{workspace.top}/", "")
+        finished = run.exit_code is not None and not run.cannot_start
+        return Result(not failure, failure or run.ending, output, finished)
+
+    def run_driver(self, driver: MergeDriver, path: str, *versions: bytes) -> bytes | None:
         drivers = MergeDrivers(self._repository.folder, self._workspace.confined(self._base, self._watcher))
-        return drivers.run(name, path, *(self._file(data, 0o644) for data in versions))
+        return drivers.run(driver, path, *(self._file(data, 0o644) for data in versions))
 
     def _entries(self, revision: str) -> dict[str, Entry | None]:
         """What to write over the base."""
