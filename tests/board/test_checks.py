@@ -83,13 +83,15 @@ def test_an_old_error_that_the_merge_only_rewords_is_not_new():
 @pytest.mark.slow
 def test_a_compilers_finding_stands_through_hooks_half_typed_code_and_a_rebase(desk, pair):
     use(desk, "go")
-    pair.start(*TYPES["go"])
+    base, ada, bob = TYPES["go"]
+    # A second compiler, which is not installed, does not keep the first one's finding open.
+    pair.start(base | {"pyrightconfig.json": "{}"}, ada | {"a.py": ""}, bob | {"b.py": "b = 1"})
     bob = pair.join("bob")
     assert not bob.look().actions and bob.sync().actions
     pair.write(pair.bob, {"svc/half.go": "package s\nfunc ("})
     bob.observe(fresh=False)
     assert bob.look().actions and bob.sync().actions and pair.alarms() == [("ada", "bob", "svc/u.go")]
-    pair.sh(pair.ada, "git commit -qam string; git -C ../project merge -q ada")
+    pair.sh(pair.ada, "git add -A; git commit -qm string; git -C ../project merge -q ada")
     pair.sh(pair.bob, "rm svc/half.go; git rebase -q main")
     assert [each.to for each in bob.sync().actions] == [("bob",)]
     pair.write(pair.bob, {"svc/u.go": "package s\nvar U string = F()\n"})

@@ -152,4 +152,4 @@ def test_the_tests_are_judged_as_a_jobs_check_is_so_a_pipe_hides_no_failure(desk
         {"test_a.py": f"{test}        assert len(glob.glob('*.txt')) < 2\n"}, {"a.txt": ""}, {"b.txt": "b"}
     )
     (finding,) = pair.scan("python3 -m unittest 2>&1 | tail -1").findings
-    assert finding.kind == "test" and "1 test failed" in finding.detail
+    assert finding.kind == "test" and "Failed: test_a.T.test" in finding.detail

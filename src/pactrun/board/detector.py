@@ -201,7 +201,7 @@ class Look:
         self._may_compile = may_compile
         if may_compile or comparison.all_of.troubled:
             pairs = [each for each in self.near_me if each.isdisjoint(without)]
-            found["compile"] = comparison.compiled(pairs, may_run=may_compile)
+            found["compile"] = comparison.compiled(pairs, self.view.findings, may_run=may_compile)
         if test or any(each.kind == "test" for each in self.view.findings):
             found["test"] = self._tested(test)
         return found

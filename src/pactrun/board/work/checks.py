@@ -17,7 +17,7 @@ from pactrun.board.work.names import mention
 from pactrun.board.work.result import Result
 from pactrun.core.digest import digest
 from pactrun.core.finding import Finding, numbered
-from pactrun.core.text import clip, count, one_line
+from pactrun.core.text import clip, count, one_line, some
 
 _MOST_ERRORS = 5
 
@@ -146,7 +146,8 @@ def _site(error: Error) -> str:
 
 def compiler_of(finding: Finding) -> Compiler | None:
     """The one whose errors it reports."""
-    return next((each for each in COMPILERS if finding.detail.startswith(f"{each.program} finds ")), None)
+    program = re.match(r"(\w+) (finds|accepts) ", finding.detail)
+    return next((each for each in COMPILERS if program and each.program == program[1]), None)
 
 
 def _said(result: Result) -> str:
@@ -203,6 +204,8 @@ class Test:
         failed, among = self._result(merged, home), tuple(names) if len(names) > 2 else ()
         said = f"The tests pass on each side, and fail on the merge ({failed.ending})."
         said += " It takes all of these together." if among else ""
+        # Before the output, of which an agent's context has room for the start only.
+        said += f"\nFailed: {some(failed.failed_tests)}" if failed.failed_tests else ""
         tree = self._results.repository.tree_of(merged)
         return Finding(
             "test",

@@ -45,14 +45,14 @@ class Comparison:
     def merged(self, pairs: Collection[Pair]) -> Verdicts:
         return {pair: self._merged(pair) for pair in pairs}
 
-    def compiled(self, pairs: Collection[Pair], *, may_run: bool) -> Verdicts:
+    def compiled(self, pairs: Collection[Pair], standing: Sequence[Finding], *, may_run: bool) -> Verdicts:
+        """A compiler that cannot judge keeps a pair open only if some of the `standing` findings are its."""
         verdicts: Verdicts = {pair: [] for pair in pairs}
         for compiler in COMPILERS:
             for pair, found in self._compiled(compiler, pairs, may_run).items():
                 earlier = verdicts[pair]
-                verdicts[pair] = [*(earlier or ()), *(found or ())] or (
-                    None if None in (earlier, found) else []
-                )
+                is_open = earlier is None or (found is None and compiler in map(compiler_of, standing))
+                verdicts[pair] = [*(earlier or ()), *(found or ())] or (None if is_open else [])
         return {pair: found and self._unexplained(pair, found) for pair, found in verdicts.items()}
 
     def tested(self, pairs: Collection[Pair], command: str, *, may_run: bool) -> Verdicts:

@@ -13,3 +13,4 @@ class Result(Struct, frozen=True):
     output: str
     finished: bool = True
     """False if the command could not start, or was stopped. That says nothing about the code."""
+    failed_tests: tuple[str, ...] = ()

@@ -92,7 +92,7 @@ class Runner:
         failure = judge.failure(check, run, run)
         output = without_colours(run.output).strip().replace(f"{workspace.top}/", "")
         finished = run.exit_code is not None and not run.cannot_start
-        return Result(not failure, failure or run.ending, output, finished)
+        return Result(not failure, failure or run.ending, output, finished, tuple(run.tests.failed))
 
     def run_driver(self, driver: MergeDriver, path: str, *versions: bytes) -> bytes | None:
         drivers = MergeDrivers(self._repository.folder, self._workspace.confined(self._base, self._watcher))
