@@ -1,6 +1,7 @@
 """A board that lives in a journal. Any number of processes open the same one; none is its server.
 
-A call is decided on the state at the stream's head, and appended by compare-and-set on that head.
+A call is decided on the state at the stream's head, and appended by compare-and-set on that head. The stream
+is `board/PROJECT`, with one event for each call that changes it.
 """
 
 import threading

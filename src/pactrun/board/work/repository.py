@@ -111,7 +111,7 @@ class Repository:
         return found
 
     def default_branch(self) -> Branch | None:
-        """What origin calls its default, else a branch with a usual name, else the main worktree's."""
+        """Origin's default, else `main`, `master` or another usual name, else the main worktree's."""
         refs = self.ask(
             "for-each-ref", "--format=%(refname) %(objectname) %(symref)", "refs/heads", _ORIGIN + "HEAD"
         )
