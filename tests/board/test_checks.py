@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -177,15 +178,27 @@ def test_a_receipt_says_which_compiler_could_not_check_the_merge(desk, pair):
 
 
 @pytest.mark.slow
-def test_a_job_lands_while_another_for_the_same_branch_waits_for_the_compiler(desk, pair):
+def test_a_job_lands_while_another_for_its_branch_compiles_and_that_one_then_compiles_again(desk, pair):
     pair.start({"pyrightconfig.json": "{}", ".gitignore": ".venv\n"}, {"a.py": ""})
-    desk.write({".venv/bin/pyright": "#!/bin/sh\nsleep 600\n"})
+    program = """#!/bin/sh
+    if [ -e b.py -a -e c.py ]; then echo 'b.py:1: error: Not both'; exit 1; fi
+    for _ in $(seq 600); do [ -e b.py -a ! -s .venv/gate ] || break; sleep 0.1; done
+    """
+    desk.write({".venv/bin/pyright": program, ".venv/gate": ""})
     (desk.root / ".venv/bin/pyright").chmod(0o755)
-    slow = desk.start(
-        "run", desk.contract("## Steps\n1. run: `echo b = 1 > b.py`"), "--yes", "--onto", "night"
-    )
-    eventually(lambda: list(desk.home.glob("trials/*/run")))
-    assert desk.run("## Steps\n1. run: `touch c`", onto="night").state == "landed" and slow.poll() is None
+    with ThreadPoolExecutor() as pool:
+        slow = pool.submit(desk.run, "## Steps\n1. run: `echo b = 1 > b.py`", onto="night")
+        try:
+            eventually(lambda: list(desk.home.glob("trials/*/run")))
+            assert desk.run("## Steps\n1. run: `touch c`", onto="night").state == "landed" and not slow.done()
+            # Only now does the branch have Python, so only a second compile can find the error.
+            pair.sh(
+                desk.root, "git worktree add -q ../n night; cd ../n; git mv c c.py; git commit -qm Rename"
+            )
+            pair.sh(desk.root, "git -C ../n switch -q --detach")
+        finally:
+            desk.write({".venv/gate": "open"})
+    assert "Not both" in " ".join(desk.pact("receipt", slow.result().job).stdout.split())
 
 
 @pytest.mark.slow

@@ -1,8 +1,9 @@
 """Comparing a plan with the other work on the board before it lands, and sending a break back to its agent.
 
 Compilers and merge drivers can take minutes, so they run before the job takes its destination's lock. Under
-the lock the plan is compared again, by git, its names and the results that are known. A job that landed in
-between is not missed: of two jobs, the one that finishes later compiles their merge.
+the lock the plan is compared again, by git, its names and the results that are known. A job that lands in
+between was mostly compiled with this one already, as a finished plan. If not, this one lets go of the lock
+and compiles again.
 """
 
 import re
@@ -20,7 +21,8 @@ from pactrun.board.client import TeamBoard, call
 from pactrun.board.findings import grouped
 from pactrun.board.job_findings import still_open
 from pactrun.core.finding import Finding, in_words
-from pactrun.core.text import one_line
+from pactrun.core.text import one_line, some
+from pactrun.engine.destination_lock import DestinationLock
 from pactrun.engine.executor import Executor
 from pactrun.engine.on_board import PATIENCE, OnBoard, Staged
 from pactrun.engine.repair import reopen
@@ -32,6 +34,7 @@ from pactrun.jobs.job import Job
 
 SECONDS_TO_COMPILE = 600.0
 SECONDS_TO_COMPARE = 60.0
+_MOST_COMPILES = 3
 SENT_BACK = "Your change breaks when it is merged with other work in this repository"
 _REPAIR = """
 If the other work is in your files, make the two work together.
@@ -46,18 +49,26 @@ class _Found(NamedTuple):
     findings: tuple[Finding, ...] | None = ()
     """None if the comparison failed."""
     remarks: tuple[str, ...] = ()
+    compiled_with: frozenset[str] | None = None
+    """The other lines of work. None if there was nothing to run."""
 
 
 class Collisions:
     def __init__(self, presence: OnBoard, executor: Executor) -> None:
         self._presence, self._executor = presence, executor
         self._job, self._recorder, self._store = executor.job, executor.recorder, executor.recorder.store
-        self._compiled = _Found()
+        self._compiled, self._compiles, self._queue_seen = _Found(), 0, 0
         self._compared: tuple[Staged, _Found] | None = None
 
-    def compile(self) -> None:
-        """Before the lock: run what the plan's merges need."""
-        self._compiled, self._compared = self._patiently(self._compile, SECONDS_TO_COMPILE), None
+    def compile_and_take(self, lock: DestinationLock) -> None:
+        """Afterwards the job holds `lock`. It never does while a compiler runs."""
+        self._compiles = self._compiles if lock.is_held else 0
+        while not lock.is_held or (self._compiles < _MOST_COMPILES and self._landed_uncompiled()):
+            lock.release()
+            self._queue_seen = self._store.journal.head(merge_queue.stream_of(self._job.created)).seq
+            self._compiled, self._compared = self._patiently(self._compile, SECONDS_TO_COMPILE), None
+            self._compiles += 1
+            lock.acquire()
 
     def let_it_land(self) -> bool:
         """Under the lock. If the plan may not land, the job's agent now has a break to repair.
@@ -73,6 +84,8 @@ class Collisions:
         last = history[-1] if history else Collided("", ())
         findings = last.findings if found.findings is None else found.findings
         remarks = tuple(dict.fromkeys((*self._compiled.remarks, *found.remarks)))
+        if missed := self._landed_uncompiled():
+            remarks += (f"Its merge with {some(missed)}, which landed just before it, was not compiled.",)
         if job.plan.landings:  # What its earlier steps landed unchecked is unchecked still.
             remarks = tuple(dict.fromkeys((*last.remarks, *remarks)))
         plan_hash, sent_back = job.plan.hash, self._send_back(found.findings or (), history)
@@ -81,6 +94,13 @@ class Collisions:
             for said in (*(f"The board finds a {in_words(each)}" for each in findings), *remarks):
                 self._recorder.observer.notice(said)
         return not sent_back
+
+    def _landed_uncompiled(self) -> list[str]:
+        """The jobs that have landed since the last compile, and whose plans it did not have."""
+        if (lines := self._compiled.compiled_with) is None:
+            return []
+        landed = merge_queue.others(self._store, self._job, self._queue_seen).values()
+        return sorted({p.JOB + each.job for each in landed} - lines)
 
     def _send_back(self, findings: Iterable[Finding], history: Iterable[Collided]) -> bool:
         # By place, since the other side's name changes when it lands.
@@ -136,7 +156,7 @@ class Collisions:
             thread.join(PATIENCE)
         if outcome and isinstance(found := outcome[0], _Found):
             findings = tuple(replace(each, detail=scrub(each.detail)) for each in found.findings or ())
-            return _Found(findings, tuple(map(scrub, found.remarks)))
+            return found._replace(findings=findings, remarks=tuple(map(scrub, found.remarks)))
         why = one_line(scrub(str(outcome[0])), 300) if outcome and str(outcome[0]) else "It took too long."
         return _Found(None, (f"The job's work was not fully compared with the other work. {why}",))
 
@@ -148,11 +168,12 @@ class Collisions:
         onto = self._rebased_onto()
         with presence.looking(detector, fresh=True, runs_drivers=True, tick=tick, onto=onto) as (look, _):
             # Half-done work is compiled when its own turn comes.
-            checked = look.checked(may_compile=True, without=self._unfinished(look.comparison.positions))
+            lines = frozenset(look.comparison.positions)
+            checked = look.checked(may_compile=True, without=(unfinished := self._unfinished(lines)))
             look.report(checked)
         kept = {each.key for each in call(detector.board, presence.name, p.Sync()).findings}
         rest = (each for each in look.findings(checked, {}) if each.key not in kept)
-        return _Found(tuple(rest), tuple(look.comparison.remarks))
+        return _Found(tuple(rest), tuple(look.comparison.remarks), lines - unfinished)
 
     def _compare(self, tick: Callable[[], None]) -> _Found:
         presence, detector = self._presence, self._presence.new_detector()

@@ -40,10 +40,8 @@ def land(engine: Engine) -> None:
     if not (job.plan.pending or tick(executor)):
         _land_nothing(recorder)
         return
-    if not engine.lock.is_held:
-        engine.collisions.compile()
-    # It is held through a rebase and its checks, so no other job can land in between.
-    engine.lock.acquire()
+    # The lock is held through a rebase and its checks, so no other job can land in between.
+    engine.collisions.compile_and_take(engine.lock)
     if (question := _about_git_operation(recorder)) and not recorder.decide(question):
         return
     moved = _moved(executor)

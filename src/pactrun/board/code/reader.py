@@ -197,7 +197,7 @@ class Reader(ABC):
                 )
                 self.outline.mentions.append((mention, node.start_point.row + 1))
             if parts:
-                children = node.children_by_field_name("arguments") + node.children_by_field_name("body")
+                children = node.children_by_field_name("arguments")
             elif node.type in self.members:
                 children = node.children_by_field_name(self.members[node.type][0])
             elif node.type in self.imports:
