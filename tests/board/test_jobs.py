@@ -95,6 +95,28 @@ def test_a_break_in_a_batch_goes_to_the_job_that_finishes_last_if_it_is_still_th
     assert ("break in lib.py::price" in desk.pact("digest").stdout) == bool(repairs)
 
 
+@pytest.mark.slow
+def test_a_job_is_not_sent_back_for_a_plan_that_waits_to_land_in_the_same_place(desk):
+    desk.commit(LIB)
+    use_agent(
+        desk,
+        """case $STEP in
+        *Rename*) sed -i s/price/cost/ *.py;;
+        *Use*) echo 'from lib import price' > use.py;;
+        esac""",
+    )
+
+    def run(step, check, *flags):
+        return desk.json(
+            "run", desk.contract(contract(step, done=[check])), "--yes", "--onto", "night", *flags
+        )
+
+    rename, use = run("Rename.", "grep cost lib.py", "--review"), run("Use.", "python3 -B use.py")
+    assert (rename["state"], use["state"], use["steps"][0]["attempts"]) == ("waiting", "landed", 1)
+    assert [desk.json("approve", rename["job"])["state"] for _ in range(2)] == ["waiting", "landed"]
+    assert desk.git("show", "night:use.py") == "from lib import cost\n"
+
+
 def test_a_waiting_plan_and_a_jobs_branch_are_lines_of_work_until_they_are_thrown_away(desk):
     desk.commit(LIB)
     desk.write({"lib.py": LIB["lib.py"] + "# A draft of the user's.\n"})

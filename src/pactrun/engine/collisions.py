@@ -42,7 +42,7 @@ If it is not, try to make your change work both with it and without it,
 for instance by keeping an old name beside the new one. Your checks must still pass.
 If that cannot be done, change nothing and say why: the break then stays on record."""
 _SENDING_BACK = threading.Lock()
-"""Of two jobs of a batch that finish together, one mends their break."""
+"""Of two jobs with a branch each that finish together, one mends their break."""
 
 
 class _Found(NamedTuple):
@@ -108,8 +108,9 @@ class Collisions:
         told = {each.place for each in earlier if each.kind == "break"}
         breaks = [each for each in findings if each.kind == "break" and each.place not in told]
         with _SENDING_BACK:
-            unfinished = self._unfinished(name for each in breaks for name in each.parties)
-            due = [each for each in breaks if unfinished.isdisjoint(each.parties)]
+            parties = {name for each in breaks for name in each.parties}
+            mend_it_later = self._unfinished(parties) | self._in_the_same_queue(parties)
+            due = [each for each in breaks if mend_it_later.isdisjoint(each.parties)]
             if not due or _was_approved(self._job):
                 return False
             evidence = "\n".join(f"- {each.place}: {each.detail}" for each in due)
@@ -120,12 +121,21 @@ class Collisions:
 
         That is other jobs' plans and, between two steps of this job, the branch that it lands on.
         """
-        job, store = self._job, self._store
-        plans = {name.removeprefix(p.JOB) for name in lines if name.startswith(p.JOB)} - {job.id}
-        listed = store.listings(Which(among=tuple(plans), ended=False)) if plans else ()
-        running = (store.load(each.job) for each in listed if each.state == "running")
+        job = self._job
+        running = (each for each in self._open_jobs(lines) if each.state == "running")
         own = [p.BRANCH + job.plan.branch] if job.plan.branch and job.agent_steps_to_come() else []
         return {*own, *(p.JOB + each.id for each in running if each.agent_steps_to_come())}
+
+    def _in_the_same_queue(self, lines: Iterable[str]) -> set[str]:
+        """The plans that will land where this one does. Their agents mend a break with both sides in their files."""
+        queue = merge_queue.stream_of(self._job.created)
+        jobs = (each for each in self._open_jobs(lines) if merge_queue.stream_of(each.created) == queue)
+        return {p.JOB + each.id for each in jobs}
+
+    def _open_jobs(self, lines: Iterable[str]) -> list[Job]:
+        plans = {name.removeprefix(p.JOB) for name in lines if name.startswith(p.JOB)} - {self._job.id}
+        listed = self._store.listings(Which(among=tuple(plans), ended=False)) if plans else ()
+        return [self._store.load(each.job) for each in listed]
 
     def _patiently(self, work: Callable[[Callable[[], None]], _Found], seconds: float) -> _Found:
         """`work` in a thread, so that the job can be cancelled, and goes on if that fails or hangs."""
