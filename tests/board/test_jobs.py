@@ -111,8 +111,9 @@ def test_a_job_is_not_sent_back_for_a_plan_that_waits_to_land_in_the_same_place(
             "run", desk.contract(contract(step, done=[check])), "--yes", "--onto", "night", *flags
         )
 
-    rename, use = run("Rename.", "grep cost lib.py", "--review"), run("Use.", "python3 -B use.py")
+    rename, use = run("Rename.", "grep cost lib.py", "--review"), run("Use.", "python3 -B use.py 2>/dev/null")
     assert (rename["state"], use["state"], use["steps"][0]["attempts"]) == ("waiting", "landed", 1)
+    assert "break in" not in desk.pact("digest").stdout
     assert [desk.json("approve", rename["job"])["state"] for _ in range(2)] == ["waiting", "landed"]
     assert desk.git("show", "night:use.py") == "from lib import cost\n"
 

@@ -9,7 +9,7 @@ and compiles again.
 import re
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from typing import NamedTuple
@@ -82,13 +82,14 @@ class Collisions:
             self._compared = self._presence.staged, self._patiently(self._compare, SECONDS_TO_COMPARE)
         found, history = self._compared[1], history_of(journal, job.id)
         last = history[-1] if history else Collided("", ())
-        findings = last.findings if found.findings is None else found.findings
+        fresh = self._beyond_the_queue(found.findings or ())
+        findings = last.findings if found.findings is None else fresh
         remarks = tuple(dict.fromkeys((*self._compiled.remarks, *found.remarks)))
         if missed := self._landed_uncompiled():
             remarks += (f"Its merge with {some(missed)}, which landed just before it, was not compiled.",)
         if job.plan.landings:  # What its earlier steps landed unchecked is unchecked still.
             remarks = tuple(dict.fromkeys((*last.remarks, *remarks)))
-        plan_hash, sent_back = job.plan.hash, self._send_back(found.findings or (), history)
+        plan_hash, sent_back = job.plan.hash, self._send_back(fresh, history)
         if sent_back or (findings, remarks) != (last.findings, last.remarks):
             record(journal, job.id, Collided(plan_hash, findings, sent_back, remarks))
             for said in (*(f"The board finds a {in_words(each)}" for each in findings), *remarks):
@@ -108,9 +109,8 @@ class Collisions:
         told = {each.place for each in earlier if each.kind == "break"}
         breaks = [each for each in findings if each.kind == "break" and each.place not in told]
         with _SENDING_BACK:
-            parties = {name for each in breaks for name in each.parties}
-            mend_it_later = self._unfinished(parties) | self._in_the_same_queue(parties)
-            due = [each for each in breaks if mend_it_later.isdisjoint(each.parties)]
+            unfinished = self._unfinished(_parties(breaks))
+            due = [each for each in breaks if unfinished.isdisjoint(each.parties)]
             if not due or _was_approved(self._job):
                 return False
             evidence = "\n".join(f"- {each.place}: {each.detail}" for each in due)
@@ -126,11 +126,14 @@ class Collisions:
         own = [p.BRANCH + job.plan.branch] if job.plan.branch and job.agent_steps_to_come() else []
         return {*own, *(p.JOB + each.id for each in running if each.agent_steps_to_come())}
 
-    def _in_the_same_queue(self, lines: Iterable[str]) -> set[str]:
-        """The plans that will land where this one does. Their agents mend a break with both sides in their files."""
-        queue = merge_queue.stream_of(self._job.created)
-        jobs = (each for each in self._open_jobs(lines) if merge_queue.stream_of(each.created) == queue)
-        return {p.JOB + each.id for each in jobs}
+    def _beyond_the_queue(self, findings: Sequence[Finding]) -> tuple[Finding, ...]:
+        """Without those between plans for one destination. The later of those to land is rebased onto the
+        other and compared again, and only then has its agent both sides in its files."""
+        queue, jobs = merge_queue.stream_of(self._job.created), self._open_jobs(_parties(findings))
+        queued = {
+            p.JOB + each.id for each in (self._job, *jobs) if merge_queue.stream_of(each.created) == queue
+        }
+        return tuple(each for each in findings if not queued.issuperset(each.parties))
 
     def _open_jobs(self, lines: Iterable[str]) -> list[Job]:
         plans = {name.removeprefix(p.JOB) for name in lines if name.startswith(p.JOB)} - {self._job.id}
@@ -226,6 +229,10 @@ class Collisions:
             refs = git(project.top, "for-each-ref", shown, unmerged, "refs/heads", "refs/remotes")
             return re.search(rb"(?m)/(main|master|HEAD) | Pact-Job$", refs) is not None
         return False
+
+
+def _parties(findings: Iterable[Finding]) -> set[str]:
+    return {name for each in findings for name in each.parties}
 
 
 def _was_approved(job: Job) -> bool:
