@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from support.machine import EACH_PLACE, lack, program, write
-from support.registry import TOKEN, Registry, crate
+from support.registry import PATH_TOKEN, TOKEN, Registry, crate
 
 TOOLS = (Path(__file__).parents[2] / ".tools").resolve()
 NODE = {"package.json": '{"name": "app", "version": "1.0.0"}\n'}
@@ -87,6 +87,25 @@ def test_a_dependency_from_a_private_registry_lands_and_its_token_does_not(place
     assert job["state"] == "landed", desk.pact("show", job["job"]).stdout
     assert job["install"] == [install] and "tiny" in desk.read(lock)
     assert TOKEN not in desk.read(lock) and "127.0.0.1" not in desk.read(lock)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("manager", ["npm", "uv"])
+def test_a_lock_file_gets_the_token_of_a_registrys_address_and_waits(desk, manager):
+    files, adding, check, lock, _ = MANAGERS[manager]
+    desk.env["PATH"] += os.pathsep + os.path.dirname(program(manager, sysconfig.get_path("scripts")))
+    with Registry(desk.folder, in_path=True) as registry:
+        desk.env |= registry.environ
+        write(desk.env["HOME"], registry.settings())
+        desk.commit(files)
+        agent(desk, f"{adding} && grep -q added-by-pact {lock}")
+
+        job = run(desk, "Add tiny.", check, "network: [packages]")
+
+    assert job["waiting_for"] == "protected" and lock in job["reason"], desk.pact("show", job["job"]).stdout
+    assert PATH_TOKEN not in desk.pact("diff", job["job"]).stdout
+    assert desk.api().approve(job["job"]).state == "landed"
+    assert registry.url in desk.read(lock) and "added-by-pact" not in desk.read(lock)
 
 
 @pytest.mark.slow

@@ -1,12 +1,15 @@
 """Approval, stale plans, and landing on a branch."""
 
+import os
 import shutil
+import sys
 
 import pytest
 
 from pactrun.api import Observer, PactError, UsageError
 from pactrun.core.transaction import Committed
 from pactrun.jobs import records
+from pactrun.stage.destinations import renaming
 from support.planning import plan, write
 
 LINES = "".join(f"line {n}\n" for n in range(1, 10))
@@ -27,6 +30,36 @@ class Meanwhile(Observer):
 
 def run_while(desk, kind, act, contract):
     return desk.api(observer=Meanwhile(kind, act)).run(desk.contract(contract), yes=True)
+
+
+@pytest.mark.parametrize("work", ["sed -i 1s/line/JOB/ a.txt", "rm a.txt", "echo job > new.txt"])
+def test_a_file_that_is_saved_after_the_last_look_is_kept(desk, monkeypatch, work):
+    desk.commit({"a.txt": LINES})
+    saves = [{"new.txt" if "new" in work else "a.txt": f"{LINES}mine\n"}]
+    (name,) = saves[0]
+
+    def after_a_save(rename):
+        def renamed(source, target, *flags):
+            if saves and str(desk.root / name) in (source, target):
+                desk.write(saves.pop())
+            return rename(source, target, *flags)
+
+        return renamed
+
+    monkeypatch.setattr(renaming, "_rename", after_a_save(renaming._rename))
+    monkeypatch.setattr(os, "rename", after_a_save(os.rename))
+
+    job = desk.run(f"## Steps\n1. run: `touch 0; {work}`")
+
+    assert not saves and desk.read(name).endswith("mine\n")
+    assert job.state == "waiting" and name in job.reason and "0" not in desk.tree()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="extended attributes are read on Linux")
+def test_a_file_that_lands_keeps_its_extended_attributes(desk):
+    desk.commit({"a.txt": LINES})
+    os.setxattr(desk.root / "a.txt", "user.tag", b"red")
+    assert desk.run(EDIT_FIRST).state == "landed" and os.getxattr(desk.root / "a.txt", "user.tag") == b"red"
 
 
 def test_a_contract_waits_to_start_and_again_to_land(desk):

@@ -1,9 +1,13 @@
 import json
 from urllib.parse import quote
 
-from pactrun.sandbox.output import Redactor
+import pytest
+
+from pactrun.sandbox.output import Redactor, secrets_among
+from support.machine import eventually
 from support.meanwhile import CUE, during, shell, steps
-from support.planning import edit, plan, write
+from support.planning import edit, plan, read, write
+from support.planning import shell as run
 
 
 def test_a_value_is_redacted_in_the_forms_that_programs_print():
@@ -16,6 +20,71 @@ def test_a_value_is_redacted_in_the_forms_that_programs_print():
         assert redactor.scrub_text(form).strip("b'\"") == "[redacted]"
     assert redactor.scrub_text("p@ssw0rd p%40ssw0rd inner-line") == "[redacted] [redacted] [redacted]"
     assert redactor.scrub_text(public := "postgres redis service_account") == public
+
+
+def test_a_short_password_is_redacted_as_a_word_and_a_short_setting_is_not():
+    secret = {"PIN": "4821", "PGPASSWORD": "s3cr", "URL": "redis://me:x9k@cache"}
+    plain = {
+        "CI": "1",
+        "DEBUG": "true",
+        "PORT": "3000",
+        "TOKEN_TTL": "3600",
+        "USE_AUTH": "1",
+        "DB_PASS": "test",
+    }
+    redactor = Redactor(secrets_among(secret | plain))
+    assert (
+        redactor.scrub_text(r"pin=4821. 'a\n4821' s3cr x9k")
+        == r"pin=[redacted]. 'a\n[redacted]' [redacted] [redacted]"
+    )
+    assert redactor.scrub_text(public := "1 test true :3000 3600 148210 0.4821 s3crets") == public
+
+
+def test_only_a_file_that_gains_a_short_password_waits(desk):
+    desk.env |= {"PIN": "4821", "PORT": "3000"}
+    job = desk.run(steps("echo $PORT 14821 > a; echo $PIN > b"), env=["PIN", "PORT"])
+    assert job.state == "waiting" and "written to b." in job.reason
+    assert "4821\n" not in desk.pact("diff", job.job).stdout.replace("14821", "")
+
+
+def test_ignored_and_untracked_settings_can_be_imported_and_their_values_reach_no_model(desk, provider):
+    desk.use(provider, "planner")
+    desk.commit(
+        {".gitignore": "local_settings.py\nconfig/\ndeploy.sh\n", "settings.py": "KEY = 'public-1'\n"}
+    )
+    desk.write({"local_settings.py": "SECRET_KEY = 'dummy-1'\n", "secrets.js": "const apiToken = 'dummy-2'"})
+    desk.write({"config/db.yml": "password: dummy-3\n", "deploy.sh": "export TOKEN=dummy-4\n"})
+    look = run("grep -r --exclude-dir=.git -e dummy -e public .; git show")
+    provider.script("planner", read("secrets.js"), plan(look, more=True), plan(run("cp deploy.sh copy")))
+
+    job = desk.run("## Steps\n1. Look.", checks=["grep -q 'dummy-[1]' local_settings.py"])
+
+    sent = json.dumps([call.body for call in provider.calls("planner")])
+    assert (
+        "dummy-" not in sent.replace("dummy-[", "")
+        and "public-1" in sent
+        and "SECRET_KEY = '[redacted]'" in sent
+    )
+    assert (job.verdict, job.waiting_for) == ("CONFIRMED", "protected") and "written to copy." in job.reason
+
+
+@pytest.mark.parametrize("secret", [".env", "deps/.env", "../shared/.env"])
+def test_a_secret_that_appears_while_a_command_runs_is_in_no_output_and_lands_in_no_file(desk, secret):
+    desk.commit({".gitignore": "deps/\n.env\n"})
+    desk.write({"deps/lib": "", "../shared/lib": ""})
+    racing = f"{CUE}; until ls deps | grep -q go; do sleep 0.01; done; cat {secret} | tee copy; touch over"
+
+    def save():
+        """Pact waits for this, so the step reads the file before Pact can have hidden it."""
+        shell(desk, f"echo DOOR=dummy-late > {secret}; touch deps/go")
+        eventually(lambda: any(desk.home.glob("stages/*/live/over")))
+
+    job = during(desk, steps(racing, f"! grep -q DOOR {secret}"), save, read=["../shared"])
+
+    assert job.waiting_for == "protected" and "written to copy." in job.reason
+    output = desk.events(job.job, "step.finished")[0]["ran"]["output"]["blob"]
+    assert desk.api().store.journal.blobs.text(output) == "CUE\n[redacted]\n"
+    assert "dummy-late" not in desk.pact("diff", job.job).stdout
 
 
 def test_a_file_that_gains_a_secret_waits_and_no_report_shows_the_value(desk):

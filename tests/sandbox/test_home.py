@@ -9,7 +9,7 @@ import pytest
 from pactrun.sandbox.policy import Home, Servers
 from pactrun.sandbox.registries import Registries
 from support.machine import EACH_MECHANISM, EACH_PLACE, MOUNTED, python, under, write
-from support.registry import TOKEN, Registry
+from support.registry import PATH_TOKEN, TOKEN, Registry
 
 CONTENT = "_cacache/content-v2/sha512/ab/cd/ef"
 FETCH = """
@@ -91,6 +91,34 @@ def test_only_downloads_from_a_registry_get_its_token_and_the_step_never_does(ma
     assert f"registry={url}/npm/" in said and TOKEN not in said
 
 
+@pytest.mark.skipif(not shutil.which("openssl"), reason="openssl is not installed")
+@pytest.mark.parametrize("secure", [True, False])
+@under(EACH_PLACE[:1])
+def test_a_token_in_an_address_reaches_the_registry_and_the_change_but_no_step(machine, secure):
+    with Registry(machine.root, secure=secure, in_path=True) as registry:
+        write(machine.home, registry.settings())
+        machine.environ |= registry.environ
+        get = python("import sys, urllib.request as u; print(u.urlopen(sys.argv[1]).read().decode())")
+        script = f"""url=$(sed -n 's/^registry=//p' "$NPM_CONFIG_USERCONFIG"); {get} "$url"tiny > lock
+            {python(FETCH)} "$url"tiny PUT; {python(FETCH)} $(grep -o 'http[^"]*tgz' lock) GET; rev lock"""
+
+        said = machine.says(script, network=(registry.host,))
+
+    assert said.split()[:2] == ["401", "200"] and "/added-by-pact-" in said[::-1]
+    assert machine.keep() == {"lock": "added"} and f"/{PATH_TOKEN}/npm/tiny/-/" in machine.content("lock")
+    assert machine.step("touch lock") == {}
+    machine.stage.write(machine.known.values())
+    assert machine.says("grep -c added-by-pact lock") == "1"
+
+
+def test_a_token_that_the_projects_lock_file_has_gets_no_alias(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    environ = {"UV_DEFAULT_INDEX": f"https://pip.invalid/{PATH_TOKEN}/simple"}
+    assert Registries(environ, tmp_path).aliases.of.keys() == {PATH_TOKEN}
+    write(tmp_path, {"uv.lock": environ["UV_DEFAULT_INDEX"]})
+    assert not Registries(environ, tmp_path).aliases.of
+
+
 def test_every_tools_settings_are_passed_on_without_their_credentials(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     with Registry(tmp_path, secure=False) as registry:
@@ -130,7 +158,7 @@ def test_settings_that_shape_a_lock_file_are_passed_on_and_a_projects_token_open
 
 
 @under(EACH_PLACE)
-def test_a_login_inside_a_toolchain_or_an_address_stays_out_of_a_step_without_a_network(machine):
+def test_a_login_inside_a_toolchain_or_an_address_stays_out_of_a_step(machine):
     login = "[global]\nindex-url = https://me:dummy-1@pip.invalid/\n"
     write(tool := machine.root / "tool", {"pyvenv.cfg": "", "pip.conf": login, "bin/.env": "dummy-2"})
     write(tool, {"bin/readme": "public", "etc/npmrc": "_auth=dummy-3"})
@@ -144,7 +172,7 @@ def test_a_login_inside_a_toolchain_or_an_address_stays_out_of_a_step_without_a_
     seen = machine.says(show, home=home(machine, "steps"))
 
     assert "dummy-" not in seen and "public" in seen and "yarn.invalid" in seen and '"20.1"' in seen
-    assert "dummy-4" in machine.says("env", network=("pip.invalid",))
+    assert "https://pip.invalid/added-by-pact-" in machine.says("env", network=("pip.invalid",))
 
 
 @pytest.mark.parametrize(

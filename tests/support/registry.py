@@ -12,14 +12,18 @@ import threading
 import zipfile
 
 TOKEN = "dummy-registry-token-7731"
+PATH_TOKEN = "dummyPathToken7731x"
 _BASIC = base64.b64encode(f"ada:{TOKEN}".encode()).decode()
 
 
 class Registry(http.server.ThreadingHTTPServer):
-    def __init__(self, folder, *, secure=True):
+    def __init__(self, folder, *, secure=True, in_path=False):
+        """With `in_path`, its address has a token, which is all that it asks for."""
         super().__init__(("127.0.0.1", 0), _Handler)
         self.host = f"localhost:{self.server_port}"
         self.url = f"{'https' if secure else 'http'}://{self.host}"
+        self.prefix = f"/{PATH_TOKEN}" * in_path
+        self.url += self.prefix
         self.requests, self.files, self.environ = [], {}, {}
         if secure:
             key, certificate = folder / "key", folder / "certificate"
@@ -89,7 +93,9 @@ class Registry(http.server.ThreadingHTTPServer):
         }
         wheel = _zip({"tiny.py": "", **{f"tiny-1.0.dist-info/{name}": text for name, text in about.items()}})
         name = "tiny-1.0-py3-none-any.whl"
-        link = f'<a href="/py/files/{name}#sha256={hashlib.sha256(wheel).hexdigest()}">{name}</a>'
+        link = (
+            f'<a href="{self.prefix}/py/files/{name}#sha256={hashlib.sha256(wheel).hexdigest()}">{name}</a>'
+        )
         self.files |= {f"/py/files/{name}": wheel, "/py/simple/tiny/": link.encode()}
 
     def _node(self):
@@ -111,9 +117,10 @@ class _Handler(http.server.BaseHTTPRequestHandler):
 
     def do_GET(self):
         known = self.headers.get("authorization", "").split(" ")[-1] in (TOKEN, _BASIC)
+        known = self.path.startswith(self.server.prefix) if self.server.prefix else known
         self.server.requests.append((self.command, self.path, known))
         self.rfile.read(int(self.headers.get("content-length", 0)))
-        body = self.server.files.get(self.path, b"") if known else b""
+        body = self.server.files.get(self.path.removeprefix(self.server.prefix), b"") if known else b""
         self.send_response(200 if body else 404 if known else 401)
         self.send_header("content-type", "text/html" if "/simple/" in self.path else "application/json")
         self.send_header("content-length", str(len(body)))

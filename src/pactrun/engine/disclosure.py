@@ -1,6 +1,7 @@
-"""Files that hold the value of a secret, or the mark that stands for one."""
+"""Files and requests that hold the value of a secret, or the mark that stands for one."""
 
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from pactrun.core.change import Change, Effects, Entry
 from pactrun.core.record import Record
@@ -12,6 +13,27 @@ from pactrun.journal import Blobs
 from pactrun.sandbox.output import REDACTED, Redactor
 
 _LARGEST_TEXT = 16 << 20
+_CONVERSATION = {
+    "messages",
+    "input",
+    "contents",
+    "system",
+    "instructions",
+    "systemInstruction",
+    "generateContentRequest",
+}
+_NO_TEXT = {
+    "type",
+    "role",
+    "name",
+    "model",
+    "id",
+    "tools",
+    "data",
+    "image_url",
+    "file_data",
+    "encrypted_content",
+}
 
 
 def masks_for(records: Iterable[Record], job: Job, redactor: Redactor, blobs: Blobs) -> dict[str, str]:
@@ -43,12 +65,16 @@ def concerns(job: Job, blobs: Blobs) -> list[str]:
     def gains_a_mark(change: Change) -> bool:
         return _text(change.after, blobs).count(REDACTED) > _text(change.before, blobs).count(REDACTED)
 
+    # An agent that has read the mark in one file may have moved it to another.
+    has_secrets = job.contract.terms.env or any(
+        c.before and c.before.blob in job.plan.masks for c in job.plan.ordered
+    )
     marked, holding = [], []
     for change in job.plan.ordered if job.contract.steps else ():
         if not change.after:
             continue
         is_placeholder = change.after.size == len(PLACEHOLDER) and _text(change.after, blobs) == PLACEHOLDER
-        if is_placeholder or (job.contract.terms.env and gains_a_mark(change)):
+        if is_placeholder or (has_secrets and gains_a_mark(change)):
             marked.append(change.path)
         elif change.after.blob in job.plan.masks and (
             change.after.size > _LARGEST_TEXT or gains_a_mark(job.plan.redacted([change])[0])
@@ -56,11 +82,33 @@ def concerns(job: Job, blobs: Blobs) -> list[str]:
             holding.append(change.path)
     reverted = [path for path in job.plan.reverted if path in job.plan.changes]
     found = {
-        f"The value of a secret variable would be written to {some(holding)}.": holding,
+        f"A secret would be written to {some(holding)}.": holding,
         f"[redacted] would be written to {some(marked)}, perhaps in place of a secret.": marked,
         f"A step used an older commit, and undid uncommitted work of yours in {some(reverted)}.": reverted,
     }
     return [text for text, paths in found.items() if paths]
+
+
+def redacted_request(body: dict[str, Any], redactor: Redactor) -> dict[str, Any]:
+    """An agent CLI's request to its model. What the model said itself stays, since providers sign that."""
+
+    def redacted(part: Any) -> Any:
+        if isinstance(part, str):
+            return redactor.scrub_text(part)
+        if isinstance(part, list):
+            return list(map(redacted, part))
+        if (
+            not isinstance(part, dict)
+            or part.get("role") in ("assistant", "model")
+            or part.get("type") == "reasoning"
+        ):
+            return part
+        return {
+            key: each if key in _NO_TEXT or key.endswith("_id") else redacted(each)
+            for key, each in part.items()
+        }
+
+    return body | {key: redacted(body[key]) for key in body.keys() & _CONVERSATION if redactor.has_secrets}
 
 
 def _changes(records: Iterable[Record]) -> Iterator[Change]:

@@ -76,7 +76,9 @@ class Executor:
         job, recorder = self.job, self.recorder
         contract = job.contract if job.has_work else replace(job.contract, terms=recorder.settings.terms)
         needs = needs_of(recorder.settings, contract, job.created.revision)
-        return Workspace(recorder.settings, self._folder, needs, recorder.blobs, job.stream)
+        workspace = Workspace(recorder.settings, self._folder, needs, recorder.blobs, job.stream)
+        recorder.found_secrets = lambda: workspace.secrets.values
+        return workspace
 
     def confine(self) -> None:
         """Prove that there is a sandbox, and journal which one."""

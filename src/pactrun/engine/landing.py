@@ -208,7 +208,7 @@ def _begin(
 
 
 def _apply(recorder: Recorder, destination: Destination) -> bool:
-    """False if somebody else has moved the branch first."""
+    """False if somebody else has moved the branch, or saved one of the files, first."""
     try:
         destination.apply()
     except (OSError, PactError) as error:
@@ -217,7 +217,7 @@ def _apply(recorder: Recorder, destination: Destination) -> bool:
         cause = str(error)
         if isinstance(error, OSError):
             cause = f"{error.filename or recorder.job.root}: {error.strerror}"
-        if recorder.job.plan.branch and (taken := destination.inspect(begun=True)[1]):
+        if taken := destination.inspect(begun=True)[1]:
             recorder.record(tx.RolledBack(f"{some(taken)} changed before the landing was finished."))
             return False
         recorder.record(tx.RolledBack(cause))

@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Callable
 from functools import cached_property, lru_cache
 
 from pactrun.core.errors import PactError
@@ -14,7 +15,7 @@ from pactrun.jobs.observer import Observer
 from pactrun.jobs.store import Store
 from pactrun.journal import Conflict
 from pactrun.models.keys import secret_values
-from pactrun.sandbox.output import Redactor
+from pactrun.sandbox.output import Redactor, secrets_among
 from pactrun.settings.sources import Settings, read_dotenv
 
 
@@ -43,6 +44,9 @@ class Recorder:
         self.deadline = math.inf
         """When the running agent step's time is up, by the monotonic clock."""
         self.read = lru_cache(maxsize=256)(lambda text: self.blobs.text(text.blob))
+        self.found_secrets: Callable[[], frozenset[str]] = frozenset
+        """The values that the job's sandbox has come across so far."""
+        self._redactor = lru_cache(maxsize=1)(lambda found: Redactor(found | self._given_secrets))
         self._epoch = job.epoch + 1
 
     def record(self, *records: Record) -> None:
@@ -66,12 +70,16 @@ class Recorder:
         """`text` without secrets. Output is scrubbed as it comes, but a step can also write one to a file."""
         return self.redactor.scrub_text(text)
 
-    @cached_property
+    @property
     def redactor(self) -> Redactor:
+        return self._redactor(self.found_secrets())
+
+    @cached_property
+    def _given_secrets(self) -> set[str]:
         values = self.settings.environ
         if names := self.job.contract.terms.env or ():
             values = {**read_dotenv(self.settings.project_dotenv), **values}
-        return Redactor({*(values.get(name, "") for name in names), *secret_values(self.settings)})
+        return secrets_among({name: values.get(name, "") for name in names}) | secret_values(self.settings)
 
     def tick(self, *, timed: bool = True) -> None:
         """Called during every wait, to notice that the job was cancelled or has run out of time."""

@@ -23,7 +23,7 @@ def dossier(job: Job, blobs: Blobs, room: int) -> str:
     accumulate(net, (*earlier, *job.plan.whole))
     changes = significant(net.values())
     runs = _runs(job)
-    all_diffs = diffs_of(changes[:_CHANGES], blobs, context=12)
+    all_diffs = diffs_of(job.plan.redacted(changes[:_CHANGES]), blobs, context=12)
     all_outputs = [f"{heading}\n{blobs.text(ran.output.blob)}" for heading, ran in runs]
     all_pages = [f"After {page.action}:\n{blobs.text(page.text.blob)}" for page in job.work.pages[-_PAGES:]]
     diffs = _fit(all_diffs, room * 3 // 5)

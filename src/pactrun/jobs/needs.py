@@ -9,6 +9,7 @@ from pactrun.core.change import within
 from pactrun.core.errors import UsageError
 from pactrun.models.keys import KEY_VARIABLES, secret_values
 from pactrun.sandbox.mounts import system_paths
+from pactrun.sandbox.output import secrets_among
 from pactrun.sandbox.policy import Limits
 from pactrun.settings.config import AGENT_CLIS
 from pactrun.settings.sources import Settings, read_dotenv
@@ -28,7 +29,7 @@ def needs_of(settings: Settings, contract: Contract, revision: str | None) -> Ne
         scope=contract.scope,
         read=read,
         env=passed,
-        secrets=frozenset({*passed.values(), *secret_values(settings)}),
+        secrets=frozenset({*secrets_among(passed), *secret_values(settings)}),
         limits=Limits(terms.memory, terms.processes, terms.output),
         revision=revision,
         hide=terms.hide or (),

@@ -66,6 +66,7 @@ class Gateway:
         model: str | None = None,
         waiting: Callable[[float], None] = lambda seconds: None,
         steering: Steering | None = None,
+        scrub: Callable[[Body], Body] = lambda body: body,
     ) -> None:
         """`model` is the provider's name for the one that the user was shown. Any other must have a price."""
         if provider not in GATEWAY_PROVIDERS:
@@ -80,7 +81,7 @@ class Gateway:
         self._model, self._effort = model, steering.effort if steering else None
         self._pinned = model if steering and steering.pin_model else None
         self._socket_path = socket_path
-        self._notice = notice
+        self._notice, self._scrub = notice, scrub
         self._governor = Governor(journal, settings)
         self._spender = Spender(self._governor, settings, account, notice, waiting)
         self._history = InputHistory()
@@ -118,12 +119,12 @@ class Gateway:
             if not self._knows(client, query):
                 refuse(client, 401, "This is not the token of this step.")
             elif posted and "gemini" in wires and (found := _GEMINI_ROUTE.fullmatch(route)):
-                self._serve_gemini(client, found, query, _document(data))
+                self._serve_gemini(client, found, query, self._scrub(_document(data)))
             elif posted and wire and wire != "gemini":
                 beta = "?beta=true" if query == "beta=true" else ""
-                self._call(client, wire, route + beta, self._with_model(_document(data)))
+                self._call(client, wire, route + beta, self._with_model(self._scrub(_document(data))))
             elif posted and route == _COUNT_ROUTES["messages"] and "messages" in wires:
-                body = self._with_model(_document(data))
+                body = self._with_model(self._scrub(_document(data)))
                 bound("messages", body)  # What could not be sent is not counted either.
                 client.answer(*self._count(client, "messages", body))
             else:

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -42,27 +42,30 @@ def build_policy(
     tools, tool_env = toolchains(settings.environ, project)
     readable = [*tools, *(path for path in read if not within(path, top))]
 
-    logins = list(credentials_among([*tools, "/usr", "/usr/local"]))
-
-    # A folder can be mounted under another name than its real one, and what it holds with it.
-    hidden = {
-        folder + secret.removeprefix(real)
-        for folder in (*readable, *system_paths())
-        for real in [os.path.realpath(folder)]
-        for secret in (str(settings.home), *masked, *logins)
-        if within(secret, real) and not within(folder + secret.removeprefix(real), top)
-    }
+    logins = credentials_among([*tools, "/usr", "/usr/local"])
     return Policy(
         project=top,
         top=top,
         cwd=str(project.root),
         readable=tuple(path for path in readable if not within(os.path.realpath(path), str(settings.home))),
         pinned={},
-        hidden=tuple(path for path in sorted(hidden) if not os.path.islink(path)),
+        hidden=as_seen_in([*readable, *system_paths()], [str(settings.home), *masked, *logins], top),
         kit=str(kit),
         env={**_UNATTENDED, **tool_env, **env},
         limits=limits,
     )
+
+
+def as_seen_in(folders: Iterable[str], secrets: Sequence[str], top: str) -> tuple[str, ...]:
+    """A folder can be mounted under another name than its real one, and what it holds with it."""
+    paths = {
+        folder + secret.removeprefix(real)
+        for folder in folders
+        for real in [os.path.realpath(folder)]
+        for secret in secrets
+        if within(secret, real)
+    }
+    return tuple(path for path in sorted(paths) if not (within(path, top) or os.path.islink(path)))
 
 
 def _write_git_config(kit: Path, config: Mapping[str, str]) -> None:

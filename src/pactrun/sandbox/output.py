@@ -6,14 +6,15 @@ import json
 import os
 import re
 import shlex
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from io import BufferedIOBase
 from urllib.parse import quote, quote_plus, unquote
 
 REDACTED = b"[redacted]"
-_SHORTEST_SECRET = 6
+_SHORT = 6
+"""Anything shorter occurs by chance, so it counts only as a password, and only as a whole word."""
 _HEAD, _TAIL = 256 << 10, 768 << 10
 KEPT_BYTES = _HEAD + _TAIL
 # Where text was left out: by Pact, by unittest, or by pytest and others.
@@ -23,20 +24,41 @@ _START_OF_A_GAP = re.compile(rb"(\[(c|cu|cut|\d+( [chars]*)?)?|\.\.?|\xe2\x80?)\
 _RANDOM = re.compile(rb"(?=[A-Za-z]*\d|[a-z]+[A-Z])[A-Za-z\d]{6}")
 _TELLING, _ALWAYS_TELLING, _TELLING_AT_A_CUT = 8, 24, 3
 _SECRET_FIELD = r"(?i)[\w-]*(?:passw(?:or)?d|pwd|token|secret|key|sig)[\w-]*"
+_NAMES_A_PASSWORD = re.compile(
+    r"(?i)pass(w|phrase|code)|secret|(pass|pwd|token|key|(access|auth|door|pin|security)_?code)(?![a-z])"
+    r"|(?<![a-z])(pw|pin|t?otp|cv[cv]|auth|cred(ential)?s?)(?![a-z])"
+)
+_NAMES_A_SETTING = re.compile(
+    r"(?i)_(ttl|len|length|size|bits|port|timeout|expiry|days|limit|count|rounds|type|mode|alg|algorithm)$"
+)
+_NO_PASSWORD = re.compile(
+    r"(?is).{0,2}|true|false|yes|off|none|null|test|pass|root|admin|user|guest|dev|local|demo|dummy|basic"
+)
+"""Switches, and the defaults that everyone knows. Blanking `test` would hide nothing and garble much."""
 
 
-@lru_cache(maxsize=64)
+def secrets_among(variables: Mapping[str, str]) -> set[str]:
+    """The values to redact: each long one, and a short one under a name such as `DB_PASSWORD` or `PIN`."""
+    return {
+        value
+        for name, value in variables.items()
+        if len(value) >= _SHORT or (_NAMES_A_PASSWORD.search(name) and not _NAMES_A_SETTING.search(name))
+    }
+
+
+@lru_cache(maxsize=1024)
 def printed_forms(secret: str) -> frozenset[bytes]:
     """The ways in which programs print `secret`, or the part of it that matters."""
     forms = set()
-    # Blanking a value such as "1" or "test" would hide nothing and garble everything.
-    for part in (part for part in _parts(secret) if len(part) >= _SHORTEST_SECRET):
+    for part in (part for part in _parts(secret) if len(part) >= _SHORT or not _NO_PASSWORD.fullmatch(part)):
         raw, as_json = os.fsencode(part), json.dumps(part)[1:-1]
         forms |= {part, repr(part)[1:-1], repr(raw)[2:-1], repr(f"{part}'\"")[1:-4], html.escape(part)}
         forms |= {as_json, as_json.replace("/", r"\/"), json.dumps(part, ensure_ascii=False)[1:-1]}
         forms |= {json.dumps(as_json)[1:-1], shlex.quote(part).removeprefix("'").removesuffix("'")}
         forms |= {quote(raw), quote(raw, safe=""), quote_plus(raw)}
-        forms.add(base64.b64encode(raw).decode()[: len(raw) * 4 // 3])  # The rest depends on what follows.
+        encoded = base64.b64encode(raw).decode()
+        # The end of it depends on what follows.
+        forms.add(encoded if len(raw) < _SHORT else encoded[: len(raw) * 4 // 3])
     return frozenset(map(os.fsencode, forms))
 
 
@@ -48,7 +70,9 @@ def _parts(secret: str) -> Iterator[str]:
             yield from (password, unquote(password))
     yield from re.findall(r"https?://([\w-]{16,})@", secret)
     yield from re.findall(r"\A(?:Bearer|Basic|Token) (\S+)", secret)
-    yield from re.findall(_SECRET_FIELD + r"=([^&;\s]+)", secret) if len(secret) < 1000 else ()
+    if len(secret) < 1000 and not re.fullmatch(r"""\w+=["']?[A-Za-z_.-]+["']?""", secret):
+        fields = re.findall(_SECRET_FIELD + r"=([^&;\s]+)", secret)
+        yield from (value for value in fields if len(value) >= _SHORT)
     with suppress(ValueError, AttributeError):
         fields = json.loads(secret).items()
         values = [
@@ -57,27 +81,44 @@ def _parts(secret: str) -> Iterator[str]:
         yield from (part for value in values for part in _parts(value))
         return
     if len(lines := re.split(r"\n|\\n", secret)) > 1:
-        yield from (line.strip() for line in lines if not line.startswith("-----"))
+        yield from (line for line in map(str.strip, lines) if len(line) >= _SHORT and line[:5] != "-----")
+
+
+def _as_pattern(form: bytes) -> bytes:
+    """A PIN of 4821 is not in `148210` or `0.4821`, but it is in a repr's `\\n4821`."""
+    if len(form) >= _SHORT:
+        return re.escape(form)
+    return rb"(?:(?<![A-Za-z\d])(?<!\d\.)|(?<=\\[nrt]))%b(?![A-Za-z\d]|\.\d)" % re.escape(form)
 
 
 class Redactor:
     """Replaces secrets in a stream, also where one is split between two chunks."""
 
     def __init__(self, secrets: Iterable[str]) -> None:
-        values = {form for secret in secrets for form in printed_forms(secret)}
-        self.has_secrets = bool(values)
-        self._secrets = sorted(values, key=len, reverse=True)
+        self._secrets: list[bytes] = []
         self._held = b""
+        self.learn(secrets)
+
+    def learn(self, secrets: Iterable[str]) -> None:
+        """Redact these too, from now on."""
+        if new := {form for secret in secrets for form in printed_forms(secret)}.difference(self._secrets):
+            self._secrets = sorted([*self._secrets, *new], key=len, reverse=True)
+            for derived in ("_pattern", "_ends"):
+                vars(self).pop(derived, None)
+
+    @property
+    def has_secrets(self) -> bool:
+        return bool(self._secrets)
 
     @cached_property
     def _pattern(self) -> re.Pattern[bytes]:
-        return re.compile(b"|".join(map(re.escape, self._secrets)))
+        return re.compile(b"|".join(map(_as_pattern, self._secrets)))
 
     def finds(self, file: BufferedIOBase) -> bool:
         data = b""
         while self._secrets and (chunk := file.read(1 << 20)):
             data = data[-len(self._secrets[0]) :] + chunk
-            if any(secret in data for secret in self._secrets):
+            if any(secret in data for secret in self._secrets) and self._pattern.search(data):
                 return True
         return False
 

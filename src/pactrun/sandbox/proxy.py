@@ -1,12 +1,14 @@
 """Carrying one connection from a step to where it may go."""
 
 import os
+import re
 import socket
 import tempfile
 import threading
 from base64 import b64encode
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING
 from urllib.parse import SplitResult, unquote, urlsplit
 
@@ -60,7 +62,7 @@ class Passage:
     def as_requested(self) -> None:
         """Be an HTTP proxy, for one tunnel or one request."""
         try:
-            server, tunnel = self._open(*_read_head(self._client))
+            carry = self._open(*_read_head(self._client))
         except Refused as error:
             self._decline("403 Forbidden", str(error))
         except ValueError:
@@ -68,7 +70,7 @@ class Passage:
         except OSError as error:
             self._decline("502 Bad Gateway", error.strerror or str(error))
         else:
-            self._carry(server, *tunnel) if tunnel else self._splice(server)
+            carry()
 
     def cut(self) -> None:
         """End the passage, from any thread."""
@@ -81,8 +83,8 @@ class Passage:
         for end in filter(None, (self._client, self._server)):
             end.close()
 
-    def _open(self, lines: list[str], early: bytes) -> tuple[socket.socket, tuple[str, int] | None]:
-        """The server, and its host and port if the step asked for a tunnel."""
+    def _open(self, lines: list[str], early: bytes) -> Callable[[], None]:
+        """Connect to the server. Returns what carries the rest."""
         method, target, version = lines[0].split(" ")
         tunnel = method == "CONNECT"
         url = urlsplit(f"https://{target}" if tunnel else target)
@@ -97,12 +99,62 @@ class Passage:
         server = self._tunnel(upstream, host, port) if upstream else self._dial(host, port)
         if tunnel:
             self._client.sendall(_head("HTTP/1.1 200 Connection established"))
+            carry = partial(self._carry, server, host, port)
         else:
             path = (url.path or "/") + (f"?{url.query}" if url.query else "")
-            login = self._logins.header(host, port, False, method, path) if self._logins else None
-            server.sendall(_request(f"{method} {path} {version}", authority, lines[1:], login))
+            aliased = self._ask(
+                server, (host, port, False), f"{method} {path} {version}", authority, lines[1:]
+            )
+            carry = (
+                partial(self._relay_with_aliases, server, method)
+                if aliased
+                else partial(self._splice, server)
+            )
         server.sendall(early)
-        return server, (host, port) if tunnel else None
+        return carry
+
+    def _ask(
+        self,
+        server: socket.socket,
+        origin: tuple[str, int, bool],
+        first: str,
+        authority: str,
+        headers: list[str],
+    ) -> bool:
+        """Send a request's head, with credentials if it gets any. True if those are in its address."""
+        method, target, version = first.split(" ")
+        real, login = self._logins.sign(*origin, method, target) if self._logins else (target, None)
+        if real != target:
+            headers = [line for line in headers if not line.lower().startswith("accept-encoding:")]
+            headers.append("Accept-Encoding: identity")
+        server.sendall(_request(f"{method} {real} {version}", authority, headers, login))
+        return real != target
+
+    def _relay_with_aliases(self, server: socket.socket, method: str) -> None:
+        """An index names its files by addresses that have the token. A package passes as it is."""
+        from http.client import HTTPException, HTTPResponse
+
+        assert self._logins
+        with suppress(HTTPException), HTTPResponse(server, method=method) as reply:
+            reply.begin()
+            headers = {name.lower(): self._logins.aliased(value) for name, value in reply.getheaders()}
+            body = reply.read(1 << 12)
+            is_text = b"\0" not in body and "content-encoding" not in headers
+            if (
+                body
+                and is_text
+                and (
+                    reply.status != 200
+                    or re.search("json|html|xml", headers.get("content-type", ""))
+                    or body.lstrip()[:1] in (b"{", b"<")
+                )
+            ):
+                body = self._logins.aliased((body + reply.read()).decode("latin-1")).encode("latin-1")
+                headers["content-length"] = str(len(body))
+            lines = (f"{name}: {value}" for name, value in headers.items() if name != "transfer-encoding")
+            self._client.sendall(_reply(f"HTTP/1.1 {reply.status} {reply.reason}", lines) + body)
+            while data := reply.read(1 << 16):
+                self._client.sendall(data)
 
     def _carry(self, server: socket.socket, host: str, port: int) -> None:
         """A connection to a private registry carries one download, with the user's credentials."""
@@ -114,15 +166,14 @@ class Passage:
             self._client = self._logins.towards_step.wrap_socket(self._client, server_side=True)
         try:
             (first, *headers), early = _read_head(self._client)
-            method, path, _ = first.split(" ")
             if secure:
                 self._server = server = self._logins.towards_registry.wrap_socket(
                     server, server_hostname=host
                 )
-            login = self._logins.header(host, port, secure, method, path)
             name = f"[{host}]" if ":" in host else host
             authority = name if port == (443 if secure else 80) else f"{name}:{port}"
-            server.sendall(_request(first, authority, headers, login) + early)
+            aliased = self._ask(server, (host, port, secure), first, authority, headers)
+            server.sendall(early)
             sizes = (line.partition(":")[2] for line in headers if line.lower().startswith("content-length:"))
             left = int(next(sizes, "0")) - len(early)
         except (ValueError, OSError) as error:
@@ -130,9 +181,10 @@ class Passage:
         while left > 0 and (data := self._client.recv(min(left, 1 << 16))):
             server.sendall(data)
             left -= len(data)
+        if aliased:
+            return self._relay_with_aliases(server, first.partition(" ")[0])
         (status, *headers), data = _read_head(server)
-        kept = (line for line in headers if not line.lower().startswith((*_HOP_BY_HOP, "set-cookie:")))
-        self._client.sendall(_head(status, *kept, "Connection: close") + data)
+        self._client.sendall(_reply(status, headers) + data)
         while data := server.recv(1 << 16):
             self._client.sendall(data)
         return None
@@ -215,6 +267,11 @@ def _request(first: str, authority: str, headers: list[str], login: str | None) 
     kept = [line for line in headers if not line.lower().startswith(dropped)]
     added = [f"Authorization: {login}"] if login else []
     return _head(first, f"Host: {authority}", *kept, *added, "Connection: close")
+
+
+def _reply(status: str, headers: Iterable[str]) -> bytes:
+    kept = (line for line in headers if not line.lower().startswith((*_HOP_BY_HOP, "set-cookie:")))
+    return _head(status, *kept, "Connection: close")
 
 
 def _head(*lines: str) -> bytes:

@@ -17,15 +17,19 @@ from urllib.parse import unquote, urlsplit
 from msgspec import Struct
 
 from pactrun.core.change import within
+from pactrun.sandbox.address_tokens import Aliases, tokens_in
 from pactrun.sandbox.hosts import is_host
 
 _PLACEHOLDER = "added-by-pact"
 _NPM_REGISTRY = re.compile(r"(@[\w.-]+:)?registry")
-_TOKEN_IN_AN_ADDRESS = r"(?<=[/=])(?=[\w-]*\d)(?=[\w-]*[A-Z]|[0-9a-f-]{32})[\w-]{16,}(?![^/&?])"
 _NO_SWITCH = re.compile(
     r"(?i)^[_/]|auth|token|pass|secret|key|otp|user|login|proxy|ssl|cert|tls|cache|dir|folder"
 )
 _SWITCH = re.compile(r"(?i)[a-z~^-]{0,20}|\d{1,6}( ?[a-z]+)?|\d{4}-\d\d-\d\d(T[\d:.Z+-]+)?")
+_NAMING_REGISTRIES = """
+    package-lock.json npm-shrinkwrap.json pnpm-lock.yaml yarn.lock uv.lock poetry.lock Pipfile.lock Cargo.lock
+    pyproject.toml requirements.txt
+""".split()  # noqa: SIM905
 _UV_URLS = ("index-url", "extra-index-url")
 _GO = ("GOPROXY", "GOSUMDB", "GONOSUMDB", "GONOPROXY", "GOPRIVATE", "GOINSECURE", "CGO_ENABLED")
 _CARGO_TABLES = (
@@ -54,6 +58,8 @@ class Registry(Struct, frozen=True):
     authorization: str | None
     opens: bool = True
     """Whether `packages` stands for it. A project's own files open no host."""
+    tokens: tuple[str, ...] = ()
+    """Those in its address."""
 
     @property
     def entry(self) -> str:
@@ -71,8 +77,6 @@ class Registries:
         """For the kit. Those in `home/` are what a job's home folder starts with."""
         self.mirrored: set[str] = set()
         """The tools that do not use their built-in registry."""
-        self._tokens: set[str] = set()
-        """Parts of an address that look like one. A tool needs them to download, and not otherwise."""
         self._environ, self._root, self._home = environ, root, Path.home()
         self._config = Path(environ.get("XDG_CONFIG_HOME") or self._home / ".config")
         node = (self._npm, self._classic_yarn, self._yarn)
@@ -80,21 +84,20 @@ class Registries:
             # A tool would refuse such settings too, and a job that does not use it must still run.
             with suppress(ValueError, TypeError, AttributeError, KeyError):
                 read()
+        tokens = {token for each in self.found for token in each.tokens}
+        # One that the project's files have is no secret from steps, and `uv sync --locked` compares the two.
+        named = "".join(_text(root / name) for name in _NAMING_REGISTRIES) if tokens else ""
+        self.aliases = Aliases(token for token in tokens if token not in named)
 
-    def install(self, kit: str, seen_at: str, *, online: bool) -> dict[str, str]:
+    def install(self, kit: str, seen_at: str) -> dict[str, str]:
         """Write the settings to `kit`. Returns the variables that lead tools to them."""
-
-        def allowed(settings: Mapping[str, str]) -> dict[str, str]:
-            withheld = () if online else self._tokens
-            return {name: text for name, text in settings.items() if not any(t in text for t in withheld)}
-
-        for name, text in (files := allowed(self.files)).items():
+        for name, text in (files := self.files).items():
             Path(kit, name).parent.mkdir(parents=True, exist_ok=True)
-            Path(kit, name).write_text(text, "utf-8")
+            Path(kit, name).write_text(self.aliases.hide(text), "utf-8")
         npm = {"NPM_CONFIG_USERCONFIG": f"{seen_at}/npmrc"} if "npmrc" in files else {}
         uv = {"XDG_CONFIG_DIRS": f"{seen_at}/config"} if "config/uv/uv.toml" in files else {}
         mise = {"MISE_GLOBAL_CONFIG_FILE": f"{seen_at}/mise.toml"} if "mise.toml" in files else {}
-        return {**allowed(self.env), **npm, **uv, **mise}
+        return {name: self.aliases.hide(value) for name, value in self.env.items()} | npm | uv | mise
 
     def add(self, address: str, authorization: str | None = None, *, opens: bool = True) -> str:
         """Note a registry. Returns its address without the credentials."""
@@ -106,8 +109,8 @@ class Registries:
             path = re.sub(r"(/\+?simple|/index)?/*$", "/", url.path, count=1)
             port = url.port or (443 if url.scheme == "https" else 80)
             login = authorization or self._netrc(host)
-            self.found.append(Registry(url.scheme == "https", host, port, path, login, opens))
-            self._tokens.update(re.findall(_TOKEN_IN_AN_ADDRESS, f"{url.path}?{url.query}"))
+            tokens = tuple(tokens_in(f"{url.path}?{url.query}"))
+            self.found.append(Registry(url.scheme == "https", host, port, path, login, opens, tokens))
         return _without_login(address)
 
     def _add_all(self, text: str) -> str:

@@ -5,6 +5,7 @@ and that is what lock files record.
 """
 
 import os
+import re
 import ssl
 import tempfile
 from collections.abc import Mapping, Sequence
@@ -13,6 +14,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from pactrun.core.loopback import literal
+from pactrun.sandbox.address_tokens import Aliases
 from pactrun.sandbox.registries import Registry
 
 _READING = ("GET", "HEAD")
@@ -21,8 +23,11 @@ _ALSO_TOLD = ("CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "npm_config_cafile")
 
 
 class Logins:
-    def __init__(self, registries: Sequence[Registry], environ: Mapping[str, str]) -> None:
-        self._registries = [each for each in registries if each.authorization]
+    def __init__(self, registries: Sequence[Registry], aliases: Aliases, environ: Mapping[str, str]) -> None:
+        self._registries = [
+            each for each in registries if each.authorization or aliases.of.keys() & each.tokens
+        ]
+        self._aliases = aliases
         self.towards_step: ssl.SSLContext | None = None
         self.bundle = ""
         """What steps must trust: all that the user does, and this."""
@@ -42,17 +47,43 @@ class Logins:
     def covers(self, host: str, port: int) -> bool:
         return any((each.host, each.port) == (host, port) for each in self._registries)
 
-    def header(self, host: str, port: int, secure: bool, method: str, target: str) -> str | None:
-        """Only downloads get one, so a step cannot publish as the user, or ask npm about their account."""
+    def sign(self, host: str, port: int, secure: bool, method: str, target: str) -> tuple[str, str | None]:
+        """The request's real target, and its Authorization header.
+
+        Only downloads get credentials, so a step cannot publish as the user, or ask npm about their account.
+        """
         path = unquote(target.partition("?")[0])
         is_odd = ".." in path.replace("\\", "/").replace(";", "/").split("/") or "%" in path
-        if method not in _READING or is_odd or "/-/npm/" in path or "/-/user/" in path:
-            return None
-        here = (
+        is_download = method in _READING or (secure and (method, path[-16:]) == ("POST", "/git-upload-pack"))
+        if not is_download or is_odd or "/-/npm/" in path or "/-/user/" in path:
+            return target, None
+        here = [
             each for each in self._registries if (each.host, each.port, each.secure) == (host, port, secure)
-        )
-        matching = [each for each in here if f"{path}/".startswith(unquote(each.path))]
-        return max(matching, key=lambda each: len(each.path)).authorization if matching else None
+        ]
+        for token, alias in self._aliases.of.items():
+            if _is_its_place(token, real := target.replace(alias, token, 1), here):
+                target = real
+        path = unquote(target.partition("?")[0])
+        matching = [each for each in here if each.authorization and f"{path}/".startswith(unquote(each.path))]
+        return target, max(matching, key=lambda each: len(each.path)).authorization if matching else None
+
+    def aliased(self, reply: str) -> str:
+        """Part of a reply, for the step. An address that would not get its token back keeps it."""
+        address = r"""(?:https?:\\?/\\?/([\w.-]+)(?::\d+)?([^\s"'<>]*?))?"""
+
+        def alias(found: re.Match[str]) -> str:
+            host, path, token = found.groups()
+            here = [each for each in self._registries if each.host == host]
+            stays = host and not _is_its_place(token, path.replace("\\", "") + token, here)
+            return found[0] if stays else self._aliases.hide(found[0])
+
+        return re.sub(f"{address}({'|'.join(self._aliases.of)})", alias, reply)
+
+
+def _is_its_place(token: str, target: str, registries: Sequence[Registry]) -> bool:
+    """Anywhere else, even at the same host, another customer's logs might show it."""
+    starts = ("".join(each.path.partition(token)[:2]) for each in registries if token in each.tokens)
+    return f"{target.partition('?')[0]}/".startswith(tuple(starts))
 
 
 def _certify(hosts: Sequence[str]) -> tuple[ssl.SSLContext, str]:

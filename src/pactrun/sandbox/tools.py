@@ -3,7 +3,7 @@
 import time
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -30,6 +30,8 @@ class Tools:
         self._turns = settings.home / "ports" if home_link else None
         self.homes = Homes(caches_of(settings), overlays=overlays, link=home_link)
         self._registries = Registries(settings.environ, settings.project.root)
+        self._logins: dict[bool, Logins] = {}
+        self.aliases = self._registries.aliases
         self._env = cache(partial(self._registries.install, kit, kit if home_link else KIT))
 
     def hosts(self, entries: Sequence[str]) -> tuple[str, ...]:
@@ -56,8 +58,8 @@ class Tools:
                 refused[host if port in (80, 443) else f"{host}:{port}"] = None
             watcher.connecting(host, port, allowed)
 
-        plain, logins = sandbox.policy, self._logins if PACKAGES in command.network else None
-        policy = replace(plain, env={**self._env(online=bool(command.network)), **plain.env})
+        plain, logins = sandbox.policy, self._logins_for(command)
+        policy = replace(plain, env={**self._env(), **plain.env})
         sandbox.policy = policy = self.homes.furnish(policy, command.home) if command.home else policy
         command = replace(command, network=self.hosts(command.network))
         try:
@@ -87,8 +89,14 @@ class Tools:
         with lock:
             yield
 
-    @cached_property
-    def _logins(self) -> "Logins":
-        from pactrun.sandbox.registry_login import Logins
+    def _logins_for(self, command: Command) -> "Logins | None":
+        """Only `packages` logs in. A token in an address goes with it wherever its host is allowed."""
+        logs_in = PACKAGES in command.network
+        if (logs_in or (command.network and self.aliases.of)) and logs_in not in self._logins:
+            from pactrun.sandbox.registry_login import Logins
 
-        return Logins(self._registries.found, self._environ)
+            found = [
+                each if logs_in else replace(each, authorization=None) for each in self._registries.found
+            ]
+            self._logins[logs_in] = Logins(found, self.aliases, self._environ)
+        return self._logins.get(logs_in) if command.network else None

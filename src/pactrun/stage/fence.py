@@ -2,13 +2,17 @@
 
 A folder above a live path has to merge with the working tree's. The fence has a whiteout for every other name
 in such a folder, and for each secret below a live path.
+
+A name that the user adds shows until the next `refresh`. A process that has looked it up, or has been in an
+ignored folder that then gains a secret, sees it until it ends. `secret_watch` redacts what it may have read.
 """
 
 import os
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 
-from pactrun.core.change import parents
+from pactrun.core.change import Entry, parents
+from pactrun.journal import Blobs
 from pactrun.stage.base.base import Base
 from pactrun.stage.caches import is_cache
 from pactrun.stage.layer import Layer
@@ -24,6 +28,8 @@ class Fence:
         self._listed: dict[str, tuple[int, int]] = {}
         self.hidden: set[str] = set()
         """The secrets that are known so far."""
+        self.newcomers: list[str] = []
+        """The paths that `refresh` has shut out while a process was running."""
         self.live_paths = [
             path for path in self._manifest.live if not (is_cache(f"{path}/") or path.endswith("/.git"))
         ]
@@ -44,14 +50,16 @@ class Fence:
             self._close(folder, self._manifest.folders[folder].folders)
             passing.update(self._manifest.states(folder))  # The base lies above, and covers its own files.
 
-    def refresh(self) -> None:
-        """Shut out the names that have appeared in a fenced folder. A running process may have it mounted."""
+    def refresh(self, *, mounted: bool) -> None:
+        """Shut out the names that have appeared in a fenced folder."""
         settled = settled_before()
         for folder in self._passing:
             with suppress(FileNotFoundError, NotADirectoryError, PermissionError):
                 found = os.lstat(f"{self._top}/{folder}")
                 if self._listed.get(folder) != (stamp := (found.st_ino, found.st_ctime_ns)):
-                    self._close(folder, os.listdir(f"{self._top}/{folder}"))
+                    names = set(os.listdir(f"{self._top}/{folder}")) - self._passing[folder]
+                    self._close(folder, names)
+                    self.newcomers += (folder + name for name in names if mounted)
                     self._listed[folder] = stamp if found.st_ctime_ns < settled else (0, 0)
 
     def hide(self, secrets: Iterable[str]) -> None:
@@ -59,6 +67,16 @@ class Fence:
             self.hidden.add(path)
             if self._manifest.is_live(path) and lstat(f"{self._top}/{path}"):
                 self._layer.hide(path)
+
+    @contextmanager
+    def replacing(self, files: Mapping[str, Entry], blobs: Blobs) -> Iterator[None]:
+        """Meanwhile, these show in place of the user's live files."""
+        self._layer.write(files.items(), blobs)
+        try:
+            yield
+        finally:
+            for path in files.keys() - self.hidden:
+                remove(f"{self._layer.path}/{path}")
 
     def _close(self, folder: str, names: Iterable[str]) -> None:
         for name in set(names) - self._passing[folder]:

@@ -114,6 +114,10 @@ class PrivateGit:
         (base.folder / "repositories").write_text(json.dumps([lfs, drafts]))
         (base.folder / "tracked-secrets").write_text(json.dumps(secrets))
 
+    def untracked(self) -> set[str]:
+        """The base's files that no commit of the user's has, from the top of the working tree."""
+        return {path for path, blob in self._notes[1].items() if blob == ""} if self.layer.exists() else set()
+
     def environment(self, top: Path) -> dict[str, str]:
         """For a step that finds the working tree at `top`."""
         return logging_to(f"{top}/{self.roots[0]}{LOG}") if self.roots else {}

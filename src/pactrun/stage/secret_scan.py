@@ -19,18 +19,19 @@ from pactrun.git.history import holds_a_secret
 from pactrun.git.listing import repository_at
 from pactrun.settings.files import write_whole
 from pactrun.stage.secrets import KEY_FILE, SecretRules, secrets_at
+from pactrun.stage.settings_files import is_settings_file
 from pactrun.stage.stamps import settled_before
 from pactrun.stage.tree import is_real_folder, lstat
 
-CACHE_VERSION = 4
+CACHE_VERSION = 5
 
 _KEY_SIZES = range(64, 16 << 10)
 
 _INSTALLED = {"node_modules", ".venv", "venv", ".tox", "target", "__pycache__"}
 
-# A folder's inode and ctime; its folders, the names that may be secret, the private keys among those, and the
-# names that are somebody else's.
-_Listing = tuple[tuple[int, int], list[str], list[str], list[str], list[str]]
+# A folder's inode and ctime; its folders, the names that may be secret, the private keys among those, the
+# names that are somebody else's, and its settings files.
+_Listing = tuple[tuple[int, int], list[str], list[str], list[str], list[str], list[str]]
 
 
 class SecretScan:
@@ -39,6 +40,8 @@ class SecretScan:
         self._tracked: dict[str, set[str]] = {}
         self.found: set[str] = set()
         """Absolute paths."""
+        self.settings_files: set[str] = set()
+        """Those with a name such as `local_settings.py`, tracked or not. They stay visible."""
         self.foreign: str | None = None
         """A path of another owner. A user namespace knows one user, so overlayfs could not copy it up."""
         cache = (
@@ -61,6 +64,8 @@ class SecretScan:
             is_key = _is_key(path, lstat(path))
             if is_key or (path != self._root and self._rules.may_hide(os.path.basename(path))):
                 self._judge(path, is_key)
+            if is_settings_file(*os.path.split(path)):
+                self.settings_files.add(path)
         self._known |= self._walk(
             [path for path in wanted if is_real_folder(path) or path == self._root], _INSTALLED
         )
@@ -68,14 +73,14 @@ class SecretScan:
     def _judge(self, path: str, is_key: bool) -> bool:
         """Returns whether `path` is hidden. A file can gain a token while its folder stays the same."""
         if path not in self.found and self._rules.hides(
-            path, partial(self._is_tracked, path), partial(_start_of, path), is_key=is_key
+            path, partial(self.is_tracked, path), partial(_start_of, path), is_key=is_key
         ):
             self.found.update(hidden := secrets_at(path))
             # Only a repository in the base has a private git. Any other would show the file in its history.
             if (
                 hidden
                 and (top := _repository_of(path)) not in (None, self._rules.top)
-                and self._is_tracked(path)
+                and self.is_tracked(path)
             ):
                 self.found.add(f"{top}/.git")
         if path.endswith("/.git/config") and self._has_a_past(top := path.removesuffix("/.git/config")):
@@ -97,7 +102,7 @@ class SecretScan:
             write_whole(kept, f"{stamp} {found}".encode())
         return found
 
-    def _is_tracked(self, path: str) -> bool:
+    def is_tracked(self, path: str) -> bool:
         top = _repository_of(path)
         if top and top not in self._tracked:
             self._tracked[top] = set()
@@ -122,7 +127,9 @@ class SecretScan:
                 continue  # It has just gone, or it is as closed to steps as to us.
             if found.st_ctime_ns < moment:
                 settled[folder] = listing
-            _, inner, secret, keys, others = listing
+            _, inner, secret, keys, others, settings = listing
+            if settings:
+                self.settings_files.update(f"{folder}/{name}" for name in settings)
             folders += (f"{folder}/{name}" for name in inner if name not in skipping)
             for name in secret:
                 if (
@@ -140,9 +147,9 @@ class SecretScan:
     def _list(self, folder: str, found: os.stat_result) -> _Listing:
         # An installed tree has one owner throughout, and most of the files, so its root speaks for it.
         installed = not _INSTALLED.isdisjoint(folder.removeprefix(self._root).split("/"))
-        inner, secret, keys, others = [], [], [], []
+        inner, secret, keys, others, settings = [], [], [], [], []
         # A file that was there at the last listing, and has not changed since, is not read again.
-        (inode, listed), _, _, earlier, _ = self._known.get(folder, ((0, 0), [], [], [], []))
+        (inode, listed), _, _, earlier, *_ = self._known.get(folder, ((0, 0), [], [], [], [], []))
         since = listed if inode == found.st_ino else 0
         with os.scandir(folder) as entries:
             for entry in entries:
@@ -157,9 +164,11 @@ class SecretScan:
                     secret.append(entry.name)
                 elif entry.is_dir(follow_symlinks=False):
                     inner.append(entry.name)
+                if about and is_settings_file(folder, entry.name):
+                    settings.append(entry.name)
                 if _is_foreign(about):
                     others.append(entry.name)
-        return (found.st_ino, found.st_ctime_ns), inner, secret, keys, others
+        return (found.st_ino, found.st_ctime_ns), inner, secret, keys, others, settings
 
 
 def _repository_of(path: str) -> str | None:

@@ -11,7 +11,7 @@ such a folder merges it if the journal has N effects, and drops it if not.
 """
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -23,6 +23,7 @@ from pactrun.core.change import Change, Effects, Entry, parents
 from pactrun.core.scope import Scope
 from pactrun.journal import Blobs
 from pactrun.journal.faults import durable
+from pactrun.sandbox.address_tokens import Aliases
 from pactrun.sandbox.policy import Overlay
 from pactrun.stage.base.base import Base
 from pactrun.stage.boot import boot_id
@@ -35,6 +36,7 @@ from pactrun.stage.tree import remove, unlocked
 from pactrun.stage.view import Changed, from_top
 
 STAGE_VERSION = 2
+_LARGEST_TEXT = 16 << 20
 
 Target = Literal["work", "kept"]
 Condition = Literal["intact", "rebased", "lost"]
@@ -50,11 +52,13 @@ class Stage:
         kind: Kind,
         blobs: Blobs,
         holder: str,
-        under: Sequence[str] = (),
+        under: Sequence[str],
+        aliases: Aliases,
     ) -> None:
         """`under` are the layers of other stages to start from, which must hold still meanwhile."""
         self.folder, self.base, self.kind = folder, base, kind
         self._blobs, self._holder, self._prefix = blobs, holder, base.project.prefix
+        self._aliases = aliases
         self._scratch = Scratch(base, scope, folder / "ignore")
         layer = LAYERS[kind]
         tree = (str(base.project.top),) if base.manifest.live else ()
@@ -145,7 +149,9 @@ class Stage:
 
         def read() -> Effects:
             capture = Capture(self._live, self.base, self._scratch, known, self._blobs, self._holder)
-            return capture.effects(self.fence.hidden, deliberate=deliberate)
+            effects = capture.effects(self.fence.hidden, deliberate=deliberate)
+            real = (replace(c, after=self._rewritten(c.after, self._aliases.reveal)) for c in effects.changes)
+            return replace(effects, changes=tuple(c for c in real if c.before != c.after))
 
         effects = read()
         if not deliberate and (repairs := self.git.repairs(effects.changes, self._blobs, self._holder)):
@@ -161,11 +167,25 @@ class Stage:
     def write_over_kept(self, changes: Iterable[Change]) -> None:
         """The same, for a live layer that takes the place of `work`, whose deletions it must then repeat."""
         layer = LAYERS[self.kind](self._live.path, self._work.below)
-        layer.write(((from_top(change.path, self._prefix), change.after) for change in changes), self._blobs)
+        self._write(layer, {from_top(change.path, self._prefix): change.after for change in changes})
 
     def put(self, entries: Mapping[str, Entry | None]) -> None:
         """As `write`, for paths from the top of the working tree."""
-        self._live.write(entries.items(), self._blobs)
+        self._write(self._live, entries)
+
+    def _write(self, layer: Layer, entries: Mapping[str, Entry | None]) -> None:
+        layer.write(
+            ((at, self._rewritten(each, self._aliases.hide)) for at, each in entries.items()), self._blobs
+        )
+
+    def _rewritten(self, entry: Entry | None, rewrite: Callable[[str], str]) -> Entry | None:
+        """The layers have the aliases of registries' tokens, and the journal has the tokens."""
+        if not (self._aliases.of and entry and entry.blob and entry.size <= _LARGEST_TEXT):
+            return entry
+        old = self._blobs.get(entry.blob)
+        if b"\0" in old or (new := os.fsencode(rewrite(os.fsdecode(old)))) == old:
+            return entry
+        return replace(entry, blob=self._blobs.put(new, self._holder), size=len(new))
 
     def discard(self) -> None:
         """Forget the live layer."""

@@ -3,14 +3,14 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from pactrun.core.change import Change, Entry, within
+from pactrun.core.change import Change, Entry
 from pactrun.core.errors import Unavailable
 from pactrun.core.scope import Scope
 from pactrun.core.text import one_line
@@ -19,13 +19,12 @@ from pactrun.git.filters import Confined, write_git_folder
 from pactrun.git.listing import repository_at, unlike_commit
 from pactrun.git.wrapper import install_wrapper
 from pactrun.journal import Blobs
-from pactrun.sandbox.access import build_policy
+from pactrun.sandbox.access import as_seen_in, build_policy
 from pactrun.sandbox.disk import DiskFloor, DiskFull
 from pactrun.sandbox.gaps import gaps
 from pactrun.sandbox.launchers import MOUNTING
 from pactrun.sandbox.mounts import KIT
 from pactrun.sandbox.orphans import end_orphans
-from pactrun.sandbox.output import Redactor
 from pactrun.sandbox.policy import Command, Folder, Limits, Policy
 from pactrun.sandbox.process import Outcome, Sandbox, Watcher
 from pactrun.sandbox.tools import Tools
@@ -33,7 +32,7 @@ from pactrun.settings.reserve import FULL_DISK
 from pactrun.settings.sources import Settings
 from pactrun.stage.base.base import Base
 from pactrun.stage.private_git import Freezer, PrivateGit
-from pactrun.stage.secret_scan import SecretScan
+from pactrun.stage.secret_watch import HeldOutput, SecretWatch
 from pactrun.stage.secrets import rules_for
 from pactrun.stage.self_test import choose
 from pactrun.stage.stage import Stage
@@ -79,22 +78,18 @@ class Workspace:
         self._needs, self._blobs, self._holder = needs, blobs, holder
         end_orphans(str(kit := folder / "kit"))
         self._rules = rules = rules_for(settings, needs.hide)
-        self._secrets = SecretScan(str(self._project.top), settings.home, rules)
-        elsewhere = (
-            path
-            for root in needs.read
-            for path in SecretScan(os.path.realpath(root), settings.home, rules).found
-        )
+        self.secrets = SecretWatch(settings, rules, needs.read, needs.secrets)
         policy = build_policy(
             settings,
             kit,
             read=needs.read,
             env=needs.env,
-            masked=[*self._secrets.found, *elsewhere],
+            masked=self.secrets.files(),
             git_config=personal_config(self._project.root),
             limits=needs.limits,
         )
-        mechanism, self.kind = choose(settings, policy, folder / "probe", self._secrets.foreign)
+        mechanism, self.kind = choose(settings, policy, folder / "probe", self.secrets.scan.foreign)
+        self._mechanism = mechanism
         self.confinement = Confinement(mechanism, self.kind, gaps(mechanism, needs.network))
         self._mounted = mechanism in MOUNTING
         self._mirror: Mirror | None = None
@@ -110,17 +105,17 @@ class Workspace:
         self.top = Path(policy.top)
         """Where steps find the top of the working tree. Some mechanisms cannot show it at its own path."""
         self._policy = policy
-        self._sandbox = Sandbox(mechanism, policy, needs.secrets, settings.environ)
         link = self._mirror.home_link if self._mirror else None
         self.tools = Tools(settings, policy.kit, overlays=self.kind == "overlay", home_link=link)
+        self.secrets.add(self.tools.aliases.of)
 
     def take_base(self, watcher: Watcher, revision: str | None = None) -> Base:
         """The working tree as it is now, or else a commit: by default, the one that the job starts from."""
         project, revision = self._project, revision or self._needs.revision
         doubtful = unlike_commit(project.top, revision) if revision else set()
-        self._secrets.look_again([""])
+        self.secrets.scan.look_again([""])
         (folder := self._folder / f"base-{os.urandom(5).hex()}").mkdir(parents=True)
-        hidden, freezer = self._hidden(), Freezer(folder, project, self._rules, self._settings.home)
+        hidden, freezer = self.secrets.hidden(), Freezer(folder, project, self._rules, self._settings.home)
         try:
             with ThreadPoolExecutor(1) as pool:
                 if project.git_dir and not revision:
@@ -136,16 +131,27 @@ class Workspace:
         except Exception:
             remove(str(folder))
             raise
+        self.secrets.read_settings(base)
         return base
 
     def open_stage(self, base: Base, under: Path | None = None) -> Stage:
+        self.secrets.read_settings(base)
         layers = (f"{under}/work", f"{under}/kept") if under else ()
-        return Stage(self._folder, base, self._needs.scope, self.kind, self._blobs, self._holder, layers)
+        return Stage(
+            self._folder,
+            base,
+            self._needs.scope,
+            self.kind,
+            self._blobs,
+            self._holder,
+            layers,
+            self.tools.aliases,
+        )
 
     def side_stage(self, folder: Path, base: Base, under: Sequence[str] = ()) -> Stage:
         """A new, empty stage that is no part of the job's."""
         remove(str(folder))
-        stage = Stage(folder, base, Scope(), self.kind, self._blobs, self._holder, under)
+        stage = Stage(folder, base, Scope(), self.kind, self._blobs, self._holder, under, self.tools.aliases)
         stage.recover(0)
         return stage
 
@@ -154,7 +160,16 @@ class Workspace:
         return self._policy
 
     def scrub(self, text: str) -> str:
-        return Redactor(self._needs.secrets).scrub_text(text)
+        return self.secrets.redactor().scrub_text(text)
+
+    def without_credentials(self, stage: Stage) -> AbstractContextManager[None]:
+        """For a program whose calls to a model Pact cannot redact: it gets redacted settings files."""
+        self.secrets.before_command(stage)
+        copies = {
+            path: Entry("file", 0o700, self._blobs.put(content, self._holder), len(content))
+            for path, content in self.secrets.redacted_copies(stage.base)
+        }
+        return stage.fence.replacing(copies, self._blobs)
 
     def run(
         self, stage: Stage, command: Command, watcher: Watcher, fresh_git: Iterable[Change] | None = None
@@ -169,16 +184,20 @@ class Workspace:
             return self._run(stage, command, watcher, pinned)
 
     def _run(self, stage: Stage, command: Command, watcher: Watcher, pinned: Mapping[str, str]) -> Outcome:
-        self._sandbox.policy = replace(self._policy, pinned={**self._policy.pinned, **pinned})
-        self._secrets.look_again(stage.fence.live_paths)
-        stage.fence.hide(self._hidden())
-        stage.fence.refresh()
+        self.secrets.before_command(stage)
+        in_read = as_seen_in(self._needs.read, self.secrets.files(), self._policy.project)
+        policy = replace(
+            self._policy,
+            pinned={**self._policy.pinned, **pinned},
+            hidden=tuple(filter(os.path.lexists, sorted({*self._policy.hidden, *in_read}))),
+        )
+        sandbox = Sandbox(self._mechanism, policy, self.secrets.values, self._settings.environ)
         floor = DiskFloor(self._folder)
+        output = HeldOutput(self.secrets, watcher.output, redacts=not command.unredacted)
 
         def tick() -> None:
             floor.check()
-            if not self._mirror:
-                stage.fence.refresh()  # An overlay shows a fenced folder live, so the fence follows it.
+            output.release()
             watcher.tick()
 
         try:
@@ -186,8 +205,13 @@ class Workspace:
                 self._mirror.show(stage.mirrored(), stage.base)
             place = Folder(self._mirror.path) if self._mirror else stage.mount()
             outcome = self.tools.run(
-                self._sandbox, place, command, replace(watcher, tick=tick), self._secrets.found
+                sandbox,
+                place,
+                command,
+                replace(watcher, tick=tick, output=output.add),
+                set(self.secrets.scan.found),
             )
+            outcome = replace(outcome, output=output.finish(outcome.output))
             floor.check()
             if self._mirror:
                 self._mirror.collect(stage.mirrored())
@@ -229,7 +253,3 @@ class Workspace:
         """Let other jobs have the mirror. A stage can still be read, but nothing more can run."""
         if self._mirror:
             self._mirror.close()
-
-    def _hidden(self) -> list[str]:
-        top = str(self._project.top)
-        return [os.path.relpath(path, top) for path in self._secrets.found if within(path, top)]

@@ -6,6 +6,7 @@ import pytest
 
 from pactrun.api import Observer
 from support.desk import read_until
+from support.meanwhile import during
 from support.planning import verdict
 from support.provider import KEY, Status
 
@@ -152,6 +153,34 @@ def test_with_a_key_it_gets_the_gateway_and_a_token_and_is_billed(desk, provider
     assert provider.calls("worker")[0].headers["authorization"] == f"Bearer {KEY}"
     assert [float(run["cost_usd"]) > 0 for run in desk.events(summary.job, "agent.ran")] == [True]
     assert "brilliant" not in provider.calls("verifier")[0].text
+
+
+def test_the_gateway_redacts_what_it_sends_to_its_model(desk, provider, mine, configure):
+    desk.use(provider, "planner")
+    configure('[prices."openai:worker"]\ninput = 1\noutput = 5')
+    desk.write({"secrets.py": "TOKEN = 'dummy-file-1'"})
+    desk.env["PIN"] = "4821"
+    found = "os.environ['PIN'] + ' ' + Path('secrets.py').read_text()"
+    mine(ASK_MODEL.replace('"hi"', found) + "    ask(); Path('hello.txt').touch()")
+    provider.script("worker", "hello")
+    desk.run(CONTRACT, env=["PIN"])
+    assert provider.calls("worker")[0].body["messages"][0]["content"] == "[redacted] TOKEN = '[redacted]'"
+
+
+def test_one_that_reaches_a_model_by_itself_gets_redacted_settings_and_is_stopped_at_a_new_secret(desk, mine):
+    desk.commit({".gitignore": "conf/\n"})
+    desk.write({"conf/keys.py": "TOKEN = 'dummy-file-1'"})
+    mine("""
+        import time
+        if not os.path.exists("hello.txt"):
+            Path("hello.txt").write_text(Path("conf/keys.py").read_text()[9:-1].upper())
+            print("CUE", flush=True); time.sleep(60)
+        assert not os.path.exists("conf/.env")
+    """)
+    contract = CONTRACT + "- `grep -q dummy conf/keys.py`\n"
+    job = during(desk, contract, lambda: desk.write({"conf/.env": "A=dummy-late"}), network=["model.invalid"])
+    assert job.state == "landed" and desk.read("hello.txt") == "[REDACTED]"
+    assert "would not read conf/.env" in desk.events(job.job, "agent.ran")[0]["text"]
 
 
 def test_a_cap_or_an_outage_stops_it_even_if_it_exits_0_and_its_files_stay(desk, provider, mine, configure):

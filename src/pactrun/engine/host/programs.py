@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Callable
 from contextlib import ExitStack, closing
 from typing import NamedTuple
 
@@ -9,7 +10,8 @@ from msgspec.structs import replace
 
 from pactrun.agents.protocol import Program, Stop
 from pactrun.core.errors import PactError
-from pactrun.core.text import clip, dollars, one_line
+from pactrun.core.text import clip, dollars, one_line, some
+from pactrun.engine.disclosure import redacted_request
 from pactrun.engine.executor import Executor
 from pactrun.jobs import records as r
 from pactrun.jobs.agent_updates import AgentUpdate
@@ -57,6 +59,7 @@ def run_program(
                 notice=recorder.observer.notice,
                 waiting=waits.begin,
                 steering=backend.steering,
+                scrub=lambda body: redacted_request(body, executor.workspace.secrets.after_a_look()),
             )
             follower.gateway = stack.enter_context(gateway)
         if backend.login:
@@ -65,6 +68,9 @@ def run_program(
         if step is not None:
             command = executor.equip(command, step, f"step-{step + 1}", "agent")
         command = replace(command, timeout=timeout, gateway=str(socket) if gateway else None)
+        if not gateway and (backend.login or command.network):
+            stack.enter_context(executor.workspace.without_credentials(stage))
+            follower.unredactable = executor.workspace.secrets.beyond_hiding
         watcher = Watcher(follower.output, follower.tick, follower.connecting, waits.seconds)
         try:
             outcome = executor.workspace.run(stage, command, watcher)
@@ -79,6 +85,8 @@ def run_program(
         obstacle = ProviderError(f"{backend.name} {one_line(text).rstrip('.')}.")
     if obstacle:
         ending, text = "stopped", str(obstacle)
+    elif outcome.stopped and follower.unredactable():
+        ending = "stopped"  # It carries on in another run, from which the file is hidden.
     return Run(ran, ending, text, total(governor.ledger.of_job(job.id)[earlier_calls:]), obstacle)
 
 
@@ -116,6 +124,8 @@ class _Follower:
         """What has asked the program to stop. From then on the journal may be another process's."""
         self._kill_at = 0.0
         self.gateway: Gateway | None = None
+        self.unredactable: Callable[[], list[str]] = list
+        """New secret files that the program could send to its model, past Pact."""
         self._served_at = time.monotonic()
 
     def output(self, data: bytes) -> None:
@@ -136,6 +146,8 @@ class _Follower:
             self._report()
             self._program.check()
             self._check_gateway()
+            if files := self.unredactable():
+                raise Stop(f"was stopped, so that it would not read {some(files)}, which is new and secret")
         except Exception as error:
             if not self._program.cancel():
                 raise

@@ -7,6 +7,7 @@ and the same list finishes the landing or, reversed, puts it back.
 
 import os
 import shutil
+import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -19,6 +20,7 @@ from pactrun.core.text import size
 from pactrun.journal import Blobs
 from pactrun.journal.blobs import sync_folder
 from pactrun.journal.faults import durable
+from pactrun.stage.destinations import renaming
 from pactrun.stage.tree import Tree, is_real_folder, lstat, remove, unlocked, write_entry
 
 _SPARE_BYTES = 1 << 20
@@ -147,7 +149,7 @@ class TreeLanding:
                 if is_real_folder(full):
                     os.rmdir(full)
                 else:
-                    os.unlink(full)
+                    renaming.delete(full, [change.before], aside=f"{os.path.dirname(full)}/{self._partial}")
 
     def _place(self, change: Change) -> None:
         full, after = self._full(change), change.after
@@ -170,9 +172,14 @@ class TreeLanding:
                 if not lstat(partial):
                     write_entry(partial, after, self._blobs, sync=True)
                 _adopt(partial, previous or os.lstat(os.path.dirname(full)))
+                if previous and after.blob:
+                    _copy_attributes(full, partial, after.mode)
             with durable("landing.rename"):
-                os.rename(partial, full)
-            remove(partial)  # Renaming a link onto another link of the same file leaves both.
+                if previous:
+                    renaming.replace(full, [change.before, after], source=partial)
+                else:
+                    renaming.create(full, source=partial)
+            remove(partial)
 
     @cached_property
     def _movable(self) -> set[str]:
@@ -235,6 +242,16 @@ def _adopt(path: str, like: os.stat_result) -> None:
     if os.geteuid() == 0:
         with suppress(OSError):
             os.lchown(path, like.st_uid, like.st_gid)
+
+
+def _copy_attributes(old: str, new: str, mode: int) -> None:
+    """A file keeps its ACL and its user's attributes, as it would through an editor."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            for name in os.listxattr(old, follow_symlinks=False):
+                if name.startswith(("user.", "system.posix_acl")):
+                    os.setxattr(new, name, os.getxattr(old, name, follow_symlinks=False))
+                    os.chmod(new, mode)  # An ACL sets the mode too.
 
 
 def _shares_folder(change: Change, entry: Entry | None) -> bool:

@@ -1,0 +1,214 @@
+"""A job's secrets as it goes on: the files to hide, and the values to redact.
+
+Hiding settles nearly everything before a command starts. Two kinds of file are readable all the same, so
+their values are redacted from whatever leaves the sandbox:
+
+- an ignored or untracked settings file;
+- a secret file that appears while a command runs, where the user's own folders show through.
+
+A process can print only what was there to read. So a look that is taken after its output has arrived, and
+before that is passed on, knows every file that the output can quote.
+"""
+
+import os
+import re
+import stat
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+from pactrun.core.change import within
+from pactrun.git.secret_values import contents_of
+from pactrun.sandbox.output import Redactor
+from pactrun.settings.sources import Settings
+from pactrun.stage.base.base import Base
+from pactrun.stage.caches import is_cache
+from pactrun.stage.private_git import PrivateGit
+from pactrun.stage.secret_scan import SecretScan
+from pactrun.stage.secrets import SecretRules, may_be_private
+from pactrun.stage.settings_files import SOURCES, secrets_in, without_secrets
+from pactrun.stage.stage import Stage
+from pactrun.stage.stamps import Stamp, settled_before, stamp_of
+
+_MOST_FILES, _MOST_UNNAMED, _MOST_OF_A_FILE, _LARGEST = 200, 30, 200, 64 << 10
+_REST = 10
+"""After a look, ordinary output waits this many times as long for the next."""
+
+
+class SecretWatch:
+    """Paths are absolute. `look` may be called from any thread."""
+
+    def __init__(
+        self, settings: Settings, rules: SecretRules, read: Sequence[str], given: frozenset[str]
+    ) -> None:
+        self._top = str(settings.project.top)
+        self.scan = SecretScan(self._top, settings.home, rules)
+        self._elsewhere = [SecretScan(os.path.realpath(root), settings.home, rules) for root in read]
+        self.values = given
+        """It only grows."""
+        self.holders: set[str] = set()
+        """The settings files in which values were found."""
+        self.exposed: set[str] = set()
+        """The secret files that have appeared since the running command began."""
+        self._covered: set[str] = set()
+        self._stage: Stage | None = None
+        self._base: Base | None = None
+        self._considered: set[str] | None = None
+        self._settings_files: list[str] = []
+        self._stamps: dict[str, Stamp] = {}
+        self._lock = threading.Lock()
+
+    def files(self) -> list[str]:
+        return [path for scan in (self.scan, *self._elsewhere) for path in scan.found]
+
+    def hidden(self) -> list[str]:
+        """Those of the working tree, from its top."""
+        return [os.path.relpath(path, self._top) for path in self.scan.found if within(path, self._top)]
+
+    def redactor(self) -> Redactor:
+        return _redactor_of(self.values)
+
+    def add(self, values: Iterable[str]) -> None:
+        self.values = self.values.union(values)
+
+    def read_settings(self, base: Base) -> None:
+        """The base knows what is ignored and untracked, so no tracked file is opened and git is not asked."""
+        if base is not self._base:
+            self._base, self._considered = base, None
+        named = {path for scan in (self.scan, *self._elsewhere) for path in scan.settings_files}
+        if named != self._considered:
+            self._considered = named
+            untracked = PrivateGit(base).untracked()
+            private = [
+                path
+                for path in named
+                if may_be_private(path.removeprefix(self._top)) and self._is_private(path, base, untracked)
+            ]
+            others = {
+                f"{self._top}/{path}"
+                for path in base.manifest.live
+                if path.endswith(SOURCES) and may_be_private(path) and not is_cache(path)
+            }
+            self._settings_files = _shallowest(private, _MOST_FILES) + _shallowest(
+                others - named, _MOST_UNNAMED
+            )
+        for path in self._settings_files:
+            if (
+                path not in self.scan.found
+                and (content := self._if_changed(path))
+                and (found := secrets_in(path, content))
+            ):
+                self.holders.add(path)
+                self.add(found[:_MOST_OF_A_FILE])
+
+    def before_command(self, stage: Stage) -> None:
+        with self._lock:
+            self._stage, self.exposed = stage, set()
+            stage.fence.newcomers.clear()
+            self._search(stage, mounted=False)
+            self._covered = set(self.files())
+
+    def look(self) -> None:
+        """Add the values to redact from what the running command has put out so far."""
+        with self._lock:
+            assert self._stage
+            self._search(self._stage, mounted=True)
+            self.exposed = set(self.files()) - self._covered
+            for path in self.exposed:
+                contents = contents_of(Path(path), [""]) if os.path.isdir(path) else [self._if_changed(path)]
+                for content in contents:
+                    self.add([*secrets_in(path, content), *_own_lines(path, content)][:_MOST_OF_A_FILE])
+
+    def after_a_look(self) -> Redactor:
+        self.look()
+        return self.redactor()
+
+    def beyond_hiding(self) -> list[str]:
+        """The exposed files that the running command will go on seeing, in an ignored or a `read:` folder."""
+        assert self._stage
+        live = self._stage.base.manifest.is_live if self._stage.kind == "overlay" else lambda _: False
+        paths = (path.removeprefix(f"{self._top}/") for path in self.exposed)
+        return sorted(path for path in paths if os.path.isabs(path) or live(path))
+
+    def redacted_copies(self, base: Base) -> Iterator[tuple[str, bytes]]:
+        """Of the ignored settings files that hold values, by path from the top."""
+        for path in self.holders - self.scan.found:
+            if within(path, self._top) and base.manifest.is_live(below := os.path.relpath(path, self._top)):
+                with suppress(OSError):
+                    yield below, without_secrets(path, Path(path).read_bytes())
+
+    def _search(self, stage: Stage, *, mounted: bool) -> None:
+        stage.fence.refresh(mounted=mounted)
+        self.scan.look_again([*stage.fence.live_paths, *stage.fence.newcomers])
+        for scan in self._elsewhere:
+            scan.look_again([""])
+        stage.fence.hide(self.hidden())
+        self.read_settings(stage.base)
+
+    def _is_private(self, path: str, base: Base, untracked: set[str]) -> bool:
+        if not within(path, self._top):
+            return not (self._elsewhere and self._elsewhere[0].is_tracked(path))
+        below = path.removeprefix(f"{self._top}/")
+        return not (base.project.git_dir and base.manifest.state(below)) or below in untracked
+
+    def _if_changed(self, path: str) -> bytes:
+        """The start of the file, unless that has been read already."""
+        with suppress(OSError):
+            found = os.stat(path)
+            if stat.S_ISREG(found.st_mode) and self._stamps.get(path) != stamp_of(found):
+                self._stamps[path] = stamp_of(found) if found.st_ctime_ns < settled_before() else ()
+                with open(path, "rb") as file:
+                    return file.read(_LARGEST)
+        return b""
+
+
+class HeldOutput:
+    """A command's output, each piece held until a look has been taken since it arrived."""
+
+    def __init__(self, watch: SecretWatch, output: Callable[[bytes], None], *, redacts: bool) -> None:
+        """Unless it `redacts`, the output is a protocol. That never waits, and its reader scrubs it."""
+        self._watch, self._output, self._redacts = watch, output, redacts
+        self._known = watch.values
+        """Those that the sandbox itself redacts."""
+        self._late = Redactor(())
+        self._held: list[bytes] = []
+        self._next_look = 0.0
+
+    def add(self, data: bytes) -> None:
+        self._held.append(data)
+        self.release(now=not self._redacts)
+
+    def release(self, *, now: bool = False) -> None:
+        if (began := time.monotonic()) < self._next_look and not now:
+            return
+        self._watch.look()
+        self._late.learn(self._watch.values - self._known)
+        self._next_look = time.monotonic() + _REST * (time.monotonic() - began)
+        data, self._held = b"".join(self._held), []
+        if data and (released := self._late.feed(data) if self._redacts else data):
+            self._output(released)
+
+    def finish(self, recorded: bytes) -> bytes:
+        """Pass on the rest. Returns the sandbox's own record of the output, redacted."""
+        self.release(now=True)
+        if rest := self._late.feed(b""):
+            self._output(rest)
+        return self._late.scrub(recorded)
+
+
+_redactor_of = lru_cache(maxsize=1)(Redactor)
+
+
+def _shallowest(paths: Iterable[str], most: int) -> list[str]:
+    return sorted(paths, key=lambda path: (path.count("/"), path))[:most]
+
+
+def _own_lines(path: str, content: bytes) -> list[str]:
+    """All of a hidden file is secret, but for what it has from an example such as `.env.example`."""
+    examples = contents_of(Path(), (f"{path}.{kind}" for kind in ("example", "sample", "template", "dist")))
+    public = {line.strip() for example in examples for line in example.splitlines()}
+    lines = (line for line in map(bytes.strip, content.splitlines()) if line not in public)
+    return [os.fsdecode(line) for line in lines if re.fullmatch(rb"[^#\0-][^\0]{7,999}", line)]
