@@ -24,14 +24,14 @@ _START_OF_A_GAP = re.compile(rb"(\[(c|cu|cut|\d+( [chars]*)?)?|\.\.?|\xe2\x80?)\
 _RANDOM = re.compile(rb"(?=[A-Za-z]*\d|[a-z]+[A-Z])[A-Za-z\d]{6}")
 _TELLING, _ALWAYS_TELLING, _TELLING_AT_A_CUT = 8, 24, 3
 _SECRET_FIELD = r"(?i)[\w-]*(?:passw(?:or)?d|pwd|token|secret|key|sig)[\w-]*"
-_NAMES_A_PASSWORD = re.compile(
+_NAMES_A_PASSWORD = (
     r"(?i)pass(w|phrase|code)|secret|(pass|pwd|token|key|(access|auth|door|pin|security)_?code)(?![a-z])"
     r"|(?<![a-z])(pw|pin|t?otp|cv[cv]|auth|cred(ential)?s?)(?![a-z])"
 )
-_NAMES_A_SETTING = re.compile(
+_NAMES_A_SETTING = (
     r"(?i)_(ttl|len|length|size|bits|port|timeout|expiry|days|limit|count|rounds|type|mode|alg|algorithm)$"
 )
-_NO_PASSWORD = re.compile(
+_NO_PASSWORD = (
     r"(?is).{0,2}|true|false|yes|off|none|null|test|pass|root|admin|user|guest|dev|local|demo|dummy|basic"
 )
 """Switches, and the defaults that everyone knows. Blanking `test` would hide nothing and garble much."""
@@ -42,7 +42,8 @@ def secrets_among(variables: Mapping[str, str]) -> set[str]:
     return {
         value
         for name, value in variables.items()
-        if len(value) >= _SHORT or (_NAMES_A_PASSWORD.search(name) and not _NAMES_A_SETTING.search(name))
+        if len(value) >= _SHORT
+        or (re.search(_NAMES_A_PASSWORD, name) and not re.search(_NAMES_A_SETTING, name))
     }
 
 
@@ -50,7 +51,9 @@ def secrets_among(variables: Mapping[str, str]) -> set[str]:
 def printed_forms(secret: str) -> frozenset[bytes]:
     """The ways in which programs print `secret`, or the part of it that matters."""
     forms = set()
-    for part in (part for part in _parts(secret) if len(part) >= _SHORT or not _NO_PASSWORD.fullmatch(part)):
+    for part in (
+        part for part in _parts(secret) if len(part) >= _SHORT or not re.fullmatch(_NO_PASSWORD, part)
+    ):
         raw, as_json = os.fsencode(part), json.dumps(part)[1:-1]
         forms |= {part, repr(part)[1:-1], repr(raw)[2:-1], repr(f"{part}'\"")[1:-4], html.escape(part)}
         forms |= {as_json, as_json.replace("/", r"\/"), json.dumps(part, ensure_ascii=False)[1:-1]}

@@ -34,8 +34,6 @@ from pactrun.stage.stage import Stage
 from pactrun.stage.stamps import Stamp, settled_before, stamp_of
 
 _MOST_FILES, _MOST_UNNAMED, _MOST_OF_A_FILE, _LARGEST = 200, 30, 200, 64 << 10
-_REST = 10
-"""After a look, ordinary output waits this many times as long for the next."""
 
 
 class SecretWatch:
@@ -53,10 +51,11 @@ class SecretWatch:
         """The settings files in which values were found."""
         self.exposed: set[str] = set()
         """The secret files that have appeared since the running command began."""
+        self.rested_at = 0.0
+        """When the next look is due, by the monotonic clock. Looks take at most a tenth of the time."""
         self._covered: set[str] = set()
         self._stage: Stage | None = None
-        self._base: Base | None = None
-        self._considered: set[str] | None = None
+        self._listed: tuple[Path, int] | None = None
         self._settings_files: list[str] = []
         self._stamps: dict[str, Stamp] = {}
         self._lock = threading.Lock()
@@ -75,32 +74,12 @@ class SecretWatch:
         self.values = self.values.union(values)
 
     def read_settings(self, base: Base) -> None:
-        """The base knows what is ignored and untracked, so no tracked file is opened and git is not asked."""
-        if base is not self._base:
-            self._base, self._considered = base, None
-        named = {path for scan in (self.scan, *self._elsewhere) for path in scan.settings_files}
-        if named != self._considered:
-            self._considered = named
-            untracked = PrivateGit(base).untracked()
-            private = [
-                path
-                for path in named
-                if may_be_private(path.removeprefix(self._top)) and self._is_private(path, base, untracked)
-            ]
-            others = {
-                f"{self._top}/{path}"
-                for path in base.manifest.live
-                if path.endswith(SOURCES) and may_be_private(path) and not is_cache(path)
-            }
-            self._settings_files = _shallowest(private, _MOST_FILES) + _shallowest(
-                others - named, _MOST_UNNAMED
-            )
+        known = sum(len(scan.settings_files) for scan in (self.scan, *self._elsewhere))
+        if self._listed != (base.folder, known):
+            self._listed, self._settings_files = (base.folder, known), self._private_settings(base)
         for path in self._settings_files:
-            if (
-                path not in self.scan.found
-                and (content := self._if_changed(path))
-                and (found := secrets_in(path, content))
-            ):
+            content = b"" if path in self.scan.found else self._if_changed(path)
+            if found := content and secrets_in(path, content):
                 self.holders.add(path)
                 self.add(found[:_MOST_OF_A_FILE])
 
@@ -122,6 +101,12 @@ class SecretWatch:
                 for content in contents:
                     self.add([*secrets_in(path, content), *_own_lines(path, content)][:_MOST_OF_A_FILE])
 
+    def mend_fence(self) -> None:
+        """That is cheap, so it need not wait for the next look."""
+        with self._lock:
+            assert self._stage
+            self._stage.fence.refresh(mounted=True)
+
     def after_a_look(self) -> Redactor:
         self.look()
         return self.redactor()
@@ -141,18 +126,35 @@ class SecretWatch:
                     yield below, without_secrets(path, Path(path).read_bytes())
 
     def _search(self, stage: Stage, *, mounted: bool) -> None:
+        began = time.monotonic()
         stage.fence.refresh(mounted=mounted)
         self.scan.look_again([*stage.fence.live_paths, *stage.fence.newcomers])
         for scan in self._elsewhere:
             scan.look_again([""])
         stage.fence.hide(self.hidden())
         self.read_settings(stage.base)
+        self.rested_at = began + 10 * (time.monotonic() - began)
 
-    def _is_private(self, path: str, base: Base, untracked: set[str]) -> bool:
-        if not within(path, self._top):
-            return not (self._elsewhere and self._elsewhere[0].is_tracked(path))
-        below = path.removeprefix(f"{self._top}/")
-        return not (base.project.git_dir and base.manifest.state(below)) or below in untracked
+    def _private_settings(self, base: Base) -> list[str]:
+        """The base knows what is ignored and untracked, so no tracked file is opened and git is not asked."""
+        top, newcomers = f"{self._top}/", self._stage.fence.newcomers if self._stage else ()
+        own = {top + path for path in (*base.manifest.live, *PrivateGit(base).untracked(), *newcomers)}
+        folders = tuple(f"{path}/" for path in own if not path.endswith(SOURCES) and not is_cache(f"{path}/"))
+        named = {
+            path
+            for path in self.scan.settings_files
+            if path in own or path.startswith(folders) or not base.project.git_dir
+        }
+        named |= {
+            path for scan in self._elsewhere for path in scan.settings_files if not scan.is_tracked(path)
+        }
+        others = {top + path for path in base.manifest.live if path.endswith(SOURCES)} - named
+
+        def shallowest(paths: set[str], most: int) -> list[str]:
+            private = (path for path in paths if may_be_private(path.removeprefix(top)))
+            return sorted(private, key=lambda path: (path.count("/"), path))[:most]
+
+        return shallowest(named, _MOST_FILES) + shallowest(others, _MOST_UNNAMED)
 
     def _if_changed(self, path: str) -> bytes:
         """The start of the file, unless that has been read already."""
@@ -175,18 +177,16 @@ class HeldOutput:
         """Those that the sandbox itself redacts."""
         self._late = Redactor(())
         self._held: list[bytes] = []
-        self._next_look = 0.0
 
     def add(self, data: bytes) -> None:
         self._held.append(data)
         self.release(now=not self._redacts)
 
     def release(self, *, now: bool = False) -> None:
-        if (began := time.monotonic()) < self._next_look and not now:
+        if time.monotonic() < self._watch.rested_at and not now:
             return
         self._watch.look()
         self._late.learn(self._watch.values - self._known)
-        self._next_look = time.monotonic() + _REST * (time.monotonic() - began)
         data, self._held = b"".join(self._held), []
         if data and (released := self._late.feed(data) if self._redacts else data):
             self._output(released)
@@ -200,10 +200,6 @@ class HeldOutput:
 
 
 _redactor_of = lru_cache(maxsize=1)(Redactor)
-
-
-def _shallowest(paths: Iterable[str], most: int) -> list[str]:
-    return sorted(paths, key=lambda path: (path.count("/"), path))[:most]
 
 
 def _own_lines(path: str, content: bytes) -> list[str]:

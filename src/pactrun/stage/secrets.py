@@ -74,7 +74,7 @@ _COPY = re.compile(
     r"|(.+)(?:~|[._-](?:bak|backup|bkp|old|orig|save|copy|prev|tmp)\d*| copy(?: \d+)?| \(\d+\)|\.\d[\d_-]*)"
     rf"|(.+\.env)\.{_STAGE}|(env)\.{_STAGE}"
 )
-_TEST_OR_VENDOR = re.compile(r"(^|/)(vendor/|test_|conftest\.)|[._](test|spec)\.(py|go|rb|[jt]s)$")
+_TEST_OR_VENDOR = r"(^|/)(vendor/|test_|conftest\.)|[._](test|spec)\.(py|go|rb|[jt]s)$"
 _PACKAGE = re.compile(r"(^|/)(node_modules|site-packages)/")
 
 
@@ -119,7 +119,7 @@ def is_secret_path(path: str) -> bool:
 def may_be_private(path: str) -> bool:
     """Whether a file that git does not have may hold real credentials: it is no example, test or package."""
     return not (
-        _EXAMPLE.search(os.path.basename(path)) or _TEST_OR_VENDOR.search(path) or _PACKAGE.search(path)
+        _EXAMPLE.search(os.path.basename(path)) or re.search(_TEST_OR_VENDOR, path) or _PACKAGE.search(path)
     )
 
 

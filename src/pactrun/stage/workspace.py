@@ -197,6 +197,7 @@ class Workspace:
 
         def tick() -> None:
             floor.check()
+            self.secrets.mend_fence()
             output.release()
             watcher.tick()
 
