@@ -3,6 +3,7 @@ from urllib.parse import quote
 
 import pytest
 
+from pactrun.engine.disclosure import redacted_request
 from pactrun.sandbox.output import Redactor, secrets_among
 from support.machine import eventually
 from support.meanwhile import CUE, during, shell, steps
@@ -38,6 +39,16 @@ def test_a_short_password_is_redacted_as_a_word_and_a_short_setting_is_not():
         == r"pin=[redacted]. 'a\n[redacted]' [redacted] [redacted]"
     )
     assert redactor.scrub_text(public := "1 test true :3000 3600 148210 0.4821 s3crets") == public
+
+
+def test_a_request_is_redacted_but_for_its_structure_and_what_the_model_said():
+    said = {"role": "assistant", "content": [{"type": "thinking", "thinking": "4821", "signature": "x"}]}
+
+    def request(text):
+        result = {"type": "tool_result", "tool_use_id": "4821", "content": [{"type": "text", "text": text}]}
+        return {"max_tokens": 4821, "system": text, "messages": [said, {"role": "user", "content": [result]}]}
+
+    assert redacted_request(request("PIN=4821"), Redactor(["4821"])) == request("PIN=[redacted]")
 
 
 def test_only_a_file_that_gains_a_short_password_waits(desk):

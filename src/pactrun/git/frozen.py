@@ -2,7 +2,10 @@
 
 It is a layer of the stage, so steps write to it as to any file, and the real one is out of their reach. The
 user's uncommitted work is a commit on top of HEAD. So `git clean`, `stash` and `reset --hard` go back to the
-files that the job started from, and no further.
+files that the job started from, and no further. A file above 32 MiB is empty in that commit, and git leaves
+it alone. The files of a merge or rebase in progress are uncommitted work, conflict markers included.
+
+A checkout never writes a hidden file, so `git status` may speak of a sparse checkout.
 """
 
 import hashlib

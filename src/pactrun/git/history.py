@@ -2,6 +2,8 @@
 
 The repository's own store also holds the stash, and everything that was ever staged. Git cannot be kept from
 part of a store, so the rest is packed into another. A cache keeps the packs, and a base links to them.
+Later jobs add only new commits, until a hidden file gains a token. A hidden file is also withheld under the
+earlier names from which git sees it renamed.
 """
 
 import marshal

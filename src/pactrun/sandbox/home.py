@@ -2,7 +2,8 @@
 
 A layer is a folder with `home` and a folder for each cache. A command writes only to the top layer. An
 overlay shows it the rest. Without one, the top layer is filled first: with links to what never changes, and
-copies of what may.
+copies of what may. That takes all of Go's modules and Cargo's crates, nothing of pnpm's store, and the first
+entries of any other cache. At another path, Go and Cargo build the project again once for the job.
 """
 
 import os

@@ -2,6 +2,8 @@
 
 The layers stay the truth. Before a process runs, the mirror is made to show them; afterwards, what
 differs goes into the live layer. A mirror outlives its job, so that the next one copies only what changed.
+It serves when there is no overlay to be had, when something is mounted inside the project, when files have
+another owner or group, and when PACT_HOME is itself on overlayfs. Jobs that run at once have one each.
 
 A *note* says: the file in the mirror with this stamp is a copy of the source with that stamp. So a note is
 true or it does not match, whatever a step or a crash did in between.

@@ -4,6 +4,11 @@ git         a layer with a `.git` at the top of each; what a step writes there i
 stores/N    the objects of the Nth, which steps can only read
 repositories  a list of them, with the user's uncommitted work
 tracked-secrets  the hidden files that they track
+
+A landing waits if a step took files from another commit (`checkout`, `restore`, `reset`, `revert`,
+`show REV:file`, `diff REV | git apply`), and a line that the user added is gone, or one that they removed is
+back. If git only printed history, as for `patch` or `tar`, it waits for a file that is exactly as last
+committed again. Any other edit of uncommitted lines is the job's ordinary work.
 """
 
 import fcntl

@@ -3,7 +3,7 @@
 Hiding settles nearly everything before a command starts. Two kinds of file are readable all the same, so
 their values are redacted from whatever leaves the sandbox:
 
-- an ignored or untracked settings file;
+- an ignored or untracked settings file, or one of the first few other source files that git ignores by name;
 - a secret file that appears while a command runs, where the user's own folders show through.
 
 A process can print only what was there to read. So a look that is taken after its output has arrived, and
