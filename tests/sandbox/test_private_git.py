@@ -1,3 +1,5 @@
+import pytest
+
 from pactrun.sandbox.policy import Command
 from pactrun.sandbox.process import Watcher
 from support.machine import EACH_MECHANISM, EACH_PLACE, git, under, write
@@ -157,7 +159,8 @@ def test_a_hidden_file_is_withheld_under_its_earlier_names(machine):
 
 
 @under(EACH_PLACE[:1])
-def test_a_secret_that_was_moved_to_an_untracked_file_is_withheld_from_history(machine):
+@pytest.mark.parametrize("others", [0, 200])
+def test_a_secret_that_was_moved_to_an_untracked_file_is_withheld_from_history(machine, others):
     machine.write({".gitignore": ".env\n.netrc\n", "login": "dummy-plain", "notes": "port 3000 in-history"})
     machine.write({"a.py": "KEY = 'dummy-token-0001'\n", "b.py": "URL = 'db://me:dummy-0002@db'\n"})
     machine.commit()
@@ -165,8 +168,12 @@ def test_a_secret_that_was_moved_to_an_untracked_file_is_withheld_from_history(m
     machine.commit()
     machine.open(job="before")
     machine.write(
-        {".env": "API_KEY=dummy-token-0001\nURL=db://me:dummy-0002@db\nPORT=3000\n", "b.py": "draft"}
+        {
+            ".env": "API_KEY=dummy-token-0001\nURL=db://me:dummy-0002@db\nPORT=3000\n" + "#" * 4000,
+            "b.py": "draft",
+        }
     )
+    machine.write({".secrets": "".join(f"KEY=other-key-{n:04}\n" for n in range(others))})
     (machine.project / "login").rename(machine.project / ".netrc")
 
     machine.open(job="after")

@@ -19,7 +19,7 @@ from pactrun.core.digest import digest
 from pactrun.git.command import GitError, git
 from pactrun.git.listing import repository_at
 from pactrun.git.renames import earlier_versions
-from pactrun.git.secret_values import LARGEST
+from pactrun.git.secret_values import LARGEST, present_in
 from pactrun.settings.files import write_whole
 
 Hides = Callable[[str, Callable[[], bytes]], object]
@@ -124,7 +124,7 @@ class History:
         small, found = [name for name, size in sizes.items() if size <= LARGEST], set()
         for first in range(0, len(small), _AT_ONCE):
             text, end = self._ask("--batch", names := small[first : first + _AT_ONCE]), 0
-            present = [value for value in values if value in text]
+            present = present_in(text, values)
             for name in names if present else ():
                 start = text.index(b"\n", end) + 1
                 end = start + sizes[name] + 1

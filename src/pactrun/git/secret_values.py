@@ -5,13 +5,13 @@ A key is often committed in the code first, and later moved to `.env`. Git sees 
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
 LARGEST = 128 << 10
-_MOST_FILES, _MOST_OF_A_FOLDER, _MOST_VALUES = 1000, 200, 100
+_MOST_FILES, _MOST_OF_A_FOLDER, _FEW_VALUES = 1000, 200, 100
 _VALUE = re.compile(
     rb"""(?im)(?:token|secret|passw|pwd|key|auth)\w{0,30}["']?[ \t]*[=:][ \t]*["']?([^\s"',;]{12,})"""
     rb"|\bpassword\s+(\S{12,})"
@@ -38,7 +38,16 @@ def values_in(contents: Iterable[bytes]) -> set[bytes]:
     """Tokens and passwords. One without both a letter and a digit could be in any file by chance."""
     found = (match[match.lastindex or 0] for content in contents for match in _VALUE.finditer(content))
     telling = (v for v in found if re.search(rb"\d", v) and re.search(rb"(?i)[a-z]", v))
-    return set(islice((value for value in telling if not _A_PLACE.search(value)), _MOST_VALUES))
+    return {value for value in telling if not _A_PLACE.search(value)}
+
+
+def present_in(text: bytes, values: Collection[bytes]) -> list[bytes]:
+    """Terraform's state has thousands. A search for each would take too long, so words are compared first."""
+    if len(values) > _FEW_VALUES:
+        to_spaces = bytes(byte if bytes([byte]).isalnum() else ord(" ") for byte in range(256))
+        words = set(text.translate(to_spaces).split())
+        values = [value for value in values if words.issuperset(value.translate(to_spaces).split())]
+    return [value for value in values if value in text]
 
 
 def _files(path: Path) -> Iterator[Path]:
