@@ -96,7 +96,7 @@ def test_a_break_in_a_batch_goes_to_the_job_that_finishes_last_if_it_is_still_th
 
 
 @pytest.mark.slow
-def test_a_job_is_not_sent_back_for_a_plan_that_waits_to_land_in_the_same_place(desk):
+def test_a_job_is_not_sent_back_for_a_plan_that_waits_to_land_in_the_same_place_but_that_plan_is(desk):
     desk.commit(LIB)
     use_agent(
         desk,
@@ -111,7 +111,7 @@ def test_a_job_is_not_sent_back_for_a_plan_that_waits_to_land_in_the_same_place(
             "run", desk.contract(contract(step, done=[check])), "--yes", "--onto", "night", *flags
         )
 
-    rename, use = run("Rename.", "grep cost lib.py", "--review"), run("Use.", "python3 -B use.py 2>/dev/null")
+    rename, use = run("Rename.", "grep cost lib.py", "--review"), run("Use.", "test -e use.py")
     assert (rename["state"], use["state"], use["steps"][0]["attempts"]) == ("waiting", "landed", 1)
     assert "break in" not in desk.pact("digest").stdout
     assert [desk.json("approve", rename["job"])["state"] for _ in range(2)] == ["waiting", "landed"]

@@ -73,8 +73,8 @@ class Collisions:
     def let_it_land(self) -> bool:
         """Under the lock. If the plan may not land, the job's agent now has a break to repair.
 
-        A break is sent back once, to the side whose agents finish last, and not once a person has approved
-        the plan. One that remains is on the record, and so is whatever could not be checked.
+        A break is sent back once, to the side whose agents finish last, unless a person has seen it and
+        approved the plan. One that remains is on the record, and so is whatever could not be checked.
         """
         job, journal = self._job, self._store.journal
         self._presence.follow()
@@ -103,15 +103,17 @@ class Collisions:
         landed = merge_queue.others(self._store, self._job, self._queue_seen).values()
         return sorted({p.JOB + each.job for each in landed} - lines)
 
-    def _send_back(self, findings: Iterable[Finding], history: Iterable[Collided]) -> bool:
+    def _send_back(self, findings: Iterable[Finding], history: Sequence[Collided]) -> bool:
         # By place, since the other side's name changes when it lands.
         earlier = (each for collided in history if collided.sent_back for each in collided.findings)
         told = {each.place for each in earlier if each.kind == "break"}
+        if history and _was_approved(self._job):
+            told |= {each.place for each in history[-1].findings if each.kind == "break"}
         breaks = [each for each in findings if each.kind == "break" and each.place not in told]
         with _SENDING_BACK:
             unfinished = self._unfinished(_parties(breaks))
             due = [each for each in breaks if unfinished.isdisjoint(each.parties)]
-            if not due or _was_approved(self._job):
+            if not due:
                 return False
             evidence = "\n".join(f"- {each.place}: {each.detail}" for each in due)
             return reopen(self._executor, SENT_BACK, f"{evidence}\n{_REPAIR}")

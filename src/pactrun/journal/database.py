@@ -4,11 +4,15 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from typing import Any, Protocol
 
-from pactrun.core.errors import UsageError
+from pactrun.core.errors import Unavailable, UsageError
 
 BUSY_SECONDS = 60
 WRITERS_LOCK = f"SELECT pg_advisory_xact_lock({int.from_bytes(b'pactrun')})"
 """How a PostgreSQL transaction becomes the only writer, until it ends."""
+
+
+class ConnectionLost(Unavailable):
+    """The next use opens a new connection."""
 
 
 class Database(Protocol):

@@ -15,7 +15,7 @@ from psycopg.pq import TransactionStatus
 from psycopg.types.numeric import IntLoader
 
 from pactrun.core.errors import Damaged, PactError, Unavailable, UsageError
-from pactrun.journal.database import BUSY_SECONDS, WRITERS_LOCK, pending_migrations
+from pactrun.journal.database import BUSY_SECONDS, WRITERS_LOCK, ConnectionLost, pending_migrations
 from pactrun.journal.dialect import for_postgres
 from pactrun.journal.faults import durable
 from pactrun.journal.schema import MIGRATIONS
@@ -118,7 +118,9 @@ class Postgres:
     def _explain(self, error: psycopg.Error, sql: str) -> PactError:
         if self._connection.broken:
             doubt = " The last write may or may not have been kept." if sql == "COMMIT" else ""
-            return Unavailable(f"Lost the connection to {self._name}.{doubt} Try again; Pact will reconnect.")
+            return ConnectionLost(
+                f"Lost the connection to {self._name}.{doubt} Try again; Pact will reconnect."
+            )
         if isinstance(error, psycopg.errors.UndefinedTable | psycopg.errors.UndefinedColumn):
             return Damaged(f"{self._name} is damaged: {_first_line(error)}. Restore it.")
         return Unavailable(f"Cannot use {self._name}: {_first_line(error)}.")

@@ -7,7 +7,7 @@ go on, and handing each call to one costs more processor time than the call.
 from collections.abc import Callable
 from typing import TypeVar, TypeVarTuple
 
-from pactrun.core.errors import Unavailable
+from pactrun.journal.database import ConnectionLost
 
 Arguments = TypeVarTuple("Arguments")
 T = TypeVar("T")
@@ -17,5 +17,5 @@ def reconnecting(work: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
     """`work` must be safe to repeat: the first use after a restart only finds the connection dead."""
     try:
         return work(*arguments)
-    except Unavailable:
+    except ConnectionLost:
         return work(*arguments)
