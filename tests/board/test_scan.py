@@ -110,6 +110,7 @@ def test_worktrees_with_nothing_installed_are_tested_over_the_main_one(desk, pai
     pair.start({".gitignore": "dep\n"}, {"x": ""}, {"y": "1"})
     desk.write({"dep": ""})
     assert kinds(desk, "--test", "test -e dep && ! test -e x -a -e y") == (1, ["test"])
+    assert "from an earlier scan" in desk.pact("board", "scan").stdout
 
 
 def test_a_default_branch_of_another_name_is_compared_while_it_is_not_checked_out(desk):

@@ -112,6 +112,7 @@ def test_a_job_that_cannot_be_repaired_stays_out_and_the_report_says_how_to_go_o
     for stop in report["stopped"][:2]:
         assert stop["next"] in done.stderr and desk.pact(*stop["next"].split()[1:]).returncode == 0
     assert "3 of 4 jobs done" in desk.pact("digest").stdout and "three" in desk.tree()
+    assert [item["job"] for item in desk.json("digest")["review"]] == [four["job"]]
 
 
 def test_one_approval_starts_them_all_and_a_waiting_job_holds_no_slot(desk):

@@ -149,7 +149,7 @@ def scan(branches: tuple[str, ...], test: str | None, no_compile: bool, again: b
             }
         )
     else:
-        print_report(Screen(), report)
+        print_report(Screen(), report, was_tested=bool(test))
     return 1 if any(each.needs_action for each in report.findings) else 3 if report.test_trouble else 0
 
 

@@ -15,20 +15,22 @@ if TYPE_CHECKING:
 _MOST_ITEMS = 10
 
 
-def print_report(screen: Screen, report: "Report") -> None:
+def print_report(screen: Screen, report: "Report", *, was_tested: bool) -> None:
     for remark in (*report.remarks, *filter(None, [report.test_trouble])):
         screen.warn([remark])
     if len(report.compared) < 2 and not report.findings:
         screen.say("There is only one line of work here. Add another with: git worktree add PATH")
         return
     _print_findings(screen, report.findings)
+    if not was_tested and any(each.kind == "test" for each in report.findings):
+        screen.warn(["The test results are from an earlier scan. To run the tests again, add --test."])
     verdict: Span | str = "Nothing to act on."
     if urgent := sum(each.needs_action for each in report.findings):
         verdict = Span(f"{count(urgent, 'finding')} to act on.", "bad")
     elif report.test_trouble:
         verdict = Span("The tests have not judged them.", "bad")
     elif report.remarks or any(each.kind == "inconclusive" for each in report.findings):
-        verdict = "Nothing to act on, but not all could be judged."
+        verdict = "Nothing to act on, but some of it could not be checked (see above)."
     screen.say(f"Compared {some(report.compared, 12)}. ", verdict)
 
 

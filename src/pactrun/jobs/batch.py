@@ -112,5 +112,6 @@ def _never_started(other: Job) -> r.Ended:
     name = other.created.member.name if other.created.member else other.contract.title
     return r.Ended(
         "cancelled",
-        f"It comes after {name} (job {other.id}), which ended as {other.state}. Nothing was spent.",
+        f"It comes after {name} (job {other.id}), which ended as {other.state}. Nothing was spent."
+        " Revise that job first, and then this one.",
     )

@@ -17,7 +17,7 @@ from pactrun.jobs.batch import load
 from pactrun.jobs.index import Listing, Which
 from pactrun.jobs.job import Job
 from pactrun.jobs.store import Store
-from pactrun.jobs.story import reason_of, with_undone
+from pactrun.jobs.story import latest_revision, reason_of, with_undone
 from pactrun.journal import timestamp
 from pactrun.models.governor import Governor
 from pactrun.models.ledger import Spend, midnight, total
@@ -80,7 +80,9 @@ def digest_of(store: Store, settings: Settings, days: int, project: str) -> Dige
         if job.created.member:
             batches[job.created.member.batch] = None
         questions = [record for _, _, record in history if isinstance(record, r.Question)]
-        concerns = _concerns(job, listing.state, questions, governor.spend(job.id))
+        is_revised = listing.state in ("refused", "failed") and latest_revision(store, job).id != job.id
+        state = "revised" if is_revised else listing.state
+        concerns = _concerns(job, state, questions, governor.spend(job.id))
         review += [Item(job.id, listing.title, *each) for each in dict.fromkeys(concerns)]
         collisions = to_look_at(store.journal, job.id, settings, is_remote=bool(job.created.remote))
         review += [Item(job.id, listing.title, "collides", each) for each in collisions]
