@@ -76,3 +76,16 @@ def test_a_push_by_somebody_else_is_found_before_a_revision_starts(desk, forge):
             pact.revise(job)
         desk.git("fetch", "-q", "origin", "b:b")
         assert pact.revise(job).state == "landed" and not forge.pull_requests()[0]["isDraft"]
+
+
+def test_commits_that_the_user_has_not_pushed_are_not_published(desk, forge):
+    failed = desk.run(contract("$ test -f notes"), pr=True).job
+    desk.commit({"notes": "private"})
+    with pytest.raises(UsageError, match="would publish your commits"):
+        desk.run(contract("$ touch a"), pr=True)
+    with desk.api() as pact:
+        with pytest.raises(UsageError, match="would publish your commits"):
+            pact.revise(failed)
+        assert forge.pushes() == 0
+    desk.git("push", "-q", "origin", "main")
+    assert desk.run(contract("$ touch a"), pr=True).pull_request

@@ -65,10 +65,11 @@ def ready(store: Store, settings: Settings, created: Created) -> Created:
     models = models_for(settings, contract)
     require_ready(settings, contract, models)
     if created.pr:
-        from pactrun.reports.pull_request import require_gh, require_room
+        from pactrun.reports.pull_request import require_gh, require_published, require_room
 
         require_gh(settings)
         require_room(settings, created)
+        require_published(settings, created)
     if budget is None:
         return replace(created, models=models, budget=Governor(store.journal, settings).left_today())
     return replace(created, models=models, budget=max(budget, created.budget))

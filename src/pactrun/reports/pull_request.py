@@ -65,6 +65,21 @@ def require_room(settings: Settings, created: r.Created) -> None:
         )
 
 
+def require_published(settings: Settings, created: r.Created) -> None:
+    """A push cannot be taken back, so a new branch must not carry commits that the user has not pushed.
+
+    A branch that exists was named with `--onto`, or is the job's own, so pushing it is what was asked for.
+    """
+    assert created.pr and created.branch and created.revision
+    name, top = created.pr.remote, settings.project.top
+    if Branch(settings.project, created.branch).head() or _remote(settings, name).has(top, created.revision):
+        return
+    raise UsageError(
+        f"The job would start from commit {created.revision[:12]}, which is not on {name}, so --pr would"
+        " publish your commits too. Push them first, or use --branch without --pr."
+    )
+
+
 def require_gh(settings: Settings) -> None:
     try:
         _gh(settings, "auth", "status")
