@@ -123,6 +123,19 @@ def test_the_bases_results_are_shared_only_after_the_same_earlier_checks(desk, a
     assert job.state == "refused" and job.tests.broken == ("test_calc.T.test_zero",)
 
 
+@pytest.mark.slow
+def test_the_bases_results_are_shared_only_until_an_ignored_file_changes(desk, attempt):
+    desk.commit({"test_calc.py": TEST.replace("add(0, 0), 0", "add(0, 0), int(open('tmp/a/zero').read())")})
+    desk.write({"tmp/a/zero": "1"})
+    check, breaks = "`python -m unittest` has no new failures", "echo 'def add(a, b): return 7' > calc.py"
+    for _ in range(2):
+        attempt(breaks, check, review=True)
+    assert len(list(desk.home.glob("baselines/*.lock"))) == 1
+    desk.write({"tmp/a/zero": "0"})
+    job = attempt(breaks, check)
+    assert job.state == "refused" and job.tests.broken == ("test_calc.T.test_zero",)
+
+
 def test_a_copy_of_a_fixture_is_no_report(desk, attempt):
     desk.commit({"data/sample.xml": "<testsuite><testcase name='a'><failure/></testcase></testsuite>"})
     job = attempt("echo note > NOTES", "`cp -r data tmp` passes")

@@ -2,9 +2,13 @@
 
 import glob
 import os
+import stat
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import cached_property
+from itertools import islice
+from uuid import uuid4
 
 import msgspec
 
@@ -12,6 +16,7 @@ from pactrun import __version__
 from pactrun.contract.model import Criterion
 from pactrun.core.digest import digest
 from pactrun.evidence.running import Finished
+from pactrun.jobs.needs import readable_folders
 from pactrun.sandbox.policy import Command
 from pactrun.settings.locks import try_lock
 from pactrun.settings.sources import Settings
@@ -21,8 +26,10 @@ from pactrun.stage.caches import is_disposable
 from pactrun.stage.tree import lstat
 from pactrun.stage.workspace import Workspace
 
-# Ignored files and toolchains are no part of a base, and the times of their folders do not show every change.
+# Of a toolchain outside the project, only the folders' times are compared, and they do not show every change.
 _FRESH_SECONDS = 6 * 3600
+# Looking at more files than this could take longer than the checks.
+_MOST_FILES = 300_000
 
 Checks = Sequence[tuple[Criterion, Command]]
 """A check, last, and before it those that ran first and may have built what it needs."""
@@ -32,7 +39,8 @@ class SharedBaselines:
     def __init__(self, settings: Settings, base: Base, terms: Terms, workspace: Workspace) -> None:
         self._folder = settings.home / "baselines"
         policy, project = workspace.policy, settings.project
-        ignored = [f"{project.top}/{path}" for path in base.manifest.live if not is_disposable(f"{path}/")]
+        ignored = [f"{project.top}/{path}" for path in base.manifest.live if not _is_remade(path)]
+        self._live = sorted({*ignored, *readable_folders(settings, terms.read or ())})
         path = [os.path.dirname(each) for each in policy.env["PATH"].split(os.pathsep)]
         installed = (
             found
@@ -42,14 +50,20 @@ class SharedBaselines:
         )
         # A mirror's variables name its own folder, and so the user's stand for them.
         variables = {name: settings.environ.get(name, value) for name, value in policy.env.items()}
-        self._key = _digest(
+        self._fixed = _digest(
             __version__,
             str(project.root),
             base.manifest.digest,
             workspace.confinement,
             (terms.setup, terms.services, terms.read, terms.hide, policy.limits, sorted(variables.items())),
-            _times(sorted({*ignored, *installed})),
+            _times(sorted(set(installed))),
         )
+
+    @cached_property
+    def _key(self) -> str:
+        """Ignored files and `read:` folders are no part of a base, yet a check sees them as they are now."""
+        files = list(islice((each for top in self._live for each in _files(top)), _MOST_FILES + 1))
+        return _digest(self._fixed, sorted(files) if len(files) <= _MOST_FILES else uuid4())
 
     @contextmanager
     def turn(self, tick: Callable[[], None]) -> Iterator[None]:
@@ -80,6 +94,22 @@ class SharedBaselines:
         held_out = (f"{at}/{name}" for top in tops for at, _, names in os.walk(top) for name in names)
         commands = [(command.argv, command.network, check.exits) for check, command in checks]
         return _digest(self._key, commands, _times(sorted(held_out)))
+
+
+def _files(top: str) -> Iterator[tuple[str, int, int]]:
+    """Each file at or below `top`, with its size and its change time, which no program can set back."""
+    paths = [top]
+    while paths:
+        with suppress(OSError):
+            found = os.stat(path) if (path := paths.pop()) == top else os.lstat(path)
+            if stat.S_ISDIR(found.st_mode):
+                paths += (f"{path}/{name}" for name in os.listdir(path) if not _is_remade(name))
+            else:
+                yield path, found.st_size, found.st_ctime_ns
+
+
+def _is_remade(path: str) -> bool:
+    return is_disposable(path) or is_disposable(f"{path}/")
 
 
 def _times(paths: list[str]) -> list[tuple[str, int]]:
