@@ -244,7 +244,8 @@ def test_an_outage_leaves_a_job_that_resumes_with_a_note(desk, provider):
 def test_a_typed_question_is_answered_with_no_approval(desk, provider):
     provider.script("planner", answer("It subtracts."))
     job = desk.api().run("what does add do?")
-    assert (job.state, job.answer, job.verdict) == ("answered", "It subtracts.", "CONFIRMED")
+    assert (job.state, job.answer, job.verdict) == ("answered", "It subtracts.", None)
+    assert len(provider.calls("verifier")) == 1 and "CONFIRMED" not in desk.pact("show", job.job).stdout
 
 
 def test_a_typed_task_that_is_only_said_to_be_done_is_refused(desk, provider):

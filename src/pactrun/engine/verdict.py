@@ -18,6 +18,8 @@ from pactrun.jobs import records as r
 from pactrun.jobs.job import Job
 from pactrun.jobs.proof import Due
 
+_ANSWERED = r.Ended("answered", "No file changed. The answer is the model's own, and is not verified.")
+
 
 def judge_failed_checks(executor: Executor) -> None:
     job, recorder = executor.job, executor.recorder
@@ -66,9 +68,7 @@ def judge(executor: Executor, models: Models) -> None:
     if not job.plan.whole and (objection := _last_objection(job)):
         executor.recorder.record(r.Ended("refused", f"Nothing changed, because {objection}."))
     elif job.only_answered and not _could_be_a_false_done(job, has_verifier=has_verifier):
-        executor.recorder.record(
-            r.Ended("answered", "No file changed. The answer is the model's own, and is not verified.")
-        )
+        executor.recorder.record(_ANSWERED)
     elif unseen := job.plan.unseen:
         reason = f"A step wrote to {some(unseen)} or moved it. It is hidden from steps, so that does not land"
         executor.recorder.record(r.Judged(job.plan.hash, "INCONCLUSIVE", reason))
@@ -80,7 +80,10 @@ def judge(executor: Executor, models: Models) -> None:
         from pactrun.engine.verifier import verify
 
         wait_out(executor.recorder)
-        verify(executor, models)
+        if judged := verify(executor, models):
+            # It has not seen the answer, and has confirmed only that the task asked for no work.
+            is_an_answer = job.only_answered and judged.verdict == "CONFIRMED" and not job.created.landed
+            executor.recorder.record(_ANSWERED if is_an_answer else judged)
 
 
 def repair_or_refuse(executor: Executor) -> None:

@@ -12,22 +12,22 @@ from pactrun.settings.config import AGENT_CLIS
 _CLI_SECONDS = 10 * 60
 
 
-def verify(executor: Executor, models: Models) -> None:
-    """Judge the plan by the verifier's last reply. While it has given no usable one, ask it."""
+def verify(executor: Executor, models: Models) -> r.Judged | None:
+    """The verdict in the verifier's last reply. While it has given no usable one, ask it, and return None."""
     job, recorder, name = executor.job, executor.recorder, models.names["verifier"]
     move = verifier.next_move(job.proof.verifier_replies, recorder.read, job.plan.hash, name)
     if isinstance(move, r.Judged):
-        recorder.record(move)
-        return
+        return move
     requests = verifier.requests(job, recorder.blobs, recorder.scrub, move)
     if name in AGENT_CLIS:
         _consult_cli(executor, models.account, name, next(requests))
-        return
+        return None
     try:
         models.consult("verifier", requests, f"verdict/{job.plan.hash}/{len(job.proof.verifier_replies)}")
     except ContextTooLong:
         reason = "The evidence does not fit the verifier's context"
-        recorder.record(r.Judged(job.plan.hash, "INCONCLUSIVE", reason, name))
+        return r.Judged(job.plan.hash, "INCONCLUSIVE", reason, name)
+    return None
 
 
 def _consult_cli(executor: Executor, account: Account, name: str, request: Request) -> None:
