@@ -43,6 +43,14 @@ def test_a_retried_call_or_a_failed_command_is_no_signal(desk, provider):
     assert not provider.calls("escalation")
 
 
+def test_feedback_is_no_signal(desk, provider):
+    provider.script("planner", GREET, plan(write("hello.txt", "hello, Ada\n")))
+    job = desk.run(CONTRACT, review=True)
+    with desk.api() as pact:
+        pact.revise(job.job, "Greet Ada by name")
+    assert len(provider.calls("planner")) == 2 and not provider.calls("escalation")
+
+
 @pytest.mark.parametrize("reply", ["no JSON here", verdict("INCONCLUSIVE")])
 def test_the_verifier_is_never_replaced_by_a_stronger_one(desk, provider, reply):
     provider.script("planner", GREET)

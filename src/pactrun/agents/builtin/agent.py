@@ -55,7 +55,7 @@ class BuiltinAgent(Agent):
 
     def _think(self, host: Host, survey: Survey, *, struggling: bool) -> None:
         struggle = "Its replies were invalid" if struggling else None
-        if reopened := host.progress.reopened:
+        if (reopened := host.progress.reopened) and reopened[-1].cause == "check":
             struggle = reopened[-1].reason
         turns, assignment = self._turns, host.assignment()
         untold = r.Briefing(
