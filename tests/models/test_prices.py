@@ -91,6 +91,14 @@ def test_an_old_or_unreadable_list_is_fetched_again(user, provider, change):
     assert price_of(user.settings, "openrouter:new").input == 3
 
 
+def test_a_call_to_openrouter_reserves_what_its_dearest_host_would_charge(user, provider):
+    provider.listing = [{"id": "lab/new", "pricing": LISTED}]
+    provider.hosts["lab/new"] = [LISTED, {"prompt": 0.000002, "completion": 0.0001}, "ask us"]
+    provider.always("lab/new", "four")
+    user.ask("openrouter:lab/new", budget="0.1")
+    assert 900 < provider.calls("lab/new")[0].body["max_tokens"] < 1000
+
+
 def test_a_list_that_cannot_be_had_does_not_stop_the_call(user, provider):
     provider.listing = None
     provider.script("anthropic/claude-haiku-4.5", "four")

@@ -96,7 +96,7 @@ class ScriptedProvider:
         """The provider's own count of what it served, whatever it reported."""
         self.counts_tokens = True
         """Whether it has the routes that count a request's input."""
-        self.listing = []
+        self.listing, self.hosts = [], {}
         """What OpenRouter's list of models holds."""
         self.hung_up = threading.Event()
         """Set when a client leaves a stalled reply."""
@@ -181,8 +181,11 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
     def do_GET(self):
-        if self._receive().path == "/api/v1/models":
-            return self._json(200, {"data": self.server.provider.listing})
+        path, provider = self._receive().path, self.server.provider
+        if path == "/api/v1/models":
+            return self._json(200, {"data": provider.listing})
+        if hosts := provider.hosts.get(path.removeprefix("/api/v1/models/").removesuffix("/endpoints")):
+            return self._json(200, {"data": {"endpoints": [{"pricing": each} for each in hosts]}})
         return self._json(404, {"error": {"message": "no such route"}})
 
     def do_POST(self):

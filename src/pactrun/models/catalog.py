@@ -1,4 +1,4 @@
-"""OpenRouter's own price list, kept for a day in PACT_HOME."""
+"""OpenRouter's own price list, kept for a day in PACT_HOME, and the prices of a model's hosts."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import msgspec
 from msgspec import Struct
@@ -39,6 +40,18 @@ class _Listing(Struct, frozen=True):
     data: list[_Listed]
 
 
+class _Host(Struct, frozen=True):
+    pricing: Any = None
+
+
+class _Hosts(Struct, frozen=True):
+    endpoints: list[_Host]
+
+
+class _HostListing(Struct, frozen=True):
+    data: _Hosts
+
+
 def listed_prices(settings: Settings) -> dict[str, Price | None]:
     """The last list that was fetched, however old. None is a price that OpenRouter calls unknown."""
     catalog = _cached(settings)
@@ -56,6 +69,16 @@ def refresh_prices(settings: Settings, upstream: Upstream, tick: Callable[[], No
         prices = {model.id: _price(model.pricing) for model in listing.data}
         catalog = _Catalog(CATALOG_VERSION, upstream.endpoint.base_url, now, prices)
         write_whole(_path(settings), msgspec.json.encode(catalog))
+
+
+def host_prices(name: str, upstream: Upstream, tick: Callable[[], None]) -> tuple[Price, ...]:
+    """What each host of a model charges. The list has one price, and OpenRouter may choose a dearer host."""
+    route = f"/models/{quote(name, safe='/:')}/endpoints"
+    parts = upstream.send(route, None, tick, patience=_PATIENCE_SECONDS)
+    with suppress(msgspec.DecodeError):
+        listing = msgspec.json.decode(b"".join(p for p in parts if isinstance(p, bytes)), type=_HostListing)
+        return tuple(price for host in listing.data.endpoints if (price := _price(host.pricing)))
+    return ()
 
 
 def _cached(settings: Settings) -> _Catalog | None:

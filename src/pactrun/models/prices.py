@@ -4,7 +4,9 @@ from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
 
-from pactrun.models.catalog import listed_prices, refresh_prices
+from msgspec.structs import replace
+
+from pactrun.models.catalog import host_prices, listed_prices, refresh_prices
 from pactrun.models.providers import split_model
 from pactrun.models.rates import Price
 from pactrun.models.upstream import Upstream
@@ -24,9 +26,13 @@ class PriceBook:
 
     def price(self, model: str, upstream: Upstream, tick: Callable[[], None]) -> Price | None:
         if model not in self._known:
-            if upstream.endpoint.provider == "openrouter" and model not in _overrides(self._settings):
+            is_routed = upstream.endpoint.provider == "openrouter" and model not in _overrides(self._settings)
+            if is_routed:
                 refresh_prices(self._settings, upstream, tick)
-            self._known[model] = price_of(self._settings, model)
+            price, name = price_of(self._settings, model), split_model(model)[1]
+            if is_routed and price and name in listed_prices(self._settings):
+                price = replace(price, hosts=host_prices(name, upstream, tick))
+            self._known[model] = price
         return self._known[model]
 
 

@@ -31,6 +31,8 @@ class Price(Struct, frozen=True, omit_defaults=True):
     per_call: Decimal = Decimal(0)
     tiers: tuple[tuple[int, "Price"], ...] = ()
     """Ascending. A call with more input tokens than a tier's number pays its price for every token."""
+    hosts: tuple["Price", ...] = ()
+    """Those of the hosts that a router may choose. They bound a call, whose real cost it then reports."""
 
     def estimate(self, input_tokens: int, output_tokens: int) -> Decimal:
         """What a call of this size costs without a cache."""
@@ -52,7 +54,7 @@ class Price(Struct, frozen=True, omit_defaults=True):
 
     def worst(self, input_tokens: int, *, long_cache: bool = False) -> tuple[Decimal, Decimal]:
         """The most that up to `input_tokens` can cost, and the most that each output token can."""
-        prices = self._reached(input_tokens)
+        prices = [price for host in (self, *self.hosts) for price in host._reached(input_tokens)]
         rates = [rate for price in prices for rate in (price.input, price.cache_read, price.cache_write)]
         if long_cache:
             rates += [price.cache_write_1h for price in prices]
