@@ -127,3 +127,11 @@ def test_a_budget_stops_it_before_the_call_that_would_pass_it(agent, desk, provi
     waiting = desk.run(CONTRACT, budget="0.5")
     assert (waiting.state, waiting.waiting_for) == ("waiting", "budget")
     assert len(calls) == 1 and provider.output_tokens <= 500 and not (desk.root / "hello.txt").exists()
+
+
+@agents("qwen")
+@pytest.mark.parametrize("settings", ['{"contextFileName": "AGENTS.md"}', '{"ui": {},}'])
+def test_what_it_does_to_the_projects_settings_as_it_starts_does_not_land(agent, desk, model, settings):
+    desk.commit({".qwen/settings.json": settings})
+    model(shell_call(agent, "echo hello > hello.txt"), "I have greeted.")
+    assert [change.path for change in desk.run(CONTRACT).changes] == ["hello.txt"]

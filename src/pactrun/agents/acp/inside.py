@@ -1,6 +1,8 @@
 """Runs in the sandbox, on the standard library alone: starts an ACP agent and relays its messages.
 
-    COMMAND...
+    FILES COMMAND...
+
+FILES is a JSON list of those that the agent rewrites as it starts, which is no part of its work.
 
 Requests for files and terminals are served here, so they have the agent's own confinement. Whatever else
 the agent prints goes to the engine as a notification, so that it cannot break into a message.
@@ -17,6 +19,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import count, islice
+from pathlib import Path
 from typing import IO, Any
 
 STDERR, STRAY, BROKEN = "_pact/stderr", "_pact/stray", "_pact/broken"
@@ -133,6 +136,30 @@ class Services:
         return {"terminalId": name}
 
 
+class Originals:
+    """Some files as they are now. Those that exist keep their content and mode; the others stay absent."""
+
+    def __init__(self, paths: list[str]) -> None:
+        self._absent = [Path(path) for path in paths if not os.path.lexists(path)]
+        self._files = {
+            path: (path.read_bytes(), path.stat().st_mode)
+            for path in map(Path, paths)
+            if os.path.isfile(path) and os.access(path, os.R_OK)
+        }
+
+    def put_back(self) -> None:
+        """Only the first call does anything."""
+        while self._absent:
+            with suppress(OSError):
+                self._absent.pop().unlink()
+        while self._files:
+            path, (content, mode) = self._files.popitem()
+            with suppress(OSError):
+                if path.read_bytes() != content:
+                    path.write_bytes(content)
+                    path.chmod(mode)
+
+
 def _shell_line(command: str) -> list[str]:
     """With no arguments, it is a program, or else a whole line, which models write for bash."""
     return [command] if shutil.which(command) else [shutil.which("bash") or "/bin/sh", "-c", command]
@@ -192,9 +219,11 @@ def from_stderr(errors: IO[bytes], engine: Outlet) -> None:
         engine.quote(STDERR, line)
 
 
-def from_engine(process: "subprocess.Popen[bytes]", agent: Outlet) -> None:
+def from_engine(process: "subprocess.Popen[bytes]", agent: Outlet, originals: Originals) -> None:
     """The end of the engine's input is the end of the session."""
     for line in sys.stdin.buffer:
+        if b'"session/prompt"' in line:
+            originals.put_back()
         agent.write(line)
     assert process.stdin
     with suppress(OSError):
@@ -204,16 +233,20 @@ def from_engine(process: "subprocess.Popen[bytes]", agent: Outlet) -> None:
 def main() -> int:
     signal.signal(signal.SIGTERM, lambda *_: None)  # A `pkill` that is meant for a server can match this too.
     pipe, engine = subprocess.PIPE, Outlet(sys.stdout.buffer)
+    originals, command = Originals(json.loads(sys.argv[1])), sys.argv[2:]
     try:
-        process = subprocess.Popen(sys.argv[1:], stdin=pipe, stdout=pipe, stderr=pipe)
+        process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe)
     except OSError as error:
         advice = "Put it on PATH, or list its folder in read:."
-        engine.quote(STDERR, os.fsencode(f"Cannot start {sys.argv[1]}: {error.strerror}. {advice}"))
+        engine.quote(STDERR, os.fsencode(f"Cannot start {command[0]}: {error.strerror}. {advice}"))
         return 127
     assert process.stdin
     agent = Outlet(process.stdin)
     errors = start(from_stderr, process.stderr, engine)
-    directions = start(from_agent, process.stdout, agent, engine), start(from_engine, process, agent)
+    directions = (
+        start(from_agent, process.stdout, agent, engine),
+        start(from_engine, process, agent, originals),
+    )
     while process.poll() is None and all(each.is_alive() for each in directions):
         time.sleep(0.02)
     try:
@@ -221,6 +254,7 @@ def main() -> int:
     except subprocess.TimeoutExpired:
         process.kill()
         code = int(directions[1].is_alive())  # Many agents stay after their session, which is no failure.
+    originals.put_back()
     deadline = time.monotonic() + _GRACE  # What the agent has started may hold its pipes open.
     for reader in (directions[0], errors):
         reader.join(max(deadline - time.monotonic(), 0))

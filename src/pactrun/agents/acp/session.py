@@ -37,9 +37,10 @@ logging.getLogger("acp").addHandler(logging.NullHandler())
 Message = dict[str, Any]
 
 
-def relayed(argv: Sequence[str]) -> tuple[str, ...]:
-    """The command that runs the agent `argv` for a `Session`."""
-    return (*PYTHON, "-c", Path(__file__).with_name("inside.py").read_text("utf-8"), *argv)
+def relayed(argv: Sequence[str], rewrites: Sequence[str]) -> tuple[str, ...]:
+    """The command that runs the agent `argv` for a `Session`, and undoes its start-up `rewrites`."""
+    relay = Path(__file__).with_name("inside.py").read_text("utf-8")
+    return (*PYTHON, "-c", relay, json.dumps(rewrites), *argv)
 
 
 class Session:

@@ -69,7 +69,10 @@ class Qwen(_Known):
             "QWEN_DISABLE_AUTO_TITLE": "1",
         }
         argv = ("qwen", "--acp", "--auth-type", "openai", "--approval-mode", "default", "--model", self.model)
-        return Launch((*argv, *self._only_own_servers), env, {".qwen/settings.json": json.dumps(settings)})
+        # It migrates a project's old settings, and empties those that it cannot parse.
+        rewrites = (".qwen/settings.json", ".qwen/settings.json.corrupted")
+        files = {".qwen/settings.json": json.dumps(settings)}
+        return Launch((*argv, *self._only_own_servers), env, files, rewrites=rewrites)
 
 
 class OpenCode(_Known):

@@ -41,7 +41,7 @@ class AcpRun(Program):
 
     def command(self, token: str) -> Command:
         launch = self.backend.launch(token, read_only=False)
-        launch = replace(launch, argv=relayed(launch.argv), acp=True)
+        launch = replace(launch, argv=relayed(launch.argv, launch.rewrites), acp=True)
         command = self.backend.command(launch, self._task, self._guides)
         assert isinstance(command.stdin, bytes)
         return replace(

@@ -28,6 +28,8 @@ class Launch(Struct, frozen=True):
     """A task of more bytes than this goes in a file, and the program is told where."""
     shared: tuple[str, ...] = ()
     """Folders of the project, such as `.claude/skills`, whose entries also appear at that path below HOME."""
+    rewrites: tuple[str, ...] = ()
+    """Project files that an ACP agent changes as it starts. They are put back before it gets its task."""
     acp: bool = False
     """The task goes to the engine, which sends it in a session."""
 
