@@ -113,7 +113,8 @@ def test_ticking_a_step_finishes_that_step_and_changes_only_its_boxes(name, save
         assert changed.keys() == {box.line for box in step.boxes}
         for box in step.boxes:
             old, new = changed[box.line]
-            assert new == old.replace(box.open.encode(), box.ticked.encode(), 1)
+            at = box.column if not box.open else 0
+            assert new == old[:at] + old[at:].replace(box.open.encode(), box.ticked.encode(), 1)
         now = [each.ticked for each in parse(data.decode(), name).contract.steps]
         # A Backlog.md task has one status, which its last step sets.
         is_over = name == "backlog.md" and step is contract.steps[-1]

@@ -35,7 +35,27 @@ def ticked(text):
     ],
 )
 def test_what_only_looks_like_a_done_mark_skips_no_work_and_is_never_ticked(text):
-    assert len(work(text)) == 2 and ticked(text) == text
+    assert len(work(text)) == 2 and ticked(text).replace("## [x] ", "## ") == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "## Steps\n1. run: `make`\n2. Sow\n   - check: `true`\n3. Reap\n## Done when\n- `true`\n",
+        "# Beds\n## Tasks\n1. Dig\n2. Sow\n\nThen, in autumn:\n\n1. Reap\n",
+        "# Beds\n1. Add a bed\n2. Remove the weeds\n3. Update the map\n",
+        "# Beds\n## Task 1: Dig\nDo.\n## Task 2: Sow\nDo.\n## Task 3: Reap\nDo.\n",
+        '<task><name>Dig</name></task>\n<task type="auto" status="open">\n<name>Sow</name></task>\n'
+        '<task\n  type="auto">\n<name>Reap</name></task>\n',
+    ],
+)
+def test_a_step_without_a_box_gets_a_mark_so_that_a_second_run_does_only_the_rest(text):
+    contract, data, titles = read(text), text.encode(), work(text)
+    assert len(titles) == 3
+    for index in range(3):
+        data = tick_step(data, contract, index)
+        assert work(data.decode()) == titles[index + 1 :]
+        assert [step.title for step in read(data.decode()).steps] == titles
 
 
 @pytest.mark.parametrize("heading", ["[ ] Task 1: `[ ]`", "Task 1: [ ] Dig", "Task 1: Parse `[ ]` [ ]"])

@@ -56,6 +56,7 @@ class Box(Struct, frozen=True):
     column: int
     """The number of characters before it."""
     open: str
+    """Empty where the step has no box yet."""
     ticked: str
 
 

@@ -128,7 +128,15 @@ def _progress(source: Source, outline: Outline, draft: Draft, trackers: list[Blo
     boxes = [box for block in own if not block.ticked and (box := open_box(source, block))]
     if in_heading:
         boxes.append(source.box(head.start, in_heading.start(1), "[ ]", "[x]"))
-    return Progress(done, () if done else (*draft.boxes, *boxes), trackers)
+    return Progress(done, () if done else (*draft.boxes, *boxes) or _new_box(source, draft), trackers)
+
+
+def _new_box(source: Source, draft: Draft) -> tuple[Box, ...]:
+    """For a list item or a heading that has no box, the place to add one."""
+    if draft.is_whole or draft.head.mark or not source.is_markdown:
+        return ()
+    opening = re.match(r"\s*(?:[-*+]|\d+[.)]|#+)[ \t]+(?=\S)", source.lines[draft.head.start])
+    return (source.box(draft.head.start, opening.end(), "", "[x] "),) if opening else ()
 
 
 def _all_ticked(boxes: list[Block]) -> bool:

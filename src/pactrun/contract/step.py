@@ -10,6 +10,7 @@ from pactrun.contract.blocks import Block, walk, whole_text
 from pactrun.contract.commands import SHELLS, fence_text, warn_of_typography, without_prompt
 from pactrun.contract.criteria import CriteriaReader, closing_checks, manual_criteria, section_criteria
 from pactrun.contract.directives import Directive, directive_of, opening_key
+from pactrun.contract.done_marks import heading_box
 from pactrun.contract.drafts import Draft
 from pactrun.contract.inferred_checks import closing_runs
 from pactrun.contract.inline import CODE, read_line, unemphasised
@@ -52,7 +53,7 @@ def read_step(source: Source, draft: Draft, vocabulary: Vocabulary) -> Step:
     fields = _fields(source, directives, has_prose=bool(rest), strict=strict)
     _warn_of_slips(source, head, rest, fields, strict=strict)
     command = fields.get("command", "")
-    named = command if command and own and own.key == "run" else unemphasised(head.text)
+    named = command if command and own and own.key == "run" else unemphasised(_without_box(draft))
     title = title_of(named or command or (rest[0].text if rest else ""))
     if not title:
         raise source.error(head.start, "this step is empty. Say what to do, or remove it.")
@@ -61,6 +62,13 @@ def read_step(source: Source, draft: Draft, vocabulary: Vocabulary) -> Step:
     for section in draft.proofs:
         criteria += section_criteria(source, section, vocabulary)
     return Step(title, _text(source, draft), criteria=tuple(criteria), **fields)
+
+
+def _without_box(draft: Draft) -> str:
+    """A step keeps its title when the box in its heading is ticked."""
+    text = draft.head.text
+    box = heading_box(text) if draft.section else None
+    return f"{text[: box.start(1)]}{text[box.end(1) :].lstrip()}".strip() or text if box else text
 
 
 def _text(source: Source, draft: Draft) -> str:

@@ -14,10 +14,12 @@ from typing import NamedTuple
 from pactrun.contract import programs
 from pactrun.contract.blocks import Block, read_fragment
 from pactrun.contract.document import Dialect, Document
+from pactrun.contract.done_marks import title_says_done
 from pactrun.contract.drafts import Draft, from_section
 from pactrun.contract.inline import with_plain_spaces
 from pactrun.contract.read_only import unknown_part
 from pactrun.contract.sections import Outline, Vocabulary
+from pactrun.contract.source import Source
 
 _CRITERIA = ("verify", "done", "acceptance_criteria", "verification", "success_criteria")
 _OPENING = r"""(?<![^\s>])<([a-z][\w-]*+)((?:\s++[\w-]++="[^"\n]*+")++\s*+|(?: [^<>\n]*)?)>"""
@@ -173,7 +175,18 @@ def _steps(document: Document, tree: Outline) -> list[Draft]:
         draft.end = next(n for n in range(draft.start, len(lines)) if "</task>" in lines[n]) + 1
         if "checkpoint:" in lines[draft.start] and "human-verify" not in lines[draft.start]:
             document.source.doubt(draft.start, "this task is for a person, and an agent would be given it.")
+        _read_status(document.source, draft)
     return drafts
+
+
+def _read_status(source: Source, draft: Draft) -> None:
+    """GSD has no mark for a finished task, so Pact's is the attribute `status="done"`."""
+    line = source.lines[draft.start]
+    if status := re.search(r'<task\s(?:[^<>]*\s)?status="([^"]*)"', line):
+        draft.done = title_says_done(f"({status[1]})")
+        draft.boxes = (source.box(draft.start, status.start(1), status[1], "done"),)
+    elif tag := re.search(r"<task(?![^\s>])", line):
+        draft.boxes = (source.box(draft.start, tag.start(), "<task", '<task status="done"'),)
 
 
 DIALECT = Dialect(
