@@ -121,3 +121,12 @@ def test_a_phantom_that_only_a_subquery_reads_is_stale_and_a_row_that_it_skips_i
     assert app.do("check", plan)["status"] == "previewed"
     app.sql("UPDATE people SET role = 'contractor' WHERE name = 'Ed'")
     assert app.do("check", plan)["reasons"] == ["In people, #5 is new, or now matches."]
+
+
+@pytest.mark.parametrize("test", ["FROM people p WHERE {}", "WHERE EXISTS (SELECT 1 FROM people p WHERE {})"])
+def test_a_change_to_what_a_join_or_a_correlated_subquery_reads_cannot_alter_a_commit(app, test):
+    chosen = test.format("p.id = grants.person_id AND p.role = 'contractor'")
+    app.do("approve", plan := app.running(f"UPDATE grants SET level = 'none' {chosen}"))
+    app.sql("UPDATE people SET role = 'employee'")
+    before = app.rows()
+    assert app.commit(plan)["code"] == "stale" and app.rows() == before

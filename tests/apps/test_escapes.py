@@ -123,6 +123,21 @@ def test_a_replace_is_seen_through_a_comment_or_a_trigger_and_disturbs_no_other_
     assert hidden["summary"] == "adds 1 row, deletes 2 rows"
 
 
+@on_sqlite
+def test_a_replace_is_refused_where_capturing_it_would_fire_a_trigger_that_sqlite_skips(app):
+    app.sql(
+        "CREATE TABLE seats (place UNIQUE ON CONFLICT REPLACE, holder)",
+        "INSERT INTO seats VALUES ('a', 1)",
+        "CREATE TRIGGER vacate AFTER DELETE ON Seats BEGIN DELETE FROM invoices; END",
+        "INSERT INTO seats VALUES ('a', 2)",
+    )
+    assert app.rows()["invoices"]
+    assert "has a delete trigger" in app.running("INSERT INTO seats VALUES ('a', 3)").get("detail", "")
+    assert app.running("INSERT INTO seats VALUES ('b', 3)")["summary"] == "adds 1 row"
+    app.land(app.running("DELETE FROM seats"))
+    assert not app.rows()["invoices"]
+
+
 def test_a_guarantee_cannot_write_and_a_postcondition_must_be_true_in_every_row(app):
     before, writing = app.rows(), {"it is tidy": "DELETE FROM invoices RETURNING 1"}
     app.land(app.running("SELECT 1", protect=["invoices"], ensure=writing))

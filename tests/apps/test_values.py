@@ -1,9 +1,11 @@
 """Values are compared and shown by their column's type, and only secrets are masked."""
 
+from base64 import b64encode
 from decimal import Decimal
+from urllib.parse import quote
 
 import pytest
-from sqlalchemy import JSON, Boolean, Float, Integer, Numeric, Text, null
+from sqlalchemy import JSON, Boolean, Float, Integer, LargeBinary, Numeric, Text, null
 from sqlalchemy.dialects.postgresql import JSONB
 
 from pactrun.apps import Run
@@ -138,6 +140,49 @@ def test_a_secret_integer_and_the_parts_of_a_secret_document_are_masked_where_th
     app.table("staff", row, salary=Integer, login=JSON, was=Integer, note=Text)
     plan = app.running("UPDATE staff SET was = salary, note = 'used ' || json_extract(login, '$.codes[0]')")
     assert fields(plan) == {"was": ("null", MASK.text), "note": ("null", f'"used {MASK.text}"')}
+
+
+@pytest.mark.parametrize("way", ["select", "view", "trigger"])
+def test_a_secret_that_sql_copies_from_a_row_that_was_never_fetched_is_masked_also_in_reversal(app, way):
+    app.table("log", note=Text)
+    copy = "INSERT INTO log (note) SELECT 'was ' || api_token FROM people WHERE id = 2"
+    if way == "view":
+        app.sql("CREATE VIEW logins AS SELECT id, api_token AS said FROM people")
+        copy = copy.replace("api_token", "said").replace("people", "logins")
+    elif way == "trigger":
+        body = f"BEGIN {copy}; END"
+        if not app.sqlite:
+            app.sql(
+                f"CREATE FUNCTION f() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN {copy}; RETURN NULL; END $$"
+            )
+            body = "EXECUTE FUNCTION f()"
+        app.sql(f"CREATE TRIGGER t AFTER DELETE ON invoices FOR EACH ROW {body}")
+        copy = "DELETE FROM invoices WHERE id = 1"
+    plan = app.running(copy)
+    shown = [plan, app.land(plan), app.do("reversal", plan, "agent"), app.sql("SELECT * FROM pact_events")]
+    assert "sample-token" in str(app.rows()["log"]) and "sample-token" not in str(shown)
+    assert all(f"was {MASK.text}" in str(each) for each in shown[:3])
+
+
+@pytest.mark.parametrize("app", ["sqlite", "postgres+asyncpg"], indirect=True)
+def test_sql_that_copies_a_binary_secret_beside_a_count_of_tokens_shows_only_the_count(app):
+    app.table("calls", {"secret": b"\xff\xfe\x00a", "tokens": 1500}, secret=LargeBinary, tokens=Integer)
+    app.table("log", data=LargeBinary, used=Integer)
+    said = fields(app.running("INSERT INTO log (data, used) SELECT secret, tokens FROM calls"))
+    assert (said["data"][1], said["used"][1]) == (MASK.text, "1500")
+
+
+@pytest.mark.parametrize(("app", "options"), [("sqlite", {"secret": ["cards.cvc"]})], indirect=["app"])
+def test_a_secret_is_masked_when_it_is_encoded_and_a_short_one_when_it_is_the_whole_text(app):
+    cards = app.table("cards", {"cvc": "123", "token": "a/b c+d?e"}, cvc=Text, token=Text)
+
+    def charge(session, run: Run):
+        card = session.execute(cards.select()).one()
+        encoded = b64encode(card.token.encode()).decode()
+        run.send("charge", code=card.cvc, order="A-1234", link=f"/?t={quote(card.token, '')}", basic=encoded)
+
+    said = {name: after for name, (_, after) in fields(app.attempt(charge)).items()}
+    assert said == {"code": MASK.text, "order": '"A-1234"', "link": f'"/?t={MASK.text}"', "basic": MASK.text}
 
 
 def test_a_new_key_in_a_message_or_in_json_is_shown_as_a_placeholder(app):

@@ -84,4 +84,5 @@ class Application:
         found = recorder.run(operation, given.arguments, plan.id, proposed.by, proposed.at)
         if found.refusal and operation.checks_its_reads:
             return (found.refusal,)
-        return differences(planned, found, self.secrets.seen_in(found, given.stored, given.secrets)) or found
+        hidden = self.secrets.seen_in(found, given.stored, (*given.secrets, *planned.copied))
+        return differences(planned, found, hidden) or found

@@ -17,6 +17,7 @@ from pactrun.apps.capture import capture_for
 from pactrun.apps.effects import Recording
 from pactrun.apps.errors import Problem
 from pactrun.apps.hosted import writing
+from pactrun.apps.masking import Shown
 from pactrun.apps.plans import Applied, Plan
 from pactrun.apps.principals import Caller
 from pactrun.apps.receipts import read_back
@@ -77,11 +78,12 @@ def _apply(app: Application, connection: Connection, journal: Streams, plan: Pla
             "INSERT INTO pact_outbox VALUES (?, ?, ?)",
             (message.id, timestamp(), msgspec.json.encode(message).decode()),
         )
-    # Reading back and reversing need the real rows, and no longer those that were only read.
-    kept = replace(encrypted, recording=replace(found, reads=[], messages=[]))
-    plans.keep_encrypted(journal, plan, app.keys.encrypt(kept))
     given = app.operations[plan.proposed.operation].input.parse(encrypted.input)
-    hidden = app.secrets.seen_in(found, given.stored, given.secrets)
+    # The effects are those of the preview, so the secrets that it found in them need no second search.
+    hidden = app.secrets.seen_in(found, given.stored, (*given.secrets, *encrypted.recording.copied))
+    # Reading back and reversing need the real rows, and no longer those that were only read.
+    done = replace(found, reads=[], messages=[], copied=frozenset(Shown(found).among(hidden.values)))
+    plans.keep_encrypted(journal, plan, app.keys.encrypt(replace(encrypted, recording=done)))
     effects = describe(found, hidden, recorder.lookup(found), final=True)
     return plans.record(journal, plan, began, Applied(effects), tx.Committed())
 

@@ -117,6 +117,8 @@ class Recording(Struct, frozen=True):
     """The times that the run may have taken from a clock, in seconds as `clock` counts them."""
     ticking: frozenset[float] = frozenset()
     """Those that it did take from one, so that a later run has later ones."""
+    copied: frozenset[str] = frozenset()
+    """Secret values in its effects, which a reversal could no longer trace to their columns."""
 
 
 def net(writes: Iterable[Write], tables: Mapping[str, Table], rows: Decoded) -> list[Change]:

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from pactrun.apps import clock, plans
 from pactrun.apps.application import Application
 from pactrun.apps.comparison import differences
+from pactrun.apps.copied_secrets import copied_secrets
 from pactrun.apps.effects import Recording
 from pactrun.apps.errors import Problem, Refusal
 from pactrun.apps.hosted import journal_in, rehearsing, writing
@@ -86,7 +87,8 @@ def _propose(
             operation, operation.input.parse(parsed.stored).arguments, plan_id, caller.name, now
         )
 
-    recording, effects, hidden = _rehearse(app, operation, parsed, run)
+    known = to_reverse.copied if to_reverse else frozenset()
+    recording, effects, hidden = _rehearse(app, operation, parsed, run, known)
     encrypted = EncryptedPart(plan_id, parsed.stored, operation.rules(), recording, to_reverse)
     proposed = Proposed(
         v=PLAN_VERSION,
@@ -113,9 +115,13 @@ def _rehearse(
     operation: Operation,
     given: Parsed,
     run: Callable[[Recorder], Recording],
+    known: frozenset[str],
     earlier: Recording | None = None,
 ) -> _Rehearsal:
-    """Run it twice in one transaction, and again after a tick if that leaves a time in doubt."""
+    """Run it twice in one transaction, and again after a tick if that leaves a time in doubt.
+
+    `known` are the secret values in the effects of the plan that it reverses.
+    """
     with rehearsing(app.engine) as capture:
         recorder = app.recorder(capture)
         recorder.require(operation.protect, [*app.secrets.columns, *app.secrets.public, *app.generated])
@@ -124,6 +130,8 @@ def _rehearse(
         if not doubts or (capture.only_own_clock and clock.can_only_tick(doubts, first, second)):
             ticking = doubts | clock.moved(first, second) | clock.moved(earlier or first, second)
             recording = replace(second, ticking=frozenset(ticking), times=frozenset())
+            copied = {*copied_secrets(recorder, recording, app.secrets), *known}
+            recording = replace(recording, copied=frozenset(copied))
             hidden = app.secrets.seen_in(recording, given.stored, given.secrets)
             if unsteady := _objections(recording) or differences(recording, first, hidden):
                 raise Refusal(
@@ -133,7 +141,7 @@ def _rehearse(
                 )
             return _Rehearsal(recording, describe(recording, hidden, recorder.lookup(recording)), hidden)
     app.pause(clock.tick(doubts))
-    return _rehearse(app, operation, given, run, second)
+    return _rehearse(app, operation, given, run, known, second)
 
 
 def _twice(recorder: Recorder, run: Callable[[Recorder], Recording]) -> tuple[Recording, Recording]:

@@ -46,6 +46,7 @@ def row_name(recording: Recording, change: Change, secrets: Secrets) -> str:
 
 def reversing(original: Operation, done: Recording, secrets: Secrets, reversed_by: str | None) -> Operation:
     """It takes the original's input, and keeps its protected resources and the queries under `never`."""
+    secrets = Secrets(secrets.columns, secrets.public, done.copied)
 
     def put_back(session: Session, /, **_: Any) -> None:
         if reversed_by:

@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, contextmanager
 from datetime import UTC, datetime
 from typing import Any, ClassVar
 
-from sqlalchemy import JSON, Boolean, Connection, Float, Integer, Numeric, Uuid, inspect
+from sqlalchemy import JSON, Boolean, Connection, Float, Integer, Numeric, Uuid, inspect, text
 
 from pactrun.apps.effects import Table, Write
 from pactrun.apps.values import ColumnType, Row
@@ -29,6 +29,8 @@ class Capture(ABC):
         """Key columns that the database filled in the last recording, and would fill alike again."""
         self.only_own_clock = False
         """Whether it is certain that no statement of the last recording was handed a time."""
+        self.writing_statements: set[str] = set()
+        """The SQL of those in the last recording that may have written."""
 
     @abstractmethod
     def begin(self, *, alone: bool) -> None:
@@ -52,6 +54,21 @@ class Capture(ABC):
     @abstractmethod
     def tables(self) -> list[str]:
         """The application's tables, by the names under which their changes are reported."""
+
+    @abstractmethod
+    def definitions(self) -> list[tuple[str, str]]:
+        """The SQL of each view and stored function by its own name, and of each trigger by its table's."""
+
+    def column_values(self, table: str, column: str) -> Iterator[Any]:
+        """Spelt as in a decoded row, and fetched a batch at a time."""
+        name, cell = ".".join(map(self.quote, table.split(".", 1))), self.quote(column)
+        query = text(f"SELECT {cell} FROM {name} WHERE {cell} IS NOT NULL")
+        with self.connection.execute(query.execution_options(yield_per=10_000)) as result:
+            for value in result.scalars():
+                if isinstance(value, bytes | memoryview):
+                    yield f"\\x{value.hex()}"
+                else:
+                    yield value if isinstance(value, int | float | dict | list) else str(value)
 
     @contextmanager
     def aside(self, cursor: Any) -> Iterator[None]:

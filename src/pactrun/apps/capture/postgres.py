@@ -104,6 +104,24 @@ class PostgresCapture(Capture):
             cursor.execute("ROLLBACK TO pact_aside")
             cursor.execute("RELEASE pact_aside")
 
+    def definitions(self) -> list[tuple[str, str]]:
+        theirs = "n.nspname !~ '^(pg_|information_schema$)'"
+        return self._run(
+            f"SELECT c.relname, pg_get_triggerdef(t.oid) FROM {_CLASSES}"
+            " JOIN pg_trigger t ON t.tgrelid = c.oid WHERE NOT t.tgisinternal AND t.tgname !~ '^pact_'"
+            f" UNION ALL SELECT c.relname, pg_get_viewdef(c.oid) FROM {_CLASSES}"
+            f" WHERE c.relkind = 'v' AND {theirs}"
+            " UNION ALL SELECT p.proname, coalesce(pg_get_function_sqlbody(p.oid), p.prosrc)"
+            f" FROM pg_proc p JOIN pg_namespace n ON n.oid = p.pronamespace WHERE {theirs}"
+        )
+
+    def column_values(self, table: str, column: str) -> Iterator[Any]:
+        """None, if the application's role may not read them."""
+        allowed = "has_schema_privilege(n.oid, 'USAGE') AND has_column_privilege(c.oid, :column, 'SELECT')"
+        query = f"SELECT {allowed} FROM {_CLASSES} WHERE {_THEIRS} AND {_NAME} = :name"
+        if self._run(query, name=table, column=column) == [(True,)]:
+            yield from super().column_values(table, column)
+
     def touched(self) -> list[str]:
         locked = "SELECT relation FROM pg_locks WHERE pid = pg_backend_pid()"
         query = (

@@ -1,7 +1,7 @@
 """What the text of a statement shows: its verb, its tables, and the subqueries that choose its rows."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -28,6 +28,12 @@ def is_several(sql: str) -> bool:
 
 def source(sql: str) -> str:
     return " and ".join(dict.fromkeys(_SOURCE.findall(sql))) or "a query"
+
+
+def mentioned(sql: str, names: Iterable[str]) -> set[str]:
+    lowered = sql.lower()
+    likely = (name for name in names if name.lower() in lowered)
+    return {name for name in likely if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", sql, re.IGNORECASE)}
 
 
 def is_steady(sql: str) -> bool:

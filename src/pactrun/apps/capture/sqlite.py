@@ -13,7 +13,7 @@ from sqlalchemy import text
 from sqlalchemy.util import await_only
 
 from pactrun.apps.capture.base import Capture
-from pactrun.apps.capture.sql import code
+from pactrun.apps.capture.sql import code, mentioned
 from pactrun.apps.effects import Table, Write
 from pactrun.apps.values import Row
 from pactrun.core.errors import UsageError
@@ -55,6 +55,9 @@ class SqliteCapture(Capture):
         listed = self._run("SELECT name FROM pragma_table_list WHERE schema = 'main' AND type = 'table'")
         return [name for (name,) in listed if not _reserved(name)]
 
+    def definitions(self) -> list[tuple[str, str]]:
+        return self._run("SELECT tbl_name, sql FROM sqlite_master WHERE type IN ('trigger', 'view')")
+
     def touched(self) -> list[str]:
         return []
 
@@ -79,7 +82,10 @@ class SqliteCapture(Capture):
                 )
         [(usual,)] = run("PRAGMA recursive_triggers")
         self._usual = self._recursive = bool(usual)
-        self._replacing = _replacing(run("SELECT tbl_name, type, sql FROM sqlite_master WHERE sql NOT NULL"))
+        schema = run("SELECT tbl_name, type, sql FROM sqlite_master WHERE sql NOT NULL")
+        self._replacing = _replacing(schema)
+        self._on_delete = {f"pact_DELETE_{number}": name for number, name in enumerate(tables)}
+        self._deleting, self._displacing = set[str](), set[str]()
         self._authorize(self._authorizer)
         try:
             yield
@@ -93,12 +99,15 @@ class SqliteCapture(Capture):
                 writes.append((tables[number], old, new))
             else:
                 keys.pop(number, None)
+        if not usual:
+            self._refuse_replaced(writes, schema)
         self.reused = {(tables[number], key) for number, key in keys.items()}
         for (trigger,) in run("SELECT name FROM sqlite_temp_master WHERE name GLOB 'pact_[A-Z]*'"):
             run(f"DROP TRIGGER {trigger}")
         run("DROP TABLE pact_changes")
 
     def before_statement(self, sql: str, parameters: Any) -> None:
+        self._deleting.clear()
         self.only_own_clock = self.only_own_clock and not _A_TIME.search(f"{sql} {parameters!r}")
         # Only with recursive triggers does REPLACE report the row that it deletes. They are off otherwise,
         # since the usual trigger that stamps `updated_at` would never end.
@@ -142,6 +151,15 @@ class SqliteCapture(Capture):
         action = f"UPDATE {name} SET ({names}) = ({marks})" if wanted else f"DELETE FROM {name}"
         self._run(f"{action} WHERE {where}", **bound, **key)
 
+    def _refuse_replaced(self, writes: list[Write], schema: list[Any]) -> None:
+        """Capturing a row that REPLACE pushes out fires its delete triggers, which SQLite usually skips."""
+        hooked = {name.lower() for name, kind, sql in schema if kind == "trigger" and _fires_on_delete(sql)}
+        for name in sorted({name for name, _, new in writes if not new} & self._displacing):
+            if name.lower() in hooked:
+                self.escapes.append(
+                    f"uses REPLACE, and not ON CONFLICT DO UPDATE, on {name}, which has a delete trigger"
+                )
+
     def _mark_supplied(self, number: int, name: str, key: str) -> None:
         """A row without images says that a statement gave the key. One yet to be assigned reads as -1."""
         key = self.quote(key)
@@ -177,6 +195,11 @@ class SqliteCapture(Capture):
     def _authorizer(
         self, action: int, name: str, _: str | None, schema: str | None, trigger: str | None
     ) -> int:
+        if action == sqlite3.SQLITE_DELETE:
+            self._deleting.add(name)
+        # Where a statement has no DELETE for a table, only a REPLACE can need its delete triggers.
+        if (table := self._on_delete.get(trigger or "")) and table not in self._deleting:
+            self._displacing.add(table)
         if action in _HARMLESS or (
             action == sqlite3.SQLITE_PRAGMA and name in ("recursive_triggers", "data_version", "table_info")
         ):
@@ -201,21 +224,21 @@ def _replacing(schema: list[Any]) -> set[str]:
     while True:
         more = {name for name, _, sql in schema if _REPLACES.search(code(sql))}
         for name, kind, sql in schema:
-            if kind == "trigger" and _mentioned(sql, found):
+            if kind == "trigger" and mentioned(sql, found):
                 more.add(name)
             if kind == "table" and name in found and _CASCADES.search(code(sql)):
-                more |= _mentioned(sql, names)
+                more |= mentioned(sql, names)
         if more <= found:
             return found
         found |= more
 
 
+def _fires_on_delete(trigger: str) -> bool:
+    return bool(re.search(r"\bDELETE\s+ON\b", code(trigger), re.IGNORECASE))
+
+
 def _may_replace(sql: str, replacing: set[str]) -> bool:
-    return bool(_REPLACES.search(code(sql)) or _mentioned(sql, replacing))
-
-
-def _mentioned(sql: str, names: set[str]) -> set[str]:
-    return {name for name in names if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", sql, re.IGNORECASE)}
+    return bool(_REPLACES.search(code(sql)) or mentioned(sql, replacing))
 
 
 def _reserved(table: str) -> bool:

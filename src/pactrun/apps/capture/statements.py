@@ -34,6 +34,7 @@ def refuse_second_connections() -> None:
 def watching(capture: Capture, reads: list[Read] | None) -> Iterator[None]:
     """Without `reads`, none are recorded."""
     wrote = False
+    capture.writing_statements.clear()
 
     def before(connection: Connection, cursor: Any, sql: str, parameters: Any, _: Any, many: bool) -> None:
         nonlocal wrote
@@ -46,6 +47,8 @@ def watching(capture: Capture, reads: list[Read] | None) -> Iterator[None]:
                 if (rows := _alone(capture, query, values)) is not None:
                     reads.append(Read(source(query), rows, not wrote))
         wrote = wrote or action not in ("SELECT", *_SAVEPOINTS)
+        if action not in ("SELECT", *_SAVEPOINTS):
+            capture.writing_statements.add(sql)
         capture.before_statement(sql, parameters)
 
     def after(
