@@ -11,7 +11,7 @@ from pactrun.sandbox.toolchains import without_credentials
 
 _DEVICES = ("/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty")
 # Runtimes size their heaps and thread pools by these.
-_ABOUT_THE_MACHINE = ("/proc", "/sys/fs/cgroup", "/sys/kernel/mm/transparent_hugepage")
+_ABOUT_THE_MACHINE = ("/sys/fs/cgroup", "/sys/kernel/mm/transparent_hugepage")
 
 
 def readable_paths(policy: Policy) -> list[str]:
@@ -41,6 +41,7 @@ def landlock_grants(policy: Policy, private: str) -> list[tuple[str, str]]:
     )
     return [
         *(grant for path in readable for grant in _around(path, hidden, "read")),
+        ("/proc", "list"),  # `entry/procfs.py` opens its files.
         *_around("/dev/shm", hidden, "write"),  # Semaphores live there, so multiprocessing needs it.
         *(
             grant

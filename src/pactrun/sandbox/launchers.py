@@ -1,10 +1,9 @@
 """How each mechanism is started."""
 
-import marshal
 import os
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import msgspec
@@ -25,16 +24,9 @@ PYTHON = (os.path.realpath(sys.executable), "-I", "-S")
 """The base interpreter, with only the standard library. It runs in the sandbox too."""
 
 _BWRAP = ("--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--die-with-parent", "--new-session")
+_MOUNTED_PLACES = {"HOME": HOME, "PACT_KIT": KIT, "GIT_CONFIG_SYSTEM": f"{KIT}/gitconfig"}
 # Without a network, npm and Cargo would retry for a minute before they used their caches.
 _OFFLINE = {"UV_NO_SYNC": "1", "UV_OFFLINE": "1", "npm_config_fetch_retries": "0", "CARGO_NET_RETRY": "0"}
-_ENTER = """
-import os, sys
-sys.path.append({root!r})
-from pactrun.sandbox.entry.kernel import complain
-from pactrun.sandbox.entry.{program} import main
-try: os._exit(main())
-except OSError as error: os._exit(complain(error))
-"""
 
 
 class SandboxError(Unavailable):
@@ -53,26 +45,25 @@ class Wiring(Struct, frozen=True):
     channel: int = -1
     addresses: Sequence[tuple[str, int]] = ()
 
+    def descriptors(self, *, mounted: bool) -> dict[str, int]:
+        """Those that a launcher has a use for. bubblewrap would pass any other on to the command."""
+        used = {"status": self.status, "alive": self.alive}
+        if self.addresses or not mounted:
+            used["control"] = self.control
+        if self.addresses and not mounted:
+            used["channel"] = self.channel
+        return used
 
-def launcher(mechanism: str) -> list[str]:
-    if mechanism not in (*MECHANISMS, "none"):
-        raise SandboxError("not available on this system")
-    if mechanism != "bwrap":
-        return entry("namespaces" if mechanism == "namespaces" else "keeper")
+
+def find_bwrap() -> list[str]:
     if program := shutil.which("bwrap", path=safe_path()):
         return [program, *_BWRAP]
     raise SandboxError("bwrap is not installed")
 
 
-def entry(program: str) -> list[str]:
-    """The command for a program in `entry`. It is imported, so that Python reuses its compiled form."""
-    root = os.path.abspath(f"{__file__}/../../..")
-    return [*PYTHON, "-c", _ENTER.format(root=root, program=program)]
-
-
-def mounting_orders(policy: Policy, stage: Overlay | Folder, command: Command, wiring: Wiring) -> bytes:
-    """A launcher reads its orders from a descriptor, so no secret shows in `ps` or in its environment."""
-    env = _environment(policy, command, HOME=HOME, PACT_KIT=KIT, GIT_CONFIG_SYSTEM=f"{KIT}/gitconfig")
+def bwrap_orders(policy: Policy, stage: Overlay | Folder, command: Command, wiring: Wiring) -> bytes:
+    """It reads them from a descriptor, so no secret shows in `ps` or in its environment."""
+    env = _environment(policy, command, **_MOUNTED_PLACES)
     words = [
         *mount_words(policy, stage),
         *(word for name, value in env.items() for word in ("--setenv", name, value)),
@@ -82,30 +73,35 @@ def mounting_orders(policy: Policy, stage: Overlay | Folder, command: Command, w
     return os.fsencode("\0".join([*words, ""]))
 
 
-def keeper_orders(mechanism: str, policy: Policy, command: Command, wiring: Wiring, private: str) -> bytes:
+def namespaces_orders(policy: Policy, stage: Overlay | Folder, command: Command) -> dict[str, object]:
+    env = _environment(policy, command, **_MOUNTED_PLACES)
+    return {"mounts": mount_words(policy, stage), **_to_run(beside_servers(command), env, policy.cwd)}
+
+
+def keeper_orders(
+    mechanism: str, policy: Policy, command: Command, wiring: Wiring, private: str
+) -> dict[str, object]:
     places = {"HOME": f"{private}/home", "TMPDIR": f"{private}/tmp", "PACT_KIT": policy.kit}
     # As root, Yarn would choose a folder of the system's, which looks writable under Landlock.
     places["XDG_CACHE_HOME"] = f"{private}/home/.cache"
-    orders: dict[str, object] = {
-        "cwd": policy.cwd,
-        "env": _environment(policy, command, **places, GIT_CONFIG_SYSTEM=f"{policy.kit}/gitconfig-unmounted"),
-        "status": wiring.status,
-        "lifeline": wiring.control,
-        "private": [each for each in (wiring.status, wiring.control, wiring.channel) if each >= 0],
-    }
+    env = _environment(policy, command, **places, GIT_CONFIG_SYSTEM=f"{policy.kit}/gitconfig-unmounted")
+    argv, rules = beside_servers(command), None
+    if mechanism == "seatbelt":
+        argv = (*_seatbelt_prefix(policy, wiring, private), *argv)
     if mechanism == "landlock":
         from pactrun.sandbox.grants import landlock_grants, own_paths
 
-        orders["landlock"] = {
-            "grants": landlock_grants(policy, private),
-            "own": own_paths(policy, private),
-            "doors": list(wiring.addresses),
-            "channel": wiring.channel,
-        }
-    return marshal.dumps(orders)
+        rules = (landlock_grants(policy, private), own_paths(policy, private), list(wiring.addresses))
+    return {"landlock": rules, **_to_run(argv, env, policy.cwd)}
 
 
-def seatbelt_prefix(policy: Policy, wiring: Wiring, private: str) -> tuple[str, ...]:
+def _to_run(argv: Sequence[str], env: Mapping[str, str], cwd: str) -> dict[str, object]:
+    """In bytes, since the fork server does not have the user's locale."""
+    variables = {os.fsencode(name): os.fsencode(value) for name, value in env.items()}
+    return {"command": list(map(os.fsencode, argv)), "env": variables, "cwd": os.fsencode(cwd)}
+
+
+def _seatbelt_prefix(policy: Policy, wiring: Wiring, private: str) -> tuple[str, ...]:
     from pactrun.sandbox.seatbelt import PROGRAM, profile
 
     return (PROGRAM, "-p", profile(policy, private, (port for _, port in wiring.addresses)))

@@ -3,15 +3,12 @@
 import errno
 import os
 import re
-import select
 import selectors
 import signal
 import subprocess
-import sys
-import tempfile
 import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager, suppress
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, closing, suppress
 from typing import IO, TYPE_CHECKING
 
 from msgspec import Struct
@@ -19,20 +16,25 @@ from msgspec.structs import replace
 
 from pactrun.core.text import duration, size
 from pactrun.sandbox import launchers
+from pactrun.sandbox.descriptors import is_readable, nameless_file, readable
 from pactrun.sandbox.entry.kernel import call
-from pactrun.sandbox.launchers import MOUNTING, SandboxError, Wiring
+from pactrun.sandbox.launchers import MECHANISMS, MOUNTING, SandboxError, Wiring
 from pactrun.sandbox.orphans import end_orphans, private_folder, sign_of_life
 from pactrun.sandbox.output import Recording, Redactor
 from pactrun.sandbox.policy import Command, Folder, Overlay, Policy
 
 if TYPE_CHECKING:
+    from pactrun.sandbox.forks import Fork
     from pactrun.sandbox.network import Network
     from pactrun.sandbox.registry_login import Logins
+
+    Launcher = subprocess.Popen[bytes] | Fork
 
 _TICK = 0.2
 _KEEPER_PATIENCE = 10
 # Portable builds of Python, such as conda's, leave these calls out of `os`.
-_PIDFD_SEND_SIGNAL, _PIDFD_OPEN, _CLOSE_ON_EXEC = 424, 434, 1
+_PIDFD_SEND_SIGNAL, _PIDFD_OPEN = 424, 434
+_TOO_LONG = "is longer than the system allows; put it in a script"
 
 
 class Outcome(Struct, frozen=True):
@@ -67,7 +69,9 @@ class Sandbox:
         """`environ` is the user's own. It names their proxy and the certificates that they trust."""
         self.mechanism, self.policy = mechanism, policy
         self._secrets, self._environ = secrets, environ
-        self._launcher = launchers.launcher(mechanism)
+        if mechanism not in (*MECHANISMS, "none"):
+            raise SandboxError("not available on this system")
+        self._bwrap = launchers.find_bwrap() if mechanism == "bwrap" else None
         self._mounts = mechanism in MOUNTING
 
     def run(
@@ -76,7 +80,7 @@ class Sandbox:
         began = time.monotonic()  # This clock stops while the machine sleeps.
         recording = Recording()
         with ExitStack() as stack:
-            status = stack.enter_context(_nameless_file())
+            status = stack.enter_context(nameless_file())
             selector = stack.enter_context(selectors.DefaultSelector())
             network = None
             if command.network or command.gateway:
@@ -90,7 +94,7 @@ class Sandbox:
                 process, control = self._start(stage, command, status.fileno(), network, stack)
             except OSError as error:
                 if error.errno == errno.E2BIG:
-                    return Outcome(None, b"", 0, 0, "is longer than the system allows; put it in a script")
+                    return Outcome(None, b"", 0, 0, _TOO_LONG)
                 raise SandboxError(f"Cannot start {self.mechanism}: {error.strerror}.") from None
             with process:
                 try:
@@ -109,8 +113,12 @@ class Sandbox:
                 network.finish()
             exit_code = _reported(status, "exit-code")
         if exit_code is None and stopped is None:
+            if process.returncode == errno.E2BIG:
+                return Outcome(None, b"", 0, 0, _TOO_LONG)
             said = recording.kept()[-500:].decode(errors="replace").strip()
-            raise SandboxError(said if process.returncode > 0 else "The sandbox was killed from outside.")
+            raise SandboxError(
+                said if (process.returncode or 0) > 0 else "The sandbox was killed from outside."
+            )
         seconds = round(time.monotonic() - began - watcher.excused(), 3)
         return Outcome(None if stopped else exit_code, recording.kept(), recording.total, seconds, stopped)
 
@@ -121,11 +129,10 @@ class Sandbox:
         status: int,
         network: "Network | None",
         run: ExitStack,
-    ) -> tuple[subprocess.Popen[bytes], IO[bytes]]:
+    ) -> tuple["Launcher", IO[bytes]]:
         """The launcher, and our end of its control pipe. What it needs while it runs goes on `run`."""
         policy = network.widen(self.policy) if network else self.policy
         policy = replace(policy, readable=(*policy.readable, *command.read))
-        argv = launchers.beside_servers(command)
         with ExitStack() as stack:
             theirs, ours = os.pipe()
             stack.callback(os.close, theirs)
@@ -133,32 +140,34 @@ class Sandbox:
             alive = stack.enter_context(sign_of_life(policy.kit))
             ways_out = (network.channel.fileno(), network.addresses) if network else (-1, [])
             wiring = Wiring(status, alive, theirs, *ways_out)
+            stdin, inherited = _input(command.stdin, stack), wiring.descriptors(mounted=self._mounts)
+            if self._bwrap:
+                words = stack.enter_context(readable(launchers.bwrap_orders(policy, stage, command, wiring)))
+                process = subprocess.Popen(
+                    [*self._bwrap, "--args", str(words), "--", *launchers.beside_servers(command)],
+                    stdin=stdin,
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.STDOUT,
+                    pass_fds=(words, *inherited.values()),
+                    env={},
+                    start_new_session=True,
+                )
+                return process, control
+            from pactrun.sandbox.forks import Fork
+
             if self._mounts:
-                orders = launchers.mounting_orders(policy, stage, command, wiring)
-                inherited = [theirs] if network else []  # bubblewrap passes on what it has no use for.
+                program, orders = "namespaces", launchers.namespaces_orders(policy, stage, command)
             else:
                 private = run.enter_context(private_folder(policy.kit))
                 # zsh keeps a here-document in /tmp, whatever TMPDIR says.
                 command = replace(command, env={"TMPPREFIX": f"{private}/tmp/zsh", **command.env})
                 orders = launchers.keeper_orders(self.mechanism, policy, command, wiring, private)
-                inherited = [theirs, wiring.channel] if network else [theirs]
-                if self.mechanism == "seatbelt":
-                    argv = (*launchers.seatbelt_prefix(policy, wiring, private), *argv)
-            words = stack.enter_context(_readable(orders))
-            process = subprocess.Popen(
-                [*self._launcher, "--args", str(words), "--", *argv],
-                stdin=_input(command.stdin, stack),
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                pass_fds=(words, status, alive, *inherited),
-                env={},
-                start_new_session=True,
-            )
-            return process, control
+                program = "keeper"
+            return Fork(program, orders, stdin, inherited), control
 
     def _follow(
         self,
-        process: subprocess.Popen[bytes],
+        process: "Launcher",
         selector: selectors.BaseSelector,
         command: Command,
         watcher: Watcher,
@@ -197,33 +206,32 @@ class Sandbox:
                 watcher.tick()
                 ticked = time.monotonic()
 
-    def _end_keeper(self, process: subprocess.Popen[bytes], lifeline: IO[bytes]) -> None:
+    def _end_keeper(self, process: "Launcher", lifeline: IO[bytes]) -> None:
         lifeline.close()
-        with suppress(subprocess.TimeoutExpired):
-            process.wait(_KEEPER_PATIENCE)
+        process.wait(_KEEPER_PATIENCE)
         end_orphans(self.policy.kit)
 
 
-def _listen_inside(process: subprocess.Popen[bytes], status: IO[bytes], network: "Network") -> None:
+def _listen_inside(process: "Launcher", status: IO[bytes], network: "Network") -> None:
+    from pactrun.sandbox.forks import Fork
+
     while not (pid := _reported(status, "child-pid")):
         if process.poll() is not None:
             return
         time.sleep(0.001)
-    channel = network.channel.fileno()
-    words = [str(word) for word in (pid, channel, *(part for pair in network.addresses for part in pair))]
-    argv = [*launchers.entry("listeners"), *words]
-    with subprocess.Popen(argv, pass_fds=(channel,), env={}, stderr=subprocess.PIPE) as listening:
-        assert listening.stderr
-        network.attend_until(listening.stderr)
-        said = listening.communicate()[1].decode(errors="replace").strip()
+    orders, channel = {"pid": pid, "addresses": network.addresses}, {"channel": network.channel.fileno()}
+    with readable(b"") as nothing, Fork("listeners", orders, nothing, channel) as listening:
+        network.attend_until(listening.stdout)
+        said = listening.stdout.read().decode(errors="replace").strip()
     if listening.returncode and process.poll() is None:
         raise SandboxError(f"Cannot open the step's network: {said}.")
 
 
-def _end_namespaces(process: subprocess.Popen[bytes], status: IO[bytes]) -> None:
+def _end_namespaces(process: "Launcher", status: IO[bytes]) -> None:
     """Return once process 1 of the sandbox is dead. bubblewrap itself returns earlier than that."""
     if process.poll() is None:
-        os.killpg(process.pid, signal.SIGKILL)
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
         process.wait()
     if pid := _reported(status, "child-pid"):
         with (
@@ -231,9 +239,7 @@ def _end_namespaces(process: subprocess.Popen[bytes], status: IO[bytes]) -> None
             open(call("syscall", _PIDFD_OPEN, pid, 0), "rb", buffering=0) as first,
         ):
             call("syscall", _PIDFD_SEND_SIGNAL, first.fileno(), signal.SIGKILL, None, 0)
-            death = select.poll()
-            death.register(first, select.POLLIN)
-            death.poll()
+            is_readable(first.fileno(), None)
 
 
 def _reported(status: IO[bytes], key: str) -> int | None:
@@ -241,22 +247,11 @@ def _reported(status: IO[bytes], key: str) -> int | None:
     return int(found[1]) if found else None
 
 
-def _nameless_file() -> IO[bytes]:
-    if sys.platform == "linux":
-        return open(call("memfd_create", "pact", _CLOSE_ON_EXEC), "w+b")
-    return tempfile.TemporaryFile()
-
-
 def _input(stdin: bytes | int, stack: ExitStack) -> int:
     if isinstance(stdin, int):
         return stdin
-    return stack.enter_context(_readable(stdin)) if stdin else subprocess.DEVNULL
-
-
-@contextmanager
-def _readable(data: bytes) -> Iterator[int]:
-    """A descriptor that yields `data`."""
-    with _nameless_file() as file:
-        file.write(data)
-        file.seek(0)
-        yield file.fileno()
+    return (
+        stack.enter_context(readable(stdin))
+        if stdin
+        else stack.enter_context(open(os.devnull, "r+b")).fileno()
+    )

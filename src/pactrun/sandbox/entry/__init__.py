@@ -1,5 +1,6 @@
 """The programs that stand between the engine and a command.
 
-Each runs in a Python of its own, with only the standard library and little of that, because every step
-pays for their start. They import nothing of Pact's from outside this package.
+They run outside the engine's process, most of them in forks of `fork_server`. They use only the standard
+library and little of that, because a job pays for their imports and a step for their memory. They import
+nothing of Pact's from outside this package.
 """

@@ -16,9 +16,9 @@ from contextlib import closing, suppress
 from pactrun.sandbox.entry.family import descendants
 from pactrun.sandbox.entry.kernel import call
 from pactrun.sandbox.entry.listeners import hand_over
-from pactrun.sandbox.entry.seccomp import Request
+from pactrun.sandbox.entry.seccomp import AT_FDCWD, Request, signed
 
-AT_FDCWD, AT_SYMLINK_NOFOLLOW, PATH_MAX, LISTENING = -100, 0x100, 4096, "0A"
+AT_SYMLINK_NOFOLLOW, PATH_MAX, LISTENING = 0x100, 4096, "0A"
 
 # What each call changes, and its arguments: a descriptor, a path, flags, and the values to set.
 _AT_EMPTY_PATH = 0x1000
@@ -57,8 +57,7 @@ class Broker:
             code = error.errno or errno.EACCES
         except (ValueError, OverflowError, IndexError, struct.error):
             code = errno.EINVAL
-        with suppress(FileNotFoundError):  # Its sender was killed.
-            self._request.finish(code)
+        self._request.finish(code)
 
     def _change_metadata(self) -> None:
         request = self._request
@@ -69,13 +68,13 @@ class Broker:
         if named.get("p") and not path and not named.get("f", 0) & _AT_EMPTY_PATH:
             raise FileNotFoundError(errno.ENOENT, "")
         follow = request.name != "lchown" and not named.get("f", 0) & AT_SYMLINK_NOFOLLOW
-        target = self._open_own(_signed(named.get("d", AT_FDCWD)), os.fsdecode(path), follow)
+        target = self._open_own(signed(named.get("d", AT_FDCWD)), os.fsdecode(path), follow)
         try:
             pinned = f"/proc/self/fd/{target}"
             if what == "mode":
                 os.chmod(pinned, values[0] & 0o7777)
             elif what == "owner":
-                os.chown(pinned, _signed(values[0]), _signed(values[1]))
+                os.chown(pinned, signed(values[0]), signed(values[1]))
             else:
                 call("utimensat", AT_FDCWD, pinned, self._times(values[0], what) if values[0] else None, 0)
         finally:
@@ -90,10 +89,9 @@ class Broker:
 
     def _open_own(self, folder: int, path: str, follow: bool) -> int:
         """A descriptor for what the command means by `path`, if that belongs to the step."""
-        process = f"/proc/{self._request.pid}"
-        start = f"{process}/cwd" if folder == AT_FDCWD else f"{process}/fd/{folder}"
+        start = self._request.link_to(folder)
         if path.startswith("/proc/self/"):
-            path = process + path.removeprefix("/proc/self")
+            path = f"/proc/{self._request.pid}" + path.removeprefix("/proc/self")
         flags = os.O_PATH | (os.O_NOFOLLOW if path and not follow else 0)
         target = os.open(os.path.join(start, path) if path else start, flags)
         real = os.readlink(f"/proc/self/fd/{target}")
@@ -104,7 +102,7 @@ class Broker:
 
     def _connect(self) -> None:
         descriptor, pointer, length = self._request.arguments[:3]
-        raw = self._request.read(pointer, min(_signed(length), 128))
+        raw = self._request.read(pointer, min(signed(length), 128))
         (family,) = struct.unpack_from("H", raw)
         if family not in (_socket.AF_UNIX, _socket.AF_INET, _socket.AF_INET6):
             raise OSError(errno.EAFNOSUPPORT, family)
@@ -114,10 +112,10 @@ class Broker:
             else:
                 address = _socket.inet_ntop(family, raw[4:8] if family == _socket.AF_INET else raw[8:24])
                 self._connect_by_tcp(ours, address, int.from_bytes(raw[2:4], "big"))
-            with open(f"/proc/{self._request.pid}/fdinfo/{_signed(descriptor)}", "rb") as about:
+            with open(f"/proc/{self._request.pid}/fdinfo/{signed(descriptor)}", "rb") as about:
                 flags = int(about.read().split()[3], 8)
             fcntl.fcntl(ours, fcntl.F_SETFL, flags & os.O_NONBLOCK)
-            self._request.replace(_signed(descriptor), ours.fileno(), flags & os.O_CLOEXEC)
+            self._request.replace(signed(descriptor), ours.fileno(), flags & os.O_CLOEXEC)
 
     def _connect_locally(self, ours: _socket.socket, path: str) -> None:
         if not path:
@@ -169,8 +167,3 @@ def _step_listens_on(port: int) -> bool:
                 with suppress(OSError):
                     held.add(os.readlink(f"/proc/{pid}/fd/{name}"))
     return bool(listeners) and listeners <= held
-
-
-def _signed(argument: int) -> int:
-    """A C int, from the register that held it."""
-    return (argument + (1 << 31)) % (1 << 32) - (1 << 31)

@@ -5,10 +5,11 @@ the engine lets go of the lifeline (which it also does by dying), the keeper kil
 """
 
 import _thread
-import marshal
+import fcntl
 import os
 import sys
 
+from pactrun.sandbox.entry.family import end_descendants
 from pactrun.sandbox.entry.kernel import (
     PR_SET_CHILD_SUBREAPER,
     SIGKILL,
@@ -18,11 +19,13 @@ from pactrun.sandbox.entry.kernel import (
     libc,
     restore_signals,
 )
+from pactrun.sandbox.entry.landlock import Cell, Rules
+
+_BEYOND_SCRIPTS = 10
+"""A shell script may close or reuse the descriptors below this one."""
 
 
 def end_family(child: int) -> None:
-    from pactrun.sandbox.entry.family import end_descendants
-
     libc.killpg(child, SIGKILL)
     end_descendants(os.getpid())
 
@@ -36,42 +39,44 @@ def has_children() -> bool:
     return bool(libc.waitpid(-1, None, os.WNOHANG) >= 0)
 
 
-def main() -> int:
-    with open(int(sys.argv[2]), "rb") as source:
-        orders = marshal.load(source)
-    command, cell = sys.argv[4:], None
+def main(
+    command: list[bytes],
+    env: dict[bytes, bytes],
+    cwd: bytes,
+    landlock: Rules | None,
+    status: int,
+    alive: int,
+    control: int,
+    channel: int = -1,
+) -> int:
+    """`control` is the lifeline."""
     if sys.platform == "linux":
         call("prctl", PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    if "landlock" in orders:
-        from pactrun.sandbox.entry.landlock import Cell
-
-        cell = Cell(**orders["landlock"])
-    for descriptor in orders["private"]:
-        os.set_inheritable(descriptor, False)
+    cell = Cell(*landlock, channel) if landlock else None
     failed, failing = os.pipe()
     if (child := os.fork()) == 0:
         try:
             os.setsid()
-            os.chdir(orders["cwd"])
+            os.chdir(cwd)
+            fcntl.fcntl(alive, fcntl.F_DUPFD, _BEYOND_SCRIPTS)
             if cell:
                 cell.enter()
             restore_signals()
-            os.execve(command[0], command, orders["env"])
-        except OSError as error:
+            os.execve(command[0], command, env)
+        except (OSError, ValueError) as error:
             os.write(failing, b"!")
-            return complain(error)
+            os._exit(complain(error))
     os.close(failing)
     if os.read(failed, 1):
-        os.waitpid(child, 0)
-        return 1
+        return exit_code(os.waitpid(child, 0)[1])
     if cell:
         cell.guard()
-    _thread.start_new_thread(await_engine, (orders["lifeline"], child))
+    _thread.start_new_thread(await_engine, (control, child))
     while (ended := os.wait())[0] != child:
         pass
     if sys.platform != "linux" or has_children():
         end_family(child)
         for _ in iter(lambda: libc.waitpid(-1, None, os.WNOHANG) > 0, False):
             pass  # In a container, process 1 may never reap them.
-    os.write(orders["status"], b'{"exit-code": %d}\n' % exit_code(ended[1]))
+    os.write(status, b'{"exit-code": %d}\n' % exit_code(ended[1]))
     return 0

@@ -42,9 +42,10 @@ def exit_code(status: int) -> int:
     return code if code >= 0 else 128 - code
 
 
-def complain(error: OSError) -> int:
-    """Tell the engine why the set-up failed. Returns the exit code for that."""
-    os.write(
-        2, os.fsencode((f"{error.filename}: " if error.filename else "") + f"{error.strerror or error}\n")
-    )
-    return 1
+def complain(error: OSError | ValueError) -> int:
+    """Tell the engine why the set-up failed. Returns the exit code for that, which is the error's number."""
+    said, number = str(error), None
+    if isinstance(error, OSError) and (number := error.errno):
+        said = (f"{os.fsdecode(error.filename)}: " if error.filename else "") + f"{error.strerror}"
+    os.write(2, os.fsencode(f"{said}\n"))
+    return number or 1

@@ -6,7 +6,8 @@ import os
 import stat
 import struct
 
-from pactrun.sandbox.entry import seccomp
+from pactrun.sandbox.entry import procfs, seccomp
+from pactrun.sandbox.entry.broker import Broker
 from pactrun.sandbox.entry.kernel import call, give_up_privileges
 
 SYS_CREATE_RULESET, SYS_ADD_RULE, SYS_RESTRICT_SELF = 444, 445, 446
@@ -15,6 +16,9 @@ FOR_FILES = EXECUTE | WRITE_FILE | READ_FILE | TRUNCATE | IOCTL_DEV
 RIGHTS = {"list": READ_DIR, "read": EXECUTE | READ_FILE | READ_DIR, "write": (1 << 16) - 1}
 CONNECT_TCP, ABSTRACT_SOCKETS, SIGNALS = 2, 1, 2
 KNOWS_RENAME, KNOWS_TRUNCATE, KNOWS_TCP, KNOWS_IOCTL, KNOWS_SCOPES = 2, 3, 4, 5, 6
+
+Rules = tuple[list[tuple[str, str]], list[str], list[tuple[str, int]]]
+"""Each path with its access, the folders that belong to the step, and the addresses of the engine's doors."""
 
 
 def version() -> int:
@@ -71,7 +75,8 @@ class Cell:
         _thread.start_new_thread(self._serve, (listener,))
 
     def _serve(self, listener: int) -> None:
-        while request := seccomp.receive(listener):
-            from pactrun.sandbox.entry.broker import Broker  # Most commands never ask for anything.
-
-            Broker(request, self._own, self._doors, self._channel).answer()
+        for request in seccomp.requests(listener):
+            if request.name in ("open", "openat"):
+                procfs.answer_open(request)
+            else:
+                Broker(request, self._own, self._doors, self._channel).answer()

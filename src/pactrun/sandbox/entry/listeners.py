@@ -1,7 +1,5 @@
 """Listening inside a sandbox's network namespace, on the engine's behalf.
 
-    PID CHANNEL ADDRESS PORT [ADDRESS PORT ...]
-
 A socket stays in the namespace that it was made in, so this sends the listeners to the engine and exits.
 It enters as the namespace's owner, who may use any address and any port.
 """
@@ -10,7 +8,6 @@ import _socket
 import fcntl
 import os
 import struct
-import sys
 
 from pactrun.sandbox.entry.kernel import call
 
@@ -33,19 +30,18 @@ def claim(address: str, number: int) -> None:
     fcntl.ioctl(probe, SIOCSIFADDR, request)
 
 
-def main() -> int:
-    network = os.open(f"/proc/{sys.argv[1]}/ns/net", os.O_RDONLY)
+def main(pid: int, addresses: list[tuple[str, int]], channel: int) -> int:
+    network = os.open(f"/proc/{pid}/ns/net", os.O_RDONLY)
     call("setns", fcntl.ioctl(network, NS_GET_USERNS), 0)
     call("setns", network, 0)
-    channel = _socket.socket(fileno=int(sys.argv[2]))
-    addresses, ports = sys.argv[3::2], sys.argv[4::2]
-    for number, address in enumerate(set(addresses)):
+    engine = _socket.socket(fileno=os.dup(channel))
+    for number, address in enumerate({address for address, _ in addresses}):
         if not address.startswith("127.") and address != "::1":
             claim(address, number)
-    for number, (address, port) in enumerate(zip(addresses, ports, strict=True)):
+    for number, (address, port) in enumerate(addresses):
         listener = _socket.socket(_socket.AF_INET6 if ":" in address else _socket.AF_INET)
         listener.setsockopt(_socket.IPPROTO_IP, IP_FREEBIND, 1)  # Loopback may not be up yet.
-        listener.bind((address, int(port)))
+        listener.bind((address, port))
         listener.listen(128)
-        hand_over(channel, b"listener %d" % number, listener.fileno())
+        hand_over(engine, b"listener %d" % number, listener.fileno())
     return 0

@@ -13,6 +13,7 @@ from pactrun.sandbox.entry.kernel import (
     PR_SET_PDEATHSIG,
     SIGKILL,
     call,
+    complain,
     exit_code,
     give_up_privileges,
     restore_signals,
@@ -24,6 +25,9 @@ MS_NOSUID, MS_NODEV, MS_NOEXEC, MS_BIND, MS_REC, MS_PRIVATE = 2, 4, 8, 0x1000, 0
 MNT_DETACH = 2
 SYS_MOUNT_SETATTR, AT_FDCWD, AT_RECURSIVE, MOUNT_ATTR_RDONLY = 442, -100, 0x8000, 1
 AF_INET, SOCK_DGRAM, SIOCSIFFLAGS, IFF_UP = 2, 2, 0x8914, 1
+_SERVER = os.getpid()  # The fork server imports this module.
+
+Mounts = list[tuple[str, list[str]]]
 
 
 def mount(kind: str, target: str, options: str = "", flags: int = MS_NOSUID | MS_NODEV) -> None:
@@ -70,7 +74,7 @@ def layer(path: str) -> str:
     return "/old" + path.replace("\\", "\\\\").replace(",", "\\,").replace(":", "\\:")
 
 
-def build_root(options: list[tuple[str, list[str]]]) -> None:
+def build_root(options: Mounts) -> None:
     """Assemble /new from /old, then make it the root and let go of everything else."""
     call("mount", None, "/", None, MS_REC | MS_PRIVATE, None)
     mount("tmpfs", "/tmp")
@@ -120,45 +124,60 @@ def raise_loopback() -> None:
     os.close(descriptor)
 
 
-def be_process_one(options: list[tuple[str, list[str]]], command: list[str], status: int) -> int:
+def be_process_one(
+    mounts: Mounts, command: list[bytes], env: dict[bytes, bytes], cwd: bytes, control: int | None
+) -> int:
     call("prctl", PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0)
     umask = os.umask(0o022)
-    build_root(options)
+    build_root(mounts)
     os.umask(umask)
     raise_loopback()
-    if gate := dict(options).get("--block-fd"):
-        os.read(int(gate[0]), 1)
+    if control is not None:
+        os.read(control, 1)
     give_up_privileges()
     call("prctl", PR_SET_DUMPABLE, 0, 0, 0, 0)  # The command must not get at process 1's descriptors.
-    os.chdir(dict(options)["--chdir"][0])
+    os.chdir(cwd)
     os.setsid()
     restore_signals()
-    if (child := os.fork()) == 0:
-        os.closerange(3, 1 << 20)
-        os.execve(command[0], command, {words[0]: words[1] for name, words in options if name == "--setenv"})
+    child = os.posix_spawn(command[0], command, env)
     while (ended := os.wait())[0] != child:
         pass
-    os.write(status, b'{"exit-code": %d}\n' % exit_code(ended[1]))
     return exit_code(ended[1])
 
 
-def read_options(descriptor: int) -> list[tuple[str, list[str]]]:
-    with open(descriptor, "rb") as source:
-        words = iter(os.fsdecode(source.read()).split("\0")[:-1])
-    arity = {"--ro-bind": 2, "--bind": 2, "--symlink": 2, "--setenv": 2, "--overlay": 3}
-    return [(option, [next(words) for _ in range(arity.get(option, 1))]) for option in words]
+def read_options(words: list[str]) -> Mounts:
+    rest, arity = iter(words), {"--ro-bind": 2, "--bind": 2, "--symlink": 2, "--overlay": 3}
+    return [(option, [next(rest) for _ in range(arity.get(option, 1))]) for option in rest]
 
 
-def main() -> int:
-    call("prctl", PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0)
-    options = read_options(int(sys.argv[2]))
-    status = int(dict(options)["--json-status-fd"][0])
+def main(
+    mounts: list[str],
+    command: list[bytes],
+    env: dict[bytes, bytes],
+    cwd: bytes,
+    status: int,
+    alive: int,
+    control: int | None = None,
+) -> int:
+    """`alive` is only to be held. Given `control`, the command starts when that pipe is closed."""
+    die_with_server()
     uid, gid = os.geteuid(), os.getegid()
     call("unshare", NEW_NAMESPACES)
     for name, text in (("setgroups", "deny"), ("uid_map", f"{uid} {uid} 1"), ("gid_map", f"{gid} {gid} 1")):
-        with open(f"/proc/self/{name}", "wb") as file:
+        with open(f"/proc/self/{name}", "wb", buffering=0) as file:
             file.write(text.encode())
     if (child := os.fork()) == 0:
-        return be_process_one(options, sys.argv[4:], status)
+        try:
+            code = be_process_one(read_options(mounts), command, env, cwd, control)
+            os.write(status, b'{"exit-code": %d}\n' % code)
+        except (OSError, ValueError) as error:
+            code = complain(error)
+        os._exit(code)
     os.write(status, b'{"child-pid": %d}\n' % child)
     return exit_code(os.waitpid(child, 0)[1])
+
+
+def die_with_server() -> None:
+    call("prctl", PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0)
+    if os.getppid() != _SERVER:
+        raise OSError("The engine has ended")

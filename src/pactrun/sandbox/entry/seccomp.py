@@ -6,6 +6,8 @@ import fcntl
 import os
 import select
 import struct
+from collections.abc import Iterator
+from contextlib import suppress
 
 from pactrun.sandbox.entry.kernel import call
 
@@ -26,6 +28,8 @@ _REFERRED = {
     "futimesat": (261, None),
     "utimensat": (280, 88),
 }
+_OPENS = {"open": ((2, None), 1), "openat": ((257, 56), 2)}
+"""These are referred if they are to read a file. Each has the number of the argument that holds its flags."""
 _ATTRIBUTES = ((188, 5), (189, 6), (190, 7), (197, 14), (198, 15), (199, 16), (463, 463), (466, 466))
 _IO_URING, _FILE_SETATTR, _KEYRINGS = (425, 425), (469, 469), ((248, 217), (249, 218), (250, 219))
 _SOCKET, _SOCKETPAIR, _SECCOMP, _PRLIMIT = (41, 198), (53, 199), (317, 277), (302, 261)
@@ -37,6 +41,8 @@ _ALLOW, _REFER, _FAIL = 0x7FFF0000, 0x7FC00000, 0x50000
 _AF_UNIX, _AF_INET, _AF_INET6, _AF_NETLINK, _STREAM, _SEQPACKET, _TCP = 1, 2, 10, 16, 1, 5, 6
 _MSG_FASTOPEN, _X32 = 0x20000000, 0x40000000
 _SET_FILTER, _NEW_LISTENER, _WAIT_KILLABLE = 1, 8, 32
+_SET_FLAGS, _ON_THE_SAME_CORE, _CONTINUE, _AT_THIS_NUMBER, _AS_THE_RESULT = 0x40082104, 1, 1, 1, 2
+AT_FDCWD = -100
 _RECEIVE, _SEND, _STILL_VALID, _ADD_DESCRIPTOR = 0xC0502100, 0xC0182101, 0x40082102, 0x40182103
 
 
@@ -66,9 +72,13 @@ def _program(column: int, architecture: int) -> bytes:
     routes = _argument(2) + _when(0, allow) + deny
     families = _when(_AF_UNIX, local) + _when(_AF_INET, tcp) + _when(_AF_INET6, tcp)
     sockets = _argument(0) + families + _when(_AF_NETLINK, routes) + deny
+    to_read = _when(os.O_ACCMODE | os.O_CREAT | os.O_DIRECTORY | os.O_PATH, allow, _IF_ANY) + _step(
+        _RETURN, _REFER
+    )
     rules = [
         _step(_LOAD, 0),
         _when(_X32, _fail(errno.ENOSYS), _IF_AT_LEAST),
+        *(_when(numbers[column], _argument(flags) + to_read) for numbers, flags in _OPENS.values()),
         *(_when(numbers[column], sockets) for numbers in (_SOCKET, _SOCKETPAIR)),
         *(
             _when(numbers[column], _argument(flags) + _when(_MSG_FASTOPEN, deny, _IF_ANY) + allow)
@@ -94,30 +104,64 @@ def install() -> int:
     return call("syscall", _SECCOMP[column], _SET_FILTER, _NEW_LISTENER | _WAIT_KILLABLE, header)
 
 
+def signed(argument: int) -> int:
+    """A C int, from the register that held it."""
+    return (argument + (1 << 31)) % (1 << 32) - (1 << 31)
+
+
 class Request:
     """A system call that waits for the keeper to make it, or to refuse."""
 
-    def __init__(self, listener: int, notice: bytearray) -> None:
+    def __init__(self, listener: int, notice: bytearray, names: dict[int | None, str]) -> None:
         self._listener = listener
         self._id, self.pid, _, number, _, _, *arguments = struct.unpack("QIIiIQ6Q", notice)
         self.arguments: list[int] = arguments
-        column, _ = _MACHINES[os.uname().machine]
-        self.name = next(name for name, numbers in _REFERRED.items() if numbers[column] == number)
+        self.name = names[number]
 
     def read(self, address: int, length: int) -> bytes:
-        with open(f"/proc/{self.pid}/mem", "rb", buffering=0) as memory:
+        memory = os.open(f"/proc/{self.pid}/mem", os.O_RDONLY)
+        try:
             fcntl.ioctl(self._listener, _STILL_VALID, struct.pack("Q", self._id))  # The pid is still its own.
-            return os.pread(memory.fileno(), length, address)
+            return os.pread(memory, length, address)
+        finally:
+            os.close(memory)
+
+    def link_to(self, descriptor: int) -> str:
+        """The link in /proc to what the caller means by `descriptor`."""
+        return f"/proc/{self.pid}/cwd" if descriptor == AT_FDCWD else f"/proc/{self.pid}/fd/{descriptor}"
 
     def replace(self, descriptor: int, ours: int, flags: int) -> None:
-        fcntl.ioctl(self._listener, _ADD_DESCRIPTOR, struct.pack("Q4I", self._id, 1, ours, descriptor, flags))
+        order = struct.pack("Q4I", self._id, _AT_THIS_NUMBER, ours, descriptor, flags)
+        fcntl.ioctl(self._listener, _ADD_DESCRIPTOR, order)
 
-    def finish(self, error: int) -> None:
-        fcntl.ioctl(self._listener, _SEND, struct.pack("QqiI", self._id, 0, -error, 0))
+    def finish_with(self, ours: int, flags: int) -> None:
+        """The call returns a copy of the descriptor `ours`."""
+        try:
+            fcntl.ioctl(
+                self._listener, _ADD_DESCRIPTOR, struct.pack("Q4I", self._id, _AS_THE_RESULT, ours, 0, flags)
+            )
+        except OSError as error:
+            self.finish(error.errno or errno.EMFILE)
+
+    def finish(self, error: int, result: int = 0) -> None:
+        self._reply(result, -error, 0)
+
+    def let_through(self) -> None:
+        """The kernel makes the call, with whatever the caller's memory holds by then."""
+        self._reply(0, 0, _CONTINUE)
+
+    def _reply(self, result: int, error: int, flags: int) -> None:
+        with suppress(FileNotFoundError):  # Its sender was killed.
+            fcntl.ioctl(self._listener, _SEND, struct.pack("QqiI", self._id, result, error, flags))
 
 
-def receive(listener: int) -> Request | None:
-    """The next request, or None once every filtered process is gone."""
+def requests(listener: int) -> Iterator[Request]:
+    """It ends once every filtered process is gone."""
+    column, _ = _MACHINES[os.uname().machine]
+    names = {numbers[column]: name for name, numbers in _REFERRED.items()}
+    names |= {numbers[column]: name for name, (numbers, _) in _OPENS.items()}
+    with suppress(OSError):  # Before Linux 6.6, each request takes longer.
+        fcntl.ioctl(listener, _SET_FLAGS, _ON_THE_SAME_CORE)
     waiting = select.poll()
     waiting.register(listener, select.POLLIN)
     while waiting.poll()[0][1] & select.POLLIN:
@@ -125,5 +169,4 @@ def receive(listener: int) -> Request | None:
             fcntl.ioctl(listener, _RECEIVE, notice := bytearray(80))
         except (FileNotFoundError, InterruptedError):
             continue  # Its sender was interrupted.
-        return Request(listener, notice)
-    return None
+        yield Request(listener, notice, names)
