@@ -11,10 +11,12 @@ from itertools import count
 from pathlib import Path
 
 from measure import Figure, medians, run, until_running
+from tested_projects import TESTED_PROJECTS
 
 REPOSITORY = Path(__file__).parents[1]
 PEERS = REPOSITORY / ".tools/peers"
 PACT = str(Path(sys.executable).with_name("pact"))
+SANDBOXES = ("bwrap", "namespaces", "landlock")
 _TEN_EDITS = "for n in 0 1 2 3 4 5 6 7 8 9; do echo edited >> p0/q0/f$n; done"
 _fresh = count()
 
@@ -70,7 +72,7 @@ def further_step(top):
     ]
     bwrap = ["bwrap", "--unshare-all", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", *overlay]
     actions = {"alone": lambda: [run([*bwrap, "sh", "-c", script], **project.where) for _ in range(50)]}
-    for sandbox in ("bwrap", "namespaces", "landlock"):
+    for sandbox in SANDBOXES:
         actions |= {f"{sandbox}{n}": project.job(*[script] * n, sandbox=sandbox) for n in (1, 51)}
     (settings := project.folder / "srt.json").write_text(
         json.dumps(
@@ -86,10 +88,10 @@ def further_step(top):
     ms = medians(9, **actions)
     alone = ms["alone"] / 50
     peers = f"bubblewrap alone {alone:.1f} ms; `codex sandbox` {ms['codex']:.0f} ms; `srt` {ms['srt']:.0f} ms"
-    for sandbox in ("bwrap", "namespaces", "landlock"):
+    for sandbox in SANDBOXES:
         each = (ms[f"{sandbox}51"] - ms[f"{sandbox}1"]) / 50
-        beside, target = (peers, 2) if sandbox == "bwrap" else ("the same", None)
-        yield Figure(f"each further step, {sandbox}", f"{each:.1f} ms", beside, each / alone, target)
+        beside = peers if sandbox == "bwrap" else "the same"
+        yield Figure(f"each further step, {sandbox}", f"{each:.1f} ms", beside, each / alone, 2)
 
 
 def batch(top):
@@ -123,36 +125,36 @@ def batch(top):
 
 
 def warm_check(top):
-    """Go compiles and tests a module, with the user's build cache warm. The job's own start is left out."""
-    project, check = Project(top), "go vet ./... && go test -count=1 ./..."
-    (project.root / "go.mod").write_text("module app\n\ngo 1.21\n")
-    for number in range(8):
-        (folder := project.root / f"p{number}").mkdir()
-        test = "func TestIt(t *testing.T) { httptest.NewRecorder() }"
-        (folder / "a_test.go").write_text(f'package a\nimport ("net/http/httptest"; "testing")\n{test}\n')
-    project.env["CGO_ENABLED"] = "0"
-    outside = partial(run, ["sh", "-c", check], **project.where)
-    outside()
+    """Each project's tests have run outside, so the user's caches are warm. Only the check is timed."""
+    for name, (check, files) in TESTED_PROJECTS.items():
+        project = Project(top)
+        for path, text in files.items():
+            (project.root / path).parent.mkdir(exist_ok=True)
+            (project.root / path).write_text(text)
+        project.env |= {
+            "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+            "RUSTUP_HOME": os.environ.get("RUSTUP_HOME", os.path.expanduser("~/.rustup")),
+            "CGO_ENABLED": "0",
+            "npm_config_update_notifier": "false",
+        }
+        outside = partial(run, ["sh", "-c", check], **project.where)
+        outside()
+        jobs = {sandbox: partial(_check_seconds, project, sandbox, check) for sandbox in SANDBOXES}
+        ms = medians(5, outside=outside, **jobs)
+        beside = f"the same check outside {ms['outside']:.0f} ms"
+        for sandbox in jobs:
+            work = f"a warm `{name}`, {sandbox}"
+            yield Figure(work, f"{ms[sandbox]:.0f} ms", beside, ms[sandbox] / ms["outside"], 1.2)
 
-    def job(sandbox, *checks):
-        contract = project.contract("echo $PACT_JOB > f")
-        contract.write_text(
-            f"{contract.read_text()}## Done when\n" + "".join(f"- `{each}`\n" for each in checks)
-        )
-        argv, env = [PACT, "run", contract, "--yes", "--json"], project.env | {"PACT_SANDBOX": sandbox}
-        printed = subprocess.run(argv, cwd=project.root, env=env, capture_output=True, check=True).stdout
-        events = (each.get("data", each) for each in map(json.loads, printed.splitlines()))
-        return [each["ran"]["seconds"] for each in events if each.get("command") == check and "ran" in each][
-            -1
-        ]
 
-    jobs = {sandbox: partial(job, sandbox, check) for sandbox in ("bwrap", "namespaces", "landlock")}
-    ms = medians(5, outside=outside, **jobs)
-    beside = f"the same check outside {ms['outside']:.0f} ms"
-    for sandbox in jobs:
-        yield Figure(
-            f"a warm check, {sandbox}", f"{ms[sandbox]:.0f} ms", beside, ms[sandbox] / ms["outside"], 1.2
-        )
+def _check_seconds(project, sandbox, check):
+    """How long `check` takes on the result of a job, by the job's own record."""
+    contract = project.contract("echo $PACT_JOB > f")
+    contract.write_text(f"{contract.read_text()}## Done when\n- `{check}`\n")
+    argv, env = [PACT, "run", contract, "--yes", "--json"], project.env | {"PACT_SANDBOX": sandbox}
+    printed = subprocess.run(argv, cwd=project.root, env=env, capture_output=True, check=True).stdout
+    events = (each.get("data", each) for each in map(json.loads, printed.splitlines()))
+    return [each["ran"]["seconds"] for each in events if each.get("command") == check and "ran" in each][-1]
 
 
 def warm_step(top):

@@ -1,8 +1,8 @@
 """Every benchmark, each figure beside its peer: `python benchmarks/run.py [NAME...]`.
 
 The first run installs the peers into .tools/peers. What has a peer is then measured in a network
-namespace that has only loopback. It needs a bubblewrap with --overlay, npm, and for `srt`, socat and ripgrep.
-Exits 1 if a figure is beyond its target.
+namespace that has only loopback. It needs a bubblewrap with --overlay, npm, Go and Cargo, and for `srt`,
+socat and ripgrep. Exits 1 if a figure is beyond its target.
 """
 
 import os

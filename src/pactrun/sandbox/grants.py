@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from functools import lru_cache
 
 from pactrun.core.change import within
 from pactrun.sandbox.mounts import outermost, system_paths
@@ -15,7 +16,13 @@ _ABOUT_THE_MACHINE = ("/sys/fs/cgroup", "/sys/kernel/mm/transparent_hugepage")
 
 
 def readable_paths(policy: Policy) -> list[str]:
-    return [os.path.realpath(path) for path in (*system_paths(), *policy.readable)]
+    return _real_paths(policy.kit, policy.readable)
+
+
+@lru_cache(maxsize=8)
+def _real_paths(kit: str, readable: tuple[str, ...]) -> list[str]:
+    """Links are resolved once for each job, which its `kit` stands for, and not for each step."""
+    return outermost([os.path.realpath(path) for path in (*system_paths(), *readable)])
 
 
 def hidden_paths(policy: Policy) -> set[str]:

@@ -81,10 +81,18 @@ def namespaces_orders(policy: Policy, stage: Overlay | Folder, command: Command)
 def keeper_orders(
     mechanism: str, policy: Policy, command: Command, wiring: Wiring, private: str
 ) -> dict[str, object]:
-    places = {"HOME": f"{private}/home", "TMPDIR": f"{private}/tmp", "PACT_KIT": policy.kit}
-    # As root, Yarn would choose a folder of the system's, which looks writable under Landlock.
-    places["XDG_CACHE_HOME"] = f"{private}/home/.cache"
-    env = _environment(policy, command, **places, GIT_CONFIG_SYSTEM=f"{policy.kit}/gitconfig-unmounted")
+    places = {
+        "TMPDIR": private,
+        "TMPPREFIX": f"{private}/zsh",  # zsh keeps a here-document in /tmp, whatever TMPDIR says.
+        # As root, Yarn would choose a folder of the system's, which looks writable under Landlock.
+        "XDG_CACHE_HOME": f"{private}/.cache",
+        "PACT_KIT": policy.kit,
+        "GIT_CONFIG_SYSTEM": f"{policy.kit}/gitconfig-unmounted",
+    }
+    if "HOME" not in policy.env:  # Only then, since removing a folder can cost a millisecond.
+        places["HOME"] = f"{private}/.home"
+        os.mkdir(places["HOME"])
+    env = _environment(policy, command, **places)
     argv, rules = beside_servers(command), None
     if mechanism == "seatbelt":
         argv = (*_seatbelt_prefix(policy, wiring, private), *argv)

@@ -48,11 +48,9 @@ def end_orphans(kit: str) -> None:
 
 @contextmanager
 def private_folder(kit: str) -> Iterator[str]:
-    """A folder for HOME and TMPDIR. It is not in the stage, whose path is too long for a unix socket."""
+    """A command's TMPDIR. It is not in the stage, whose path is too long for a unix socket."""
     os.symlink(folder := os.path.realpath(tempfile.mkdtemp(prefix="pact-")), f"{kit}.private")
     try:
-        for name in ("home", "tmp"):
-            os.mkdir(f"{folder}/{name}")
         yield folder
     finally:
         _remove_private_folder(kit)

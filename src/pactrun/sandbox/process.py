@@ -159,8 +159,6 @@ class Sandbox:
                 program, orders = "namespaces", launchers.namespaces_orders(policy, stage, command)
             else:
                 private = run.enter_context(private_folder(policy.kit))
-                # zsh keeps a here-document in /tmp, whatever TMPDIR says.
-                command = replace(command, env={"TMPPREFIX": f"{private}/tmp/zsh", **command.env})
                 orders = launchers.keeper_orders(self.mechanism, policy, command, wiring, private)
                 program = "keeper"
             return Fork(program, orders, stdin, inherited), control

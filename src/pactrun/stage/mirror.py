@@ -89,12 +89,10 @@ class Mirror:
 
     def collect(self, live: PlainLayer) -> None:
         """Add what was done in the mirror since `show` to `live`."""
-        remove(delta := f"{live.path}.delta")
-        os.mkdir(delta)
+        _make_empty(delta := f"{live.path}.delta")
         os.chmod(self.path, 0o700)
         self._collect(live, delta, Survey(self.path, self._notes), "", new=False)
         live.absorb(delta)
-        remove(delta)
         self._untouched = True
 
     def close(self) -> None:
@@ -225,6 +223,13 @@ class Mirror:
 
     def _save(self) -> None:
         write_whole(self._folder / "notes", _seal() + b"\0" + marshal.dumps(self._notes))
+
+
+def _make_empty(folder: str) -> None:
+    """It is used again, since removing a folder can cost a millisecond."""
+    os.makedirs(folder, exist_ok=True)
+    for name in os.listdir(folder):
+        remove(f"{folder}/{name}")
 
 
 def _seal() -> bytes:
