@@ -24,7 +24,7 @@ def answer_open(request: Request) -> None:
         request.arguments[:3] if request.name == "openat" else (AT_FDCWD, *request.arguments[:2])
     )
     try:
-        path = request.read(address, _LONGEST).partition(b"\0")[0]
+        path = request.peek(address, _LONGEST).partition(b"\0")[0]
         if not path.startswith(b"/"):
             path = os.fsencode(os.readlink(request.link_to(signed(folder)))) + b"/" + path
         if not (b"proc/" in path and (path := os.path.normpath(path)).startswith(b"/proc/")):

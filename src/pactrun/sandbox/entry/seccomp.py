@@ -9,7 +9,7 @@ import struct
 from collections.abc import Iterator
 from contextlib import suppress
 
-from pactrun.sandbox.entry.kernel import call
+from pactrun.sandbox.entry.kernel import call, libc
 
 _MACHINES = {"x86_64": (0, 0xC000003E), "aarch64": (1, 0xC00000B7)}
 # Each call's number on those two.
@@ -43,6 +43,7 @@ _MSG_FASTOPEN, _X32 = 0x20000000, 0x40000000
 _SET_FILTER, _NEW_LISTENER, _WAIT_KILLABLE = 1, 8, 32
 _SET_FLAGS, _ON_THE_SAME_CORE, _CONTINUE, _AT_THIS_NUMBER, _AS_THE_RESULT = 0x40082104, 1, 1, 1, 2
 AT_FDCWD = -100
+_NOTICE, _REPLY, _SPAN = struct.Struct("QIIiIQ6Q"), struct.Struct("QqiI"), struct.Struct("QQ")
 _RECEIVE, _SEND, _STILL_VALID, _ADD_DESCRIPTOR = 0xC0502100, 0xC0182101, 0x40082102, 0x40182103
 
 
@@ -114,17 +115,21 @@ class Request:
 
     def __init__(self, listener: int, notice: bytearray, names: dict[int | None, str]) -> None:
         self._listener = listener
-        self._id, self.pid, _, number, _, _, *arguments = struct.unpack("QIIiIQ6Q", notice)
-        self.arguments: list[int] = arguments
-        self.name = names[number]
+        fields: tuple[int, ...] = _NOTICE.unpack(notice)
+        self._id, self.pid, self.name, self.arguments = fields[0], fields[1], names[fields[3]], fields[6:]
+
+    def peek(self, address: int, length: int) -> bytes:
+        """As much as can be read of the caller's memory there, unless the caller has died since."""
+        buffer = (ctypes.c_char * length)()
+        ours, theirs = _SPAN.pack(ctypes.addressof(buffer), length), _SPAN.pack(address, length)
+        if (copied := libc.process_vm_readv(self.pid, ours, 1, theirs, 1, 0)) < 0:
+            raise OSError(ctypes.get_errno(), "process_vm_readv")
+        return buffer.raw[:copied]
 
     def read(self, address: int, length: int) -> bytes:
-        memory = os.open(f"/proc/{self.pid}/mem", os.O_RDONLY)
-        try:
-            fcntl.ioctl(self._listener, _STILL_VALID, struct.pack("Q", self._id))  # The pid is still its own.
-            return os.pread(memory, length, address)
-        finally:
-            os.close(memory)
+        data = self.peek(address, length)
+        fcntl.ioctl(self._listener, _STILL_VALID, struct.pack("Q", self._id))  # The pid was still its own.
+        return data
 
     def link_to(self, descriptor: int) -> str:
         """The link in /proc to what the caller means by `descriptor`."""
@@ -151,8 +156,10 @@ class Request:
         self._reply(0, 0, _CONTINUE)
 
     def _reply(self, result: int, error: int, flags: int) -> None:
-        with suppress(FileNotFoundError):  # Its sender was killed.
-            fcntl.ioctl(self._listener, _SEND, struct.pack("QqiI", self._id, result, error, flags))
+        try:
+            fcntl.ioctl(self._listener, _SEND, _REPLY.pack(self._id, result, error, flags))
+        except FileNotFoundError:  # Its sender was killed. `suppress` would add a tenth to each open.
+            return
 
 
 def requests(listener: int) -> Iterator[Request]:
@@ -164,9 +171,11 @@ def requests(listener: int) -> Iterator[Request]:
         fcntl.ioctl(listener, _SET_FLAGS, _ON_THE_SAME_CORE)
     waiting = select.poll()
     waiting.register(listener, select.POLLIN)
-    while waiting.poll()[0][1] & select.POLLIN:
+    while True:
         try:
-            fcntl.ioctl(listener, _RECEIVE, notice := bytearray(80))
-        except (FileNotFoundError, InterruptedError):
-            continue  # Its sender was interrupted.
-        yield Request(listener, notice, names)
+            fcntl.ioctl(listener, _RECEIVE, notice := bytearray(_NOTICE.size))
+        except (FileNotFoundError, InterruptedError):  # Its sender was interrupted, or there is none left.
+            if not waiting.poll()[0][1] & select.POLLIN:
+                return
+        else:
+            yield Request(listener, notice, names)
