@@ -1,11 +1,13 @@
 """What must fail, under every mechanism."""
 
+import ctypes
 import os
 import select
 import socket
 import subprocess
 import tempfile
 from contextlib import ExitStack
+from subprocess import PIPE
 
 from support.machine import CONFINED, EACH_MECHANISM, EVERY, LINUX, git, python, running, under, write
 
@@ -166,3 +168,40 @@ def test_no_child_outlives_its_command(machine):
     machine.says(f"{python(daemon, marker)}; until test -e started; do sleep 0.01; done")
 
     assert running(marker) == []
+
+
+@under(EACH_MECHANISM if LINUX else [])
+def test_the_command_line_of_a_process_outside_cannot_be_read(machine):
+    token = f"dummy-token-{os.urandom(4).hex()}"
+    with subprocess.Popen(["sh", "-c", "echo up; read line", token], stdin=PIPE, stdout=PIPE) as outside:
+        outside.stdout.readline()
+        pid = outside.pid
+        paths = f"{pid} {pid}/task/{pid} self/../{pid} self/root/proc/{pid} self/task/{pid} net/../../{pid}"
+        script = f"""exec 2> /dev/null; ps -o args= -p {pid}
+            for path in {paths}; do cat /proc/$path/cmdline; done
+            ln -s /proc/{pid}/cmdline "${{TMPDIR:-/tmp}}/link"; cat "${{TMPDIR:-/tmp}}/link"
+            cd /proc/{pid} && cat cmdline; true"""
+
+        assert token not in machine.says(script)
+        assert subprocess.check_output(script, shell=True, env={"TMPDIR": machine.root}).count(b"token") == 8
+
+
+@under(EACH_MECHANISM if LINUX else [])
+def test_a_step_has_system_v_objects_of_its_own_and_leaves_none(machine):
+    libc, key = ctypes.CDLL(None), int.from_bytes(os.urandom(3)) + 1
+    theirs = libc.shmget(key, 4096, 0o3600)
+    source = """
+        import ctypes, sys
+        libc, key, theirs = ctypes.CDLL(None), *map(int, sys.argv[1:])
+        print(libc.shmget(key, 0, 0) >= 0, libc.shmat(theirs, None, 0) != -1, libc.shmctl(theirs, 0, None) == 0)
+        for get, *size in (("shmget", 4096), ("semget", 1), ("msgget",)):
+            made = getattr(libc, get)(key + 1, *size, 0o1600)
+            print(made >= 0 and made == getattr(libc, get)(key + 1, *size, 0o1600))
+        print(libc.shmat(libc.shmget(key + 1, 0, 0), None, 0) != -1)
+    """
+    try:
+        assert machine.says(python(source, key, theirs)).split() == ["False"] * 3 + ["True"] * 4
+        assert libc.shmget(key, 0, 0) == theirs >= 0
+    finally:
+        libc.shmctl(theirs, 0, None)
+    assert [libc.shmget(key + 1, 0, 0), libc.semget(key + 1, 0, 0), libc.msgget(key + 1, 0)] == [-1] * 3

@@ -148,3 +148,33 @@ def test_times_and_modes_can_be_set_in_the_stage(machine):
         print(os.stat("b").st_mtime, os.lstat("link").st_mtime, oct(os.stat("b").st_mode))
     """
     assert machine.says(python(source)) == "1000.0 5.0 0o100751"
+
+
+@under(EACH_MECHANISM if LINUX else [])
+def test_a_step_reads_proc_for_itself_its_children_and_the_machine(machine):
+    source = """
+        import os, subprocess, threading
+
+        def first(path, **where):
+            with open(os.open(path, os.O_RDONLY, **where)) as file:
+                return file.read().split()[0]
+
+        def in_a_thread():
+            print(first("/proc/self/stat") == str(os.getpid()))
+            print(first("/proc/thread-self/stat") == str(threading.get_native_id()))
+
+        (thread := threading.Thread(target=in_a_thread)).start(), thread.join()
+        child = subprocess.Popen(["sleep", "61"])
+        print(first("stat", dir_fd=os.open(f"/proc/{child.pid}", os.O_DIRECTORY)) == str(child.pid))
+        print(subprocess.getoutput(f"ps -o comm= -p {child.pid}"))
+        print(*map(first, ("/proc/meminfo", "/proc/sys/kernel/ostype", "/proc/net/tcp")))
+        print(all(map(first, ("/proc/cpuinfo", "/proc/mounts", "/proc/self/maps"))))
+    """
+    assert machine.says(python(source)).split() == [
+        *["True"] * 3,
+        "sleep",
+        "MemTotal:",
+        "Linux",
+        "sl",
+        "True",
+    ]

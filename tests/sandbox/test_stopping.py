@@ -124,8 +124,10 @@ def test_a_step_dies_with_its_engine(machine):
 
 @under([UNMOUNTED, "none-mirror"])
 def test_a_step_that_lost_both_engine_and_keeper_is_ended_before_the_job_goes_on(machine):
-    marker, script = sleeper()
-    with machine.start_engine(f'echo $PPID "$PWD" "$HOME"; {script}') as engine:
+    marker, _ = sleeper()
+    # Under Landlock no file opens without the keeper, so this one has loaded all that it needs when it prints.
+    script = python("import time; print('up', flush=True); time.sleep(60)", marker) + " & wait"
+    with machine.start_engine(f'echo $PPID "$PWD" "$TMPDIR"; {script}') as engine:
         engine.stdout.readline()
         keeper, places = engine.stdout.readline().decode().split(" ", 1)
         mirror, private = places.strip().rsplit(" ", 1)

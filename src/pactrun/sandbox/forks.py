@@ -1,8 +1,10 @@
 """Running a program of `entry` in a fork of this engine's `fork_server`."""
 
 import atexit
+import errno
 import marshal
 import os
+import signal
 import socket
 import struct
 import subprocess
@@ -18,7 +20,6 @@ from pactrun.sandbox.launchers import PYTHON
 _ENTER = (
     "import sys; sys.path.append(sys.argv[1]); from pactrun.sandbox.entry.fork_server import main; main()"
 )
-_KILLED = -9
 
 
 class Fork:
@@ -39,9 +40,9 @@ class Fork:
                 orders = marshal.dumps((program, dict(arguments), list(descriptors)))  # type: ignore[arg-type]
                 file = theirs.enter_context(readable(orders))
                 _server.send([file, report, stdin, printing, *descriptors.values()])
-            self.pid = self._next_number()
-            if self.pid < 0:
-                raise OSError(-self.pid, os.strerror(-self.pid))
+            if (pid := self._next_number()) is None:
+                raise OSError(errno.ECHILD, "Pact's fork server failed to start a process")
+            self.pid = pid
             self._held = ours.pop_all()
 
     def __enter__(self) -> Self:
@@ -58,16 +59,20 @@ class Fork:
     def wait(self, timeout: float | None = None) -> int | None:
         """Its exit code, or None if it still runs after `timeout`."""
         if self.returncode is None and is_readable(self._report, timeout):
-            self.returncode = self._next_number()
+            code = self._next_number()
+            self.returncode = -signal.SIGKILL if code is None else code
         return self.returncode
 
-    def _next_number(self) -> int:
+    def _next_number(self) -> int | None:
         data = os.read(self._report, 4)
-        return int(struct.unpack("i", data)[0]) if data else _KILLED
+        return int(struct.unpack("i", data)[0]) if data else None
 
 
 class _Server:
-    """It is started on first use, and again if something has killed it."""
+    """It is started on first use, and again if something has killed it.
+
+    Steps get the umask and the resource limits that the engine had then.
+    """
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -88,6 +93,7 @@ class _Server:
                 [*PYTHON, "-c", _ENTER, os.path.abspath(f"{__file__}/../../..")],
                 stdin=theirs,
                 stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
                 cwd="/",
                 env={},
                 start_new_session=True,
@@ -102,8 +108,10 @@ class _Server:
 
     def disown(self) -> None:
         """In a fork of the engine, which must not keep the engine's server alive."""
-        self._lock = threading.Lock()
-        self.stop()  # It is no child of this process, so the wait ends at once.
+        if self._socket and self._process:
+            self._socket.close()
+            self._process.returncode = 0  # It is no child of this process.
+        self._lock, self._socket, self._process = threading.Lock(), None, None
 
 
 _server = _Server()

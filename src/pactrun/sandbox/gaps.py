@@ -41,7 +41,7 @@ def _landlock() -> list[str]:
 
     abi = version()
     return [
-        "Steps see which files and processes exist outside, and share /dev/shm and System V IPC",
+        "Steps see which files and process ids exist outside, and share /dev/shm",
         "A server that a step starts can be reached from outside",
         "Steps run at another path, and cannot use /tmp (only $TMPDIR), UDP or a terminal",
         *(["Steps can signal your other processes"] if abi < KNOWS_SCOPES else []),

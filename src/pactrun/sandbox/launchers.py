@@ -75,7 +75,8 @@ def bwrap_orders(policy: Policy, stage: Overlay | Folder, command: Command, wiri
 
 def namespaces_orders(policy: Policy, stage: Overlay | Folder, command: Command) -> dict[str, object]:
     env = _environment(policy, command, **_MOUNTED_PLACES)
-    return {"mounts": mount_words(policy, stage), **_to_run(beside_servers(command), env, policy.cwd)}
+    mounts = list(map(os.fsencode, mount_words(policy, stage)))
+    return {"mounts": mounts, **_to_run(beside_servers(command), env, policy.cwd)}
 
 
 def keeper_orders(

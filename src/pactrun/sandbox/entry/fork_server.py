@@ -17,6 +17,7 @@ import marshal
 import os
 import struct
 from collections.abc import Callable
+from contextlib import suppress
 
 from pactrun.sandbox.entry import keeper, listeners, namespaces
 from pactrun.sandbox.entry.kernel import complain
@@ -35,14 +36,12 @@ def main() -> None:
     engine = _socket.socket(fileno=0)
     while attached := engine.recvmsg(1, _ROOM_FOR_DESCRIPTORS)[1]:
         descriptors = [each for (each,) in struct.iter_unpack("i", attached[0][2])]
-        try:
+        with suppress(OSError):  # The engine then finds the report empty.
             if os.fork() == 0:
                 try:
                     _be_the_fork(*descriptors)
                 finally:
                     os._exit(0)
-        except OSError as error:
-            os.write(descriptors[1], struct.pack("i", -(error.errno or 1)))
         for descriptor in descriptors:
             os.close(descriptor)
     os._exit(0)
@@ -61,7 +60,7 @@ def _be_the_fork(orders: int, report: int, stdin: int, output: int, *further: in
         os.close(descriptor)
     try:
         code = _PROGRAMS[program](**arguments, **dict(zip(names, further, strict=True)))
-    except (OSError, ValueError) as error:
+    except Exception as error:
         code = complain(error)
     # Exiting would close them too, but later and in any order.
     for descriptor in (0, 1, 2, *further):

@@ -63,7 +63,7 @@ def main(
                 cell.enter()
             restore_signals()
             os.execve(command[0], command, env)
-        except (OSError, ValueError) as error:
+        except Exception as error:
             os.write(failing, b"!")
             os._exit(complain(error))
     os.close(failing)
@@ -78,5 +78,7 @@ def main(
         end_family(child)
         for _ in iter(lambda: libc.waitpid(-1, None, os.WNOHANG) > 0, False):
             pass  # In a container, process 1 may never reap them.
+    if cell:
+        cell.clear()
     os.write(status, b'{"exit-code": %d}\n' % exit_code(ended[1]))
     return 0

@@ -42,7 +42,7 @@ def exit_code(status: int) -> int:
     return code if code >= 0 else 128 - code
 
 
-def complain(error: OSError | ValueError) -> int:
+def complain(error: Exception) -> int:
     """Tell the engine why the set-up failed. Returns the exit code for that, which is the error's number."""
     said, number = str(error), None
     if isinstance(error, OSError) and (number := error.errno):

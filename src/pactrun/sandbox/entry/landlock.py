@@ -6,7 +6,7 @@ import os
 import stat
 import struct
 
-from pactrun.sandbox.entry import procfs, seccomp
+from pactrun.sandbox.entry import procfs, seccomp, system_v
 from pactrun.sandbox.entry.broker import Broker
 from pactrun.sandbox.entry.kernel import call, give_up_privileges
 
@@ -64,6 +64,7 @@ class Cell:
         give_up_privileges()
         self._ruleset = make_ruleset(grants)
         self._inside, self._outside = _socket.socketpair()
+        self._objects = system_v.Objects()
 
     def enter(self) -> None:
         call("syscall", SYS_RESTRICT_SELF, self._ruleset, 0)
@@ -74,9 +75,15 @@ class Cell:
         (listener,) = struct.unpack("i", self._outside.recvmsg(1, _socket.CMSG_LEN(4))[1][0][2])
         _thread.start_new_thread(self._serve, (listener,))
 
+    def clear(self) -> None:
+        """Once the command's processes are dead."""
+        self._objects.remove()
+
     def _serve(self, listener: int) -> None:
         for request in seccomp.requests(listener):
-            if request.name in ("open", "openat"):
+            if request.name in seccomp.OPENS:
                 procfs.answer_open(request)
+            elif request.name in seccomp.SYSTEM_V:
+                self._objects.answer(request)
             else:
                 Broker(request, self._own, self._doors, self._channel).answer()

@@ -145,13 +145,13 @@ def be_process_one(
     return exit_code(ended[1])
 
 
-def read_options(words: list[str]) -> Mounts:
-    rest, arity = iter(words), {"--ro-bind": 2, "--bind": 2, "--symlink": 2, "--overlay": 3}
+def read_options(words: list[bytes]) -> Mounts:
+    rest, arity = map(os.fsdecode, words), {"--ro-bind": 2, "--bind": 2, "--symlink": 2, "--overlay": 3}
     return [(option, [next(rest) for _ in range(arity.get(option, 1))]) for option in rest]
 
 
 def main(
-    mounts: list[str],
+    mounts: list[bytes],
     command: list[bytes],
     env: dict[bytes, bytes],
     cwd: bytes,
@@ -170,7 +170,7 @@ def main(
         try:
             code = be_process_one(read_options(mounts), command, env, cwd, control)
             os.write(status, b'{"exit-code": %d}\n' % code)
-        except (OSError, ValueError) as error:
+        except Exception as error:
             code = complain(error)
         os._exit(code)
     os.write(status, b'{"child-pid": %d}\n' % child)

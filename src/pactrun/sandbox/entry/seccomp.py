@@ -28,7 +28,20 @@ _REFERRED = {
     "futimesat": (261, None),
     "utimensat": (280, 88),
 }
-_OPENS = {"open": ((2, None), 1), "openat": ((257, 56), 2)}
+SYSTEM_V = {
+    "shmget": (29, 194),
+    "shmat": (30, 196),
+    "shmctl": (31, 195),
+    "semget": (64, 190),
+    "semop": (65, 193),
+    "semctl": (66, 191),
+    "semtimedop": (220, 192),
+    "msgget": (68, 186),
+    "msgsnd": (69, 189),
+    "msgrcv": (70, 188),
+    "msgctl": (71, 187),
+}
+OPENS = {"open": ((2, None), 1), "openat": ((257, 56), 2)}
 """These are referred if they are to read a file. Each has the number of the argument that holds its flags."""
 _ATTRIBUTES = ((188, 5), (189, 6), (190, 7), (197, 14), (198, 15), (199, 16), (463, 463), (466, 466))
 _IO_URING, _FILE_SETATTR, _KEYRINGS = (425, 425), (469, 469), ((248, 217), (249, 218), (250, 219))
@@ -79,14 +92,14 @@ def _program(column: int, architecture: int) -> bytes:
     rules = [
         _step(_LOAD, 0),
         _when(_X32, _fail(errno.ENOSYS), _IF_AT_LEAST),
-        *(_when(numbers[column], _argument(flags) + to_read) for numbers, flags in _OPENS.values()),
+        *(_when(numbers[column], _argument(flags) + to_read) for numbers, flags in OPENS.values()),
         *(_when(numbers[column], sockets) for numbers in (_SOCKET, _SOCKETPAIR)),
         *(
             _when(numbers[column], _argument(flags) + _when(_MSG_FASTOPEN, deny, _IF_ANY) + allow)
             for numbers, flags in _SEND_FLAGS.items()
         ),
         _when(_PRLIMIT[column], _argument(0) + _when(0, allow) + _fail(errno.EPERM)),  # Only its own limits.
-        *(_when(numbers[column], _step(_RETURN, _REFER)) for numbers in _REFERRED.values()),
+        *(_when(numbers[column], _step(_RETURN, _REFER)) for numbers in (_REFERRED | SYSTEM_V).values()),
         *(_when(numbers[column], _fail(errno.ENOTSUP)) for numbers in _ATTRIBUTES),
         *(_when(numbers[column], _fail(errno.ENOSYS)) for numbers in (_IO_URING, _FILE_SETATTR, *_KEYRINGS)),
         allow,
@@ -165,8 +178,8 @@ class Request:
 def requests(listener: int) -> Iterator[Request]:
     """It ends once every filtered process is gone."""
     column, _ = _MACHINES[os.uname().machine]
-    names = {numbers[column]: name for name, numbers in _REFERRED.items()}
-    names |= {numbers[column]: name for name, (numbers, _) in _OPENS.items()}
+    names = {numbers[column]: name for name, numbers in (_REFERRED | SYSTEM_V).items()}
+    names |= {numbers[column]: name for name, (numbers, _) in OPENS.items()}
     with suppress(OSError):  # Before Linux 6.6, each request takes longer.
         fcntl.ioctl(listener, _SET_FLAGS, _ON_THE_SAME_CORE)
     waiting = select.poll()
