@@ -6,6 +6,7 @@ import fcntl
 import os
 import select
 import struct
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -107,14 +108,18 @@ def _program(column: int, architecture: int) -> bytes:
     return _step(_LOAD, 4) + _when(architecture, b"".join(rules)) + _fail(errno.ENOSYS)
 
 
+_MACHINE = os.uname().machine
+# Built once, in the fork server.
+_PROGRAM = _program(*_MACHINES[_MACHINE]) if sys.platform == "linux" and _MACHINE in _MACHINES else None
+
+
 def install() -> int:
     """Filter this process and all that it starts. Returns the descriptor that the requests arrive on."""
-    if (machine := os.uname().machine) not in _MACHINES:
-        raise OSError(f"Pact has no system call filter for {machine}")
-    column, architecture = _MACHINES[machine]
-    program = _program(column, architecture)
-    held = ctypes.create_string_buffer(program)
-    header = struct.pack("HP", len(program) // 8, ctypes.addressof(held))
+    if not _PROGRAM:
+        raise OSError(f"Pact has no system call filter for {_MACHINE}")
+    column, _ = _MACHINES[_MACHINE]
+    held = ctypes.create_string_buffer(_PROGRAM)
+    header = struct.pack("HP", len(_PROGRAM) // 8, ctypes.addressof(held))
     return call("syscall", _SECCOMP[column], _SET_FILTER, _NEW_LISTENER | _WAIT_KILLABLE, header)
 
 
@@ -177,7 +182,7 @@ class Request:
 
 def requests(listener: int) -> Iterator[Request]:
     """It ends once every filtered process is gone."""
-    column, _ = _MACHINES[os.uname().machine]
+    column, _ = _MACHINES[_MACHINE]
     names = {numbers[column]: name for name, numbers in (_REFERRED | SYSTEM_V).items()}
     names |= {numbers[column]: name for name, (numbers, _) in OPENS.items()}
     with suppress(OSError):  # Before Linux 6.6, each request takes longer.
