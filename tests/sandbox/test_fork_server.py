@@ -51,7 +51,6 @@ def test_it_keeps_nothing_of_a_step_or_of_the_engine(machine):
     assert b"fork_server" in held
     assert token.encode() not in held
     assert (server / "environ").read_bytes() == b""
-    eventually(lambda: sorted(os.listdir(server / "fd")) == ["0", "1", "2"])
 
 
 @under(EACH_PLACE)
@@ -60,9 +59,10 @@ def test_it_dies_with_its_engine(machine):
         engine.stdout.readline()
         assert engine.stdout.readline() == b"up\n"
         server = server_of(engine.pid)
+        forks = subprocess.check_output(["pgrep", "-P", str(server)]).split()
         engine.kill()
 
-    eventually(lambda: has_ended(server))
+    eventually(lambda: all(map(has_ended, [server, *map(int, forks)])))
 
 
 @under(EACH_PLACE)

@@ -37,7 +37,7 @@ class Fork:
                 ours.callback(os.close, self._report)
                 theirs.callback(os.close, report)
                 theirs.callback(os.close, printing)
-                orders = marshal.dumps((program, dict(arguments), list(descriptors)))  # type: ignore[arg-type]
+                orders = marshal.dumps((program, dict(arguments), list(descriptors)))
                 file = theirs.enter_context(readable(orders))
                 _server.send([file, report, stdin, printing, *descriptors.values()])
             if (pid := self._next_number()) is None:
@@ -91,7 +91,7 @@ class _Server:
         with theirs:
             self._process = subprocess.Popen(
                 [*PYTHON, "-c", _ENTER, os.path.abspath(f"{__file__}/../../..")],
-                stdin=theirs,
+                stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
                 cwd="/",

@@ -3,11 +3,11 @@
 A request is one byte on standard input, a socket, with descriptors attached:
 
     orders    a file with the program's name, its arguments, and the names of the further descriptors
-    report    a pipe. The fork writes its process id, and later its exit code, and closes it last of all.
+    report    a pipe. The fork writes its process id, and its exit code once all else is closed.
     its standard input, its output, and the further descriptors
 
-Only the fork reads the orders, so the server never holds a secret, and no step inherits another's.
-The server ends when the engine closes the socket, which the engine also does by dying.
+The server forks ahead, and the fork takes the request. So the server never holds a step's secret or lock,
+and no step inherits another's. It ends when the engine closes the socket, or dies.
 """
 
 import _signal  # type: ignore[import-not-found]
@@ -16,6 +16,7 @@ import gc
 import marshal
 import os
 import struct
+import time
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -28,28 +29,47 @@ _PROGRAMS: dict[str, Callable[..., int]] = {
     "namespaces": namespaces.main,
 }
 _ROOM_FOR_DESCRIPTORS = _socket.CMSG_SPACE(64)
+_TAKEN, _ENGINE_GONE = b"t", b"g"
 
 
 def main() -> None:
     gc.disable()  # A collection in a fork would copy every page.
     _signal.signal(_signal.SIGCHLD, _signal.SIG_IGN)  # The kernel reaps the forks.
-    engine = _socket.socket(fileno=0)
-    while attached := engine.recvmsg(1, _ROOM_FOR_DESCRIPTORS)[1]:
-        descriptors = [each for (each,) in struct.iter_unpack("i", attached[0][2])]
-        with suppress(OSError):  # The engine then finds the report empty.
-            if os.fork() == 0:
-                try:
-                    _be_the_fork(*descriptors)
-                finally:
-                    os._exit(0)
-        for descriptor in descriptors:
-            os.close(descriptor)
+    while (news := _fork_ahead()) != _ENGINE_GONE:
+        if news != _TAKEN:
+            time.sleep(0.1)  # The fork failed, or was killed while it waited.
     os._exit(0)
 
 
-def _be_the_fork(orders: int, report: int, stdin: int, output: int, *further: int) -> None:
+def _fork_ahead() -> bytes:
+    """Returns what became of the fork, once it waits no more."""
+    heard, tell = os.pipe()
+    with suppress(OSError):
+        if os.fork() == 0:
+            try:
+                os.close(heard)
+                _run(*_take_request(tell))
+            finally:
+                os._exit(0)
+    os.close(tell)
+    with open(heard, "rb", buffering=0) as pipe:
+        return pipe.read(1)
+
+
+def _take_request(tell: int) -> list[int]:
     _signal.signal(_signal.SIGCHLD, _signal.SIG_DFL)
     os.setsid()
+    engine = _socket.socket(fileno=0)
+    attached = engine.recvmsg(1, _ROOM_FOR_DESCRIPTORS)[1]
+    engine.detach()
+    os.write(tell, _TAKEN if attached else _ENGINE_GONE)
+    os.close(tell)
+    if not attached:
+        os._exit(0)
+    return [each for (each,) in struct.iter_unpack("i", attached[0][2])]
+
+
+def _run(orders: int, report: int, stdin: int, output: int, *further: int) -> None:
     os.write(report, struct.pack("i", os.getpid()))
     for number, descriptor in enumerate((stdin, output, output)):
         os.dup2(descriptor, number)
