@@ -142,7 +142,9 @@ def test_a_filter_gets_its_key_and_a_step_gets_plain_files_without_it(desk):
     cipher = 'tr a-z "$(cat "$(git rev-parse --git-dir)/git-crypt/key")"'
     desk.write({".git/git-crypt/key": "n-za-m"})
     shell(desk, f"for way in clean smudge; do git config filter.crypt.$way '{cipher}'; done")
-    desk.commit({".gitattributes": "*.txt filter=crypt\n", "a.txt": "hello\n"})
+    desk.write({".gitattributes": "*.txt filter=crypt\n", "a.txt": "hello\n"})
+    shell(desk, "touch -d yesterday a.txt")  # Or git would read it again in any case.
+    desk.commit({})
     work = "test ! -e .git/git-crypt && rm a.txt && git checkout . && echo more >> a.txt && git commit -qam x"
     for sandbox in ("namespaces", "landlock"):
         desk.env["PACT_SANDBOX"] = sandbox

@@ -161,7 +161,8 @@ class FrozenGit:
             self._update_index(flag, unwatched)
         drafts = self._status() if unwatched and self._from_tree else self._drafts
         # Steps get no filter, since one may need a key. Their git has such files as they are in the tree.
-        paths = (drafts | self._filtered()) - self.hidden
+        filtered = self._filtered()
+        paths = (drafts | filtered) - self.hidden
         self._left_out -= paths
         links = self._entries(inner, submodules=True) if self._from_tree else {}
         if moved := [
@@ -180,7 +181,9 @@ class FrozenGit:
         self._left_out |= large
         with open(self._folder / "info/exclude", "ab") as exclude:
             exclude.write(_patterns("", (path for path in paths if path.endswith("/"))))
-        self._update_index("--force-remove", [p for p in paths if not files[p] and p in committed])
+        # A filtered file looks unchanged to the index, so git would keep its filtered content.
+        anew = (path for path in paths - large if path in filtered or not files[path])
+        self._update_index("--force-remove", [path for path in anew if path in committed])
         by_layer: dict[str, list[str]] = {}
         for path, full in files.items():
             if full and path not in large:

@@ -31,9 +31,9 @@ from pactrun.stage.base.base import Base
 from pactrun.stage.base.manifest import Manifest
 from pactrun.stage.boot import boot_id
 from pactrun.stage.layer import PlainLayer
+from pactrun.stage.parallel_stamps import ParallelStamps
 from pactrun.stage.relocation import Relocation
 from pactrun.stage.stamps import Stamp, encode, settled_before, stamp_of, stamps_in
-from pactrun.stage.survey import Survey
 from pactrun.stage.tree import is_real_folder, lstat, remove, unlocked
 
 MIRROR_VERSION = 3
@@ -91,7 +91,7 @@ class Mirror:
         """Add what was done in the mirror since `show` to `live`."""
         _make_empty(delta := f"{live.path}.delta")
         os.chmod(self.path, 0o700)
-        self._collect(live, delta, Survey(self.path, self._notes), "", new=False)
+        self._collect(live, delta, ParallelStamps(self.path, self._notes), "", new=False)
         live.absorb(delta)
         self._untouched = True
 
@@ -149,11 +149,11 @@ class Mirror:
             self._relocation.inward(path, target, is_the_jobs=is_the_jobs)
         return layer != self._top or found.st_ctime_ns < self._settled
 
-    def _collect(self, live: PlainLayer, delta: str, survey: Survey, folder: str, new: bool) -> bool:
+    def _collect(self, live: PlainLayer, delta: str, taken: ParallelStamps, folder: str, new: bool) -> bool:
         """Returns whether anything at or below `folder` has changed."""
         here, there = f"{self.path}/{folder}", f"{delta}/{folder}"
         sources, copies, key = _NO_NOTES if new else self._notes[folder]
-        now = survey.stamps(folder)
+        now = taken.stamps(folder)
         changed = encode(now) != copies
         was: dict[str, Stamp] = marshal.loads(copies) if changed else now
         if changed:
@@ -162,7 +162,7 @@ class Mirror:
         for name in [name for name, stamp in now.items() if len(stamp) == 1]:
             with unlocked(here + name):
                 is_new = len(was.get(name, ())) != 1
-                changed |= self._collect(live, delta, survey, f"{folder}{name}/", new=is_new)
+                changed |= self._collect(live, delta, taken, f"{folder}{name}/", new=is_new)
             if changed and os.path.isdir(there + name):
                 os.chmod(there + name, now[name][0] & 0o777)
         self._notes[folder] = (sources, copies, b"" if changed else key)

@@ -1,7 +1,7 @@
 """Stamps: what `lstat` says of a file, which spares reading it again while that stays the same.
 
 A stamp holds the inode's change time, which no process can set. It is only ever compared for equality.
-This file also runs as a program, for `survey`, so it imports nothing of Pact's.
+This file also runs as a program, for `parallel_stamps`, so it imports nothing of Pact's.
 """
 
 import marshal

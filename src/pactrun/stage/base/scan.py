@@ -17,9 +17,9 @@ from pactrun.settings.places import Project
 from pactrun.stage.base.copies import Copies
 from pactrun.stage.base.manifest import Listing, Manifest, State, folder_state
 from pactrun.stage.caches import CACHES, is_cache
+from pactrun.stage.parallel_stamps import ParallelStamps
 from pactrun.stage.secrets import is_secret_path, secrets_at
 from pactrun.stage.stamps import Stamp, encode, settled_before
-from pactrun.stage.survey import Survey
 
 
 def scan(
@@ -72,15 +72,15 @@ class _Scan:
     def run(self) -> Manifest:
         # With each folder: whether git has listed what is ignored in it, and whether all of it is.
         pending = [("", False, False)]
-        survey = self._while_git_lists()
+        taken = self._while_git_lists()
         while pending:
             folder, listed, ignored = pending.pop()
-            if listed and (listing := self._unchanged(folder, survey)):
+            if listed and (listing := self._unchanged(folder, taken)):
                 self._found.folders[folder] = listing
                 pending += ((f"{folder}{name}/", True, False) for name in listing.folders)
                 continue
             try:
-                stamps = survey.stamps(folder)
+                stamps = taken.stamps(folder)
             except (FileNotFoundError, NotADirectoryError):
                 stamps = {}
             listed = self._ask_git(folder, stamps, listed)
@@ -94,24 +94,24 @@ class _Scan:
                 pending.append((f"{folder}{name}/", listed and name not in left_out, name in left_out))
         return self._found
 
-    def _while_git_lists(self) -> Survey:
+    def _while_git_lists(self) -> ParallelStamps:
         """Have git list what the repository ignores, and meanwhile take the stamps of the known folders."""
         if not self._project.git_dir:
-            return Survey(self._top, self._known.folders)
+            return ParallelStamps(self._top, self._known.folders)
         with ThreadPoolExecutor(1) as git:
             env = repository_at(self._top, self._project.git_dir)
             listing = git.submit(ignored_paths, self._top, env, CACHES)
-            survey = Survey(self._top, self._known.folders)
+            taken = ParallelStamps(self._top, self._known.folders)
         self._note_ignored("", listing.result(), is_repository=True)
-        return survey
+        return taken
 
-    def _unchanged(self, folder: str, survey: Survey) -> Listing | None:
+    def _unchanged(self, folder: str, taken: ParallelStamps) -> Listing | None:
         """The known listing, if it is the whole folder and nothing in it is to be set aside."""
         known = self._known.folders.get(folder)
         if not known or folder in self._ignored or folder in self._hidden:
             return None
         is_open = all(_can_list(f"{self._top}/{folder}{name}") for name in known.folders)
-        return known if is_open and survey.found(folder, known.stamps) else None
+        return known if is_open and taken.found(folder, known.stamps) else None
 
     def _note_ignored(self, folder: str, paths: set[str], *, is_repository: bool) -> None:
         self._found.rule_roots[folder] = is_repository

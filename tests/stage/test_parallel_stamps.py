@@ -2,19 +2,19 @@ import os
 
 import pytest
 
-from pactrun.stage import stamps, survey
+from pactrun.stage import parallel_stamps, stamps
+from pactrun.stage.parallel_stamps import FOLDERS_FOR_A_PROCESS, ParallelStamps
 from pactrun.stage.stamps import stamps_in
-from pactrun.stage.survey import FOLDERS_FOR_A_PROCESS, Survey
 
 
-def test_a_survey_in_several_processes_sees_what_one_would(tmp_path, monkeypatch):
+def test_several_processes_see_what_one_would(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "cpu_count", lambda: 2)
     folders = [f"d{number}/" for number in range(2 * FOLDERS_FOR_A_PROCESS)]
     for folder in folders:
         (tmp_path / folder).mkdir()
         (tmp_path / folder / "caf\udce9 é").touch()
     expected = [stamps_in(f"{tmp_path}/{folder}") for folder in folders]
-    looked = Survey(str(tmp_path), [*folders, "gone/"])
+    looked = ParallelStamps(str(tmp_path), [*folders, "gone/"])
     (tmp_path / "new").mkdir()
     for folder in folders[:2]:  # One of each share, to show that it was looked at before.
         (tmp_path / folder / "late").touch()
@@ -23,8 +23,8 @@ def test_a_survey_in_several_processes_sees_what_one_would(tmp_path, monkeypatch
 
 
 @pytest.mark.parametrize("stage", ["overlay", "mirror"])
-def test_a_job_in_a_surveyed_tree_sees_and_finds_each_change(desk, monkeypatch, stage):
-    monkeypatch.setattr(survey, "FOLDERS_FOR_A_PROCESS", 1)
+def test_a_job_whose_stamps_are_taken_in_parallel_sees_and_finds_each_change(desk, monkeypatch, stage):
+    monkeypatch.setattr(parallel_stamps, "FOLDERS_FOR_A_PROCESS", 1)
     monkeypatch.setattr(stamps, "_COARSEST_CLOCK_NS", 0)
     desk.env["PACT_STAGE"] = stage
     desk.commit({"edited/f": "old", "same/deep/f": "old", "same/f": "same"})

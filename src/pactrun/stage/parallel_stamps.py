@@ -14,7 +14,7 @@ FOLDERS_FOR_A_PROCESS = 500
 _MOST_PROCESSES = 8
 
 
-class Survey:
+class ParallelStamps:
     """Looks at once at the folders that a walk of `top` is expected to reach."""
 
     def __init__(self, top: str, expected: Iterable[str]) -> None:
