@@ -7,9 +7,12 @@ import sys
 import pytest
 
 from pactrun.api import Observer, PactError, UsageError
+from pactrun.core.change import Change, Entry
 from pactrun.core.transaction import Committed
 from pactrun.jobs import records
 from pactrun.stage.destinations import renaming
+from pactrun.stage.destinations.working_tree import TreeLanding
+from pactrun.stage.tree import read_entry
 from support.planning import plan, write
 
 LINES = "".join(f"line {n}\n" for n in range(1, 10))
@@ -53,6 +56,39 @@ def test_a_file_that_is_saved_after_the_last_look_is_kept(desk, monkeypatch, wor
 
     assert not saves and desk.read(name).endswith("mine\n")
     assert job.state == "waiting" and name in job.reason and "0" not in desk.tree()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux swaps two files")
+@pytest.mark.parametrize("since", [None, "later"])
+@pytest.mark.parametrize("after", [b"job", None])
+def test_a_save_that_a_crash_leaves_aside_is_restored(desk, monkeypatch, after, since):
+    desk.write({"a.txt": "old"})
+    blobs, before = desk.api().store.journal.blobs, read_entry(file := str(desk.root / "a.txt"))
+    blobs.put(b"old", "job/x")
+    changes = [Change("a.txt", before, after and Entry("file", before.mode, blobs.put(after, "job/x"), 3))]
+
+    def between_a_save_and_a_crash(rename):
+        def renamed(source, target, *flags):
+            if file not in (source, target):
+                return rename(source, target, *flags)
+            desk.write({"a.txt": "mine"})
+            rename(source, target, *flags)
+            raise KeyboardInterrupt
+
+        return renamed
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(renaming, "_rename", between_a_save_and_a_crash(renaming._rename))
+        patch.setattr(os, "rename", between_a_save_and_a_crash(os.rename))
+        patch.setattr(TreeLanding, "_remove_partials", lambda _: None)  # A killed process cleans nothing up.
+        TreeLanding(desk.root, changes, blobs, "job/x").apply()
+    desk.write({"a.txt": since} if since else {})
+
+    with pytest.raises(renaming.SavedMeanwhile):
+        TreeLanding(desk.root, changes, blobs, "job/x").apply()
+
+    assert desk.read("a.txt") == (since or "mine") and not any(desk.root.glob(".pact-*"))
+    assert [kept.read_text() for kept in desk.root.glob("a.txt.saved-*")] == ["mine"] * bool(since)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="extended attributes are read on Linux")

@@ -9,7 +9,7 @@ from pathlib import Path
 from pactrun.core.change import Change, in_order, is_folder
 from pactrun.git.command import GitError, git
 from pactrun.settings.places import Project
-from pactrun.stage.destinations.working_tree import partial_name
+from pactrun.stage.destinations.working_tree import aside_path, partial_name
 from pactrun.stage.tree import Tree
 
 
@@ -17,7 +17,7 @@ class LandingNote:
     def __init__(self, stage: Path, project: Project, changes: Sequence[Change], holder: str) -> None:
         self._file, self._project, self._tree = stage / "landing", project, Tree(str(project.root))
         self._files = [c for c in in_order(changes) if not (is_folder(c.before) or is_folder(c.after))]
-        self._changes, self._partial = changes, partial_name(holder)
+        self._changes, self._holder = changes, holder
 
     def write(self) -> None:
         self._file.parent.mkdir(parents=True, exist_ok=True)
@@ -26,7 +26,10 @@ class LandingNote:
 
     def shows(self) -> bool:
         """Whether any of the landing is in the tree, if only a file that it had begun to write."""
-        partials = {os.path.join(os.path.dirname(change.path), self._partial) for change in self._files}
+        partials = {
+            os.path.join(os.path.dirname(change.path), partial_name(self._holder)) for change in self._files
+        }
+        partials |= {aside_path(change.path, self._holder) for change in self._changes}
         return any(map(self._tree.stat, partials)) or any(
             self._tree.entry(change.path) != change.before for change in self._changes
         )

@@ -2,6 +2,8 @@
 
 The file is moved aside in one step, and looked at afterwards. If it has changed, it goes back. macOS, NFS and
 some FUSE file systems cannot swap two files. There, a file that is replaced is looked at just before.
+
+A crash can leave the user's save aside, so only `recover` may clear that place.
 """
 
 import errno
@@ -28,13 +30,16 @@ def create(path: str, *, source: str) -> None:
         os.rename(source, path)
 
 
-def replace(path: str, expected: Collection[Entry | None], *, source: str) -> None:
-    """Rename `source` over `path`. The old file may be left at `source`."""
+def replace(path: str, expected: Collection[Entry | None], *, source: str, aside: str) -> None:
+    """Rename `source` over `path`. It passes through `aside`, where a file is therefore always whole."""
+    os.rename(source, aside)
     seen = _verified(path, expected)
-    if not _rename(source, path, _EXCHANGE):
-        os.rename(source, path)
-    elif _stamp(source) != seen:
-        _rename(source, path, _EXCHANGE)
+    if not _rename(aside, path, _EXCHANGE):
+        os.rename(aside, path)
+    elif _stamp(aside) == seen:
+        os.unlink(aside)
+    else:
+        _rename(aside, path, _EXCHANGE)
         raise SavedMeanwhile(path)
 
 
@@ -45,6 +50,26 @@ def delete(path: str, expected: Collection[Entry | None], *, aside: str) -> None
         create(path, source=aside)
         raise SavedMeanwhile(path)
     os.unlink(aside)
+
+
+def recover(path: str, expected: Collection[Entry | None], *, aside: str) -> None:
+    """Clear `aside`. What holds none of the `expected` contents is a save, and goes back to `path`.
+
+    If the user has written to `path` since, both are kept.
+    """
+
+    def is_expected(file: str) -> bool:
+        found = read_entry(file)
+        return not found or any(e and (e.blob, e.target) == (found.blob, found.target) for e in expected)
+
+    if not os.path.lexists(aside):
+        return
+    if is_expected(aside):
+        os.unlink(aside)
+    elif is_expected(path) and not is_real_folder(path):
+        os.rename(aside, path)
+    else:
+        create(f"{path}.saved-{os.urandom(3).hex()}", source=aside)
 
 
 def _verified(path: str, expected: Collection[Entry | None]) -> tuple[int, ...]:

@@ -15,13 +15,14 @@ from functools import cached_property
 from pathlib import Path
 
 from pactrun.core.change import Change, Entry, basis_hash, in_order, is_folder, parents
+from pactrun.core.digest import digest
 from pactrun.core.errors import Unavailable
 from pactrun.core.text import size
 from pactrun.journal import Blobs
 from pactrun.journal.blobs import sync_folder
 from pactrun.journal.faults import durable
 from pactrun.stage.destinations import renaming
-from pactrun.stage.tree import Tree, is_real_folder, lstat, remove, unlocked, write_entry
+from pactrun.stage.tree import Tree, is_real_folder, lstat, unlocked, write_entry
 
 _SPARE_BYTES = 1 << 20
 _HUGE = 64 << 20
@@ -30,6 +31,12 @@ _HUGE = 64 << 20
 def partial_name(holder: str) -> str:
     """What a file is called while a landing writes it, beside its place."""
     return f".pact-{holder.rpartition('/')[2]}.partial"
+
+
+def aside_path(path: str, holder: str) -> str:
+    """Where the old and the new file at `path` are while they trade places."""
+    folder, name = os.path.split(path)
+    return os.path.join(folder, f"{partial_name(holder)}-{digest(os.fsencode(name))[:12]}")
 
 
 class TreeLanding:
@@ -57,7 +64,9 @@ class TreeLanding:
                 found[parent] = tree.entry(parent)
             if is_folder(change.before) and not is_folder(change.after):
                 strangers = (
-                    f"{change.path}/{name}" for name in tree.names(change.path) if name != self._partial
+                    f"{change.path}/{name}"
+                    for name in tree.names(change.path)
+                    if not name.startswith(self._partial)
                 )
                 found |= {path: tree.entry(path) for path in strangers if path not in self._by_path}
         return found
@@ -149,7 +158,7 @@ class TreeLanding:
                 if is_real_folder(full):
                     os.rmdir(full)
                 else:
-                    renaming.delete(full, [change.before], aside=f"{os.path.dirname(full)}/{self._partial}")
+                    renaming.delete(full, [change.before], aside=aside_path(full, self._holder))
 
     def _place(self, change: Change) -> None:
         full, after = self._full(change), change.after
@@ -176,10 +185,11 @@ class TreeLanding:
                     _copy_attributes(full, partial, after.mode)
             with durable("landing.rename"):
                 if previous:
-                    renaming.replace(full, [change.before, after], source=partial)
+                    renaming.replace(
+                        full, [change.before, after], source=partial, aside=aside_path(full, self._holder)
+                    )
                 else:
                     renaming.create(full, source=partial)
-            remove(partial)
 
     @cached_property
     def _movable(self) -> set[str]:
@@ -209,6 +219,14 @@ class TreeLanding:
         for folder in self._folders():
             with suppress(FileNotFoundError, PermissionError):
                 os.unlink(f"{folder}/{self._partial}")
+        tree = Tree(self._root)
+        for change in self._changes:
+            if tree.reaches(change.path):
+                full = self._full(change)
+                with suppress(PermissionError):
+                    renaming.recover(
+                        full, [change.before, change.after], aside=aside_path(full, self._holder)
+                    )
 
     def _folders(self) -> set[str]:
         tree = Tree(self._root)
