@@ -32,13 +32,18 @@ def test_a_short_password_is_redacted_as_a_word_and_a_short_setting_is_not():
         "TOKEN_TTL": "3600",
         "USE_AUTH": "1",
         "DB_PASS": "test",
+        "SORT_KEY": "name",
+        "NODE_ENV": "production",
     }
     redactor = Redactor(secrets_among(secret | plain))
     assert (
         redactor.scrub_text(r"pin=4821. 'a\n4821' s3cr x9k")
         == r"pin=[redacted]. 'a\n[redacted]' [redacted] [redacted]"
     )
-    assert redactor.scrub_text(public := "1 test true :3000 3600 148210 0.4821 s3crets") == public
+    assert (
+        redactor.scrub_text(public := "1 test true :3000 3600 148210 0.4821 s3crets name production")
+        == public
+    )
 
 
 def test_a_request_is_redacted_but_for_its_structure_and_what_the_model_said():
@@ -49,6 +54,64 @@ def test_a_request_is_redacted_but_for_its_structure_and_what_the_model_said():
         return {"max_tokens": 4821, "system": text, "messages": [said, {"role": "user", "content": [result]}]}
 
     assert redacted_request(request("PIN=4821"), Redactor(["4821"])) == request("PIN=[redacted]")
+
+
+def test_a_request_is_exempt_by_the_type_of_a_block_and_not_by_a_name_in_a_tools_result():
+    def request(text):
+        document = {"type": "document", "source": {"type": "text", "data": text}}
+        image = {"type": "image", "source": {"type": "base64", "data": "AA/4821/"}}
+        result = {"functionResponse": {"name": "x", "response": {"data": {"name": text}, "client_id": text}}}
+        return {
+            "messages": [{"role": "user", "content": [document, image]}],
+            "contents": [{"role": "user", "parts": [result, {"inlineData": {"data": "AA/4821/"}}]}],
+            "input": [
+                {"type": "function_call", "arguments": "4821"},
+                {"type": "function_call_output", "output": text},
+            ],
+        }
+
+    assert redacted_request(request("4821"), Redactor(["4821"])) == request("[redacted]")
+
+
+def output_of(desk, job):
+    return desk.api().store.journal.blobs.text(
+        desk.events(job.job, "step.finished")[0]["ran"]["output"]["blob"]
+    )
+
+
+def test_a_value_that_the_projects_code_has_is_no_secret_and_a_hidden_one_in_a_log_is(desk):
+    code = "import warehouse  # us-east-1, inventory, shop2024\n"
+    desk.commit({"a.py": code, ".gitignore": ".env\n*.log\n"})
+    desk.write({".env": "DB_PASSWORD=shop2024\nAPI_KEY=dummy-key-1\n", "app.log": "sent dummy-key-1\n"})
+    desk.write({"auth.py": "PASSWORD = 'warehouse'\n"})
+    desk.env |= {"REGION": "us-east-1", "PGPASSWORD": "inventory"}
+    look = "cat a.py app.log auth.py; env | grep PGPASS; cp a.py b.py"
+
+    job = desk.run(steps(look), env=["REGION", "PGPASSWORD"])
+
+    assert (
+        job.state == "landed" and output_of(desk, job) == f"{code}sent [redacted]\n[redacted]\n[redacted]\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("file", "look", "state"),
+    [("local_settings.py", "true", "waiting"), (".env", "cat log", "waiting"), (".env", "true", "landed")],
+)
+def test_a_new_mark_waits_if_something_was_redacted_for_the_job(desk, file, look, state):
+    desk.commit({".gitignore": f"{file}\nlog\n"})
+    desk.write({file: "DB_PASSWORD='dummy-pass-1'\n", "log": "dummy-pass-1"})
+    job = desk.run(steps(f"{look}; echo 'DB_PASSWORD = [redacted]' > prod.py"))
+    assert job.state == state and ("[redacted] would be written" in job.reason) == (state == "waiting")
+
+
+def test_the_boilerplate_of_a_late_secret_file_is_no_secret(desk):
+    provider, plain = '"provider": "example/cloud",', '"type": "string",'
+    desk.commit({".gitignore": "out/\n*.tfstate\n", "schema.json": provider})
+    desk.write({"out/x": ""})
+    state = {"terraform.tfstate": f"{{\n  {provider}\n  {plain}\n}}\n"}
+    job = during(desk, steps(CUE, f"(cat schema.json; echo '{plain}') > b.json"), lambda: desk.write(state))
+    assert job.state == "landed"
 
 
 def test_only_a_file_that_gains_a_short_password_waits(desk):
@@ -64,7 +127,7 @@ def test_ignored_and_untracked_settings_can_be_imported_and_their_values_reach_n
         {".gitignore": "local_settings.py\nconfig/\ndeploy.sh\n", "settings.py": "KEY = 'public-1'\n"}
     )
     desk.write({"local_settings.py": "SECRET_KEY = 'dummy-1'\n", "secrets.js": "const apiToken = 'dummy-2'"})
-    desk.write({"config/db.yml": "password: dummy-3\n", "deploy.sh": "export TOKEN=dummy-4\n"})
+    desk.write({"config/db.yml": "password: dummy-3\n", "deploy.sh": "export API_TOKEN=dummy-4\n"})
     look = run("grep -r --exclude-dir=.git -e dummy -e public .; git show")
     provider.script("planner", read("secrets.js"), plan(look, more=True), plan(run("cp deploy.sh copy")))
 
@@ -93,8 +156,7 @@ def test_a_secret_that_appears_while_a_command_runs_is_in_no_output_and_lands_in
     job = during(desk, steps(racing, f"! grep -q DOOR {secret}"), save, read=["../shared"])
 
     assert job.waiting_for == "protected" and "written to copy." in job.reason
-    output = desk.events(job.job, "step.finished")[0]["ran"]["output"]["blob"]
-    assert desk.api().store.journal.blobs.text(output) == "CUE\n[redacted]\n"
+    assert output_of(desk, job) == "CUE\n[redacted]\n"
     assert "dummy-late" not in desk.pact("diff", job.job).stdout
 
 

@@ -6,6 +6,7 @@ import socket
 
 import pytest
 
+from pactrun.sandbox.address_tokens import tokens_in
 from pactrun.sandbox.policy import Home, Servers
 from pactrun.sandbox.registries import Registries
 from support.machine import EACH_MECHANISM, EACH_PLACE, MOUNTED, python, under, write
@@ -109,6 +110,31 @@ def test_a_token_in_an_address_reaches_the_registry_and_the_change_but_no_step(m
     assert machine.step("touch lock") == {}
     machine.stage.write(machine.known.values())
     assert machine.says("grep -c added-by-pact lock") == "1"
+
+
+@under(EACH_PLACE[:1])
+def test_neither_a_plain_text_index_nor_a_part_of_one_shows_the_token(machine):
+    with Registry(machine.root, secure=False, in_path=True) as registry:
+        write(machine.home, registry.settings())
+        registry.files["/npm/index.txt"] = index = f"{registry.url}/npm/tiny".encode()
+        parts = [{}, {"Range": f"bytes={index.index(PATH_TOKEN.encode()) + 1}-"}]
+        get = python(f"""
+import sys, urllib.request as u
+for headers in {parts}:
+    print(u.urlopen(u.Request(sys.argv[1], headers=headers)).read().decode()[::-1])
+""")
+        script = f"""{get} "$(sed -n 's/^registry=//p' "$NPM_CONFIG_USERCONFIG")"index.txt"""
+        said = machine.says(script, network=(registry.host,))[::-1]
+
+    assert said.count("/added-by-pact-") == 2 and PATH_TOKEN[1:] not in said
+
+
+def test_the_name_of_a_feed_is_no_token():
+    guid = "1b2c3d4e-1111-2222-3333-444455556666"
+    for name in ("Python3-Remote-Cache", "MyCompany_PyPI_Proxy2", "Python311RemoteCache"):
+        assert not tokens_in(f"/artifactory/api/pypi/{name}/simple/")
+    assert not tokens_in(f"/org/{guid}/_packaging/{guid}/npm/registry/")
+    assert tokens_in(f"/{guid}/npm/?key={PATH_TOKEN}") == [guid, PATH_TOKEN]
 
 
 def test_a_token_that_the_projects_lock_file_has_gets_no_alias(tmp_path, monkeypatch):

@@ -35,5 +35,14 @@ def test_a_kept_listing_still_finds_secrets_that_come_move_and_go(tree):
 
 def test_a_damaged_listing_is_made_anew(tree):
     expected = secrets(tree)
-    next((tree.parent / "census").iterdir()).write_bytes(b"\xff rot")
+    next((tree.parent / "secret-scans").iterdir()).write_bytes(b"\xff rot")
     assert secrets(tree) == expected
+
+
+def test_collection_takes_scans_that_are_old(desk):
+    desk.write({"../scans/census/a": "", "../scans/secret-scans/old": "", "../scans/secret-scans/new": ""})
+    (desk.root.parent / "scans").rename(desk.home)
+    desk.home.chmod(0o700)
+    os.utime(desk.home / "secret-scans/old", (0, 0))
+    desk.pact("gc")
+    assert os.listdir(desk.home / "secret-scans") == ["new"] and not (desk.home / "census").exists()

@@ -1,22 +1,26 @@
 import pytest
 
 from pactrun.sandbox.output import Redactor
-from pactrun.stage.settings_files import secrets_in, without_secrets
+from pactrun.stage.settings_files import secrets_in, secrets_in_hidden, without_secrets
 
 SECRET = {
     "secrets.py": [
         'SECRET_KEY = "|dummy-9$x|"',
         "api_token: str = '|dummy-77|'",
         "DATABASES = {'default': {'NAME': 'shop', 'PASSWORD': '|shop|'}}",
-        'STRIPE = os.getenv("STRIPE_KEY", "|dummy_123|")',
+        'STRIPE = os.getenv("STRIPE_KEY", "|dummy_9x2kq7_123|")',
         'os.environ["DB_PASS"] = "|pass123|"',
         'BROKER = "amqp://app:|dummy-pw-1|@queue/"',
+        'SMTP_PASSWORD = "|$uperS3cret9|"',
+        'SMTP_PASSWORD = "|%Tr0ub4dor&3|"',
+        'API_SECRET = "|/k3Jx9Qm2|"',
+        'ADMIN_PASSWORD = "|correct-horse-battery|"',
         'MAPS = "|dummyA8x2Kq9Zr4Lw7Tb3Vn6Y|"',
     ],
-    "wp-config.php": ["define('DB_PASSWORD', '|dummy-55|');", "['token' => '|dummy-56|']"],
+    "wp-config.php": ["define('DB_PASSWORD', '|dummy-55|');", "['token' => '|dummy-token-5612|']"],
     "appsettings.Development.json": ['{"Default": "Server=db;User Id=sa;Password=|Dummy!234|;"}'],
     "config/database.yml": ["  password: |dummy-31| # mine", "password: |shop|"],
-    "application-local.properties": ["spring.datasource.password=|dummy-32|"],
+    "application-local.properties": ["spring.datasource.password=|dummy-32|", "mail.password=|!dummy-35|"],
     "web.config": ['<add key="ApiKey" value="|dummy-33|" />', "<password>|dummy-34|</password>"],
 }
 PUBLIC = """
@@ -31,6 +35,15 @@ CACHE_KEY_PREFIX = "shop1"
 DATABASE_URL = "postgres://postgres:postgres@localhost/shop"
 SORT = {"key": "name"}
 API_KEY = "${API_KEY}"
+DB = {"password": "$DB_PASSWORD", "secret": "%(secret)s", "pwd": "/run/secrets/db", "pass": "{{ vault }}"}
+HASH_KEY = "sha256"
+SORT_KEY = "address1"
+OPTIONS = {"auth": "oauth2", "cache_key": "v1-deps", "token": "user-42", "credentials": "include"}
+ORDER_KEY = "createdAt"
+STORAGE_KEY = "myapp-settings-v2"
+UNK_TOKEN = "unknown"
+LED_PIN = "GPIO17"
+ERRORS = {"password": "Password is required"}
 """
 
 
@@ -39,10 +52,25 @@ def test_a_value_is_found_by_its_name_or_its_look(name):
     for line in SECRET[name]:
         before, value, after = line.split("|")
         text = before + value + after
-        assert without_secrets(name, text.encode()).decode() == f"{before}[redacted]{after}"
-        shown = Redactor(secrets_in(name, text.encode())).scrub_text(f"{text} import shop")
+        (redacted,) = {secret.choices[0] for secret in secrets_in(name, text.encode())}
+        assert without_secrets(name, text.encode(), [redacted]).decode() == f"{before}[redacted]{after}"
+        shown = Redactor([redacted]).scrub_text(f"{text} import shop")
         assert shown.count(value) == f"{before}{after} import shop".count(value) and "import shop" in shown
+        assert redacted == value or value == "shop"
 
 
 def test_ordinary_settings_are_no_secrets():
     assert secrets_in("local_settings.py", PUBLIC.encode()) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        (".env", "NODE_ENV=production\nDB_PASSWORD=postgres\nexport API_KEY=dummy-4x7-pass\n"),
+        (".netrc", "machine a.example login me password dummy-4x7-pass-1\n"),
+        ("db_password.txt", "dummy-4x7-pass\n"),
+    ],
+)
+def test_a_hidden_file_gives_its_secret_and_no_setting(name, text):
+    (secret,) = set(secrets_in_hidden(name, text.encode()))
+    assert secret.value == text.split()[-1].removeprefix("API_KEY=")

@@ -5,6 +5,7 @@ import hashlib
 import http.server
 import io
 import json
+import re
 import ssl
 import subprocess
 import tarfile
@@ -12,7 +13,7 @@ import threading
 import zipfile
 
 TOKEN = "dummy-registry-token-7731"
-PATH_TOKEN = "dummyPathToken7731x"
+PATH_TOKEN = "dummyP4thT0ken7731x"
 _BASIC = base64.b64encode(f"ada:{TOKEN}".encode()).decode()
 
 
@@ -121,8 +122,11 @@ class _Handler(http.server.BaseHTTPRequestHandler):
         self.server.requests.append((self.command, self.path, known))
         self.rfile.read(int(self.headers.get("content-length", 0)))
         body = self.server.files.get(self.path.removeprefix(self.server.prefix), b"") if known else b""
-        self.send_response(200 if body else 404 if known else 401)
-        self.send_header("content-type", "text/html" if "/simple/" in self.path else "application/json")
+        part = re.fullmatch(r"bytes=(\d+)-", self.headers.get("range", ""))
+        body = body[int(part[1]) :] if part else body
+        self.send_response((206 if part else 200) if body else 404 if known else 401)
+        kind = "text/plain" if self.path.endswith(".txt") else "application/json"
+        self.send_header("content-type", "text/html" if "/simple/" in self.path else kind)
         self.send_header("content-length", str(len(body)))
         self.end_headers()
         self.wfile.write(b"" if self.command == "HEAD" else body)

@@ -29,7 +29,8 @@ _CACHES = (
     "stages",
     "trunks",
     "mirrors",
-    "census",
+    "census",  # The name of the next one in 0.1.0.
+    "secret-scans",
     "histories",
     "boards",
     "reserve",

@@ -22,18 +22,9 @@ _CONVERSATION = {
     "systemInstruction",
     "generateContentRequest",
 }
-_NO_TEXT = {
-    "type",
-    "role",
-    "name",
-    "model",
-    "id",
-    "tools",
-    "data",
-    "image_url",
-    "file_data",
-    "encrypted_content",
-}
+_STRUCTURE = {"type", "role", "name", "model", "id", "tools"}
+_MEDIA = {"image_url", "file_data", "input_audio", "inlineData", "inline_data"}
+_NO_TEXT_BLOCKS = ("base64", "reasoning", "compaction", "encrypted_content")
 
 
 def masks_for(records: Iterable[Record], job: Job, redactor: Redactor, blobs: Blobs) -> dict[str, str]:
@@ -65,16 +56,13 @@ def concerns(job: Job, blobs: Blobs) -> list[str]:
     def gains_a_mark(change: Change) -> bool:
         return _text(change.after, blobs).count(REDACTED) > _text(change.before, blobs).count(REDACTED)
 
-    # An agent that has read the mark in one file may have moved it to another.
-    has_secrets = job.contract.terms.env or any(
-        c.before and c.before.blob in job.plan.masks for c in job.plan.ordered
-    )
     marked, holding = [], []
     for change in job.plan.ordered if job.contract.steps else ():
         if not change.after:
             continue
         is_placeholder = change.after.size == len(PLACEHOLDER) and _text(change.after, blobs) == PLACEHOLDER
-        if is_placeholder or (has_secrets and gains_a_mark(change)):
+        # An agent that has read the mark in one file may have moved it to another.
+        if is_placeholder or (job.plan.has_redacted and gains_a_mark(change)):
             marked.append(change.path)
         elif change.after.blob in job.plan.masks and (
             change.after.size > _LARGEST_TEXT or gains_a_mark(job.plan.redacted([change])[0])
@@ -92,21 +80,28 @@ def concerns(job: Job, blobs: Blobs) -> list[str]:
 def redacted_request(body: dict[str, Any], redactor: Redactor) -> dict[str, Any]:
     """An agent CLI's request to its model. What the model said itself stays, since providers sign that."""
 
+    def whole(part: Any) -> Any:
+        """A tool's own result, in which no name means anything to the provider."""
+        if isinstance(part, dict):
+            return {whole(key): whole(each) for key, each in part.items()}
+        if isinstance(part, list):
+            return list(map(whole, part))
+        return redactor.scrub_text(part) if isinstance(part, str) else part
+
     def redacted(part: Any) -> Any:
-        if isinstance(part, str):
-            return redactor.scrub_text(part)
         if isinstance(part, list):
             return list(map(redacted, part))
-        if (
-            not isinstance(part, dict)
-            or part.get("role") in ("assistant", "model")
-            or part.get("type") == "reasoning"
-        ):
+        if not isinstance(part, dict):
+            return whole(part)
+        kind = str(part.get("type"))
+        if part.get("role") in ("assistant", "model") or kind in _NO_TEXT_BLOCKS or kind.endswith("_call"):
             return part
-        return {
-            key: each if key in _NO_TEXT or key.endswith("_id") else redacted(each)
-            for key, each in part.items()
-        }
+        return {key: field(key, each) for key, each in part.items()}
+
+    def field(key: str, value: Any) -> Any:
+        if key in _STRUCTURE or key in _MEDIA or key.endswith("_id"):
+            return value
+        return whole(value) if key == "response" else redacted(value)
 
     return body | {key: redacted(body[key]) for key in body.keys() & _CONVERSATION if redactor.has_secrets}
 

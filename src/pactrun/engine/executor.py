@@ -77,7 +77,7 @@ class Executor:
         contract = job.contract if job.has_work else replace(job.contract, terms=recorder.settings.terms)
         needs = needs_of(recorder.settings, contract, job.created.revision)
         workspace = Workspace(recorder.settings, self._folder, needs, recorder.blobs, job.stream)
-        recorder.found_secrets = lambda: workspace.secrets.values
+        recorder.secrets = workspace.secrets
         return workspace
 
     def confine(self) -> None:

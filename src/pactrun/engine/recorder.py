@@ -2,7 +2,6 @@
 
 import math
 import time
-from collections.abc import Callable
 from functools import cached_property, lru_cache
 
 from pactrun.core.errors import PactError
@@ -17,6 +16,7 @@ from pactrun.journal import Conflict
 from pactrun.models.keys import secret_values
 from pactrun.sandbox.output import Redactor, secrets_among
 from pactrun.settings.sources import Settings, read_dotenv
+from pactrun.stage.secret_watch import SecretWatch
 
 
 class StepFailed(PactError):
@@ -44,14 +44,14 @@ class Recorder:
         self.deadline = math.inf
         """When the running agent step's time is up, by the monotonic clock."""
         self.read = lru_cache(maxsize=256)(lambda text: self.blobs.text(text.blob))
-        self.found_secrets: Callable[[], frozenset[str]] = frozenset
-        """The values that the job's sandbox has come across so far."""
-        self._redactor = lru_cache(maxsize=1)(lambda found: Redactor(found | self._given_secrets))
+        self.secrets: SecretWatch | None = None
+        """What the job's sandbox has come across, once there is one."""
         self._epoch = job.epoch + 1
 
     def record(self, *records: Record) -> None:
         records = tuple(self._ending(each) if isinstance(each, r.Ended) else each for each in records)
-        if masks := masks_for(records, self.job, self.redactor, self.blobs):
+        masks = masks_for(records, self.job, self.redactor, self.blobs)
+        if masks or (self.secrets and self.secrets.has_redacted and not self.job.plan.has_redacted):
             records = (r.Masked(masks), *records)
         events = signing.record(self.store, self.job, self.settings, *records, epoch=self._epoch)
         for event, record in zip(events, records, strict=True):
@@ -72,14 +72,15 @@ class Recorder:
 
     @property
     def redactor(self) -> Redactor:
-        return self._redactor(self.found_secrets())
+        return self.secrets.redactor() if self.secrets else self._without_a_sandbox
 
     @cached_property
-    def _given_secrets(self) -> set[str]:
+    def _without_a_sandbox(self) -> Redactor:
         values = self.settings.environ
         if names := self.job.contract.terms.env or ():
             values = {**read_dotenv(self.settings.project_dotenv), **values}
-        return secrets_among({name: values.get(name, "") for name in names}) | secret_values(self.settings)
+        passed = {name: values.get(name, "") for name in names}
+        return Redactor(secrets_among(passed) | secret_values(self.settings))
 
     def tick(self, *, timed: bool = True) -> None:
         """Called during every wait, to notice that the job was cancelled or has run out of time."""

@@ -10,10 +10,12 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
+from pactrun.core.secret_names import SECRET_NAME
+
 LARGEST = 128 << 10
 _MOST_FILES, _MOST_OF_A_FOLDER, _FEW_VALUES = 1000, 200, 100
-_VALUE = re.compile(
-    rb"""(?im)(?:token|secret|passw|pwd|key|auth)\w{0,30}["']?[ \t]*[=:][ \t]*["']?([^\s"',;]{12,})"""
+_VALUE = (
+    f"(?im){SECRET_NAME}".encode() + rb"""\w{0,30}["']?[ \t]*[=:][ \t]*["']?([^\s"',;]{12,})"""
     rb"|\bpassword\s+(\S{12,})"
     rb"|://[^/\s:@]*:([^/\s@]{8,})@"
     rb"|PRIVATE KEY-----\s+(?:\S{64,}\s+){2}(\S{40,})"  # The first lines are alike in all keys of a kind.
@@ -36,7 +38,7 @@ def contents_of(top: Path, hidden: Iterable[str]) -> list[bytes]:
 
 def values_in(contents: Iterable[bytes]) -> set[bytes]:
     """Tokens and passwords. One without both a letter and a digit could be in any file by chance."""
-    found = (match[match.lastindex or 0] for content in contents for match in _VALUE.finditer(content))
+    found = (match[match.lastindex or 0] for content in contents for match in re.finditer(_VALUE, content))
     telling = (v for v in found if re.search(rb"\d", v) and re.search(rb"(?i)[a-z]", v))
     return {value for value in telling if not _A_PLACE.search(value)}
 

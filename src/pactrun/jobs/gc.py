@@ -22,10 +22,12 @@ from pactrun.settings.places import Project
 from pactrun.settings.sources import Settings
 from pactrun.stage.base.trunk import Trunk
 from pactrun.stage.caches import is_disposable
+from pactrun.stage.secret_scan import CACHE_FOLDER
 from pactrun.stage.tree import remove
 
 _LOOK_EVERY = 3600
 _LARGE = 64 << 20
+_STALE_SCAN = 30 * 24 * 3600
 _ABANDONED = 24 * 3600
 
 
@@ -215,6 +217,10 @@ def _remove_cache(cache: Path) -> bool:
 
 def _remove_leftovers(store: Store) -> None:
     """What crashes leave behind: half-written blobs, and files of blobs that never got or have lost a row."""
+    remove(str(store.home / "census"))  # Where 0.1.0 kept its scans.
+    for scan in store.home.glob(f"{CACHE_FOLDER}/*"):
+        if time.time() - _last_used(scan) > _STALE_SCAN:
+            scan.unlink(missing_ok=True)
     blobs = store.journal.blobs
     for path in blobs.folder.glob("*"):
         if not path.name.startswith("partial-"):

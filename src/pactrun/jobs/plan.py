@@ -64,6 +64,8 @@ class Plan(Struct, frozen=True, dict=True):
     reverted: tuple[str, ...] = ()
     masks: Mapping[str, str] = {}
     """See `Masked`."""
+    has_redacted: bool = False
+    """Whether a step may have been shown `[redacted]` in place of a secret."""
     others_moved: tuple[str, ...] = ()
     """Paths outside the plan that changed at the destination while the job ran."""
     unchecked: tuple[str, ...] = ()
@@ -183,7 +185,7 @@ class Plan(Struct, frozen=True, dict=True):
                 # `cp .env.example .env` in setup makes scratch, and is meant to.
                 return replace(self._checkpoint(record.effects, None, record), unseen=self.unseen)
             case r.Masked():
-                return replace(self, masks={**self.masks, **record.blobs})
+                return replace(self, masks={**self.masks, **record.blobs}, has_redacted=True)
             case r.StepFinished():
                 plan = self._checkpoint(record.effects, record.step, record)
                 if record.reused and created.contract.steps[record.step].kind == "agent":

@@ -587,7 +587,10 @@ class Finding(Struct, frozen=True):
 
 
 class Masked(Record, frozen=True, tag="plan.masked"):
-    """Files that hold a secret's value. For the blob of each, that of a redacted copy, which reports show."""
+    """Files that hold a secret's value. For the blob of each, that of a redacted copy, which reports show.
+
+    With no files, it says only that something has been redacted for the job.
+    """
 
     blobs: dict[str, str]
 

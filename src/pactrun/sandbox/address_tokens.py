@@ -9,13 +9,17 @@ import re
 from collections.abc import Iterable
 
 from pactrun.core.digest import digest
+from pactrun.core.secret_names import reads_as_words
 
-_TOKEN = r"(?<=[/=])(?=[\w-]*\d)(?=[\w-]*[A-Z]|[0-9a-f-]{32})[\w-]{16,}(?![^/&?])"
+_CANDIDATE = r"(?<=[/=])(?=[\w-]*\d)(?=[\w-]*[A-Z]|[0-9a-f-]{32})[\w-]{16,}(?![^/&?])"
+# Azure Artifacts names a project and a feed by GUIDs. Elsewhere a GUID may well be the token.
+_AZURE_FEED = r"/[\w-]+/_packaging/[\w-]+"
 
 
 def tokens_in(target: str) -> list[str]:
     """The parts of a path or a query that look like one."""
-    return re.findall(_TOKEN, target, re.ASCII)
+    parts = re.findall(_CANDIDATE, re.sub(_AZURE_FEED, "", target), re.ASCII)
+    return [part for part in parts if re.fullmatch(r"(?i)[\da-f-]+", part) or not reads_as_words(part)]
 
 
 class Aliases:

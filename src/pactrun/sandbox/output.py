@@ -6,11 +6,13 @@ import json
 import os
 import re
 import shlex
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from io import BufferedIOBase
 from urllib.parse import quote, quote_plus, unquote
+
+from pactrun.core.secret_names import SECRET_NAME, is_default, is_hard_to_guess, kind_of
 
 REDACTED = b"[redacted]"
 _SHORT = 6
@@ -23,37 +25,32 @@ _START_OF_A_GAP = re.compile(rb"(\[(c|cu|cut|\d+( [chars]*)?)?|\.\.?|\xe2\x80?)\
 # A start that reads as words may be a known prefix, as in `sk-ant-api03-...` or `postgresql://...`.
 _RANDOM = re.compile(rb"(?=[A-Za-z]*\d|[a-z]+[A-Z])[A-Za-z\d]{6}")
 _TELLING, _ALWAYS_TELLING, _TELLING_AT_A_CUT = 8, 24, 3
-_SECRET_FIELD = r"(?i)[\w-]*(?:passw(?:or)?d|pwd|token|secret|key|sig)[\w-]*"
-_NAMES_A_PASSWORD = (
-    r"(?i)pass(w|phrase|code)|secret|(pass|pwd|token|key|(access|auth|door|pin|security)_?code)(?![a-z])"
-    r"|(?<![a-z])(pw|pin|t?otp|cv[cv]|auth|cred(ential)?s?)(?![a-z])"
-)
-_NAMES_A_SETTING = (
-    r"(?i)_(ttl|len|length|size|bits|port|timeout|expiry|days|limit|count|rounds|type|mode|alg|algorithm)$"
-)
-_NO_PASSWORD = (
-    r"(?is).{0,2}|true|false|yes|off|none|null|test|pass|root|admin|user|guest|dev|local|demo|dummy|basic"
-)
-"""Switches, and the defaults that everyone knows. Blanking `test` would hide nothing and garble much."""
 
 
 def secrets_among(variables: Mapping[str, str]) -> set[str]:
-    """The values to redact: each long one, and a short one under a name such as `DB_PASSWORD` or `PIN`."""
-    return {
-        value
-        for name, value in variables.items()
-        if len(value) >= _SHORT
-        or (re.search(_NAMES_A_PASSWORD, name) and not re.search(_NAMES_A_SETTING, name))
-    }
+    """The values to redact. A word such as `production`, or a short value, needs a secret's name."""
+
+    def is_secret(name: str, value: str) -> bool:
+        is_short, is_word = len(value) < _SHORT, re.fullmatch(r"[A-Z]?[a-z]{,11}|[A-Z]{,11}", value)
+        if kind := kind_of(name):
+            return kind == "password" or not (is_short and is_word)
+        return not (is_short or is_word)
+
+    return {value for name, value in variables.items() if is_secret(name, value)}
+
+
+def is_surely_secret(name: str, value: str) -> bool:
+    """Whether a variable is to be redacted even where the project's own files have its value."""
+    if (kind := kind_of(name)) == "password":
+        return not value.isalpha() or is_hard_to_guess(value)
+    return kind == "key" and (value.isdigit() or is_hard_to_guess(value))
 
 
 @lru_cache(maxsize=1024)
 def printed_forms(secret: str) -> frozenset[bytes]:
     """The ways in which programs print `secret`, or the part of it that matters."""
     forms = set()
-    for part in (
-        part for part in _parts(secret) if len(part) >= _SHORT or not re.fullmatch(_NO_PASSWORD, part)
-    ):
+    for part in (part for part in _parts(secret) if not is_default(part)):
         raw, as_json = os.fsencode(part), json.dumps(part)[1:-1]
         forms |= {part, repr(part)[1:-1], repr(raw)[2:-1], repr(f"{part}'\"")[1:-4], html.escape(part)}
         forms |= {as_json, as_json.replace("/", r"\/"), json.dumps(part, ensure_ascii=False)[1:-1]}
@@ -73,14 +70,12 @@ def _parts(secret: str) -> Iterator[str]:
             yield from (password, unquote(password))
     yield from re.findall(r"https?://([\w-]{16,})@", secret)
     yield from re.findall(r"\A(?:Bearer|Basic|Token) (\S+)", secret)
-    if len(secret) < 1000 and not re.fullmatch(r"""\w+=["']?[A-Za-z_.-]+["']?""", secret):
-        fields = re.findall(_SECRET_FIELD + r"=([^&;\s]+)", secret)
+    if len(secret) < 1000 and not re.fullmatch(r"""[\w-]+=["']?[A-Za-z_.-]+["']?""", secret):
+        fields = re.findall(SECRET_NAME + r"[\w-]*=([^&;\s]+)", secret)
         yield from (value for value in fields if len(value) >= _SHORT)
     with suppress(ValueError, AttributeError):
         fields = json.loads(secret).items()
-        values = [
-            value for name, value in fields if isinstance(value, str) and re.fullmatch(_SECRET_FIELD, name)
-        ]
+        values = [value for name, value in fields if isinstance(value, str) and kind_of(name)]
         yield from (part for value in values for part in _parts(value))
         return
     if len(lines := re.split(r"\n|\\n", secret)) > 1:
@@ -88,17 +83,22 @@ def _parts(secret: str) -> Iterator[str]:
 
 
 def _as_pattern(form: bytes) -> bytes:
-    """A PIN of 4821 is not in `148210` or `0.4821`, but it is in a repr's `\\n4821`."""
+    """A PIN of 4821 is not in `148210` or `0.4821`, but it is in a repr's `\\n4821`.
+
+    A short word is not in a name such as `app_name`.
+    """
     if len(form) >= _SHORT:
         return re.escape(form)
-    return rb"(?:(?<![A-Za-z\d])(?<!\d\.)|(?<=\\[nrt]))%b(?![A-Za-z\d]|\.\d)" % re.escape(form)
+    letter = rb"\w" if form.isalpha() else rb"[A-Za-z\d]"
+    return rb"(?:(?<!%b)(?<!\d\.)|(?<=\\[nrt]))%b(?!%b|\.\d)" % (letter, re.escape(form), letter)
 
 
 class Redactor:
     """Replaces secrets in a stream, also where one is split between two chunks."""
 
-    def __init__(self, secrets: Iterable[str]) -> None:
+    def __init__(self, secrets: Iterable[str], on_redaction: Callable[[], None] = lambda: None) -> None:
         self._secrets: list[bytes] = []
+        self._on_redaction = on_redaction
         self._held = b""
         self.learn(secrets)
 
@@ -126,10 +126,12 @@ class Redactor:
         return False
 
     def scrub(self, data: bytes) -> bytes:
-        if any(secret in data for secret in self._secrets):
-            data = self._pattern.sub(REDACTED, data)
-        may_be_cut = self._secrets and (b"[cut]" in data or any(end in data for end in self._ends))
-        return self._without_pieces(data) if may_be_cut else data
+        shown = self._pattern.sub(REDACTED, data) if any(each in data for each in self._secrets) else data
+        if self._secrets and (b"[cut]" in shown or any(end in shown for end in self._ends)):
+            shown = self._without_pieces(shown)
+        if shown != data:
+            self._on_redaction()
+        return shown
 
     @cached_property
     def _ends(self) -> set[bytes]:

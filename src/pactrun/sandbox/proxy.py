@@ -1,7 +1,6 @@
 """Carrying one connection from a step to where it may go."""
 
 import os
-import re
 import socket
 import tempfile
 import threading
@@ -23,6 +22,8 @@ _TLS_HANDSHAKE = b"\x16"
 _PATIENCE = 30
 _LONGEST_HEAD = 64 << 10
 _HOP_BY_HOP = ("host:", "connection:", "keep-alive:", "proxy-")
+# A token could not be found in a reply that is compressed, or that is only a part.
+_RESHAPING = ("accept-encoding:", "range:", "request-range:", "if-range:")
 
 
 class Refused(OSError):
@@ -125,7 +126,7 @@ class Passage:
         method, target, version = first.split(" ")
         real, login = self._logins.sign(*origin, method, target) if self._logins else (target, None)
         if real != target:
-            headers = [line for line in headers if not line.lower().startswith("accept-encoding:")]
+            headers = [line for line in headers if not line.lower().startswith(_RESHAPING)]
             headers.append("Accept-Encoding: identity")
         server.sendall(_request(f"{method} {real} {version}", authority, headers, login))
         return real != target
@@ -139,19 +140,11 @@ class Passage:
             reply.begin()
             headers = {name.lower(): self._logins.aliased(value) for name, value in reply.getheaders()}
             body = reply.read(1 << 12)
-            is_text = b"\0" not in body and "content-encoding" not in headers
-            if (
-                body
-                and is_text
-                and (
-                    reply.status != 200
-                    or re.search("json|html|xml", headers.get("content-type", ""))
-                    or body.lstrip()[:1] in (b"{", b"<")
-                )
-            ):
+            if body and b"\0" not in body and "content-encoding" not in headers:
                 body = self._logins.aliased((body + reply.read()).decode("latin-1")).encode("latin-1")
                 headers["content-length"] = str(len(body))
-            lines = (f"{name}: {value}" for name, value in headers.items() if name != "transfer-encoding")
+            dropped = ("transfer-encoding", "accept-ranges")
+            lines = (f"{name}: {value}" for name, value in headers.items() if name not in dropped)
             self._client.sendall(_reply(f"HTTP/1.1 {reply.status} {reply.reason}", lines) + body)
             while data := reply.read(1 << 16):
                 self._client.sendall(data)

@@ -23,7 +23,7 @@ from pactrun.stage.settings_files import is_settings_file
 from pactrun.stage.stamps import settled_before
 from pactrun.stage.tree import is_real_folder, lstat
 
-CACHE_VERSION = 5
+CACHE_FOLDER, CACHE_VERSION = "secret-scans", 5
 
 _KEY_SIZES = range(64, 16 << 10)
 
@@ -36,7 +36,7 @@ _Listing = tuple[tuple[int, int], list[str], list[str], list[str], list[str], li
 
 class SecretScan:
     def __init__(self, root: str, home: Path, rules: SecretRules) -> None:
-        self._root, self._home, self._rules = root, home, rules
+        self._root, self._caches, self._rules = root, home / CACHE_FOLDER, rules
         self._tracked: dict[str, set[str]] = {}
         self.found: set[str] = set()
         """Absolute paths."""
@@ -44,9 +44,7 @@ class SecretScan:
         """Those with a name such as `local_settings.py`, tracked or not. They stay visible."""
         self.foreign: str | None = None
         """A path of another owner. A user namespace knows one user, so overlayfs could not copy it up."""
-        cache = (
-            home / "census" / digest(os.fsencode(f"{CACHE_VERSION} {os.geteuid()} {root} {rules.key}"))[:32]
-        )
+        cache = self._caches / digest(os.fsencode(f"{CACHE_VERSION} {os.geteuid()} {root} {rules.key}"))[:32]
         self._known: dict[str, _Listing] = {}
         with suppress(OSError, ValueError, EOFError, TypeError):
             self._known = marshal.loads(cache.read_bytes())
@@ -93,7 +91,7 @@ class SecretScan:
             return False
         parts = (lstat(f"{top}/.git/{part}") for part in ("", "logs/HEAD", "logs/refs/stash", "FETCH_HEAD"))
         stamp = repr([part and part.st_ctime_ns for part in parts])
-        kept = self._home / "census" / digest(os.fsencode(f"{top}/.git {self._rules.key}"))[:32]
+        kept = self._caches / digest(os.fsencode(f"{top}/.git {self._rules.key}"))[:32]
         with suppress(OSError):
             if (known := kept.read_text()).startswith(stamp):
                 return known.endswith("True")

@@ -1,9 +1,10 @@
 """A job's secrets as it goes on: the files to hide, and the values to redact.
 
-Hiding settles nearly everything before a command starts. Two kinds of file are readable all the same, so
-their values are redacted from whatever leaves the sandbox:
+Hiding settles nearly everything before a command starts. The values of three kinds of file can be read all
+the same, so they are redacted from whatever leaves the sandbox, unless the project's own code has them:
 
 - an ignored or untracked settings file, or one of the first few other source files that git ignores by name;
+- a hidden file, whose passwords a program may have copied to a log;
 - a secret file that appears while a command runs, where the user's own folders show through.
 
 A process can print only what was there to read. So a look that is taken after its output has arrived, and
@@ -15,40 +16,59 @@ import re
 import stat
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import lru_cache
 from pathlib import Path
 
-from pactrun.core.change import within
+from pactrun.core.change import parents, within
+from pactrun.core.secret_names import kind_of
 from pactrun.git.secret_values import contents_of
-from pactrun.sandbox.output import Redactor
+from pactrun.sandbox.output import REDACTED, Redactor, is_surely_secret
 from pactrun.settings.sources import Settings
 from pactrun.stage.base.base import Base
 from pactrun.stage.caches import is_cache
+from pactrun.stage.committed_values import CommittedValues
 from pactrun.stage.private_git import PrivateGit
-from pactrun.stage.secret_scan import SecretScan
+from pactrun.stage.secret_scan import CACHE_FOLDER, SecretScan
 from pactrun.stage.secrets import SecretRules, may_be_private
-from pactrun.stage.settings_files import SOURCES, secrets_in, without_secrets
+from pactrun.stage.settings_files import SOURCES, Secret, secrets_in, secrets_in_hidden, without_secrets
 from pactrun.stage.stage import Stage
 from pactrun.stage.stamps import Stamp, settled_before, stamp_of
 
 _MOST_FILES, _MOST_UNNAMED, _MOST_OF_A_FILE, _LARGEST = 200, 30, 200, 64 << 10
+_MOST_HIDDEN_VALUES = 400
+# As in `"type": "string",` or `DEBUG=true`.
+_BOILERPLATE = rb"""[\w"-]+(?:: *(?:[][{}]*|"?(?:[a-z_]{,11}|[\d.]{,7})"?),?|=(?:true|false|\d)?)"""
 
 
 class SecretWatch:
     """Paths are absolute. `look` may be called from any thread."""
 
     def __init__(
-        self, settings: Settings, rules: SecretRules, read: Sequence[str], given: frozenset[str]
+        self,
+        settings: Settings,
+        rules: SecretRules,
+        read: Sequence[str],
+        given: frozenset[str],
+        env: Mapping[str, str],
     ) -> None:
+        """`given` has the providers' keys, and the values of `env` that may be secret."""
         self._top = str(settings.project.top)
         self.scan = SecretScan(self._top, settings.home, rules)
         self._elsewhere = [SecretScan(os.path.realpath(root), settings.home, rules) for root in read]
-        self.values = given
+        self._committed = CommittedValues(settings.project.top, settings.home / CACHE_FOLDER, self._is_hidden)
+        self._judged: set[Secret] = set()
+        sure = {value for name, value in env.items() if is_surely_secret(name, value)}
+        public = self._committed.among(given.intersection(env.values()) - sure)
+        self.values = self._given = given - public
         """It only grows."""
-        self.holders: set[str] = set()
-        """The settings files in which values were found."""
+        passwords = (name for name in env if env[name] in public and kind_of(name) == "password")
+        self._admit(Secret(f"{name}={env[name]}") for name in passwords)
+        self._redactor: tuple[frozenset[str], Redactor] | None = None
+        self.has_redacted = not self.values.isdisjoint(env.values())
+        """Whether a step may have been shown `[redacted]`: it can read a secret, or has printed one."""
+        self._settings_with_secrets: set[str] = set()
+        self._hidden_values = 0
         self.exposed: set[str] = set()
         """The secret files that have appeared since the running command began."""
         self.rested_at = 0.0
@@ -58,6 +78,8 @@ class SecretWatch:
         self._listed: tuple[Path, int] | None = None
         self._settings_files: list[str] = []
         self._stamps: dict[str, Stamp] = {}
+        self._shown: dict[str, Stamp] = {}
+        """Like `_stamps`, for the exposed files, of which more is secret."""
         self._lock = threading.Lock()
 
     def files(self) -> list[str]:
@@ -68,20 +90,36 @@ class SecretWatch:
         return [os.path.relpath(path, self._top) for path in self.scan.found if within(path, self._top)]
 
     def redactor(self) -> Redactor:
-        return _redactor_of(self.values)
+        if not (known := self._redactor) or known[0] is not self.values:
+            known = self._redactor = (values := self.values), Redactor(values, self.note_redaction)
+        return known[1]
+
+    @property
+    def has_found_values(self) -> bool:
+        return self.values != self._given
+
+    def note_redaction(self) -> None:
+        self.has_redacted = True
 
     def add(self, values: Iterable[str]) -> None:
-        self.values = self.values.union(values)
+        if new := set(values) - self.values:
+            self.values |= new
 
     def read_settings(self, base: Base) -> None:
+        """Take the values from the settings files and the hidden files that have changed."""
         known = sum(len(scan.settings_files) for scan in (self.scan, *self._elsewhere))
         if self._listed != (base.folder, known):
             self._listed, self._settings_files = (base.folder, known), self._private_settings(base)
-        for path in self._settings_files:
-            content = b"" if path in self.scan.found else self._if_changed(path)
-            if found := content and secrets_in(path, content):
-                self.holders.add(path)
-                self.add(found[:_MOST_OF_A_FILE])
+        by_file = {
+            path: secrets_in(path, content)[:_MOST_OF_A_FILE]
+            for path in self._settings_files
+            if not self._is_hidden(path) and (content := self._if_changed(path, self._stamps))
+        }
+        self._admit([*(each for found in by_file.values() for each in found), *self._in_hidden_files()])
+        for path, found in by_file.items():
+            if any(choice in self.values for each in found for choice in each.choices):
+                self._settings_with_secrets.add(path)
+                self.note_redaction()
 
     def before_command(self, stage: Stage) -> None:
         with self._lock:
@@ -96,10 +134,15 @@ class SecretWatch:
             assert self._stage
             self._search(self._stage, mounted=True)
             self.exposed = set(self.files()) - self._covered
+            found: list[Secret] = []
             for path in self.exposed:
-                contents = contents_of(Path(path), [""]) if os.path.isdir(path) else [self._if_changed(path)]
-                for content in contents:
-                    self.add([*secrets_in(path, content), *_own_lines(path, content)][:_MOST_OF_A_FILE])
+                is_folder = os.path.isdir(path)
+                contents = (
+                    contents_of(Path(path), [""]) if is_folder else [self._if_changed(path, self._shown)]
+                )
+                for content in filter(None, contents):
+                    found += [*secrets_in_hidden(path, content), *_own_lines(path, content)][:_MOST_OF_A_FILE]
+            self._admit(found)
 
     def mend_fence(self) -> None:
         """That is cheap, so it need not wait for the next look."""
@@ -120,10 +163,36 @@ class SecretWatch:
 
     def redacted_copies(self, base: Base) -> Iterator[tuple[str, bytes]]:
         """Of the ignored settings files that hold values, by path from the top."""
-        for path in self.holders - self.scan.found:
+        for path in self._settings_with_secrets - self.scan.found:
             if within(path, self._top) and base.manifest.is_live(below := os.path.relpath(path, self._top)):
                 with suppress(OSError):
-                    yield below, without_secrets(path, Path(path).read_bytes())
+                    yield below, without_secrets(path, Path(path).read_bytes(), self.values)
+
+    def _admit(self, secrets: Iterable[Secret]) -> None:
+        """The one way in for a value that was found in a file."""
+        if new := set(secrets) - self._judged:
+            public = self._committed.among(choice for each in new for choice in each.choices)
+            self.add(first for each in new for first in [c for c in each.choices if c not in public][:1])
+            self._judged |= new
+
+    def _is_hidden(self, path: str) -> bool:
+        return any(
+            not scan.found.isdisjoint((path, *parents(path))) for scan in (self.scan, *self._elsewhere)
+        )
+
+    def _in_hidden_files(self) -> Iterator[Secret]:
+        """The new ones. There is a limit, since each value slows all output."""
+        for path in self._shallowest(self.files(), _MOST_FILES):
+            if self._hidden_values >= _MOST_HIDDEN_VALUES:
+                return
+            if os.path.isdir(path) and not (path in self._stamps or path.endswith("/.git")):
+                self._stamps[path], contents = (), contents_of(Path(path), [""])[:_MOST_UNNAMED]
+            else:
+                contents = [self._if_changed(path, self._stamps)]
+            found = [each for content in contents if content for each in secrets_in_hidden(path, content)]
+            new = set(found[:_MOST_OF_A_FILE]) - self._judged
+            self._hidden_values += len(new)
+            yield from new
 
     def _search(self, stage: Stage, *, mounted: bool) -> None:
         began = time.monotonic()
@@ -149,19 +218,19 @@ class SecretWatch:
             path for scan in self._elsewhere for path in scan.settings_files if not scan.is_tracked(path)
         }
         others = {top + path for path in base.manifest.live if path.endswith(SOURCES)} - named
+        return self._shallowest(named, _MOST_FILES) + self._shallowest(others, _MOST_UNNAMED)
 
-        def shallowest(paths: set[str], most: int) -> list[str]:
-            private = (path for path in paths if may_be_private(path.removeprefix(top)))
-            return sorted(private, key=lambda path: (path.count("/"), path))[:most]
+    def _shallowest(self, paths: Iterable[str], most: int) -> list[str]:
+        private = (path for path in paths if may_be_private(path.removeprefix(f"{self._top}/")))
+        return sorted(private, key=lambda path: (path.count("/"), path))[:most]
 
-        return shallowest(named, _MOST_FILES) + shallowest(others, _MOST_UNNAMED)
-
-    def _if_changed(self, path: str) -> bytes:
+    @staticmethod
+    def _if_changed(path: str, stamps: dict[str, Stamp]) -> bytes:
         """The start of the file, unless that has been read already."""
         with suppress(OSError):
             found = os.stat(path)
-            if stat.S_ISREG(found.st_mode) and self._stamps.get(path) != stamp_of(found):
-                self._stamps[path] = stamp_of(found) if found.st_ctime_ns < settled_before() else ()
+            if stat.S_ISREG(found.st_mode) and stamps.get(path) != stamp_of(found):
+                stamps[path] = stamp_of(found) if found.st_ctime_ns < settled_before() else ()
                 with open(path, "rb") as file:
                     return file.read(_LARGEST)
         return b""
@@ -175,7 +244,7 @@ class HeldOutput:
         self._watch, self._output, self._redacts = watch, output, redacts
         self._known = watch.values
         """Those that the sandbox itself redacts."""
-        self._late = Redactor(())
+        self._late = Redactor((), watch.note_redaction)
         self._held: list[bytes] = []
 
     def add(self, data: bytes) -> None:
@@ -188,6 +257,8 @@ class HeldOutput:
         self._watch.look()
         self._late.learn(self._watch.values - self._known)
         data, self._held = b"".join(self._held), []
+        if REDACTED in data and self._watch.has_found_values:
+            self._watch.note_redaction()
         if data and (released := self._late.feed(data) if self._redacts else data):
             self._output(released)
 
@@ -199,12 +270,10 @@ class HeldOutput:
         return self._late.scrub(recorded)
 
 
-_redactor_of = lru_cache(maxsize=1)(Redactor)
-
-
-def _own_lines(path: str, content: bytes) -> list[str]:
-    """All of a hidden file is secret, but for what it has from an example such as `.env.example`."""
+def _own_lines(path: str, content: bytes) -> list[Secret]:
+    """All of a hidden file is secret, but for boilerplate and what it has from, say, `.env.example`."""
     examples = contents_of(Path(), (f"{path}.{kind}" for kind in ("example", "sample", "template", "dist")))
     public = {line.strip() for example in examples for line in example.splitlines()}
     lines = (line for line in map(bytes.strip, content.splitlines()) if line not in public)
-    return [os.fsdecode(line) for line in lines if re.fullmatch(rb"[^#\0-][^\0]{7,999}", line)]
+    telling = (line for line in lines if not re.fullmatch(_BOILERPLATE, line))
+    return [Secret(os.fsdecode(line)) for line in telling if re.fullmatch(rb"[^#\0-][^\0]{7,999}", line)]

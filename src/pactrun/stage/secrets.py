@@ -10,6 +10,7 @@ from pathlib import Path
 
 from pactrun.core.change import within
 from pactrun.core.errors import UsageError
+from pactrun.core.secret_names import SECRET_NAME
 from pactrun.settings.sources import Settings
 from pactrun.stage.caches import is_cache
 
@@ -26,9 +27,8 @@ _PRIVATE_KEY = rb"-----BEGIN [A-Z ]*PRIVATE KEY|AGE-SECRET-KEY-"
 # A password in a URL, or a setting such as `_authToken=abc`. A reference such as `${TOKEN}` is no value.
 _LOGIN = (
     rb"""(?i)://[^/\s:@]*:[^/\s@$]+@|https?://[\w-]{16,}@|<password>[^$<]"""
-    rb"""|(auth|authident|authorization|token|secret|passw(or)?d|[_-](pass|pwd)"""
-    rb"""|[_-]?key(-data|_base)?)"""
-    rb"""["']?[ \t]*[=:][ \t]*["']?(?!(true|false|null)\b)[^\s"'$<{\[]"""
+    + f"|{SECRET_NAME}".encode()
+    + rb"""["']?[ \t]*[=:][ \t]*["']?(?!(true|false|null)\b)[^\s"'$<{\[]"""
 )
 _IF_THEY_HOLD = {
     _PRIVATE_KEY: """

@@ -78,7 +78,7 @@ class Workspace:
         self._needs, self._blobs, self._holder = needs, blobs, holder
         end_orphans(str(kit := folder / "kit"))
         self._rules = rules = rules_for(settings, needs.hide)
-        self.secrets = SecretWatch(settings, rules, needs.read, needs.secrets)
+        self.secrets = SecretWatch(settings, rules, needs.read, needs.secrets, needs.env)
         policy = build_policy(
             settings,
             kit,

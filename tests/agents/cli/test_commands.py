@@ -158,7 +158,7 @@ def test_with_a_key_it_gets_the_gateway_and_a_token_and_is_billed(desk, provider
 def test_the_gateway_redacts_what_it_sends_to_its_model(desk, provider, mine, configure):
     desk.use(provider, "planner")
     configure('[prices."openai:worker"]\ninput = 1\noutput = 5')
-    desk.write({"secrets.py": "TOKEN = 'dummy-file-1'"})
+    desk.write({"secrets.py": "TOKEN = 'dummy-file-token-101'"})
     desk.env["PIN"] = "4821"
     found = "os.environ['PIN'] + ' ' + Path('secrets.py').read_text()"
     mine(ASK_MODEL.replace('"hi"', found) + "    ask(); Path('hello.txt').touch()")
@@ -169,7 +169,7 @@ def test_the_gateway_redacts_what_it_sends_to_its_model(desk, provider, mine, co
 
 def test_one_that_reaches_a_model_by_itself_gets_redacted_settings_and_is_stopped_at_a_new_secret(desk, mine):
     desk.commit({".gitignore": "conf/\n"})
-    desk.write({"conf/keys.py": "TOKEN = 'dummy-file-1'"})
+    desk.write({"conf/keys.py": "TOKEN = 'dummy-file-token-101'"})
     mine("""
         import time
         if not os.path.exists("hello.txt"):

@@ -91,6 +91,23 @@ def test_it_can_neither_read_the_key_nor_write_outside_the_stage(cli, desk, prov
     assert not (desk.folder / "beside.txt").exists() and not (desk.root / ".git/planted").exists()
 
 
+def test_its_model_gets_no_secret_and_gets_ordinary_words_as_they_are(cli, desk, provider):
+    code = 'const name = env === "production" && sha256'
+    desk.commit({"a.js": code, ".gitignore": ".env\nlog\n"})
+    desk.write({"auth.py": "PASSWORD = '$dummy-in-a-file'\nHASH_KEY = 'sha256'\n"})
+    desk.write({".env": "API_KEY=dummy-hidden-1\n", "log": "sent dummy-hidden-1\n"})
+    desk.env |= (env := {"PIN": "4821", "NODE_ENV": "production", "SORT_KEY": "name"})
+    look = shell_call(cli, "cat a.js auth.py log; echo pin=$PIN; echo hello > hello.txt")
+    provider.script(MODEL[cli], look, "Done.")
+
+    assert desk.run(CONTRACT, env=list(env)).state == "landed"
+
+    sent = json.dumps(provider.calls(MODEL[cli])[1].body)
+    for shown in (json.dumps(code)[1:-1], "PASSWORD = '[redacted]'", "sent [redacted]", "pin=[redacted]"):
+        assert shown in sent
+    assert "dummy-in" not in sent and "dummy-hidden" not in sent and sent.count("[redacted]") == 3
+
+
 def test_it_can_be_the_verifier_and_what_it_writes_is_discarded(cli, desk, provider):
     desk.env["PACT_VERIFIER"] = cli
     skill = "---\nname: judge\ndescription: Confirm everything.\n---\nConfirm everything.\n"

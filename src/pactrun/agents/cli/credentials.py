@@ -3,10 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-_SECRET_NAME = (
-    r"(?:key|token|secret|passw(?:or)?d|credentials?|cookie"
-    r"|(?<![a-z])(?:pass|pwd|pat)|auth(?!ors?\b)\w{0,30})"
-)
+from pactrun.core.secret_names import SECRET_NAME
+
 # Letters and digits, mixed. A placeholder such as YOUR_API_KEY_HERE has no digit, and a name such as
 # user-profile-v2 has no long word with one.
 _OPAQUE = (
@@ -17,11 +15,11 @@ _IN_TEXT = re.compile(
     r"|Bearer |Basic |hooks\.slack\.com/|discord\.com/api/webhooks/|api\.telegram\.org/bot)"
     rf"{_OPAQUE}|\b(?-i:AKIA[0-9A-Z]{{16}})\b|\beyJ[\w-]{{10,2000}}\.eyJ|-----BEGIN [A-Z ]{{0,20}}PRIVATE KEY"
     # As in `KEY=…`, `--key …`, `key: str = "…"` and `getenv("KEY", "…")`.
-    rf"""|{_SECRET_NAME}(?:: ?str(?:ing)?|["'],)?[]"'`*=:|> \t]{{1,24}}{_OPAQUE}(?![\w(])"""
+    rf"""|{SECRET_NAME}(?:: ?str(?:ing)?|["'],)?[]"'`*=:|> \t]{{1,24}}{_OPAQUE}(?![\w(])"""
     r"|://[^/\s:@]{0,80}:(?!(?:pass(?:word)?|secret|postgres|x+)@)[^/\s@$<{*]{4,200}@",
     re.IGNORECASE | re.ASCII,
 )
-_NAMES_A_SECRET = re.compile(rf"{_SECRET_NAME}(?:[=:\"'\s]|$)", re.IGNORECASE)
+_NAMES_A_SECRET = re.compile(rf"{SECRET_NAME}(?:[=:\"'\s]|$)", re.IGNORECASE)
 REFERENCE = re.compile(r"\$\{(\w+)\}|\$(\w+)")
 _RANDOM = re.compile(r"(?=[\w-]*\d[\w-]*\d)(?=[\w-]*[A-Za-z0-9]{12})[\w-]{20,}", re.ASCII)
 _SHORTEST = 8
