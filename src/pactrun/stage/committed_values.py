@@ -66,7 +66,7 @@ class CommittedValues:
     def _changed(self, commit: str, head: str) -> list[str] | None:
         """None if everything has to be searched."""
         with suppress(GitError):
-            paths = names(self._git("diff-tree", "-rz", "--name-only", commit, head)) if commit else []
+            paths = names(self._git("diff-tree", "-r", "-z", "--name-only", commit, head)) if commit else []
             return paths if 0 < len(paths) <= _MOST_CHANGED else None
         return None
 
