@@ -34,6 +34,7 @@ def test_a_short_password_is_redacted_as_a_word_and_a_short_setting_is_not():
         "DB_PASS": "test",
         "SORT_KEY": "name",
         "NODE_ENV": "production",
+        "PGHOST": "127.0.0.1",
     }
     redactor = Redactor(secrets_among(secret | plain))
     assert (
@@ -41,7 +42,9 @@ def test_a_short_password_is_redacted_as_a_word_and_a_short_setting_is_not():
         == r"pin=[redacted]. 'a\n[redacted]' [redacted] [redacted]"
     )
     assert (
-        redactor.scrub_text(public := "1 test true :3000 3600 148210 0.4821 s3crets name production")
+        redactor.scrub_text(
+            public := "1 test true :3000 3600 148210 0.4821 s3crets name production 127.0.0.1"
+        )
         == public
     )
 
@@ -89,8 +92,28 @@ def test_a_value_that_the_projects_code_has_is_no_secret_and_a_hidden_one_in_a_l
 
     job = desk.run(steps(look), env=["REGION", "PGPASSWORD"])
 
-    assert (
-        job.state == "landed" and output_of(desk, job) == f"{code}sent [redacted]\n[redacted]\n[redacted]\n"
+    assert job.state == "landed"
+    assert output_of(desk, job) == f"{code}sent [redacted]\nPASSWORD = '[redacted]'\nPGPASSWORD=[redacted]\n"
+
+
+def test_history_withholds_what_output_would_redact_and_nothing_else(desk):
+    harmless = "MODEL=claude-sonnet-5-6\nCACHE_KEY=product_list_v2\nTOKENIZER=cl100k_base_v2\n"
+    public = "DB_PASSWORD=shop-dev-2024\n"
+    desk.commit({".gitignore": ".env\n", "conf.py": harmless + public, "mail.py": "login('bluewhale')"})
+    desk.commit({"conf.py": public, "mail.py": "login(from_env())"})
+    desk.write({".env": f"{harmless}{public}SMTP_PASS=bluewhale\n"})
+    job = desk.run(steps("git show HEAD~1:conf.py HEAD~1:mail.py"))
+    assert output_of(desk, job) == f"{harmless}{public}[redacted]\n"
+
+
+def test_the_question_names_the_new_line_the_variable_and_its_file(desk):
+    desk.commit({".gitignore": ".env\n*.log\ncompose.override.yml\n"})
+    desk.write({".env": "URL=db://app:Wr3nchOtter9@db\n", "a.log": "Wr3nchOtter9\nmarmot-42\n"})
+    desk.write({"compose.override.yml": "DB_PASSWORD: marmot-42\n", "ci.yml": "old marmot-42\n"})
+    job = desk.run(steps("cat a.log >> ci.yml"))
+    assert job.reason.startswith(
+        "ci.yml:2 has the password in URL from .env. "
+        "ci.yml:3 has the value of DB_PASSWORD from compose.override.yml. Land"
     )
 
 
@@ -117,7 +140,9 @@ def test_the_boilerplate_of_a_late_secret_file_is_no_secret(desk):
 def test_only_a_file_that_gains_a_short_password_waits(desk):
     desk.env |= {"PIN": "4821", "PORT": "3000"}
     job = desk.run(steps("echo $PORT 14821 > a; echo $PIN > b"), env=["PIN", "PORT"])
-    assert job.state == "waiting" and "written to b." in job.reason
+    assert (
+        job.state == "waiting" and "b:1 has the value of $PIN. Land" in job.reason and "a:1" not in job.reason
+    )
     assert "4821\n" not in desk.pact("diff", job.job).stdout.replace("14821", "")
 
 
@@ -139,7 +164,8 @@ def test_ignored_and_untracked_settings_can_be_imported_and_their_values_reach_n
         and "public-1" in sent
         and "SECRET_KEY = '[redacted]'" in sent
     )
-    assert (job.verdict, job.waiting_for) == ("CONFIRMED", "protected") and "written to copy." in job.reason
+    assert (job.verdict, job.waiting_for) == ("CONFIRMED", "protected")
+    assert "copy:1 has the value of API_TOKEN from deploy.sh." in job.reason
 
 
 @pytest.mark.parametrize("secret", [".env", "deps/.env", "../shared/.env"])
@@ -155,7 +181,7 @@ def test_a_secret_that_appears_while_a_command_runs_is_in_no_output_and_lands_in
 
     job = during(desk, steps(racing, f"! grep -q DOOR {secret}"), save, read=["../shared"])
 
-    assert job.waiting_for == "protected" and "written to copy." in job.reason
+    assert job.waiting_for == "protected" and "copy:1 has a secret from " in job.reason
     assert output_of(desk, job) == "CUE\n[redacted]\n"
     assert "dummy-late" not in desk.pact("diff", job.job).stdout
 
@@ -164,7 +190,7 @@ def test_a_file_that_gains_a_secret_waits_and_no_report_shows_the_value(desk):
     desk.commit({"old.ini": "dummy-pass-1\n"})
     desk.env["URL"] = "postgres://app:dummy-pass-1@db/shop"
     job = desk.run(steps("echo port >> old.ini; echo $URL > new.ini"), env=["URL"])
-    assert job.state == "waiting" and "written to new.ini." in job.reason
+    assert job.state == "waiting" and job.reason.startswith("new.ini:1 has the value of $URL. Land")
     del desk.env["URL"]
     assert desk.api().approve(job.job).state == "landed" and "dummy-pass-1" in desk.read("new.ini")
     undo = desk.api().undo(job.job, yes=True)
@@ -181,6 +207,9 @@ def test_an_agent_cannot_write_the_mark_over_a_secret(desk, provider):
     provider.script("planner", plan(whole), plan(edit("db.ini", "port = 1", "port = 2")))
     job = desk.run("## Steps\n1. Set the port.", checks=["grep 'port = 2' db.ini"], env=["PASSWORD"])
     assert job.state == "landed" and desk.read("db.ini") == "password = dummy-pass-1\nport = 2\n"
+    refusal = desk.events(job.job, "action.finished")[0]["objection"]
+    assert refusal == "db.ini would have [redacted] in place of a secret"
+    assert f"{refusal}; edit around that" in json.dumps(provider.calls("planner")[-1].body)
 
 
 def test_an_edit_to_a_hidden_file_is_not_confirmed_and_the_table_names_the_file(desk):

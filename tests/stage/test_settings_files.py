@@ -7,7 +7,7 @@ SECRET = {
     "secrets.py": [
         'SECRET_KEY = "|dummy-9$x|"',
         "api_token: str = '|dummy-77|'",
-        "DATABASES = {'default': {'NAME': 'shop', 'PASSWORD': '|shop|'}}",
+        "DATABASES = {'default': {'NAME': 'app', 'PASSWORD': '|shop|'}}",
         'STRIPE = os.getenv("STRIPE_KEY", "|dummy_9x2kq7_123|")',
         'os.environ["DB_PASS"] = "|pass123|"',
         'BROKER = "amqp://app:|dummy-pw-1|@queue/"',
@@ -15,6 +15,11 @@ SECRET = {
         'SMTP_PASSWORD = "|%Tr0ub4dor&3|"',
         'API_SECRET = "|/k3Jx9Qm2|"',
         'ADMIN_PASSWORD = "|correct-horse-battery|"',
+        'AUTH = ("app", "|Tupl3Pass88|")',
+        'get(url, auth=HTTPBasicAuth("app", "|Pelican77|"))',
+        'EMAIL_HOST_PASSWORD = "|correcthorse|"',
+        'SESSION_ID = "|dummyA8x2Kq9Zr4Lw7Tb3Vn6Y|"',
+        'DB_PASSWORD_STAGING = "|marmot-Tulip-42|"',
         'MAPS = "|dummyA8x2Kq9Zr4Lw7Tb3Vn6Y|"',
     ],
     "wp-config.php": ["define('DB_PASSWORD', '|dummy-55|');", "['token' => '|dummy-token-5612|']"],
@@ -44,6 +49,13 @@ STORAGE_KEY = "myapp-settings-v2"
 UNK_TOKEN = "unknown"
 LED_PIN = "GPIO17"
 ERRORS = {"password": "Password is required"}
+SECRET_KEY = "dev-secret-key"
+MINIO_ROOT_PASSWORD = "minioadmin"
+DEFAULT_PASSWORD = "password123"
+DATABASES = {"USER": "warehouse", "PASSWORD": "warehouse"}
+CACHE_KEY = "product_list_2024"
+BUILD = {"buildId": "Xk29fLq8ZpW3mN7vRt5Yb", "projectKey": "acme_shop2", "password": "Enter your password"}
+AUTHENTICATION_BACKENDS = ("shop.First", "shop.Second")
 """
 
 
@@ -55,7 +67,7 @@ def test_a_value_is_found_by_its_name_or_its_look(name):
         (redacted,) = {secret.choices[0] for secret in secrets_in(name, text.encode())}
         assert without_secrets(name, text.encode(), [redacted]).decode() == f"{before}[redacted]{after}"
         shown = Redactor([redacted]).scrub_text(f"{text} import shop")
-        assert shown.count(value) == f"{before}{after} import shop".count(value) and "import shop" in shown
+        assert shown == f"{before}[redacted]{after} import shop"
         assert redacted == value or value == "shop"
 
 
@@ -68,6 +80,7 @@ def test_ordinary_settings_are_no_secrets():
     [
         (".env", "NODE_ENV=production\nDB_PASSWORD=postgres\nexport API_KEY=dummy-4x7-pass\n"),
         (".netrc", "machine a.example login me password dummy-4x7-pass-1\n"),
+        ("a.pem", "-----BEGIN PRIVATE KEY-----\n" + "dummy4x7" * 6 + "\n"),
         ("db_password.txt", "dummy-4x7-pass\n"),
     ],
 )

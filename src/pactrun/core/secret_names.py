@@ -15,7 +15,10 @@ _KEY = (
     r"key|token|auth(?:ori[sz]ation|entication|ident|[_-]?header)?|credentials?|cookie|salt"
     rf"|{_EDGE}(?:pin|t?otp|cv[cv]|pat|sig|signature|creds?){_EDGE}"
 )
-_WHICH_ONE = r"(?:[_-]?(?:base|data|value|prod|live|dev|\d{1,3}))?"
+_WHICH_ONE = (
+    r"(?:[_-]?(?:base|data|value|string|prod(?:uction)?|stag(?:e|ing)|live"
+    r"|dev|local|test|qa|old|new|\d{1,3}))?"
+)
 _ABOUT_ONE = (
     r"(?i)_(ttl|len|length|size|bits|port|timeout|expiry|days|limit|count|rounds|type|mode|alg|algorithm)$"
 )
@@ -31,10 +34,13 @@ _WORDS = (
     r"(?=.{,5}$)[A-Za-z]*\d*[a-z]*|(?:[a-z]+|[A-Z]+)?\d*"
     rf"|(?:[A-Z]{{2,4}}(?=[A-Z]))?{_WORD}+(?:\d+{_WORD}*)?"
 )
-_DEFAULT = (
-    r"(?is).{0,2}|true|false|yes|off|none|null|test(ing)?|pass(word)?|secret|change_?me|root|admin|user|guest"
-    r"|dev(elopment)?|local|demo|dummy|basic|default|example|postgres|mysql|redis"
+_STOCK_WORD = (
+    "test(?:ing)?|pass(?:word)?|secret|change_?me|root|admin|user|guest|dev(?:elopment)?|local|demo|default"
+    "|example|postgres|mysql|redis"
 )
+_DEFAULT = rf"(?is).{{0,2}}|true|false|yes|off|none|null|dummy|basic|127\.0\.0\.1|0\.0\.0\.0|{_STOCK_WORD}"
+_WELL_KNOWN = "(?:password|admin)123|123456(?:78)?|token|oauth2?"
+_YEAR = r"(?<![^\W_])20[0-3]\d(?![^\W_])"
 
 
 @lru_cache(maxsize=1024)
@@ -52,14 +58,20 @@ def is_default(value: str) -> bool:
     return bool(re.fullmatch(_DEFAULT, value))
 
 
+def is_stock_password(name: str, value: str) -> bool:
+    """One that anybody would guess from its name, as in `MINIO_ROOT_PASSWORD=minioadmin`."""
+    word = "|".join([_STOCK_WORD, *re.findall(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}", name)])
+    return bool(re.fullmatch(rf"(?i){_WELL_KNOWN}|(?:(?:{word})[_-]?){{1,4}}", value))
+
+
 def reads_as_words(value: str) -> bool:
     """As `sha256`, `v1-deps` and `Python3RemoteCache` do."""
     return all(re.fullmatch(_WORDS, part) for part in re.split(r"[\W_]+", value))
 
 
 def is_hard_to_guess(value: str) -> bool:
-    """Random, or too long to be a name: 16 characters with a number among them, or with no break."""
+    """Random, or too long to be a name: 16 characters with no break, or with a number that is no year."""
     if re.search(r"\s", value):
         return any(map(is_hard_to_guess, value.split()))
-    is_long = len(value) >= 16 and bool(re.search(r"\d{3}|[a-z\d]{16}|[A-Z\d]{16}", value))
+    is_long = len(value) >= 16 and bool(re.search(r"\d{3}|[a-z\d]{16}|[A-Z\d]{16}", re.sub(_YEAR, "", value)))
     return is_long or (len(value) >= 8 and not reads_as_words(value))

@@ -1,11 +1,12 @@
 """Files and requests that hold the value of a secret, or the mark that stands for one."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
 from typing import Any
 
 from pactrun.core.change import Change, Effects, Entry
 from pactrun.core.record import Record
-from pactrun.core.text import some
+from pactrun.core.text import one_line, some
 from pactrun.git.history import PLACEHOLDER
 from pactrun.jobs import records as r
 from pactrun.jobs.job import Job
@@ -13,6 +14,7 @@ from pactrun.journal import Blobs
 from pactrun.sandbox.output import REDACTED, Redactor
 
 _LARGEST_TEXT = 16 << 20
+_MOST_LINES, _MOST_NAMED = 100, 5
 _CONVERSATION = {
     "messages",
     "input",
@@ -27,17 +29,24 @@ _MEDIA = {"image_url", "file_data", "input_audio", "inlineData", "inline_data"}
 _NO_TEXT_BLOCKS = ("base64", "reasoning", "compaction", "encrypted_content")
 
 
-def masks_for(records: Iterable[Record], job: Job, redactor: Redactor, blobs: Blobs) -> dict[str, str]:
+def masks_for(
+    records: Iterable[Record], job: Job, redactor: Redactor, origins: Mapping[str, str], blobs: Blobs
+) -> r.Masked:
     """A redacted copy of each file in `records` that holds a secret. A report may be read without `env:`."""
     entries = {entry for change in _changes(records) for entry in (change.before, change.after) if entry}
-    masks = {}
+    masks, places = {}, {}
     for entry in entries if redactor.has_secrets else ():
         if entry.blob and entry.blob not in job.plan.masks and blobs.has(entry.blob):
             with blobs.open(entry.blob) as file:
                 holds_one = redactor.finds(file)
             if holds_one:
-                masks[entry.blob] = blobs.put(redactor.scrub(_text(entry, blobs)) or REDACTED, job.stream)
-    return masks
+                text = _text(entry, blobs)
+                masks[entry.blob] = blobs.put(redactor.scrub(text) or REDACTED, job.stream)
+                places[entry.blob] = tuple(
+                    (line, one_line(redactor.scrub_text(origins.get(secret, "a secret"))))
+                    for line, secret in islice(redactor.lines_in(text), _MOST_LINES)
+                )
+    return r.Masked(masks, places)
 
 
 def overwriting(changes: Iterable[Change], redactor: Redactor, blobs: Blobs) -> list[Change]:
@@ -67,14 +76,31 @@ def concerns(job: Job, blobs: Blobs) -> list[str]:
         elif change.after.blob in job.plan.masks and (
             change.after.size > _LARGEST_TEXT or gains_a_mark(job.plan.redacted([change])[0])
         ):
-            holding.append(change.path)
+            holding.append(change)
     reverted = [path for path in job.plan.reverted if path in job.plan.changes]
     found = {
-        f"A secret would be written to {some(holding)}.": holding,
         f"[redacted] would be written to {some(marked)}, perhaps in place of a secret.": marked,
         f"A step used an older commit, and undid uncommitted work of yours in {some(reverted)}.": reverted,
     }
-    return [text for text, paths in found.items() if paths]
+    named = [_secret_in(change, job, blobs) for change in holding[:_MOST_NAMED]]
+    if others := [change.path for change in holding[_MOST_NAMED:]]:
+        named.append(f"A secret would also be written to {some(others)}.")
+    return [*named, *(text for text, paths in found.items() if paths)]
+
+
+def _secret_in(change: Change, job: Job, blobs: Blobs) -> str:
+    """Where the file gains each secret, and which that is. A yes for one must not let another through."""
+    assert change.after and change.after.blob
+    before, after = set(_text(change.before, blobs).split(b"\n")), _text(change.after, blobs).split(b"\n")
+    places = job.plan.origins.get(change.after.blob, ())
+    first: dict[str, int] = {}
+    for line, origin in [each for each in places if after[each[0] - 1] not in before] or places:
+        first.setdefault(origin, line)
+    path = one_line(change.path)
+    said = [f"{path}:{line} has {origin}." for origin, line in islice(first.items(), _MOST_NAMED)]
+    if len(first) > _MOST_NAMED:
+        said.append(f"It has {len(first) - _MOST_NAMED} more.")
+    return " ".join(said) or f"A secret would be written to {path}."
 
 
 def redacted_request(body: dict[str, Any], redactor: Redactor) -> dict[str, Any]:

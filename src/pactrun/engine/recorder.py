@@ -50,9 +50,11 @@ class Recorder:
 
     def record(self, *records: Record) -> None:
         records = tuple(self._ending(each) if isinstance(each, r.Ended) else each for each in records)
-        masks = masks_for(records, self.job, self.redactor, self.blobs)
-        if masks or (self.secrets and self.secrets.has_redacted and not self.job.plan.has_redacted):
-            records = (r.Masked(masks), *records)
+        masked = masks_for(
+            records, self.job, self.redactor, self.secrets.origins if self.secrets else {}, self.blobs
+        )
+        if masked.blobs or (self.secrets and self.secrets.has_redacted and not self.job.plan.has_redacted):
+            records = (masked, *records)
         events = signing.record(self.store, self.job, self.settings, *records, epoch=self._epoch)
         for event, record in zip(events, records, strict=True):
             self.observer.event(self.job, event, record)

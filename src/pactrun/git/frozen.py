@@ -23,7 +23,7 @@ from pactrun.git.command import LFS, GitError, git, listed, names, read_config
 from pactrun.git.config import attribute, config_text
 from pactrun.git.history import Hides, History, write_blob
 from pactrun.git.listing import SUBMODULE, repository_at
-from pactrun.git.secret_values import contents_of, values_in
+from pactrun.git.secret_values import contents_of
 
 # Any other setting may hold a token, or name a program that needs one.
 _HARMLESS = (
@@ -86,9 +86,18 @@ class FrozenGit:
         """The repository's LFS store, if steps may read it."""
 
     def take(
-        self, revision: str | None, hidden: Collection[str], hides: Hides, caches: Path, key: str
+        self,
+        revision: str | None,
+        hidden: Collection[str],
+        hides: Hides,
+        values_in: Callable[[Mapping[str, bytes]], set[bytes]],
+        caches: Path,
+        key: str,
     ) -> None:
-        """With `revision`, HEAD and the index are that commit's. `key` names what `hides` goes by."""
+        """With `revision`, HEAD and the index are that commit's. `key` names what `hides` goes by.
+
+        `values_in` gives the secrets in hidden files, from their contents by path.
+        """
         tips = self._write_refs(revision)
         for source in (self._git_dir / "index", *self._git_dir.glob("sharedindex.*")):
             _copy(
@@ -121,7 +130,8 @@ class FrozenGit:
             self._store / "objects",
         )
         contents = contents_of(self._top, hidden)
-        values, copies = values_in(contents), history.among({blob_id(self._folder, c) for c in contents})
+        values = values_in(contents)
+        copies = history.among({blob_id(self._folder, content) for content in contents.values()})
         history.add_commits(tips, {*secret.values(), *copies}, values, kept)
         entries = entries or (self._entries() if history.withheld else {})
         self._left_out = self.hidden | {

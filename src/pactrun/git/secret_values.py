@@ -4,43 +4,25 @@ A key is often committed in the code first, and later moved to `.env`. Git sees 
 """
 
 import os
-import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from pactrun.core.secret_names import SECRET_NAME
-
 LARGEST = 128 << 10
 _MOST_FILES, _MOST_OF_A_FOLDER, _FEW_VALUES = 1000, 200, 100
-_VALUE = (
-    f"(?im){SECRET_NAME}".encode() + rb"""\w{0,30}["']?[ \t]*[=:][ \t]*["']?([^\s"',;]{12,})"""
-    rb"|\bpassword\s+(\S{12,})"
-    rb"|://[^/\s:@]*:([^/\s@]{8,})@"
-    rb"|PRIVATE KEY-----\s+(?:\S{64,}\s+){2}(\S{40,})"  # The first lines are alike in all keys of a kind.
-    rb"|PRIVATE KEY-----\s+(?:\S{64}\s+)?(\S{40,64})\s"
-)
-_A_PLACE = re.compile(rb"://|^[./~$<]|\.[a-z]{2,4}$")
 
 
-def contents_of(top: Path, hidden: Iterable[str]) -> list[bytes]:
+def contents_of(top: Path, hidden: Iterable[str]) -> dict[str, bytes]:
     """Of the small files at or below these paths, shortest first."""
-    contents = []
+    contents = {}
     shallow_first = sorted(hidden, key=lambda path: (path.count("/"), path))
     files = (file for path in shallow_first for file in islice(_files(top / path), _MOST_OF_A_FOLDER))
     for file in islice(files, _MOST_FILES):
         with suppress(OSError):
             if file.is_file() and 0 < file.stat().st_size <= LARGEST:
-                contents.append(file.read_bytes())
-    return sorted(contents, key=lambda content: (len(content), content))
-
-
-def values_in(contents: Iterable[bytes]) -> set[bytes]:
-    """Tokens and passwords. One without both a letter and a digit could be in any file by chance."""
-    found = (match[match.lastindex or 0] for content in contents for match in re.finditer(_VALUE, content))
-    telling = (v for v in found if re.search(rb"\d", v) and re.search(rb"(?i)[a-z]", v))
-    return {value for value in telling if not _A_PLACE.search(value)}
+                contents[str(file)] = file.read_bytes()
+    return dict(sorted(contents.items(), key=lambda each: (len(each[1]), each[1])))
 
 
 def present_in(text: bytes, values: Collection[bytes]) -> list[bytes]:

@@ -63,7 +63,8 @@ class Plan(Struct, frozen=True, dict=True):
     unseen: tuple[str, ...] = ()
     reverted: tuple[str, ...] = ()
     masks: Mapping[str, str] = {}
-    """See `Masked`."""
+    origins: Mapping[str, tuple[tuple[int, str], ...]] = {}
+    """For both, see `Masked`."""
     has_redacted: bool = False
     """Whether a step may have been shown `[redacted]` in place of a secret."""
     others_moved: tuple[str, ...] = ()
@@ -185,7 +186,8 @@ class Plan(Struct, frozen=True, dict=True):
                 # `cp .env.example .env` in setup makes scratch, and is meant to.
                 return replace(self._checkpoint(record.effects, None, record), unseen=self.unseen)
             case r.Masked():
-                return replace(self, masks={**self.masks, **record.blobs}, has_redacted=True)
+                masks, origins = {**self.masks, **record.blobs}, {**self.origins, **record.origins}
+                return replace(self, masks=masks, origins=origins, has_redacted=True)
             case r.StepFinished():
                 plan = self._checkpoint(record.effects, record.step, record)
                 if record.reused and created.contract.steps[record.step].kind == "agent":

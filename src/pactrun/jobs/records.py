@@ -593,6 +593,8 @@ class Masked(Record, frozen=True, tag="plan.masked"):
     """
 
     blobs: dict[str, str]
+    origins: dict[str, tuple[tuple[int, str], ...]] = {}
+    """For a blob, the lines that have a secret, each with a phrase such as "the value of $PIN"."""
 
 
 class Judged(Record, frozen=True, tag="plan.judged"):

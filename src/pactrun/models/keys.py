@@ -14,6 +14,7 @@ from urllib.parse import urlsplit
 from msgspec import Struct
 
 from pactrun.core.errors import UsageError
+from pactrun.core.secret_names import kind_of
 from pactrun.git.command import GitError, git
 from pactrun.models.call import Role
 from pactrun.models.providers import PROVIDERS, Provider
@@ -25,7 +26,6 @@ KEY_VARIABLES = frozenset(provider.key_variable for provider in PROVIDERS.values
 _VARIABLES = KEY_VARIABLES | {provider.url_variable for provider in PROVIDERS.values()}
 _HEADER_VARIABLES = {each.headers_variable for each in PROVIDERS.values() if each.headers_variable}
 _HEADER = re.compile(r"\s*([\w-]+)\s*:\s*([ -~]*?)\s*", re.ASCII)
-_SECRET_HEADER = re.compile(r"auth|key|token|secret", re.IGNORECASE)
 
 # Anything shorter is a placeholder for a local server, such as "x" or "none". Hiding it would garble text.
 _SHORTEST_SECRET = 7
@@ -128,7 +128,7 @@ def secret_values(settings: Settings) -> set[str]:
         line for place in places for name in _HEADER_VARIABLES for line in place.get(name, "").splitlines()
     )
     headers = filter(None, map(_HEADER.fullmatch, lines))
-    values |= {header[2].rpartition(" ")[2] for header in headers if _SECRET_HEADER.search(header[1])}
+    values |= {header[2].rpartition(" ")[2] for header in headers if kind_of(header[1])}
     return {value for value in values if len(value) >= _SHORTEST_SECRET}
 
 

@@ -27,10 +27,23 @@ _RANDOM = re.compile(rb"(?=[A-Za-z]*\d|[a-z]+[A-Z])[A-Za-z\d]{6}")
 _TELLING, _ALWAYS_TELLING, _TELLING_AT_A_CUT = 8, 24, 3
 
 
+class Assignment(str):
+    """A secret such as `password: shop`, whose value is an ordinary word. Only the value is replaced."""
+
+    value: str
+
+    def __new__(cls, text: str, value: str) -> "Assignment":
+        made = super().__new__(cls, text)
+        made.value = value
+        return made
+
+
 def secrets_among(variables: Mapping[str, str]) -> set[str]:
     """The values to redact. A word such as `production`, or a short value, needs a secret's name."""
 
     def is_secret(name: str, value: str) -> bool:
+        if is_default(value):
+            return False
         is_short, is_word = len(value) < _SHORT, re.fullmatch(r"[A-Z]?[a-z]{,11}|[A-Z]{,11}", value)
         if kind := kind_of(name):
             return kind == "password" or not (is_short and is_word)
@@ -98,14 +111,18 @@ class Redactor:
 
     def __init__(self, secrets: Iterable[str], on_redaction: Callable[[], None] = lambda: None) -> None:
         self._secrets: list[bytes] = []
+        self._secret_of: dict[bytes, str] = {}
+        """For each printed form."""
         self._on_redaction = on_redaction
         self._held = b""
         self.learn(secrets)
 
     def learn(self, secrets: Iterable[str]) -> None:
         """Redact these too, from now on."""
-        if new := {form for secret in secrets for form in printed_forms(secret)}.difference(self._secrets):
-            self._secrets = sorted([*self._secrets, *new], key=len, reverse=True)
+        forms = {form: secret for secret in sorted(secrets) for form in printed_forms(secret)}
+        if forms.keys() - self._secret_of.keys():
+            self._secret_of = forms | self._secret_of
+            self._secrets = sorted(self._secret_of, key=len, reverse=True)
             for derived in ("_pattern", "_ends"):
                 vars(self).pop(derived, None)
 
@@ -125,8 +142,22 @@ class Redactor:
                 return True
         return False
 
+    def lines_in(self, data: bytes) -> Iterator[tuple[int, str]]:
+        """Each secret in `data`, after the number of its line."""
+        line, done = 1, 0
+        for found in self._pattern.finditer(data) if self._secrets else ():
+            line, done = line + data.count(b"\n", done, found.start()), found.start()
+            yield line, self._secret_of[found[0]]
+
+    def _mark(self, found: re.Match[bytes]) -> bytes:
+        if isinstance(secret := self._secret_of[found[0]], Assignment):
+            before, value, after = found[0].rpartition(os.fsencode(secret.value))
+            if value:
+                return before + REDACTED + after
+        return REDACTED
+
     def scrub(self, data: bytes) -> bytes:
-        shown = self._pattern.sub(REDACTED, data) if any(each in data for each in self._secrets) else data
+        shown = self._pattern.sub(self._mark, data) if any(each in data for each in self._secrets) else data
         if self._secrets and (b"[cut]" in shown or any(end in shown for end in self._ends)):
             shown = self._without_pieces(shown)
         if shown != data:

@@ -31,9 +31,12 @@ from pactrun.sandbox.mounts import GIT_STORES
 from pactrun.settings.places import Project
 from pactrun.stage.base.base import Base
 from pactrun.stage.base.manifest import is_folder_state
+from pactrun.stage.committed_values import CommittedValues
 from pactrun.stage.git_traces import empty_folders, loses_work, with_its_line_ends, with_its_mode
 from pactrun.stage.layer import Layer
+from pactrun.stage.secret_scan import CACHE_FOLDER
 from pactrun.stage.secrets import SecretRules
+from pactrun.stage.settings_files import MOST_HIDDEN_VALUES, secrets_in_hidden
 from pactrun.stage.tree import Tree, remove
 from pactrun.stage.view import from_project, from_top
 
@@ -49,7 +52,7 @@ class Freezer:
 
     def __init__(self, folder: Path, project: Project, rules: SecretRules, home: Path) -> None:
         self._folder, self._project, self._rules = folder, project, rules
-        self._caches = history_cache(home, project.top)
+        self._home, self._caches = home, history_cache(home, project.top)
         self._early: tuple[set[str], Future[FrozenGit]] | None = None
 
     def start(self, pool: ThreadPoolExecutor, hidden: set[str]) -> None:
@@ -75,10 +78,24 @@ class Freezer:
         self._caches.parent.mkdir(exist_ok=True)
         with open(f"{self._caches}.lock", "a") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
-            frozen.take(
-                revision, hidden, partial(self._rules.hides_committed, top), self._caches, self._rules.key
+            hides, values_in = (
+                partial(self._rules.hides_committed, top),
+                partial(self._values_in, top, hidden),
             )
+            frozen.take(revision, hidden, hides, values_in, self._caches, self._rules.key)
         return frozen
+
+    def _values_in(self, top: Path, hidden: set[str], contents: Mapping[str, bytes]) -> set[bytes]:
+        """History withholds what output would have redacted."""
+
+        def is_hidden(path: str) -> bool:
+            below = os.path.relpath(path, top)
+            return not hidden.isdisjoint((below, *parents(below)))
+
+        found = [each for path, content in contents.items() for each in secrets_in_hidden(path, content)]
+        committed = CommittedValues(top, self._home / CACHE_FOLDER, is_hidden)
+        public = committed.among(choice for each in found[:MOST_HIDDEN_VALUES] for choice in each.choices)
+        return {os.fsencode(value) for each in found if (value := each.to_redact(public))}
 
 
 class PrivateGit:

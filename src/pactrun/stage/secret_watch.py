@@ -31,12 +31,18 @@ from pactrun.stage.committed_values import CommittedValues
 from pactrun.stage.private_git import PrivateGit
 from pactrun.stage.secret_scan import CACHE_FOLDER, SecretScan
 from pactrun.stage.secrets import SecretRules, may_be_private
-from pactrun.stage.settings_files import SOURCES, Secret, secrets_in, secrets_in_hidden, without_secrets
+from pactrun.stage.settings_files import (
+    MOST_HIDDEN_VALUES,
+    SOURCES,
+    Secret,
+    secrets_in,
+    secrets_in_hidden,
+    without_secrets,
+)
 from pactrun.stage.stage import Stage
 from pactrun.stage.stamps import Stamp, settled_before, stamp_of
 
 _MOST_FILES, _MOST_UNNAMED, _MOST_OF_A_FILE, _LARGEST = 200, 30, 200, 64 << 10
-_MOST_HIDDEN_VALUES = 400
 # As in `"type": "string",` or `DEBUG=true`.
 _BOILERPLATE = rb"""[\w"-]+(?:: *(?:[][{}]*|"?(?:[a-z_]{,11}|[\d.]{,7})"?),?|=(?:true|false|\d)?)"""
 
@@ -62,8 +68,16 @@ class SecretWatch:
         public = self._committed.among(given.intersection(env.values()) - sure)
         self.values = self._given = given - public
         """It only grows."""
+        self.origins = {value: f"the value of ${name}" for name, value in env.items() if value in self.values}
+        """What a value is, for a person who has to judge a file that holds it."""
         passwords = (name for name in env if env[name] in public and kind_of(name) == "password")
-        self._admit(Secret(f"{name}={env[name]}") for name in passwords)
+        self._admit(
+            {
+                "the environment": [
+                    Secret(env[name], f"{name}={env[name]}", f"the value of {name}") for name in passwords
+                ]
+            }
+        )
         self._redactor: tuple[frozenset[str], Redactor] | None = None
         self.has_redacted = not self.values.isdisjoint(env.values())
         """Whether a step may have been shown `[redacted]`: it can read a secret, or has printed one."""
@@ -115,7 +129,7 @@ class SecretWatch:
             for path in self._settings_files
             if not self._is_hidden(path) and (content := self._if_changed(path, self._stamps))
         }
-        self._admit([*(each for found in by_file.values() for each in found), *self._in_hidden_files()])
+        self._admit(dict(self._in_hidden_files()) | by_file)
         for path, found in by_file.items():
             if any(choice in self.values for each in found for choice in each.choices):
                 self._settings_with_secrets.add(path)
@@ -134,14 +148,19 @@ class SecretWatch:
             assert self._stage
             self._search(self._stage, mounted=True)
             self.exposed = set(self.files()) - self._covered
-            found: list[Secret] = []
+            found: dict[str, list[Secret]] = {}
             for path in self.exposed:
                 is_folder = os.path.isdir(path)
                 contents = (
-                    contents_of(Path(path), [""]) if is_folder else [self._if_changed(path, self._shown)]
+                    contents_of(Path(path), [""])
+                    if is_folder
+                    else {path: self._if_changed(path, self._shown)}
                 )
-                for content in filter(None, contents):
-                    found += [*secrets_in_hidden(path, content), *_own_lines(path, content)][:_MOST_OF_A_FILE]
+                for file, content in contents.items():
+                    if content:
+                        found[file] = [*secrets_in_hidden(file, content), *_own_lines(file, content)][
+                            :_MOST_OF_A_FILE
+                        ]
             self._admit(found)
 
     def mend_fence(self) -> None:
@@ -168,31 +187,39 @@ class SecretWatch:
                 with suppress(OSError):
                     yield below, without_secrets(path, Path(path).read_bytes(), self.values)
 
-    def _admit(self, secrets: Iterable[Secret]) -> None:
+    def _admit(self, by_file: Mapping[str, Iterable[Secret]]) -> None:
         """The one way in for a value that was found in a file."""
-        if new := set(secrets) - self._judged:
-            public = self._committed.among(choice for each in new for choice in each.choices)
-            self.add(first for each in new for first in [c for c in each.choices if c not in public][:1])
-            self._judged |= new
+        new = [(each, path) for path, found in by_file.items() for each in found if each not in self._judged]
+        public = self._committed.among(choice for each, _ in new for choice in each.choices)
+        origins: dict[str, str] = {}
+        for each, path in new:
+            if value := each.to_redact(public):
+                origins.setdefault(value, f"{each.what} from {path.removeprefix(f'{self._top}/')}")
+        self.origins = origins | self.origins
+        self.add(origins)
+        self._judged.update(each for each, _ in new)
 
     def _is_hidden(self, path: str) -> bool:
         return any(
             not scan.found.isdisjoint((path, *parents(path))) for scan in (self.scan, *self._elsewhere)
         )
 
-    def _in_hidden_files(self) -> Iterator[Secret]:
+    def _in_hidden_files(self) -> Iterator[tuple[str, list[Secret]]]:
         """The new ones. There is a limit, since each value slows all output."""
         for path in self._shallowest(self.files(), _MOST_FILES):
-            if self._hidden_values >= _MOST_HIDDEN_VALUES:
+            if self._hidden_values >= MOST_HIDDEN_VALUES:
                 return
             if os.path.isdir(path) and not (path in self._stamps or path.endswith("/.git")):
-                self._stamps[path], contents = (), contents_of(Path(path), [""])[:_MOST_UNNAMED]
+                self._stamps[path] = ()
+                contents = list(contents_of(Path(path), [""]).items())[:_MOST_UNNAMED]
             else:
-                contents = [self._if_changed(path, self._stamps)]
-            found = [each for content in contents if content for each in secrets_in_hidden(path, content)]
-            new = set(found[:_MOST_OF_A_FILE]) - self._judged
-            self._hidden_values += len(new)
-            yield from new
+                contents = [(path, self._if_changed(path, self._stamps))]
+            room = _MOST_OF_A_FILE
+            for file, content in contents:
+                found = secrets_in_hidden(file, content)[:room] if content else []
+                new, room = [each for each in found if each not in self._judged], room - len(found)
+                self._hidden_values += len(new)
+                yield file, new
 
     def _search(self, stage: Stage, *, mounted: bool) -> None:
         began = time.monotonic()
@@ -273,7 +300,7 @@ class HeldOutput:
 def _own_lines(path: str, content: bytes) -> list[Secret]:
     """All of a hidden file is secret, but for boilerplate and what it has from, say, `.env.example`."""
     examples = contents_of(Path(), (f"{path}.{kind}" for kind in ("example", "sample", "template", "dist")))
-    public = {line.strip() for example in examples for line in example.splitlines()}
+    public = {line.strip() for example in examples.values() for line in example.splitlines()}
     lines = (line for line in map(bytes.strip, content.splitlines()) if line not in public)
     telling = (line for line in lines if not re.fullmatch(_BOILERPLATE, line))
     return [Secret(os.fsdecode(line)) for line in telling if re.fullmatch(rb"[^#\0-][^\0]{7,999}", line)]

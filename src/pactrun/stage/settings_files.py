@@ -6,11 +6,20 @@ A value is known by the name that it is given, or by looking random. So no list 
 import os
 import re
 from collections.abc import Container, Iterator
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
 
-from pactrun.core.secret_names import SECRET_NAME, is_default, is_hard_to_guess, kind_of, reads_as_words
-from pactrun.git.secret_values import values_in
-from pactrun.sandbox.output import REDACTED
+from pactrun.core.secret_names import (
+    SECRET_NAME,
+    is_default,
+    is_hard_to_guess,
+    is_stock_password,
+    kind_of,
+    reads_as_words,
+)
+from pactrun.sandbox.output import REDACTED, Assignment
+
+MOST_HIDDEN_VALUES = 400
 
 _CODE = ".py .js .mjs .cjs .ts .rb .php .go .rs .java .kt .swift .dart .cs .h .exs .lua .r .json .jsonc .tf"
 _PLAIN = ".yml .yaml .toml .ini .cfg .conf .config .cnf .properties .xml .sh .ps1 .xcconfig .http .txt"
@@ -29,6 +38,11 @@ _BARE = (
     r"""(?P<value>[^\s"'#][^\s;]{2,500})(?=[ \t]*(?:[;#\r\n]|\Z))"""
 )
 _IN_A_STRING = r"""(?<=[;"' ])(?P<name>(?i:password|pwd|accountkey))=(?P<value>[^\s;"',)]{3,500})(?=[;"' ])"""
+# `AUTH = ("me", "x")` and `auth=BasicAuth("me", "x")`.
+_IN_A_PAIR = (
+    r"""(?P<name>(?i:[\w-]{,60}(?:auth|cred(?:ential)?s?)))["']?[ \t]*(?:[=:][ \t]*[\w.]*)?"""
+    rf"""(?P<pair>[(\[])\s*["'][^"'\n]{{,100}}["'],\s*{_QUOTED},?\s*[)\]]"""
+)
 _IN_A_TAG = r">(?P<value>[^<\s]{3,500})</"
 _IN_A_URL = r"://(?P<name>[^/\s:@]{0,100}):(?!(?P=name)@)(?P<value>[^/\s@]{3,500})@"
 _REFERENCE = (
@@ -36,18 +50,42 @@ _REFERENCE = (
     r"|(?:<%|\{\{|\{%).*|.*[$#]\{.*\}.*"
 )
 _PLACE = r"(?:~|\.\.?|/[\w.-]+)(?:/[\w.-]+)+/?|[\w./-]+\.(?:pem|key|json|crt|txt)"
+# Whatever the format of a hidden file is: a shell's history, a `.netrc`, a private key.
+_ANYWHERE = (
+    rf"""({SECRET_NAME}\w{{0,30}})["']?[ \t]*[=:][ \t]*["']?([^\s"',;]{{12,}})"""
+    r"|\b((?i:password))\s+(\S{12,})"
+    r"|(?<=PRIVATE )KEY-----\s+(?:\S{64,}\s+){2}(\S{40,})"  # All keys of a kind start alike.
+    r"|(?<=PRIVATE )KEY-----\s+(?:\S{64}\s+)?(\S{40,64})\s"
+)
+_NAME_BEFORE = r"""(?<![\w.-])([A-Za-z_][\w.-]*)["'\]]*[ \t]*[:=]>?[ \t]*["']?[\w+]*\Z"""
+# `buildId` looks random and is public. A session's id is not.
+_IDENTIFIER = (
+    r"(?:(?<![A-Za-z])|(?=[A-Z][a-z]|ID))"
+    r"(?i:(?<!session)(?<!session_)id|hash|digest|checksum|integrity|etag)$"
+)
+_ACCOUNT = (
+    r"""(?<![\w.-])([\w.-]{,60}(?i:user|name|login|database|db))["']?[ \t]*(?:=>?|:)[ \t]*"""
+    r"""["']?([\w.-]+)(?![^\s"',;])"""
+)
 _SHORT = 6
 
 
-class Secret(NamedTuple):
+@dataclass(frozen=True)
+class Secret:
     value: str
     assignment: str | None = None
     """For a password that is short or a word, as in `password: shop`. The value alone may be anywhere."""
+    what: str = field(default="a secret", compare=False)
+    """For a person, as in "the value of DB_PASSWORD"."""
 
     @property
     def choices(self) -> list[str]:
-        """What to redact: the first of these that the project's own code does not have."""
-        return [each for each in (self.value, self.assignment) if each and len(each) >= _SHORT]
+        assignment = self.assignment and Assignment(self.assignment, self.value)
+        return [each for each in (self.value, assignment) if each and len(each) >= _SHORT]
+
+    def to_redact(self, public: Container[str]) -> str | None:
+        """`public` are the choices that the project's own code has."""
+        return next((choice for choice in self.choices if choice not in public), None)
 
 
 def is_settings_file(folder: str, name: str) -> bool:
@@ -60,10 +98,17 @@ def secrets_in(path: str, content: bytes) -> list[Secret]:
 
 def secrets_in_hidden(path: str, content: bytes) -> list[Secret]:
     """A hidden file may also be a `.netrc`, a private key, or one password and nothing else."""
-    alone = re.findall(rb"\A([!-<>-~]{8,500}=*)\s*\Z", content)
-    values = map(os.fsdecode, (*alone, *sorted(values_in([content]))))
-    others = (Secret(value) for value in values if _is_literal(value) and (alone or is_hard_to_guess(value)))
-    return [*secrets_in(path, content), *others]
+    if "/.git/" in path and not path.endswith("/config"):
+        return []
+    text, found = os.fsdecode(content), secrets_in(path, content)
+    found += (Secret(word) for word in re.findall(r"\A([!-<>-~]{8,500}=*)\s*\Z", text) if _is_literal(word))
+    pattern = re.compile(_ANYWHERE)
+    for match in filter(None, (pattern.match(text, at) for at in _names_at(text))):
+        name, value = match[1] or match[3], match[match.lastindex or 0]
+        is_telling = re.search(r"\d", value) and re.search(r"(?i)[a-z]", value) and _is_random(value)
+        if is_telling and _is_literal(value) and (not name or kind_of(name)):
+            found.append(Secret(value))
+    return list(dict.fromkeys(found))
 
 
 def without_secrets(path: str, content: bytes, redacted: Container[str]) -> bytes:
@@ -79,23 +124,45 @@ def without_secrets(path: str, content: bytes, redacted: Container[str]) -> byte
 
 def _found(path: str, text: str) -> Iterator[tuple[Secret, tuple[int, int]]]:
     """Each secret, and where its value is."""
+    accounts = cache(lambda: {value for name, value in re.findall(_ACCOUNT, text) if not kind_of(name)})
     for found in _assignments(text, is_code=path.endswith(tuple(_CODE.split()))):
-        name, value = found["name"], found["value"]
-        kind = "password" if found[0][0] == ":" else kind_of(name)
+        name, value, is_in_url = found["name"], found["value"], found[0][0] == ":"
+        kind = "password" if is_in_url or "pair" in found.groupdict() else kind_of(name)
         if not kind or not _is_literal(value) or value.lower() == name.lower():
             continue
         if " " in value and kind_of(value):  # A message, such as "Wrong password".
             continue
-        if kind == "password":
+        setting = (_name_before(text, found.start()) or "a URL") if is_in_url else name
+        what = f"the password in {setting}" if is_in_url else f"the value of {name}"
+        if kind == "key" and _is_random(value):
+            yield Secret(value, what=what), found.span("value")
+        elif kind == "password" and not is_stock_password(setting, value):
             is_common = len(value) < _SHORT or value.isalpha()
-            yield Secret(value, found[0] if is_common else None), found.span("value")
-        elif is_hard_to_guess(value) and not ("." in value and reads_as_words(value)):
-            yield Secret(value), found.span("value")
+            if is_hard_to_guess(value) or value not in accounts():  # As in `user: shop`, `password: shop`.
+                yield Secret(value, found[0] if is_common else None, what), found.span("value")
     folder, name = os.path.split(path)
     if is_settings_file(folder, name) or ".env" in name:
         for found in re.finditer(r"(?<!\\)[\w+/-]{20,500}", text):
             if _looks_random(found[0]):
-                yield Secret(found[0]), found.span()
+                setting = _name_before(text, found.start())
+                if not (setting and re.search(_IDENTIFIER, setting) and not kind_of(setting)):
+                    yield Secret(found[0], what=f"the value of {setting or 'a setting'}"), found.span()
+
+
+@lru_cache(maxsize=1)
+def _names_at(text: str) -> list[int]:
+    """Where a word such as `password` starts. This search takes most of the time, so it is done once."""
+    return [word.start() for word in re.finditer(SECRET_NAME, text)]
+
+
+def _name_before(text: str, at: int) -> str | None:
+    found = re.compile(_NAME_BEFORE).search(text, max(at - 100, 0), at)
+    return found[1] if found else None
+
+
+def _is_random(value: str) -> bool:
+    """It is hard to guess, and no dotted name such as that of a class."""
+    return is_hard_to_guess(value) and not ("." in value and reads_as_words(value))
 
 
 def _is_literal(value: str) -> bool:
@@ -108,11 +175,12 @@ def _assignments(text: str, *, is_code: bool) -> Iterator[re.Match[str]]:
     """Those to a name such as `DB_PASSWORD`. In code, a value without quotes is an expression."""
     forms = [_ASSIGNED, *(() if is_code else (_BARE, _IN_A_TAG))]
     patterns = [
-        re.compile(each) for each in (*(rf"(?P<name>[\w-]{{1,100}}+){form}" for form in forms), _IN_A_STRING)
+        re.compile(each)
+        for each in (*(rf"(?P<name>[\w-]{{1,100}}+){form}" for form in forms), _IN_A_STRING, _IN_A_PAIR)
     ]
-    for word in re.finditer(SECRET_NAME, text):
-        start = word.start()
-        while start > max(word.start() - 60, 0) and (text[start - 1].isalnum() or text[start - 1] in "_-"):
+    for at in _names_at(text):
+        start = at
+        while start > max(at - 60, 0) and (text[start - 1].isalnum() or text[start - 1] in "_-"):
             start -= 1
         yield from filter(None, (pattern.match(text, start) for pattern in patterns))
     yield from re.finditer(_IN_A_URL, text)

@@ -39,6 +39,7 @@ ASSUMED_DONE = "It was cut off, and the user says that it took effect."
 
 _SHELL_SECONDS = 600
 _RESULT_ROOM = 10_000
+_OVER_A_SECRET = "would have [redacted] in place of a secret"
 
 
 def write(executor: Executor, action: FileAction, proposal: Proposal) -> None:
@@ -58,7 +59,7 @@ def write(executor: Executor, action: FileAction, proposal: Proposal) -> None:
     told = executor.recorder.read(ran.output)
     if objection or ran.exit_code != 0:
         executor.stage.discard()
-        told = f"Not allowed: {objection}." if objection else told or f"It {ran.ending}."
+        told = f"Not allowed: {_with_advice(objection)}." if objection else told or f"It {ran.ending}."
         conclude(executor, action, False, told, objection=objection)
     elif accident := _accident(executor, action, effects.changes, proposal.seen):
         executor.stage.discard()
@@ -138,7 +139,7 @@ def _conclude_run(
 ) -> None:
     told = f"{clip(executor.recorder.read(ran.output), _RESULT_ROOM)}\n[{ran.ending}]{remark}"
     if objection:
-        told += f"\nUndone, because it is not allowed: {objection}. Its other changes stay."
+        told += f"\nUndone, because it is not allowed: {_with_advice(objection)}. Its other changes stay."
     ok = ran.exit_code == 0 and not objection
     conclude(executor, action, ok, told, ran, effects=effects, objection=objection)
 
@@ -229,12 +230,17 @@ def within_scope(executor: Executor, effects: Effects) -> tuple[Effects, str | N
     )
     objection = objection_to(scope, effects.changes)
     if lost := overwriting(effects.changes, executor.recorder.redactor, executor.recorder.blobs):
-        objection = f"{one_line(lost[0].path)} would have [redacted] in place of a secret; edit around that"
+        objection = f"{one_line(lost[0].path)} {_OVER_A_SECRET}"
     if not objection:
         return effects, None
     allowed = allowed_part(scope, (change for change in effects.changes if change not in lost))
     executor.take_back(set(effects.changes) - set(allowed))
     return replace(effects, changes=tuple(allowed)), objection
+
+
+def _with_advice(objection: str) -> str:
+    """For the agent. The user reads the objection alone."""
+    return f"{objection}; edit around that" if objection.endswith(_OVER_A_SECRET) else objection
 
 
 def _label(action: Action) -> str:
