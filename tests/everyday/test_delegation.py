@@ -1,13 +1,14 @@
 import re
 import signal
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from pactrun.api import UsageError
+from pactrun.api import Observer, UsageError
 from pactrun.engine.delegation import AT_ONCE
 from pactrun.jobs.index import Which
-from support.desk import eventually
+from support.desk import PATIENCE, eventually
 from support.night import use_agent
 from support.planning import answer, plan, shell, verdict, write
 
@@ -143,6 +144,20 @@ def test_the_parent_resumes_after_a_crash(desk, cast, nth):
     assert killed.returncode == -signal.SIGKILL
     assert desk.json("resume")["state"] == "landed" and len(desk.jobs()) == 3
     assert (desk.read("a"), desk.read("b")) == ("1\n", "2\n")
+
+
+def test_an_observer_can_wait_for_a_thread_that_reads_the_journal(desk, cast):
+    cast(one=[plan(write("a", "1"))])
+    heard = []
+
+    class Reading(Observer):
+        def event(self, job, event, record):
+            pool.submit(pact.store.journal.position).result(PATIENCE)
+            heard.append(event.type)
+
+    with ThreadPoolExecutor(1) as pool, desk.api(observer=Reading()) as pact:
+        assert pact.run("whole", yes=True, tasks=["one"]).state == "landed"
+    assert {"agent.delegated", "commit.began"} <= set(heard)
 
 
 def test_a_sub_jobs_receipt_says_that_it_landed_only_in_its_parents_stage(desk, cast):

@@ -64,7 +64,7 @@ def _create(recorder: Recorder, models: dict[Role, str], tasks: Sequence[str]) -
         network=hosts_of(job.contract, step),
     )
     ids = tuple(recorder.store.new_id() for _ in tasks)
-    with recorder.store.journal.transaction():
+    with recorder.transaction():
         for job_id, task in zip(ids, tasks, strict=True):
             contract = replace(
                 task_contract(task),

@@ -200,7 +200,7 @@ def _begin(
         return
     recorder.record(*([r.OthersMoved(tuple(moved[:MOST_NAMED]))] if moved else []), approval)
     if job.transaction.has_authority(datetime.now(UTC) + timedelta(seconds=5)):
-        with recorder.store.journal.transaction():
+        with recorder.transaction():
             merge_queue.enter(recorder.store, job)
             recorder.record(tx.CommitBegan(job.plan.hash, basis))
     else:

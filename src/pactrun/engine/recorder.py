@@ -2,6 +2,8 @@
 
 import math
 import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cached_property, lru_cache
 
 from pactrun.core.errors import PactError
@@ -12,7 +14,7 @@ from pactrun.jobs import signing
 from pactrun.jobs.job import Job
 from pactrun.jobs.observer import Observer
 from pactrun.jobs.store import Store
-from pactrun.journal import Conflict
+from pactrun.journal import Conflict, Event
 from pactrun.models.keys import secret_values
 from pactrun.sandbox.output import Redactor, secrets_among
 from pactrun.settings.sources import Settings, read_dotenv
@@ -47,6 +49,7 @@ class Recorder:
         self.secrets: SecretWatch | None = None
         """What the job's sandbox has come across, once there is one."""
         self._epoch = job.epoch + 1
+        self._untold: list[tuple[Event, Record]] | None = None
 
     def record(self, *records: Record) -> None:
         records = tuple(self._ending(each) if isinstance(each, r.Ended) else each for each in records)
@@ -56,7 +59,27 @@ class Recorder:
         if masked.blobs or (self.secrets and self.secrets.has_redacted and not self.job.plan.has_redacted):
             records = (masked, *records)
         events = signing.record(self.store, self.job, self.settings, *records, epoch=self._epoch)
-        for event, record in zip(events, records, strict=True):
+        self._tell(zip(events, records, strict=True))
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Make records one with other writes to the journal.
+
+        The observer hears of them afterwards, since it may wait for a thread that waits for the journal.
+        """
+        self._untold = untold = list[tuple[Event, Record]]()
+        try:
+            with self.store.journal.transaction():
+                yield
+        finally:
+            self._untold = None
+        self._tell(untold)
+
+    def _tell(self, news: Iterable[tuple[Event, Record]]) -> None:
+        if self._untold is not None:
+            self._untold += news
+            return
+        for event, record in news:
             self.observer.event(self.job, event, record)
 
     def _ending(self, ended: r.Ended) -> Record:

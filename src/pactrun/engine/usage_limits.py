@@ -35,7 +35,7 @@ def pause_for(recorder: Recorder, message: str, reset_in: float | None = None) -
             f" {until.astimezone():%d %b %H:%M}, which is longer than wait_for_reset. Resume the job then."
         )
     paused = r.Paused(until, message, (until - now).total_seconds())
-    with recorder.store.journal.transaction():
+    with recorder.transaction():
         if stream := _shared_stream(job):
             recorder.store.journal.append(stream, paused)
         recorder.record(paused)

@@ -135,3 +135,7 @@ def test_what_it_does_to_the_projects_settings_as_it_starts_does_not_land(agent,
     desk.commit({".qwen/settings.json": settings})
     model(shell_call(agent, "echo hello > hello.txt"), "I have greeted.")
     assert [change.path for change in desk.run(CONTRACT).changes] == ["hello.txt"]
+
+
+# Without Qwen Code it has no case, which pytest would count as a skip.
+test_what_it_does_to_the_projects_settings_as_it_starts_does_not_land.__test__ = ALL
